@@ -1,0 +1,138 @@
+//! Shared bytes, mapped from a file or held in memory. All `unsafe` of the crate is here.
+
+use std::fmt;
+use std::fs::File;
+use std::io::{self, BufWriter, Read, Write};
+use std::ops::{Deref, Range};
+use std::path::Path;
+use std::sync::Arc;
+
+use memmap2::Mmap;
+
+use crate::Cause;
+use crate::limits::{MAX_STREAM_BYTES, STREAM_MEMORY_BYTES};
+
+enum Storage {
+    Memory(Vec<u8>),
+    Mapped(Mmap),
+}
+
+/// A view of bytes that is cheap to clone and to send to another thread.
+#[derive(Clone)]
+pub struct Bytes {
+    storage: Arc<Storage>,
+    range: Range<usize>,
+}
+
+impl Bytes {
+    /// Maps a file. Pipes, devices and file systems that cannot map are read instead.
+    pub(crate) fn open(path: &Path) -> Result<Self, Cause> {
+        let file = File::open(path)?;
+        let metadata = file.metadata()?;
+        if metadata.is_file()
+            && metadata.len() > 0
+            && let Ok(bytes) = Self::map(&file)
+        {
+            return Ok(bytes);
+        }
+        Self::read(file)
+    }
+
+    /// Reads a stream to its end, keeping a long one in an unnamed temporary file.
+    pub(crate) fn read(mut stream: impl Read) -> Result<Self, Cause> {
+        let mut start = Vec::new();
+        stream.by_ref().take(STREAM_MEMORY_BYTES).read_to_end(&mut start)?;
+        if (start.len() as u64) < STREAM_MEMORY_BYTES {
+            return Ok(start.into());
+        }
+        let file = tempfile::tempfile().map_err(Cause::TemporaryFile)?;
+        let mut writer = BufWriter::with_capacity(1 << 20, &file);
+        writer.write_all(&start).map_err(Cause::TemporaryFile)?;
+        drop(start);
+        let allowed = MAX_STREAM_BYTES - STREAM_MEMORY_BYTES;
+        let copied = io::copy(&mut stream.take(allowed + 1), &mut writer).map_err(|error| {
+            match error.kind() {
+                io::ErrorKind::StorageFull => Cause::TemporaryFile(error),
+                _ => Cause::Io(error),
+            }
+        })?;
+        if copied > allowed {
+            return Err(Cause::TooLarge { limit: MAX_STREAM_BYTES });
+        }
+        writer.flush().map_err(Cause::TemporaryFile)?;
+        Ok(Self::map(&file)?)
+    }
+
+    #[expect(unsafe_code, reason = "there is no safe way to map a file")]
+    fn map(file: &File) -> io::Result<Self> {
+        // SAFETY: the map is only read. As for every tool that maps its input, the file must not
+        // be changed by another process meanwhile.
+        let map = unsafe { Mmap::map(file)? };
+        Ok(Self { range: 0..map.len(), storage: Arc::new(Storage::Mapped(map)) })
+    }
+
+    /// Tells the system that these bytes need not stay resident. They can still be read.
+    #[cfg_attr(unix, expect(unsafe_code, reason = "memmap2 marks this advice unsafe"))]
+    pub fn release(&self) {
+        #[cfg(unix)]
+        if let Storage::Mapped(map) = &*self.storage {
+            let advice = memmap2::UncheckedAdvice::DontNeed;
+            // SAFETY: the pages of a shared, read-only file map come back with the same content.
+            // The call is only advice, so its failure changes nothing.
+            let _ = unsafe { map.unchecked_advise_range(advice, self.range.start, self.len()) };
+        }
+    }
+
+    /// `len` bytes from `start`, or `None` if they are not all there.
+    pub(crate) fn part(&self, start: u64, len: u64) -> Option<Self> {
+        let end = start.checked_add(len).filter(|&end| end <= self.len() as u64)?;
+        let range = self.range.start + start as usize..self.range.start + end as usize;
+        Some(Self { storage: Arc::clone(&self.storage), range })
+    }
+
+    /// The bytes from `start` on, which may be none.
+    pub(crate) fn tail(&self, start: usize) -> Self {
+        let range = self.range.start + start.min(self.len())..self.range.end;
+        Self { storage: Arc::clone(&self.storage), range }
+    }
+
+    /// At most the first `len` bytes.
+    pub(crate) fn head(mut self, len: usize) -> Self {
+        self.range.end = self.range.start + len.min(self.len());
+        self
+    }
+}
+
+/// The `N` bytes at `offset`, for `from_le_bytes`.
+pub(crate) fn array_at<const N: usize>(bytes: &[u8], offset: usize) -> Option<[u8; N]> {
+    bytes.get(offset..)?.first_chunk().copied()
+}
+
+impl From<Vec<u8>> for Bytes {
+    fn from(bytes: Vec<u8>) -> Self {
+        Self { range: 0..bytes.len(), storage: Arc::new(Storage::Memory(bytes)) }
+    }
+}
+
+impl Deref for Bytes {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        match &*self.storage {
+            Storage::Memory(bytes) => &bytes[self.range.clone()],
+            Storage::Mapped(map) => &map[self.range.clone()],
+        }
+    }
+}
+
+impl AsRef<[u8]> for Bytes {
+    fn as_ref(&self) -> &[u8] {
+        self
+    }
+}
+
+impl fmt::Debug for Bytes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Bytes({})", self.len())
+    }
+}

@@ -1,0 +1,55 @@
+//! One image of GPU code, still packed.
+
+use std::sync::Arc;
+
+use isascope_model::{Arch, Kind, Launch, Origin, Step};
+
+use crate::compression::Packed;
+use crate::{Bytes, Error, FatbinEntry, elf};
+
+/// A cubin, a PTX module or another image that a front end can read.
+#[derive(Clone, Debug)]
+pub struct CodeObject {
+    /// Which front end reads it.
+    pub kind: Kind,
+    /// Where it was found.
+    pub origin: Origin,
+    /// Its fatbin header, if it has one.
+    pub entry: Option<FatbinEntry>,
+    /// What its framework recorded beside it.
+    pub launch: Option<Arc<Launch>>,
+    pub(crate) packed: Packed,
+}
+
+impl CodeObject {
+    /// An image that is stored as it is.
+    pub(crate) fn plain(kind: Kind, origin: Origin, bytes: Bytes) -> Self {
+        Self { kind, origin, entry: None, launch: None, packed: Packed::Stored(bytes) }
+    }
+
+    /// The architecture that its container declares, which is known without unpacking.
+    pub fn arch(&self) -> Option<Arch> {
+        self.entry.as_ref().map(|entry| entry.arch)
+    }
+
+    /// Whether it lies among ordinary data, where the vendor's tools do not look.
+    pub fn is_embedded(&self) -> bool {
+        self.origin.steps().iter().any(|step| matches!(step, Step::Embedded(_)))
+    }
+
+    /// The unpacked size that its header claims. Only a hint: it has not been checked.
+    pub fn claimed_len(&self) -> u64 {
+        self.packed.claimed_len()
+    }
+
+    /// The image, decompressed and without its container's padding.
+    pub fn unpack(&self) -> Result<Bytes, Error> {
+        let bytes = self.packed.unpack().map_err(|cause| cause.at(&self.origin))?;
+        let len = match self.kind {
+            Kind::Cubin if self.entry.is_some() => elf::extent(&bytes),
+            Kind::Ptx => Some(bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)),
+            _ => None,
+        };
+        Ok(bytes.head(len.unwrap_or(usize::MAX)))
+    }
+}

@@ -1,0 +1,100 @@
+//! The ways that a fatbin packs an image.
+
+use std::io::Read;
+use std::sync::{Arc, OnceLock};
+
+use crate::limits::MAX_CODE_OBJECT_BYTES;
+use crate::{Bytes, Cause};
+
+/// No LZ4 block expands by more: one length byte adds at most 255 bytes.
+const LZ4_MAX_RATIO: u64 = 255;
+
+/// Up to this ratio a zstd size is believed. Past it, the buffer grows only as data arrives.
+const ZSTD_USUAL_RATIO: u64 = 64;
+
+#[derive(Clone, Debug)]
+pub(crate) enum Packed {
+    Stored(Bytes),
+    Lz4 {
+        block: Bytes,
+        len: u64,
+    },
+    Zstd {
+        frame: Bytes,
+        len: u64,
+    },
+    /// A part of something that was compressed as a whole.
+    Member {
+        group: Arc<Group>,
+        start: u64,
+        len: u64,
+    },
+}
+
+/// Several images compressed together, which are unpacked once.
+#[derive(Debug)]
+pub(crate) struct Group {
+    packed: Packed,
+    unpacked: OnceLock<Result<Bytes, String>>,
+}
+
+impl Group {
+    pub(crate) fn new(packed: Packed) -> Arc<Self> {
+        Arc::new(Self { packed, unpacked: OnceLock::new() })
+    }
+
+    fn member(&self, start: u64, len: u64) -> Result<Bytes, Cause> {
+        let unpack = || self.packed.unpack().map_err(|cause| cause.to_string());
+        let whole = self.unpacked.get_or_init(unpack).as_ref();
+        let whole = whole.map_err(|detail| Cause::corrupt("fatbin group", detail))?;
+        whole.part(start, len).ok_or_else(|| Cause::truncated("group member", start, len, whole))
+    }
+}
+
+impl Packed {
+    pub(crate) fn claimed_len(&self) -> u64 {
+        match self {
+            Self::Stored(bytes) => bytes.len() as u64,
+            Self::Lz4 { len, .. } | Self::Zstd { len, .. } | Self::Member { len, .. } => *len,
+        }
+    }
+
+    pub(crate) fn unpack(&self) -> Result<Bytes, Cause> {
+        let (what, packed, result) = match self {
+            Self::Stored(bytes) => return Ok(bytes.clone()),
+            _ if self.claimed_len() > MAX_CODE_OBJECT_BYTES => {
+                return Err(Cause::TooLarge { limit: MAX_CODE_OBJECT_BYTES });
+            }
+            Self::Member { group, start, len } => return group.member(*start, *len),
+            Self::Lz4 { block, len } => ("LZ4 block", block, unpack_lz4(block, *len)),
+            Self::Zstd { frame, len } => ("zstd frame", frame, unpack_zstd(frame, *len)),
+        };
+        packed.release();
+        let bytes = result.map_err(|detail| Cause::corrupt(what, detail))?;
+        let claimed = self.claimed_len();
+        if bytes.len() as u64 != claimed {
+            let detail = format!("it does not unpack to the {claimed} bytes that its header gives");
+            return Err(Cause::corrupt(what, detail));
+        }
+        Ok(bytes.into())
+    }
+}
+
+fn unpack_lz4(block: &[u8], len: u64) -> Result<Vec<u8>, String> {
+    if len > block.len() as u64 * LZ4_MAX_RATIO {
+        return Err(format!("{} bytes cannot unpack to {len}", block.len()));
+    }
+    lz4_flex::block::decompress(block, len as usize).map_err(|error| error.to_string())
+}
+
+fn unpack_zstd(frame: &[u8], len: u64) -> Result<Vec<u8>, String> {
+    let result = if len <= frame.len() as u64 * ZSTD_USUAL_RATIO {
+        zstd::bulk::decompress(frame, len as usize)
+    } else {
+        zstd::Decoder::with_buffer(frame).and_then(|decoder| {
+            let mut bytes = Vec::new();
+            decoder.take(len + 1).read_to_end(&mut bytes).map(|_| bytes)
+        })
+    };
+    result.map_err(|error| error.to_string())
+}

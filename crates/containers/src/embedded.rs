@@ -1,0 +1,75 @@
+//! Images kept among ordinary data, as `bin2c`, `.incbin` and `include_bytes!` leave them.
+
+use std::ops::Range;
+
+use isascope_model::{Kind, Origin, Step};
+use memchr::memmem;
+
+use crate::walk::Node;
+use crate::{Bytes, CodeObject, elf, fatbin, sniff};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Image {
+    Fatbin,
+    Cubin,
+    Ptx,
+}
+
+/// Every whole image in `data`. A magic number with nothing valid behind it is just data.
+pub(crate) fn expand(data: &Bytes, origin: &Origin) -> Vec<Node> {
+    let signatures: [(&[u8], Image); 3] =
+        [(fatbin::MAGIC, Image::Fatbin), (elf::MAGIC, Image::Cubin), (b".target sm_", Image::Ptx)];
+    let mut hits: Vec<(usize, Image)> = signatures
+        .iter()
+        .flat_map(|&(signature, image)| {
+            memmem::find_iter(data, signature).map(move |at| (at, image))
+        })
+        .collect();
+    hits.sort_unstable();
+
+    let mut nodes = Vec::new();
+    let (mut claimed, mut text_checked) = (0, 0);
+    for (at, image) in hits {
+        let rest = &data[at..];
+        let range = match image {
+            _ if at < claimed => None,
+            Image::Fatbin => fatbin::extent(rest).map(|len| at..at + len),
+            Image::Cubin => {
+                elf::is_cubin(rest).then(|| elf::extent(rest)).flatten().map(|len| at..at + len)
+            }
+            Image::Ptx if at < text_checked => None,
+            Image::Ptx => {
+                let text = text_around(data, claimed, at);
+                text_checked = text.end;
+                ptx_start(&data[text.clone()], at - text.start)
+                    .map(|skip| text.start + skip..text.end)
+            }
+        };
+        let Some(range) = range else { continue };
+        claimed = range.end;
+        let origin = origin.join(Step::Embedded(range.start as u64));
+        let bytes = data.tail(range.start).head(range.len());
+        nodes.push(match image {
+            Image::Fatbin => Node::Fatbins(bytes, origin),
+            Image::Cubin => Node::Found(CodeObject::plain(Kind::Cubin, origin, bytes)),
+            Image::Ptx => Node::Found(CodeObject::plain(Kind::Ptx, origin, bytes)),
+        });
+    }
+    data.release();
+    nodes
+}
+
+/// The run of ASCII text that holds `at` and starts no earlier than `floor`.
+fn text_around(data: &[u8], floor: usize, at: usize) -> Range<usize> {
+    let is_binary = |byte: &u8| !(byte.is_ascii_graphic() || byte.is_ascii_whitespace());
+    let start = data[floor..at].iter().rposition(is_binary).map_or(floor, |last| floor + last + 1);
+    start..data[at..].iter().position(is_binary).map_or(data.len(), |len| at + len)
+}
+
+/// Where a module with a kernel starts in `text`, whose `.target` is at `target`.
+fn ptx_start(text: &[u8], target: usize) -> Option<usize> {
+    // The text may begin with the end of a neighbouring string that has no terminator.
+    let version = memmem::rfind(&text[..target], b".version")?;
+    let start = [0, version].into_iter().find(|&start| sniff::is_ptx(&text[start..]))?;
+    memmem::find(&text[target..], b".entry").map(|_| start)
+}

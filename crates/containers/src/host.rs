@@ -1,0 +1,66 @@
+//! Programs, libraries and object files of the host: ELF, PE and COFF.
+
+use isascope_model::{Origin, Step};
+use object::{Object, ObjectSection, SectionKind};
+
+use crate::walk::Node;
+use crate::{Bytes, Cause, elf};
+
+/// Linked code. A PE file cuts section names to eight characters.
+const LINKED: [&str; 2] = [".nv_fatbin", ".nv_fatb"];
+
+/// Relocatable device code. After a device link it repeats the linked code.
+const RELOCATABLE: [&str; 2] = ["__nv_relfatbin", "__nv_rel"];
+
+/// The fatbin sections, then the data sections that may hide more images.
+pub(crate) fn expand(bytes: &Bytes, origin: &Origin, with_link_inputs: bool) -> Vec<Node> {
+    let unindexed = || Node::Data(bytes.clone(), origin.clone());
+    let file = match object::File::parse(&**bytes) {
+        Ok(file) if file.sections().next().is_some() => file,
+        Ok(_) => return vec![unindexed()],
+        Err(error) => {
+            let cause =
+                elf::truncation(bytes).unwrap_or_else(|| Cause::corrupt("host binary", error));
+            return vec![Node::Failed(cause.at(origin)), unindexed()];
+        }
+    };
+    let is_linked = file.sections().any(|section| {
+        section.size() > 0 && section.name().is_ok_and(|name| LINKED.contains(&name))
+    });
+    let (mut fatbins, mut data) = (Vec::new(), Vec::new());
+    for section in file.sections() {
+        let name = section.name().unwrap_or("unnamed section");
+        let Some((start, len)) = section.file_range() else { continue };
+        let is_relocatable = RELOCATABLE.contains(&name);
+        let is_fatbin = is_relocatable || LINKED.contains(&name);
+        let is_repeat = is_relocatable && is_linked && !with_link_inputs;
+        if is_repeat || !(is_fatbin || may_hide_images(section.kind(), name)) {
+            continue;
+        }
+        let origin = origin.join(Step::Section(name.to_owned()));
+        if bytes.part(start, len).is_none() {
+            let cause = Cause::truncated("the section", start, len, bytes);
+            fatbins.push(Node::Failed(cause.at(&origin)));
+        }
+        let content = bytes.tail(start as usize).head(len as usize);
+        match is_fatbin {
+            true => fatbins.push(Node::Fatbins(content, origin)),
+            false => data.push(Node::Data(content, origin)),
+        }
+    }
+    fatbins.append(&mut data);
+    fatbins
+}
+
+fn may_hide_images(kind: SectionKind, name: &str) -> bool {
+    let holds_data = matches!(
+        kind,
+        SectionKind::Data
+            | SectionKind::ReadOnlyData
+            | SectionKind::ReadOnlyDataWithRel
+            | SectionKind::ReadOnlyString
+            | SectionKind::Other
+    );
+    let tables = [".debug", ".zdebug", ".eh_frame", ".gcc_except_table", ".pdata", ".xdata"];
+    holds_data && !tables.iter().any(|table| name.starts_with(table))
+}

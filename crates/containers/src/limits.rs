@@ -1,0 +1,13 @@
+//! Caps on what input may ask for. All are far above what real files need.
+
+/// Containers inside containers, such as a library in a wheel in a zip file.
+pub const MAX_NESTING: usize = 8;
+
+/// One unpacked code object.
+pub const MAX_CODE_OBJECT_BYTES: u64 = 2 << 30;
+
+/// One unpacked member of a zip file, or all of standard input.
+pub const MAX_STREAM_BYTES: u64 = 16 << 30;
+
+/// The part of a stream that is held in memory. A longer one goes to a temporary file.
+pub const STREAM_MEMORY_BYTES: u64 = 32 << 20;

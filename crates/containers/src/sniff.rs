@@ -1,0 +1,113 @@
+//! Tells a file's kind from its content.
+
+use memchr::memmem;
+
+use crate::{elf, fatbin, text};
+
+/// How much of a file decides its kind.
+pub(crate) const HEAD_BYTES: usize = 16 << 10;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Format {
+    Cubin,
+    Fatbin,
+    Host,
+    Archive,
+    Zip,
+    Ptx,
+    Sass,
+}
+
+impl Format {
+    pub(crate) fn description(self) -> &'static str {
+        match self {
+            Self::Cubin => "cubin",
+            Self::Fatbin => "fatbin",
+            Self::Host => "host binary",
+            Self::Archive => "static library",
+            Self::Zip => "zip file",
+            Self::Ptx => "PTX text",
+            Self::Sass => "SASS text",
+        }
+    }
+}
+
+/// The kind of the file that starts with `bytes`.
+pub(crate) fn format(bytes: &[u8]) -> Option<Format> {
+    let head = &bytes[..bytes.len().min(HEAD_BYTES)];
+    let starts = |prefixes: &[&[u8]]| prefixes.iter().any(|prefix| head.starts_with(prefix));
+    if elf::is_cubin(head) {
+        Some(Format::Cubin)
+    } else if starts(&[&fatbin::MAGIC[..4]]) {
+        Some(Format::Fatbin)
+    } else if starts(&[elf::MAGIC]) || is_pe(head) || is_coff(head) {
+        Some(Format::Host)
+    } else if starts(&[b"!<arch>\n", b"!<thin>\n"]) {
+        Some(Format::Archive)
+    } else if starts(&[b"PK\x03\x04", b"PK\x05\x06"]) {
+        Some(Format::Zip)
+    } else {
+        let head = text::to_utf8(head);
+        (is_ptx(&head).then_some(Format::Ptx)).or_else(|| is_sass(&head).then_some(Format::Sass))
+    }
+}
+
+/// A file that the user named may also be a piece of a listing, or a log that has one in it.
+pub(crate) fn holds_sass_anywhere(bytes: &[u8]) -> bool {
+    let text = text::to_utf8(bytes);
+    let is_address = |before: &[u8]| {
+        let digits = before.iter().rev().take_while(|byte| byte.is_ascii_hexdigit()).count();
+        digits >= 4 && before[..before.len() - digits].ends_with(b"/*")
+    };
+    let is_instruction = |after: &[u8]| {
+        let mut line = after.trim_ascii_start().iter().take(512).take_while(|&&byte| byte != b'\n');
+        line.next().is_some_and(|&first| first == b'@' || first.is_ascii_uppercase())
+            && line.any(|&byte| byte == b';')
+    };
+    !text[..text.len().min(HEAD_BYTES)].contains(&0)
+        && memmem::find_iter(&text, b"*/")
+            .any(|at| is_address(&text[..at]) && is_instruction(&text[at + 2..]))
+}
+
+fn is_pe(head: &[u8]) -> bool {
+    head.starts_with(b"MZ") && memmem::find(head, b"PE\0\0").is_some()
+}
+
+/// COFF objects have no magic number: they start with their machine and have no optional header.
+fn is_coff(head: &[u8]) -> bool {
+    match object::FileKind::parse(head) {
+        Ok(object::FileKind::Coff) => head.get(16..18) == Some(&[0, 0]) && has_section_name(head),
+        Ok(object::FileKind::CoffBig) => true,
+        _ => false,
+    }
+}
+
+fn has_section_name(coff: &[u8]) -> bool {
+    coff.get(20).is_some_and(|first| b"./_".contains(first))
+}
+
+/// PTX starts with `.version` and a number, after any comments.
+pub(crate) fn is_ptx(mut text: &[u8]) -> bool {
+    loop {
+        text = text.trim_ascii_start();
+        let close: &[u8] = match text {
+            [b'/', b'/', ..] | [b'#', ..] => b"\n",
+            [b'/', b'*', ..] => b"*/",
+            _ => break,
+        };
+        let Some(at) = memmem::find(text, close) else { return false };
+        text = &text[at + close.len()..];
+    }
+    let number = text.strip_prefix(b".version").and_then(|rest| rest.trim_ascii_start().first());
+    number.is_some_and(u8::is_ascii_digit)
+}
+
+/// Saved listings start with one of their tool's headings.
+fn is_sass(text: &[u8]) -> bool {
+    let text = text.trim_ascii_start();
+    let headings: [&[u8]; 5] =
+        [b"Fatbin ", b"code for sm_", b"member ", b".headerflags", b".target"];
+    let marks: [&[u8]; 2] = [b".headerflags", b".elftype"];
+    headings.iter().any(|heading| text.starts_with(heading))
+        && marks.iter().any(|mark| memmem::find(text, mark).is_some())
+}

@@ -1,0 +1,74 @@
+//! Triton's cache: `NAME.json` and `NAME.source` say how `NAME.cubin` is launched.
+
+use std::collections::BTreeSet;
+
+use isascope_model::{Launch, Parameter};
+use serde_json::Value;
+
+/// More than any metadata or IR that Triton writes.
+pub(crate) const MAX_NEIGHBOUR_BYTES: u64 = 16 << 20;
+
+/// Reads the files beside a binary; `neighbour` gives the one with an extension. The paths in
+/// `__grp__NAME.json` are not used, because they go stale when a cache is copied.
+pub(crate) fn launch(mut neighbour: impl FnMut(&str) -> Option<Vec<u8>>) -> Option<Launch> {
+    let metadata: Value = serde_json::from_slice(&neighbour("json")?).ok()?;
+    let count = |value: &Value| u32::try_from(value.as_u64()?).ok();
+    let warps = count(&metadata["num_warps"])?;
+    let source = neighbour("source").or_else(|| neighbour("ttir")).unwrap_or_default();
+    let source = String::from_utf8_lossy(&source);
+
+    let mut launch = Launch::default();
+    launch.warps = Some(warps);
+    launch.threads =
+        count(&metadata["target"]["warp_size"]).and_then(|size| size.checked_mul(warps));
+    launch.stages = count(&metadata["num_stages"]);
+    launch.cluster_blocks = count(&metadata["num_ctas"]);
+    launch.dynamic_shared_bytes = metadata["shared"].as_u64();
+    launch.parameters = parameters(&source).unwrap_or_default();
+    launch.variant = variant(&launch, &source);
+    Some(launch)
+}
+
+/// A key such as `w4-s3-9f2c01ab`. Triton's own hash changes with every edit, so this one covers
+/// only what an autotuner varies: the options, the parameter types and the tile shapes.
+fn variant(launch: &Launch, source: &str) -> String {
+    let options = [
+        ("w", launch.warps),
+        ("s", launch.stages),
+        ("c", launch.cluster_blocks.filter(|&n| n > 1)),
+    ];
+    let mut parts: Vec<String> = options
+        .iter()
+        .filter_map(|(letter, value)| Some(format!("{letter}{}", (*value)?)))
+        .collect();
+    if !source.is_empty() {
+        let shapes: BTreeSet<&str> = source.split("tensor<").skip(1).map(leading_shape).collect();
+        let types = launch.parameters.iter().filter_map(|parameter| parameter.type_name.as_deref());
+        parts.push(format!(
+            "{:08x}",
+            fnv1a(types.chain(shapes).flat_map(|text| text.bytes().chain([0])))
+        ));
+    }
+    parts.join("-")
+}
+
+/// `128x64x` of `128x64xf32>`.
+fn leading_shape(tensor: &str) -> &str {
+    tensor.split(|c: char| !c.is_ascii_digit() && c != 'x').next().unwrap_or_default()
+}
+
+/// A hash that, unlike the standard library's, is the same in every release.
+fn fnv1a(bytes: impl Iterator<Item = u8>) -> u32 {
+    bytes.fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+}
+
+/// Reads `tt.func public @add(%x: !tt.ptr<f32> {...} loc(...), %n: i32 loc(...))`.
+fn parameters(source: &str) -> Option<Vec<Parameter>> {
+    let signature = source.split_once("tt.func public @")?.1.lines().next()?.split_once('(')?.1;
+    let declarations = signature.split('%').skip(1).map(|declaration| {
+        let (name, rest) = declaration.split_once(": ")?;
+        let end = [" {", " loc(", ", ", ")"].iter().filter_map(|mark| rest.find(mark)).min()?;
+        Some(Parameter { name: Some(name.to_owned()), type_name: Some(rest[..end].to_owned()) })
+    });
+    declarations.collect()
+}

@@ -1,0 +1,78 @@
+//! One machine instruction.
+
+/// An instruction's bits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Encoding {
+    bytes: [u8; 16],
+    len: u8,
+}
+
+impl Encoding {
+    /// A 128-bit instruction.
+    pub fn from_u128(word: u128) -> Self {
+        Self { bytes: word.to_le_bytes(), len: 16 }
+    }
+
+    /// A 64-bit instruction.
+    pub fn from_u64(word: u64) -> Self {
+        Self { bytes: u128::from(word).to_le_bytes(), len: 8 }
+    }
+
+    /// The bytes in memory order. Empty if the input was text without them.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes[..usize::from(self.len)]
+    }
+}
+
+/// The scheduling decisions that a compiler stores in an instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Controls {
+    /// The scoreboards to wait for before issuing, one bit each.
+    pub wait_mask: u8,
+    /// The scoreboard that is held until the sources have been read.
+    pub read_scoreboard: Option<u8>,
+    /// The scoreboard that is held until the result has been written.
+    pub write_scoreboard: Option<u8>,
+    /// Whether the scheduler is asked to prefer another warp next.
+    pub yields: bool,
+    /// Cycles before this warp's next instruction may issue.
+    pub stall: u8,
+}
+
+/// One instruction of a [`Listing`](crate::Listing), which holds its text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Instruction {
+    /// Bytes from the start of the kernel.
+    pub offset: u32,
+    /// Its bits.
+    pub encoding: Encoding,
+    /// Its scheduling controls, if the architecture has them and the bits are known.
+    pub controls: Option<Controls>,
+    /// The offset that its last operand names, if that operand is a place in this kernel.
+    pub target: Option<u32>,
+    /// Whether no decoder accounts for it. Its text then starts with `.unknown`.
+    pub is_unknown: bool,
+    /// Whether the vendor's tool prints a space between the text and its closing `;`.
+    pub spaced_terminator: bool,
+    pub(crate) text_start: u32,
+    pub(crate) text_end: u32,
+}
+
+impl Instruction {
+    /// An instruction of which only the place and the bits are known so far.
+    pub fn new(offset: u32, encoding: Encoding) -> Self {
+        Self {
+            offset,
+            encoding,
+            controls: None,
+            target: None,
+            is_unknown: false,
+            spaced_terminator: true,
+            text_start: 0,
+            text_end: 0,
+        }
+    }
+}
+
+const _: () = assert!(size_of::<Instruction>() <= 48, "libraries hold millions of these");

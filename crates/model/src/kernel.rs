@@ -1,0 +1,99 @@
+//! What is known about a kernel without decoding its code.
+
+use crate::Arch;
+
+/// The form that code is stored in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Kind {
+    /// NVIDIA machine code in an ELF file.
+    Cubin,
+    /// NVIDIA's virtual assembly, as text.
+    Ptx,
+    /// NVIDIA's opaque code for link-time optimisation.
+    Lto,
+    /// NVIDIA machine code, as text saved from `cuobjdump -sass` or `nvdisasm`.
+    Sass,
+}
+
+impl Kind {
+    /// The name that output uses.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Cubin => "cubin",
+            Self::Ptx => "ptx",
+            Self::Lto => "lto",
+            Self::Sass => "sass",
+        }
+    }
+}
+
+/// A kernel, or a device function that was compiled on its own. `None` means "not known".
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Kernel {
+    /// The symbol, mangled as it is stored. Empty where the input gives none.
+    pub name: String,
+    /// The form that it is stored in.
+    pub kind: Kind,
+    /// The GPU that it was compiled for.
+    pub arch: Option<Arch>,
+    /// True for a kernel that the host launches, false for a device function.
+    pub is_entry: Option<bool>,
+    /// What it needs in order to run.
+    pub resources: Resources,
+    /// How its framework launches it.
+    pub launch: Option<Launch>,
+}
+
+impl Kernel {
+    /// A kernel of which nothing more is known yet.
+    pub fn new(name: String, kind: Kind, arch: Option<Arch>) -> Self {
+        Self { name, kind, arch, is_entry: None, resources: Resources::default(), launch: None }
+    }
+}
+
+/// What a kernel occupies. `None` means "not known".
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Resources {
+    /// General registers per thread.
+    pub registers: Option<u32>,
+    /// Static shared memory per block, with any part that the hardware reserves.
+    pub shared_bytes: Option<u64>,
+    /// Stack per thread, callees included. Not known under recursion.
+    pub stack_bytes: Option<u64>,
+    /// Machine code, with the padding after its end.
+    pub code_bytes: Option<u64>,
+    /// Whether the compiler ran out of registers. A stack alone does not imply that.
+    pub spills: Option<bool>,
+}
+
+/// What a framework such as Triton records beside a binary. `None` means "not known".
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Launch {
+    /// Tells this build of the kernel from others of the same name, and survives a rebuild.
+    pub variant: String,
+    /// Warps per block.
+    pub warps: Option<u32>,
+    /// Threads per block.
+    pub threads: Option<u32>,
+    /// Stages of the software pipeline.
+    pub stages: Option<u32>,
+    /// Blocks per cluster.
+    pub cluster_blocks: Option<u32>,
+    /// Shared memory per block that is requested at launch.
+    pub dynamic_shared_bytes: Option<u64>,
+    /// The parameters as the source declares them, in order.
+    pub parameters: Vec<Parameter>,
+}
+
+/// A kernel parameter as the source declares it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Parameter {
+    /// Its name, which binaries do not record.
+    pub name: Option<String>,
+    /// Its type.
+    pub type_name: Option<String>,
+}

@@ -1,0 +1,148 @@
+//! A kernel's instructions with their text, labels and notes.
+
+use crate::{Instruction, Lexer, Piece};
+
+/// The name of a place in a kernel.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Label {
+    /// Bytes from the start of the kernel.
+    pub offset: u32,
+    /// A made-up name such as `.L3`, or the symbol of a function.
+    pub name: String,
+    /// Whether a function starts here.
+    pub is_function: bool,
+}
+
+/// What a [`Note`] tells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum NoteKind {
+    /// The kernel parameter that an operand reads.
+    Parameter,
+    /// The symbol whose address the linker or loader will put into the instruction.
+    Relocation,
+    /// The labels that an indirect branch can reach.
+    Targets,
+    /// That the instruction spills a register or refills it.
+    Spill,
+}
+
+impl NoteKind {
+    /// The name that output uses.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Parameter => "parameter",
+            Self::Relocation => "relocation",
+            Self::Targets => "targets",
+            Self::Spill => "spill",
+        }
+    }
+}
+
+/// A fact about one instruction that its text does not show.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Note {
+    /// The offset of the instruction.
+    pub offset: u32,
+    /// What kind of fact it is.
+    pub kind: NoteKind,
+    /// The fact, for people.
+    pub text: String,
+}
+
+/// A disassembled kernel. All texts share one buffer, so an instruction allocates nothing.
+#[derive(Clone, Debug)]
+pub struct Listing {
+    instructions: Vec<Instruction>,
+    text: Vec<u8>,
+    labels: Vec<Label>,
+    notes: Vec<Note>,
+    lexer: Lexer,
+}
+
+impl Listing {
+    /// An empty listing with room for `capacity` instructions, whose text `lexer` understands.
+    #[doc(hidden)]
+    pub fn new(lexer: Lexer, capacity: usize) -> Self {
+        const USUAL_TEXT_BYTES: usize = 40;
+        Self {
+            instructions: Vec::with_capacity(capacity),
+            text: Vec::with_capacity(capacity * USUAL_TEXT_BYTES),
+            labels: Vec::new(),
+            notes: Vec::new(),
+            lexer,
+        }
+    }
+
+    /// Adds an instruction after the others. `write_text` appends its text, in printable ASCII.
+    #[doc(hidden)]
+    #[inline]
+    pub fn push(&mut self, mut instruction: Instruction, write_text: impl FnOnce(&mut Vec<u8>)) {
+        instruction.text_start = self.text.len() as u32;
+        write_text(&mut self.text);
+        instruction.text_end = self.text.len() as u32;
+        self.instructions.push(instruction);
+    }
+
+    /// Replaces the labels and notes.
+    #[doc(hidden)]
+    pub fn annotate(&mut self, mut labels: Vec<Label>, mut notes: Vec<Note>) {
+        labels.sort_by_key(|label| label.offset);
+        notes.sort_by_key(|note| (note.offset, note.kind));
+        self.labels = labels;
+        self.notes = notes;
+    }
+
+    /// The instructions, in order of offset.
+    pub fn instructions(&self) -> &[Instruction] {
+        &self.instructions
+    }
+
+    /// The text of one of these instructions in the vendor's syntax, without a closing `;`.
+    pub fn text(&self, instruction: &Instruction) -> &str {
+        str::from_utf8(self.text_bytes(instruction)).unwrap_or_default()
+    }
+
+    /// [`Self::text`] as bytes, which saves checking them.
+    #[inline]
+    pub fn text_bytes(&self, instruction: &Instruction) -> &[u8] {
+        let range = instruction.text_start as usize..instruction.text_end as usize;
+        self.text.get(range).unwrap_or_default()
+    }
+
+    /// The text up to the operand that gives [`Instruction::target`], so that a label can follow.
+    pub fn text_before_target(&self, instruction: &Instruction) -> &str {
+        let text = self.text(instruction);
+        match instruction.target.and_then(|_| text.rfind(' ')) {
+            Some(space) => &text[..=space],
+            None => text,
+        }
+    }
+
+    /// Splits an instruction's text, or the start of it, into typed pieces.
+    pub fn lex(&self, text: &str, emit: &mut dyn FnMut(Piece, &str)) {
+        (self.lexer)(text, emit);
+    }
+
+    /// The labels, in order of offset.
+    pub fn labels(&self) -> &[Label] {
+        &self.labels
+    }
+
+    /// The label of an offset.
+    pub fn label_at(&self, offset: u32) -> Option<&Label> {
+        let index = self.labels.binary_search_by_key(&offset, |label| label.offset).ok()?;
+        Some(&self.labels[index])
+    }
+
+    /// The notes, in order of offset.
+    pub fn notes(&self) -> &[Note] {
+        &self.notes
+    }
+
+    /// The notes on the instruction at an offset.
+    pub fn notes_at(&self, offset: u32) -> &[Note] {
+        let from_here = &self.notes[self.notes.partition_point(|note| note.offset < offset)..];
+        &from_here[..from_here.iter().take_while(|note| note.offset == offset).count()]
+    }
+}

@@ -1,0 +1,26 @@
+//! The typed pieces of an instruction's text, from which views take their colours.
+
+/// The part that a run of text plays in an instruction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Piece {
+    /// The predicate that decides whether it runs, such as `@!P0`.
+    Guard,
+    /// The opcode, without modifiers.
+    Opcode,
+    /// A suffix of the opcode or an operand, such as `.E` or `.reuse`.
+    Modifier,
+    /// A register that holds data.
+    Register,
+    /// A register that holds a condition.
+    Predicate,
+    /// A literal.
+    Number,
+    /// Any other word, such as `desc` or `SR_TID.X`.
+    Name,
+    /// Spaces, commas, brackets and signs.
+    Punctuation,
+}
+
+/// Splits text into pieces that, joined, give the text back. Each front end has one.
+pub type Lexer = fn(&str, &mut dyn FnMut(Piece, &str));

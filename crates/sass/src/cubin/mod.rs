@@ -1,0 +1,189 @@
+//! Cubins of ELF ABI versions 7 and 8: their architecture, and each function's code and resources.
+//!
+//! The format is not documented. What is read here agrees with `cuobjdump -elf` and
+//! `cuobjdump -res-usage` for toolkits 11.8 to 13.5.
+
+mod attributes;
+mod elf;
+mod facts;
+mod target;
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use isascope_model::{Arch, Resources};
+
+use self::attributes::Attribute;
+use self::elf::{Elf, Section};
+use crate::Error;
+
+pub(crate) use self::facts::Facts;
+
+/// The largest function read, so that offsets and its listing's text fit into 32 bits.
+const MAX_CODE_BYTES: usize = 256 << 20;
+
+/// CUDA 12.6, the oldest toolkit that is known to mark every spill.
+const FIRST_MARKING_TOOLKIT: u32 = 126;
+
+/// The index of a cubin. It holds ranges into the image, so it can outlive a borrow of it.
+#[derive(Clone, Debug)]
+pub struct Cubin {
+    /// The GPU that it was compiled for.
+    pub arch: Arch,
+    /// The functions that have a section of their own, in the order of `cuobjdump -sass`.
+    pub functions: Vec<Function>,
+    /// The names of the ELF header's flags, as `cuobjdump` prints them after `.headerflags`.
+    pub header_flags: String,
+    /// The ELF ABI version: 7 up to CUDA 12, and 8 from CUDA 13 or sm_100.
+    pub abi_version: u8,
+}
+
+/// A kernel or device function. Callees that were linked into it lie inside its code.
+#[derive(Clone, Debug)]
+pub struct Function {
+    /// The mangled name.
+    pub name: String,
+    /// Where its `.text` section lies in the image.
+    pub code: Range<usize>,
+    /// Whether the host can launch it.
+    pub is_entry: bool,
+    /// What it occupies.
+    pub resources: Resources,
+    sections: OwnSections,
+    inner_functions: Vec<(u32, String)>,
+}
+
+/// The indexes of the sections that belong to one `.text` section.
+#[derive(Clone, Debug, Default)]
+struct OwnSections {
+    info: Option<usize>,
+    shared: Option<usize>,
+    relocations: Vec<usize>,
+}
+
+/// What `.nv.info` says about one function symbol.
+#[derive(Clone, Copy, Default)]
+struct Usage {
+    registers: Option<u32>,
+    frame: Option<u32>,
+    stack: Option<u32>,
+}
+
+impl Cubin {
+    /// Reads the headers, symbols and attributes. The code is not touched.
+    pub fn parse(image: &[u8]) -> Result<Self, Error> {
+        let elf = Elf::parse(image)?;
+        let target = target::read(&elf)?;
+        let usage = usage_by_symbol(&elf)?;
+        let mut owned = sections_by_owner(&elf);
+        let mut symbols = elf.function_symbols()?;
+        let mut functions = Vec::new();
+        for text in elf.sections() {
+            let Some(name) = elf.name(text)?.strip_prefix(b".text.") else { continue };
+            let code = elf.range(text)?;
+            let name = String::from_utf8_lossy(name).into_owned();
+            check_code_size(&name, code.len(), target.arch)?;
+            let mut symbols = symbols.remove(&text.index).unwrap_or_default();
+            let own = symbols.iter().position(|symbol| symbol.name == name.as_bytes());
+            let own = own.or_else(|| symbols.iter().position(|symbol| symbol.offset == 0));
+            let own = own.map(|position| symbols.remove(position)).ok_or_else(|| {
+                Error::Corrupt(format!("section .text.{name} has no function symbol"))
+            })?;
+            let sections = owned.remove(&text.index).unwrap_or_default();
+            let usage = usage.get(&own.index).copied().unwrap_or_default();
+            let inner =
+                symbols.iter().filter(|symbol| (1..code.len() as u64).contains(&symbol.offset));
+            functions.push(Function {
+                is_entry: own.is_entry,
+                resources: resources(&elf, text, &sections, usage)?,
+                inner_functions: inner
+                    .map(|symbol| {
+                        (symbol.offset as u32, String::from_utf8_lossy(symbol.name).into_owned())
+                    })
+                    .collect(),
+                name,
+                code,
+                sections,
+            });
+        }
+        Ok(Self {
+            arch: target.arch,
+            functions,
+            header_flags: target.header_flags,
+            abi_version: elf.abi_version(),
+        })
+    }
+}
+
+fn check_code_size(name: &str, len: usize, arch: Arch) -> Result<(), Error> {
+    let word_bytes = if arch.sm_number() >= Some(70) { 16 } else { 8 };
+    if len > MAX_CODE_BYTES {
+        return Err(Error::Corrupt(format!("{name} is larger than the limit of 256 MiB")));
+    }
+    if !len.is_multiple_of(word_bytes) {
+        return Err(Error::Corrupt(format!(
+            "the {len} bytes of {name} are not whole instructions"
+        )));
+    }
+    Ok(())
+}
+
+/// A section that belongs to a function has that function's `.text` section in `sh_info`.
+fn sections_by_owner(elf: &Elf<'_>) -> HashMap<usize, OwnSections> {
+    let mut owned: HashMap<usize, OwnSections> = HashMap::new();
+    for section in elf.sections() {
+        let owner = section.info() as usize;
+        if section.holds_relocations() {
+            owned.entry(owner).or_default().relocations.push(section.index);
+        } else if elf.name_starts_with(section, b".nv.info.") {
+            owned.entry(owner).or_default().info = Some(section.index);
+        } else if elf.name_starts_with(section, b".nv.shared.") {
+            owned.entry(owner).or_default().shared = Some(section.index);
+        }
+    }
+    owned
+}
+
+fn usage_by_symbol(elf: &Elf<'_>) -> Result<HashMap<usize, Usage>, Error> {
+    let mut usage: HashMap<usize, Usage> = HashMap::new();
+    for record in attributes::records(elf.data_named(b".nv.info")?) {
+        let record = record?;
+        let (Some(symbol), value) = (record.word(0), record.word(1)) else { continue };
+        let symbol = symbol as usize;
+        match record.attribute {
+            Attribute::REGCOUNT => usage.entry(symbol).or_default().registers = value,
+            Attribute::FRAME_SIZE => usage.entry(symbol).or_default().frame = value,
+            Attribute::MIN_STACK_SIZE => usage.entry(symbol).or_default().stack = value,
+            _ => {}
+        }
+    }
+    Ok(usage)
+}
+
+fn resources(
+    elf: &Elf<'_>,
+    text: Section<'_>,
+    own: &OwnSections,
+    usage: Usage,
+) -> Result<Resources, Error> {
+    let (mut has_marks, mut toolkit) = (false, 0);
+    for record in attributes::records(elf.data_at(own.info)?) {
+        let record = record?;
+        match record.attribute {
+            Attribute::ANNOTATIONS => has_marks |= record.spill_offsets().next().is_some(),
+            Attribute::CUDA_API_VERSION => toolkit = record.word(0).unwrap_or(0),
+            _ => {}
+        }
+    }
+    let mut resources = Resources::default();
+    // Before sm_90 the section header repeats the count, and old toolkits put it only there.
+    resources.registers = usage.registers.or(Some(text.info() >> 24).filter(|&count| count > 0));
+    resources.shared_bytes =
+        Some(own.shared.and_then(|index| elf.section(index)).map_or(0, Section::size));
+    resources.stack_bytes =
+        Some(usage.stack.unwrap_or(0)).filter(|&bytes| bytes != u32::MAX).map(u64::from);
+    resources.code_bytes = Some(text.size());
+    let is_certain = has_marks || toolkit >= FIRST_MARKING_TOOLKIT || usage.frame == Some(0);
+    resources.spills = is_certain.then_some(has_marks);
+    Ok(resources)
+}

@@ -1,0 +1,38 @@
+//! Why a cubin or a saved listing could not be read.
+
+/// A fault in one code object. The caller knows which, and adds its origin.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A cubin ends too early.
+    #[error(
+        "truncated cubin: {what} at offset {offset:#x} needs {needed} bytes but only {left} remain"
+    )]
+    Truncated {
+        /// The structure that does not fit.
+        what: String,
+        /// Where it starts.
+        offset: u64,
+        /// Its size.
+        needed: u64,
+        /// The bytes that follow its start.
+        left: u64,
+    },
+    /// A cubin contradicts its format.
+    #[error("corrupt cubin: {0}")]
+    Corrupt(String),
+    /// A line of a saved listing cannot be understood.
+    #[error("line {line}: {problem}")]
+    Text {
+        /// The line's number, from 1.
+        line: usize,
+        /// What is wrong with it.
+        problem: String,
+    },
+}
+
+impl From<object::Error> for Error {
+    fn from(error: object::Error) -> Self {
+        Self::Corrupt(error.to_string())
+    }
+}

@@ -1,0 +1,92 @@
+//! NVIDIA's tools at pinned versions. Each function installs its tools on first use.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+
+use crate::{install, process};
+
+const CUDA13: [&str; 7] = [
+    "nvidia-cuda-nvcc==13.5.37",
+    "nvidia-cuda-nvdisasm==13.5.76",
+    "nvidia-cuda-cuobjdump==13.5.76",
+    "nvidia-cuda-cccl==13.3.5.0.6",
+    "nvidia-cuda-crt==13.5.79",
+    "nvidia-cuda-runtime==13.5.76",
+    "nvidia-nvvm==13.5.79",
+];
+const CUDA12_DISASSEMBLERS: [&str; 2] = ["cuda-nvdisasm=12.9.88", "cuda-cuobjdump=12.9.82"];
+const CUDA12_PTXAS: [&str; 1] = ["nvidia-cuda-nvcc-cu12==12.6.85"];
+
+/// The oldest SM number that CUDA 13 takes.
+const OLDEST_IN_CUDA13: u16 = 75;
+
+/// A folder of vendor programs.
+#[derive(Clone, Debug)]
+pub struct Toolkit {
+    bin: PathBuf,
+}
+
+impl Toolkit {
+    /// The folder.
+    pub fn bin(&self) -> &Path {
+        &self.bin
+    }
+
+    /// The path of one program, such as `nvdisasm`.
+    pub fn path(&self, program: &str) -> PathBuf {
+        self.bin.join(program)
+    }
+
+    /// A command for one program. Its folder leads `PATH`, where `cuobjdump` finds `nvdisasm`.
+    pub fn command(&self, program: &str) -> Command {
+        let inherited = env::var_os("PATH").unwrap_or_default();
+        let folders = [self.bin.clone()].into_iter().chain(env::split_paths(&inherited));
+        let mut command = Command::new(self.path(program));
+        command.env("PATH", env::join_paths(folders).unwrap_or_else(|_| self.bin.clone().into()));
+        command.env_remove("NVDISASM_PATH");
+        command
+    }
+}
+
+/// CUDA 13.5: `nvcc`, `ptxas`, `fatbinary`, `nvdisasm` and `cuobjdump`.
+pub fn cuda13() -> Result<Toolkit> {
+    Ok(Toolkit { bin: install::wheels("cuda13", &CUDA13)?.join("nvidia/cu13/bin") })
+}
+
+/// Whether [`cuda12_disassemblers`] can be installed here.
+pub fn has_micromamba() -> bool {
+    process::exists("micromamba")
+}
+
+/// CUDA 12.9's `nvdisasm` and `cuobjdump`, which still read sm_70. Only conda-forge has them.
+pub fn cuda12_disassemblers() -> Result<Toolkit> {
+    let prefix = install::once("cuda12-disassemblers", &CUDA12_DISASSEMBLERS, |folder| {
+        ensure!(has_micromamba(), "micromamba is not on PATH");
+        let mut create = Command::new("micromamba");
+        create.args([
+            "create",
+            "--yes",
+            "--quiet",
+            "--override-channels",
+            "--channel",
+            "conda-forge",
+        ]);
+        process::stdout(create.arg("--prefix").arg(folder).args(CUDA12_DISASSEMBLERS)).map(drop)
+    })?;
+    Ok(Toolkit { bin: prefix.join("bin") })
+}
+
+/// CUDA 12.6's `ptxas`, which writes ELF ABI 7 and sm_70.
+pub fn cuda12_ptxas() -> Result<Toolkit> {
+    Ok(Toolkit {
+        bin: install::wheels("cuda12-ptxas", &CUDA12_PTXAS)?.join("nvidia/cuda_nvcc/bin"),
+    })
+}
+
+/// The newest `nvdisasm` and `cuobjdump` that read an SM number.
+pub fn disassemblers_for(sm_number: u16) -> Result<Toolkit> {
+    if sm_number >= OLDEST_IN_CUDA13 { cuda13() } else { cuda12_disassemblers() }
+}
