@@ -26,6 +26,12 @@ pub(crate) fn launch(mut neighbour: impl FnMut(&str) -> Option<Vec<u8>>) -> Opti
     launch.dynamic_shared_bytes = metadata["shared"].as_u64();
     launch.parameters = parameters(&source).unwrap_or_default();
     launch.variant = variant(&launch, &source);
+    // Triton appends a pointer for each kind of scratch memory that its version knows.
+    for scratch in ["global_scratch", "profile_scratch"] {
+        if !source.is_empty() && metadata.get(format!("{scratch}_size")).is_some() {
+            launch.parameters.push(Parameter { name: Some(scratch.to_owned()), type_name: None });
+        }
+    }
     Some(launch)
 }
 

@@ -29,6 +29,17 @@ pub enum Error {
         /// What is wrong with it.
         problem: String,
     },
+    /// There is no table for an architecture, and the vendor's tool did not stand in.
+    #[error("no table for {arch}, and {reason}")]
+    NoTable {
+        /// The architecture.
+        arch: isascope_model::Arch,
+        /// Why the vendor's tool gave no text.
+        reason: String,
+    },
+    /// The vendor's tool was asked for and gave no text.
+    #[error("{0}")]
+    Vendor(String),
 }
 
 impl From<object::Error> for Error {

@@ -1,7 +1,19 @@
 //! The front end for NVIDIA machine code: cubins, and the text that the vendor's tools print.
+//!
+//! A [`Module`] lists its kernels without decoding them. [`Module::disassemble`] then gives one
+//! kernel's text, and [`Module::annotate`] adds what helps a person to read it.
 
+mod annotate;
+mod controls;
 mod cubin;
+mod decode;
 mod error;
+mod lexer;
+mod module;
+mod saved;
+mod vendor;
 
 pub use cubin::{Cubin, Function};
+pub use decode::{Decoder, Disassembly};
 pub use error::Error;
+pub use module::{Image, Module};

@@ -16,8 +16,10 @@ use isascope_model::{Arch, Resources};
 use self::attributes::Attribute;
 use self::elf::{Elf, Section};
 use crate::Error;
+use crate::controls::has_wide_words;
 
-pub(crate) use self::facts::Facts;
+pub(crate) use self::elf::Relocation;
+pub(crate) use self::facts::{Facts, ParameterSlot};
 
 /// The largest function read, so that offsets and its listing's text fit into 32 bits.
 const MAX_CODE_BYTES: usize = 256 << 20;
@@ -116,7 +118,7 @@ impl Cubin {
 }
 
 fn check_code_size(name: &str, len: usize, arch: Arch) -> Result<(), Error> {
-    let word_bytes = if arch.sm_number() >= Some(70) { 16 } else { 8 };
+    let word_bytes = if has_wide_words(arch) { 16 } else { 8 };
     if len > MAX_CODE_BYTES {
         return Err(Error::Corrupt(format!("{name} is larger than the limit of 256 MiB")));
     }

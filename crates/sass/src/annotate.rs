@@ -1,0 +1,140 @@
+//! Labels and notes: what a cubin records about its code, put where a reader needs it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use isascope_model::{Label, Listing, Note, NoteKind, Parameter};
+
+use crate::cubin::{Facts, ParameterSlot, Relocation};
+use crate::lexer::{parse_hex, split_mnemonic};
+
+const R_CUDA_ABS32_LO_32: u32 = 0x38;
+const R_CUDA_ABS32_HI_32: u32 = 0x39;
+
+/// Longer types are left out of a note; the kernel's heading has them.
+const MAX_TYPE_LEN: usize = 40;
+
+/// `declared` is used only if it has as many parameters as the cubin.
+pub(crate) fn annotate(listing: &mut Listing, name: &str, facts: &Facts, declared: &[Parameter]) {
+    let labels = labels(listing, name, facts);
+    let note = |offset, kind, text| Note { offset, kind, text };
+    let mut notes = Vec::new();
+    for (branch, targets) in &facts.indirect_branches {
+        let distinct: BTreeSet<u32> = targets.iter().copied().collect();
+        let names = distinct.iter().map(|target| match labels.get(target) {
+            Some(label) => label.name.clone(),
+            None => format!("{target:#x}"),
+        });
+        notes.push(note(
+            *branch,
+            NoteKind::Targets,
+            format!("to {}", Vec::from_iter(names).join(", ")),
+        ));
+    }
+    for relocation in &facts.relocations {
+        if let (Ok(offset), false) =
+            (u32::try_from(relocation.offset), relocation.symbol.is_empty())
+        {
+            notes.push(note(offset, NoteKind::Relocation, describe_relocation(relocation)));
+        }
+    }
+    let spills: BTreeSet<u32> = facts.spills.iter().copied().collect();
+    let declared = if declared.len() == facts.parameters.len() { declared } else { &[] };
+    for instruction in listing.instructions() {
+        let text = listing.text(instruction);
+        if spills.contains(&instruction.offset) {
+            let what = if split_mnemonic(text).0.starts_with("LD") { "refill" } else { "spill" };
+            notes.push(note(instruction.offset, NoteKind::Spill, what.to_owned()));
+        }
+        if let Some(read) = parameters_read(text, &facts.parameters, declared) {
+            notes.push(note(instruction.offset, NoteKind::Parameter, read));
+        }
+    }
+    listing.annotate(labels.into_values().collect(), notes);
+}
+
+/// Functions keep their names; other targets are numbered in order of offset.
+fn labels(listing: &Listing, name: &str, facts: &Facts) -> BTreeMap<u32, Label> {
+    let instructions = listing.instructions();
+    let direct = instructions.iter().filter_map(|instruction| instruction.target);
+    let indirect = facts.indirect_branches.iter().flat_map(|(_, targets)| targets.iter().copied());
+    let mut places: BTreeMap<u32, Option<&str>> =
+        direct.chain(indirect).map(|offset| (offset, None)).collect();
+    places.extend(
+        facts.inner_functions.iter().map(|(offset, symbol)| (*offset, Some(callee(symbol, name)))),
+    );
+    places.retain(|offset, _| instructions.binary_search_by_key(offset, |i| i.offset).is_ok());
+    let mut numbers = 0..;
+    let labelled = places.into_iter().map(|(offset, function)| {
+        let name =
+            function.map_or_else(|| format!(".L{}", numbers.next().unwrap_or(0u32)), str::to_owned);
+        (offset, Label { offset, name, is_function: function.is_some() })
+    });
+    labelled.collect()
+}
+
+/// A function inside a kernel is called `$KERNEL$CALLEE` or `$__internal_0_$CALLEE`.
+fn callee<'symbol>(symbol: &'symbol str, kernel: &str) -> &'symbol str {
+    let own = || symbol.strip_prefix('$')?.strip_prefix(kernel)?.strip_prefix('$');
+    let internal = || Some(symbol.strip_prefix("$__internal_")?.split_once('$')?.1);
+    own().or_else(internal).unwrap_or(symbol)
+}
+
+fn describe_relocation(relocation: &Relocation) -> String {
+    let Relocation { symbol, addend, .. } = relocation;
+    let address = match addend {
+        0 => symbol.clone(),
+        ..0 => format!("{symbol}-{:#x}", addend.unsigned_abs()),
+        _ => format!("{symbol}+{addend:#x}"),
+    };
+    match relocation.kind {
+        R_CUDA_ABS32_LO_32 => format!("32@lo({address})"),
+        R_CUDA_ABS32_HI_32 => format!("32@hi({address})"),
+        _ => address,
+    }
+}
+
+/// The parameters that an operand `c[0x0][OFFSET]` covers. A wide load can cover several.
+fn parameters_read(text: &str, slots: &[ParameterSlot], declared: &[Parameter]) -> Option<String> {
+    // The search for `]` is cheap and rules out most instructions.
+    memchr::memchr(b']', text.as_bytes())?;
+    let operand = text.split_once("c[0x0]")?.1.trim_start().strip_prefix('[')?;
+    let start = parse_hex(operand.split_once(']')?.0)?;
+    let end = start.checked_add(constant_bytes(split_mnemonic(text).0))?;
+    let covered = slots.iter().filter(|slot| slot.offset < end && start < slot.offset + slot.size);
+    let described: Vec<String> = covered
+        .map(|slot| {
+            describe_parameter(
+                slot,
+                start.saturating_sub(slot.offset),
+                declared.get(slot.ordinal as usize),
+            )
+        })
+        .collect();
+    (!described.is_empty()).then(|| described.join(", "))
+}
+
+/// How much a constant load reads. Of another instruction's operand only the start is certain.
+fn constant_bytes(mnemonic: &str) -> u32 {
+    let mut parts = mnemonic.split('.');
+    if !matches!(parts.next(), Some("LDC" | "LDCU" | "ULDC")) {
+        return 1;
+    }
+    let bits =
+        parts.find_map(|modifier| modifier.trim_start_matches(['U', 'S']).parse::<u32>().ok());
+    bits.unwrap_or(32) / 8
+}
+
+fn describe_parameter(
+    slot: &ParameterSlot,
+    inner_offset: u32,
+    declared: Option<&Parameter>,
+) -> String {
+    let place = if inner_offset == 0 { String::new() } else { format!("+{inner_offset}") };
+    match declared {
+        Some(Parameter { name: Some(name), .. }) => format!("{name}{place}"),
+        Some(Parameter { type_name: Some(type_name), .. }) if type_name.len() <= MAX_TYPE_LEN => {
+            format!("param{}{place} ({type_name})", slot.ordinal)
+        }
+        _ => format!("param{}{place}", slot.ordinal),
+    }
+}

@@ -1,0 +1,138 @@
+//! The syntax of an instruction's text, whether it came from our decoder, the vendor's or a file.
+
+use isascope_model::Piece;
+
+/// Opcodes whose last operand, if it is a number, is a place in the same function. The second
+/// row is for architectures before sm_70.
+const RELATIVE: [&str; 11] = [
+    "BRA", "BSSY", "CALL", "LEPC", "WARPSYNC", //
+    "CAL", "PBK", "PCNT", "PEXIT", "PRET", "SSY",
+];
+
+/// The opcode with its modifiers, and the operands.
+pub(crate) fn split_mnemonic(text: &str) -> (&str, &str) {
+    let unguarded = match text.starts_with('@') {
+        true => text.split_once(' ').map_or("", |(_, rest)| rest.trim_start()),
+        false => text,
+    };
+    unguarded.split_once(' ').unwrap_or((unguarded, ""))
+}
+
+pub(crate) fn parse_hex(text: &str) -> Option<u32> {
+    u32::from_str_radix(text.strip_prefix("0x")?, 16).ok()
+}
+
+/// The number that ends an instruction's text, if it is a whole operand.
+fn last_number(text: &str) -> Option<u32> {
+    parse_hex(text.rsplit_once(' ')?.1)
+}
+
+/// The branch target in text for which there is no decoded word to ask.
+pub(crate) fn target_in_text(text: &str) -> Option<u32> {
+    let (mnemonic, operands) = split_mnemonic(text);
+    let is_relative = match mnemonic.split('.').next()? {
+        // Through a register, the number is only a base.
+        "CALL" => mnemonic.contains(".REL") && !operands.contains('R'),
+        // Without the modifier, the number is a mask of threads.
+        "WARPSYNC" => mnemonic.contains(".COLLECTIVE"),
+        opcode => RELATIVE.contains(&opcode),
+    };
+    is_relative.then(|| last_number(text)).flatten()
+}
+
+/// Splits text into typed pieces.
+pub(crate) fn lex(text: &str, emit: &mut dyn FnMut(Piece, &str)) {
+    let mut rest = text;
+    let mut has_opcode = false;
+    while let Some(&first) = rest.as_bytes().first() {
+        let run = |continues: fn(u8) -> bool| {
+            1 + rest.bytes().skip(1).take_while(|&b| continues(b)).count()
+        };
+        let (piece, len) = match first {
+            b'@' if !has_opcode => (Piece::Guard, run(|byte| byte != b' ')),
+            _ if !has_opcode && first != b' ' => {
+                (Piece::Opcode, run(|byte| !b" .".contains(&byte)))
+            }
+            b'.' => (Piece::Modifier, run(is_word)),
+            b'0'..=b'9' => (Piece::Number, number_len(rest)),
+            _ if rest.starts_with("SR_") => {
+                (Piece::Name, run(|byte| is_word(byte) || byte == b'.'))
+            }
+            _ if is_word(first) => (word_piece(&rest[..run(is_word)]), run(is_word)),
+            b' ' if !has_opcode => (Piece::Punctuation, 1),
+            _ => (Piece::Punctuation, run(|byte| !is_word(byte) && byte != b'.')),
+        };
+        has_opcode |= piece == Piece::Opcode;
+        let (head, tail) = rest.split_at(len);
+        emit(piece, head);
+        rest = tail;
+    }
+}
+
+fn is_word(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_'
+}
+
+/// The length of `0x1f`, `12` or `2.5e-07`.
+fn number_len(text: &str) -> usize {
+    let bytes = text.as_bytes();
+    let is_hex = text.starts_with("0x");
+    let continues = |at: usize| match bytes[at] {
+        b'.' => !is_hex && bytes.get(at + 1).is_some_and(u8::is_ascii_digit),
+        b'+' | b'-' => !is_hex && bytes[at - 1] == b'e',
+        other => other.is_ascii_alphanumeric(),
+    };
+    1 + (1..bytes.len()).take_while(|&at| continues(at)).count()
+}
+
+fn word_piece(word: &str) -> Piece {
+    let file = word.trim_end_matches(|c: char| c.is_ascii_digit());
+    match (file, file.len() < word.len()) {
+        ("R" | "UR" | "B" | "SB", true) | ("RZ" | "URZ" | "SRZ", false) => Piece::Register,
+        ("P" | "UP", true) | ("PT" | "UPT" | "PR" | "UPR", false) => Piece::Predicate,
+        ("INF" | "QNAN" | "SNAN", false) => Piece::Number,
+        _ => Piece::Name,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn words(text: &str) -> String {
+        let (mut joined, mut described) = (String::new(), Vec::new());
+        lex(text, &mut |piece, part| {
+            joined.push_str(part);
+            if piece != Piece::Punctuation {
+                described.push(format!("{piece:?}:{part}"));
+            }
+        });
+        assert_eq!(joined, text);
+        described.join(" ")
+    }
+
+    #[test]
+    fn pieces_have_their_types_and_join_to_the_text() {
+        assert_eq!(
+            words("@!UP0 LDG.E.64 R2, desc[UR4][R6.64+-0x10], !PT"),
+            "Guard:@!UP0 Opcode:LDG Modifier:.E Modifier:.64 Register:R2 Name:desc Register:UR4 \
+             Register:R6 Modifier:.64 Number:0x10 Predicate:PT"
+        );
+        assert_eq!(
+            words("HFMA2 R3, -|RZ|.reuse, 2.5e-07, +INF "),
+            "Opcode:HFMA2 Register:R3 Register:RZ Modifier:.reuse Number:2.5e-07 Number:INF"
+        );
+        assert_eq!(words("S2R R0, SR_TID.X"), "Opcode:S2R Register:R0 Name:SR_TID.X");
+        assert_eq!(words(".unknown 0x1e"), "Opcode:.unknown Number:0x1e");
+    }
+
+    #[test]
+    fn only_places_in_the_function_are_targets() {
+        for text in ["@P0 BRA 0x40", "BRA.U !UP0, 0x40", "BSSY B0, 0x40", "CALL.REL.NOINC 0x40"] {
+            assert_eq!(target_in_text(text), Some(0x40), "{text}");
+        }
+        for text in ["CALL.ABS.NOINC 0x0", "WARPSYNC 0xffff", "BRX R2 -0x190", "MOV R1, 0x40"] {
+            assert_eq!(target_in_text(text), None, "{text}");
+        }
+    }
+}
