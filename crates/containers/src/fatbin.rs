@@ -49,8 +49,8 @@ pub struct FatbinEntry {
     pub identifier: Option<String>,
     /// The options that PTX or LTO code is to be compiled with.
     pub options: Option<String>,
-    /// Its place in a group of images that are compressed together, from 0.
-    pub group_index: Option<u32>,
+    /// If it is compressed together with other images: its place from 0, and the group's header.
+    pub group: Option<(u32, Box<FatbinEntry>)>,
 }
 
 /// An entry's header: at least [`ENTRY_HEADER_BYTES`], then strings and tables.
@@ -94,7 +94,7 @@ impl<'data> EntryHeader<'data> {
         Some(String::from_utf8_lossy(bytes).trim_end_matches('\0').to_owned())
     }
 
-    fn describe(self, kind: Kind, group_index: Option<u32>) -> FatbinEntry {
+    fn describe(self) -> FatbinEntry {
         let suffix = match (self.has(FLAG_SUFFIX_A), self.has(FLAG_SUFFIX_F)) {
             (true, _) => SmSuffix::Specific,
             (_, true) => SmSuffix::Family,
@@ -110,10 +110,10 @@ impl<'data> EntryHeader<'data> {
             has_debug_info: self.has(FLAG_DEBUG),
             is_compressed: self.has(FLAG_LZ4 | FLAG_ZSTD),
             identifier: self.string(32),
-            options: (kind != Kind::Cubin && options_at != 0)
+            options: ([KIND_PTX, KIND_LTO].contains(&self.kind()) && options_at != 0)
                 .then(|| self.string(options_at))
                 .flatten(),
-            group_index,
+            group: None,
         }
     }
 
@@ -233,7 +233,7 @@ impl Reader<'_> {
             self.image(
                 member,
                 Ok(Packed::Member { group: group.clone(), start, len }),
-                Some(index),
+                Some((index, Box::new(header.describe()))),
             );
         }
     }
@@ -242,7 +242,7 @@ impl Reader<'_> {
         &mut self,
         header: EntryHeader<'_>,
         packed: Result<Packed, Cause>,
-        group_index: Option<u32>,
+        group: Option<(u32, Box<FatbinEntry>)>,
     ) {
         self.entries += 1;
         let origin = self.origin.join(Step::Entry(self.entries));
@@ -254,7 +254,7 @@ impl Reader<'_> {
         };
         self.nodes.push(match (kind, packed) {
             (Ok(kind), Ok(packed)) => {
-                let entry = Some(header.describe(kind, group_index));
+                let entry = Some(FatbinEntry { group, ..header.describe() });
                 Node::Found(CodeObject { kind, origin, entry, launch: None, packed })
             }
             (Err(cause), _) | (_, Err(cause)) => Node::Failed(cause.at(&origin)),

@@ -2,9 +2,14 @@
 
 use isascope_model::{Arch, Kernel, Kind};
 
+/// The architecture in a module's `.target`.
+pub fn target(text: &[u8]) -> Option<Arch> {
+    operands(text, b".target").next()?.0.parse().ok()
+}
+
 /// The `.entry` functions that a module defines.
 pub fn kernels(text: &[u8]) -> Vec<Kernel> {
-    let arch = operands(text, b".target").next().and_then(|(name, _)| name.parse::<Arch>().ok());
+    let arch = target(text);
     let defined = operands(text, b".entry").filter(|(_, rest)| has_body(rest));
     let kernels = defined.map(|(name, _)| {
         let mut kernel = Kernel::new(name.to_owned(), Kind::Ptx, arch);

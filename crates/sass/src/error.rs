@@ -47,3 +47,17 @@ impl From<object::Error> for Error {
         Self::Corrupt(error.to_string())
     }
 }
+
+impl Error {
+    /// What the user can do about it.
+    pub fn help(&self) -> Option<&'static str> {
+        match self {
+            Self::Truncated { .. } => Some("the file looks cut short; copy or download it again"),
+            Self::NoTable { .. } => Some(
+                "choose other code with --arch, or put an nvdisasm that reads this architecture \
+                 on PATH and use --decoder auto",
+            ),
+            _ => None,
+        }
+    }
+}

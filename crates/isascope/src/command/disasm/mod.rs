@@ -1,0 +1,127 @@
+//! `isascope disasm`: the instructions of kernels, or those that a search finds.
+//!
+//! Modules are cut into batches, which threads decode and render while this one writes in order.
+
+mod batch;
+mod headings;
+mod render;
+
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use clap::ValueEnum;
+use isascope_views::csv;
+use regex::bytes::Regex;
+
+use self::batch::Batch;
+use self::render::{Layout, Renderer};
+use super::diagnostics::Diagnostics;
+use super::document::Document;
+use super::output::Output;
+use super::shared::{Format, Inputs, Shared};
+use super::tally::{Event, Tally};
+use crate::filter;
+use crate::module::{Module, Unpack};
+
+/// How much code may be rendered ahead of the output. Its text is some fifteen times as long.
+const RENDER_AHEAD_BYTES: u64 = 2 << 20;
+
+#[derive(clap::Args)]
+pub(super) struct Options {
+    #[command(flatten)]
+    inputs: Inputs,
+    /// The layout of the text
+    #[arg(long, value_enum, default_value_t = Style::Default)]
+    style: Style,
+    /// Only the instructions that match this regular expression, under their kernels' names
+    #[arg(long, value_name = "REGEX", value_parser = filter::regex, allow_hyphen_values = true)]
+    grep: Option<Regex>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Style {
+    /// For people: labels, scheduling controls, parameter names and spill marks
+    Default,
+    /// As Triton's get_sass
+    Triton,
+    /// As cuobjdump -sass
+    Vendor,
+}
+
+impl Options {
+    pub(super) fn run(self, shared: &Shared, diagnostics: &mut Diagnostics) -> Result<()> {
+        let layout = self.layout(shared)?;
+        let output = Output::open(shared, &self.inputs.paths, diagnostics)?;
+        let mut document = Document::new(output, shared.format, "kernels", csv::INSTRUCTIONS);
+        let (reader, decoder, is_search) = (shared.reader(), shared.decoder(), self.grep.is_some());
+        let renderer = Arc::new(Renderer::new(layout, decoder, self.grep));
+
+        let prepare = move |module: Module| {
+            module.sass.iter().for_each(|sass| sass.prepare(decoder));
+            Arc::new(module)
+        };
+        let modules = reader.modules(self.inputs.walks(), Unpack::MachineCode, prepare);
+        let batches = batch::split(modules, layout);
+        let batches: Box<dyn Iterator<Item = _>> = match layout {
+            Layout::Vendor => Box::new(batch::align(batches, &reader.workers, decoder)),
+            _ => Box::new(batches),
+        };
+        let worker = Arc::clone(&renderer);
+        let render = move |batch: Result<Batch, _>| batch.map(|batch| worker.render(batch));
+
+        let mut tally = Tally::default();
+        let (mut kernels, mut shown, mut other_code) = (0, 0, None);
+        // Headings wait for the first kernel, so that a run that fails writes nothing.
+        let mut pending = Vec::new();
+        for rendered in
+            reader.workers.map(batches.map(batch::with_size), RENDER_AHEAD_BYTES, render)
+        {
+            let rendered = match rendered {
+                Ok(rendered) => rendered,
+                Err(error) => {
+                    tally.add(Event::Failed(error), diagnostics);
+                    continue;
+                }
+            };
+            kernels += rendered.kernels;
+            shown += rendered.shown;
+            other_code = other_code.or(rendered.other_code);
+            rendered.events.into_iter().for_each(|event| tally.add(event, diagnostics));
+            if shown == 0 {
+                pending.extend_from_slice(&rendered.text);
+            } else {
+                document.write(&std::mem::take(&mut pending))?;
+                document.write(&rendered.text)?;
+            }
+            renderer.recycle(rendered.text);
+        }
+        tally.report(diagnostics);
+        match other_code {
+            _ if shown > 0 => {}
+            _ if kernels > 0 && is_search => diagnostics.note("no instruction matches"),
+            Some(error) if kernels == 0 && diagnostics.errors.is_empty() => {
+                let help = "`isascope ls` lists it, and `isascope extract` saves it as a file";
+                diagnostics.error(&error.cause().to_string(), Some(error.origin()), Some(help));
+            }
+            _ => diagnostics.nothing_found(shared, "kernel"),
+        }
+        if diagnostics.errors.is_empty() {
+            document.write(&pending)?;
+        }
+        document.finish(diagnostics)
+    }
+
+    fn layout(&self, shared: &Shared) -> Result<Layout> {
+        ensure!(
+            self.style == Style::Default || shared.format == Format::Text,
+            "--style is only for --format text"
+        );
+        Ok(match (shared.format, self.style) {
+            (Format::Json, _) => Layout::Json,
+            (Format::Csv, _) => Layout::Csv,
+            (Format::Text, Style::Default) => Layout::People(shared.paint()),
+            (Format::Text, Style::Triton) => Layout::Triton,
+            (Format::Text, Style::Vendor) => Layout::Vendor,
+        })
+    }
+}

@@ -1,0 +1,129 @@
+//! A batch as text, in the layout that was asked for.
+
+use std::sync::{Mutex, PoisonError};
+
+use isascope_sass::Disassembly;
+use isascope_views::{Excerpt, Paint, Subject, csv, cuobjdump, json, listing, triton};
+use regex::bytes::Regex;
+
+use super::batch::Batch;
+use crate::command::tally::{self, Event};
+use crate::demangle::demangle;
+use crate::error::Cause;
+use crate::{Decoder, Error, Instruction, Listing};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Layout {
+    People(Paint),
+    Triton,
+    Vendor,
+    Json,
+    Csv,
+}
+
+pub(super) struct Rendered {
+    pub(super) text: Vec<u8>,
+    /// The kernels in the batch, and those of them that are in the text.
+    pub(super) kernels: usize,
+    pub(super) shown: usize,
+    pub(super) events: Vec<Event>,
+    /// Set if the module is not machine code. That is an error only if there is nothing else.
+    pub(super) other_code: Option<Error>,
+}
+
+pub(super) struct Renderer {
+    layout: Layout,
+    decoder: Decoder,
+    grep: Option<Regex>,
+    /// Buffers that have been written out. Reusing them spares a page fault for every 4 KiB.
+    spare: Mutex<Vec<Vec<u8>>>,
+}
+
+impl Renderer {
+    pub(super) fn new(layout: Layout, decoder: Decoder, grep: Option<Regex>) -> Self {
+        Self { layout, decoder, grep, spare: Mutex::default() }
+    }
+
+    pub(super) fn recycle(&self, mut text: Vec<u8>) {
+        text.clear();
+        self.spare.lock().unwrap_or_else(PoisonError::into_inner).push(text);
+    }
+
+    pub(super) fn render(&self, mut batch: Batch) -> Rendered {
+        let mut decoded = std::mem::take(&mut batch.decoded).into_iter();
+        let (module, object) = (&batch.module, &batch.module.object);
+        let mut rendered = Rendered {
+            text: self
+                .spare
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .pop()
+                .unwrap_or_default(),
+            kernels: batch.kernels.len(),
+            shown: 0,
+            events: Vec::new(),
+            other_code: module
+                .sass
+                .is_none()
+                .then(|| Error::new(&object.origin, Cause::NotMachineCode(object.kind))),
+        };
+        rendered.text.extend_from_slice(&batch.heading);
+        for index in batch.kernels.clone() {
+            let disassembly =
+                decoded.next().unwrap_or_else(|| module.disassemble(index, self.decoder));
+            let result = disassembly.and_then(|disassembly| {
+                self.write_kernel(&mut rendered, &batch, index, disassembly)
+            });
+            rendered.events.extend(result.err().map(Event::Failed));
+        }
+        rendered
+    }
+
+    fn search(&self, listing: &Listing) -> Option<Vec<Instruction>> {
+        let regex = self.grep.as_ref()?;
+        Some(
+            listing
+                .instructions()
+                .iter()
+                .filter(|i| regex.is_match(listing.text_bytes(i)))
+                .copied()
+                .collect(),
+        )
+    }
+
+    fn write_kernel(
+        &self,
+        rendered: &mut Rendered,
+        batch: &Batch,
+        index: usize,
+        mut disassembly: Disassembly,
+    ) -> Result<(), Error> {
+        let (module, out) = (&*batch.module, &mut rendered.text);
+        tally::observe(&mut rendered.events, module, &disassembly);
+        let matches = self.search(&disassembly.listing);
+        if matches.as_ref().is_some_and(Vec::is_empty) {
+            return Ok(());
+        }
+        let kernel = &module.kernels[index];
+        let mut demangled = String::new();
+        if matches!(self.layout, Layout::People(_) | Layout::Json) {
+            demangled = demangle(&kernel.name);
+            module.annotate(index, &mut disassembly.listing, &demangled)?;
+        }
+        let excerpt = Excerpt { listing: &disassembly.listing, matches: matches.as_deref() };
+        let id = batch.ids.get(index - batch.kernels.start).map_or("", String::as_str);
+        let subject = Subject { kernel, id, demangled: &demangled, origin: &module.object.origin };
+        match self.layout {
+            Layout::People(paint) => listing::write(out, paint, &subject, excerpt),
+            Layout::Json => json::write_kernel(out, &subject, Some(excerpt)),
+            Layout::Csv => csv::write_instructions(out, &subject, excerpt),
+            Layout::Triton => triton::write_function(out, &kernel.name, excerpt),
+            Layout::Vendor => {
+                let flags = module.sass.as_ref().and_then(|sass| sass.header_flags());
+                cuobjdump::write_function(out, &kernel.name, flags, excerpt, batch.column);
+            }
+        }
+        rendered.shown += 1;
+        Ok(())
+    }
+}

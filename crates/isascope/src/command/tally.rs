@@ -1,0 +1,108 @@
+//! What a run could not decode by itself, summed up so that each kind is reported once.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use isascope_sass::{self as sass, Disassembly};
+use isascope_views::counted;
+
+use super::diagnostics::Diagnostics;
+use crate::error::Cause;
+use crate::module::Module;
+use crate::{Arch, Error};
+
+/// How the decoding of one kernel went, if not entirely from our tables.
+pub(super) enum Event {
+    Failed(Error),
+    StoodIn { instructions: usize, arch: Option<Arch>, program: &'static Path },
+    Unknown { instructions: usize, arch: Option<Arch>, reason: Option<String> },
+}
+
+/// Appends what there is to say about a disassembly.
+pub(super) fn observe(events: &mut Vec<Event>, module: &Module, disassembly: &Disassembly) {
+    let arch = module.arch;
+    if let Some((instructions @ 1.., program)) = disassembly.stand_in {
+        events.push(Event::StoodIn { instructions, arch, program });
+    }
+    match &disassembly.shortfall {
+        Some(cause @ sass::Error::NoTable { .. }) => {
+            events.push(Event::Failed(Error::new(&module.object.origin, cause.clone())));
+        }
+        reason if disassembly.unknown > 0 => {
+            let reason = reason.as_ref().map(ToString::to_string);
+            events.push(Event::Unknown { instructions: disassembly.unknown, arch, reason });
+        }
+        _ => {}
+    }
+}
+
+#[derive(Default)]
+struct Count {
+    instructions: usize,
+    architectures: BTreeSet<Arch>,
+    /// The program that stood in, or why none did.
+    detail: Option<String>,
+}
+
+impl Count {
+    fn add(&mut self, instructions: usize, arch: Option<Arch>, detail: Option<String>) {
+        self.instructions += instructions;
+        self.architectures.extend(arch);
+        self.detail = self.detail.take().or(detail);
+    }
+
+    fn describe(&self) -> String {
+        let names = Vec::from_iter(self.architectures.iter().map(Arch::to_string)).join(", ");
+        let count = counted(self.instructions, "instruction");
+        if names.is_empty() { count } else { format!("{count} ({names})") }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Tally {
+    stood_in: Count,
+    unknown: Count,
+    /// Causes that hit many kernels alike: the first error, and the number of kernels.
+    repeated: Vec<(Error, usize)>,
+}
+
+impl Tally {
+    pub(super) fn add(&mut self, event: Event, diagnostics: &mut Diagnostics) {
+        match event {
+            Event::StoodIn { instructions, arch, program } => {
+                self.stood_in.add(instructions, arch, Some(program.display().to_string()));
+            }
+            Event::Unknown { instructions, arch, reason } => {
+                self.unknown.add(instructions, arch, reason)
+            }
+            Event::Failed(error) => match error.cause() {
+                Cause::Sass(cause @ (sass::Error::NoTable { .. } | sass::Error::Vendor(_))) => {
+                    let is_same = |other: &Error| matches!(other.cause(), Cause::Sass(other) if other == cause);
+                    match self.repeated.iter_mut().find(|(other, _)| is_same(other)) {
+                        Some((_, kernels)) => *kernels += 1,
+                        None => self.repeated.push((error, 1)),
+                    }
+                }
+                _ => diagnostics.unreadable(&error),
+            },
+        }
+    }
+
+    pub(super) fn report(self, diagnostics: &mut Diagnostics) {
+        if let Some(program) = &self.stood_in.detail {
+            diagnostics.note(&format!(
+                "{program} decoded {} that our tables do not cover",
+                self.stood_in.describe()
+            ));
+        }
+        if self.unknown.instructions > 0 {
+            let reason =
+                self.unknown.detail.as_ref().map_or(String::new(), |reason| format!(": {reason}"));
+            diagnostics.warning(&format!("{} left as .unknown{reason}", self.unknown.describe()));
+        }
+        for (error, kernels) in self.repeated {
+            let message = format!("{} not decoded: {}", counted(kernels, "kernel"), error.cause());
+            diagnostics.error(&message, Some(error.origin()), error.help());
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! The one error type of the library.
+
+use std::fmt;
+
+use isascope_model::{Kind, Origin};
+
+/// A part of the input that could not be read or decoded. The other parts are not affected.
+#[derive(Debug)]
+pub struct Error(Box<(Origin, Cause)>);
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Cause {
+    #[error(transparent)]
+    Container(#[from] isascope_containers::Cause),
+    #[error(transparent)]
+    Sass(#[from] isascope_sass::Error),
+    #[error("{} is not machine code, so it cannot be disassembled", .0.name().to_uppercase())]
+    NotMachineCode(Kind),
+}
+
+impl Error {
+    pub(crate) fn new(origin: &Origin, cause: impl Into<Cause>) -> Self {
+        Self(Box::new((origin.clone(), cause.into())))
+    }
+
+    /// The part that is at fault.
+    pub fn origin(&self) -> &Origin {
+        &self.0.0
+    }
+
+    pub(crate) fn cause(&self) -> &Cause {
+        &self.0.1
+    }
+
+    /// What the user can do about it, if there is anything to suggest.
+    pub fn help(&self) -> Option<&'static str> {
+        match self.cause() {
+            Cause::Container(cause) => cause.help(),
+            Cause::Sass(cause) => cause.help(),
+            Cause::NotMachineCode(_) => None,
+        }
+    }
+}
+
+impl From<isascope_containers::Error> for Error {
+    fn from(error: isascope_containers::Error) -> Self {
+        Self::new(&error.origin, error.cause)
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.origin(), self.cause())
+    }
+}
+
+impl std::error::Error for Error {}

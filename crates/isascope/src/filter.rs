@@ -1,0 +1,59 @@
+//! Which kernels are wanted.
+
+use isascope_model::Arch;
+use regex::bytes::{Regex, RegexBuilder};
+
+use crate::demangle::demangle;
+
+/// An empty list wants everything.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Filter {
+    pub(crate) architectures: Vec<Arch>,
+    pub(crate) patterns: Vec<Pattern>,
+}
+
+/// Text to find in a name. Names are full of `(`, `*` and `$`, so it is tried as it stands
+/// before it is tried as a regular expression.
+#[derive(Clone, Debug)]
+pub(crate) struct Pattern {
+    pub(crate) text: String,
+    regex: Option<Regex>,
+}
+
+/// Compiles a regular expression for names and instructions, which are ASCII.
+pub(crate) fn regex(text: &str) -> Result<Regex, regex::Error> {
+    RegexBuilder::new(text).unicode(false).build()
+}
+
+impl Pattern {
+    pub(crate) fn new(text: &str) -> Self {
+        let is_plain = regex::escape(text) == text;
+        // `*gemm*` is no regular expression, but its meaning is clear.
+        let as_wildcards = |_| regex(&regex::escape(text).replace(r"\*", ".*"));
+        let regex = (!is_plain).then(|| regex(text).or_else(as_wildcards).ok()).flatten();
+        Self { text: text.to_owned(), regex }
+    }
+
+    fn is_in(&self, name: &str) -> bool {
+        name.contains(&self.text)
+            || self.regex.as_ref().is_some_and(|regex| regex.is_match(name.as_bytes()))
+    }
+}
+
+impl Filter {
+    pub(crate) fn wants_arch(&self, arch: Option<Arch>) -> bool {
+        let selects = |wanted: &Arch| arch.is_some_and(|arch| wanted.selects(arch));
+        self.architectures.is_empty() || self.architectures.iter().any(selects)
+    }
+
+    /// Judges by a container's header, which may lack the suffix that the code itself has.
+    pub(crate) fn may_want_arch(&self, declared: Arch) -> bool {
+        self.architectures.is_empty()
+            || self.architectures.iter().any(|wanted| wanted.base() == declared.base())
+    }
+
+    pub(crate) fn wants_name(&self, name: &str) -> bool {
+        let matches = |name: &str| self.patterns.iter().any(|pattern| pattern.is_in(name));
+        self.patterns.is_empty() || matches(name) || matches(&demangle(name))
+    }
+}

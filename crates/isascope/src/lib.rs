@@ -1,0 +1,44 @@
+//! Opens GPU kernel files with no GPU or vendor SDK.
+//!
+//! [`open`] takes a cubin, a fatbin, a host program or library, a wheel, a folder or a saved
+//! listing, and yields its kernels. Nothing is decoded until [`Kernel::disassemble`].
+//!
+//! ```
+//! # std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../..")).unwrap();
+//! use isascope::{Decoder, Reader};
+//!
+//! let reader = Reader::new().arch("sm_90".parse()?).kernel("matmul");
+//! for kernel in reader.open("samples/matmul.fatbin") {
+//!     let kernel = kernel?;
+//!     println!("{}: {:?} registers", kernel.demangled(), kernel.resources().registers);
+//!     let listing = kernel.disassemble(Decoder::Own)?;
+//!     for instruction in listing.instructions() {
+//!         println!("{:04x} {}", instruction.offset, listing.text(instruction));
+//!     }
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+// Some of what a module knows is only shown by the command.
+#![cfg_attr(not(feature = "command"), allow(dead_code))]
+
+#[cfg(feature = "command")]
+#[doc(hidden)]
+pub mod command;
+mod demangle;
+mod error;
+mod filter;
+mod id;
+mod kernel;
+mod module;
+mod reader;
+mod workers;
+
+pub use error::Error;
+pub use isascope_model::{
+    Arch, Controls, Encoding, Instruction, Kind, Label, Launch, Listing, Note, NoteKind, Origin,
+    Parameter, ParseArchError, Piece, Resources, SmSuffix, Step,
+};
+pub use isascope_sass::Decoder;
+pub use kernel::Kernel;
+pub use reader::{Kernels, Reader, open};

@@ -1,0 +1,143 @@
+//! From an input to its kernels.
+
+use std::fmt;
+use std::num::NonZeroUsize;
+use std::path::Path;
+use std::sync::Arc;
+
+use isascope_containers::{CodeObject, Walk};
+use isascope_model::Arch;
+
+use crate::filter::{Filter, Pattern};
+use crate::id::Ids;
+use crate::module::{Module, Unpack};
+use crate::workers::Workers;
+use crate::{Error, Kernel};
+
+/// How many unpacked bytes may be opened ahead of their use.
+const OPEN_AHEAD_BYTES: u64 = 32 << 20;
+
+/// The kernels of a file or folder, with the defaults of [`Reader::new`].
+pub fn open(path: impl AsRef<Path>) -> Kernels {
+    Reader::new().open(path)
+}
+
+/// Chooses which kernels to read. What is not chosen is not even unpacked, where possible.
+#[derive(Clone, Debug, Default)]
+pub struct Reader {
+    pub(crate) filter: Filter,
+    with_link_inputs: bool,
+    pub(crate) workers: Workers,
+}
+
+impl Reader {
+    /// A reader of all kernels, on all processors.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds an architecture to those wanted. `sm_90` also selects `sm_90a`.
+    #[must_use]
+    pub fn arch(mut self, arch: Arch) -> Self {
+        self.filter.architectures.push(arch);
+        self
+    }
+
+    /// Adds a name to those wanted: a part of the mangled or the demangled name, as plain text or
+    /// as a regular expression.
+    #[must_use]
+    pub fn kernel(mut self, pattern: &str) -> Self {
+        self.filter.patterns.push(Pattern::new(pattern));
+        self
+    }
+
+    /// Also reads the relocatable copies that a device-linked binary keeps beside its linked code.
+    #[must_use]
+    pub fn link_inputs(mut self, include: bool) -> Self {
+        self.with_link_inputs = include;
+        self
+    }
+
+    /// Sets the number of threads. The results and their order do not depend on it.
+    #[must_use]
+    pub fn threads(mut self, count: NonZeroUsize) -> Self {
+        self.workers = Workers::new(count);
+        self
+    }
+
+    /// The kernels of a file or folder. The file must not change while they are in use.
+    pub fn open(&self, path: impl AsRef<Path>) -> Kernels {
+        self.kernels(Walk::path(path))
+    }
+
+    /// The kernels of a file in memory. `name` stands for it in origins and errors.
+    pub fn open_bytes(&self, name: &str, bytes: Vec<u8>) -> Kernels {
+        self.kernels(Walk::bytes(name, bytes))
+    }
+
+    fn kernels(&self, walk: Walk) -> Kernels {
+        let mut ids = Ids::default();
+        let modules = self.modules([walk].into_iter(), Unpack::Everything, Arc::new);
+        Kernels(Box::new(modules.flat_map(move |module| match module {
+            Ok(module) => {
+                let ids = module.kernels.iter().map(|kernel| ids.next(kernel)).enumerate();
+                ids.map(|(index, id)| Ok(Kernel::new(Arc::clone(&module), index, id))).collect()
+            }
+            Err(error) => vec![Err(error)],
+        })))
+    }
+
+    /// Opens the wanted modules in parallel, and passes each through `finish` on the same thread.
+    pub(crate) fn modules<T, W, F>(
+        &self,
+        walks: W,
+        unpack: Unpack,
+        finish: F,
+    ) -> impl Iterator<Item = Result<T, Error>> + use<T, W, F>
+    where
+        T: Send + 'static,
+        W: Iterator<Item = Walk>,
+        F: Fn(Module) -> T + Send + Sync + 'static,
+    {
+        let (filter, with_link_inputs) = (self.filter.clone(), self.with_link_inputs);
+        let objects = walks.flat_map(move |walk| walk.with_link_inputs(with_link_inputs)).filter(
+            move |object| {
+                object
+                    .as_ref()
+                    .ok()
+                    .and_then(CodeObject::arch)
+                    .is_none_or(|arch| filter.may_want_arch(arch))
+            },
+        );
+        let sized =
+            objects.map(|object| (object.as_ref().map_or(0, CodeObject::claimed_len), object));
+        let filter = self.filter.clone();
+        let open = move |object: Result<CodeObject, isascope_containers::Error>| match object
+            .map_err(Error::from)
+            .and_then(|object| Module::open(&object, &filter, unpack))
+        {
+            Ok(modules) => modules.into_iter().map(|module| Ok(finish(module))).collect(),
+            Err(error) => vec![Err(error)],
+        };
+        self.workers.map(sized, OPEN_AHEAD_BYTES, open).flatten()
+    }
+}
+
+/// An iterator over kernels, in a stable order.
+///
+/// A part of the input that cannot be read gives an error, and the iteration goes on after it.
+pub struct Kernels(Box<dyn Iterator<Item = Result<Kernel, Error>> + Send>);
+
+impl Iterator for Kernels {
+    type Item = Result<Kernel, Error>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.0.next()
+    }
+}
+
+impl fmt::Debug for Kernels {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Kernels").finish_non_exhaustive()
+    }
+}

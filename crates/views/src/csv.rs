@@ -1,0 +1,98 @@
+//! CSV. An empty cell means "not known".
+
+use std::borrow::Cow;
+
+use isascope_model::{Arch, Origin};
+
+use crate::{Excerpt, Subject, printable};
+
+/// The first line before [`write_kernel`].
+pub const KERNELS: &str = "id,name,demangled,arch,kind,entry,origin,registers,shared_bytes,\
+                           dynamic_shared_bytes,stack_bytes,code_bytes,spills\n";
+
+/// The first line before [`write_instructions`].
+pub const INSTRUCTIONS: &str =
+    "kernel,offset,instruction,guard,wait_mask,read_scoreboard,write_scoreboard,yield,stall\n";
+
+/// The first line before [`write_file`].
+pub const FILES: &str = "path,kind,arch,bytes,origin\n";
+
+/// Writes a kernel's row.
+pub fn write_kernel(out: &mut Vec<u8>, subject: &Subject<'_>) {
+    let (kernel, resources) = (subject.kernel, subject.kernel.resources);
+    let row = [
+        subject.id.into(),
+        kernel.name.as_str().into(),
+        subject.demangled.into(),
+        cell(kernel.arch),
+        kernel.kind.name().into(),
+        cell(kernel.is_entry),
+        subject.origin.to_string().into(),
+        cell(resources.registers),
+        cell(resources.shared_bytes),
+        cell(kernel.launch.as_ref().and_then(|launch| launch.dynamic_shared_bytes)),
+        cell(resources.stack_bytes),
+        cell(resources.code_bytes),
+        cell(resources.spills),
+    ];
+    write_rows(out, [row]);
+}
+
+/// Writes a row per instruction. The guard has its own column, without the `@` that would make a
+/// spreadsheet take the cell for a formula.
+pub fn write_instructions(out: &mut Vec<u8>, subject: &Subject<'_>, excerpt: Excerpt<'_>) {
+    let rows = excerpt.instructions().iter().map(|instruction| {
+        let text = excerpt.listing.text(instruction);
+        let (guard, text) =
+            text.strip_prefix('@').and_then(|rest| rest.split_once(' ')).unwrap_or(("", text));
+        let controls = instruction.controls;
+        [
+            subject.id.into(),
+            cell(Some(instruction.offset)),
+            text.into(),
+            guard.into(),
+            cell(controls.map(|controls| controls.wait_mask)),
+            cell(controls.and_then(|controls| controls.read_scoreboard)),
+            cell(controls.and_then(|controls| controls.write_scoreboard)),
+            cell(controls.map(|controls| controls.yields)),
+            cell(controls.map(|controls| controls.stall)),
+        ]
+    });
+    write_rows(out, rows);
+}
+
+/// Writes the row of an extracted file.
+pub fn write_file(
+    out: &mut Vec<u8>,
+    path: &str,
+    kind: &str,
+    arch: Option<Arch>,
+    bytes: usize,
+    origin: &Origin,
+) {
+    write_rows(
+        out,
+        [[path.into(), kind.into(), cell(arch), cell(Some(bytes)), cell(Some(origin))]],
+    );
+}
+
+fn cell(value: Option<impl ToString>) -> Cow<'static, str> {
+    value.map_or(Cow::Borrowed(""), |value| value.to_string().into())
+}
+
+fn write_rows<'a, const N: usize>(
+    out: &mut Vec<u8>,
+    rows: impl IntoIterator<Item = [Cow<'a, str>; N]>,
+) {
+    let mut writer = csv::Writer::from_writer(out);
+    for row in rows {
+        let cells = row.iter().map(|text| match printable(text) {
+            text if text.starts_with(['=', '+', '-', '@']) => {
+                Cow::Owned(format!("'{text}").into_bytes())
+            }
+            Cow::Borrowed(text) => Cow::Borrowed(text.as_bytes()),
+            Cow::Owned(text) => Cow::Owned(text.into_bytes()),
+        });
+        writer.write_record(cells).expect("the rows are of one length, and memory takes any write");
+    }
+}

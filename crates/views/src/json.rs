@@ -1,0 +1,167 @@
+//! JSON documents: `{"schema": 1, LIST: [...], "errors": [...]}`, with one item on each line.
+//!
+//! Items are rendered apart, each after a comma. [`start`] says how the first is to be joined.
+
+use isascope_model::{Arch, Controls, Instruction, Listing, Origin};
+use serde::{Serialize, Serializer};
+use serde_json::{Value, json};
+
+use crate::{Excerpt, Subject};
+
+/// The text before the items, and how many bytes of the first item to leave out.
+pub fn start(list: &str) -> (String, usize) {
+    (format!("{{\"schema\":1,\"{list}\":["), ",".len())
+}
+
+/// The text after the items, with the parts of the input that could not be read.
+pub fn end(errors: &[(Option<Origin>, String)]) -> String {
+    let describe = |(origin, message): &(Option<Origin>, String)| json!({"origin": origin.as_ref().map(Origin::to_string), "message": message});
+    format!("\n],\"errors\":{}}}\n", Value::from_iter(errors.iter().map(describe)))
+}
+
+fn write_item(out: &mut Vec<u8>, item: &impl Serialize) {
+    out.extend_from_slice(b",\n");
+    serde_json::to_writer(out, item)
+        .expect("the items have only string keys, and memory takes any write");
+}
+
+/// Writes an item of `kernels`, with its instructions if there is an excerpt.
+pub fn write_kernel(out: &mut Vec<u8>, subject: &Subject<'_>, excerpt: Option<Excerpt<'_>>) {
+    let (kernel, resources) = (subject.kernel, subject.kernel.resources);
+    let launch = kernel.launch.as_ref();
+    let item = KernelItem {
+        id: subject.id,
+        name: Some(kernel.name.as_str()).filter(|name| !name.is_empty()),
+        demangled: Some(subject.demangled).filter(|name| !name.is_empty()),
+        arch: kernel.arch.map(|arch| arch.to_string()),
+        kind: kernel.kind.name(),
+        entry: kernel.is_entry,
+        origin: subject.origin.to_string(),
+        registers: resources.registers,
+        shared_bytes: resources.shared_bytes,
+        dynamic_shared_bytes: launch.and_then(|launch| launch.dynamic_shared_bytes),
+        stack_bytes: resources.stack_bytes,
+        code_bytes: resources.code_bytes,
+        spills: resources.spills,
+        occupancy: Occupancy { waves: None },
+        launch: launch.map(|launch| LaunchItem {
+            warps: launch.warps,
+            threads: launch.threads,
+            stages: launch.stages,
+            cluster_blocks: launch.cluster_blocks,
+        }),
+        instructions: excerpt.map(Instructions),
+    };
+    write_item(out, &item);
+}
+
+/// Writes an item of `files`.
+pub fn write_file(
+    out: &mut Vec<u8>,
+    path: &str,
+    kind: &str,
+    arch: Option<Arch>,
+    bytes: usize,
+    origin: &Origin,
+) {
+    let (arch, origin) = (arch.map(|arch| arch.to_string()), origin.to_string());
+    write_item(
+        out,
+        &json!({"path": path, "kind": kind, "arch": arch, "bytes": bytes, "origin": origin}),
+    );
+}
+
+#[derive(Serialize)]
+struct KernelItem<'a> {
+    id: &'a str,
+    name: Option<&'a str>,
+    demangled: Option<&'a str>,
+    arch: Option<String>,
+    kind: &'static str,
+    entry: Option<bool>,
+    origin: String,
+    registers: Option<u32>,
+    shared_bytes: Option<u64>,
+    dynamic_shared_bytes: Option<u64>,
+    stack_bytes: Option<u64>,
+    code_bytes: Option<u64>,
+    spills: Option<bool>,
+    occupancy: Occupancy,
+    launch: Option<LaunchItem>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    instructions: Option<Instructions<'a>>,
+}
+
+/// Part of the schema. Nothing works it out yet, so it is always "not known".
+#[derive(Serialize)]
+struct Occupancy {
+    waves: Option<u32>,
+}
+
+#[derive(Serialize)]
+struct LaunchItem {
+    warps: Option<u32>,
+    threads: Option<u32>,
+    stages: Option<u32>,
+    cluster_blocks: Option<u32>,
+}
+
+struct Instructions<'a>(Excerpt<'a>);
+
+impl Serialize for Instructions<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(
+            self.0.instructions().iter().map(|i| InstructionItem::new(self.0.listing, i)),
+        )
+    }
+}
+
+#[derive(Serialize)]
+struct InstructionItem<'a> {
+    offset: u32,
+    text: &'a str,
+    bytes: Option<String>,
+    controls: Option<ControlsItem>,
+    label: Option<&'a str>,
+    target: Option<u32>,
+    notes: Vec<NoteItem<'a>>,
+}
+
+#[derive(Serialize)]
+struct ControlsItem {
+    wait_mask: u8,
+    read_scoreboard: Option<u8>,
+    write_scoreboard: Option<u8>,
+    #[serde(rename = "yield")]
+    yields: bool,
+    stall: u8,
+}
+
+#[derive(Serialize)]
+struct NoteItem<'a> {
+    kind: &'static str,
+    text: &'a str,
+}
+
+impl<'a> InstructionItem<'a> {
+    fn new(listing: &'a Listing, instruction: &Instruction) -> Self {
+        let digits = instruction.encoding.bytes().iter().flat_map(|byte| [byte >> 4, byte & 0xf]);
+        let bytes: String = digits.filter_map(|digit| char::from_digit(digit.into(), 16)).collect();
+        let controls =
+            |Controls { wait_mask, read_scoreboard, write_scoreboard, yields, stall }| {
+                ControlsItem { wait_mask, read_scoreboard, write_scoreboard, yields, stall }
+            };
+        let notes = listing.notes_at(instruction.offset).iter();
+        Self {
+            offset: instruction.offset,
+            text: listing.text(instruction),
+            bytes: Some(bytes).filter(|bytes| !bytes.is_empty()),
+            controls: instruction.controls.map(controls),
+            label: listing.label_at(instruction.offset).map(|label| label.name.as_str()),
+            target: instruction.target,
+            notes: notes
+                .map(|note| NoteItem { kind: note.kind.name(), text: &note.text })
+                .collect(),
+        }
+    }
+}

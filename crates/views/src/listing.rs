@@ -1,0 +1,180 @@
+//! The listing for people: labels, a column of scheduling controls, and notes.
+
+use isascope_model::{Controls, Instruction, Kernel, Listing, NoteKind};
+
+use crate::number::{counted, hex8, offset_digits, size};
+use crate::paint::pad;
+use crate::{Excerpt, Paint, Subject, Tone};
+
+const CONTROLS_HEADING: &str = "wait   rd wr y stall";
+
+/// Room for `@!UP0` and a space, so that opcodes line up.
+const GUARD_WIDTH: usize = 6;
+
+/// Notes line up after instructions no longer than this.
+const TEXT_WIDTH: usize = 54;
+
+/// Writes a kernel's heading and instructions.
+pub fn write(out: &mut Vec<u8>, paint: Paint, subject: &Subject<'_>, excerpt: Excerpt<'_>) {
+    let Excerpt { listing, matches } = excerpt;
+    write_heading(out, paint, subject, matches.map(<[_]>::len));
+    let instructions = excerpt.instructions();
+    let lines = Lines {
+        paint,
+        listing,
+        offset_digits: offset_digits(instructions.last().map_or(0, |last| last.offset)),
+        has_controls: instructions.iter().any(|instruction| instruction.controls.is_some()),
+    };
+    if matches.is_some() {
+        instructions.iter().for_each(|instruction| lines.write(out, instruction));
+        return out.push(b'\n');
+    }
+    lines.write_column_headings(out);
+    let padding = padding_len(listing);
+    let mut labels = listing.labels().iter().peekable();
+    for instruction in &instructions[..instructions.len() - padding] {
+        if let Some(label) = labels.next_if(|label| label.offset <= instruction.offset) {
+            if label.is_function {
+                out.push(b'\n');
+            }
+            paint.text(out, Tone::Label, &label.name);
+            out.extend_from_slice(b":\n");
+        }
+        lines.write(out, instruction);
+    }
+    if padding > 0 {
+        paint.text(out, Tone::Faint, &format!("  ({} of padding)", counted(padding, "NOP")));
+        out.push(b'\n');
+    }
+    out.push(b'\n');
+}
+
+/// The `NOP`s after the branch to itself that closes a kernel. Nothing can reach them.
+fn padding_len(listing: &Listing) -> usize {
+    let mut backwards = listing.instructions().iter().rev();
+    let is_filler =
+        |i: &&Instruction| listing.text_bytes(i) == b"NOP" && listing.label_at(i.offset).is_none();
+    let fillers = backwards.clone().take_while(is_filler).count();
+    let is_closed = backwards.nth(fillers).is_some_and(|last| last.target == Some(last.offset));
+    if is_closed { fillers } else { 0 }
+}
+
+fn write_heading(out: &mut Vec<u8>, paint: Paint, subject: &Subject<'_>, matches: Option<usize>) {
+    let name = if subject.demangled.is_empty() { "(unnamed)" } else { subject.demangled };
+    paint.text(out, Tone::Strong, name);
+    out.extend_from_slice(b"\n  ");
+    let mut facts = Vec::from_iter(subject.kernel.arch.map(|arch| arch.to_string()));
+    match matches {
+        Some(count) => facts.push(counted(count, "matching instruction")),
+        None => facts.extend(resources(subject.kernel)),
+    }
+    if !facts.is_empty() {
+        paint.text(out, Tone::Plain, &facts.join(", "));
+        out.extend_from_slice(if matches.is_some() { b", " } else { b"\n  " });
+    }
+    paint.text(out, Tone::Faint, &format!("in {}", subject.origin));
+    out.push(b'\n');
+}
+
+fn resources(kernel: &Kernel) -> impl Iterator<Item = String> {
+    let (resources, launch) = (kernel.resources, kernel.launch.as_ref());
+    let bytes = |value: Option<u64>, what| {
+        value.filter(|&bytes| bytes > 0).map(|bytes| format!("{} {what}", size(bytes)))
+    };
+    let facts = [
+        launch.and_then(|launch| launch.warps).map(|warps| counted(warps as usize, "warp")),
+        resources.registers.map(|registers| counted(registers as usize, "register")),
+        bytes(resources.shared_bytes, "shared"),
+        bytes(launch.and_then(|launch| launch.dynamic_shared_bytes), "dynamic shared"),
+        bytes(resources.stack_bytes, "stack"),
+        (resources.spills == Some(true)).then(|| "spills".to_owned()),
+        bytes(resources.code_bytes, "of code"),
+    ];
+    facts.into_iter().flatten()
+}
+
+struct Lines<'listing> {
+    paint: Paint,
+    listing: &'listing Listing,
+    offset_digits: usize,
+    has_controls: bool,
+}
+
+impl Lines<'_> {
+    fn write_column_headings(&self, out: &mut Vec<u8>) {
+        out.push(b'\n');
+        if self.has_controls {
+            pad(out, 2 + self.offset_digits + 2);
+            self.paint.text(out, Tone::Faint, CONTROLS_HEADING);
+            out.push(b'\n');
+        }
+    }
+
+    fn write(&self, out: &mut Vec<u8>, instruction: &Instruction) {
+        pad(out, 2);
+        self.paint.trusted(out, Tone::Faint, &hex8(instruction.offset)[8 - self.offset_digits..]);
+        pad(out, 2);
+        match instruction.controls {
+            Some(controls) => self.write_controls(out, controls),
+            None if self.has_controls => pad(out, CONTROLS_HEADING.len() + 1),
+            None => {}
+        }
+        let width = self.write_text(out, instruction);
+        for (index, note) in self.listing.notes_at(instruction.offset).iter().enumerate() {
+            if index == 0 {
+                pad(out, TEXT_WIDTH.saturating_sub(width) + 2);
+            }
+            self.paint.trusted(out, Tone::Faint, if index == 0 { b"// " } else { b"; " });
+            let tone = if note.kind == NoteKind::Spill { Tone::Alarm } else { Tone::Remark };
+            self.paint.text(out, tone, &note.text);
+        }
+        out.push(b'\n');
+    }
+
+    /// Scoreboards are shown by number in all three columns, so that a wait can be traced by eye.
+    fn write_controls(&self, out: &mut Vec<u8>, controls: Controls) {
+        let waits: [u8; 6] = std::array::from_fn(|n| {
+            if controls.wait_mask >> n & 1 == 1 { b'0' + n as u8 } else { b'.' }
+        });
+        let scoreboard = |number: Option<u8>| [number.map_or(b'.', |number| b'0' + number)];
+        let fields: [(&[u8], Tone, usize); 4] = [
+            (&waits, Tone::Label, 2),
+            (&scoreboard(controls.read_scoreboard), Tone::Label, 2),
+            (&scoreboard(controls.write_scoreboard), Tone::Label, 1),
+            (if controls.yields { b"Y" } else { b"." }, Tone::Plain, 4),
+        ];
+        for (text, tone, gap) in fields {
+            let is_unset = text.iter().all(|&byte| byte == b'.');
+            self.paint.trusted(out, if is_unset { Tone::Faint } else { tone }, text);
+            pad(out, gap);
+        }
+        let tens = if controls.stall >= 10 { b'0' + controls.stall / 10 } else { b' ' };
+        out.extend_from_slice(&[tens, b'0' + controls.stall % 10, b' ']);
+    }
+
+    /// Returns the width written.
+    fn write_text(&self, out: &mut Vec<u8>, instruction: &Instruction) -> usize {
+        let label = instruction.target.and_then(|target| self.listing.label_at(target));
+        let text = match label {
+            Some(_) => self.listing.text_before_target(instruction),
+            None => self.listing.text(instruction).trim_end(),
+        };
+        let guard_len =
+            if text.starts_with('@') { text.find(' ').map_or(0, |space| space + 1) } else { 0 };
+        let indent = GUARD_WIDTH.saturating_sub(guard_len);
+        pad(out, indent);
+        if instruction.is_unknown {
+            self.paint.trusted(out, Tone::Alarm, text.as_bytes());
+        } else if self.paint.colour {
+            self.listing.lex(text, &mut |piece, part| {
+                self.paint.trusted(out, piece.into(), part.as_bytes())
+            });
+        } else {
+            out.extend_from_slice(text.as_bytes());
+        }
+        if let Some(label) = label {
+            self.paint.text(out, Tone::Label, &label.name);
+        }
+        indent + text.len() + label.map_or(0, |label| label.name.len())
+    }
+}

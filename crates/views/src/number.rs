@@ -1,0 +1,61 @@
+//! Numbers as text. The hexadecimal ones are written for every instruction, so they avoid `fmt`.
+
+/// Eight lower-case digits, worked out for all nibbles at once.
+#[inline]
+pub(crate) fn hex8(value: u32) -> [u8; 8] {
+    const ONES: u64 = 0x0101_0101_0101_0101;
+    let mut spread = u64::from(value);
+    spread = (spread | spread << 16) & 0x0000_ffff_0000_ffff;
+    spread = (spread | spread << 8) & 0x00ff_00ff_00ff_00ff;
+    spread = (spread | spread << 4) & (0x0f * ONES);
+    let is_letter = ((spread + 6 * ONES) >> 4) & ONES;
+    (spread + u64::from(b'0') * ONES + is_letter * u64::from(b'a' - b'9' - 1)).to_be_bytes()
+}
+
+/// The digits that an offset is printed with: at least four.
+#[inline]
+pub(crate) fn offset_digits(offset: u32) -> usize {
+    (8 - offset.leading_zeros() as usize / 4).max(4)
+}
+
+/// `12,345`
+pub(crate) fn grouped(value: u64) -> String {
+    match value {
+        ..1000 => value.to_string(),
+        _ => format!("{},{:03}", grouped(value / 1000), value % 1000),
+    }
+}
+
+/// `1 kernel` or `1,437 kernels`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count as u64), if count == 1 { "" } else { "s" })
+}
+
+/// `640 B` or `12.0 MiB`.
+pub(crate) fn size(bytes: u64) -> String {
+    let units = [(30, "GiB"), (20, "MiB"), (10, "KiB")];
+    match units.iter().find(|(shift, _)| bytes >> shift > 0) {
+        Some((shift, unit)) => format!("{:.1} {unit}", bytes as f64 / f64::from(1u32 << shift)),
+        None => format!("{bytes} B"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hex_digits_equal_those_of_the_standard_library() {
+        for value in (0..=u32::MAX).step_by(65_521).chain([0xffff, 0x1_0000, u32::MAX]) {
+            assert_eq!(hex8(value), format!("{value:08x}").as_bytes());
+            assert_eq!(offset_digits(value), format!("{value:04x}").len());
+        }
+    }
+
+    #[test]
+    fn counts_and_sizes_read_well() {
+        assert_eq!(counted(1, "kernel"), "1 kernel");
+        assert_eq!(counted(1_002_003, "kernel"), "1,002,003 kernels");
+        assert_eq!([size(1023), size(1536), size(3 << 20)], ["1023 B", "1.5 KiB", "3.0 MiB"]);
+    }
+}

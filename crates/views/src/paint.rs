@@ -1,0 +1,98 @@
+//! Colour, and text that is safe to send to a terminal.
+
+use std::borrow::Cow;
+
+use isascope_model::Piece;
+
+/// The role of a run of text. Only the terminal's own palette is used, to suit any theme.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tone {
+    /// Ordinary text.
+    Plain,
+    /// Names of kernels, opcodes and headings.
+    Strong,
+    /// What matters least.
+    Faint,
+    /// Registers.
+    Register,
+    /// Guards and predicates.
+    Condition,
+    /// Literals.
+    Number,
+    /// Labels.
+    Label,
+    /// Notes and other names.
+    Remark,
+    /// Spills, unknown instructions and errors.
+    Alarm,
+}
+
+impl Tone {
+    fn escape(self) -> &'static str {
+        match self {
+            Self::Plain => "",
+            Self::Strong => "\x1b[1m",
+            Self::Faint => "\x1b[2m",
+            Self::Register => "\x1b[36m",
+            Self::Condition => "\x1b[35m",
+            Self::Number => "\x1b[34m",
+            Self::Label => "\x1b[33m",
+            Self::Remark => "\x1b[32m",
+            Self::Alarm => "\x1b[1;31m",
+        }
+    }
+}
+
+impl From<Piece> for Tone {
+    fn from(piece: Piece) -> Self {
+        match piece {
+            Piece::Opcode => Self::Strong,
+            Piece::Guard | Piece::Predicate => Self::Condition,
+            Piece::Register => Self::Register,
+            Piece::Number => Self::Number,
+            _ => Self::Plain,
+        }
+    }
+}
+
+/// Whether to use colour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Paint {
+    /// False for plain text.
+    pub colour: bool,
+}
+
+impl Paint {
+    /// Appends text from any source.
+    pub fn text(self, out: &mut Vec<u8>, tone: Tone, text: &str) {
+        self.trusted(out, tone, printable(text).as_bytes());
+    }
+
+    /// Appends text that is known to be printable.
+    pub(crate) fn trusted(self, out: &mut Vec<u8>, tone: Tone, text: &[u8]) {
+        if !self.colour || tone == Tone::Plain || text.is_empty() {
+            return out.extend_from_slice(text);
+        }
+        out.extend_from_slice(tone.escape().as_bytes());
+        out.extend_from_slice(text);
+        out.extend_from_slice(b"\x1b[0m");
+    }
+}
+
+/// The text with control characters, and those that reorder a line, written as escapes.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let is_active =
+        |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    // Names run to kilobytes. Without an early exit, this first test is vectorised.
+    let is_plain_ascii = text.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~'));
+    if is_plain_ascii || !text.contains(is_active) {
+        return Cow::Borrowed(text);
+    }
+    let escape =
+        |c: char| if is_active(c) { c.escape_default().to_string() } else { c.to_string() };
+    Cow::Owned(text.chars().map(escape).collect())
+}
+
+pub(crate) fn pad(out: &mut Vec<u8>, spaces: usize) {
+    out.resize(out.len() + spaces, b' ');
+}
