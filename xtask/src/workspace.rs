@@ -2,6 +2,7 @@
 
 use std::env;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 /// The top of the checkout.
 pub fn root() -> &'static Path {
@@ -17,4 +18,11 @@ pub fn target() -> PathBuf {
 pub fn downloads() -> PathBuf {
     env::var_os("ISASCOPE_DOWNLOADS")
         .map_or_else(|| target().join("downloads"), |path| root().join(path))
+}
+
+/// A Cargo command at the top of the checkout.
+pub fn cargo(subcommand: &str) -> Command {
+    let mut command = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    command.args([subcommand, "--locked"]).current_dir(root());
+    command
 }

@@ -1,0 +1,54 @@
+//! Times a command with its output discarded.
+
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+
+/// A quick command is repeated until this much time has passed, or [`MAX_RUNS`] runs.
+const TIME_PER_COMMAND: Duration = Duration::from_secs(3);
+const MAX_RUNS: usize = 300;
+
+/// What a command took.
+#[derive(Clone, Copy)]
+pub struct Cost {
+    /// The median wall time of the runs.
+    pub time: Duration,
+    /// The greatest resident memory of any one process, mapped files included.
+    pub peak_bytes: Option<u64>,
+    pub runs: usize,
+}
+
+/// Runs a command repeatedly. A failure is an error, as it would make the figure meaningless.
+pub fn measure(command: &mut Command) -> Result<Cost> {
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    let (mut times, mut peak_bytes) = (Vec::new(), None);
+    while times.len() < MAX_RUNS && times.iter().sum::<Duration>() < TIME_PER_COMMAND {
+        let start = Instant::now();
+        let (succeeded, peak) =
+            wait(command.spawn().with_context(|| format!("cannot start {command:?}"))?)?;
+        times.push(start.elapsed());
+        ensure!(succeeded, "{command:?} failed");
+        peak_bytes = peak_bytes.max(peak);
+    }
+    times.sort_unstable();
+    Ok(Cost { time: times[times.len() / 2], peak_bytes, runs: times.len() })
+}
+
+#[cfg(target_os = "linux")]
+#[expect(unsafe_code, reason = "only wait4 gives the memory of one child")]
+fn wait(child: Child) -> Result<(bool, Option<u64>)> {
+    let mut status = 0;
+    // SAFETY: all zeros is a valid `rusage`, and both pointers outlive the call.
+    let (waited, usage) = unsafe {
+        let mut usage: libc::rusage = std::mem::zeroed();
+        (libc::wait4(child.id() as libc::pid_t, &mut status, 0, &mut usage), usage)
+    };
+    ensure!(waited > 0, std::io::Error::last_os_error());
+    Ok((status == 0, Some(usage.ru_maxrss as u64 * 1024)))
+}
+
+#[cfg(not(target_os = "linux"))]
+fn wait(mut child: Child) -> Result<(bool, Option<u64>)> {
+    Ok((child.wait()?.success(), None))
+}
