@@ -39,7 +39,7 @@ pub fn run() -> Result<()> {
         "nvcc -gencode arch=compute_100f,code=sm_100f -gencode arch=compute_90,code=lto_90 -rdc=true -fatbin -o lto.fatbin ../sources/ramp.cu".into(),
         "nvcc -arch=sm_90 -cubin -o calls.cubin ../sources/calls.cu".into(),
         "nvcc -arch=sm_80 -rdc=true -cubin -o relocatable.cubin ../sources/calls.cu".into(),
-        "nvcc -arch=sm_100 -cubin -o branches.cubin ../sources/branches.cu".into(),
+        "nvcc -arch=sm_120 -cubin -o branches.cubin ../sources/branches.cu".into(),
         "fatbinary --create=group.fatbin --concat --image3=kind=elf,sm=80,file=mark-13.5-sm_80.cubin --image3=kind=elf,sm=90a,file=mark-13.5-sm_90a.cubin".into(),
     ];
     for command in &commands {

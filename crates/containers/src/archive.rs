@@ -30,7 +30,10 @@ pub(crate) fn expand(bytes: &Bytes, origin: &Origin) -> Vec<Node> {
                 .ok_or_else(|| Cause::truncated("the member", start, len, bytes)),
         };
         match content {
-            Ok(content) => Node::Content(content, inner),
+            Ok(content) => {
+                content.release();
+                Node::Content(content, inner)
+            }
             Err(cause) => Node::Failed(cause.at(&inner)),
         }
     });

@@ -71,15 +71,27 @@ impl Bytes {
         Ok(Self { range: 0..map.len(), storage: Arc::new(Storage::Mapped(map)) })
     }
 
-    /// Tells the system that these bytes need not stay resident. They can still be read.
+    /// Tells the system that a pass through the file is done with these bytes, so that they need
+    /// not stay resident. They can still be read.
+    ///
+    /// One touch can map a whole block, and bring back what was released before. So this covers
+    /// the blocks that end within these bytes, and a few before them.
     #[cfg_attr(unix, expect(unsafe_code, reason = "memmap2 marks this advice unsafe"))]
     pub fn release(&self) {
         #[cfg(unix)]
         if let Storage::Mapped(map) = &*self.storage {
-            let advice = memmap2::UncheckedAdvice::DontNeed;
-            // SAFETY: the pages of a shared, read-only file map come back with the same content.
-            // The call is only advice, so its failure changes nothing.
-            let _ = unsafe { map.unchecked_advise_range(advice, self.range.start, self.len()) };
+            const BLOCK_BYTES: usize = 2 << 20;
+            const BLOCKS_BEHIND: usize = 4;
+            let (first, last) = (self.range.start / BLOCK_BYTES, self.range.end / BLOCK_BYTES);
+            if first < last {
+                let start = first.saturating_sub(BLOCKS_BEHIND) * BLOCK_BYTES;
+                let advice = memmap2::UncheckedAdvice::DontNeed;
+                // SAFETY: the pages of a shared, read-only file map come back with the same
+                // content. The call is only advice, so its failure changes nothing.
+                let _ = unsafe {
+                    map.unchecked_advise_range(advice, start, last * BLOCK_BYTES - start)
+                };
+            }
         }
     }
 

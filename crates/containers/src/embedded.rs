@@ -17,19 +17,9 @@ enum Image {
 
 /// Every whole image in `data`. A magic number with nothing valid behind it is just data.
 pub(crate) fn expand(data: &Bytes, origin: &Origin) -> Vec<Node> {
-    let signatures: [(&[u8], Image); 3] =
-        [(fatbin::MAGIC, Image::Fatbin), (elf::MAGIC, Image::Cubin), (b".target sm_", Image::Ptx)];
-    let mut hits: Vec<(usize, Image)> = signatures
-        .iter()
-        .flat_map(|&(signature, image)| {
-            memmem::find_iter(data, signature).map(move |at| (at, image))
-        })
-        .collect();
-    hits.sort_unstable();
-
     let mut nodes = Vec::new();
     let (mut claimed, mut text_checked) = (0, 0);
-    for (at, image) in hits {
+    for (at, image) in signatures(data) {
         let rest = &data[at..];
         let range = match image {
             _ if at < claimed => None,
@@ -55,8 +45,25 @@ pub(crate) fn expand(data: &Bytes, origin: &Origin) -> Vec<Node> {
             Image::Ptx => Node::Found(CodeObject::plain(Kind::Ptx, origin, bytes)),
         });
     }
-    data.release();
     nodes
+}
+
+/// Where each signature occurs, in order.
+fn signatures(data: &Bytes) -> Vec<(usize, Image)> {
+    /// Small enough to stay in cache from one search to the next.
+    const WINDOW_BYTES: usize = 256 << 10;
+    let signatures: [(&[u8], Image); 3] =
+        [(fatbin::MAGIC, Image::Fatbin), (elf::MAGIC, Image::Cubin), (b".target sm_", Image::Ptx)];
+    let mut hits = Vec::new();
+    for start in (0..data.len()).step_by(WINDOW_BYTES) {
+        for (signature, image) in signatures {
+            let window = data.tail(start).head(WINDOW_BYTES + signature.len() - 1);
+            hits.extend(memmem::find_iter(&window, signature).map(|at| (start + at, image)));
+        }
+        data.tail(start).head(WINDOW_BYTES).release();
+    }
+    hits.sort_unstable();
+    hits
 }
 
 /// The run of ASCII text that holds `at` and starts no earlier than `floor`.

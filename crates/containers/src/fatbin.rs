@@ -155,7 +155,6 @@ pub(crate) fn expand(bytes: &Bytes, origin: &Origin) -> Vec<Node> {
             next_whole_fatbin(bytes, position + 1)
         });
     }
-    bytes.release();
     reader.nodes
 }
 
@@ -208,6 +207,7 @@ impl Reader<'_> {
             position += entry.payload_start();
             let payload = bytes.tail(position as usize).head(entry.payload_len() as usize);
             position += entry.payload_len();
+            payload.release();
             match entry.pack(payload) {
                 Ok(packed) if entry.kind() == KIND_GROUP => self.group(entry, packed),
                 packed => self.image(entry, packed, None),

@@ -57,7 +57,8 @@ impl Kernel {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Resources {
-    /// General registers per thread.
+    /// General registers per thread, as the vendor's tools give them. For a device function from
+    /// sm_90 on that is 0: its registers are counted in the kernels that call it.
     pub registers: Option<u32>,
     /// Static shared memory per block, with any part that the hardware reserves.
     pub shared_bytes: Option<u64>,

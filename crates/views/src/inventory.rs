@@ -128,7 +128,7 @@ fn add_resources(table: &mut Table, rows: &[Vec<&Kernel>]) {
         let cells = rows.iter().map(|row| range(row.iter().copied().filter_map(value)));
         table.column(heading, Align::Right, cells);
     };
-    add("REGS", |kernel| kernel.resources.registers.map(u64::from));
+    add("REGS", |kernel| kernel.resources.registers.filter(|&count| count > 0).map(u64::from));
     add("SHARED", |kernel| kernel.resources.shared_bytes);
     add("STACK", |kernel| kernel.resources.stack_bytes);
     table.column("SPILLS", Align::Right, rows.iter().map(|row| spills(row)));

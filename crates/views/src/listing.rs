@@ -83,7 +83,10 @@ fn resources(kernel: &Kernel) -> impl Iterator<Item = String> {
     };
     let facts = [
         launch.and_then(|launch| launch.warps).map(|warps| counted(warps as usize, "warp")),
-        resources.registers.map(|registers| counted(registers as usize, "register")),
+        resources
+            .registers
+            .filter(|&count| count > 0)
+            .map(|count| counted(count as usize, "register")),
         bytes(resources.shared_bytes, "shared"),
         bytes(launch.and_then(|launch| launch.dynamic_shared_bytes), "dynamic shared"),
         bytes(resources.stack_bytes, "stack"),

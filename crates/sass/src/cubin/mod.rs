@@ -97,7 +97,7 @@ impl Cubin {
                 symbols.iter().filter(|symbol| (1..code.len() as u64).contains(&symbol.offset));
             functions.push(Function {
                 is_entry: own.is_entry,
-                resources: resources(&elf, text, &sections, usage)?,
+                resources: resources(&elf, text, &sections, usage, own.is_entry)?,
                 inner_functions: inner
                     .map(|symbol| {
                         (symbol.offset as u32, String::from_utf8_lossy(symbol.name).into_owned())
@@ -167,6 +167,7 @@ fn resources(
     text: Section<'_>,
     own: &OwnSections,
     usage: Usage,
+    is_entry: bool,
 ) -> Result<Resources, Error> {
     let (mut has_marks, mut toolkit) = (false, 0);
     for record in attributes::records(elf.data_at(own.info)?) {
@@ -178,8 +179,13 @@ fn resources(
         }
     }
     let mut resources = Resources::default();
-    // Before sm_90 the section header repeats the count, and old toolkits put it only there.
-    resources.registers = usage.registers.or(Some(text.info() >> 24).filter(|&count| count > 0));
+    // These are the counts of `cuobjdump`. For a device function it takes the one in the section
+    // header, which is 0 from sm_90 on.
+    let in_header = text.info() >> 24;
+    resources.registers = match is_entry {
+        true => usage.registers.or(Some(in_header).filter(|&count| count > 0)),
+        false => Some(in_header),
+    };
     resources.shared_bytes =
         Some(own.shared.and_then(|index| elf.section(index)).map_or(0, Section::size));
     resources.stack_bytes =
