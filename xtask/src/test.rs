@@ -21,7 +21,7 @@ impl Options {
         ensure!(has_cuda12 || !self.strict, "--strict needs micromamba on PATH");
 
         let mut test = workspace::cargo("test");
-        test.args(["--workspace", "--", "--include-ignored"]);
+        test.args(["--workspace", "--no-fail-fast", "--", "--include-ignored"]);
         test.env("ISASCOPE_TEST_CUDA13", tools::cuda13()?.bin());
         test.env("ISASCOPE_TEST_BITSANDBYTES", Package::Bitsandbytes.folder()?);
         test.env("ISASCOPE_TEST_BITSANDBYTES_WHEEL", Package::Bitsandbytes.wheel()?);

@@ -61,7 +61,9 @@ pub(crate) fn holds_sass_anywhere(bytes: &[u8]) -> bool {
     };
     let is_instruction = |after: &[u8]| {
         let mut line = after.trim_ascii_start().iter().take(512).take_while(|&&byte| byte != b'\n');
-        line.next().is_some_and(|&first| first == b'@' || first.is_ascii_uppercase())
+        // The first word, after any kind of space, is a guard or an opcode.
+        line.find(|byte| byte.is_ascii_graphic())
+            .is_some_and(|&first| first == b'@' || first.is_ascii_uppercase())
             && line.any(|&byte| byte == b';')
     };
     !text[..text.len().min(HEAD_BYTES)].contains(&0)

@@ -8,8 +8,9 @@ use isascope_model::Parameter;
 /// Back references let a short name expand without bound. Real ones stay far below this.
 const MAX_DEMANGLED_BYTES: usize = 1 << 20;
 
-/// CUTLASS nests templates deeper than the demangler allows by default.
-const MAX_RECURSION: u32 = 512;
+/// CUTLASS nests templates deeper than the demangler allows by default. This much still fits the
+/// stack of an ordinary thread.
+const MAX_RECURSION: u32 = 200;
 
 /// The demangled name, or the name itself if it is not mangled or cannot be read.
 pub(crate) fn demangle(name: &str) -> String {

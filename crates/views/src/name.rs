@@ -67,10 +67,10 @@ mod tests {
 
     #[test]
     fn a_name_is_found_between_return_type_and_parameters() {
-        let name = "void (anonymous namespace)::k<a<int>, (1)>(2), void (*)(int)>(a<int>, int)";
+        let name = "void (anonymous namespace)::k<a<int>, ((1)>(2)), void (*)(int)>(a<int>, int)";
         assert_eq!(
             without_signature(name),
-            "(anonymous namespace)::k<a<int>, (1)>(2), void (*)(int)>"
+            "(anonymous namespace)::k<a<int>, ((1)>(2)), void (*)(int)>"
         );
         assert_eq!(family(name), "(anonymous namespace)::k<…>");
         assert_eq!(family("plain(float*)"), "plain");

@@ -110,7 +110,7 @@ fn with_numeric_target(text: &str, labels: &HashMap<String, u32>) -> Option<Stri
 impl Written {
     fn parse(line_start: usize, offset: u32, rest: &[u8]) -> Result<Self, &'static str> {
         let comment = memchr::memmem::find(rest, b"/*").unwrap_or(rest.len());
-        let code = String::from_utf8_lossy(&rest[..comment]).replace(['\u{a0}', '\t'], " ");
+        let code = lossy(&rest[..comment]);
         // Before sm_70, braces enclose a pair that issues together, and may replace the `;`.
         let code = code.trim_start_matches(['{', ' ']);
         let code = match code.split_once(';') {

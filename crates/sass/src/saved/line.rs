@@ -1,5 +1,8 @@
 //! The kinds of line in the output of `cuobjdump -sass` and `nvdisasm`.
 
+/// Text copied from a web page has these for spaces.
+const NO_BREAK_SPACE: &[u8] = "\u{a0}".as_bytes();
+
 /// One line, without the white space around it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Line<'text> {
@@ -38,9 +41,7 @@ pub(super) fn number_at(text: &[u8], offset: usize) -> usize {
     lines(text).take_while(|&(start, _)| start <= offset).count()
 }
 
-/// Also trims the no-break spaces that text copied from a web page has.
-pub(super) fn trim(mut text: &[u8]) -> &[u8] {
-    const NO_BREAK_SPACE: &[u8] = "\u{a0}".as_bytes();
+fn trim(mut text: &[u8]) -> &[u8] {
     loop {
         text = text.trim_ascii();
         match text.strip_prefix(NO_BREAK_SPACE).or_else(|| text.strip_suffix(NO_BREAK_SPACE)) {
@@ -65,7 +66,9 @@ fn classify(line: &[u8]) -> Line<'_> {
     }
     // `nvdisasm -plr` draws live ranges in a comment after every line.
     let line = trim(memchr::memmem::find(line, b"//").map_or(line, |comment| &line[..comment]));
-    let first_len = line.iter().position(u8::is_ascii_whitespace).unwrap_or(line.len());
+    let is_space =
+        |&at: &usize| line[at].is_ascii_whitespace() || line[at..].starts_with(NO_BREAK_SPACE);
+    let first_len = (0..line.len()).find(is_space).unwrap_or(line.len());
     let (first, rest) = (&line[..first_len], trim(&line[first_len..]));
     match first {
         b"code" => rest.strip_prefix(b"for").map_or(Line::Other, |arch| Line::CodeFor(trim(arch))),

@@ -66,8 +66,9 @@ pub(crate) fn index(text: &[u8]) -> Vec<Module> {
     indexer.done
 }
 
+/// The text with every kind of space made a plain one.
 fn lossy(text: &[u8]) -> String {
-    String::from_utf8_lossy(text).into_owned()
+    String::from_utf8_lossy(text).replace(['\u{a0}', '\t'], " ")
 }
 
 /// The text between the quotes of `@"..."`.

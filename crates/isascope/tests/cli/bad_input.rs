@@ -1,0 +1,121 @@
+//! Bad input gets an error that names the file, the place and the cause.
+
+use crate::build::{archive, elf, pe, wheel, zip};
+use crate::support::{
+    Scratch, assert_contains, built, bytes, fields_of, find, isascope, kernels_of,
+};
+
+/// The offsets of the fields of a fatbin's first entry.
+const PAYLOAD_SIZE: usize = 16 + 8;
+const UNPACKED_SIZE: usize = 16 + 56;
+
+fn patched(name: &str, at: usize, value: u64) -> Vec<u8> {
+    let mut content = bytes(name);
+    content[at..at + 8].copy_from_slice(&value.to_le_bytes());
+    content
+}
+
+#[test]
+fn each_fault_is_named() {
+    let cubin = bytes("calls.cubin");
+    let library = elf(&[(".nv_fatbin", &bytes("size.fatbin"))]);
+    let nested = (0..12).fold(cubin.clone(), |inner, _| wheel(&[("z", &inner)]));
+    let cases = [
+        (Vec::new(), "is empty"),
+        (b"int main() {}".to_vec(), "no GPU code: not a cubin"),
+        (elf(&[(".rodata", b"hello")]), "no NVIDIA GPU code in this host binary"),
+        (wheel(&[("a.py", b"pass")]), "no NVIDIA GPU code in this zip file"),
+        (cubin[..40].to_vec(), "truncated cubin: the ELF header"),
+        (cubin[..2000].to_vec(), "truncated cubin: the section table"),
+        (library[..300].to_vec(), "truncated: the ELF section table"),
+        (pe(".nv_fatbin", &bytes("size.fatbin"))[..600].to_vec(), "truncated: the section"),
+        (bytes("size.fatbin")[..10].to_vec(), "truncated: the fatbin header"),
+        (bytes("size.fatbin")[..200].to_vec(), "truncated: the fatbin entry at offset 0x10"),
+        (patched("size.fatbin", PAYLOAD_SIZE, u64::MAX), "truncated: the fatbin entry"),
+        (archive(&[("k.o", &library)])[..500].to_vec(), "truncated: the member"),
+        (wheel(&[("k.so", &library)])[..500].to_vec(), "truncated zip file"),
+        (nested, "nested more than 8 deep"),
+    ];
+    let scratch = Scratch::new();
+    for (content, cause) in cases {
+        let path = scratch.write("input.bin", content);
+        for command in ["ls", "ls --format json", "disasm", "disasm --style vendor"] {
+            assert_contains(&isascope(command).arg(&path).error(), &[cause, "input.bin"]);
+        }
+        isascope("extract -o").arg(scratch.path("out")).arg(&path).error();
+        assert_eq!(scratch.list(""), ["input.bin"]);
+    }
+    assert_contains(&isascope("ls missing.so").error(), &["missing.so"]);
+    assert_contains(
+        &isascope("ls").arg(Scratch::new().root()).error(),
+        &["no NVIDIA GPU code in this folder"],
+    );
+}
+
+#[test]
+fn a_claimed_size_is_not_believed() {
+    let cases = [
+        ("size.fatbin", 1 << 60, "more than the limit of 2 GiB"),
+        ("size.fatbin", 1 << 30, "does not unpack to the 1073741824 bytes"),
+        ("size.fatbin", 100, "corrupt zstd frame"),
+        ("speed.fatbin", 1 << 30, "cannot unpack to 1073741824"),
+        ("speed.fatbin", 100, "corrupt LZ4 block"),
+    ];
+    for (name, claimed, cause) in cases {
+        let error =
+            isascope("ls --arch sm_80").stdin(patched(name, UNPACKED_SIZE, claimed)).error();
+        assert_contains(&error, &[cause, "<stdin> > entry 1"]);
+    }
+}
+
+#[test]
+fn a_broken_part_is_reported_and_the_rest_is_shown() {
+    let good = bytes("mark-13.5-sm_90.cubin");
+    let mut flipped =
+        zip(zip::CompressionMethod::Stored, &[("bad", &bytes("calls.cubin")), ("good", &good)]);
+    let inside = find(&flipped, b"_Z7rec");
+    flipped[inside] ^= 1;
+    let broken_first =
+        [patched("size.fatbin", PAYLOAD_SIZE, 1 << 40), bytes("group.fatbin")].concat();
+    let cases = [
+        (archive(&[("bad.o", &good[..999]), ("good.o", &good)]), "bad.o", &["mark"][..]),
+        (flipped, "bad", &["mark"]),
+        (patched("size.fatbin", UNPACKED_SIZE, 100), "entry 1", &["ramp", "ramp"]),
+        (elf(&[(".nv_fatbin", &broken_first)]), ".nv_fatbin", &["mark", "mark"]),
+    ];
+    for (content, place, shown) in cases {
+        let outcome = isascope("ls --format json").stdin(content).finish();
+        assert_eq!(outcome.status, 2);
+        assert_eq!(fields_of(&kernels_of(&outcome.stdout), "name"), shown);
+        assert_contains(&outcome.stderr, &[&format!("<stdin> > {place}")]);
+        assert_contains(&outcome.stdout, &["\"errors\":[{", &format!("<stdin> > {place}")]);
+    }
+}
+
+#[test]
+fn code_that_cannot_be_decoded_says_why() {
+    let ptx = ".version 8.0\n.target sm_80\n.entry k() { ret; }";
+    assert_contains(
+        &isascope("disasm").stdin(ptx).error(),
+        &["PTX is not machine code", "extract"],
+    );
+    let old = isascope("disasm --style vendor").arg(built("mark-12.6-sm_60.cubin")).error();
+    assert_contains(&old, &["no table for sm_60", "nvdisasm is not on PATH"]);
+    let forced = isascope("disasm --decoder vendor").arg(built("calls.cubin")).error();
+    assert_contains(&forced, &["2 kernels not decoded: nvdisasm is not on PATH"]);
+}
+
+#[test]
+fn a_future_architecture_is_listed_but_never_guessed() {
+    let mut cubin = bytes("mark-13.5-sm_90.cubin");
+    cubin[0x31] = 250;
+    assert_eq!(isascope("ls").stdin(cubin.clone()).fields("arch"), ["sm_250"]);
+    let outcome = isascope("disasm --style triton").stdin(cubin).finish();
+    let instructions: Vec<&str> =
+        outcome.stdout.lines().filter_map(|line| Some(line.split_once('\t')?.1)).collect();
+    assert!(
+        !instructions.is_empty() && instructions.iter().all(|text| text.starts_with(".unknown 0x"))
+    );
+    assert_eq!(outcome.status, 2);
+    assert_contains(&outcome.stderr, &["no table for sm_250"]);
+}

@@ -1,0 +1,130 @@
+//! `ls`: resources, filters, order and layout.
+
+use crate::support::{assert_contains, built, bytes, isascope, replaced, sample};
+
+/// From `cuobjdump -res-usage`, and for spills `ptxas -v`.
+#[test]
+fn resources_equal_those_of_the_vendors_tools() {
+    let fields = "name registers shared_bytes stack_bytes spills";
+    let spill = isascope("ls --arch sm_90").arg(sample("spill.fatbin")).fields(fields);
+    assert_eq!(spill, ["tally 10 0 32 false", "reverse 32 0 56 true"]);
+    let matmul = isascope("ls").arg(sample("matmul.fatbin")).fields("arch registers shared_bytes");
+    assert_eq!(matmul, ["sm_80 30 5120", "sm_90 29 6144", "sm_100 28 6144", "sm_120 40 6144"]);
+    let calls = isascope("ls").arg(built("calls.cubin")).fields(fields);
+    assert_eq!(calls, ["_Z7recursePi 24 0 null false", "_Z6choosePii4Pair 10 0 0 false"]);
+    assert_eq!(
+        isascope("ls").arg(built("long.fatbin")).fields("code_bytes")[0],
+        0x10800.to_string()
+    );
+}
+
+#[test]
+fn device_functions_are_told_from_kernels() {
+    assert_eq!(
+        isascope("ls").arg(built("relocatable.cubin")).fields("entry"),
+        ["false", "true", "true"]
+    );
+    assert_contains(
+        &isascope("ls").arg(built("relocatable.cubin")).stdout(),
+        &["2 kernels and 1 device function"],
+    );
+}
+
+#[test]
+fn a_pattern_is_text_or_an_expression_in_either_name() {
+    let cases = [
+        ("_Z7rec", "recurse"),
+        ("choose(int*, int", "choose"),
+        ("^re.*e\\(", "recurse"),
+        ("*oos*", "choose"),
+        ("my$kern", "my$kern"),
+    ];
+    for (pattern, name) in cases {
+        let run =
+            isascope("ls -k").arg(pattern).arg(built("calls.cubin")).arg(built("branches.cubin"));
+        let found = run.fields("demangled");
+        assert!(found.len() == 1 && found[0].starts_with(name), "{pattern}: {found:?}");
+    }
+}
+
+#[test]
+fn a_plain_architecture_selects_its_variants() {
+    let run = |arch| {
+        isascope("ls --arch")
+            .arg(arch)
+            .arg(built("group.fatbin"))
+            .arg(built("mark-13.5-sm_90.cubin"))
+    };
+    assert_eq!(run("sm_90").fields("arch"), ["sm_90a", "sm_90"]);
+    assert_eq!(run("sm_90a,sm_80").fields("arch"), ["sm_80", "sm_90a"]);
+    assert_contains(&run("sm_75").error(), &["no kernel matches --arch sm_75"]);
+}
+
+#[test]
+fn sorting_puts_the_largest_first_and_the_unknown_last() {
+    let run = |key| {
+        isascope("ls --arch sm_90 --sort")
+            .arg(key)
+            .arg(built("calls.cubin"))
+            .arg(sample("spill.fatbin"))
+    };
+    assert_eq!(run("registers").fields("registers"), ["32", "24", "10", "10"]);
+    assert_eq!(run("stack").fields("stack_bytes"), ["56", "32", "0", "null"]);
+    assert_eq!(
+        run("name").fields("name"),
+        ["_Z6choosePii4Pair", "_Z7recursePi", "reverse", "tally"]
+    );
+}
+
+#[test]
+fn the_table_lines_up_and_a_bare_path_means_ls() {
+    let expected = "\
+ARCH   KIND   REGS  SHARED  STACK  SPILLS   CODE  ORIGIN   NAME
+sm_80  cubin     8       0      0      no  384 B  entry 1  ramp
+sm_90  ptx       -       -      -       -      -  entry 2  ramp
+sm_90  cubin     8       0      0      no  384 B  entry 3  ramp
+
+3 kernels in <stdin>
+  cubin sm_80 sm_90, 768 B of code
+  ptx sm_90
+";
+    for arguments in ["ls", "", "--sort arch", "-j1"] {
+        assert_eq!(isascope(arguments).stdin(bytes("mixed.fatbin")).stdout(), expected);
+    }
+}
+
+#[test]
+fn many_kernels_fold_into_a_row_per_template() {
+    let instances = (100..400).map(|n| format!(".entry _Z4tileILi{n}EEvPi() {{ ret; }}\n"));
+    let ptx = format!(
+        ".version 8.0\n.target sm_80\n{}.entry other() {{ ret; }}",
+        String::from_iter(instances)
+    );
+    let folded = isascope("ls").stdin(ptx.clone()).stdout();
+    assert!(
+        folded.lines().any(|row| row.starts_with("  300 ") && row.ends_with(" tile<…>")),
+        "{folded}"
+    );
+    assert!(folded.lines().count() < 10);
+    for arguments in ["ls --long", "ls -k tile", "ls --sort name"] {
+        assert_eq!(
+            isascope(arguments).stdin(ptx.clone()).stdout().matches("void tile<").count(),
+            300
+        );
+    }
+}
+
+#[test]
+fn names_never_act_as_escapes_or_formulas() {
+    let named = |name: &[u8; 4]| replaced(&bytes("mark-13.5-sm_80.cubin"), b"mark", name);
+    for arguments in
+        ["ls", "ls --format csv", "disasm", "disasm --style vendor", "disasm --style triton"]
+    {
+        let outcome = isascope(arguments).stdin(named(b"\x1b[2J")).finish();
+        assert_contains(&outcome.stdout, &["\\u{1b}[2J"]);
+        assert!(!outcome.stdout.contains('\x1b') && !outcome.stderr.contains('\x1b'));
+    }
+    assert_eq!(isascope("ls").stdin(named(b"\x1b\"\\\n")).fields("name"), ["\x1b\"\\\n"]);
+    let csv = isascope("ls --format csv").stdin(named(b"=1,\"")).stdout();
+    assert_contains(&csv, &["\n\"'=1,\"\"@sm_80\",\"'=1,\"\"\","]);
+}

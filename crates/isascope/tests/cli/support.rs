@@ -1,0 +1,205 @@
+//! Running the program, and finding fixtures.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub const PROGRAM: &str = env!("CARGO_BIN_EXE_isascope");
+
+pub fn fixtures() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures")
+}
+
+pub fn built(name: &str) -> PathBuf {
+    fixtures().join("built").join(name)
+}
+
+pub fn sample(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../samples").join(name)
+}
+
+pub fn bytes(name: &str) -> Vec<u8> {
+    fs::read(built(name)).unwrap()
+}
+
+pub fn text(name: &str) -> String {
+    fs::read_to_string(built(name)).unwrap()
+}
+
+/// The position of the first `needle`.
+pub fn find(haystack: &[u8], needle: &[u8]) -> usize {
+    haystack.windows(needle.len()).position(|window| window == needle).unwrap()
+}
+
+/// The bytes with every `from` replaced by a `to` of the same length.
+pub fn replaced(bytes: &[u8], from: &[u8], to: &[u8]) -> Vec<u8> {
+    let mut copy = bytes.to_vec();
+    for at in (0..bytes.len()).filter(|&at| bytes[at..].starts_with(from)) {
+        copy[at..at + from.len()].copy_from_slice(to);
+    }
+    copy
+}
+
+/// A folder that is removed after the test.
+pub struct Scratch(TempDir);
+
+impl Scratch {
+    pub fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    pub fn root(&self) -> &Path {
+        self.0.path()
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.root().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, content).unwrap();
+        path
+    }
+
+    /// The names in one of its folders, sorted.
+    pub fn list(&self, folder: &str) -> Vec<String> {
+        let entries = fs::read_dir(self.path(folder)).unwrap();
+        let mut names: Vec<String> =
+            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+}
+
+/// A run of the program that has yet to start.
+pub struct Run {
+    pub command: Command,
+    input: Vec<u8>,
+}
+
+/// The program with arguments, which are split at spaces.
+pub fn isascope(arguments: &str) -> Run {
+    Run::new(PROGRAM, arguments)
+}
+
+impl Run {
+    pub fn new(program: impl AsRef<OsStr>, arguments: &str) -> Self {
+        let mut command = Command::new(program);
+        command.args(arguments.split_whitespace()).env("PATH", "");
+        for name in ["CUDA_HOME", "CUDA_PATH", "CLICOLOR_FORCE"] {
+            command.env_remove(name);
+        }
+        Self { command, input: Vec::new() }
+    }
+
+    pub fn arg(mut self, argument: impl AsRef<OsStr>) -> Self {
+        self.command.arg(argument);
+        self
+    }
+
+    pub fn with_tools(mut self, folder: impl AsRef<OsStr>) -> Self {
+        self.command.env("PATH", folder);
+        self
+    }
+
+    /// Gives it `-` as a path, and these bytes on standard input.
+    pub fn stdin(mut self, input: impl Into<Vec<u8>>) -> Self {
+        self.input = input.into();
+        self.arg("-")
+    }
+
+    pub fn finish(mut self) -> Outcome {
+        let piped =
+            self.command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = piped.spawn().unwrap();
+        child.stdin.take().unwrap().write_all(&self.input).unwrap();
+        let output = child.wait_with_output().unwrap();
+        Outcome {
+            status: output.status.code().expect("no signal ends the program"),
+            stdout: String::from_utf8(output.stdout).unwrap(),
+            stderr: String::from_utf8(output.stderr).unwrap(),
+        }
+    }
+
+    /// What it prints, given that it succeeds without a word on standard error.
+    #[track_caller]
+    pub fn stdout(self) -> String {
+        let outcome = self.finish();
+        assert_eq!((outcome.status, outcome.stderr.as_str()), (0, ""));
+        outcome.stdout
+    }
+
+    /// Its complaint, given that it fails with status 2 and prints no result.
+    #[track_caller]
+    pub fn error(self) -> String {
+        let outcome = self.finish();
+        assert_eq!((outcome.status, outcome.stdout.as_str()), (2, ""), "{}", outcome.stderr);
+        outcome.stderr
+    }
+
+    /// The `kernels` of its JSON.
+    #[track_caller]
+    pub fn kernels(self) -> Vec<Value> {
+        kernels_of(&self.arg("--format=json").stdout())
+    }
+
+    /// Some fields of each kernel, such as `ramp sm_80` for `"name arch"`.
+    #[track_caller]
+    pub fn fields(self, names: &str) -> Vec<String> {
+        fields_of(&self.kernels(), names)
+    }
+}
+
+pub struct Outcome {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+pub fn kernels_of(json: &str) -> Vec<Value> {
+    let mut document: Value = serde_json::from_str(json).unwrap();
+    assert_eq!(document["schema"], 1);
+    serde_json::from_value(document["kernels"].take()).unwrap()
+}
+
+pub fn fields_of(items: &[Value], names: &str) -> Vec<String> {
+    let spell = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let row = |item: &Value| {
+        Vec::from_iter(names.split(' ').map(|name| spell(item.get(name).unwrap()))).join(" ")
+    };
+    items.iter().map(row).collect()
+}
+
+/// Each note of a kernel from `disasm --format json`, as `OFFSET TEXT`.
+pub fn notes(kernel: &Value, kind: &str) -> Vec<String> {
+    let of_instruction = |instruction: &Value| {
+        let notes =
+            instruction["notes"].as_array().unwrap().iter().filter(|note| note["kind"] == kind);
+        let offset = instruction["offset"].as_u64().unwrap();
+        Vec::from_iter(notes.map(|note| format!("{offset:04x} {}", note["text"].as_str().unwrap())))
+    };
+    kernel["instructions"].as_array().unwrap().iter().flat_map(of_instruction).collect()
+}
+
+#[track_caller]
+pub fn assert_contains(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "{part:?} is not in:\n{text}");
+    }
+}
+
+/// Shows only the first difference, as listings are long.
+#[track_caller]
+pub fn assert_same_text(ours: &str, theirs: &str) {
+    for (index, (ours, theirs)) in ours.split('\n').zip(theirs.split('\n')).enumerate() {
+        assert_eq!(ours, theirs, "line {}", index + 1);
+    }
+    assert_eq!(ours.len(), theirs.len());
+}
