@@ -24,7 +24,9 @@ pub fn write_module_start(out: &mut Vec<u8>, arch: Arch, has_target_line: bool) 
 /// The column where this listing's hex comments would start. `cuobjdump` takes the greatest over
 /// the functions that it prints of a cubin.
 pub fn comment_column(listing: &Listing) -> usize {
-    let widths = listing.instructions().iter().map(|i| Line::new(listing, i).end());
+    // It counts a guard as if it pushed the opcode to the right, which it does not.
+    let lines = listing.instructions().iter().map(|instruction| Line::new(listing, instruction));
+    let widths = lines.map(|line| line.end() + line.guard_len);
     widths.max().unwrap_or(0) + 2
 }
 
@@ -53,6 +55,7 @@ struct Line<'listing> {
     instruction: &'listing Instruction,
     text: &'listing [u8],
     digits: usize,
+    guard_len: usize,
     text_start: usize,
 }
 
@@ -66,7 +69,7 @@ impl<'listing> Line<'listing> {
             _ => 0,
         };
         let text_start = INDENT + "/**/".len() + digits + GUARD_WIDTH.saturating_sub(guard_len);
-        Self { instruction, text, digits, text_start }
+        Self { instruction, text, digits, guard_len, text_start }
     }
 
     /// The column after the `;`.
