@@ -50,6 +50,11 @@ pub fn run() -> Result<()> {
     {
         built.record(&format!("{file}.sass"), &format!("cuobjdump -sass {file}"))?;
     }
+    // It has guards of both kinds, which are aligned in different ways.
+    built.record(
+        "matmul.sm_90.sass",
+        "cuobjdump -sass -arch sm_90 ../../../../../samples/matmul.fatbin",
+    )?;
     built.record("calls.nvdisasm.sass", "nvdisasm -c -hex calls.cubin")
 }
 

@@ -8,7 +8,7 @@ use crate::{Excerpt, printable};
 /// The spaces before `/*0000*/`.
 const INDENT: usize = 8;
 
-/// The columns between the address and the opcode. A guard is aligned to their right.
+/// The columns between the address and the opcode.
 const GUARD_WIDTH: usize = 19;
 
 const COMMENT: [u8; 25] = *b"/* 0x0000000000000000 */\n";
@@ -24,9 +24,8 @@ pub fn write_module_start(out: &mut Vec<u8>, arch: Arch, has_target_line: bool) 
 /// The column where this listing's hex comments would start. `cuobjdump` takes the greatest over
 /// the functions that it prints of a cubin.
 pub fn comment_column(listing: &Listing) -> usize {
-    // It counts a guard as if it pushed the opcode to the right, which it does not.
-    let lines = listing.instructions().iter().map(|instruction| Line::new(listing, instruction));
-    let widths = lines.map(|line| line.end() + line.guard_len);
+    // It measures as if no guard hung to the left of its opcode.
+    let widths = listing.instructions().iter().map(|i| Line::new(listing, i, 0).end());
     widths.max().unwrap_or(0) + 2
 }
 
@@ -45,9 +44,20 @@ pub fn write_function(
         out.extend_from_slice(format!("\t.headerflags\t@\"{}\"\n", printable(flags)).as_bytes());
     }
     for instruction in excerpt.instructions() {
-        Line::new(excerpt.listing, instruction).write(out, column);
+        let hanging = hanging_guard_len(excerpt.listing.text_bytes(instruction));
+        Line::new(excerpt.listing, instruction, hanging).write(out, column);
     }
     out.extend_from_slice(b"\t\t..........\n\n\n");
+}
+
+/// A guard such as `@!P0 ` hangs to the left of the opcode's column. A uniform one does not.
+#[inline]
+fn hanging_guard_len(text: &[u8]) -> usize {
+    match text {
+        [b'@', b'P', _, b' ', ..] => 4,
+        [b'@', b'!', b'P', _, b' ', ..] => 5,
+        _ => 0,
+    }
 }
 
 /// Where the parts of an instruction's first line go.
@@ -55,21 +65,18 @@ struct Line<'listing> {
     instruction: &'listing Instruction,
     text: &'listing [u8],
     digits: usize,
-    guard_len: usize,
+
     text_start: usize,
 }
 
 impl<'listing> Line<'listing> {
     #[inline]
-    fn new(listing: &'listing Listing, instruction: &'listing Instruction) -> Self {
+    fn new(listing: &'listing Listing, instruction: &'listing Instruction, hanging: usize) -> Self {
         let text = listing.text_bytes(instruction);
         let digits = offset_digits(instruction.offset);
-        let guard_len = match text.first() {
-            Some(b'@') => text.iter().position(|&byte| byte == b' ').map_or(0, |space| space + 1),
-            _ => 0,
-        };
-        let text_start = INDENT + "/**/".len() + digits + GUARD_WIDTH.saturating_sub(guard_len);
-        Self { instruction, text, digits, guard_len, text_start }
+
+        let text_start = INDENT + "/**/".len() + digits + GUARD_WIDTH - hanging;
+        Self { instruction, text, digits, text_start }
     }
 
     /// The column after the `;`.
