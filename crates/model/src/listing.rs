@@ -84,6 +84,17 @@ impl Listing {
         self.instructions.push(instruction);
     }
 
+    /// Forgets each target for which `is_place` is false, given the text and the target.
+    #[doc(hidden)]
+    pub fn retain_targets(&mut self, is_place: impl Fn(&str, u32) -> bool) {
+        for index in 0..self.instructions.len() {
+            let instruction = &self.instructions[index];
+            if instruction.target.is_some_and(|target| !is_place(self.text(instruction), target)) {
+                self.instructions[index].target = None;
+            }
+        }
+    }
+
     /// Replaces the labels and notes.
     #[doc(hidden)]
     pub fn annotate(&mut self, mut labels: Vec<Label>, mut notes: Vec<Note>) {

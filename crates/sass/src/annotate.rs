@@ -10,6 +10,8 @@ use crate::lexer::{parse_hex, split_mnemonic};
 const R_CUDA_ABS32_LO_32: u32 = 0x38;
 const R_CUDA_ABS32_HI_32: u32 = 0x39;
 
+const PARAMETER_BANK: &str = "c[0x0]";
+
 /// Longer types are left out of a note; the kernel's heading has them.
 const MAX_TYPE_LEN: usize = 40;
 
@@ -37,17 +39,24 @@ pub(crate) fn annotate(listing: &mut Listing, name: &str, facts: &Facts, declare
             notes.push(note(offset, NoteKind::Relocation, describe_relocation(relocation)));
         }
     }
-    let spills: BTreeSet<u32> = facts.spills.iter().copied().collect();
+    let instructions = listing.instructions();
+    for offset in BTreeSet::from_iter(&facts.spills) {
+        if let Ok(index) = instructions.binary_search_by_key(offset, |i| i.offset) {
+            let is_load = split_mnemonic(listing.text(&instructions[index])).0.starts_with("LD");
+            notes.push(note(
+                *offset,
+                NoteKind::Spill,
+                if is_load { "refill" } else { "spill" }.to_owned(),
+            ));
+        }
+    }
     let declared = if declared.len() == facts.parameters.len() { declared } else { &[] };
-    for instruction in listing.instructions() {
-        let text = listing.text(instruction);
-        if spills.contains(&instruction.offset) {
-            let what = if split_mnemonic(text).0.starts_with("LD") { "refill" } else { "spill" };
-            notes.push(note(instruction.offset, NoteKind::Spill, what.to_owned()));
-        }
-        if let Some(read) = parameters_read(text, &facts.parameters, declared) {
-            notes.push(note(instruction.offset, NoteKind::Parameter, read));
-        }
+    let bank_zero = memchr::memmem::Finder::new(PARAMETER_BANK);
+    for instruction in
+        instructions.iter().filter(|i| bank_zero.find(listing.text_bytes(i)).is_some())
+    {
+        let read = parameters_read(listing.text(instruction), &facts.parameters, declared);
+        notes.extend(read.map(|read| note(instruction.offset, NoteKind::Parameter, read)));
     }
     listing.annotate(labels.into_values().collect(), notes);
 }
@@ -95,9 +104,7 @@ fn describe_relocation(relocation: &Relocation) -> String {
 
 /// The parameters that an operand `c[0x0][OFFSET]` covers. A wide load can cover several.
 fn parameters_read(text: &str, slots: &[ParameterSlot], declared: &[Parameter]) -> Option<String> {
-    // The search for `]` is cheap and rules out most instructions.
-    memchr::memchr(b']', text.as_bytes())?;
-    let operand = text.split_once("c[0x0]")?.1.trim_start().strip_prefix('[')?;
+    let operand = text.split_once(PARAMETER_BANK)?.1.trim_start().strip_prefix('[')?;
     let start = parse_hex(operand.split_once(']')?.0)?;
     let end = start.checked_add(constant_bytes(split_mnemonic(text).0))?;
     let covered = slots.iter().filter(|slot| slot.offset < end && start < slot.offset + slot.size);

@@ -66,7 +66,7 @@ impl CubinDecoder {
     }
 
     fn table(&self) -> Option<&'static Table> {
-        *self.table.get_or_init(|| Table::for_arch(&self.cubin.arch.to_string()))
+        *self.table.get_or_init(|| Table::for_arch(&self.cubin.printed_arch().to_string()))
     }
 
     pub(crate) fn disassemble(
@@ -78,7 +78,7 @@ impl CubinDecoder {
         let function = &self.cubin.functions[index];
         let code = &image[function.code.clone()];
         let vendor = || match decoder {
-            Decoder::Own => Err("the vendor's tool is not to be used".to_owned()),
+            Decoder::Own => Err("only our own decoder was asked for".to_owned()),
             _ => self.vendor_listing(image, function, decoder),
         };
         if decoder == Decoder::Vendor {
@@ -179,6 +179,7 @@ fn decode(code: &[u8], table: Option<&Table>, theirs: Option<&Listing>) -> Disas
             listing.push(instruction, |text| drop(write!(text, ".unknown {word:#034x}")));
         }
     }
+    listing.retain_targets(|text, target| lexer::last_operand(text) == Some(target));
     Disassembly { unknown, ..Disassembly::new(listing) }
 }
 

@@ -22,22 +22,22 @@ pub(crate) fn parse_hex(text: &str) -> Option<u32> {
     u32::from_str_radix(text.strip_prefix("0x")?, 16).ok()
 }
 
-/// The number that ends an instruction's text, if it is a whole operand.
-fn last_number(text: &str) -> Option<u32> {
-    parse_hex(text.rsplit_once(' ')?.1)
+/// The number that ends an instruction's text, if it is a whole operand. After a register with no
+/// comma, as in `RET.REL R20 0x0`, it is only the base that the register is added to.
+pub(crate) fn last_operand(text: &str) -> Option<u32> {
+    parse_hex(split_mnemonic(text).1.rsplit(',').next()?.trim())
 }
 
 /// The branch target in text for which there is no decoded word to ask.
 pub(crate) fn target_in_text(text: &str) -> Option<u32> {
-    let (mnemonic, operands) = split_mnemonic(text);
+    let mnemonic = split_mnemonic(text).0;
     let is_relative = match mnemonic.split('.').next()? {
-        // Through a register, the number is only a base.
-        "CALL" => mnemonic.contains(".REL") && !operands.contains('R'),
+        "CALL" => mnemonic.contains(".REL"),
         // Without the modifier, the number is a mask of threads.
         "WARPSYNC" => mnemonic.contains(".COLLECTIVE"),
         opcode => RELATIVE.contains(&opcode),
     };
-    is_relative.then(|| last_number(text)).flatten()
+    is_relative.then(|| last_operand(text)).flatten()
 }
 
 /// Splits text into typed pieces.
@@ -131,7 +131,13 @@ mod tests {
         for text in ["@P0 BRA 0x40", "BRA.U !UP0, 0x40", "BSSY B0, 0x40", "CALL.REL.NOINC 0x40"] {
             assert_eq!(target_in_text(text), Some(0x40), "{text}");
         }
-        for text in ["CALL.ABS.NOINC 0x0", "WARPSYNC 0xffff", "BRX R2 -0x190", "MOV R1, 0x40"] {
+        for text in [
+            "CALL.ABS.NOINC 0x0",
+            "CALL.REL.NOINC R4 0x0",
+            "WARPSYNC 0xffff",
+            "BRX R2 -0x190",
+            "MOV R1, 0x40",
+        ] {
             assert_eq!(target_in_text(text), None, "{text}");
         }
     }

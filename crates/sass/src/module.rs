@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use isascope_model::{Arch, Kernel, Kind, Listing, Parameter, SmSuffix};
+use isascope_model::{Arch, Kernel, Kind, Listing, Parameter};
 
 use crate::cubin::Facts;
 use crate::decode::CubinDecoder;
@@ -49,10 +49,10 @@ impl Module {
 
     /// The architecture as `cuobjdump` prints it after `code for`, which is without an `f`.
     pub fn printed_arch(&self) -> Option<Arch> {
-        self.arch().map(|arch| match arch {
-            Arch::Sm { suffix: SmSuffix::Family, .. } => arch.base(),
-            _ => arch,
-        })
+        match &self.code {
+            Code::Cubin(decoder) => Some(decoder.cubin.printed_arch()),
+            Code::Saved(module) => module.arch,
+        }
     }
 
     /// What `cuobjdump` prints after `.headerflags`.

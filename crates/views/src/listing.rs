@@ -1,6 +1,6 @@
 //! The listing for people: labels, a column of scheduling controls, and notes.
 
-use isascope_model::{Controls, Instruction, Kernel, Listing, NoteKind};
+use isascope_model::{Controls, Instruction, Kernel, Listing, Note, NoteKind, Piece};
 
 use crate::number::{counted, hex8, offset_digits, size};
 use crate::paint::pad;
@@ -26,12 +26,13 @@ pub fn write(out: &mut Vec<u8>, paint: Paint, subject: &Subject<'_>, excerpt: Ex
         has_controls: instructions.iter().any(|instruction| instruction.controls.is_some()),
     };
     if matches.is_some() {
-        instructions.iter().for_each(|instruction| lines.write(out, instruction));
+        instructions.iter().for_each(|i| lines.write(out, i, listing.notes_at(i.offset)));
         return out.push(b'\n');
     }
     lines.write_column_headings(out);
     let padding = padding_len(listing);
     let mut labels = listing.labels().iter().peekable();
+    let mut notes = listing.notes().iter().peekable();
     for instruction in &instructions[..instructions.len() - padding] {
         if let Some(label) = labels.next_if(|label| label.offset <= instruction.offset) {
             if label.is_function {
@@ -40,7 +41,10 @@ pub fn write(out: &mut Vec<u8>, paint: Paint, subject: &Subject<'_>, excerpt: Ex
             paint.text(out, Tone::Label, &label.name);
             out.extend_from_slice(b":\n");
         }
-        lines.write(out, instruction);
+        // Stepping through the notes spares a search for the many instructions that have none.
+        let passed = std::iter::from_fn(|| notes.next_if(|note| note.offset <= instruction.offset));
+        let own = if passed.count() > 0 { listing.notes_at(instruction.offset) } else { &[] };
+        lines.write(out, instruction, own);
     }
     if padding > 0 {
         paint.text(out, Tone::Faint, &format!("  ({} of padding)", counted(padding, "NOP")));
@@ -113,7 +117,7 @@ impl Lines<'_> {
         }
     }
 
-    fn write(&self, out: &mut Vec<u8>, instruction: &Instruction) {
+    fn write(&self, out: &mut Vec<u8>, instruction: &Instruction, notes: &[Note]) {
         pad(out, 2);
         self.paint.trusted(out, Tone::Faint, &hex8(instruction.offset)[8 - self.offset_digits..]);
         pad(out, 2);
@@ -123,7 +127,7 @@ impl Lines<'_> {
             None => {}
         }
         let width = self.write_text(out, instruction);
-        for (index, note) in self.listing.notes_at(instruction.offset).iter().enumerate() {
+        for (index, note) in notes.iter().enumerate() {
             if index == 0 {
                 pad(out, TEXT_WIDTH.saturating_sub(width) + 2);
             }
@@ -159,21 +163,20 @@ impl Lines<'_> {
     fn write_text(&self, out: &mut Vec<u8>, instruction: &Instruction) -> usize {
         let label = instruction.target.and_then(|target| self.listing.label_at(target));
         let text = match label {
-            Some(_) => self.listing.text_before_target(instruction),
-            None => self.listing.text(instruction).trim_end(),
+            Some(_) => self.listing.text_before_target(instruction).as_bytes(),
+            None => self.listing.text_bytes(instruction).trim_ascii_end(),
         };
-        let guard_len =
-            if text.starts_with('@') { text.find(' ').map_or(0, |space| space + 1) } else { 0 };
-        let indent = GUARD_WIDTH.saturating_sub(guard_len);
+        let guard_end = text.starts_with(b"@").then(|| text.iter().position(|&byte| byte == b' '));
+        let indent = GUARD_WIDTH.saturating_sub(guard_end.flatten().map_or(0, |space| space + 1));
         pad(out, indent);
         if instruction.is_unknown {
-            self.paint.trusted(out, Tone::Alarm, text.as_bytes());
+            self.paint.trusted(out, Tone::Alarm, text);
         } else if self.paint.colour {
-            self.listing.lex(text, &mut |piece, part| {
-                self.paint.trusted(out, piece.into(), part.as_bytes())
-            });
+            let mut paint =
+                |piece: Piece, part: &str| self.paint.trusted(out, piece.into(), part.as_bytes());
+            self.listing.lex(&String::from_utf8_lossy(text), &mut paint);
         } else {
-            out.extend_from_slice(text.as_bytes());
+            out.extend_from_slice(text);
         }
         if let Some(label) = label {
             self.paint.text(out, Tone::Label, &label.name);

@@ -11,7 +11,7 @@ mod target;
 use std::collections::HashMap;
 use std::ops::Range;
 
-use isascope_model::{Arch, Resources};
+use isascope_model::{Arch, Resources, SmSuffix};
 
 use self::attributes::Attribute;
 use self::elf::{Elf, Section};
@@ -72,6 +72,14 @@ struct Usage {
 }
 
 impl Cubin {
+    /// The architecture that the vendor's tools take it for. They do not see a suffix `f`.
+    pub fn printed_arch(&self) -> Arch {
+        match self.arch {
+            Arch::Sm { suffix: SmSuffix::Family, .. } => self.arch.base(),
+            arch => arch,
+        }
+    }
+
     /// Reads the headers, symbols and attributes. The code is not touched.
     pub fn parse(image: &[u8]) -> Result<Self, Error> {
         let elf = Elf::parse(image)?;
