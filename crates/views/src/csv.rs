@@ -2,9 +2,7 @@
 
 use std::borrow::Cow;
 
-use isascope_model::{Arch, Origin};
-
-use crate::{Excerpt, Subject, printable};
+use crate::{Excerpt, SavedFile, Subject, printable};
 
 /// The first line before [`write_kernel`].
 pub const KERNELS: &str = "id,name,demangled,arch,kind,entry,origin,registers,shared_bytes,\
@@ -62,17 +60,11 @@ pub fn write_instructions(out: &mut Vec<u8>, subject: &Subject<'_>, excerpt: Exc
 }
 
 /// Writes the row of an extracted file.
-pub fn write_file(
-    out: &mut Vec<u8>,
-    path: &str,
-    kind: &str,
-    arch: Option<Arch>,
-    bytes: usize,
-    origin: &Origin,
-) {
+pub fn write_file(out: &mut Vec<u8>, file: SavedFile<'_>) {
+    let SavedFile { path, kind, arch, bytes, origin } = file;
     write_rows(
         out,
-        [[path.into(), kind.into(), cell(arch), cell(Some(bytes)), cell(Some(origin))]],
+        [[path.into(), kind.name().into(), cell(arch), cell(Some(bytes)), cell(Some(origin))]],
     );
 }
 

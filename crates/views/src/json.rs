@@ -2,11 +2,11 @@
 //!
 //! Items are rendered apart, each after a comma. [`start`] says how the first is to be joined.
 
-use isascope_model::{Arch, Controls, Instruction, Listing, Origin};
+use isascope_model::{Controls, Instruction, Listing, Origin};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
-use crate::{Excerpt, Subject};
+use crate::{Excerpt, SavedFile, Subject};
 
 /// The text before the items, and how many bytes of the first item to leave out.
 pub fn start(list: &str) -> (String, usize) {
@@ -56,18 +56,12 @@ pub fn write_kernel(out: &mut Vec<u8>, subject: &Subject<'_>, excerpt: Option<Ex
 }
 
 /// Writes an item of `files`.
-pub fn write_file(
-    out: &mut Vec<u8>,
-    path: &str,
-    kind: &str,
-    arch: Option<Arch>,
-    bytes: usize,
-    origin: &Origin,
-) {
+pub fn write_file(out: &mut Vec<u8>, file: SavedFile<'_>) {
+    let SavedFile { path, kind, arch, bytes, origin } = file;
     let (arch, origin) = (arch.map(|arch| arch.to_string()), origin.to_string());
     write_item(
         out,
-        &json!({"path": path, "kind": kind, "arch": arch, "bytes": bytes, "origin": origin}),
+        &json!({"path": path, "kind": kind.name(), "arch": arch, "bytes": bytes, "origin": origin}),
     );
 }
 

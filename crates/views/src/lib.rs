@@ -13,7 +13,7 @@ mod paint;
 mod table;
 pub mod triton;
 
-use isascope_model::{Instruction, Kernel, Listing, Origin};
+use isascope_model::{Arch, Instruction, Kernel, Kind, Listing, Origin};
 
 pub use number::counted;
 pub use paint::{Paint, Tone, printable};
@@ -29,6 +29,21 @@ pub struct Subject<'kernel> {
     pub demangled: &'kernel str,
     /// Where it was found.
     pub origin: &'kernel Origin,
+}
+
+/// A code object that has been written to a file.
+#[derive(Clone, Copy, Debug)]
+pub struct SavedFile<'file> {
+    /// The file's path.
+    pub path: &'file str,
+    /// The form of the code.
+    pub kind: Kind,
+    /// The GPU that it was compiled for.
+    pub arch: Option<Arch>,
+    /// The file's size.
+    pub bytes: usize,
+    /// Where the code object was found.
+    pub origin: &'file Origin,
 }
 
 /// A listing, or the instructions of it that a search found.

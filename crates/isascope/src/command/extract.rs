@@ -6,7 +6,7 @@ use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use isascope_views::{Paint, Tone, csv, json};
+use isascope_views::{Paint, SavedFile, Tone, csv, json};
 
 use super::diagnostics::Diagnostics;
 use super::document::Document;
@@ -94,11 +94,17 @@ fn save(path: &Path, bytes: &[u8]) -> Result<()> {
 }
 
 fn describe(out: &mut Vec<u8>, format: Format, path: &Path, module: &Module) {
-    let (path, kind, origin) =
-        (path.display().to_string(), module.object.kind.name(), &module.object.origin);
+    let (path, object) = (path.display().to_string(), &module.object);
+    let file = SavedFile {
+        path: &path,
+        kind: object.kind,
+        arch: module.arch,
+        bytes: module.image.len(),
+        origin: &object.origin,
+    };
     match format {
-        Format::Json => json::write_file(out, &path, kind, module.arch, module.image.len(), origin),
-        Format::Csv => csv::write_file(out, &path, kind, module.arch, module.image.len(), origin),
+        Format::Json => json::write_file(out, file),
+        Format::Csv => csv::write_file(out, file),
         Format::Text => {
             Paint { colour: false }.text(out, Tone::Plain, &path);
             out.push(b'\n');

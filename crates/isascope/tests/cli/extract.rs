@@ -71,3 +71,23 @@ fn the_output_folder_is_not_read_back() {
         assert_eq!(scratch.list("out"), ["a.1.sm_80.cubin"]);
     }
 }
+
+#[test]
+fn the_files_are_reported_for_scripts() {
+    let scratch = Scratch::new();
+    let run = |format| {
+        let mut run = isascope("extract -o out --arch sm_80 --format").arg(format);
+        run.command.current_dir(scratch.root());
+        run.stdin(bytes("size.fatbin")).stdout()
+    };
+    let path = std::path::Path::new("out").join("stdin.1.sm_80.cubin").display().to_string();
+    assert_eq!(
+        run("csv"),
+        format!("path,kind,arch,bytes,origin\n{path},cubin,sm_80,3112,<stdin> > entry 1\n")
+    );
+    let document: serde_json::Value = serde_json::from_str(&run("json")).unwrap();
+    assert_eq!(
+        (&document["files"][0]["path"], &document["files"][0]["bytes"]),
+        (&path.into(), &3112.into())
+    );
+}
