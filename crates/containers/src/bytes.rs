@@ -7,13 +7,15 @@ use std::ops::{Deref, Range};
 use std::path::Path;
 use std::sync::Arc;
 
-use memmap2::Mmap;
+use memmap2::{Mmap, MmapMut};
 
 use crate::Cause;
 use crate::limits::{MAX_STREAM_BYTES, STREAM_MEMORY_BYTES};
 
 enum Storage {
     Memory(Vec<u8>),
+    /// Memory that goes straight back to the system, where the allocator would keep it.
+    Pages(MmapMut),
     Mapped(Mmap),
 }
 
@@ -61,6 +63,25 @@ impl Bytes {
         }
         writer.flush().map_err(Cause::TemporaryFile)?;
         Ok(Self::map(&file)?)
+    }
+
+    /// Lets `fill` write into `capacity` bytes, and keeps as many as it says it wrote.
+    pub(crate) fn filled(
+        capacity: usize,
+        fill: impl FnOnce(&mut [u8]) -> io::Result<usize>,
+    ) -> io::Result<Self> {
+        const LARGE_BYTES: usize = 4 << 20;
+        let (len, storage) = if capacity < LARGE_BYTES {
+            let mut bytes = vec![0; capacity];
+            (fill(&mut bytes)?, Storage::Memory(bytes))
+        } else {
+            let mut pages = MmapMut::map_anon(capacity)?;
+            // Without this, page faults cost as much as the decompression.
+            #[cfg(target_os = "linux")]
+            let _ = pages.advise(memmap2::Advice::HugePage);
+            (fill(&mut pages)?, Storage::Pages(pages))
+        };
+        Ok(Self { range: 0..len.min(capacity), storage: Arc::new(storage) })
     }
 
     #[expect(unsafe_code, reason = "there is no safe way to map a file")]
@@ -132,6 +153,7 @@ impl Deref for Bytes {
     fn deref(&self) -> &[u8] {
         match &*self.storage {
             Storage::Memory(bytes) => &bytes[self.range.clone()],
+            Storage::Pages(pages) => &pages[self.range.clone()],
             Storage::Mapped(map) => &map[self.range.clone()],
         }
     }

@@ -1,6 +1,6 @@
 //! The ways that a fatbin packs an image.
 
-use std::io::Read;
+use std::io::{self, Read};
 use std::sync::{Arc, OnceLock};
 
 use crate::limits::MAX_CODE_OBJECT_BYTES;
@@ -76,25 +76,44 @@ impl Packed {
             let detail = format!("it does not unpack to the {claimed} bytes that its header gives");
             return Err(Cause::corrupt(what, detail));
         }
-        Ok(bytes.into())
+        Ok(bytes)
     }
 }
 
-fn unpack_lz4(block: &[u8], len: u64) -> Result<Vec<u8>, String> {
+fn unpack_lz4(block: &[u8], len: u64) -> io::Result<Bytes> {
     if len > block.len() as u64 * LZ4_MAX_RATIO {
-        return Err(format!("{} bytes cannot unpack to {len}", block.len()));
+        return Err(io::Error::other(format!("{} bytes cannot unpack to {len}", block.len())));
     }
-    lz4_flex::block::decompress(block, len as usize).map_err(|error| error.to_string())
+    Bytes::filled(len as usize, |out| {
+        lz4_flex::block::decompress_into(block, out).map_err(io::Error::other)
+    })
 }
 
-fn unpack_zstd(frame: &[u8], len: u64) -> Result<Vec<u8>, String> {
-    let result = if len <= frame.len() as u64 * ZSTD_USUAL_RATIO {
-        zstd::bulk::decompress(frame, len as usize)
-    } else {
-        zstd::Decoder::with_buffer(frame).and_then(|decoder| {
-            let mut bytes = Vec::new();
-            decoder.take(len + 1).read_to_end(&mut bytes).map(|_| bytes)
-        })
-    };
-    result.map_err(|error| error.to_string())
+fn unpack_zstd(frame: &[u8], len: u64) -> io::Result<Bytes> {
+    if len <= frame.len() as u64 * ZSTD_USUAL_RATIO {
+        return Bytes::filled(len as usize, |out| zstd::bulk::decompress_to_buffer(frame, out));
+    }
+    let mut bytes = Vec::new();
+    zstd::Decoder::with_buffer(frame)?.take(len + 1).read_to_end(&mut bytes)?;
+    Ok(bytes.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn images_come_back_whatever_their_size_and_ratio() {
+        let noise = |len: u32| Vec::from_iter((0..len).map(|n| (n.wrapping_mul(n) >> 13) as u8));
+        for image in [noise(1000), noise(5 << 20), vec![7; 5 << 20]] {
+            let len = image.len() as u64;
+            let block = lz4_flex::block::compress(&image).into();
+            let frame = zstd::bulk::compress(&image, 1).unwrap().into();
+            for packed in [Packed::Lz4 { block, len }, Packed::Zstd { frame, len }] {
+                let unpacked = packed.unpack().unwrap();
+                unpacked.release();
+                assert!(*unpacked == image);
+            }
+        }
+    }
 }

@@ -14,8 +14,10 @@ use crate::module::{Module, Unpack};
 use crate::workers::Workers;
 use crate::{Error, Kernel};
 
-/// How many unpacked bytes may be opened ahead of their use.
-const OPEN_AHEAD_BYTES: u64 = 32 << 20;
+/// How many unpacked bytes may be opened ahead of their use. In a listing, opening is all the
+/// work. Before decoding it is a small part, and later stages hold code objects too.
+const LIST_AHEAD_BYTES: u64 = 48 << 20;
+const DECODE_AHEAD_BYTES: u64 = 12 << 20;
 
 /// The kernels of a file or folder, with the defaults of [`Reader::new`].
 pub fn open(path: impl AsRef<Path>) -> Kernels {
@@ -119,7 +121,11 @@ impl Reader {
             Ok(modules) => modules.into_iter().map(|module| Ok(finish(module))).collect(),
             Err(error) => vec![Err(error)],
         };
-        self.workers.map(sized, OPEN_AHEAD_BYTES, open).flatten()
+        let ahead_bytes = match unpack {
+            Unpack::Everything => LIST_AHEAD_BYTES,
+            Unpack::MachineCode => DECODE_AHEAD_BYTES,
+        };
+        self.workers.map(sized, ahead_bytes, open).flatten()
     }
 }
 

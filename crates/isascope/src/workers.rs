@@ -58,9 +58,7 @@ impl Workers {
         let mut started: VecDeque<(u64, mpsc::Receiver<thread::Result<U>>)> = VecDeque::new();
         let (mut seen_bytes, mut started_bytes, mut max_started) = (0u64, 0, 1);
         std::iter::from_fn(move || {
-            // Two are always allowed, or items above the budget would be worked on one by one.
-            while started.len() < max_started && (started_bytes < ahead_bytes || started.len() < 2)
-            {
+            while started.len() < max_started && started_bytes < ahead_bytes {
                 let Some((bytes, item)) = items.next() else { break };
                 let bytes = bytes.min(ahead_bytes);
                 seen_bytes = seen_bytes.saturating_add(bytes);
