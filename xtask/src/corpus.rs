@@ -60,6 +60,11 @@ impl Package {
         })
     }
 
+    /// The libraries that tables are learned from.
+    pub fn training_libraries() -> Result<Vec<PathBuf>> {
+        Ok([Self::Bitsandbytes.libraries()?, Self::SglKernel.libraries()?].concat())
+    }
+
     /// The libraries that hold the project's own NVIDIA kernels.
     pub fn libraries(self) -> Result<Vec<PathBuf>> {
         let names: Vec<String> = match self {

@@ -5,12 +5,17 @@ mod corpus;
 mod cubins;
 mod fixtures;
 mod install;
+mod kernels;
+mod learn;
 mod measure;
 mod process;
+mod recorded;
 mod resources;
 mod setup;
 mod test;
 mod tools;
+mod verify;
+mod words;
 mod workspace;
 
 use anyhow::Result;
@@ -30,6 +35,12 @@ enum Task {
     Fixtures,
     /// Install pinned vendor tools and packages under target/, and print where they are
     Setup(setup::Options),
+    /// Make decoder tables from what a vendor tool prints
+    #[command(subcommand)]
+    Learn(learn::InstructionSet),
+    /// Compare a decoder with a vendor tool
+    #[command(subcommand)]
+    Verify(verify::InstructionSet),
 }
 
 fn main() -> Result<()> {
@@ -37,7 +48,9 @@ fn main() -> Result<()> {
         Task::Test(options) => options.run(),
         Task::Bench(options) => options.run(),
         Task::Resources(options) => options.run(),
-        Task::Fixtures => fixtures::run(),
+        Task::Fixtures => fixtures::run().and_then(|()| recorded::run()),
         Task::Setup(options) => options.run(),
+        Task::Learn(set) => set.run(),
+        Task::Verify(set) => set.run(),
     }
 }

@@ -4,7 +4,9 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
+use isascope_model::Arch;
+use isascope_sass_learn::nvdisasm::Nvdisasm;
 
 use crate::{install, process};
 
@@ -89,4 +91,20 @@ pub fn cuda12_ptxas() -> Result<Toolkit> {
 /// The newest `nvdisasm` and `cuobjdump` that read an SM number.
 pub fn disassemblers_for(sm_number: u16) -> Result<Toolkit> {
     if sm_number >= OLDEST_IN_CUDA13 { cuda13() } else { cuda12_disassemblers() }
+}
+
+/// The `nvdisasm` for an architecture, and its version.
+pub fn nvdisasm_for(arch: Arch) -> Result<(Nvdisasm, String)> {
+    let toolkit = disassemblers_for(arch.sm_number().unwrap_or_default())?;
+    let about = process::stdout(toolkit.command("nvdisasm").arg("--version"))?;
+    let version = about.split_once(", V").and_then(|(_, rest)| rest.lines().next());
+    let version = version.context("nvdisasm printed no version")?.to_owned();
+    Ok((Nvdisasm { program: toolkit.path("nvdisasm"), arch: arch.to_string() }, version))
+}
+
+/// A `ptxas` that compiles for an architecture.
+pub fn ptxas_for(arch: Arch) -> Result<PathBuf> {
+    let toolkit =
+        if arch.sm_number() >= Some(OLDEST_IN_CUDA13) { cuda13() } else { cuda12_ptxas() };
+    Ok(toolkit?.path("ptxas"))
 }

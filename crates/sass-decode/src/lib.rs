@@ -1,46 +1,55 @@
 //! Turns 128-bit SASS words into the vendor's text and into register accesses.
+//!
+//! Everything known about an instruction set is in `tables/`, which `cargo xtask learn sass`
+//! writes; this crate only walks those tables. A word that no form covers in full is not decoded.
+//! `docs/decoder.md` has the table format and how the tables are learned.
+
+pub mod bits;
+mod choice;
+pub mod field;
+mod float;
+mod form;
+mod table;
+#[path = "../tables/index.rs"]
+mod tables;
+pub mod word;
 
 use isascope_model::Access;
 
-/// The instruction set of one architecture.
-#[derive(Debug)]
-pub struct Table {}
-
-impl Table {
-    /// The table for an architecture such as `sm_90a`, or `None` if there is none.
-    pub fn for_arch(_name: &str) -> Option<&'static Table> {
-        None
-    }
-
-    /// Decodes a word, or returns `None` unless the table accounts for all of it.
-    pub fn decode(&self, _word: u128) -> Option<Decoded<'_>> {
-        None
-    }
-}
+pub use table::Table;
 
 /// A word that a table accounts for.
 #[derive(Clone, Copy, Debug)]
 pub struct Decoded<'table> {
-    _table: &'table Table,
+    form: &'table form::Form,
+    word: u128,
 }
 
 impl Decoded<'_> {
     /// Appends the text as `cuobjdump -sass` prints it, from the guard up to but not including
-    /// the closing ` ;` or `;`. `offset` is the instruction's place in its section.
-    pub fn write_text(&self, _offset: u64, _out: &mut Vec<u8>) {}
+    /// the [terminator](Self::terminator). `offset` is the instruction's place in its section.
+    pub fn write_text(&self, offset: u64, out: &mut Vec<u8>) {
+        self.form.write_text(self.word, offset, out);
+    }
+
+    /// What `cuobjdump -sass` prints after the text: ` ;`, or `;` when nothing is scheduled.
+    pub fn terminator(&self) -> &'static str {
+        self.form.terminator(self.word)
+    }
 
     /// The section offset that a relative branch, call or `BSSY` names.
-    pub fn target(&self, _offset: u64) -> Option<i64> {
-        None
+    pub fn target(&self, offset: u64) -> Option<i64> {
+        self.form.target(self.word, offset)
     }
 
-    /// Appends the registers read and written. Returns false if they are not known.
-    pub fn accesses(&self, _out: &mut Vec<Access>) -> bool {
-        false
+    /// Appends the registers read and written. Returns false, and appends nothing, if they are
+    /// not known.
+    pub fn accesses(&self, out: &mut Vec<Access>) -> bool {
+        let before = out.len();
+        let known = self.form.accesses(self.word, out).is_some();
+        if !known {
+            out.truncate(before);
+        }
+        known
     }
-}
-
-/// What `cuobjdump -sass` prints after the text of this word: ` ;` or `;`.
-pub fn terminator(_word: u128) -> &'static str {
-    " ;"
 }

@@ -22,6 +22,5 @@ pub(crate) fn instruction(offset: u32, word: u128) -> Instruction {
         read_scoreboard: scoreboard(113),
         wait_mask: field(116, 6),
     });
-    instruction.spaced_terminator = isascope_sass_decode::terminator(word).starts_with(' ');
     instruction
 }

@@ -1,0 +1,98 @@
+//! The tables of all architectures, compiled in as text and parsed one opcode at a time.
+
+use std::sync::OnceLock;
+
+use crate::Decoded;
+use crate::form::Form;
+use crate::tables::TABLES;
+use crate::word;
+
+const OPCODE_HEADING: &str = "\nopcode ";
+/// Opcodes per lazily made page of the index, so that start-up touches little memory.
+const PAGE: usize = 64;
+
+type Page = Box<[OnceLock<Box<[Form]>>; PAGE]>;
+
+/// The instruction set of one architecture.
+#[derive(Debug)]
+pub struct Table {
+    source: &'static str,
+    pages: [OnceLock<Page>; word::OPCODE_COUNT / PAGE],
+}
+
+impl Table {
+    /// The table for an architecture such as `sm_90a`, or `None` if there is none.
+    pub fn for_arch(name: &str) -> Option<&'static Table> {
+        static LOADED: [OnceLock<Box<Table>>; TABLES.len()] =
+            [const { OnceLock::new() }; TABLES.len()];
+        let at = TABLES.iter().position(|(arch, _)| *arch == name)?;
+        Some(LOADED[at].get_or_init(|| Box::new(Table::new(TABLES[at].1))))
+    }
+
+    /// Every architecture that has a table.
+    pub fn architectures() -> impl Iterator<Item = &'static str> {
+        TABLES.iter().map(|(arch, _)| *arch)
+    }
+
+    /// A table from its text, which is not looked at until a word needs it.
+    pub fn new(source: &'static str) -> Table {
+        Table { source, pages: [const { OnceLock::new() }; _] }
+    }
+
+    /// Decodes a word, or returns `None` unless the table accounts for all of it.
+    #[inline]
+    pub fn decode(&self, word: u128) -> Option<Decoded<'_>> {
+        if !word::has_valid_stall(word) {
+            return None;
+        }
+        let opcode = word::opcode(word);
+        let page = self.pages[usize::from(opcode) / PAGE]
+            .get_or_init(|| Box::new([const { OnceLock::new() }; PAGE]));
+        let forms = page[usize::from(opcode) % PAGE]
+            .get_or_init(|| self.forms(opcode).filter_map(Form::parse).collect());
+        let form = forms.iter().find(|form| form.covers(word))?;
+        Some(Decoded { form, word })
+    }
+
+    /// The first form in the table's text that does not parse, which `decode` would pass over.
+    pub fn malformed_form(&self) -> Option<&'static str> {
+        let mut forms = (0..word::OPCODE_COUNT).flat_map(|opcode| self.forms(opcode as u16));
+        forms.find(|form| Form::parse(form).is_none())
+    }
+
+    /// The text of an opcode's forms, its own or inherited.
+    fn section(&self, opcode: u16) -> &'static str {
+        let parent = || Some(Table::for_arch(header(self.source, "inherits"))?.section(opcode));
+        find_section(self.source, opcode).or_else(parent).unwrap_or("")
+    }
+
+    fn forms(&self, opcode: u16) -> impl Iterator<Item = &'static str> {
+        self.section(opcode).split("\nform").skip(1)
+    }
+}
+
+/// The rest of the line that starts with `key`, among those before the first empty line.
+fn header(source: &'static str, key: &str) -> &'static str {
+    let mut lines = source.lines().take_while(|line| !line.is_empty());
+    lines.find_map(|line| line.strip_prefix(key)).unwrap_or("").trim()
+}
+
+/// Bisects the text, whose sections are sorted by opcode.
+fn find_section(source: &'static str, opcode: u16) -> Option<&'static str> {
+    let (mut low, mut high) = (0, source.len());
+    while low < high {
+        let middle = low + (high - low) / 2;
+        let Some(distance) = source.get(middle..)?.find(OPCODE_HEADING) else {
+            high = middle;
+            continue;
+        };
+        let start = middle + distance + OPCODE_HEADING.len();
+        let (number, rest) = source[start..].split_at_checked(4)?;
+        match u16::from_str_radix(number, 16).ok()?.cmp(&opcode) {
+            std::cmp::Ordering::Less => low = start,
+            std::cmp::Ordering::Greater => high = middle,
+            std::cmp::Ordering::Equal => return rest.split(OPCODE_HEADING).next(),
+        }
+    }
+    None
+}
