@@ -6,10 +6,12 @@
 mod bad_input;
 mod build;
 mod containers;
+mod disasm;
 mod extract;
 mod interface;
 mod ls;
 mod mutation;
 mod saved_text;
 mod support;
+mod triton_disasm;
 mod vendor;
