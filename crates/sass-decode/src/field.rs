@@ -117,16 +117,7 @@ impl Field {
         let value = self.scaled(stored, width, offset);
         match self.format {
             Format::Register(file) => {
-                if matches!(file, RegisterFile::UR | RegisterFile::UP) {
-                    out.push(b'U');
-                }
-                let is_predicate = matches!(file, RegisterFile::P | RegisterFile::UP);
-                out.push(if is_predicate { b'P' } else { b'R' });
-                if value as u64 == ones(width) {
-                    out.push(if is_predicate { b'T' } else { b'Z' });
-                } else {
-                    write_decimal(value as u64, out);
-                }
+                write_register(file, (value as u64 != ones(width)).then_some(value as u64), out);
             }
             Format::Unsigned => write_hex(value as u64, out),
             Format::Signed | Format::Relative => {
@@ -161,20 +152,57 @@ impl fmt::Display for Field {
     }
 }
 
+/// Appends the first `len` bytes of a block. Copying all of it and cutting back needs no call.
 #[inline]
-pub(crate) fn write_decimal(value: u64, out: &mut Vec<u8>) {
-    let digit = |value: u64| b'0' + (value % 10) as u8;
-    match value {
-        0..10 => out.push(digit(value)),
-        10..100 => out.extend_from_slice(&[digit(value / 10), digit(value)]),
-        100..1000 => out.extend_from_slice(&[digit(value / 100), digit(value / 10), digit(value)]),
-        _ => out.extend_from_slice(value.to_string().as_bytes()),
+pub(crate) fn append<const N: usize>(block: [u8; N], len: usize, out: &mut Vec<u8>) {
+    let end = out.len() + len;
+    out.extend_from_slice(&block);
+    out.truncate(end);
+}
+
+/// `None` is the file's constant register.
+#[inline]
+fn write_register(file: RegisterFile, number: Option<u64>, out: &mut Vec<u8>) {
+    /// Each number's digits, and in the last byte how many there are.
+    const DIGITS: [[u8; 4]; 256] = {
+        let mut table = [[0; 4]; 256];
+        let mut number = 0;
+        while number < table.len() {
+            let [a, b, c] = [(number / 100) as u8, (number / 10 % 10) as u8, (number % 10) as u8];
+            table[number] = match number {
+                0..10 => [b'0' + c, 0, 0, 1],
+                10..100 => [b'0' + b, b'0' + c, 0, 2],
+                _ => [b'0' + a, b'0' + b, b'0' + c, 3],
+            };
+            number += 1;
+        }
+        table
+    };
+    let (prefix, len, constant) = match file {
+        RegisterFile::P => (*b"P ", 1, b'T'),
+        RegisterFile::UP => (*b"UP", 2, b'T'),
+        RegisterFile::UR => (*b"UR", 2, b'Z'),
+        _ => (*b"R ", 1, b'Z'),
+    };
+    append(prefix, len, out);
+    match number {
+        Some(large @ 256..) => out.extend_from_slice(large.to_string().as_bytes()),
+        _ => {
+            let digits = number.map_or([constant, 0, 0, 1], |number| DIGITS[number as usize % 256]);
+            append(digits, digits[3].into(), out);
+        }
     }
 }
 
 #[inline]
 fn write_hex(value: u64, out: &mut Vec<u8>) {
+    let count = (value | 1).ilog2() / 4 + 1;
+    let aligned = value << (64 - 4 * count);
+    let digit = |at: usize| b"0123456789abcdef"[(aligned >> (60 - 4 * at)) as usize & 15];
     out.extend_from_slice(b"0x");
-    let digits = (value | 1).ilog2() / 4 + 1;
-    out.extend((0..digits).rev().map(|at| b"0123456789abcdef"[(value >> (4 * at)) as usize & 15]));
+    if count <= 4 {
+        append::<4>(std::array::from_fn(digit), count as usize, out);
+    } else {
+        append::<16>(std::array::from_fn(digit), count as usize, out);
+    }
 }

@@ -38,7 +38,7 @@ pub(crate) fn write(raw: u64, exponent_bits: u32, fraction_bits: u32, out: &mut 
 
 fn write_size(size: f64, out: &mut Vec<u8>) {
     if size < LARGE && size.fract() == 0.0 {
-        return crate::field::write_decimal(size as u64, out);
+        return out.extend_from_slice((size as u64).to_string().as_bytes());
     }
     let decimals = if size >= LARGE { DIGITS } else { DIGITS - 1 };
     let scientific = format!("{size:.decimals$e}");

@@ -5,22 +5,13 @@
 use isascope_model::{Access, Direction, RegisterFile};
 
 use crate::bits::Pattern;
-use crate::choice::{Choice, field_index};
+use crate::choice::{Choice, Spread, field_index};
 use crate::field::{Field, Format};
+use crate::text::Text;
 use crate::word::{IDLE_SCHEDULE, SCHEDULE_MASK};
 
 /// The predicates of a file, not counting the constant one.
 const PREDICATES: u16 = 7;
-
-/// Literal text, then perhaps a field.
-#[derive(Clone, Copy, Debug)]
-struct Piece {
-    literal: &'static str,
-    field: Option<u8>,
-}
-
-/// A range of a form's pieces.
-type Phrase = (u32, u32);
 
 /// How many registers are read and written, counting from the one that a field names.
 #[derive(Clone, Copy, Debug)]
@@ -44,8 +35,9 @@ pub(crate) struct Form {
     exceptions: Vec<Pattern>,
     conditions: Vec<Choice<bool>>,
     fields: Vec<Field>,
-    text: Vec<Choice<Phrase>>,
-    pieces: Vec<Piece>,
+    /// The relative field, if there is one.
+    target: Option<usize>,
+    text: Text,
     /// `None` when nothing is known about the form's accesses.
     uses: Option<Vec<(usize, Choice<Option<Widths>>)>>,
     predicate_set: Option<PredicateSet>,
@@ -55,15 +47,15 @@ pub(crate) struct Form {
 
 impl Form {
     /// Parses a form from what follows the word `form`.
-    pub fn parse(source: &'static str) -> Option<Form> {
+    pub fn parse(source: &str) -> Option<Form> {
         let mut lines = source.lines();
         let mut form = Form {
             fixed: Pattern::parse(lines.next()?)?,
             exceptions: Vec::new(),
             conditions: Vec::new(),
             fields: Vec::new(),
-            text: Vec::new(),
-            pieces: Vec::new(),
+            target: None,
+            text: Text::default(),
             uses: None,
             predicate_set: None,
             spacing_mask: Some(SCHEDULE_MASK),
@@ -93,33 +85,29 @@ impl Form {
             (field_index(name)? == self.fields.len()).then_some(())?;
             self.fields.push(Field::parse(field)?);
         }
+        self.target = self.fields.iter().position(|field| field.format == Format::Relative);
         Some(())
     }
 
-    fn parse_text(&mut self, line: &'static str) -> Option<()> {
-        for part in line.split(['<', '>']).filter(|part| !part.is_empty()) {
-            if part.contains('#') {
-                self.parse_condition(part)?;
-            }
-            let (fields, pieces) = (&self.fields, &mut self.pieces);
-            let phrase = |entry: Option<_>| parse_phrase(entry.unwrap_or(""), fields.len(), pieces);
-            self.text.push(Choice::parse(part, fields, phrase)?);
-        }
-        Some(())
+    fn parse_text(&mut self, line: &str) -> Option<()> {
+        self.text = Text::parse(line, &self.fields)?;
+        let mut with_gaps = line.split(['<', '>']).filter(|part| part.contains('#'));
+        with_gaps.try_for_each(|lookup| self.parse_condition(lookup))
     }
 
-    fn parse_condition(&mut self, choice: &'static str) -> Option<()> {
+    fn parse_condition(&mut self, choice: &str) -> Option<()> {
         let condition = Choice::parse(choice, &self.fields, |entry| Some(entry.is_some()))?;
         self.conditions.push(condition);
         Some(())
     }
 
-    fn parse_uses(&mut self, list: &'static str) -> Option<()> {
+    fn parse_uses(&mut self, list: &str) -> Option<()> {
         let mut uses = Vec::new();
         for item in list.split(", ").filter(|item| !item.is_empty()) {
             let (name, choice) = item.split_once(' ')?;
             let field = field_index(name).filter(|&field| field < self.fields.len())?;
-            let widths = |entry: Option<_>| entry.map_or(Some(None), |e| parse_widths(e).map(Some));
+            let widths =
+                |entry: Option<&str>| entry.map_or(Some(None), |e| parse_widths(e).map(Some));
             uses.push((field, Choice::parse(bracketed(choice), &self.fields, widths)?));
         }
         self.uses = Some(uses);
@@ -135,22 +123,15 @@ impl Form {
     }
 
     #[inline]
-    pub fn covers(&self, word: u128) -> bool {
-        self.fixed.matches(word)
+    pub fn covers(&self, word: &Spread) -> bool {
+        self.fixed.matches(word.word)
             && self.conditions.iter().all(|condition| *condition.pick(word))
-            && !self.exceptions.iter().any(|pattern| pattern.matches(word))
+            && !self.exceptions.iter().any(|pattern| pattern.matches(word.word))
     }
 
+    #[inline]
     pub fn write_text(&self, word: u128, offset: u64, out: &mut Vec<u8>) {
-        for choice in &self.text {
-            let &(start, end) = choice.pick(word);
-            for piece in &self.pieces[start as usize..end as usize] {
-                out.extend_from_slice(piece.literal.as_bytes());
-                if let Some(field) = piece.field {
-                    self.fields[usize::from(field)].write(word, offset, out);
-                }
-            }
-        }
+        self.text.write(&self.fields, word, offset, out);
     }
 
     pub fn terminator(&self, word: u128) -> &'static str {
@@ -161,16 +142,16 @@ impl Form {
     }
 
     pub fn target(&self, word: u128, offset: u64) -> Option<i64> {
-        let field = self.fields.iter().find(|field| field.format == Format::Relative)?;
-        Some(field.value(word, offset))
+        Some(self.fields[self.target?].value(word, offset))
     }
 
     pub fn accesses(&self, word: u128, out: &mut Vec<Access>) -> Option<()> {
+        let spread = Spread::new(word);
         for (field, widths) in self.uses.as_ref()? {
             let Some((file, first)) = self.fields[*field].register(word) else {
                 continue;
             };
-            let Widths { read, written } = (*widths.pick(word))?;
+            let Widths { read, written } = (*widths.pick(&spread))?;
             for (count, direction) in [(read, Direction::Read), (written, Direction::Write)] {
                 if count > 0 {
                     out.push(Access { file, first, count, direction });
@@ -193,21 +174,6 @@ impl Form {
 
 fn bracketed(text: &str) -> &str {
     text.trim_start_matches('<').trim_end_matches('>')
-}
-
-/// Parses text in which `$a` stands for a field.
-fn parse_phrase(mut text: &'static str, fields: usize, pieces: &mut Vec<Piece>) -> Option<Phrase> {
-    let start = pieces.len() as u32;
-    while let Some((literal, rest)) = text.split_once('$') {
-        let (name, rest) = rest.split_at_checked(1)?;
-        let field = field_index(name).filter(|&field| field < fields)?;
-        pieces.push(Piece { literal, field: Some(field as u8) });
-        text = rest;
-    }
-    if !text.is_empty() {
-        pieces.push(Piece { literal: text, field: None });
-    }
-    Some((start, pieces.len() as u32))
 }
 
 /// Parses `r2`, `w4`, `r1w1`, or `-` for neither.

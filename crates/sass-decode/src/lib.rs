@@ -12,6 +12,7 @@ mod form;
 mod table;
 #[path = "../tables/index.rs"]
 mod tables;
+mod text;
 pub mod word;
 
 use isascope_model::Access;

@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use crate::Decoded;
+use crate::choice::Spread;
 use crate::form::Form;
 use crate::tables::TABLES;
 use crate::word;
@@ -49,14 +50,15 @@ impl Table {
         let page = self.pages[usize::from(opcode) / PAGE]
             .get_or_init(|| Box::new([const { OnceLock::new() }; PAGE]));
         let forms = page[usize::from(opcode) % PAGE]
-            .get_or_init(|| self.forms(opcode).filter_map(Form::parse).collect());
-        let form = forms.iter().find(|form| form.covers(word))?;
+            .get_or_init(|| forms(self.section(opcode)).filter_map(Form::parse).collect());
+        let spread = Spread::new(word);
+        let form = forms.iter().find(|form| form.covers(&spread))?;
         Some(Decoded { form, word })
     }
 
-    /// The first form in the table's text that does not parse, which `decode` would pass over.
+    /// The first form in the table's own text that does not parse, which `decode` would pass over.
     pub fn malformed_form(&self) -> Option<&'static str> {
-        let mut forms = (0..word::OPCODE_COUNT).flat_map(|opcode| self.forms(opcode as u16));
+        let mut forms = self.source.split(OPCODE_HEADING).flat_map(forms);
         forms.find(|form| Form::parse(form).is_none())
     }
 
@@ -65,10 +67,10 @@ impl Table {
         let parent = || Some(Table::for_arch(header(self.source, "inherits"))?.section(opcode));
         find_section(self.source, opcode).or_else(parent).unwrap_or("")
     }
+}
 
-    fn forms(&self, opcode: u16) -> impl Iterator<Item = &'static str> {
-        self.section(opcode).split("\nform").skip(1)
-    }
+fn forms(section: &'static str) -> impl Iterator<Item = &'static str> {
+    section.split("\nform").skip(1)
 }
 
 /// The rest of the line that starts with `key`, among those before the first empty line.
@@ -79,10 +81,12 @@ fn header(source: &'static str, key: &str) -> &'static str {
 
 /// Bisects the text, whose sections are sorted by opcode.
 fn find_section(source: &'static str, opcode: u16) -> Option<&'static str> {
+    let finder = memchr::memmem::Finder::new(OPCODE_HEADING);
+    let next_heading = |from: usize| finder.find(&source.as_bytes()[from..]);
     let (mut low, mut high) = (0, source.len());
     while low < high {
         let middle = low + (high - low) / 2;
-        let Some(distance) = source.get(middle..)?.find(OPCODE_HEADING) else {
+        let Some(distance) = next_heading(middle) else {
             high = middle;
             continue;
         };
@@ -91,7 +95,9 @@ fn find_section(source: &'static str, opcode: u16) -> Option<&'static str> {
         match u16::from_str_radix(number, 16).ok()?.cmp(&opcode) {
             std::cmp::Ordering::Less => low = start,
             std::cmp::Ordering::Greater => high = middle,
-            std::cmp::Ordering::Equal => return rest.split(OPCODE_HEADING).next(),
+            std::cmp::Ordering::Equal => {
+                return rest.get(..next_heading(start + 4).unwrap_or(rest.len()));
+            }
         }
     }
     None
