@@ -8,11 +8,11 @@ use isascope_sass_decode::word;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::draft::{Draft, Role};
-use crate::layout::{deposit, flips, with_plain_schedule};
+use crate::layout::{flips, with_plain_schedule};
 use crate::oracle::Oracle;
 use crate::refine::{learn_form, refine};
 use crate::rounds::join_all;
-use crate::sample::{far_modes, gap_bits, mutate, with_random_stall};
+use crate::sample::{far_modes, gap_bits, mutate, settings, with_random_stall};
 use crate::syntax::Statement;
 
 const MAX_GENERATIONS: usize = 40;
@@ -94,12 +94,7 @@ impl<'a> Cover<'a> {
         if let Some(first) = self.drafts.first().filter(|_| self.has_far_modes) {
             let bits = self.drafts.iter().fold(0, |bits, draft| bits | gap_bits(draft));
             let bits = bits & first.space.loose_bits;
-            let count = 1usize.checked_shl(bits.count_ones()).filter(|&all| all <= MAX_MODES_TRIED);
-            let setting = |at| {
-                if count.is_some() { deposit(at as u128, bits) } else { self.rng.u128(..) & bits }
-            };
-            let settings = (0..count.unwrap_or(MAX_MODES_TRIED)).map(setting);
-            candidates.extend(settings.map(|setting| first.space.base ^ setting));
+            candidates.extend(settings(first.space.base, bits, MAX_MODES_TRIED, &mut self.rng));
         }
         self.oracle.ask(candidates.iter().copied()).await;
         candidates.retain(|&word| self.oracle.legal(word).is_some() && !self.covers(word));

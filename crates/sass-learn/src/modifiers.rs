@@ -36,7 +36,10 @@ fn span(base: &str, lookup: &Lookup) -> Option<Range<usize>> {
     Some(start..base.len() - changed().map(shared_end).min()?)
 }
 
-fn spans(draft: &Draft) -> Vec<(usize, Range<usize>)> {
+/// A lookup's index, and its span.
+type Owned = (usize, Range<usize>);
+
+fn spans(draft: &Draft) -> Vec<Owned> {
     let lookups =
         draft.lookups.iter().enumerate().filter(|(_, lookup)| lookup.role == Role::Modifiers);
     lookups.filter_map(|(at, lookup)| Some((at, span(&draft.base_mnemonic, lookup)?))).collect()
@@ -45,7 +48,7 @@ fn spans(draft: &Draft) -> Vec<(usize, Range<usize>)> {
 /// Pairs of lookups that change the same modifiers, and so must become one.
 pub fn collisions(draft: &Draft) -> Vec<(usize, usize)> {
     let spans = spans(draft);
-    let collide = |((a, first), (b, second)): (&(usize, Range<usize>), &(usize, Range<usize>))| {
+    let collide = |((a, first), (b, second)): (&Owned, &Owned)| {
         (first.start < second.end && second.start < first.end).then_some((*a, *b))
     };
     pairs(&spans).filter_map(collide).collect()
@@ -74,7 +77,7 @@ pub async fn arrange(draft: &mut Draft, oracle: &Oracle) {
         let (index, entry) = entries.find(|(_, entry)| **entry != base)?;
         Some((draft.space.select(atoms, index, word), part(None, span).cut(entry).to_owned()))
     };
-    let contest = |((a, span), (b, other)): (&(usize, Range<usize>), &(usize, Range<usize>))| {
+    let contest = |((a, span), (b, other)): (&Owned, &Owned)| {
         let (word, first) = example(*a, span, draft.space.base).filter(|_| span == other)?;
         let (word, second) = example(*b, span, word)?;
         let (head, tail) = base.split_at(span.start);

@@ -47,6 +47,14 @@ pub fn double_changes(draft: &Draft) -> Vec<u128> {
     words
 }
 
+/// `word` with every setting of `bits`, or with `limit` random ones if there are more.
+pub fn settings(word: u128, bits: u128, limit: usize, rng: &mut Rng) -> Vec<u128> {
+    match 1usize.checked_shl(bits.count_ones()).filter(|&count| count <= limit) {
+        Some(count) => (0..count).map(|value| word ^ deposit(value as u128, bits)).collect(),
+        None => (0..limit).map(|_| word ^ rng.u128(..) & bits).collect(),
+    }
+}
+
 /// The bits, other than scheduling ones, of the lookups that refuse some words.
 pub fn gap_bits(draft: &Draft) -> u128 {
     let with_gaps = draft.lookups.iter().filter(|lookup| lookup.entries.contains(&None));

@@ -7,8 +7,10 @@ use isascope_sass_decode::bits::Run;
 use isascope_sass_decode::word::{self, OPCODE_MASK};
 use rustc_hash::FxHashSet;
 
-use crate::layout::with_plain_schedule;
+use crate::layout::{deposit, flips, with_plain_schedule};
 use crate::oracle::Oracle;
+use crate::rounds::join_all;
+use crate::sample::settings;
 use crate::syntax::Statement;
 
 const FILLINGS: usize = 20;
@@ -18,6 +20,7 @@ const MORE_FILLINGS: usize = 60;
 /// with only one setting of six bits.
 const DEEP_FILLINGS: usize = 240;
 const USUAL_VARIANTS: [u16; 4] = [0x0200, 0x0800, 0x1200, 0x1800];
+const MAX_SETTINGS: usize = 2048;
 const HINTS_PER_OPCODE: usize = 40;
 /// The bits that choose between an instruction's register, immediate and constant variants.
 const VARIANT_BITS: u128 = 0xe00 | 1 << 91;
@@ -88,16 +91,42 @@ pub async fn seeds(oracle: &Oracle, hints: &[&WordsByOpcode]) -> WordsByOpcode {
             .await,
     );
 
+    let groups = by_opcode(found.iter().copied()).into_values();
+    let never_legal = groups.filter(|words| words.iter().all(|&word| oracle.legal(word).is_none()));
+    found.extend(join_all(never_legal.map(|words| define_fields(oracle, words))).await.concat());
+
     let mut kinds = FxHashSet::default();
     let is_new_kind = |word: &&u128| {
         let skeleton =
             oracle.legal(**word).map(|answer| Statement::parse(answer.text()).skeleton());
         skeleton.is_some() && kinds.insert((word::opcode(**word), skeleton))
     };
-    let variants = |&word: &u128| {
-        (0..16).map(move |at| word & !VARIANT_BITS | crate::layout::deposit(at, VARIANT_BITS))
-    };
+    let variants =
+        |&word: &u128| (0..16).map(move |at| word & !VARIANT_BITS | deposit(at, VARIANT_BITS));
     let siblings = found.iter().filter(is_new_kind).flat_map(variants).collect();
     found.extend(printed(siblings).await);
     by_opcode(found)
+}
+
+/// Legal words for an opcode that has only been printed with undefined fields, from trying the
+/// settings of the bits that those fields print.
+async fn define_fields(oracle: &Oracle, words: Vec<u128>) -> Vec<u128> {
+    let undefined = |word| {
+        let answer = oracle.printed(word)?;
+        let tokens = answer.line.split(['.', ' ', ',']);
+        let tokens = tokens.filter(|token| token.contains("???") || token.contains("INVALID"));
+        Some(tokens.map(str::to_owned).collect::<Vec<_>>())
+    };
+    let Some(word) = words.into_iter().min_by_key(|&word| undefined(word).map(|all| all.len()))
+    else {
+        return Vec::new();
+    };
+    oracle.ask(flips(word)).await;
+    let matters = |&other: &u128| undefined(other) != undefined(word);
+    let bits = flips(word).filter(matters).fold(0, |bits, other| bits | other ^ word);
+    let mut rng = Rng::with_seed(word as u64);
+    let mut tries = settings(word, bits & !word::SCHEDULE_MASK, MAX_SETTINGS, &mut rng);
+    oracle.ask(tries.iter().copied()).await;
+    tries.retain(|&word| oracle.legal(word).is_some());
+    tries
 }
