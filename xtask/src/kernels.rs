@@ -30,8 +30,13 @@ pub fn cuda() -> Result<PathBuf> {
     let (folder, toolkit) = (fresh_folder("cuda")?, tools::cuda13()?);
     CUDA_ARCHS.par_iter().try_for_each(|arch| {
         let mut nvcc = toolkit.command("nvcc");
-        nvcc.args(["-cubin", &format!("-arch=sm_{arch}"), "-o"])
-            .arg(folder.join(format!("sm_{arch}.cubin")));
+        nvcc.args([
+            "-cubin",
+            "-Xptxas=-suppress-stack-size-warning",
+            &format!("-arch=sm_{arch}"),
+            "-o",
+        ])
+        .arg(folder.join(format!("sm_{arch}.cubin")));
         process::run(nvcc.arg(workspace::root().join("xtask/kernels/features.cu")))
     })?;
     Ok(folder)
@@ -42,6 +47,7 @@ pub fn triton() -> Result<PathBuf> {
     let folder = fresh_folder("triton")?;
     let mut python = Command::new("python3");
     python.env("PYTHONPATH", Package::Triton.folder()?).env("TRITON_CACHE_DIR", &folder);
+    python.env("TRITON_DEFAULT_FP_FUSION", "1");
     process::run(python.arg(workspace::root().join("xtask/kernels/triton_kernels.py")))?;
     Ok(folder)
 }

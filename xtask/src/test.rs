@@ -3,7 +3,8 @@
 use anyhow::{Result, ensure};
 
 use crate::corpus::Package;
-use crate::{process, resources, tools, workspace};
+use crate::verify::{self, Check};
+use crate::{kernels, process, resources, tools, workspace};
 
 /// Tests with this in their name need [`tools::cuda12_disassemblers`].
 const NEEDS_MICROMAMBA: &str = "with_cuda12_disassemblers";
@@ -34,6 +35,7 @@ impl Options {
         process::run(&mut test)?;
 
         resources::check(&Package::Bitsandbytes.libraries()?)?;
+        verify_decoder(has_cuda12)?;
 
         if !has_cuda12 {
             println!(
@@ -43,4 +45,24 @@ impl Options {
         }
         Ok(())
     }
+}
+
+/// Holds the tables against the vendor's tools on real code, on kernels that they were not learned
+/// from, and on flipped words.
+fn verify_decoder(has_cuda12: bool) -> Result<()> {
+    const FLIPS: usize = 200_000;
+    let mut libraries = Package::Bitsandbytes.libraries()?;
+    // CUDA 13 builds nothing older than sm_75.
+    libraries.retain(|library| has_cuda12 || library.to_string_lossy().contains("_cuda13"));
+    let own = vec![kernels::cuda()?, kernels::triton()?];
+    let both = [&own[..], &libraries].concat();
+    for (files, check, min_exact) in [
+        (own, Check::Listing, 100.0),
+        (libraries, Check::Words, 100.0),
+        (both.clone(), Check::Accesses, 100.0),
+        (both, Check::Flips, 99.9),
+    ] {
+        verify::Options { files, check, min_exact, flips: FLIPS, ..Default::default() }.run()?;
+    }
+    Ok(())
 }

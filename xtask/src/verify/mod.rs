@@ -49,7 +49,7 @@ pub struct Options {
     /// Files with NVIDIA code. Give only your own and open-source projects'
     pub files: Vec<PathBuf>,
     /// Add the libraries of a package
-    #[arg(long, value_enum)]
+    #[arg(long, value_enum, value_delimiter = ',')]
     pub package: Vec<Package>,
     /// Add our own CUDA kernels, compiled for every architecture
     #[arg(long)]
@@ -57,6 +57,7 @@ pub struct Options {
     /// Add our own Triton kernels
     #[arg(long)]
     pub triton_kernels: bool,
+    /// What to compare
     #[arg(long, value_enum, default_value_t)]
     pub check: Check,
     /// How many flipped words the oracle must accept, over all architectures
