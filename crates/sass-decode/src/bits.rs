@@ -51,6 +51,36 @@ impl fmt::Display for Run {
     }
 }
 
+/// A word as two numbers, from which a short run takes one shift to get.
+pub(crate) struct Halves([u64; 2]);
+
+impl Halves {
+    #[inline]
+    pub fn new(word: u128) -> Halves {
+        Halves([word as u64, (word >> 64) as u64])
+    }
+}
+
+/// At most 16 bits of one half of a word. The default has no bits.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct ShortRun {
+    low: u8,
+    mask: u16,
+}
+
+impl ShortRun {
+    pub fn new(run: Run) -> Option<ShortRun> {
+        let mask = ones(run.len).try_into().ok()?;
+        (run.low % 64 + run.len <= 64).then_some(ShortRun { low: run.low, mask })
+    }
+
+    #[inline]
+    pub fn of(self, word: &Halves) -> usize {
+        (word.0[usize::from(self.low / 64 % 2)] >> (self.low % 64)) as usize
+            & usize::from(self.mask)
+    }
+}
+
 /// The lowest `count` bits, for a count from 1 to 64.
 #[inline]
 pub(crate) const fn ones(count: u8) -> u64 {

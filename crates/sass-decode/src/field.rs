@@ -4,8 +4,8 @@ use std::fmt;
 
 use isascope_model::RegisterFile;
 
-use crate::bits::{Run, ones};
-use crate::float;
+use crate::bits::{Pattern, Run, ones};
+use crate::{float, register};
 
 /// How a field's value is printed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,6 +70,26 @@ impl Field {
         (width <= 64).then_some(field)
     }
 
+    /// A word with all the field's bits set.
+    pub fn mask(&self) -> u128 {
+        self.runs.iter().fold(0, |mask, run| mask | run.mask())
+    }
+
+    /// A word with only the field's most significant bit set.
+    pub fn top_bit(&self) -> u128 {
+        self.runs.last().map_or(0, |run| 1 << (run.low + run.len - 1))
+    }
+
+    /// The words in which the field's bits are `stored`.
+    pub(crate) fn holding(&self, stored: u64) -> Pattern {
+        let (mut value, mut rest) = (0, u128::from(stored));
+        for run in &self.runs {
+            value |= rest << run.low & run.mask();
+            rest >>= run.len;
+        }
+        Pattern { mask: self.mask(), value }
+    }
+
     /// The bits as they are stored, and how many there are.
     #[inline]
     pub fn stored(&self, word: u128) -> (u64, u8) {
@@ -111,13 +131,13 @@ impl Field {
     }
 
     /// Appends the field's text for the word at `offset`.
-    #[inline]
     pub fn write(&self, word: u128, offset: u64, out: &mut Vec<u8>) {
         let (stored, width) = self.stored(word);
         let value = self.scaled(stored, width, offset);
         match self.format {
             Format::Register(file) => {
-                write_register(file, (value as u64 != ones(width)).then_some(value as u64), out);
+                let name = register::name(file, self.register(word).map(|(_, number)| number));
+                append(name, name[7].into(), out);
             }
             Format::Unsigned => write_hex(value as u64, out),
             Format::Signed | Format::Relative => {
@@ -154,44 +174,10 @@ impl fmt::Display for Field {
 
 /// Appends the first `len` bytes of a block. Copying all of it and cutting back needs no call.
 #[inline]
-pub(crate) fn append<const N: usize>(block: [u8; N], len: usize, out: &mut Vec<u8>) {
+fn append<const N: usize>(block: [u8; N], len: usize, out: &mut Vec<u8>) {
     let end = out.len() + len;
     out.extend_from_slice(&block);
     out.truncate(end);
-}
-
-/// `None` is the file's constant register.
-#[inline]
-fn write_register(file: RegisterFile, number: Option<u64>, out: &mut Vec<u8>) {
-    /// Each number's digits, and in the last byte how many there are.
-    const DIGITS: [[u8; 4]; 256] = {
-        let mut table = [[0; 4]; 256];
-        let mut number = 0;
-        while number < table.len() {
-            let [a, b, c] = [(number / 100) as u8, (number / 10 % 10) as u8, (number % 10) as u8];
-            table[number] = match number {
-                0..10 => [b'0' + c, 0, 0, 1],
-                10..100 => [b'0' + b, b'0' + c, 0, 2],
-                _ => [b'0' + a, b'0' + b, b'0' + c, 3],
-            };
-            number += 1;
-        }
-        table
-    };
-    let (prefix, len, constant) = match file {
-        RegisterFile::P => (*b"P ", 1, b'T'),
-        RegisterFile::UP => (*b"UP", 2, b'T'),
-        RegisterFile::UR => (*b"UR", 2, b'Z'),
-        _ => (*b"R ", 1, b'Z'),
-    };
-    append(prefix, len, out);
-    match number {
-        Some(large @ 256..) => out.extend_from_slice(large.to_string().as_bytes()),
-        _ => {
-            let digits = number.map_or([constant, 0, 0, 1], |number| DIGITS[number as usize % 256]);
-            append(digits, digits[3].into(), out);
-        }
-    }
 }
 
 #[inline]

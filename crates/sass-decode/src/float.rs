@@ -31,15 +31,35 @@ pub(crate) fn write(raw: u64, exponent_bits: u32, fraction_bits: u32, out: &mut 
     }
     let significand = fraction | u64::from(exponent != 0) << fraction_bits;
     let scale = exponent.max(1) - top_exponent / 2 - fraction_bits as i32;
+    if write_short_fraction(significand, scale, out).is_some() {
+        return;
+    }
     // Two exact steps, because 2^scale alone can be too small for an f64.
     let size = significand as f64 * 2f64.powi(scale / 2) * 2f64.powi(scale - scale / 2);
     write_size(size, out);
 }
 
-fn write_size(size: f64, out: &mut Vec<u8>) {
-    if size < LARGE && size.fract() == 0.0 {
-        return out.extend_from_slice((size as u64).to_string().as_bytes());
+/// Writes `significand * 2^scale` if its decimal expansion needs no rounding and no exponent, as is
+/// so for most constants in real code. That is far quicker than the general way.
+fn write_short_fraction(significand: u64, scale: i32, out: &mut Vec<u8>) -> Option<()> {
+    let zeros = significand.trailing_zeros();
+    let (odd, scale) = (u128::from(significand >> zeros), scale + zeros as i32);
+    // A half is five tenths, so the number has as many decimals as binary places.
+    let decimals = scale.min(0).unsigned_abs();
+    let digits = odd.checked_mul(2u128.checked_pow(scale.max(0) as u32)?)?;
+    let digits = u64::try_from(digits.checked_mul(5u128.checked_pow(decimals)?)?).ok()?;
+    let unit = 10u64.checked_pow(decimals)?;
+    if digits / unit >= LARGE as u64 || digits < unit / 10_000 {
+        return None;
     }
+    match decimals as usize {
+        0 => write!(out, "{digits}"),
+        width => write!(out, "{}.{:0width$}", digits / unit, digits % unit),
+    }
+    .ok()
+}
+
+fn write_size(size: f64, out: &mut Vec<u8>) {
     let decimals = if size >= LARGE { DIGITS } else { DIGITS - 1 };
     let scientific = format!("{size:.decimals$e}");
     let (mantissa, exponent) = scientific.split_once('e').unwrap_or((&scientific, "0"));
@@ -75,6 +95,9 @@ mod tests {
     fn finite_numbers_are_spelled_as_printf_does() {
         for (raw, expected) in [
             (0x3f80_0000, "1"),
+            (0x3d80_0000, "0.0625"),
+            (0x3900_0000, "0.0001220703125"),
+            (0x3880_0000, "6.103515625e-05"),
             (0xc049_0fdb, "-3.1415927410125732422"),
             (0x3dcc_cccd, "0.10000000149011611938"),
             (0x38d1_b718, "0.00010000000474974513054"),

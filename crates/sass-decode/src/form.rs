@@ -5,9 +5,9 @@
 use isascope_model::{Access, Direction, RegisterFile};
 
 use crate::bits::Pattern;
-use crate::choice::{Choice, Spread, field_index};
+use crate::choice::{Choice, Term, field_index};
 use crate::field::{Field, Format};
-use crate::text::Text;
+use crate::template::Template;
 use crate::word::{IDLE_SCHEDULE, SCHEDULE_MASK};
 
 /// The predicates of a file, not counting the constant one.
@@ -37,7 +37,7 @@ pub(crate) struct Form {
     fields: Vec<Field>,
     /// The relative field, if there is one.
     target: Option<usize>,
-    text: Text,
+    text: Vec<Choice<&'static str>>,
     /// `None` when nothing is known about the form's accesses.
     uses: Option<Vec<(usize, Choice<Option<Widths>>)>>,
     predicate_set: Option<PredicateSet>,
@@ -47,7 +47,7 @@ pub(crate) struct Form {
 
 impl Form {
     /// Parses a form from what follows the word `form`.
-    pub fn parse(source: &str) -> Option<Form> {
+    pub fn parse(source: &'static str) -> Option<Form> {
         let mut lines = source.lines();
         let mut form = Form {
             fixed: Pattern::parse(lines.next()?)?,
@@ -55,7 +55,7 @@ impl Form {
             conditions: Vec::new(),
             fields: Vec::new(),
             target: None,
-            text: Text::default(),
+            text: Vec::new(),
             uses: None,
             predicate_set: None,
             spacing_mask: Some(SCHEDULE_MASK),
@@ -89,19 +89,25 @@ impl Form {
         Some(())
     }
 
-    fn parse_text(&mut self, line: &str) -> Option<()> {
-        self.text = Text::parse(line, &self.fields)?;
-        let mut with_gaps = line.split(['<', '>']).filter(|part| part.contains('#'));
-        with_gaps.try_for_each(|lookup| self.parse_condition(lookup))
+    fn parse_text(&mut self, line: &'static str) -> Option<()> {
+        let is_field = |name: &str| field_index(name).is_some_and(|at| at < self.fields.len());
+        line.split('$').skip(1).all(|rest| rest.get(..1).is_some_and(is_field)).then_some(())?;
+        for part in line.split(['<', '>']).filter(|part| !part.is_empty()) {
+            if part.contains('#') {
+                self.parse_condition(part)?;
+            }
+            self.text.push(Choice::parse(part, &self.fields, |entry| Some(entry.unwrap_or("")))?);
+        }
+        Some(())
     }
 
-    fn parse_condition(&mut self, choice: &str) -> Option<()> {
+    fn parse_condition(&mut self, choice: &'static str) -> Option<()> {
         let condition = Choice::parse(choice, &self.fields, |entry| Some(entry.is_some()))?;
         self.conditions.push(condition);
         Some(())
     }
 
-    fn parse_uses(&mut self, list: &str) -> Option<()> {
+    fn parse_uses(&mut self, list: &'static str) -> Option<()> {
         let mut uses = Vec::new();
         for item in list.split(", ").filter(|item| !item.is_empty()) {
             let (name, choice) = item.split_once(' ')?;
@@ -122,18 +128,34 @@ impl Form {
         Some(())
     }
 
-    #[inline]
-    pub fn covers(&self, word: &Spread) -> bool {
-        self.fixed.matches(word.word)
+    pub fn covers(&self, word: u128) -> bool {
+        self.fixed.matches(word)
             && self.conditions.iter().all(|condition| *condition.pick(word))
-            && !self.exceptions.iter().any(|pattern| pattern.matches(word.word))
+            && !self.exceptions.iter().any(|pattern| pattern.matches(word))
+    }
+
+    /// The word's text, with its fields still to be filled in.
+    pub fn template(&self, word: u128) -> Template {
+        let text: String = self.text.iter().map(|choice| *choice.pick(word)).collect();
+        Template::new(&text, &self.fields)
+    }
+
+    pub fn fields(&self) -> &[Field] {
+        &self.fields
+    }
+
+    /// The patterns that `covers` tests.
+    pub fn patterns(&self) -> impl Iterator<Item = Pattern> {
+        self.exceptions.iter().copied().chain([self.fixed])
+    }
+
+    /// Everything else that `covers` and `template` look at.
+    pub fn terms(&self) -> impl Iterator<Item = &Term> {
+        let conditions = self.conditions.iter().flat_map(Choice::terms);
+        conditions.chain(self.text.iter().flat_map(Choice::terms))
     }
 
     #[inline]
-    pub fn write_text(&self, word: u128, offset: u64, out: &mut Vec<u8>) {
-        self.text.write(&self.fields, word, offset, out);
-    }
-
     pub fn terminator(&self, word: u128) -> &'static str {
         match self.spacing_mask {
             Some(mask) if (word ^ IDLE_SCHEDULE) & mask == 0 => ";",
@@ -146,12 +168,11 @@ impl Form {
     }
 
     pub fn accesses(&self, word: u128, out: &mut Vec<Access>) -> Option<()> {
-        let spread = Spread::new(word);
         for (field, widths) in self.uses.as_ref()? {
             let Some((file, first)) = self.fields[*field].register(word) else {
                 continue;
             };
-            let Widths { read, written } = (*widths.pick(&spread))?;
+            let Widths { read, written } = (*widths.pick(word))?;
             for (count, direction) in [(read, Direction::Read), (written, Direction::Write)] {
                 if count > 0 {
                     out.push(Access { file, first, count, direction });

@@ -9,10 +9,12 @@ mod choice;
 pub mod field;
 mod float;
 mod form;
+mod register;
+mod shape;
 mod table;
 #[path = "../tables/index.rs"]
 mod tables;
-mod text;
+mod template;
 pub mod word;
 
 use isascope_model::Access;
@@ -23,6 +25,7 @@ pub use table::Table;
 #[derive(Clone, Copy, Debug)]
 pub struct Decoded<'table> {
     form: &'table form::Form,
+    template: Option<&'table template::Template>,
     word: u128,
 }
 
@@ -30,7 +33,11 @@ impl Decoded<'_> {
     /// Appends the text as `cuobjdump -sass` prints it, from the guard up to but not including
     /// the [terminator](Self::terminator). `offset` is the instruction's place in its section.
     pub fn write_text(&self, offset: u64, out: &mut Vec<u8>) {
-        self.form.write_text(self.word, offset, out);
+        let Self { form, template, word } = *self;
+        match template {
+            Some(template) => template.write(form.fields(), word, offset, out),
+            None => form.template(word).write(form.fields(), word, offset, out),
+        }
     }
 
     /// What `cuobjdump -sass` prints after the text: ` ;`, or `;` when nothing is scheduled.

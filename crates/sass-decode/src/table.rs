@@ -3,8 +3,8 @@
 use std::sync::OnceLock;
 
 use crate::Decoded;
-use crate::choice::Spread;
 use crate::form::Form;
+use crate::shape::{Opcode, Shapes};
 use crate::tables::TABLES;
 use crate::word;
 
@@ -12,13 +12,14 @@ const OPCODE_HEADING: &str = "\nopcode ";
 /// Opcodes per lazily made page of the index, so that start-up touches little memory.
 const PAGE: usize = 64;
 
-type Page = Box<[OnceLock<Box<[Form]>>; PAGE]>;
+type Page = Box<[OnceLock<Box<Opcode>>; PAGE]>;
 
 /// The instruction set of one architecture.
 #[derive(Debug)]
 pub struct Table {
     source: &'static str,
     pages: [OnceLock<Page>; word::OPCODE_COUNT / PAGE],
+    shapes: Shapes,
 }
 
 impl Table {
@@ -37,7 +38,7 @@ impl Table {
 
     /// A table from its text, which is not looked at until a word needs it.
     pub fn new(source: &'static str) -> Table {
-        Table { source, pages: [const { OnceLock::new() }; _] }
+        Table { source, pages: [const { OnceLock::new() }; _], shapes: Shapes::new() }
     }
 
     /// Decodes a word, or returns `None` unless the table accounts for all of it.
@@ -49,11 +50,10 @@ impl Table {
         let opcode = word::opcode(word);
         let page = self.pages[usize::from(opcode) / PAGE]
             .get_or_init(|| Box::new([const { OnceLock::new() }; PAGE]));
-        let forms = page[usize::from(opcode) % PAGE]
-            .get_or_init(|| forms(self.section(opcode)).filter_map(Form::parse).collect());
-        let spread = Spread::new(word);
-        let form = forms.iter().find(|form| form.covers(&spread))?;
-        Some(Decoded { form, word })
+        let parse = || Opcode::new(forms(self.section(opcode)).filter_map(Form::parse).collect());
+        let forms = page[usize::from(opcode) % PAGE].get_or_init(|| Box::new(parse()));
+        let (form, template) = self.shapes.find(forms, word)?;
+        Some(Decoded { form, template, word })
     }
 
     /// The first form in the table's own text that does not parse, which `decode` would pass over.

@@ -25,10 +25,6 @@ pub fn flips(word: u128) -> impl Iterator<Item = u128> + Clone {
     (0..128).map(|bit| 1u128 << bit).filter(|bit| bit & OPCODE_MASK == 0).map(move |bit| word ^ bit)
 }
 
-pub fn mask_of(field: &Field) -> u128 {
-    field.runs.iter().fold(0, |mask, run| mask | run.mask())
-}
-
 /// The low bits of `value`, spread over the set bits of `mask`.
 pub fn deposit(value: u128, mask: u128) -> u128 {
     positions(mask).enumerate().fold(0, |word, (at, bit)| word | (value >> at & 1) << bit)
@@ -194,9 +190,9 @@ fn fields(base: u128, probes: &[Probe]) -> Vec<(usize, Field)> {
         let field =
             if probe.kind == Kind::Float { float(base, probe) } else { integer(base, probe) };
         let Some(field) = field else { continue };
-        let mask = mask_of(&field);
+        let mask = field.mask();
         let fits =
-            |(_, other): &(usize, Field)| mask_of(other) & mask == 0 || other.runs == field.runs;
+            |(_, other): &(usize, Field)| other.mask() & mask == 0 || other.runs == field.runs;
         let is_wide = mask.count_ones() as usize >= MIN_IMMEDIATE_BITS;
         if (is_wide || probe.kind != Kind::Hex) && fields.iter().all(fits) {
             fields.push((probe.slot, field));

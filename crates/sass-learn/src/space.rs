@@ -3,7 +3,7 @@
 use isascope_sass_decode::bits::{Pattern, positions};
 use isascope_sass_decode::word::OPCODE_MASK;
 
-use crate::layout::{Layout, mask_of};
+use crate::layout::Layout;
 
 /// Something that a lookup can depend on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -57,10 +57,10 @@ impl Space {
         let mut space =
             Space { base: layout.base, variables: Vec::new(), loose_bits: !OPCODE_MASK };
         for (at, (_, field)) in layout.fields.iter().enumerate() {
-            let mask = mask_of(field);
+            let mask = field.mask();
             if space.loose_bits & mask != 0 {
                 space.loose_bits &= !mask;
-                let top = field.runs.last().map_or(0, |run| 1 << (run.low + run.len - 1));
+                let top = field.top_bit();
                 space.variables.push(Variable {
                     mask,
                     top,

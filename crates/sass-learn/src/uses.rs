@@ -13,7 +13,7 @@ use rustc_hash::FxHashSet;
 
 use crate::draft::{Draft, Role, field_name};
 use crate::grid::Grid;
-use crate::layout::{deposit, mask_of};
+use crate::layout::deposit;
 use crate::life_ranges;
 use crate::oracle::Oracle;
 use crate::refine::shrink;
@@ -91,8 +91,8 @@ impl<'a> Study<'a> {
         let mut space = Space { base, variables: Vec::new(), loose_bits };
         let mut operands: Vec<(usize, Vec<Atom>)> = Vec::new();
         for (at, field) in fields.iter().enumerate() {
-            let mask = mask_of(field);
-            if fields[..at].iter().any(|earlier| mask_of(earlier) == mask) {
+            let mask = field.mask();
+            if fields[..at].iter().any(|earlier| earlier.mask() == mask) {
                 continue;
             }
             match field.format {
@@ -272,7 +272,7 @@ impl<'a> Study<'a> {
             draft.lookups.iter().fold(0, |mask, lookup| mask | draft.space.mask(&lookup.atoms));
         let free = self.space.loose_bits & draft.space.loose_bits & !used;
         let names_it = |field: &&Field| {
-            mask_of(field) & !free == 0 && field.register(word) == Some((stray.file, stray.first))
+            field.mask() & !free == 0 && field.register(word) == Some((stray.file, stray.first))
         };
         known_fields.iter().find(names_it).cloned()
     }

@@ -40,7 +40,9 @@ pub fn check(arch: Arch, words: &[u128]) -> Result<Tally> {
         match (table.decode(word).and_then(single_registers), expected) {
             (_, None) => tally.unchecked += 1,
             (None, _) => tally.unknown.add(word, || text),
-            (Some(ours), Some(expected)) if agree(&text, &ours, &expected) => tally.exact += 1,
+            (Some(ours), Some(expected)) if agree(arch, &text, &ours, &expected) => {
+                tally.exact += 1
+            }
             (Some(ours), Some(expected)) => {
                 let [ours, expected] =
                     [ours, expected].map(|accesses| life_ranges::to_line(&accesses));
@@ -99,8 +101,8 @@ fn single_registers(decoded: Decoded<'_>) -> Option<Vec<Access>> {
     Some(accesses)
 }
 
-/// Equality, but for the oracle's two known flaws.
-fn agree(text: &str, ours: &[Access], expected: &[Access]) -> bool {
+/// Equality, but for the oracle's known flaws.
+fn agree(arch: Arch, text: &str, ours: &[Access], expected: &[Access]) -> bool {
     let is_predicate = |access: &Access| matches!(access.file, RegisterFile::P | RegisterFile::UP);
     // It marks nothing for the predicates that `PR` stands for.
     let has_set = text.contains("PR,");
@@ -111,6 +113,12 @@ fn agree(text: &str, ours: &[Access], expected: &[Access]) -> bool {
             && text.trim_end_matches([' ', ';']).ends_with(&format!("P{}", access.first))
             && is_predicate(access)
     };
-    ours.iter().all(|access| expected.contains(access) || has_set && is_predicate(access))
+    // Its listing ends at UR62, though sm_100 has more, and leaves out UR2 on sm_87.
+    let is_never_marked = |access: &Access| {
+        let is_left_out = access.first == 2 && arch.sm_number() == Some(87);
+        access.file == RegisterFile::UR && (access.first >= 63 || is_left_out)
+    };
+    let is_unmarked = |access: &Access| has_set && is_predicate(access) || is_never_marked(access);
+    ours.iter().all(|access| expected.contains(access) || is_unmarked(access))
         && expected.iter().all(|access| ours.contains(access) || is_false_write(access))
 }
