@@ -85,9 +85,8 @@ impl<T: Clone> Choice<T> {
             terms.push((term, stride));
         }
         let mut entries = Vec::with_capacity(size.min(list.len()));
-        // Sets of characters, because on such short texts they are found sooner than one character.
-        for item in list.split([';']) {
-            let (item, times) = item.split_once(['*']).unwrap_or((item, "1"));
+        for item in list.split(';') {
+            let (item, times) = item.split_once('*').unwrap_or((item, "1"));
             let value = entry((item != "#").then_some(item))?;
             entries.extend(std::iter::repeat_n(value, times.parse().ok()?));
         }

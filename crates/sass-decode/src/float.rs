@@ -1,5 +1,6 @@
 //! Floating-point immediates, spelled as `nvdisasm` spells them.
 
+use std::cell::RefCell;
 use std::io::Write;
 
 /// Significant digits of the usual form, which is C's `%.20g`.
@@ -31,32 +32,27 @@ pub(crate) fn write(raw: u64, exponent_bits: u32, fraction_bits: u32, out: &mut 
     }
     let significand = fraction | u64::from(exponent != 0) << fraction_bits;
     let scale = exponent.max(1) - top_exponent / 2 - fraction_bits as i32;
-    if write_short_fraction(significand, scale, out).is_some() {
-        return;
-    }
     // Two exact steps, because 2^scale alone can be too small for an f64.
     let size = significand as f64 * 2f64.powi(scale / 2) * 2f64.powi(scale - scale / 2);
-    write_size(size, out);
+    write_remembered(size, out);
 }
 
-/// Writes `significand * 2^scale` if its decimal expansion needs no rounding and no exponent, as is
-/// so for most constants in real code. That is far quicker than the general way.
-fn write_short_fraction(significand: u64, scale: i32, out: &mut Vec<u8>) -> Option<()> {
-    let zeros = significand.trailing_zeros();
-    let (odd, scale) = (u128::from(significand >> zeros), scale + zeros as i32);
-    // A half is five tenths, so the number has as many decimals as binary places.
-    let decimals = scale.min(0).unsigned_abs();
-    let digits = odd.checked_mul(2u128.checked_pow(scale.max(0) as u32)?)?;
-    let digits = u64::try_from(digits.checked_mul(5u128.checked_pow(decimals)?)?).ok()?;
-    let unit = 10u64.checked_pow(decimals)?;
-    if digits / unit >= LARGE as u64 || digits < unit / 10_000 {
-        return None;
+/// Exact decimals are slow to work out, and real code uses the same few constants again and again.
+fn write_remembered(size: f64, out: &mut Vec<u8>) {
+    const SLOTS: usize = 1021;
+    thread_local! {
+        static RECENT: RefCell<Vec<(u64, Vec<u8>)>> = RefCell::new(vec![(0, Vec::new()); SLOTS]);
     }
-    match decimals as usize {
-        0 => write!(out, "{digits}"),
-        width => write!(out, "{}.{:0width$}", digits / unit, digits % unit),
-    }
-    .ok()
+    RECENT.with_borrow_mut(|recent| {
+        // No size is zero, so an unused slot matches nothing.
+        let (bits, text) = &mut recent[(size.to_bits() % SLOTS as u64) as usize];
+        if *bits != size.to_bits() {
+            *bits = size.to_bits();
+            text.clear();
+            write_size(size, text);
+        }
+        out.extend_from_slice(text);
+    });
 }
 
 fn write_size(size: f64, out: &mut Vec<u8>) {

@@ -2,6 +2,8 @@
 //!
 //! `docs/decoder.md` describes the lines that a form is written in.
 
+use std::sync::OnceLock;
+
 use isascope_model::{Access, Direction, RegisterFile};
 
 use crate::bits::Pattern;
@@ -20,6 +22,9 @@ struct Widths {
     written: u16,
 }
 
+/// For each register operand, the index of its field and its widths.
+type Uses = Vec<(usize, Choice<Option<Widths>>)>;
+
 /// The operand `PR` or `UPR`: the predicates that a mask picks.
 #[derive(Clone, Copy, Debug)]
 struct PredicateSet {
@@ -31,7 +36,6 @@ struct PredicateSet {
 
 #[derive(Debug)]
 pub(crate) struct Form {
-    fixed: Pattern,
     exceptions: Vec<Pattern>,
     conditions: Vec<Choice<bool>>,
     fields: Vec<Field>,
@@ -39,24 +43,30 @@ pub(crate) struct Form {
     target: Option<usize>,
     text: Vec<Choice<&'static str>>,
     /// `None` when nothing is known about the form's accesses.
-    uses: Option<Vec<(usize, Choice<Option<Widths>>)>>,
+    uses_line: Option<&'static str>,
+    uses: OnceLock<Option<Uses>>,
     predicate_set: Option<PredicateSet>,
     /// The scheduling bits that the vendor's printer looks at; `None` if it always adds a space.
     spacing_mask: Option<u128>,
 }
 
 impl Form {
-    /// Parses a form from what follows the word `form`.
+    /// The bits that a form fixes. `source` is what follows the word `form`.
+    pub fn fixed_bits(source: &str) -> Option<Pattern> {
+        Pattern::parse(source.lines().next()?)
+    }
+
+    /// Parses the rest of a form, but for its `uses` line, which a listing does not need.
     pub fn parse(source: &'static str) -> Option<Form> {
-        let mut lines = source.lines();
+        let lines = source.lines().skip(1);
         let mut form = Form {
-            fixed: Pattern::parse(lines.next()?)?,
             exceptions: Vec::new(),
             conditions: Vec::new(),
             fields: Vec::new(),
             target: None,
             text: Vec::new(),
-            uses: None,
+            uses_line: None,
+            uses: OnceLock::new(),
             predicate_set: None,
             spacing_mask: Some(SCHEDULE_MASK),
         };
@@ -68,7 +78,7 @@ impl Form {
                 "text" => form.parse_text(rest)?,
                 "need" => form.parse_condition(bracketed(rest))?,
                 "except" => form.exceptions.push(Pattern::parse(rest)?),
-                "uses" => form.parse_uses(rest)?,
+                "uses" => form.uses_line = Some(rest),
                 "reads" => form.parse_predicate_set(rest, Direction::Read)?,
                 "writes" => form.parse_predicate_set(rest, Direction::Write)?,
                 "ignores" => form.spacing_mask = Some(SCHEDULE_MASK & !Pattern::parse(rest)?.mask),
@@ -107,7 +117,7 @@ impl Form {
         Some(())
     }
 
-    fn parse_uses(&mut self, list: &'static str) -> Option<()> {
+    fn parse_uses(&self, list: &'static str) -> Option<Uses> {
         let mut uses = Vec::new();
         for item in list.split(", ").filter(|item| !item.is_empty()) {
             let (name, choice) = item.split_once(' ')?;
@@ -116,8 +126,12 @@ impl Form {
                 |entry: Option<&str>| entry.map_or(Some(None), |e| parse_widths(e).map(Some));
             uses.push((field, Choice::parse(bracketed(choice), &self.fields, widths)?));
         }
-        self.uses = Some(uses);
-        Some(())
+        Some(uses)
+    }
+
+    /// Whether the part that `parse` leaves for later parses too.
+    pub fn is_well_formed(&self) -> bool {
+        self.uses_line.is_none_or(|line| self.parse_uses(line).is_some())
     }
 
     fn parse_predicate_set(&mut self, text: &str, direction: Direction) -> Option<()> {
@@ -128,9 +142,9 @@ impl Form {
         Some(())
     }
 
+    /// Whether the form covers a word that has its fixed bits.
     pub fn covers(&self, word: u128) -> bool {
-        self.fixed.matches(word)
-            && self.conditions.iter().all(|condition| *condition.pick(word))
+        self.conditions.iter().all(|condition| *condition.pick(word))
             && !self.exceptions.iter().any(|pattern| pattern.matches(word))
     }
 
@@ -144,12 +158,11 @@ impl Form {
         &self.fields
     }
 
-    /// The patterns that `covers` tests.
-    pub fn patterns(&self) -> impl Iterator<Item = Pattern> {
-        self.exceptions.iter().copied().chain([self.fixed])
+    pub fn exceptions(&self) -> &[Pattern] {
+        &self.exceptions
     }
 
-    /// Everything else that `covers` and `template` look at.
+    /// All that `covers` and `template` look at, other than the exceptions.
     pub fn terms(&self) -> impl Iterator<Item = &Term> {
         let conditions = self.conditions.iter().flat_map(Choice::terms);
         conditions.chain(self.text.iter().flat_map(Choice::terms))
@@ -168,7 +181,9 @@ impl Form {
     }
 
     pub fn accesses(&self, word: u128, out: &mut Vec<Access>) -> Option<()> {
-        for (field, widths) in self.uses.as_ref()? {
+        for (field, widths) in
+            self.uses.get_or_init(|| self.parse_uses(self.uses_line?)).as_ref()?
+        {
             let Some((file, first)) = self.fields[*field].register(word) else {
                 continue;
             };

@@ -9,40 +9,37 @@ use crate::bits::Pattern;
 use crate::choice::Term;
 use crate::form::Form;
 use crate::template::Template;
-use crate::word::OPCODE_MASK;
 
-const SLOTS: usize = 1 << 14;
+const SLOTS: usize = 1 << 13;
 /// A shape that finds no free slot among this many is worked out each time.
 const PROBES: usize = 8;
 /// Classes with more values than this are looked up instead of being tested one by one.
 const MAX_TESTS_PER_CLASS: usize = 2;
 
-/// Two words with the same key have the same form and template.
+/// Two words with the same key are both covered by a form or both not, and have the same template.
 #[derive(Clone, Copy, Debug, PartialEq)]
 struct Key {
     bits: u128,
-    outcomes: u64,
+    outcomes: usize,
+    /// The address of the form's source, which tells it from every other form.
+    form: usize,
 }
 
-/// The forms of an opcode, and all that they look at in a word other than the numbers.
+/// A form, and all that it looks at in a word other than the numbers.
 #[derive(Debug)]
-pub(crate) struct Opcode {
-    forms: Vec<Form>,
+pub(crate) struct KeyedForm {
+    pub form: Form,
+    id: usize,
     mask: u128,
     tests: Vec<Pattern>,
     classes: Vec<Term>,
 }
 
-impl Opcode {
-    pub fn new(forms: Vec<Form>) -> Opcode {
-        let (mut mask, mut tests, mut classes) = (OPCODE_MASK, Vec::new(), Vec::new());
-        let fields = forms.iter().flat_map(Form::fields);
-        let numbers = fields.fold(0, |numbers, field| numbers | field.mask());
-        for pattern in forms.iter().flat_map(Form::patterns) {
-            mask |= pattern.mask & !numbers;
-            add_new(&mut tests, Pattern::like(pattern.value, pattern.mask & numbers));
-        }
-        for term in forms.iter().flat_map(Form::terms) {
+impl KeyedForm {
+    pub fn parse(source: &'static str) -> Option<KeyedForm> {
+        let form = Form::parse(source)?;
+        let (mut mask, mut tests, mut classes) = (0, form.exceptions().to_vec(), Vec::new());
+        for term in form.terms() {
             match term {
                 Term::Bits(run) => mask |= run.mask(),
                 Term::Class { field, exact, negative, .. }
@@ -54,12 +51,11 @@ impl Opcode {
                 Term::Class { .. } => add_new(&mut classes, term.clone()),
             }
         }
-        tests.retain(|test| test.mask & !mask != 0);
         let mut radixes = tests.iter().map(|_| 2).chain(classes.iter().map(Term::radix));
         if radixes.try_fold(1, usize::checked_mul).is_none() {
             (mask, tests, classes) = (u128::MAX, Vec::new(), Vec::new());
         }
-        Opcode { forms, mask, tests, classes }
+        Some(KeyedForm { form, id: source.as_ptr().addr(), mask, tests, classes })
     }
 
     #[inline]
@@ -68,7 +64,7 @@ impl Opcode {
             self.tests.iter().fold(0, |all, test| all * 2 + usize::from(test.matches(word)));
         let outcomes =
             self.classes.iter().fold(tests, |all, term| all * term.radix() + term.digit(word));
-        Key { bits: word & self.mask, outcomes: outcomes as u64 }
+        Key { bits: word & self.mask, outcomes, form: self.id }
     }
 }
 
@@ -81,8 +77,15 @@ fn add_new<T: PartialEq>(list: &mut Vec<T>, item: T) {
 #[derive(Debug)]
 struct Shape {
     key: Key,
-    form: usize,
-    template: Template,
+    /// `None` if the form does not cover these words.
+    template: Option<Template>,
+}
+
+/// What a form makes of a word that has its fixed bits.
+pub(crate) enum Verdict<'a> {
+    Refused,
+    /// With the template, if there was room to keep it.
+    Covered(Option<&'a Template>),
 }
 
 #[derive(Debug)]
@@ -93,33 +96,26 @@ impl Shapes {
         Shapes(std::iter::repeat_with(OnceLock::new).take(SLOTS).collect())
     }
 
-    /// The form that covers a word of this opcode, and its template if there was room to keep it.
     #[inline]
-    pub fn find<'a>(
-        &'a self,
-        opcode: &'a Opcode,
-        word: u128,
-    ) -> Option<(&'a Form, Option<&'a Template>)> {
+    pub fn judge(&self, keyed: &KeyedForm, word: u128) -> Verdict<'_> {
         const SPREAD: u64 = 0x9e37_79b9_7f4a_7c15;
-        let key = opcode.key(word);
-        let mix = |hash: u64, part: u64| (hash.rotate_left(29) ^ part).wrapping_mul(SPREAD);
-        let hash =
-            [(key.bits >> 64) as u64, key.bits as u64, key.outcomes].into_iter().fold(0, mix);
+        let (key, form) = (keyed.key(word), &keyed.form);
+        let parts = [
+            (key.bits >> 64) as u64,
+            key.bits as u64,
+            (key.form ^ key.outcomes.rotate_left(20)) as u64,
+        ];
+        let hash = parts
+            .into_iter()
+            .fold(0, |hash: u64, part| (hash.rotate_left(29) ^ part).wrapping_mul(SPREAD));
         let home = (hash >> (64 - SLOTS.ilog2())) as usize;
-        let covering = || opcode.forms.iter().position(|form| form.covers(word));
-        for slot in (home..home + PROBES).map(|at| &self.0[at % SLOTS]) {
-            let shape = match slot.get() {
-                Some(shape) => shape,
-                None => {
-                    let form = covering()?;
-                    let template = opcode.forms[form].template(word);
-                    slot.get_or_init(|| Box::new(Shape { key, form, template }))
-                }
-            };
-            if shape.key == key {
-                return Some((&opcode.forms[shape.form], Some(&shape.template)));
-            }
+        let work_out =
+            || Box::new(Shape { key, template: form.covers(word).then(|| form.template(word)) });
+        let mut shapes = (home..home + PROBES).map(|at| self.0[at % SLOTS].get_or_init(work_out));
+        match shapes.find(|shape| shape.key == key).map(|shape| &shape.template) {
+            Some(Some(template)) => Verdict::Covered(Some(template)),
+            None if form.covers(word) => Verdict::Covered(None),
+            _ => Verdict::Refused,
         }
-        Some((&opcode.forms[covering()?], None))
     }
 }

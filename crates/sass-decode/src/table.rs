@@ -1,10 +1,11 @@
-//! The tables of all architectures, compiled in as text and parsed one opcode at a time.
+//! The tables of all architectures, compiled in as text and parsed one form at a time.
 
 use std::sync::OnceLock;
 
 use crate::Decoded;
+use crate::bits::Pattern;
 use crate::form::Form;
-use crate::shape::{Opcode, Shapes};
+use crate::shape::{KeyedForm, Shapes, Verdict};
 use crate::tables::TABLES;
 use crate::word;
 
@@ -12,7 +13,26 @@ const OPCODE_HEADING: &str = "\nopcode ";
 /// Opcodes per lazily made page of the index, so that start-up touches little memory.
 const PAGE: usize = 64;
 
-type Page = Box<[OnceLock<Box<Opcode>>; PAGE]>;
+type Page = Box<[OnceLock<Box<[Candidate]>>; PAGE]>;
+
+/// A form that is parsed once a word has its fixed bits.
+#[derive(Debug)]
+struct Candidate {
+    fixed: Pattern,
+    source: &'static str,
+    parsed: OnceLock<Option<Box<KeyedForm>>>,
+}
+
+impl Candidate {
+    fn new(source: &'static str) -> Option<Candidate> {
+        Some(Candidate { fixed: Form::fixed_bits(source)?, source, parsed: OnceLock::new() })
+    }
+
+    #[inline]
+    fn form(&self) -> Option<&KeyedForm> {
+        self.parsed.get_or_init(|| KeyedForm::parse(self.source).map(Box::new)).as_deref()
+    }
+}
 
 /// The instruction set of one architecture.
 #[derive(Debug)]
@@ -50,16 +70,23 @@ impl Table {
         let opcode = word::opcode(word);
         let page = self.pages[usize::from(opcode) / PAGE]
             .get_or_init(|| Box::new([const { OnceLock::new() }; PAGE]));
-        let parse = || Opcode::new(forms(self.section(opcode)).filter_map(Form::parse).collect());
-        let forms = page[usize::from(opcode) % PAGE].get_or_init(|| Box::new(parse()));
-        let (form, template) = self.shapes.find(forms, word)?;
-        Some(Decoded { form, template, word })
+        let candidates = page[usize::from(opcode) % PAGE]
+            .get_or_init(|| forms(self.section(opcode)).filter_map(Candidate::new).collect());
+        let fitting = candidates.iter().filter(|candidate| candidate.fixed.matches(word));
+        fitting.filter_map(Candidate::form).find_map(|keyed| match self.shapes.judge(keyed, word) {
+            Verdict::Covered(template) => Some(Decoded { form: &keyed.form, template, word }),
+            Verdict::Refused => None,
+        })
     }
 
     /// The first form in the table's own text that does not parse, which `decode` would pass over.
     pub fn malformed_form(&self) -> Option<&'static str> {
         let mut forms = self.source.split(OPCODE_HEADING).flat_map(forms);
-        forms.find(|form| Form::parse(form).is_none())
+        forms.find(|source| {
+            Form::fixed_bits(source)
+                .and(Form::parse(source))
+                .is_none_or(|form| !form.is_well_formed())
+        })
     }
 
     /// The text of an opcode's forms, its own or inherited.
