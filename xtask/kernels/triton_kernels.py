@@ -27,7 +27,9 @@ def matmul(a: tl.tensor, b: tl.tensor, c: tl.tensor, size: tl.tensor, TILE: tl.c
 
 
 @triton.jit
-def attention(a: tl.tensor, b: tl.tensor, c: tl.tensor, size: tl.tensor, TILE: tl.constexpr) -> None:
+def attention(
+    a: tl.tensor, b: tl.tensor, c: tl.tensor, size: tl.tensor, TILE: tl.constexpr
+) -> None:
     rows = tl.program_id(0) * TILE + tl.arange(0, TILE)
     depth = tl.arange(0, 64)
     query = tl.load(a + rows[:, None] * 64 + depth, rows[:, None] < size, 0.0)
@@ -46,7 +48,13 @@ def attention(a: tl.tensor, b: tl.tensor, c: tl.tensor, size: tl.tensor, TILE: t
 
 
 def compile_kernel(kernel: Any, element: str, architecture: int) -> None:
-    signature = {"a": f"*{element}", "b": f"*{element}", "c": "*bf16", "size": "i32", "TILE": "constexpr"}
+    signature = {
+        "a": f"*{element}",
+        "b": f"*{element}",
+        "c": "*bf16",
+        "size": "i32",
+        "TILE": "constexpr",
+    }
     aligned = {(argument,): [["tt.divisibility", 16]] for argument in range(4)}
     source = ASTSource(kernel, signature, {"TILE": 128}, aligned)
     triton.compile(source, target=GPUTarget("cuda", architecture, 32), options={"num_warps": 4})
@@ -55,7 +63,9 @@ def compile_kernel(kernel: Any, element: str, architecture: int) -> None:
 def main() -> None:
     for architecture in ARCHITECTURES:
         compile_kernel(attention, "fp16", architecture)
-        compile_kernel(matmul, "fp8e4nv" if architecture >= OLDEST_WITH_FP8 else "bf16", architecture)
+        compile_kernel(
+            matmul, "fp8e4nv" if architecture >= OLDEST_WITH_FP8 else "bf16", architecture
+        )
         compile_kernel(matmul, "fp32", architecture)
 
 

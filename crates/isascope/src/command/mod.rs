@@ -5,6 +5,7 @@ mod diagnostics;
 mod disasm;
 mod document;
 mod extract;
+mod heap;
 mod ls;
 mod output;
 mod shared;

@@ -17,6 +17,7 @@ use self::batch::Batch;
 use self::render::{Layout, Renderer};
 use super::diagnostics::Diagnostics;
 use super::document::Document;
+use super::heap;
 use super::output::Output;
 use super::shared::{Format, Inputs, Shared};
 use super::tally::{Event, Tally};
@@ -51,6 +52,7 @@ enum Style {
 impl Options {
     pub(super) fn run(self, shared: &Shared, diagnostics: &mut Diagnostics) -> Result<()> {
         let layout = self.layout(shared)?;
+        heap::prepare_for(&self.inputs.paths);
         let output = Output::open(shared, &self.inputs.paths, diagnostics)?;
         let mut document = Document::new(output, shared.format, "kernels", csv::INSTRUCTIONS);
         let (reader, decoder, is_search) = (shared.reader(), shared.decoder(), self.grep.is_some());
