@@ -3,8 +3,6 @@
 They reach wgmma on sm_90, tcgen05 on sm_100, and TMA on both.
 """
 
-from typing import Any
-
 import triton
 import triton.language as tl
 from triton.backends.compiler import GPUTarget
@@ -47,7 +45,7 @@ def attention(
     tl.atomic_add(c + rows[:, None] * 64 + depth, (total / weight[:, None]).to(tl.bfloat16))
 
 
-def compile_kernel(kernel: Any, element: str, architecture: int) -> None:
+def compile_kernel(kernel: triton.JITFunction, element: str, architecture: int) -> None:
     signature = {
         "a": f"*{element}",
         "b": f"*{element}",
