@@ -5,8 +5,9 @@ use std::ops::Range;
 use isascope_model::{Kind, Origin, Step};
 use memchr::memmem;
 
+use crate::limits::MAX_FALSE_STARTS;
 use crate::walk::Node;
-use crate::{Bytes, CodeObject, elf, fatbin, sniff};
+use crate::{Bytes, Cause, CodeObject, elf, fatbin, sniff};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Image {
@@ -18,7 +19,7 @@ enum Image {
 /// Every whole image in `data`. A magic number with nothing valid behind it is just data.
 pub(crate) fn expand(data: &Bytes, origin: &Origin) -> Vec<Node> {
     let mut nodes = Vec::new();
-    let (mut claimed, mut text_checked) = (0, 0);
+    let (mut claimed, mut text_checked, mut false_starts) = (0, 0, 0);
     for (at, image) in signatures(data) {
         let rest = &data[at..];
         let range = match image {
@@ -35,6 +36,14 @@ pub(crate) fn expand(data: &Bytes, origin: &Origin) -> Vec<Node> {
                     .map(|skip| text.start + skip..text.end)
             }
         };
+        let has_header = image == Image::Fatbin || elf::is_cubin(rest);
+        false_starts += usize::from(range.is_none() && at >= claimed && has_header);
+        if false_starts > MAX_FALSE_STARTS {
+            let detail =
+                format!("over {MAX_FALSE_STARTS} headers with no image, up to offset {at:#x}");
+            nodes.push(Node::Failed(Cause::corrupt("data section", detail).at(origin)));
+            break;
+        }
         let Some(range) = range else { continue };
         claimed = range.end;
         let origin = origin.join(Step::Embedded(range.start as u64));

@@ -11,3 +11,7 @@ pub const MAX_STREAM_BYTES: u64 = 16 << 30;
 
 /// The part of a stream that is held in memory. A longer one goes to a temporary file.
 pub const STREAM_MEMORY_BYTES: u64 = 32 << 20;
+
+/// Fatbin and cubin headers in one data section that no image follows. Telling can take a pass over
+/// the section for each.
+pub const MAX_FALSE_STARTS: usize = 4096;

@@ -18,12 +18,21 @@ pub(crate) struct Member {
 
 /// The members in the order of the archive's directory.
 pub(crate) fn expand(bytes: &Bytes, origin: &Origin) -> Vec<Node> {
-    let archive = match ZipArchive::new(Cursor::new(bytes.clone())) {
+    let mut archive = match ZipArchive::new(Cursor::new(bytes.clone())) {
         Ok(archive) => archive,
         Err(error) => {
             return vec![Node::Failed(Cause::corrupt("or truncated zip file", error).at(origin))];
         }
     };
+    // Members that share their bytes would multiply the work without bound.
+    let stored =
+        (0..archive.len()).filter_map(|at| Some(archive.by_index_raw(at).ok()?.compressed_size()));
+    if stored.filter(|&size| size <= bytes.len() as u64).fold(0, u64::saturating_add)
+        > bytes.len() as u64
+    {
+        return vec![Node::Failed(Cause::corrupt("zip file", "its members overlap").at(origin))];
+    }
+    bytes.release();
     let members = archive.file_names_raw().enumerate().filter(|(_, name)| !name.ends_with(b"/"));
     let nodes = members.map(|(index, name)| {
         let name = String::from_utf8_lossy(name).into_owned();

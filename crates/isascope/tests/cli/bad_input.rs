@@ -15,6 +15,19 @@ fn patched(name: &str, at: usize, value: u64) -> Vec<u8> {
     content
 }
 
+/// The second member's directory entry claims the first member's bytes.
+fn overlapping_zip(content: &[u8]) -> Vec<u8> {
+    const COMPRESSED_SIZE: usize = 20;
+    const HEADER_OFFSET: usize = 42;
+    let mut file = zip(zip::CompressionMethod::Stored, &[("a", content), ("b", b"")]);
+    let first = find(&file, b"PK\x01\x02");
+    let second = first + 4 + find(&file[first + 4..], b"PK\x01\x02");
+    for field in [COMPRESSED_SIZE, HEADER_OFFSET] {
+        file.copy_within(first + field..first + field + 4, second + field);
+    }
+    file
+}
+
 #[test]
 fn each_fault_is_named() {
     let cubin = bytes("calls.cubin");
@@ -35,6 +48,8 @@ fn each_fault_is_named() {
         (archive(&[("k.o", &library)])[..500].to_vec(), "truncated: the member"),
         (wheel(&[("k.so", &library)])[..500].to_vec(), "truncated zip file"),
         (nested, "nested more than 8 deep"),
+        (elf(&[(".rodata", &cubin[..20].repeat(5000))]), "over 4096 headers with no image"),
+        (overlapping_zip(&cubin), "its members overlap"),
     ];
     let scratch = Scratch::new();
     for (content, cause) in cases {
