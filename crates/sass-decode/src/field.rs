@@ -20,10 +20,12 @@ pub enum Format {
     Relative,
     /// A floating-point number with this many exponent and fraction bits.
     Float(u8, u8),
+    /// The same, with every NaN printed as a quiet one.
+    QuietFloat(u8, u8),
 }
 
 /// Every format, under the name that tables use.
-pub const FORMATS: [(&str, Format); 12] = [
+pub const FORMATS: [(&str, Format); 14] = [
     ("R", Format::Register(RegisterFile::R)),
     ("P", Format::Register(RegisterFile::P)),
     ("UR", Format::Register(RegisterFile::UR)),
@@ -35,6 +37,8 @@ pub const FORMATS: [(&str, Format); 12] = [
     ("bf16", Format::Float(8, 7)),
     ("e6m9", Format::Float(6, 9)),
     ("f32", Format::Float(8, 23)),
+    ("quiet-f16", Format::QuietFloat(5, 10)),
+    ("quiet-f32", Format::QuietFloat(8, 23)),
     ("f64", Format::Float(11, 52)),
 ];
 
@@ -145,6 +149,12 @@ impl Field {
                     out.push(b'-');
                 }
                 write_hex(value.unsigned_abs(), out);
+            }
+            Format::QuietFloat(exponent, fraction) => {
+                let infinity = ones(exponent) << fraction;
+                let is_nan = value as u64 & ones(exponent + fraction) > infinity;
+                let quiet = value as u64 | u64::from(is_nan) << (fraction - 1);
+                float::write(quiet, exponent.into(), fraction.into(), out);
             }
             Format::Float(exponent, fraction) => {
                 float::write(value as u64, exponent.into(), fraction.into(), out);

@@ -94,3 +94,18 @@ fn a_call_reads_only_its_address() {
     let address = Access { file: RegisterFile::R, first: 4, count: 2, direction: Direction::Read };
     assert_eq!(accesses("sm_90", CALL), [address]);
 }
+
+/// Each pair is one word as `nvdisasm` prints it for a parent and for its heir.
+#[test]
+fn an_heir_has_its_own_habits() {
+    const NAN: u128 = 0x000f_e400_0001_0100_7f80_0040_0404_7421;
+    const MONITORED: u128 = 0x000f_c040_0000_0000_0000_0000_0000_7918;
+    for (arch, word, expected) in [
+        ("sm_75", NAN, "FADD.FTZ R4, -R4, +SNAN  ;"),
+        ("sm_70", NAN, "FADD.FTZ R4, -R4, +QNAN  ;"),
+        ("sm_80", MONITORED, "NOP;"),
+        ("sm_86", MONITORED, "NOP ;"),
+    ] {
+        assert_eq!(line(Table::for_arch(arch).unwrap(), word, 0).unwrap(), expected, "{arch}");
+    }
+}

@@ -1,6 +1,6 @@
 //! Writes a finished draft as the lines of a form.
 
-use isascope_sass_decode::bits::Pattern;
+use isascope_sass_decode::bits::{Pattern, Run};
 use isascope_sass_decode::word::{
     IDLE_SCHEDULE, MONITOR, READ_BARRIER, SCHEDULE_MASK, WAIT, WRITE_BARRIER,
 };
@@ -83,12 +83,20 @@ fn split_at_reuse(grid: Grid) -> Vec<Grid> {
     vec![grid.map(|text| cut(text).0), grid.map(|text| cut(text).1), grid.map(|text| cut(text).2)]
 }
 
+const SPACING_RUNS: [Run; 4] = [MONITOR, WRITE_BARRIER, READ_BARRIER, WAIT];
+
+/// The word with nothing scheduled, then with one thing each.
+pub fn idle_variants(word: u128) -> [u128; 5] {
+    let idle = word & !SCHEDULE_MASK | IDLE_SCHEDULE;
+    let [a, b, c, d] = SPACING_RUNS.map(|run| idle ^ 1 << run.low);
+    [idle, a, b, c, d]
+}
+
 /// The vendor leaves out the space before `;` when an instruction schedules nothing, and some
 /// opcodes have scheduling bits that it does not look at.
 async fn spacing(draft: &Draft, oracle: &Oracle) -> Option<String> {
-    let idle = draft.space.base & !SCHEDULE_MASK | IDLE_SCHEDULE;
-    let runs = [MONITOR, WRITE_BARRIER, READ_BARRIER, WAIT];
-    oracle.ask(runs.iter().map(|run| idle ^ 1 << run.low).chain([idle])).await;
+    let [idle, variants @ ..] = idle_variants(draft.space.base);
+    oracle.ask(variants.into_iter().chain([idle])).await;
     let spaced = oracle.legal(draft.space.base)?.line.len();
     // A relative target can have another number of digits, so lengths do not always tell.
     let ends_in_space = oracle.legal(draft.space.base)?.text().ends_with(' ');
@@ -100,7 +108,7 @@ async fn spacing(draft: &Draft, oracle: &Oracle) -> Option<String> {
     if !is_tight(idle) {
         return Some("  spaced".to_owned());
     }
-    let ignored = runs
+    let ignored = SPACING_RUNS
         .iter()
         .filter(|run| is_tight(idle ^ 1 << run.low))
         .fold(0, |mask, run| mask | run.mask());

@@ -6,6 +6,7 @@
 //! seeded, so the same programs and corpus give the same tables. See `docs/decoder.md`.
 
 mod cover;
+mod dialect;
 mod draft;
 mod emit;
 mod grid;

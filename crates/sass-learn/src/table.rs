@@ -12,6 +12,7 @@ use isascope_sass_decode::field::{Field, Format};
 use isascope_sass_decode::word::{self, OPCODE_MASK};
 
 use crate::cover::Cover;
+use crate::dialect::Dialect;
 use crate::draft::Draft;
 use crate::life_ranges::{self, LifeRanges};
 use crate::nvdisasm::{Answer, Nvdisasm};
@@ -74,7 +75,10 @@ impl Lesson<'_> {
         let real = sweep::by_opcode(self.real.iter().copied());
         let real_of = |opcode: u16| real.get(&opcode).map_or(&[][..], Vec::as_slice);
         let (inheritance, mut witnesses) = self.inheritance()?;
-        let parent = inheritance.table();
+        let dialect = text.run(Dialect::probe(&text))?;
+        let adapt = |(&opcode, forms): (&u16, &String)| (opcode, dialect.adapt(forms));
+        let mut own = Sections(inheritance.0.iter().map(adapt).collect());
+        let parent = own.table();
 
         let mut legacy = witnesses.clone();
         legacy.values_mut().for_each(|words| words.retain(|&word| parent.decode(word).is_some()));
@@ -103,9 +107,9 @@ impl Lesson<'_> {
             drafts().zip(&uses).map(|((_, draft), uses)| emit::form(draft, uses, &text)),
         ))?;
 
-        let mut own = Sections(changed.iter().map(|&opcode| (opcode, String::new())).collect());
+        own.0.extend(changed.iter().map(|&opcode| (opcode, String::new())));
         for ((opcode, _), form) in drafts().zip(&forms) {
-            own.0.entry(opcode).or_default().push_str(form);
+            own.0.entry(opcode).or_default().push_str(&dialect.adapt(form));
         }
         own.0.retain(|opcode, forms| forms != inheritance.0.get(opcode).map_or("", String::as_str));
         let table =
@@ -225,11 +229,13 @@ async fn changed_opcodes(
         let first_look = witnesses.iter().copied().step_by(FIRST_LOOK).collect();
         // One word that the oracle rejects makes it read a whole batch twice, so those that it
         // may reject get a round of their own.
-        let (taken, refused) = [witnesses, real, mutants]
+        let (taken, refused): (Vec<u128>, _) = [witnesses, real, mutants]
             .concat()
             .into_iter()
             .partition(|&word| parent.decode(word).is_some());
-        for words in [of(seeds), first_look, taken, refused] {
+        let idle =
+            taken.iter().step_by(FIRST_LOOK.pow(2)).flat_map(|&word| emit::idle_variants(word));
+        for words in [of(seeds), first_look, idle.collect(), taken, refused] {
             oracle.ask_in_turn(words.iter().copied()).await;
             if !words.iter().all(|&word| agrees(oracle, parent, word)) {
                 return Some(opcode);
