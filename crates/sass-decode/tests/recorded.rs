@@ -109,3 +109,11 @@ fn an_heir_has_its_own_habits() {
         assert_eq!(line(Table::for_arch(arch).unwrap(), word, 0).unwrap(), expected, "{arch}");
     }
 }
+
+/// The second type is in bits 79, 84 and 85, and bit 84 alone is illegal. The text is `nvdisasm`'s.
+#[test]
+fn a_modifier_with_scattered_bits_has_all_its_values() {
+    const QMMA: u128 = 0x000f_e200_0010_ac28_0040_4012_b828_727a;
+    let text = line(Table::for_arch("sm_120a").unwrap(), QMMA, 0);
+    assert_eq!(text.unwrap(), "QMMA.16832.F32.E4M3.E3M2 R40, R184, R18, R40 ;");
+}

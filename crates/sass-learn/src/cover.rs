@@ -7,12 +7,14 @@ use fastrand::Rng;
 use isascope_sass_decode::word;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::draft::{Draft, Role};
+use crate::draft::Draft;
 use crate::layout::{flips, with_plain_schedule};
 use crate::oracle::Oracle;
 use crate::refine::{learn_form, refine};
 use crate::rounds::join_all;
-use crate::sample::{far_modes, gap_bits, mutate, settings, with_random_stall};
+use crate::sample::{
+    blocked_modes, far_modes, gap_bits, modes, mutate, settings, with_random_stall,
+};
 use crate::syntax::Statement;
 
 const MAX_GENERATIONS: usize = 40;
@@ -79,16 +81,13 @@ impl<'a> Cover<'a> {
 
     /// A covered word for each mnemonic that a modifier lookup gives.
     pub fn modes(&self) -> impl Iterator<Item = u128> {
-        self.drafts.iter().flat_map(|draft| {
-            let lookups = draft.lookups.iter().filter(|lookup| lookup.role == Role::Modifiers);
-            let words = lookups.flat_map(|lookup| draft.space.entry_words(&lookup.atoms));
-            words.chain([draft.space.base]).filter(|&word| draft.covers(word))
-        })
+        self.drafts.iter().flat_map(modes)
     }
 
-    /// Looks for modes that were missed: among `candidates`, and, if far modes have turned up,
+    /// Looks for modes that were missed: among `candidates`, behind illegal flips, and, if far modes have turned up,
     /// among many more settings of the bits that any form has gaps for.
     pub async fn widen(&mut self, mut candidates: Vec<u128>) {
+        candidates.extend(self.drafts.iter().flat_map(|draft| blocked_modes(draft, self.oracle)));
         let mut seen = FxHashSet::default();
         candidates.retain(|&word| !self.covers(word) && seen.insert(word));
         if let Some(first) = self.drafts.first().filter(|_| self.has_far_modes) {

@@ -62,6 +62,21 @@ pub fn gap_bits(draft: &Draft) -> u128 {
     gaps & draft.space.loose_bits & !word::SCHEDULE_MASK
 }
 
+/// A covered word for each mnemonic that a modifier lookup gives.
+pub fn modes(draft: &Draft) -> impl Iterator<Item = u128> {
+    let lookups = draft.lookups.iter().filter(|lookup| lookup.role == Role::Modifiers);
+    let words = lookups.flat_map(|lookup| draft.space.entry_words(&lookup.atoms));
+    words.chain([draft.space.base]).filter(|&word| draft.covers(word))
+}
+
+/// Each mode with each bit whose flip alone is illegal. That bit may belong to a modifier whose
+/// other bits are far away, as in the types of `QMMA`.
+pub fn blocked_modes(draft: &Draft, oracle: &Oracle) -> Vec<u128> {
+    let flips = positions(gap_bits(draft)).map(|bit| 1 << bit);
+    let blocked = flips.filter(|bit| oracle.legal(draft.space.base ^ bit).is_none());
+    blocked.flat_map(|bit| modes(draft).map(move |word| word ^ bit)).collect()
+}
+
 /// Settings of the bits that the draft has gaps for. Some legal modes are several flips from any
 /// other, as when a conversion's two types must suit each other.
 pub fn far_modes(draft: &Draft, oracle: &Oracle) -> Vec<u128> {
