@@ -51,11 +51,6 @@ impl Table {
         Some(LOADED[at].get_or_init(|| Box::new(Table::new(TABLES[at].1))))
     }
 
-    /// Every architecture that has a table.
-    pub fn architectures() -> impl Iterator<Item = &'static str> {
-        TABLES.iter().map(|(arch, _)| *arch)
-    }
-
     /// A table from its text, which is not looked at until a word needs it.
     pub fn new(source: &'static str) -> Table {
         Table { source, pages: [const { OnceLock::new() }; _], shapes: Shapes::new() }

@@ -1,6 +1,8 @@
 //! The scheduling controls in bits 105 to 121 of an instruction, from sm_70 on.
 
 use isascope_model::{Arch, Controls, Encoding, Instruction};
+use isascope_sass_decode::bits::Run;
+use isascope_sass_decode::word::{HOLD, READ_BARRIER, STALL, WAIT, WRITE_BARRIER};
 
 const NO_SCOREBOARD: u8 = 7;
 
@@ -12,15 +14,15 @@ pub(crate) fn has_wide_words(arch: Arch) -> bool {
 /// An instruction with what its word says whatever the opcode.
 #[inline]
 pub(crate) fn instruction(offset: u32, word: u128) -> Instruction {
-    let field = |first: u32, bits: u32| (word >> first) as u8 & ((1 << bits) - 1);
-    let scoreboard = |first| Some(field(first, 3)).filter(|&number| number != NO_SCOREBOARD);
+    let field = |run: Run| run.of(word) as u8;
+    let scoreboard = |run| Some(field(run)).filter(|&number| number != NO_SCOREBOARD);
     let mut instruction = Instruction::new(offset, Encoding::from_u128(word));
     instruction.controls = Some(Controls {
-        stall: field(105, 4),
-        yields: field(109, 1) == 0,
-        write_scoreboard: scoreboard(110),
-        read_scoreboard: scoreboard(113),
-        wait_mask: field(116, 6),
+        stall: field(STALL),
+        yields: field(HOLD) == 0,
+        write_scoreboard: scoreboard(WRITE_BARRIER),
+        read_scoreboard: scoreboard(READ_BARRIER),
+        wait_mask: field(WAIT),
     });
     instruction
 }
