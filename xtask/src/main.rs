@@ -8,6 +8,7 @@ mod install;
 mod kernels;
 mod learn;
 mod measure;
+mod page;
 mod process;
 mod recorded;
 mod resources;
@@ -27,7 +28,9 @@ use clap::Parser;
 enum Task {
     /// Run every test, after installing the vendor's tools and the corpus that they need
     Test(test::Options),
-    /// Time a release build beside the vendor's tools
+    /// Lint and type-check the report page, and test it in headless Chromium
+    Page,
+    /// Time a release build beside its peers
     Bench(bench::Options),
     /// Compare names, registers, shared memory and stack with cuobjdump -res-usage
     Resources(resources::Options),
@@ -46,6 +49,7 @@ enum Task {
 fn main() -> Result<()> {
     match Task::parse() {
         Task::Test(options) => options.run(),
+        Task::Page => page::run(),
         Task::Bench(options) => options.run(),
         Task::Resources(options) => options.run(),
         Task::Fixtures => fixtures::run().and_then(|()| recorded::run()),

@@ -28,7 +28,7 @@ pub struct Bytes {
 
 impl Bytes {
     /// Maps a file. Pipes, devices and file systems that cannot map are read instead.
-    pub(crate) fn open(path: &Path) -> Result<Self, Cause> {
+    pub fn open(path: &Path) -> Result<Self, Cause> {
         let file = File::open(path)?;
         let metadata = file.metadata()?;
         if metadata.is_file()
@@ -41,7 +41,7 @@ impl Bytes {
     }
 
     /// Reads a stream to its end, keeping a long one in an unnamed temporary file.
-    pub(crate) fn read(mut stream: impl Read) -> Result<Self, Cause> {
+    pub fn read(mut stream: impl Read) -> Result<Self, Cause> {
         let mut start = Vec::new();
         stream.by_ref().take(STREAM_MEMORY_BYTES).read_to_end(&mut start)?;
         if (start.len() as u64) < STREAM_MEMORY_BYTES {

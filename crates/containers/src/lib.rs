@@ -33,4 +33,5 @@ pub use bytes::Bytes;
 pub use code_object::CodeObject;
 pub use error::{Cause, Error};
 pub use fatbin::FatbinEntry;
+pub use text::shared_utf8;
 pub use walk::Walk;

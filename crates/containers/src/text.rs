@@ -19,8 +19,8 @@ pub(crate) fn to_utf8(bytes: &[u8]) -> Cow<'_, [u8]> {
     Cow::Owned(text.into_bytes())
 }
 
-/// [`to_utf8`] for shared bytes, which are copied only if they must be converted.
-pub(crate) fn shared_utf8(bytes: &Bytes) -> Bytes {
+/// Text in UTF-8 without a byte order mark. It is copied only if it must be converted.
+pub fn shared_utf8(bytes: &Bytes) -> Bytes {
     match to_utf8(bytes) {
         Cow::Borrowed(text) => bytes.tail(bytes.len() - text.len()),
         Cow::Owned(text) => text.into(),

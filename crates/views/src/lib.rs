@@ -7,6 +7,7 @@ pub mod cuobjdump;
 pub mod inventory;
 pub mod json;
 pub mod listing;
+pub mod liveness;
 mod name;
 mod number;
 mod paint;
@@ -15,7 +16,7 @@ pub mod triton;
 
 use isascope_model::{Arch, Instruction, Kernel, Kind, Listing, Origin};
 
-pub use number::counted;
+pub use number::{counted, grouped, size};
 pub use paint::{Paint, Tone, printable};
 
 /// A kernel with the names by which views refer to it.

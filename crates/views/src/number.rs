@@ -19,7 +19,7 @@ pub(crate) fn offset_digits(offset: u32) -> usize {
 }
 
 /// `12,345`
-pub(crate) fn grouped(value: u64) -> String {
+pub fn grouped(value: u64) -> String {
     match value {
         ..1000 => value.to_string(),
         _ => format!("{},{:03}", grouped(value / 1000), value % 1000),
@@ -32,7 +32,7 @@ pub fn counted(count: usize, noun: &str) -> String {
 }
 
 /// `640 B` or `12.0 MiB`.
-pub(crate) fn size(bytes: u64) -> String {
+pub fn size(bytes: u64) -> String {
     let units = [(30, "GiB"), (20, "MiB"), (10, "KiB")];
     match units.iter().find(|(shift, _)| bytes >> shift > 0) {
         Some((shift, unit)) => format!("{:.1} {unit}", bytes as f64 / f64::from(1u32 << shift)),

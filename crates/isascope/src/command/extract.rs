@@ -32,6 +32,8 @@ impl Options {
         let Some(folder) = shared.output_file() else {
             bail!("extract needs a folder to write to: -o DIR")
         };
+        // The extension of a folder says nothing about the report.
+        let format: Format = shared.named_format()?.unwrap_or_default();
         let mut report = Vec::new();
         let mut namer = Namer::default();
         for module in
@@ -62,13 +64,13 @@ impl Options {
             }
             save(&path, &module.image)
                 .with_context(|| format!("cannot write {}", path.display()))?;
-            describe(&mut report, shared.format, &path, &module);
+            describe(&mut report, format, &path, &module);
         }
         if namer.counts.is_empty() {
             diagnostics.nothing_found(shared, "code object");
         }
         // The report comes last, so that a closed pipe cannot stop the work halfway.
-        let mut document = Document::new(Output::stdout(), shared.format, "files", csv::FILES);
+        let mut document = Document::new(Output::stdout(), format, "files", csv::FILES);
         document.write(&report)?;
         document.finish(diagnostics)
     }

@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
-use std::io::{self, IsTerminal};
 
 use anyhow::Result;
 use clap::ValueEnum;
@@ -57,8 +56,9 @@ enum SortKey {
 
 impl Options {
     pub(super) fn run(self, shared: &Shared, diagnostics: &mut Diagnostics) -> Result<()> {
+        let format: Format = shared.format()?.unwrap_or_default();
         let output = Output::open(shared, &self.inputs.paths, diagnostics)?;
-        let mut document = Document::new(output, shared.format, "kernels", csv::KERNELS);
+        let mut document = Document::new(output, format, "kernels", csv::KERNELS);
         let reader = shared.reader();
         let keep_headers = |mut module: Module| {
             (module.object.origin.clone(), std::mem::take(&mut module.kernels))
@@ -75,7 +75,7 @@ impl Options {
 
         let demangled = demangle_all(&reader, kernels().map(|(_, kernel)| kernel.name.as_str()));
         let mut ids = Ids::default();
-        let needs_ids = shared.format != Format::Text;
+        let needs_ids = format != Format::Text;
         let ids: Vec<String> = kernels()
             .map(|(_, kernel)| if needs_ids { ids.next(kernel) } else { String::new() })
             .collect();
@@ -94,13 +94,13 @@ impl Options {
 
         if subjects.is_empty() {
             diagnostics.nothing_found(shared, "kernel");
-        } else if shared.format == Format::Text {
+        } else if format == Format::Text {
             document.write(&self.table(shared, &subjects, !reader.filter.patterns.is_empty()))?;
         } else {
             let mut item = Vec::new();
             for subject in &subjects {
                 item.clear();
-                match shared.format {
+                match format {
                     Format::Csv => csv::write_kernel(&mut item, subject),
                     _ => json::write_kernel(&mut item, subject, None),
                 }
@@ -111,10 +111,7 @@ impl Options {
     }
 
     fn table(&self, shared: &Shared, subjects: &[Subject<'_>], has_pattern: bool) -> Vec<u8> {
-        let fits_terminal =
-            !self.long && shared.output_file().is_none() && io::stdout().is_terminal();
-        let size = fits_terminal.then(terminal_size::terminal_size).flatten();
-        let layout = Layout { paint: shared.paint(), width: size.map(|(width, _)| width.0.into()) };
+        let layout = Layout { paint: shared.paint(), width: shared.width().filter(|_| !self.long) };
         let wants_kernels = self.long || self.sort.is_some() || has_pattern;
         let mut text = Vec::new();
         if self.fold || (subjects.len() > MAX_UNFOLDED_ROWS && !wants_kernels) {

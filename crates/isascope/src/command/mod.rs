@@ -4,11 +4,17 @@ mod compat;
 mod diagnostics;
 mod disasm;
 mod document;
+mod embed;
 mod extract;
+mod graph;
 mod heap;
+mod input;
+mod live;
 mod ls;
 mod output;
+mod report;
 mod shared;
+mod stats;
 mod tally;
 
 use std::ffi::OsString;
@@ -46,6 +52,16 @@ enum Command {
     Ls(ls::Options),
     /// Print or search the instructions of kernels
     Disasm(disasm::Options),
+    /// Count instructions by opcode, class, type or memory space, or list their features
+    Stats(stats::Options),
+    /// Show how many registers are live, from a rocRoller .live file
+    Live(live::Options),
+    /// Draw and compare the graphs in rocRoller's assembly or log, or in a .dot file
+    Graph(graph::Options),
+    /// Save or serve a page with the liveness charts of a rocRoller .live file
+    Report(report::Options),
+    /// Turn files into a header, assembly, an object file or a Rust module for a host program
+    Embed(embed::Options),
     /// Save cubins, PTX and LTO code as files in the folder given by -o
     Extract(extract::Options),
     /// Stand in for another tool, with that tool's arguments and output
@@ -65,6 +81,11 @@ pub fn run(arguments: Vec<OsString>) -> u8 {
     let result = match command {
         Command::Ls(options) => options.run(&shared, &mut diagnostics),
         Command::Disasm(options) => options.run(&shared, &mut diagnostics),
+        Command::Stats(options) => options.run(&shared, &mut diagnostics),
+        Command::Live(options) => options.run(&shared, &mut diagnostics),
+        Command::Graph(options) => options.run(&shared, &mut diagnostics),
+        Command::Report(options) => options.run(&shared, &mut diagnostics),
+        Command::Embed(options) => options.run(&shared, &mut diagnostics),
         Command::Extract(options) => options.run(&shared, &mut diagnostics),
         Command::Compat(options) => return options.run(),
     };

@@ -49,8 +49,7 @@ impl Output {
         diagnostics: &mut Diagnostics,
     ) -> Result<Self> {
         if let Some(path) = shared.output_file() {
-            return Self::file(path, inputs)
-                .with_context(|| format!("cannot write {}", path.display()));
+            return Self::file(path, inputs);
         }
         if !shared.no_pager
             && io::stdout().is_terminal()
@@ -66,7 +65,12 @@ impl Output {
         Ok(Self::stdout())
     }
 
-    fn file(path: &Path, inputs: &[PathBuf]) -> Result<Self> {
+    /// A file that appears whole or not at all. It is never one of the `inputs`.
+    pub(super) fn file(path: &Path, inputs: &[PathBuf]) -> Result<Self> {
+        Self::create(path, inputs).with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    fn create(path: &Path, inputs: &[PathBuf]) -> Result<Self> {
         let name = path.display().to_string();
         let existing = fs::metadata(path).ok();
         if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
@@ -96,6 +100,13 @@ impl Output {
         });
         result.with_context(|| format!("cannot write {}", self.name))
     }
+}
+
+/// Writes all of a file, as [`Output::file`] does.
+pub(super) fn write_file(path: &Path, inputs: &[PathBuf], content: &[u8]) -> Result<()> {
+    let mut output = Output::file(path, inputs)?;
+    output.write(content)?;
+    output.finish()
 }
 
 /// A hidden file with ordinary permissions, from which a rename to `path` is atomic.

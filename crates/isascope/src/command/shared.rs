@@ -6,9 +6,11 @@ use std::path::{Path, PathBuf};
 
 use anstream::stream::RawStream;
 use anstream::{AutoStream, ColorChoice};
+use anyhow::{Result, anyhow};
 use clap::ValueEnum;
 use isascope_containers::Walk;
 use isascope_views::Paint;
+use terminal_size::terminal_size_of;
 
 use crate::{Arch, Decoder, Reader};
 
@@ -27,9 +29,9 @@ pub(super) struct Shared {
     /// Also read the relocatable copies that a device-linked binary keeps, as cuobjdump -all does
     #[arg(long, global = true)]
     all: bool,
-    /// The form of the output
-    #[arg(long, global = true, value_enum, default_value_t = Format::Text)]
-    pub(super) format: Format,
+    /// The form of the output, such as text, json or csv [default: by the extension of -o]
+    #[arg(long, global = true)]
+    format: Option<String>,
     /// Write to this file instead of standard output; for extract, the folder to fill
     #[arg(short, long, global = true, value_name = "PATH")]
     pub(super) output: Option<PathBuf>,
@@ -47,8 +49,10 @@ pub(super) struct Shared {
     pub(super) no_pager: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+/// The formats that most subcommands have.
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
 pub(super) enum Format {
+    #[default]
     Text,
     Json,
     Csv,
@@ -70,6 +74,34 @@ impl Shared {
             Some(count) => reader.threads(count),
             None => reader,
         }
+    }
+
+    /// The one of a subcommand's formats that `--format` names, or else the extension of `-o`.
+    pub(super) fn format<Choice: ValueEnum>(&self) -> Result<Option<Choice>> {
+        let extension = self.output.as_deref().and_then(|path| path.extension()?.to_str());
+        Ok(self.named_format()?.or_else(|| Choice::from_str(extension?, true).ok()))
+    }
+
+    /// The one of a subcommand's formats that `--format` names.
+    pub(super) fn named_format<Choice: ValueEnum>(&self) -> Result<Option<Choice>> {
+        let Some(name) = &self.format else { return Ok(None) };
+        Choice::from_str(name, true).map(Some).map_err(|_| {
+            let values = Choice::value_variants().iter().filter_map(ValueEnum::to_possible_value);
+            let names = Vec::from_iter(values.map(|value| value.get_name().to_owned()));
+            anyhow!("--format {name} is not one of this command's: {}", names.join(", "))
+        })
+    }
+
+    /// The number of threads to work on.
+    pub(super) fn threads(&self) -> NonZeroUsize {
+        let asked = self.jobs.and_then(|count| NonZeroUsize::new(count as usize));
+        asked.or_else(|| std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN)
+    }
+
+    /// The columns that text may fill, if it goes to a terminal.
+    pub(super) fn width(&self) -> Option<usize> {
+        let size = self.output_file().is_none().then(|| terminal_size_of(io::stdout()));
+        size.flatten().map(|(width, _)| usize::from(width.0))
     }
 
     pub(super) fn decoder(&self) -> Decoder {

@@ -3,15 +3,24 @@
 //! Expected values come from the vendor's tools: recorded in `fixtures/`, quoted in a test, or, in
 //! the `vendor` module, asked for while the test runs.
 
+mod addkernels;
 mod bad_input;
 mod build;
 mod containers;
 mod disasm;
+mod embed;
 mod extract;
+mod gpu_ptx_parser;
+mod graph;
 mod interface;
+mod kgraph;
+mod live;
 mod ls;
 mod mutation;
+mod ptx;
+mod report;
 mod saved_text;
+mod stats;
 mod support;
 mod triton_disasm;
 mod vendor;

@@ -7,17 +7,14 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::Parser;
-use isascope_views::{Excerpt, Paint, triton};
+use isascope_views::{Excerpt, triton};
 
 use crate::command::diagnostics::Diagnostics;
 use crate::command::output::Output;
+use crate::command::shared;
 use crate::command::tally::{self, Event, Tally};
-use crate::command::{print_usage, shared};
 use crate::module::{Module, Unpack};
 use crate::{Decoder, Kind, Origin, Reader};
-
-/// The original's status for anything that goes wrong.
-const EXIT_FAILURE: u8 = 1;
 
 /// Prints SASS as Triton's get_sass does
 #[derive(Parser)]
@@ -30,22 +27,16 @@ struct Arguments {
 }
 
 pub(super) fn run(arguments: &[OsString]) -> u8 {
-    let arguments = match Arguments::try_parse_from(
-        [OsString::from("triton-disasm")].iter().chain(arguments),
-    ) {
-        Ok(arguments) => arguments,
-        Err(error) => return print_usage(&error),
-    };
-    let mut diagnostics = Diagnostics::new(Paint { colour: false });
-    let text = arguments.render(&mut diagnostics);
-    // Like the original, it prints all or nothing.
-    let mut output = Output::stdout();
-    let result = if diagnostics.errors.is_empty() {
-        output.write(&text).and_then(|()| output.finish())
-    } else {
-        Ok(())
-    };
-    if diagnostics.finish(result) == 0 { 0 } else { EXIT_FAILURE }
+    super::run_script(arguments, |arguments: Arguments, diagnostics| {
+        let text = arguments.render(diagnostics);
+        // Like the original, it prints all or nothing.
+        if !diagnostics.errors.is_empty() {
+            return Ok(());
+        }
+        let mut output = Output::stdout();
+        output.write(&text)?;
+        output.finish()
+    })
 }
 
 impl Arguments {

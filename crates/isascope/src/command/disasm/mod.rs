@@ -51,10 +51,11 @@ enum Style {
 
 impl Options {
     pub(super) fn run(self, shared: &Shared, diagnostics: &mut Diagnostics) -> Result<()> {
-        let layout = self.layout(shared)?;
+        let format: Format = shared.format()?.unwrap_or_default();
+        let layout = self.layout(shared, format)?;
         heap::prepare_for(&self.inputs.paths);
         let output = Output::open(shared, &self.inputs.paths, diagnostics)?;
-        let mut document = Document::new(output, shared.format, "kernels", csv::INSTRUCTIONS);
+        let mut document = Document::new(output, format, "kernels", csv::INSTRUCTIONS);
         let (reader, decoder, is_search) = (shared.reader(), shared.decoder(), self.grep.is_some());
         let renderer = Arc::new(Renderer::new(layout, decoder, self.grep));
 
@@ -113,12 +114,12 @@ impl Options {
         document.finish(diagnostics)
     }
 
-    fn layout(&self, shared: &Shared) -> Result<Layout> {
+    fn layout(&self, shared: &Shared, format: Format) -> Result<Layout> {
         ensure!(
-            self.style == Style::Default || shared.format == Format::Text,
+            self.style == Style::Default || format == Format::Text,
             "--style is only for --format text"
         );
-        Ok(match (shared.format, self.style) {
+        Ok(match (format, self.style) {
             (Format::Json, _) => Layout::Json,
             (Format::Csv, _) => Layout::Csv,
             (Format::Text, Style::Default) => Layout::People(shared.paint()),

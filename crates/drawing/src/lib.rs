@@ -1,0 +1,1 @@
+//! Shapes and text as SVG and PDF.

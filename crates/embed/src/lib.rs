@@ -1,0 +1,1 @@
+//! Files as C, C++, assembly, object files and Rust.

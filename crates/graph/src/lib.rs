@@ -1,0 +1,1 @@
+//! DOT graphs: compare, cut down and draw.

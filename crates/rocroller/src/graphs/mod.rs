@@ -1,0 +1,1 @@
+//! The kernel graphs in assembly and logs.

@@ -1,0 +1,101 @@
+//! `cargo xtask bench`: times a release build beside its peers, and prints Markdown.
+
+mod embed;
+mod graph;
+mod live;
+mod ptx;
+mod sass;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+use clap::ValueEnum;
+use tempfile::TempDir;
+
+use crate::measure::{Cost, measure};
+use crate::{process, workspace};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// What to time [default: everything]
+    parts: Vec<Part>,
+    /// Add the largest libraries, a download of over 500 MB
+    #[arg(long)]
+    large: bool,
+    /// Time this program instead of building one
+    #[arg(long, value_name = "PATH")]
+    program: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Part {
+    Sass,
+    Ptx,
+    Graph,
+    Live,
+    Embed,
+}
+
+/// What the parts share.
+pub struct Bench {
+    program: PathBuf,
+    scratch: TempDir,
+    large: bool,
+}
+
+impl Options {
+    pub fn run(self) -> Result<()> {
+        let program = match self.program {
+            Some(program) => program.canonicalize()?,
+            None => {
+                process::run(workspace::cargo("build").args([
+                    "--release",
+                    "--package",
+                    "isascope",
+                ]))?;
+                workspace::target().join("release/isascope")
+            }
+        };
+        let bench = Bench { program, scratch: tempfile::tempdir()?, large: self.large };
+        println!("| Input | Command | Time | Peak memory | Runs | Against the first |");
+        println!("|---|---|--:|--:|--:|--:|");
+        let parts = if self.parts.is_empty() { Part::value_variants() } else { &self.parts };
+        parts.iter().try_for_each(|part| match part {
+            Part::Sass => sass::run(&bench),
+            Part::Ptx => ptx::run(&bench),
+            Part::Graph => graph::run(&bench),
+            Part::Live => live::run(&bench),
+            Part::Embed => embed::run(&bench),
+        })
+    }
+}
+
+impl Bench {
+    /// A folder for generated inputs and for outputs. Every command runs in it.
+    fn scratch(&self) -> &Path {
+        self.scratch.path()
+    }
+
+    fn isascope(&self) -> Command {
+        Command::new(&self.program)
+    }
+
+    /// Times commands on one input, and prints a row for each under its label. Peers come first.
+    fn compare(
+        &self,
+        input: &str,
+        commands: impl IntoIterator<Item = (impl AsRef<str>, Command)>,
+    ) -> Result<()> {
+        let mut first = None;
+        for (label, mut command) in commands {
+            let Cost { time, peak_bytes, runs } = measure(command.current_dir(self.scratch()))?;
+            let ratio = first.get_or_insert(time).as_secs_f64() / time.as_secs_f64();
+            let memory =
+                peak_bytes.map_or("-".to_owned(), |bytes| format!("{:.0} MB", bytes as f64 / 1e6));
+            let label = label.as_ref();
+            println!("| `{input}` | `{label}` | {time:.1?} | {memory} | {runs} | {ratio:.1}x |");
+        }
+        Ok(())
+    }
+}

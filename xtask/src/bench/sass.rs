@@ -1,0 +1,54 @@
+//! Listing and disassembling NVIDIA code, beside the vendor's tools.
+
+use std::path::Path;
+use std::{fs, io};
+
+use anyhow::{Context, Result};
+
+use super::Bench;
+use crate::corpus::Package;
+use crate::{cubins, tools, workspace};
+
+const DISASM: &str = "disasm --decoder own --style vendor";
+
+pub fn run(bench: &Bench) -> Result<()> {
+    let library = Package::Bitsandbytes.folder()?.join("bitsandbytes/libbitsandbytes_cuda132.so");
+    let small = bench.scratch().join("matmul.cubin");
+    let sample = cubins::walk(&workspace::root().join("samples/matmul.fatbin")).next();
+    fs::write(&small, &*sample.context("the sample has no cubin")??.image)?;
+    let large = bench.large.then(|| Package::SglKernel.folder()).transpose()?;
+
+    let threads = [format!("{DISASM} -j1"), format!("{DISASM} -j2")];
+    compare(
+        bench,
+        &library,
+        &["cuobjdump -sass"],
+        &[&threads[0], &threads[1], "disasm --decoder own -j1"],
+    )?;
+    compare(bench, &small, &["cuobjdump -sass", "nvdisasm -c"], &[DISASM])?;
+    compare(bench, &library, &["cuobjdump -res-usage"], &["ls", "ls --format json"])?;
+    if let Some(folder) = large {
+        let library = folder.join("sgl_kernel/flash_ops.abi3.so");
+        compare(bench, &library, &["cuobjdump -res-usage"], &["ls", "ls -j1", "ls --format json"])?;
+        compare(bench, &library, &[], &[&threads[0], &threads[1]])?;
+        compare(bench, &Package::SglKernel.wheel()?, &[], &["ls", DISASM])?;
+    }
+    Ok(())
+}
+
+/// Prints a row for each of the peers' command lines, then for each of ours.
+fn compare(bench: &Bench, input: &Path, peers: &[&str], ours: &[&str]) -> Result<()> {
+    // No command should be the one that reads the file from disk.
+    io::copy(&mut fs::File::open(input)?, &mut io::sink())?;
+    let cuda = tools::cuda13()?;
+    let ours = ours.iter().map(|arguments| format!("isascope {arguments}"));
+    let lines = peers.iter().map(|&line| line.to_owned()).chain(ours);
+    let commands = lines.map(|line| {
+        let (program, arguments) = line.split_once(' ').unwrap_or((&line, ""));
+        let mut command =
+            if program == "isascope" { bench.isascope() } else { cuda.command(program) };
+        command.args(arguments.split(' ')).arg(input);
+        (line, command)
+    });
+    bench.compare(&input.file_name().unwrap_or_default().to_string_lossy(), commands)
+}
