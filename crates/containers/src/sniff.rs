@@ -52,9 +52,14 @@ pub(crate) fn format(bytes: &[u8]) -> Option<Format> {
     }
 }
 
-/// A file that the user named may also be a piece of a listing, or a log that has one in it.
-pub(crate) fn holds_sass_anywhere(bytes: &[u8]) -> bool {
+/// The kind of a text that the user named, which is worth reading beyond its head. It may start
+/// with long comments, be a piece of a listing, or be a log that has one in it.
+pub(crate) fn whole_text(bytes: &[u8]) -> Option<Format> {
     let text = text::to_utf8(bytes);
+    (is_ptx(&text).then_some(Format::Ptx)).or_else(|| holds_sass(&text).then_some(Format::Sass))
+}
+
+fn holds_sass(text: &[u8]) -> bool {
     let is_address = |before: &[u8]| {
         let digits = before.iter().rev().take_while(|byte| byte.is_ascii_hexdigit()).count();
         digits >= 4 && before[..before.len() - digits].ends_with(b"/*")
@@ -67,7 +72,7 @@ pub(crate) fn holds_sass_anywhere(bytes: &[u8]) -> bool {
             && line.any(|&byte| byte == b';')
     };
     !text[..text.len().min(HEAD_BYTES)].contains(&0)
-        && memmem::find_iter(&text, b"*/")
+        && memmem::find_iter(text, b"*/")
             .any(|at| is_address(&text[..at]) && is_instruction(&text[at + 2..]))
 }
 
@@ -92,13 +97,13 @@ fn has_section_name(coff: &[u8]) -> bool {
 pub(crate) fn is_ptx(mut text: &[u8]) -> bool {
     loop {
         text = text.trim_ascii_start();
-        let close: &[u8] = match text {
-            [b'/', b'/', ..] | [b'#', ..] => b"\n",
-            [b'/', b'*', ..] => b"*/",
+        let end = match text {
+            [b'/', b'/', ..] | [b'#', ..] => memchr::memchr2(b'\n', b'\r', text),
+            [b'/', b'*', ..] => memmem::find(text, b"*/").map(|at| at + 2),
             _ => break,
         };
-        let Some(at) = memmem::find(text, close) else { return false };
-        text = &text[at + close.len()..];
+        let Some(end) = end else { return false };
+        text = &text[end..];
     }
     let number = text.strip_prefix(b".version").and_then(|rest| rest.trim_ascii_start().first());
     number.is_some_and(u8::is_ascii_digit)

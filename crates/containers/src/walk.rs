@@ -82,7 +82,7 @@ impl Walk {
     fn open(&mut self, bytes: &Bytes, origin: Origin) -> Vec<Node> {
         let mut format = sniff::format(bytes);
         if origin == self.root {
-            format = format.or_else(|| sniff::holds_sass_anywhere(bytes).then_some(Format::Sass));
+            format = format.or_else(|| sniff::whole_text(bytes));
             self.if_empty = Some(match format {
                 Some(format) => Cause::NoGpuCode(format.description()),
                 None if bytes.is_empty() => Cause::Empty,

@@ -14,6 +14,8 @@ pub(crate) enum Cause {
     Container(#[from] isascope_containers::Cause),
     #[error(transparent)]
     Sass(#[from] isascope_sass::Error),
+    #[error(transparent)]
+    Ptx(#[from] isascope_ptx::Error),
     #[error("{} is not machine code, so it cannot be disassembled", .0.name().to_uppercase())]
     NotMachineCode(Kind),
 }
@@ -37,7 +39,7 @@ impl Error {
         match self.cause() {
             Cause::Container(cause) => cause.help(),
             Cause::Sass(cause) => cause.help(),
-            Cause::NotMachineCode(_) => None,
+            Cause::Ptx(_) | Cause::NotMachineCode(_) => None,
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Which kernels are wanted.
 
-use isascope_model::Arch;
+use isascope_containers::CodeObject;
+use isascope_model::{Arch, Kind};
 use regex::bytes::{Regex, RegexBuilder};
 
 use crate::demangle::demangle;
@@ -9,6 +10,7 @@ use crate::demangle::demangle;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Filter {
     pub(crate) architectures: Vec<Arch>,
+    pub(crate) kinds: Vec<Kind>,
     pub(crate) patterns: Vec<Pattern>,
 }
 
@@ -47,9 +49,12 @@ impl Filter {
     }
 
     /// Judges by a container's header, which may lack the suffix that the code itself has.
-    pub(crate) fn may_want_arch(&self, declared: Arch) -> bool {
-        self.architectures.is_empty()
-            || self.architectures.iter().any(|wanted| wanted.base() == declared.base())
+    pub(crate) fn may_want(&self, object: &CodeObject) -> bool {
+        let is_wanted = |declared: Arch| {
+            self.architectures.iter().any(|wanted| wanted.base() == declared.base())
+        };
+        (self.kinds.is_empty() || self.kinds.contains(&object.kind))
+            && (self.architectures.is_empty() || object.arch().is_none_or(is_wanted))
     }
 
     pub(crate) fn wants_name(&self, name: &str) -> bool {

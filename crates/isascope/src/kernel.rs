@@ -82,7 +82,7 @@ impl Kernel {
     ///
     /// # Errors
     ///
-    /// If it is not machine code, if it is corrupt, or if it needs the vendor's tool and that
+    /// If it is LTO code, if it is corrupt, or if it needs the vendor's tool and that
     /// gives no text.
     pub fn disassemble(&self, decoder: Decoder) -> Result<Listing, Error> {
         let mut listing = self.module.disassemble(self.index, decoder)?.listing;

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use isascope_containers::{Bytes, CodeObject};
-use isascope_model::{Arch, Kernel, Kind, Listing, SmSuffix};
+use isascope_model::{Arch, Effects, Kernel, Kind, Listing, SmSuffix};
+use isascope_ptx as ptx;
 use isascope_sass::{self as sass, Decoder, Disassembly};
 
 use crate::error::Cause;
@@ -17,13 +18,22 @@ pub(crate) struct Module {
     pub(crate) kernels: Vec<Kernel>,
     /// Nothing, if the code object was not unpacked.
     pub(crate) image: Bytes,
-    pub(crate) sass: Option<sass::Module>,
+    code: Code,
+}
+
+enum Code {
+    Sass(sass::Module),
+    Ptx(ptx::Module),
+    /// It was not unpacked, or no front end reads it.
+    Opaque,
 }
 
 /// Which kinds of code object are worth unpacking.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Unpack {
     Everything,
+    /// All that a front end can read.
+    Instructions,
     MachineCode,
 }
 
@@ -34,20 +44,23 @@ impl Module {
         filter: &Filter,
         unpack: Unpack,
     ) -> Result<Vec<Self>, Error> {
-        let is_machine_code = matches!(object.kind, Kind::Cubin | Kind::Sass);
-        let is_skipped = !is_machine_code && unpack == Unpack::MachineCode;
+        let is_skipped = match object.kind {
+            Kind::Cubin | Kind::Sass => false,
+            Kind::Ptx => unpack == Unpack::MachineCode,
+            _ => unpack != Unpack::Everything,
+        };
         let image = if is_skipped { Vec::new().into() } else { object.unpack()? };
-        let module = |arch, kernels, sass| Self {
+        let module = |arch, kernels, code| Self {
             object: object.clone(),
             arch,
             kernels,
             image: image.clone(),
-            sass,
+            code,
         };
-        let from_sass = |sass: sass::Module| module(sass.arch(), sass.kernels(), Some(sass));
+        let from_sass = |sass: sass::Module| module(sass.arch(), sass.kernels(), Code::Sass(sass));
         let shared: sass::Image = Arc::new(image.clone());
         let mut modules = match object.kind {
-            _ if is_skipped => vec![module(None, Vec::new(), None)],
+            _ if is_skipped => vec![module(None, Vec::new(), Code::Opaque)],
             Kind::Cubin => {
                 let cubin = sass::Module::from_cubin(shared)
                     .map_err(|cause| Error::new(&object.origin, cause))?;
@@ -55,10 +68,14 @@ impl Module {
             }
             Kind::Sass => sass::Module::from_text(&shared).into_iter().map(from_sass).collect(),
             Kind::Ptx => {
-                vec![module(isascope_ptx::target(&image), isascope_ptx::kernels(&image), None)]
+                let ptx =
+                    ptx::Module::open(&image).map_err(|cause| Error::new(&object.origin, cause))?;
+                vec![module(ptx.arch(), ptx.kernels(), Code::Ptx(ptx))]
             }
             // Its kernels cannot be told apart, so it stands for them all, without a name.
-            opaque => vec![module(None, vec![Kernel::new(String::new(), opaque, None)], None)],
+            opaque => {
+                vec![module(None, vec![Kernel::new(String::new(), opaque, None)], Code::Opaque)]
+            }
         };
         modules.retain_mut(|module| module.select(filter));
         Ok(modules)
@@ -80,7 +97,11 @@ impl Module {
         }
         let wanted: Vec<bool> =
             self.kernels.iter().map(|kernel| filter.wants_name(&kernel.name)).collect();
-        self.sass.iter_mut().for_each(|sass| sass.retain(&wanted));
+        match &mut self.code {
+            Code::Sass(sass) => sass.retain(&wanted),
+            Code::Ptx(ptx) => ptx.retain(&wanted),
+            Code::Opaque => {}
+        }
         let mut wanted = wanted.into_iter();
         self.kernels.retain(|_| wanted.next() == Some(true));
         for kernel in &mut self.kernels {
@@ -95,12 +116,40 @@ impl Module {
         Error::new(&self.object.origin, cause)
     }
 
-    fn machine_code(&self) -> Result<&sass::Module, Error> {
-        self.sass.as_ref().ok_or_else(|| self.error(Cause::NotMachineCode(self.object.kind)))
+    pub(crate) fn sass(&self) -> Option<&sass::Module> {
+        match &self.code {
+            Code::Sass(sass) => Some(sass),
+            _ => None,
+        }
+    }
+
+    /// Why it has no instructions to show, if it has none.
+    pub(crate) fn opacity(&self) -> Option<Error> {
+        matches!(self.code, Code::Opaque).then(|| self.opaque())
+    }
+
+    fn opaque(&self) -> Error {
+        self.error(Cause::NotMachineCode(self.object.kind))
     }
 
     pub(crate) fn disassemble(&self, index: usize, decoder: Decoder) -> Result<Disassembly, Error> {
-        self.machine_code()?.disassemble(index, decoder).map_err(|cause| self.error(cause))
+        match &self.code {
+            Code::Sass(sass) => sass.disassemble(index, decoder).map_err(|cause| self.error(cause)),
+            Code::Ptx(ptx) => ptx
+                .listing(&self.image, index)
+                .map(Disassembly::new)
+                .map_err(|cause| self.error(cause)),
+            Code::Opaque => Err(self.opaque()),
+        }
+    }
+
+    /// What the instructions of a kernel's listing do.
+    pub(crate) fn effects(&self, index: usize, listing: &Listing) -> Result<Effects, Error> {
+        match &self.code {
+            Code::Sass(sass) => Ok(sass.effects(listing)),
+            Code::Ptx(ptx) => ptx.effects(&self.image, index).map_err(|cause| self.error(cause)),
+            Code::Opaque => Err(self.opaque()),
+        }
     }
 
     /// Adds labels and notes. Parameters are named by the framework, or else by their types.
@@ -110,11 +159,13 @@ impl Module {
         listing: &mut Listing,
         demangled: &str,
     ) -> Result<(), Error> {
+        // Source text has its own labels and names.
+        let Some(sass) = self.sass() else { return Ok(()) };
         let declared = match &self.kernels[index].launch {
             Some(launch) => launch.parameters.clone(),
             None => demangle::parameters(demangled),
         };
-        self.machine_code()?.annotate(index, listing, &declared).map_err(|cause| self.error(cause))
+        sass.annotate(index, listing, &declared).map_err(|cause| self.error(cause))
     }
 }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use isascope_containers::{CodeObject, Walk};
-use isascope_model::Arch;
+use isascope_model::{Arch, Kind};
 
 use crate::filter::{Filter, Pattern};
 use crate::id::Ids;
@@ -50,6 +50,13 @@ impl Reader {
     #[must_use]
     pub fn kernel(mut self, pattern: &str) -> Self {
         self.filter.patterns.push(Pattern::new(pattern));
+        self
+    }
+
+    /// Adds a form of code to those wanted.
+    #[must_use]
+    pub fn kind(mut self, kind: Kind) -> Self {
+        self.filter.kinds.push(kind);
         self
     }
 
@@ -103,13 +110,7 @@ impl Reader {
     {
         let (filter, with_link_inputs) = (self.filter.clone(), self.with_link_inputs);
         let objects = walks.flat_map(move |walk| walk.with_link_inputs(with_link_inputs)).filter(
-            move |object| {
-                object
-                    .as_ref()
-                    .ok()
-                    .and_then(CodeObject::arch)
-                    .is_none_or(|arch| filter.may_want_arch(arch))
-            },
+            move |object| object.as_ref().ok().is_none_or(|object| filter.may_want(object)),
         );
         let sized =
             objects.map(|object| (object.as_ref().map_or(0, CodeObject::claimed_len), object));
@@ -123,7 +124,7 @@ impl Reader {
         };
         let ahead_bytes = match unpack {
             Unpack::Everything => LIST_AHEAD_BYTES,
-            Unpack::MachineCode => DECODE_AHEAD_BYTES,
+            Unpack::Instructions | Unpack::MachineCode => DECODE_AHEAD_BYTES,
         };
         self.workers.map(sized, ahead_bytes, open).flatten()
     }

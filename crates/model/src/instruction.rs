@@ -43,7 +43,7 @@ pub struct Controls {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Instruction {
-    /// Bytes from the start of the kernel.
+    /// Bytes from the start of the kernel. PTX has no bytes, so there it counts instructions.
     pub offset: u32,
     /// Its bits.
     pub encoding: Encoding,

@@ -17,6 +17,9 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// Every kind.
+    pub const ALL: &[Self] = &[Self::Cubin, Self::Ptx, Self::Lto, Self::Sass];
+
     /// The name that output uses.
     pub fn name(self) -> &'static str {
         match self {
@@ -24,6 +27,15 @@ impl Kind {
             Self::Ptx => "ptx",
             Self::Lto => "lto",
             Self::Sass => "sass",
+        }
+    }
+
+    /// The name of the language that its instructions are in.
+    pub fn instruction_set(self) -> &'static str {
+        match self {
+            Self::Cubin | Self::Sass => "SASS",
+            Self::Ptx => "PTX",
+            Self::Lto => "LTO",
         }
     }
 }
@@ -44,13 +56,47 @@ pub struct Kernel {
     pub resources: Resources,
     /// How its framework launches it.
     pub launch: Option<Launch>,
+    /// Where its parameters lie.
+    pub arguments: Option<Vec<Argument>>,
+    /// The threads per block that it must be launched with.
+    pub required_threads: Option<u32>,
+    /// The most threads per block that it may be launched with.
+    pub max_threads: Option<u32>,
 }
 
 impl Kernel {
     /// A kernel of which nothing more is known yet.
     pub fn new(name: String, kind: Kind, arch: Option<Arch>) -> Self {
-        Self { name, kind, arch, is_entry: None, resources: Resources::default(), launch: None }
+        Self {
+            name,
+            kind,
+            arch,
+            is_entry: None,
+            resources: Resources::default(),
+            launch: None,
+            arguments: None,
+            required_threads: None,
+            max_threads: None,
+        }
     }
+
+    /// The size of its parameters, with the gaps between them.
+    pub fn argument_bytes(&self) -> Option<u64> {
+        let ends =
+            self.arguments.as_ref()?.iter().map(|each| each.offset.saturating_add(each.size));
+        Some(ends.max().unwrap_or(0))
+    }
+}
+
+/// A kernel parameter as the compiler laid it out.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Argument {
+    /// Its name, if the input has one.
+    pub name: Option<String>,
+    /// Bytes from the first parameter.
+    pub offset: u64,
+    /// Its size in bytes.
+    pub size: u64,
 }
 
 /// What a kernel occupies. `None` means "not known".

@@ -1,17 +1,21 @@
 //! The vendor-neutral model that front ends fill and that analyses and views read.
 
 mod arch;
+mod effects;
 mod instruction;
 mod kernel;
 mod listing;
+mod operation;
 mod origin;
 mod piece;
 mod register;
 
 pub use arch::{Arch, ParseArchError, SmSuffix};
+pub use effects::{Certainty, Effect, Effects};
 pub use instruction::{Controls, Encoding, Instruction};
-pub use kernel::{Kernel, Kind, Launch, Parameter, Resources};
+pub use kernel::{Argument, Kernel, Kind, Launch, Parameter, Resources};
 pub use listing::{Label, Listing, Note, NoteKind};
+pub use operation::{Class, Operation, Space};
 pub use origin::{Origin, Step};
 pub use piece::{Lexer, Piece};
 pub use register::{Access, Direction, RegisterFile};

@@ -57,6 +57,9 @@ pub struct Listing {
     text: Vec<u8>,
     labels: Vec<Label>,
     notes: Vec<Note>,
+    /// The line of each instruction, if the input is source text.
+    lines: Vec<u32>,
+    padding: usize,
     lexer: Lexer,
 }
 
@@ -70,6 +73,8 @@ impl Listing {
             text: Vec::with_capacity(capacity * USUAL_TEXT_BYTES),
             labels: Vec::new(),
             notes: Vec::new(),
+            lines: Vec::new(),
+            padding: 0,
             lexer,
         }
     }
@@ -82,6 +87,24 @@ impl Listing {
         write_text(&mut self.text);
         instruction.text_end = self.text.len() as u32;
         self.instructions.push(instruction);
+    }
+
+    /// Records the line of the instruction that was just added. Either all have one, or none.
+    #[doc(hidden)]
+    pub fn push_line(&mut self, line: u32) {
+        self.lines.push(line);
+    }
+
+    /// Gives the instruction at an index its target.
+    #[doc(hidden)]
+    pub fn set_target(&mut self, index: usize, target: u32) {
+        self.instructions[index].target = Some(target);
+    }
+
+    /// Marks the last `count` instructions as padding.
+    #[doc(hidden)]
+    pub fn set_padding(&mut self, count: usize) {
+        self.padding = count.min(self.instructions.len());
     }
 
     /// Forgets each target for which `is_place` is false, given the text and the target.
@@ -107,6 +130,24 @@ impl Listing {
     /// The instructions, in order of offset.
     pub fn instructions(&self) -> &[Instruction] {
         &self.instructions
+    }
+
+    /// The instructions without the padding after the code's end.
+    pub fn code(&self) -> &[Instruction] {
+        &self.instructions[..self.instructions.len() - self.padding]
+    }
+
+    /// Whether it was read from source text, whose instructions have lines and name their targets.
+    pub fn is_source(&self) -> bool {
+        !self.lines.is_empty()
+    }
+
+    /// The line of the source text on which one of these instructions starts.
+    pub fn line(&self, instruction: &Instruction) -> Option<u32> {
+        let index = self.instructions.element_offset(instruction).or_else(|| {
+            self.instructions.binary_search_by_key(&instruction.offset, |each| each.offset).ok()
+        });
+        self.lines.get(index?).copied()
     }
 
     /// The text of one of these instructions in the vendor's syntax, without a closing `;`.
@@ -140,10 +181,10 @@ impl Listing {
         &self.labels
     }
 
-    /// The label of an offset.
+    /// The first label of an offset.
     pub fn label_at(&self, offset: u32) -> Option<&Label> {
-        let index = self.labels.binary_search_by_key(&offset, |label| label.offset).ok()?;
-        Some(&self.labels[index])
+        let first = self.labels.partition_point(|label| label.offset < offset);
+        self.labels.get(first).filter(|label| label.offset == offset)
     }
 
     /// The notes, in order of offset.

@@ -12,6 +12,8 @@ pub enum RegisterFile {
     UR,
     /// NVIDIA's uniform predicates, one bit per warp.
     UP,
+    /// The virtual registers of PTX, numbered in order of first use.
+    Virtual,
 }
 
 impl RegisterFile {
@@ -22,6 +24,7 @@ impl RegisterFile {
             Self::P => "P",
             Self::UR => "UR",
             Self::UP => "UP",
+            Self::Virtual => "%",
         }
     }
 }
@@ -44,9 +47,9 @@ pub struct Access {
     /// The file that holds the registers.
     pub file: RegisterFile,
     /// The number of the first register.
-    pub first: u16,
+    pub first: u32,
     /// How many registers the operand spans.
-    pub count: u16,
+    pub count: u32,
     /// What happens to them.
     pub direction: Direction,
 }

@@ -190,13 +190,13 @@ impl Form {
             let Widths { read, written } = (*widths.pick(word))?;
             for (count, direction) in [(read, Direction::Read), (written, Direction::Write)] {
                 if count > 0 {
-                    out.push(Access { file, first, count, direction });
+                    out.push(Access { file, first: first.into(), count: count.into(), direction });
                 }
             }
         }
         if let Some(PredicateSet { file, direction, mask }) = self.predicate_set {
             let picked = mask.map_or(-1, |field| self.fields[field].value(word, 0));
-            for first in (0..PREDICATES).filter(|number| picked >> number & 1 == 1) {
+            for first in (0..u32::from(PREDICATES)).filter(|number| picked >> number & 1 == 1) {
                 // Under an unknown mask, any predicate may keep its value.
                 if mask.is_none() && direction == Direction::Write {
                     out.push(Access { file, first, count: 1, direction: Direction::Read });

@@ -125,7 +125,7 @@ pub fn parse(listing: &str) -> Vec<(u32, Vec<Access>)> {
                     let marked = directions.filter(|&(own, _)| mark == own || mark == b'x');
                     accesses.extend(marked.map(|(_, direction)| Access {
                         file,
-                        first,
+                        first: first.into(),
                         count: 1,
                         direction,
                     }));

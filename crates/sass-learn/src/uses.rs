@@ -177,7 +177,8 @@ impl<'a> Study<'a> {
             for (width, direction) in widths[at].iter_mut().zip([Direction::Read, Direction::Write])
             {
                 let is_next = |mark: &Access, width| {
-                    (mark.file, mark.direction, mark.first) == (file, direction, first + width)
+                    (mark.file, mark.direction, mark.first)
+                        == (file, direction, u32::from(first + width))
                 };
                 while let Some(next) = marks.iter().position(|mark| is_next(mark, *width)) {
                     marks.remove(next);
@@ -272,7 +273,10 @@ impl<'a> Study<'a> {
             draft.lookups.iter().fold(0, |mask, lookup| mask | draft.space.mask(&lookup.atoms));
         let free = self.space.loose_bits & draft.space.loose_bits & !used;
         let names_it = |field: &&Field| {
-            field.mask() & !free == 0 && field.register(word) == Some((stray.file, stray.first))
+            field.mask() & !free == 0
+                && field
+                    .register(word)
+                    .is_some_and(|(file, first)| (file, first.into()) == (stray.file, stray.first))
         };
         known_fields.iter().find(names_it).cloned()
     }

@@ -39,7 +39,8 @@ pub struct Disassembly {
 }
 
 impl Disassembly {
-    pub(crate) fn new(listing: Listing) -> Self {
+    /// A listing with nothing to say about it.
+    pub fn new(listing: Listing) -> Self {
         Self { listing, stand_in: None, unknown: 0, shortfall: None }
     }
 }

@@ -7,9 +7,11 @@ mod annotate;
 mod controls;
 mod cubin;
 mod decode;
+mod effects;
 mod error;
 mod lexer;
 mod module;
+mod opcodes;
 mod saved;
 mod vendor;
 

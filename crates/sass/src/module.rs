@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use isascope_model::{Arch, Kernel, Kind, Listing, Parameter};
+use isascope_model::{Arch, Effects, Kernel, Kind, Listing, Parameter};
 
 use crate::cubin::Facts;
 use crate::decode::CubinDecoder;
-use crate::{Cubin, Decoder, Disassembly, Error, annotate, saved};
+use crate::{Cubin, Decoder, Disassembly, Error, annotate, effects, saved};
 
 /// The bytes of a cubin or a saved listing, wherever they are kept.
 pub type Image = Arc<dyn AsRef<[u8]> + Send + Sync>;
@@ -114,14 +114,21 @@ impl Module {
 
     /// One kernel's instructions. Saved text is kept as it is, whatever the decoder.
     pub fn disassemble(&self, index: usize, decoder: Decoder) -> Result<Disassembly, Error> {
-        match &self.code {
-            Code::Cubin(cubin) => cubin.disassemble(self.bytes(), index, decoder),
+        let mut disassembly = match &self.code {
+            Code::Cubin(cubin) => cubin.disassemble(self.bytes(), index, decoder)?,
             Code::Saved(module) => {
                 let (listing, _) = module.functions[index].parse(self.bytes())?;
                 let unknown = listing.instructions().iter().filter(|i| i.is_unknown).count();
-                Ok(Disassembly { unknown, ..Disassembly::new(listing) })
+                Disassembly { unknown, ..Disassembly::new(listing) }
             }
-        }
+        };
+        effects::mark_padding(&mut disassembly.listing);
+        Ok(disassembly)
+    }
+
+    /// What the instructions of one of its listings do.
+    pub fn effects(&self, listing: &Listing) -> Effects {
+        effects::build(listing, self.printed_arch())
     }
 
     /// Adds labels and notes to that kernel's listing. `declared` names its parameters.

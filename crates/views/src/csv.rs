@@ -10,7 +10,7 @@ pub const KERNELS: &str = "id,name,demangled,arch,kind,entry,origin,registers,sh
 
 /// The first line before [`write_instructions`].
 pub const INSTRUCTIONS: &str =
-    "kernel,offset,instruction,guard,wait_mask,read_scoreboard,write_scoreboard,yield,stall\n";
+    "kernel,offset,instruction,guard,wait_mask,read_scoreboard,write_scoreboard,yield,stall,line\n";
 
 /// The first line before [`write_file`].
 pub const FILES: &str = "path,kind,arch,bytes,origin\n";
@@ -36,13 +36,10 @@ pub fn write_kernel(out: &mut Vec<u8>, subject: &Subject<'_>) {
     write_rows(out, [row]);
 }
 
-/// Writes a row per instruction. The guard has its own column, without the `@` that would make a
-/// spreadsheet take the cell for a formula.
+/// Writes a row per instruction.
 pub fn write_instructions(out: &mut Vec<u8>, subject: &Subject<'_>, excerpt: Excerpt<'_>) {
     let rows = excerpt.instructions().iter().map(|instruction| {
-        let text = excerpt.listing.text(instruction);
-        let (guard, text) =
-            text.strip_prefix('@').and_then(|rest| rest.split_once(' ')).unwrap_or(("", text));
+        let (guard, text) = split_guard(excerpt.listing.text(instruction));
         let controls = instruction.controls;
         [
             subject.id.into(),
@@ -54,6 +51,7 @@ pub fn write_instructions(out: &mut Vec<u8>, subject: &Subject<'_>, excerpt: Exc
             cell(controls.and_then(|controls| controls.write_scoreboard)),
             cell(controls.map(|controls| controls.yields)),
             cell(controls.map(|controls| controls.stall)),
+            cell(excerpt.listing.line(instruction)),
         ]
     });
     write_rows(out, rows);
@@ -68,11 +66,17 @@ pub fn write_file(out: &mut Vec<u8>, file: SavedFile<'_>) {
     );
 }
 
-fn cell(value: Option<impl ToString>) -> Cow<'static, str> {
+/// The guard has its own column, without the `@` that would make a spreadsheet take the cell for
+/// a formula.
+pub(crate) fn split_guard(text: &str) -> (&str, &str) {
+    text.strip_prefix('@').and_then(|rest| rest.split_once(' ')).unwrap_or(("", text))
+}
+
+pub(crate) fn cell(value: Option<impl ToString>) -> Cow<'static, str> {
     value.map_or(Cow::Borrowed(""), |value| value.to_string().into())
 }
 
-fn write_rows<'a, const N: usize>(
+pub(crate) fn write_rows<'a, const N: usize>(
     out: &mut Vec<u8>,
     rows: impl IntoIterator<Item = [Cow<'a, str>; N]>,
 ) {

@@ -2,7 +2,7 @@
 //!
 //! Items are rendered apart, each after a comma. [`start`] says how the first is to be joined.
 
-use isascope_model::{Controls, Instruction, Listing, Origin};
+use isascope_model::{Argument, Controls, Instruction, Listing, Origin};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
@@ -19,7 +19,7 @@ pub fn end(errors: &[(Option<Origin>, String)]) -> String {
     format!("\n],\"errors\":{}}}\n", Value::from_iter(errors.iter().map(describe)))
 }
 
-fn write_item(out: &mut Vec<u8>, item: &impl Serialize) {
+pub(crate) fn write_item(out: &mut Vec<u8>, item: &impl Serialize) {
     out.extend_from_slice(b",\n");
     serde_json::to_writer(out, item)
         .expect("the items have only string keys, and memory takes any write");
@@ -30,13 +30,7 @@ pub fn write_kernel(out: &mut Vec<u8>, subject: &Subject<'_>, excerpt: Option<Ex
     let (kernel, resources) = (subject.kernel, subject.kernel.resources);
     let launch = kernel.launch.as_ref();
     let item = KernelItem {
-        id: subject.id,
-        name: Some(kernel.name.as_str()).filter(|name| !name.is_empty()),
-        demangled: Some(subject.demangled).filter(|name| !name.is_empty()),
-        arch: kernel.arch.map(|arch| arch.to_string()),
-        kind: kernel.kind.name(),
-        entry: kernel.is_entry,
-        origin: subject.origin.to_string(),
+        identity: Identity::new(subject),
         registers: resources.registers,
         shared_bytes: resources.shared_bytes,
         dynamic_shared_bytes: launch.and_then(|launch| launch.dynamic_shared_bytes),
@@ -50,6 +44,13 @@ pub fn write_kernel(out: &mut Vec<u8>, subject: &Subject<'_>, excerpt: Option<Ex
             stages: launch.stages,
             cluster_blocks: launch.cluster_blocks,
         }),
+        parameter_bytes: kernel.argument_bytes(),
+        parameters: kernel
+            .arguments
+            .as_ref()
+            .map(|all| all.iter().map(ParameterItem::new).collect()),
+        required_threads: kernel.required_threads,
+        max_threads: kernel.max_threads,
         instructions: excerpt.map(Instructions),
     };
     write_item(out, &item);
@@ -65,8 +66,9 @@ pub fn write_file(out: &mut Vec<u8>, file: SavedFile<'_>) {
     );
 }
 
+/// The fields that every item of `kernels` starts with.
 #[derive(Serialize)]
-struct KernelItem<'a> {
+pub(crate) struct Identity<'a> {
     id: &'a str,
     name: Option<&'a str>,
     demangled: Option<&'a str>,
@@ -74,6 +76,27 @@ struct KernelItem<'a> {
     kind: &'static str,
     entry: Option<bool>,
     origin: String,
+}
+
+impl<'a> Identity<'a> {
+    pub(crate) fn new(subject: &Subject<'a>) -> Self {
+        let kernel = subject.kernel;
+        Self {
+            id: subject.id,
+            name: Some(kernel.name.as_str()).filter(|name| !name.is_empty()),
+            demangled: Some(subject.demangled).filter(|name| !name.is_empty()),
+            arch: kernel.arch.map(|arch| arch.to_string()),
+            kind: kernel.kind.name(),
+            entry: kernel.is_entry,
+            origin: subject.origin.to_string(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct KernelItem<'a> {
+    #[serde(flatten)]
+    identity: Identity<'a>,
     registers: Option<u32>,
     shared_bytes: Option<u64>,
     dynamic_shared_bytes: Option<u64>,
@@ -82,6 +105,10 @@ struct KernelItem<'a> {
     spills: Option<bool>,
     occupancy: Occupancy,
     launch: Option<LaunchItem>,
+    parameter_bytes: Option<u64>,
+    parameters: Option<Vec<ParameterItem<'a>>>,
+    required_threads: Option<u32>,
+    max_threads: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     instructions: Option<Instructions<'a>>,
 }
@@ -100,6 +127,19 @@ struct LaunchItem {
     cluster_blocks: Option<u32>,
 }
 
+#[derive(Serialize)]
+struct ParameterItem<'a> {
+    name: Option<&'a str>,
+    offset: u64,
+    size: u64,
+}
+
+impl<'a> ParameterItem<'a> {
+    fn new(Argument { name, offset, size }: &'a Argument) -> Self {
+        Self { name: name.as_deref(), offset: *offset, size: *size }
+    }
+}
+
 struct Instructions<'a>(Excerpt<'a>);
 
 impl Serialize for Instructions<'_> {
@@ -113,6 +153,7 @@ impl Serialize for Instructions<'_> {
 #[derive(Serialize)]
 struct InstructionItem<'a> {
     offset: u32,
+    line: Option<u32>,
     text: &'a str,
     bytes: Option<String>,
     controls: Option<ControlsItem>,
@@ -148,6 +189,7 @@ impl<'a> InstructionItem<'a> {
         let notes = listing.notes_at(instruction.offset).iter();
         Self {
             offset: instruction.offset,
+            line: listing.line(instruction),
             text: listing.text(instruction),
             bytes: Some(bytes).filter(|bytes| !bytes.is_empty()),
             controls: instruction.controls.map(controls),

@@ -11,6 +11,7 @@ pub mod liveness;
 mod name;
 mod number;
 mod paint;
+pub mod stats;
 mod table;
 pub mod triton;
 

@@ -1,6 +1,6 @@
 //! The listing for people: labels, a column of scheduling controls, and notes.
 
-use isascope_model::{Controls, Instruction, Kernel, Listing, Note, NoteKind, Piece};
+use isascope_model::{Controls, Instruction, Kernel, Kind, Label, Listing, Note, NoteKind, Piece};
 
 use crate::number::{counted, hex8, offset_digits, size};
 use crate::paint::pad;
@@ -22,7 +22,10 @@ pub fn write(out: &mut Vec<u8>, paint: Paint, subject: &Subject<'_>, excerpt: Ex
     let lines = Lines {
         paint,
         listing,
-        offset_digits: offset_digits(instructions.last().map_or(0, |last| last.offset)),
+        place_digits: instructions.last().map_or(0, |last| match listing.line(last) {
+            Some(line) => line.to_string().len(),
+            None => offset_digits(last.offset),
+        }),
         has_controls: instructions.iter().any(|instruction| instruction.controls.is_some()),
     };
     if matches.is_some() {
@@ -30,22 +33,19 @@ pub fn write(out: &mut Vec<u8>, paint: Paint, subject: &Subject<'_>, excerpt: Ex
         return out.push(b'\n');
     }
     lines.write_column_headings(out);
-    let padding = padding_len(listing);
+    let padding = instructions.len() - listing.code().len();
     let mut labels = listing.labels().iter().peekable();
     let mut notes = listing.notes().iter().peekable();
-    for instruction in &instructions[..instructions.len() - padding] {
-        if let Some(label) = labels.next_if(|label| label.offset <= instruction.offset) {
-            if label.is_function {
-                out.push(b'\n');
-            }
-            paint.text(out, Tone::Label, &label.name);
-            out.extend_from_slice(b":\n");
+    for instruction in listing.code() {
+        while let Some(label) = labels.next_if(|label| label.offset <= instruction.offset) {
+            write_label(out, paint, label);
         }
         // Stepping through the notes spares a search for the many instructions that have none.
         let passed = std::iter::from_fn(|| notes.next_if(|note| note.offset <= instruction.offset));
         let own = if passed.count() > 0 { listing.notes_at(instruction.offset) } else { &[] };
         lines.write(out, instruction, own);
     }
+    labels.for_each(|label| write_label(out, paint, label));
     if padding > 0 {
         paint.text(out, Tone::Faint, &format!("  ({} of padding)", counted(padding, "NOP")));
         out.push(b'\n');
@@ -53,14 +53,12 @@ pub fn write(out: &mut Vec<u8>, paint: Paint, subject: &Subject<'_>, excerpt: Ex
     out.push(b'\n');
 }
 
-/// The `NOP`s after the branch to itself that closes a kernel. Nothing can reach them.
-fn padding_len(listing: &Listing) -> usize {
-    let mut backwards = listing.instructions().iter().rev();
-    let is_filler =
-        |i: &&Instruction| listing.text_bytes(i) == b"NOP" && listing.label_at(i.offset).is_none();
-    let fillers = backwards.clone().take_while(is_filler).count();
-    let is_closed = backwards.nth(fillers).is_some_and(|last| last.target == Some(last.offset));
-    if is_closed { fillers } else { 0 }
+fn write_label(out: &mut Vec<u8>, paint: Paint, label: &Label) {
+    if label.is_function {
+        out.push(b'\n');
+    }
+    paint.text(out, Tone::Label, &label.name);
+    out.extend_from_slice(b":\n");
 }
 
 fn write_heading(out: &mut Vec<u8>, paint: Paint, subject: &Subject<'_>, matches: Option<usize>) {
@@ -68,6 +66,7 @@ fn write_heading(out: &mut Vec<u8>, paint: Paint, subject: &Subject<'_>, matches
     paint.text(out, Tone::Strong, name);
     out.extend_from_slice(b"\n  ");
     let mut facts = Vec::from_iter(subject.kernel.arch.map(|arch| arch.to_string()));
+    facts.extend((subject.kernel.kind == Kind::Ptx).then(|| "PTX".to_owned()));
     match matches {
         Some(count) => facts.push(counted(count, "matching instruction")),
         None => facts.extend(resources(subject.kernel)),
@@ -87,6 +86,7 @@ fn resources(kernel: &Kernel) -> impl Iterator<Item = String> {
     };
     let facts = [
         launch.and_then(|launch| launch.warps).map(|warps| counted(warps as usize, "warp")),
+        kernel.required_threads.filter(|_| launch.is_none()).map(|n| counted(n as usize, "thread")),
         resources
             .registers
             .filter(|&count| count > 0)
@@ -103,7 +103,8 @@ fn resources(kernel: &Kernel) -> impl Iterator<Item = String> {
 struct Lines<'listing> {
     paint: Paint,
     listing: &'listing Listing,
-    offset_digits: usize,
+    /// The width of the first column, which has the line in source text, or else the offset.
+    place_digits: usize,
     has_controls: bool,
 }
 
@@ -111,7 +112,7 @@ impl Lines<'_> {
     fn write_column_headings(&self, out: &mut Vec<u8>) {
         out.push(b'\n');
         if self.has_controls {
-            pad(out, 2 + self.offset_digits + 2);
+            pad(out, 2 + self.place_digits + 2);
             self.paint.text(out, Tone::Faint, CONTROLS_HEADING);
             out.push(b'\n');
         }
@@ -119,7 +120,11 @@ impl Lines<'_> {
 
     fn write(&self, out: &mut Vec<u8>, instruction: &Instruction, notes: &[Note]) {
         pad(out, 2);
-        self.paint.trusted(out, Tone::Faint, &hex8(instruction.offset)[8 - self.offset_digits..]);
+        let digits = self.place_digits;
+        match self.listing.is_source().then(|| self.listing.line(instruction)).flatten() {
+            Some(line) => self.paint.text(out, Tone::Faint, &format!("{line:digits$}")),
+            None => self.paint.trusted(out, Tone::Faint, &hex8(instruction.offset)[8 - digits..]),
+        }
         pad(out, 2);
         match instruction.controls {
             Some(controls) => self.write_controls(out, controls),
@@ -161,7 +166,8 @@ impl Lines<'_> {
 
     /// Returns the width written.
     fn write_text(&self, out: &mut Vec<u8>, instruction: &Instruction) -> usize {
-        let label = instruction.target.and_then(|target| self.listing.label_at(target));
+        let target = instruction.target.filter(|_| !self.listing.is_source());
+        let label = target.and_then(|target| self.listing.label_at(target));
         let text = match label {
             Some(_) => self.listing.text_before_target(instruction).as_bytes(),
             None => self.listing.text_bytes(instruction).trim_ascii_end(),

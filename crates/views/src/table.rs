@@ -50,10 +50,22 @@ impl Table {
         width: Option<usize>,
         names: impl Iterator<Item = &'name str>,
     ) {
+        self.write_under(out, paint, width, "NAME", names);
+    }
+
+    /// [`Self::write`] with another heading for the last column.
+    pub(crate) fn write_under<'name>(
+        &self,
+        out: &mut Vec<u8>,
+        paint: Paint,
+        width: Option<usize>,
+        heading: &'name str,
+        names: impl Iterator<Item = &'name str>,
+    ) {
         let used: usize = self.columns.iter().map(|column| column.width + GAP).sum();
         let name_width = width.map(|width| width.saturating_sub(used).max(MIN_LAST_WIDTH));
         let names =
-            [(Tone::Faint, "NAME")].into_iter().chain(names.map(|name| (Tone::Strong, name)));
+            [(Tone::Faint, heading)].into_iter().chain(names.map(|name| (Tone::Strong, name)));
         for (row, (tone, name)) in names.enumerate() {
             for column in &self.columns {
                 let (tone, text) = &column.cells[row];

@@ -2,6 +2,7 @@
 
 mod accesses;
 mod listing;
+pub mod ptx;
 mod tally;
 mod words;
 
@@ -21,12 +22,16 @@ use crate::kernels;
 pub enum InstructionSet {
     /// NVIDIA's. Prints exact, unknown and wrong per architecture, and fails on any wrong one
     Sass(Options),
+    /// PTX, against a plain reading of its text. Fails if a statement is lost or changed
+    Ptx(ptx::Options),
 }
 
 impl InstructionSet {
     pub fn run(self) -> Result<()> {
-        let Self::Sass(options) = self;
-        options.run()
+        match self {
+            Self::Sass(options) => options.run(),
+            Self::Ptx(options) => options.run(),
+        }
     }
 }
 

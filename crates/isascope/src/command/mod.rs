@@ -1,5 +1,6 @@
 //! The `isascope` program, with a file for each subcommand. Not part of the library's API.
 
+mod batch;
 mod compat;
 mod diagnostics;
 mod disasm;

@@ -8,11 +8,12 @@ use anstream::stream::RawStream;
 use anstream::{AutoStream, ColorChoice};
 use anyhow::{Result, anyhow};
 use clap::ValueEnum;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use isascope_containers::Walk;
 use isascope_views::Paint;
 use terminal_size::terminal_size_of;
 
-use crate::{Arch, Decoder, Reader};
+use crate::{Arch, Decoder, Kind, Reader};
 
 /// More threads than this only cost memory.
 const MAX_JOBS: u64 = 1024;
@@ -26,6 +27,9 @@ pub(super) struct Shared {
     /// Only code for these architectures; sm_90 also selects sm_90a
     #[arg(long, global = true, value_delimiter = ',')]
     arch: Vec<Arch>,
+    /// Only code in these forms
+    #[arg(long, global = true, value_delimiter = ',', value_parser = by_name(Kind::ALL, Kind::name))]
+    kind: Vec<Kind>,
     /// Also read the relocatable copies that a device-linked binary keeps, as cuobjdump -all does
     #[arg(long, global = true)]
     all: bool,
@@ -69,6 +73,7 @@ impl Shared {
     pub(super) fn reader(&self) -> Reader {
         let mut reader = Reader::new().link_inputs(self.all);
         reader = self.arch.iter().copied().fold(reader, Reader::arch);
+        reader = self.kind.iter().copied().fold(reader, Reader::kind);
         reader = self.kernel.iter().fold(reader, |reader, pattern| reader.kernel(pattern));
         match self.jobs.and_then(|count| NonZeroUsize::new(count as usize)) {
             Some(count) => reader.threads(count),
@@ -137,14 +142,25 @@ impl Shared {
     pub(super) fn describe_filter(&self) -> String {
         let patterns = self.kernel.iter().map(|pattern| format!("-k {pattern}"));
         let architectures = self.arch.iter().map(|arch| format!("--arch {arch}"));
-        Vec::from_iter(patterns.chain(architectures)).join(" ")
+        let kinds = self.kind.iter().map(|kind| format!("--kind {}", kind.name()));
+        Vec::from_iter(patterns.chain(architectures).chain(kinds)).join(" ")
     }
+}
+
+/// Parses a flag whose values are of a type from another crate.
+pub(super) fn by_name<Value: Copy + Send + Sync>(
+    values: &'static [Value],
+    name: fn(Value) -> &'static str,
+) -> impl TypedValueParser<Value = Value> {
+    PossibleValuesParser::new(values.iter().copied().map(name)).try_map(move |given| {
+        values.iter().copied().find(|value| name(*value) == given).ok_or("no such value")
+    })
 }
 
 /// The inputs that a subcommand reads.
 #[derive(clap::Args)]
 pub(super) struct Inputs {
-    /// Cubins, fatbins, programs, libraries, wheels, folders or saved listings; - is standard input
+    /// Cubins, PTX, fatbins, programs, libraries, wheels, folders or saved listings; - is standard input
     #[arg(required = true, value_name = "PATH")]
     pub(super) paths: Vec<PathBuf>,
 }

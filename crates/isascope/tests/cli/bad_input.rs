@@ -111,8 +111,8 @@ fn a_broken_part_is_reported_and_the_rest_is_shown() {
 fn code_that_cannot_be_decoded_says_why() {
     let ptx = ".version 8.0\n.target sm_80\n.entry k() { ret; }";
     assert_contains(
-        &isascope("disasm").stdin(ptx).error(),
-        &["PTX is not machine code", "extract"],
+        &isascope("disasm --style vendor").stdin(ptx).error(),
+        &["PTX is not machine code", "without --style"],
     );
     let old = isascope("disasm --style vendor").arg(built("mark-12.6-sm_60.cubin")).error();
     assert_contains(&old, &["no table for sm_60", "nvdisasm is not on PATH"]);

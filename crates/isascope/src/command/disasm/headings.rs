@@ -28,7 +28,7 @@ impl Headings {
             text += &describe(title, entry, options, indent);
         }
         let mut text = text.into_bytes();
-        if let Some(sass) = &module.sass
+        if let Some(sass) = module.sass()
             && let Some(arch) = sass.printed_arch()
         {
             cuobjdump::write_module_start(&mut text, arch, sass.has_target_line());

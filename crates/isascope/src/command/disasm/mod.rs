@@ -2,8 +2,8 @@
 //!
 //! Modules are cut into batches, which threads decode and render while this one writes in order.
 
-mod batch;
 mod headings;
+mod job;
 mod render;
 
 use std::sync::Arc;
@@ -13,19 +13,17 @@ use clap::ValueEnum;
 use isascope_views::csv;
 use regex::bytes::Regex;
 
-use self::batch::Batch;
+use self::job::Job;
 use self::render::{Layout, Renderer};
 use super::diagnostics::Diagnostics;
 use super::document::Document;
-use super::heap;
 use super::output::Output;
 use super::shared::{Format, Inputs, Shared};
 use super::tally::{Event, Tally};
-use crate::filter;
+use super::{batch, heap};
+use crate::error::Cause;
 use crate::module::{Module, Unpack};
-
-/// How much code may be rendered ahead of the output. Its text is some fifteen times as long.
-const RENDER_AHEAD_BYTES: u64 = 2 << 20;
+use crate::{Kind, filter};
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -60,25 +58,27 @@ impl Options {
         let renderer = Arc::new(Renderer::new(layout, decoder, self.grep));
 
         let prepare = move |module: Module| {
-            module.sass.iter().for_each(|sass| sass.prepare(decoder));
+            module.sass().iter().for_each(|sass| sass.prepare(decoder));
             Arc::new(module)
         };
-        let modules = reader.modules(self.inputs.walks(), Unpack::MachineCode, prepare);
-        let batches = batch::split(modules, layout);
-        let batches: Box<dyn Iterator<Item = _>> = match layout {
-            Layout::Vendor => Box::new(batch::align(batches, &reader.workers, decoder)),
-            _ => Box::new(batches),
+        let unpack = match layout {
+            Layout::Vendor | Layout::Triton => Unpack::MachineCode,
+            _ => Unpack::Instructions,
+        };
+        let modules = reader.modules(self.inputs.walks(), unpack, prepare);
+        let jobs = batch::split(modules, format != Format::Text).map(|batch| batch.map(Job::new));
+        let jobs: Box<dyn Iterator<Item = _>> = match layout {
+            Layout::Vendor => Box::new(job::align(jobs, &reader.workers, decoder)),
+            _ => Box::new(jobs),
         };
         let worker = Arc::clone(&renderer);
-        let render = move |batch: Result<Batch, _>| batch.map(|batch| worker.render(batch));
+        let render = move |job: Result<Job, _>| job.map(|job| worker.render(job));
 
         let mut tally = Tally::default();
         let (mut kernels, mut shown, mut other_code) = (0, 0, None);
         // Headings wait for the first kernel, so that a run that fails writes nothing.
         let mut pending = Vec::new();
-        for rendered in
-            reader.workers.map(batches.map(batch::with_size), RENDER_AHEAD_BYTES, render)
-        {
+        for rendered in reader.workers.map(jobs.map(job::with_size), batch::AHEAD_BYTES, render) {
             let rendered = match rendered {
                 Ok(rendered) => rendered,
                 Err(error) => {
@@ -103,7 +103,12 @@ impl Options {
             _ if shown > 0 => {}
             _ if kernels > 0 && is_search => diagnostics.note("no instruction matches"),
             Some(error) if kernels == 0 && diagnostics.errors.is_empty() => {
-                let help = "`isascope ls` lists it, and `isascope extract` saves it as a file";
+                let help = match error.cause() {
+                    Cause::NotMachineCode(Kind::Ptx) => {
+                        "without --style, `isascope disasm` shows it"
+                    }
+                    _ => "`isascope ls` lists it, and `isascope extract` saves it as a file",
+                };
                 diagnostics.error(&error.cause().to_string(), Some(error.origin()), Some(help));
             }
             _ => diagnostics.nothing_found(shared, "kernel"),

@@ -6,10 +6,9 @@ use isascope_sass::Disassembly;
 use isascope_views::{Excerpt, Paint, Subject, csv, cuobjdump, json, listing, triton};
 use regex::bytes::Regex;
 
-use super::batch::Batch;
+use super::job::Job;
 use crate::command::tally::{self, Event};
 use crate::demangle::demangle;
-use crate::error::Cause;
 use crate::{Decoder, Error, Instruction, Listing};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,7 +26,7 @@ pub(super) struct Rendered {
     pub(super) kernels: usize,
     pub(super) shown: usize,
     pub(super) events: Vec<Event>,
-    /// Set if the module is not machine code. That is an error only if there is nothing else.
+    /// Set if the module cannot be shown. That is an error only if there is nothing else.
     pub(super) other_code: Option<Error>,
 }
 
@@ -49,9 +48,9 @@ impl Renderer {
         self.spare.lock().unwrap_or_else(PoisonError::into_inner).push(text);
     }
 
-    pub(super) fn render(&self, mut batch: Batch) -> Rendered {
-        let mut decoded = std::mem::take(&mut batch.decoded).into_iter();
-        let (module, object) = (&batch.module, &batch.module.object);
+    pub(super) fn render(&self, mut job: Job) -> Rendered {
+        let mut decoded = std::mem::take(&mut job.decoded).into_iter();
+        let (batch, module) = (&job.batch, &job.batch.module);
         let mut rendered = Rendered {
             text: self
                 .spare
@@ -62,18 +61,14 @@ impl Renderer {
             kernels: batch.kernels.len(),
             shown: 0,
             events: Vec::new(),
-            other_code: module
-                .sass
-                .is_none()
-                .then(|| Error::new(&object.origin, Cause::NotMachineCode(object.kind))),
+            other_code: module.opacity(),
         };
-        rendered.text.extend_from_slice(&batch.heading);
+        rendered.text.extend_from_slice(&job.heading);
         for index in batch.kernels.clone() {
             let disassembly =
                 decoded.next().unwrap_or_else(|| module.disassemble(index, self.decoder));
-            let result = disassembly.and_then(|disassembly| {
-                self.write_kernel(&mut rendered, &batch, index, disassembly)
-            });
+            let result = disassembly
+                .and_then(|disassembly| self.write_kernel(&mut rendered, &job, index, disassembly));
             rendered.events.extend(result.err().map(Event::Failed));
         }
         rendered
@@ -94,11 +89,11 @@ impl Renderer {
     fn write_kernel(
         &self,
         rendered: &mut Rendered,
-        batch: &Batch,
+        job: &Job,
         index: usize,
         mut disassembly: Disassembly,
     ) -> Result<(), Error> {
-        let (module, out) = (&*batch.module, &mut rendered.text);
+        let (module, out) = (&*job.batch.module, &mut rendered.text);
         tally::observe(&mut rendered.events, module, &disassembly);
         let matches = self.search(&disassembly.listing);
         if matches.as_ref().is_some_and(Vec::is_empty) {
@@ -111,7 +106,7 @@ impl Renderer {
             module.annotate(index, &mut disassembly.listing, &demangled)?;
         }
         let excerpt = Excerpt { listing: &disassembly.listing, matches: matches.as_deref() };
-        let id = batch.ids.get(index - batch.kernels.start).map_or("", String::as_str);
+        let id = job.batch.id(index);
         let subject = Subject { kernel, id, demangled: &demangled, origin: &module.object.origin };
         match self.layout {
             Layout::People(paint) => listing::write(out, paint, &subject, excerpt),
@@ -119,8 +114,8 @@ impl Renderer {
             Layout::Csv => csv::write_instructions(out, &subject, excerpt),
             Layout::Triton => triton::write_function(out, &kernel.name, excerpt),
             Layout::Vendor => {
-                let flags = module.sass.as_ref().and_then(|sass| sass.header_flags());
-                cuobjdump::write_function(out, &kernel.name, flags, excerpt, batch.column);
+                let flags = module.sass().and_then(|sass| sass.header_flags());
+                cuobjdump::write_function(out, &kernel.name, flags, excerpt, job.column);
             }
         }
         rendered.shown += 1;

@@ -1,0 +1,68 @@
+//! Units of parallel work: runs of kernels from one module.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::Error;
+use crate::id::Ids;
+use crate::module::Module;
+
+/// Large enough to outweigh handing it to a thread, small enough for its text to stay in cache.
+const BATCH_BYTES: u64 = 64 << 10;
+
+/// How much code may be worked on ahead of the output. Its text is some fifteen times as long.
+pub(super) const AHEAD_BYTES: u64 = 2 << 20;
+
+pub(super) struct Batch {
+    pub(super) module: Arc<Module>,
+    pub(super) kernels: Range<usize>,
+    ids: Vec<String>,
+}
+
+impl Batch {
+    /// The id of one of its kernels. Empty unless ids were asked for.
+    pub(super) fn id(&self, kernel: usize) -> &str {
+        self.ids.get(kernel - self.kernels.start).map_or("", String::as_str)
+    }
+
+    pub(super) fn code_bytes(&self) -> u64 {
+        self.kernels.clone().map(|index| code_bytes(&self.module, index)).sum()
+    }
+}
+
+fn code_bytes(module: &Module, index: usize) -> u64 {
+    module.kernels[index].resources.code_bytes.unwrap_or(BATCH_BYTES)
+}
+
+/// Cuts each module into batches. One without kernels still gives a batch.
+pub(super) fn split(
+    modules: impl Iterator<Item = Result<Arc<Module>, Error>>,
+    with_ids: bool,
+) -> impl Iterator<Item = Result<Batch, Error>> {
+    let mut ids = Ids::default();
+    modules.flat_map(move |module| {
+        let module = match module {
+            Ok(module) => module,
+            Err(error) => return vec![Err(error)],
+        };
+        let batches = runs(&module).into_iter().map(|kernels| {
+            let named = &module.kernels[if with_ids { kernels.clone() } else { 0..0 }];
+            let ids = named.iter().map(|kernel| ids.next(kernel)).collect();
+            Ok(Batch { module: Arc::clone(&module), kernels, ids })
+        });
+        batches.collect()
+    })
+}
+
+fn runs(module: &Module) -> Vec<Range<usize>> {
+    let (mut runs, mut start, mut bytes) = (Vec::new(), 0, 0);
+    for index in 0..module.kernels.len() {
+        if bytes >= BATCH_BYTES {
+            runs.push(start..index);
+            (start, bytes) = (index, 0);
+        }
+        bytes += code_bytes(module, index);
+    }
+    runs.push(start..module.kernels.len());
+    runs
+}

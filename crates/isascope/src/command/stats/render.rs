@@ -1,0 +1,90 @@
+//! Works out the mix of a batch's kernels, and puts it in the form that was asked for.
+
+use isascope_analysis::{Mix, producers};
+use isascope_views::Subject;
+use isascope_views::inventory::Layout;
+use isascope_views::stats::{self, Chart, Counted, Grouping, Sequence};
+
+use super::Format;
+use crate::command::batch::Batch;
+use crate::command::tally::{self, Event};
+use crate::demangle::demangle;
+use crate::{Decoder, Error};
+
+#[derive(Default)]
+pub(super) struct Rendered {
+    pub(super) text: Vec<u8>,
+    pub(super) charts: Vec<Chart>,
+    pub(super) instruction_set: &'static str,
+    /// The kernels that could be read, and their mix.
+    pub(super) kernels: usize,
+    pub(super) total: Mix,
+    pub(super) events: Vec<Event>,
+}
+
+pub(super) struct Renderer {
+    pub(super) format: Format,
+    pub(super) groupings: Vec<Grouping>,
+    /// Whether only totals are shown.
+    pub(super) sums: bool,
+    pub(super) with_sequence: bool,
+    pub(super) decoder: Decoder,
+    pub(super) layout: Layout,
+}
+
+impl Renderer {
+    pub(super) fn render(&self, batch: &Batch) -> Rendered {
+        let instruction_set = batch.module.object.kind.instruction_set();
+        let mut rendered = Rendered { instruction_set, ..Rendered::default() };
+        for index in batch.kernels.clone() {
+            let result = self.add_kernel(&mut rendered, batch, index);
+            rendered.events.extend(result.err().map(Event::Failed));
+        }
+        rendered
+    }
+
+    fn add_kernel(
+        &self,
+        rendered: &mut Rendered,
+        batch: &Batch,
+        index: usize,
+    ) -> Result<(), Error> {
+        let module = &*batch.module;
+        let disassembly = module.disassemble(index, self.decoder)?;
+        tally::observe(&mut rendered.events, module, &disassembly);
+        let listing = &disassembly.listing;
+        let effects = &module.effects(index, listing)?;
+        let producers = &producers(effects);
+        let mix = &Mix::new(effects, producers);
+        rendered.kernels += 1;
+        rendered.total.add(mix);
+        if self.sums {
+            return Ok(());
+        }
+        let (kernel, origin) = (&module.kernels[index], &module.object.origin);
+        let subject =
+            Subject { kernel, id: batch.id(index), demangled: &demangle(&kernel.name), origin };
+        let (counted, sequence) =
+            (Counted::Kernel(&subject), Sequence { listing, effects, producers });
+        let out = &mut rendered.text;
+        match self.format {
+            _ if !self.with_sequence => self.write_mix(rendered, counted, mix),
+            Format::Json => stats::write_json(out, counted, mix, Some(sequence)),
+            Format::Csv => stats::write_sequence_csv(out, &subject, sequence),
+            _ => stats::write_sequence(out, counted, mix, sequence, self.layout),
+        }
+        Ok(())
+    }
+
+    pub(super) fn write_mix(&self, rendered: &mut Rendered, counted: Counted<'_>, mix: &Mix) {
+        let (out, groupings) = (&mut rendered.text, &self.groupings);
+        match self.format {
+            Format::Text => stats::write_mix(out, counted, mix, groupings, self.layout),
+            Format::Json => stats::write_json(out, counted, mix, None),
+            Format::Csv => stats::write_csv(out, counted, mix, groupings),
+            Format::Svg | Format::Pdf => {
+                rendered.charts.extend(groupings.iter().map(|by| Chart::new(counted, mix, *by)));
+            }
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! What each instruction of a listing does. Analyses read this, and never an instruction's text.
+
+use std::ops::Range;
+
+use crate::{Access, Operation};
+
+/// How much is known about the registers that an instruction reads and writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Certainty {
+    /// It makes exactly the accesses that are listed.
+    Exact,
+    /// It makes no access that is not listed.
+    AtMost,
+    /// It may read and write anything.
+    Unknown,
+}
+
+/// What one instruction does.
+#[derive(Clone, Copy, Debug)]
+pub struct Effect<'effects> {
+    /// Its kind of work.
+    pub operation: &'effects Operation,
+    /// The place of that in [`Effects::operations`].
+    pub operation_index: usize,
+    /// The registers that it reads and writes, implicit ones included.
+    pub accesses: &'effects [Access],
+    /// How far `accesses` can be relied on.
+    pub certainty: Certainty,
+}
+
+#[derive(Clone, Debug)]
+struct Entry {
+    operation: u32,
+    accesses: Range<u32>,
+    certainty: Certainty,
+}
+
+/// An [`Effect`] for each instruction of a kernel's code, in order and without the padding.
+#[derive(Clone, Debug, Default)]
+pub struct Effects {
+    operations: Vec<Operation>,
+    entries: Vec<Entry>,
+    accesses: Vec<Access>,
+}
+
+impl Effects {
+    /// Adds an operation for instructions to refer to, and returns its index.
+    pub fn add_operation(&mut self, operation: Operation) -> usize {
+        self.operations.push(operation);
+        self.operations.len() - 1
+    }
+
+    /// Adds the next instruction. `append` adds its accesses to those before.
+    pub fn push(&mut self, operation: usize, append: impl FnOnce(&mut Vec<Access>) -> Certainty) {
+        let start = self.accesses.len() as u32;
+        let certainty = append(&mut self.accesses);
+        let accesses = start..self.accesses.len() as u32;
+        self.entries.push(Entry { operation: operation as u32, accesses, certainty });
+    }
+
+    /// The operations that occur. Two of them can be equal.
+    pub fn operations(&self) -> &[Operation] {
+        &self.operations
+    }
+
+    /// The effect of the instruction at an index.
+    ///
+    /// # Panics
+    ///
+    /// If there is no such instruction.
+    #[inline]
+    pub fn at(&self, index: usize) -> Effect<'_> {
+        let Entry { operation, accesses, certainty } = &self.entries[index];
+        Effect {
+            operation: &self.operations[*operation as usize],
+            operation_index: *operation as usize,
+            accesses: &self.accesses[accesses.start as usize..accesses.end as usize],
+            certainty: *certainty,
+        }
+    }
+
+    /// The effects, in order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Effect<'_>> {
+        (0..self.entries.len()).map(|index| self.at(index))
+    }
+}

@@ -1,0 +1,134 @@
+//! What kind of work an instruction does, in words that all instruction sets share.
+
+/// The kind of work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Class {
+    /// Integer arithmetic.
+    Integer,
+    /// Floating-point arithmetic.
+    Float,
+    /// Reciprocals, roots, logarithms and other transcendental functions.
+    Special,
+    /// Matrix products.
+    Matrix,
+    /// Shifts, and work on bits.
+    Logic,
+    /// Comparisons and selections.
+    Compare,
+    /// Conversions between types.
+    Convert,
+    /// Copies between registers.
+    Move,
+    /// Reads of memory.
+    Load,
+    /// Writes to memory.
+    Store,
+    /// Atomic updates of memory.
+    Atomic,
+    /// Copies from memory to memory, prefetches and cache control.
+    Copy,
+    /// Texture, surface and image accesses.
+    Texture,
+    /// Exchanges and votes between the threads of a warp.
+    Warp,
+    /// Barriers, fences and waits.
+    Sync,
+    /// Branches, calls, returns and convergence.
+    Control,
+    /// Does nothing.
+    Nop,
+    /// Known, but none of the above.
+    Other,
+    /// The front end does not know the instruction.
+    Unknown,
+}
+
+impl Class {
+    /// The name that output uses.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Integer => "integer",
+            Self::Float => "float",
+            Self::Special => "special",
+            Self::Matrix => "matrix",
+            Self::Logic => "logic",
+            Self::Compare => "compare",
+            Self::Convert => "convert",
+            Self::Move => "move",
+            Self::Load => "load",
+            Self::Store => "store",
+            Self::Atomic => "atomic",
+            Self::Copy => "copy",
+            Self::Texture => "texture",
+            Self::Warp => "warp",
+            Self::Sync => "sync",
+            Self::Control => "control",
+            Self::Nop => "nop",
+            Self::Other => "other",
+            Self::Unknown => "unknown",
+        }
+    }
+}
+
+/// A kind of memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Space {
+    /// The device's memory.
+    Global,
+    /// A block's on-chip memory, which AMD calls LDS.
+    Shared,
+    /// A thread's own memory, which AMD calls scratch.
+    Local,
+    /// Memory that is read through the constant cache.
+    Constant,
+    /// The parameters of a kernel or a call.
+    Parameter,
+    /// Whichever one the address points into.
+    Generic,
+    /// Textures, surfaces and images.
+    Texture,
+    /// The tensor cores' own memory.
+    Tensor,
+}
+
+impl Space {
+    /// The name that output uses.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Global => "global",
+            Self::Shared => "shared",
+            Self::Local => "local",
+            Self::Constant => "const",
+            Self::Parameter => "param",
+            Self::Generic => "generic",
+            Self::Texture => "texture",
+            Self::Tensor => "tensor",
+        }
+    }
+}
+
+/// What all the instructions with one mnemonic have in common.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Operation {
+    /// The mnemonic without modifiers, such as `add` or `MUFU`.
+    pub opcode: String,
+    /// The opcode with those modifiers that choose another job, such as `add.cc` or `MUFU.RCP`.
+    pub name: String,
+    /// The kind of work.
+    pub class: Class,
+    /// The type of the result, or of a matrix product's factors, such as `f32`.
+    pub data_type: Option<&'static str>,
+    /// The memory that it accesses. For a copy, that is the destination.
+    pub space: Option<Space>,
+}
+
+impl Operation {
+    /// An operation without a type that accesses no memory.
+    pub fn new(opcode: &str, class: Class) -> Self {
+        let (opcode, name) = (opcode.to_owned(), opcode.to_owned());
+        Self { opcode, name, class, data_type: None, space: None }
+    }
+}

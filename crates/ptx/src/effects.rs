@@ -1,0 +1,118 @@
+//! The registers that a function's instructions read and write.
+
+use isascope_model::{Access, Certainty, Direction, Effects, RegisterFile};
+use rustc_hash::FxHashMap;
+
+use crate::cursor::ascii;
+use crate::error::Fault;
+use crate::module::Function;
+use crate::opcodes::{self, Results, Rules};
+use crate::operands::{self, Name};
+use crate::registers::Registers;
+use crate::statement::{Body, Statement, Written};
+
+/// The flag that `add.cc` writes and `addc` reads. No register can have this name.
+const CARRY: &[u8] = b"%.carry";
+
+pub(crate) fn build(text: &[u8], function: &Function) -> Result<Effects, Fault> {
+    let (mut effects, mut registers) = (Effects::default(), Registers::default());
+    let parameters = function.signature.registers.iter().map(String::as_bytes);
+    parameters.chain([CARRY]).for_each(|name| registers.declare(name, None, 1));
+    let mut known: FxHashMap<&[u8], (usize, Rules)> = FxHashMap::default();
+    let mut body = Body::new(text, function.body.clone());
+    while let Some(statement) = body.next()? {
+        match statement {
+            Statement::Open => registers.open_scope(),
+            Statement::Close => registers.close_scope(),
+            Statement::Registers(declaration) => registers.read_declaration(declaration),
+            Statement::Instruction(written) => {
+                let (operation, rules) = *known.entry(written.mnemonic).or_insert_with(|| {
+                    let (operation, rules) = opcodes::describe(ascii(&mnemonic(&written)));
+                    (effects.add_operation(operation), rules)
+                });
+                effects.push(operation, |accesses| {
+                    visit_uses(&written, rules, |name, direction| {
+                        // Only a sure write shows that an undeclared name is a register.
+                        let is_sure = rules.results != Results::Unknown;
+                        let found = registers.find(name, is_sure && direction == Direction::Write);
+                        accesses.extend(found.map(|numbers| Access {
+                            file: RegisterFile::Virtual,
+                            first: numbers.start,
+                            count: numbers.end - numbers.start,
+                            direction,
+                        }));
+                    });
+                    match rules.results {
+                        Results::Unknown => Certainty::AtMost,
+                        _ => Certainty::Exact,
+                    }
+                });
+            }
+            Statement::Label(_) | Statement::BranchTargets(..) => {}
+        }
+    }
+    Ok(effects)
+}
+
+fn mnemonic(written: &Written<'_>) -> Vec<u8> {
+    let mut mnemonic = Vec::new();
+    written.write_mnemonic(&mut mnemonic);
+    mnemonic
+}
+
+/// Calls `visit` for each name that is read or written. An unknown opcode may do both to any.
+fn visit_uses<'text>(
+    written: &Written<'text>,
+    rules: Rules,
+    mut visit: impl FnMut(Name<'text>, Direction),
+) {
+    let implicit = |name| Name { name, selector: &[], operand: 0, is_address: false };
+    if let Some((predicate, _)) = written.guard {
+        visit(implicit(predicate), Direction::Read);
+    }
+    for name in operands::names(written.operands) {
+        let (reads, writes) = match (rules.results, name.operand) {
+            _ if name.is_address => (true, false),
+            (Results::Unknown, _) | (Results::Accumulator, 0) => (true, true),
+            (Results::First, 0) | (Results::FirstTwo, 0 | 1) => (false, true),
+            (Results::Parenthesised, 0) if written.operands.starts_with(b"(") => (false, true),
+            _ => (true, false),
+        };
+        if reads {
+            visit(name, Direction::Read);
+        }
+        if writes {
+            visit(name, Direction::Write);
+        }
+    }
+    if rules.reads_carry {
+        visit(implicit(CARRY), Direction::Read);
+    }
+    if rules.writes_carry {
+        visit(implicit(CARRY), Direction::Write);
+    }
+}
+
+/// The names in one instruction's operands, whether or not they are registers.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct OperandNames<'text> {
+    /// Those that it reads, in order.
+    pub read: Vec<&'text [u8]>,
+    /// Those that it writes, in order.
+    pub written: Vec<&'text [u8]>,
+}
+
+/// The operands of the instruction that `text` starts with, if it starts with one.
+pub fn operand_names(text: &[u8]) -> Option<OperandNames<'_>> {
+    let Statement::Instruction(written) = Body::new(text, 0..text.len()).next().ok()?? else {
+        return None;
+    };
+    let (_, rules) = opcodes::describe(ascii(&mnemonic(&written)));
+    let mut names = OperandNames::default();
+    visit_uses(&written, rules, |Name { name, .. }, direction| match direction {
+        _ if name == CARRY => {}
+        Direction::Read => names.read.push(name),
+        Direction::Write => names.written.push(name),
+    });
+    Some(names)
+}

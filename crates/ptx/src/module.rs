@@ -1,0 +1,170 @@
+//! The top level of a PTX text: its target, and where its functions are.
+
+use std::ops::Range;
+
+use isascope_model::{Arch, Effects, Kernel, Kind, Listing};
+
+use crate::cursor::{Cursor, ascii};
+use crate::error::{Fault, LineCounter};
+use crate::signature::Signature;
+use crate::statement::{Body, Statement};
+use crate::{Error, effects, listing};
+
+/// Keeps the offsets into a listing's text within 32 bits.
+const MAX_BODY_BYTES: usize = 1 << 30;
+
+/// Where a function is in the text, and what its signature says.
+#[derive(Clone, Debug)]
+pub(crate) struct Function {
+    pub(crate) signature: Signature,
+    start: usize,
+    /// From its `{` to after its `}`.
+    pub(crate) body: Range<usize>,
+    /// The line of that `{`.
+    pub(crate) line: usize,
+}
+
+/// A function that a module defines.
+#[derive(Clone, Copy, Debug)]
+pub struct Definition<'module> {
+    /// Its symbol.
+    pub name: &'module str,
+    /// True for `.entry`, false for `.func`.
+    pub is_entry: bool,
+    /// The offset of that directive in the text.
+    pub start: usize,
+}
+
+/// The functions that a text defines. Methods take that text again, and an index of a function.
+#[derive(Clone, Debug, Default)]
+pub struct Module {
+    arch: Option<Arch>,
+    functions: Vec<Function>,
+}
+
+impl Module {
+    /// Reads everything but the bodies of the functions.
+    pub fn open(text: &[u8]) -> Result<Self, Error> {
+        // A fatbin pads its text with zeros.
+        let len = text.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+        let (mut cursor, mut module) = (Cursor { text: &text[..len], at: 0 }, Self::default());
+        let mut lines = LineCounter::new(text);
+        while cursor.peek().is_some() {
+            module.read_statement(&mut cursor, &mut lines).map_err(|fault| fault.locate(text))?;
+        }
+        Ok(module)
+    }
+
+    fn read_statement(
+        &mut self,
+        cursor: &mut Cursor<'_>,
+        lines: &mut LineCounter<'_>,
+    ) -> Result<(), Fault> {
+        let start = *cursor;
+        match cursor.rest() {
+            // The preprocessor's line marks, and debug data from before PTX 2.0.
+            [b'#', ..] | [b'@', b'@', ..] => cursor.skip_line(),
+            [b';', ..] => cursor.at += 1,
+            [b'.', ..] => match cursor.word() {
+                b".version" | b".address_size" => drop(cursor.dotted_word()),
+                b".target" => self.read_target(cursor),
+                b".file" | b".loc" => cursor.skip_source_place()?,
+                b".visible" | b".extern" | b".weak" | b".common" => {}
+                b".section" => {
+                    cursor.dotted_word();
+                    match cursor.peek() {
+                        Some(b'{') => cursor.skip_block()?,
+                        _ => return Err(cursor.expected("`{`")),
+                    }
+                }
+                kind @ (b".entry" | b".func") => {
+                    let signature = Signature::read(cursor, kind == b".entry")?;
+                    if cursor.peek() == Some(b'{') {
+                        let open = cursor.at;
+                        cursor.skip_block()?;
+                        if cursor.at - open > MAX_BODY_BYTES {
+                            return Err(start.fault("the function is over the limit of 1 GiB"));
+                        }
+                        let (body, line) = (open..cursor.at, lines.line_at(open));
+                        self.functions.push(Function { signature, start: start.at, body, line });
+                    }
+                }
+                b".global" | b".const" | b".shared" | b".local" | b".tex" | b".pragma"
+                | b".alias" => cursor.skip_declaration(false)?,
+                _ => cursor.skip_declaration(true)?,
+            },
+            _ => return Err(cursor.expected("a directive such as `.entry`")),
+        }
+        Ok(())
+    }
+
+    fn read_target(&mut self, cursor: &mut Cursor<'_>) {
+        loop {
+            let named = ascii(cursor.word()).parse().ok();
+            self.arch = self.arch.or(named);
+            if !cursor.eat(b',') {
+                return;
+            }
+        }
+    }
+
+    /// The architecture in its `.target`.
+    pub fn arch(&self) -> Option<Arch> {
+        self.arch
+    }
+
+    /// The kernels and device functions.
+    pub fn kernels(&self) -> Vec<Kernel> {
+        let kernel = |Function { signature, .. }: &Function| {
+            let mut kernel = Kernel::new(signature.name.clone(), Kind::Ptx, self.arch);
+            kernel.is_entry = Some(signature.is_entry);
+            kernel.arguments = signature.arguments.clone();
+            kernel.required_threads = signature.required_threads;
+            kernel.max_threads = signature.max_threads;
+            kernel
+        };
+        self.functions.iter().map(kernel).collect()
+    }
+
+    /// Where those are in the text.
+    pub fn definitions(&self) -> impl Iterator<Item = Definition<'_>> {
+        self.functions.iter().map(|Function { signature, start, .. }| Definition {
+            name: &signature.name,
+            is_entry: signature.is_entry,
+            start: *start,
+        })
+    }
+
+    /// Keeps the functions whose flag is set.
+    pub fn retain(&mut self, keep: &[bool]) {
+        let mut flags = keep.iter();
+        self.functions.retain(|_| flags.next() == Some(&true));
+    }
+
+    /// A function's instructions and labels. An instruction's offset is its index.
+    pub fn listing(&self, text: &[u8], index: usize) -> Result<Listing, Error> {
+        listing::build(text, &self.functions[index]).map_err(|fault| fault.locate(text))
+    }
+
+    /// What those instructions do.
+    pub fn effects(&self, text: &[u8], index: usize) -> Result<Effects, Error> {
+        effects::build(text, &self.functions[index]).map_err(|fault| fault.locate(text))
+    }
+
+    /// Calls `visit` with the offset in the text and the mnemonic of every function's instructions.
+    pub fn visit_instructions<'text>(
+        &self,
+        text: &'text [u8],
+        mut visit: impl FnMut(usize, &'text [u8]),
+    ) -> Result<(), Error> {
+        for function in &self.functions {
+            let mut body = Body::new(text, function.body.clone());
+            while let Some(statement) = body.next().map_err(|fault| fault.locate(text))? {
+                if let Statement::Instruction(instruction) = statement {
+                    visit(instruction.start, instruction.mnemonic);
+                }
+            }
+        }
+        Ok(())
+    }
+}

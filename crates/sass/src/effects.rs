@@ -1,0 +1,36 @@
+//! What a listing's instructions do: the operation from the text, the registers from the bits.
+
+use isascope_model::{Arch, Certainty, Effects, Listing};
+use isascope_sass_decode::Table;
+use rustc_hash::FxHashMap;
+
+use crate::lexer::split_mnemonic;
+use crate::opcodes;
+
+/// Registers are known for the words that our tables cover, whoever made the text.
+pub(crate) fn build(listing: &Listing, arch: Option<Arch>) -> Effects {
+    let table = arch.and_then(|arch| Table::for_arch(&arch.to_string()));
+    let (mut effects, mut known) = (Effects::default(), FxHashMap::default());
+    for instruction in listing.code() {
+        let mnemonic = split_mnemonic(listing.text(instruction)).0;
+        let operation = *known
+            .entry(mnemonic)
+            .or_insert_with(|| effects.add_operation(opcodes::describe(mnemonic)));
+        let word = instruction.encoding.bytes().try_into().ok().map(u128::from_le_bytes);
+        let decoded = table.zip(word).and_then(|(table, word)| table.decode(word));
+        effects.push(operation, |accesses| match decoded {
+            Some(decoded) if decoded.accesses(accesses) => Certainty::Exact,
+            _ => Certainty::Unknown,
+        });
+    }
+    effects
+}
+
+/// Marks the `NOP`s after the branch to itself that closes a kernel. Nothing can reach them.
+pub(crate) fn mark_padding(listing: &mut Listing) {
+    let mut backwards = listing.instructions().iter().rev();
+    let fillers = backwards.clone().take_while(|i| listing.text_bytes(i) == b"NOP").count();
+    if backwards.nth(fillers).is_some_and(|last| last.target == Some(last.offset)) {
+        listing.set_padding(fillers);
+    }
+}

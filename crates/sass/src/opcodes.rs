@@ -1,0 +1,187 @@
+//! What each SASS opcode is, after the tables in NVIDIA's "CUDA Binary Utilities".
+//!
+//! The uniform datapath's opcodes, such as `UIADD3`, are described by their twins without the `U`.
+
+use isascope_model::{Class, Operation, Space};
+
+/// Where an opcode's type comes from.
+#[derive(Clone, Copy)]
+enum Type {
+    None,
+    Always(&'static str),
+    /// The first floating-point modifier, or else this.
+    Float(&'static str),
+    /// The width that a modifier gives, or else 32 bits. The text does not always give the sign.
+    Integer,
+    /// The first modifier that names a type or a width, or else 32 bits.
+    Data,
+    /// The first type that is not an accumulator's, or else this.
+    Factor(Option<&'static str>),
+}
+
+#[rustfmt::skip]
+const OPCODES: &[(Class, Type, Option<Space>, &str)] = &[
+    (Class::Integer, Type::Integer, None,
+        "IABS IADD IADD3 IADD32I IDP IMAD IMADSP IMNMX IMUL IMUL32I ISCADD ISCADD32I LEA CLEA CLMAD \
+         VABSDIFF VABSDIFF4 VIADD VIADDMNMX VIMNMX VIMNMX3 XMAD VADD VMAD VMNMX"),
+    (Class::Float, Type::Always("f32"), None,
+        "FADD FADD32I FFMA FFMA32I FMUL FMUL32I FMNMX FMNMX3 FSWZADD"),
+    (Class::Float, Type::Always("f32x2"), None, "FADD2 FFMA2 FMUL2"),
+    (Class::Float, Type::Always("f64"), None, "DADD DFMA DMUL DMNMX"),
+    (Class::Float, Type::Float("f16x2"), None,
+        "HADD2 HADD2_32I HFMA2 HFMA2_32I HMUL2 HMUL2_32I HMNMX2 VHMNMX"),
+    (Class::Float, Type::None, None, "FHADD FHADD2 FHFMA FHFMA2 FHMUL2 QADD4 QFMA4 QMUL4"),
+    (Class::Special, Type::Float("f32"), None, "MUFU RRO"),
+    (Class::Matrix, Type::Factor(Some("f16")), None, "HMMA HGMMA"),
+    (Class::Matrix, Type::Factor(None), None, "IMMA IGMMA QMMA QGMMA OMMA"),
+    (Class::Matrix, Type::Always("b1"), None, "BMMA BGMMA"),
+    (Class::Matrix, Type::Always("f64"), None, "DMMA"),
+    (Class::Matrix, Type::None, None, "UTCHMMA UTCIMMA UTCOMMA UTCQMMA"),
+    (Class::Logic, Type::Always("b32"), None,
+        "LOP LOP3 LOP32I SHF SHL SHR BFE BFI BMSK BREV FLO POPC PRMT SGXT"),
+    (Class::Logic, Type::Always("pred"), None, "PLOP3 PSETP PSET"),
+    (Class::Compare, Type::Integer, None, "ISET ISETP ICMP VISET VSET VSETP"),
+    (Class::Compare, Type::Data, None, "SEL"),
+    (Class::Compare, Type::Always("f32"), None, "FSET FSETP FSEL FCHK FCMP"),
+    (Class::Compare, Type::Always("f64"), None, "DSET DSETP"),
+    (Class::Compare, Type::Float("f16x2"), None, "HSET2 HSETP2"),
+    (Class::Compare, Type::None, None, "QSPC"),
+    (Class::Convert, Type::Float("f32"), None, "F2F I2F I2FP FRND"),
+    (Class::Convert, Type::Float("f16"), None, "F2FP"),
+    (Class::Convert, Type::Integer, None, "F2I F2IP I2I I2IP"),
+    (Class::Move, Type::Data, None, "MOV MOV32I"),
+    (Class::Move, Type::None, None,
+        "MOV64IUR S2R S2UR CS2R CS2UR R2UR P2R R2P UP2UR UR2UP B2R R2B LEPC RPCMOV"),
+    (Class::Load, Type::Data, Some(Space::Generic), "LD"),
+    (Class::Load, Type::Data, Some(Space::Global), "LDG LDGMC"),
+    (Class::Load, Type::Data, Some(Space::Shared), "LDS"),
+    (Class::Load, Type::None, Some(Space::Shared), "LDSM"),
+    (Class::Load, Type::Data, Some(Space::Local), "LDL"),
+    (Class::Load, Type::Data, Some(Space::Constant), "LDC LDCU"),
+    (Class::Load, Type::None, Some(Space::Tensor), "LDTM"),
+    (Class::Store, Type::Data, Some(Space::Generic), "ST"),
+    (Class::Store, Type::Data, Some(Space::Global), "STG USTGR"),
+    (Class::Store, Type::Data, Some(Space::Shared), "STS STAS"),
+    (Class::Store, Type::None, Some(Space::Shared), "STSM UMEMSETS"),
+    (Class::Store, Type::Data, Some(Space::Local), "STL"),
+    (Class::Store, Type::None, Some(Space::Tensor), "STTM"),
+    (Class::Atomic, Type::Data, Some(Space::Generic), "ATOM RED"),
+    (Class::Atomic, Type::Data, Some(Space::Global), "ATOMG REDG UREDGR"),
+    (Class::Atomic, Type::Data, Some(Space::Shared), "ATOMS REDAS"),
+    (Class::Copy, Type::Data, Some(Space::Shared), "LDGSTS"),
+    (Class::Copy, Type::None, Some(Space::Shared), "UTMALDG"),
+    (Class::Copy, Type::None, Some(Space::Global), "UTMASTG UTMAREDG UTMAPF UBLKPF UBLKCP UBLKRED"),
+    (Class::Copy, Type::None, Some(Space::Tensor), "UTCCP UTCSHIFT"),
+    (Class::Copy, Type::None, None, "CCTL CCTLL CCTLT UTMACCTL UTMAL2CCTL UBLKL2CCTL"),
+    (Class::Texture, Type::None, Some(Space::Texture),
+        "TEX TEXS TLD TLDS TLD4 TLD4S TMML TXD TXQ SULD SUST SUATOM SURED SUQUERY FOOTPRINT"),
+    (Class::Warp, Type::None, None, "SHFL VOTE VOTEU MATCH REDUX CREDUX ELECT MOVM"),
+    (Class::Sync, Type::None, None,
+        "BAR DEPBAR LDGDEPBAR MEMBAR FENCE ERRBAR CGAERRBAR WARPSYNC WARPGROUP WARPGROUPSET \
+         NANOSLEEP YIELD ACQBULK ACQSHMINIT PREEXIT UCGABAR_ARV UCGABAR_WAIT UTMACMDFLUSH"),
+    (Class::Sync, Type::None, Some(Space::Shared), "SYNCS SYNCSU ARRIVES UTCBAR"),
+    (Class::Control, Type::None, None,
+        "BRA BRX BRXU JMP JMX JMXU CALL RET RTT EXIT KILL BPT BSSY BSYNC BREAK BMOV ENDCOLLECTIVE \
+         CAL JCAL SSY SYNC PBK BRK PCNT CONT PRET PEXIT"),
+    (Class::Nop, Type::None, None, "NOP"),
+    (Class::Other, Type::None, None,
+        "AL2P ALD AST IPA ISBERD ISBEWR OUT PIXLD LDTRAM CSMTEST PMTRIG GETLMEMBASE SETLMEMBASE \
+         SETCTAID USETMAXREG USETSHMSZ UGETNEXTWORKID UTCATOMSWS UTRACEEVENT UVIRTCOUNT"),
+];
+
+/// Modifiers that give an opcode another job. For `MUFU`, the first one always does.
+const JOBS: [&str; 6] = ["MOV", "IADD", "SHL", "WIDE", "HI", "MMA"];
+
+/// What an opcode with its modifiers does.
+pub(crate) fn describe(mnemonic: &str) -> Operation {
+    let (opcode, modifiers) = match mnemonic.split_once('.') {
+        Some((opcode, modifiers)) if !opcode.is_empty() => (opcode, modifiers),
+        _ => (mnemonic, ""),
+    };
+    let row = |opcode: &str| OPCODES.iter().find(|row| row.3.split(' ').any(|name| name == opcode));
+    let Some(&(class, data_type, space, _)) =
+        row(opcode).or_else(|| row(opcode.strip_prefix('U')?))
+    else {
+        return Operation::new(opcode, Class::Unknown);
+    };
+    let mut operation = Operation::new(opcode, class);
+    let first = modifiers.split('.').next().unwrap_or_default();
+    if opcode == "MUFU" || (opcode.ends_with("IMAD") || opcode == "HFMA2") && JOBS.contains(&first)
+    {
+        operation.name = format!("{opcode}.{first}");
+    }
+    operation.data_type = data_type.of(modifiers);
+    operation.space = match (opcode, first) {
+        // The first letter is the destination.
+        ("UBLKCP" | "UBLKRED", "S") => Some(Space::Shared),
+        _ => space,
+    };
+    if operation.name == "IMAD.MOV" {
+        operation.class = Class::Move;
+    }
+    operation
+}
+
+impl Type {
+    fn of(self, modifiers: &str) -> Option<&'static str> {
+        let mut modifiers = modifiers.split('.');
+        match self {
+            Self::None => None,
+            Self::Always(name) => Some(name),
+            Self::Float(default) => modifiers.find_map(float).or(Some(default)),
+            Self::Integer => Some(match modifiers.find_map(integer) {
+                Some("u8" | "s8") => "i8",
+                Some("u16" | "s16") => "i16",
+                Some("u16x2" | "s16x2") => "i16x2",
+                Some("u64" | "s64" | "b64") => "i64",
+                _ => "i32",
+            }),
+            Self::Data => modifiers.find_map(|name| float(name).or(integer(name))).or(Some("b32")),
+            Self::Factor(default) => modifiers
+                .filter(|name| !matches!(*name, "F16" | "F32" | "S32"))
+                .find_map(|name| float(name).or(integer(name)))
+                .or(default),
+        }
+    }
+}
+
+fn float(modifier: &str) -> Option<&'static str> {
+    Some(match modifier {
+        "F16" => "f16",
+        "F16x2" | "F16_V2" => "f16x2",
+        "BF16" => "bf16",
+        "BF16x2" | "BF16_V2" => "bf16x2",
+        "TF32" => "tf32",
+        "F32" => "f32",
+        "F32x2" => "f32x2",
+        "F64" | "RCP64H" | "RSQ64H" => "f64",
+        "E4M3" => "e4m3",
+        "E5M2" => "e5m2",
+        "E2M1" => "e2m1",
+        "E2M3" => "e2m3",
+        "E3M2" => "e3m2",
+        "E8" => "ue8m0",
+        _ => return None,
+    })
+}
+
+fn integer(modifier: &str) -> Option<&'static str> {
+    Some(match modifier {
+        "U4" => "u4",
+        "S4" => "s4",
+        "U8" => "u8",
+        "S8" => "s8",
+        "U16" => "u16",
+        "S16" => "s16",
+        "U16x2" => "u16x2",
+        "S16x2" => "s16x2",
+        "U32" => "u32",
+        "S32" => "s32",
+        "U64" => "u64",
+        "S64" => "s64",
+        "64" => "b64",
+        "128" => "b128",
+        "256" => "b256",
+        _ => return None,
+    })
+}
