@@ -15,3 +15,6 @@ pub use listing::{Label, Listing, Note, NoteKind};
 pub use origin::{Origin, Step};
 pub use piece::{Lexer, Piece};
 pub use register::{Access, Direction, RegisterFile};
+
+mod pressure;
+pub use pressure::{Allocation, FilePressure, Peak, Pressure, PressureRow};
