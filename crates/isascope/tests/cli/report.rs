@@ -1,1 +1,123 @@
-//! Tests.
+//! `report` and `compat plot_liveness`: the file and the server. `cargo xtask page` tests what a
+//! browser makes of them.
+
+use std::fs;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{TcpListener, TcpStream};
+use std::process::{Child, Stdio};
+use std::time::Duration;
+
+use crate::live::KERNEL;
+use crate::support::{Scratch, assert_contains, isascope, sample};
+
+/// The program, serving the sample on a free port until the test ends.
+struct Served {
+    child: Child,
+    address: String,
+}
+
+impl Served {
+    fn start(arguments: &str) -> Self {
+        let mut run = isascope(arguments).arg("--port=0").arg(sample("gemm.s.live"));
+        let child = run.command.stdout(Stdio::piped()).spawn().unwrap();
+        let (mut served, mut line) = (Self { child, address: String::new() }, String::new());
+        BufReader::new(served.child.stdout.take().unwrap()).read_line(&mut line).unwrap();
+        served.address = line.split('/').nth(2).unwrap().to_owned();
+        assert!(served.address.starts_with("127.0.0.1:"), "{line}");
+        served
+    }
+
+    fn send(&self, request: &str) -> TcpStream {
+        let mut stream = TcpStream::connect(&self.address).unwrap();
+        stream.set_read_timeout(Some(Duration::from_secs(30))).unwrap();
+        stream.write_all(request.as_bytes()).unwrap();
+        stream
+    }
+
+    /// The status and the body.
+    fn ask(&self, request: &str) -> (u16, String) {
+        let mut answer = String::new();
+        self.send(request).read_to_string(&mut answer).unwrap();
+        let (head, body) = answer.split_once("\r\n\r\n").unwrap();
+        (head.split(' ').nth(1).unwrap().parse().unwrap(), body.to_owned())
+    }
+
+    fn request(&self, method_and_path: &str, host: &str) -> (u16, String) {
+        self.ask(&format!("{method_and_path} HTTP/1.1\r\nHost: {host}\r\n\r\n"))
+    }
+}
+
+impl Drop for Served {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+#[test]
+fn the_served_page_is_the_saved_one() {
+    let scratch = Scratch::new();
+    isascope("report -o").arg(scratch.path("a.html")).arg(sample("gemm.s.live")).stdout();
+    let saved = fs::read_to_string(scratch.path("a.html")).unwrap();
+    assert_contains(&saved, &["<title>gemm.s.live</title>", "default-src 'none'"]);
+    let served = Served::start("report --serve");
+    assert_eq!(served.request("GET /", &served.address), (200, saved));
+    assert_eq!(served.request("HEAD /?a", &served.address), (200, String::new()));
+}
+
+#[test]
+fn the_drop_in_is_dark_and_has_the_originals_port() {
+    let served = Served::start("compat plot_liveness --filter_comments");
+    assert_contains(&served.request("GET /", "localhost").1, &["lang=\"en\" data-theme=\"dark\""]);
+    assert_contains(&isascope("compat plot_liveness -h").stdout(), &["[default: 8050]"]);
+}
+
+#[test]
+fn only_requests_that_name_this_machine_are_answered() {
+    let served = Served::start("report --serve");
+    for host in ["localhost:9000", "LOCALHOST", "[::1]:9000"] {
+        assert_eq!(served.request("GET /", host).0, 200, "{host}");
+    }
+    for host in ["other.test", "localhost.test:80", "localhost:80.test", "localhost\r\nHost: a"] {
+        assert_eq!(served.request("GET /", host), (403, "403 Forbidden".to_owned()), "{host}");
+    }
+    assert_eq!(served.ask("GET / HTTP/1.0\r\n\r\n").0, 403);
+}
+
+#[test]
+fn nothing_but_the_page_is_served() {
+    let served = Served::start("report --serve");
+    for path in ["/Cargo.toml", "/../Cargo.toml", "/gemm.s.live"] {
+        assert_eq!(served.request(&format!("GET {path}"), "localhost").0, 404);
+    }
+    assert_eq!(served.request("POST /", "localhost").0, 405);
+}
+
+#[test]
+fn idle_and_malformed_connections_hold_up_no_other() {
+    let served = Served::start("report --serve");
+    let _idle = Vec::from_iter(["", "GET / HT"].repeat(20).iter().map(|start| served.send(start)));
+    drop(served.send("GET / HTTP/1.1\r\nHost: localhost\r\n\r\n"));
+    assert_eq!(served.ask("\x16\x03\x01 no request\r\n\r\n").0, 400);
+    assert_eq!(served.ask(&format!("GET / HTTP/1.1\r\nCookie: {}", "a".repeat(70_000))).0, 431);
+    assert_eq!(served.request("GET /", "localhost").0, 200);
+}
+
+#[test]
+fn a_port_that_is_taken_is_reported() {
+    let taken = TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = taken.local_addr().unwrap().port();
+    for (command, status) in [("report --serve", 2), ("compat plot_liveness", 1)] {
+        let outcome = isascope(&format!("{command} --port {port}")).stdin(KERNEL).finish();
+        assert_eq!((outcome.status, outcome.stdout.as_str()), (status, ""));
+        assert_contains(&outcome.stderr, &[&format!("port {port} of 127.0.0.1"), "--port"]);
+    }
+}
+
+#[test]
+fn the_input_is_never_overwritten() {
+    let scratch = Scratch::new();
+    let input = scratch.write("k.live", KERNEL);
+    assert_contains(&isascope("report -o").arg(&input).arg(&input).error(), &["also an input"]);
+    assert_eq!(fs::read_to_string(input).unwrap(), KERNEL);
+}

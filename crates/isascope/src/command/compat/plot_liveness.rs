@@ -1,5 +1,32 @@
-//! Not built yet.
+//! `plot_liveness FILE [--filter_comments] [--port N]`: rocRoller's liveness charts, served.
 
-pub(super) fn run(_: &[std::ffi::OsString]) -> u8 {
-    1
+use std::ffi::OsString;
+
+use clap::Parser;
+use isascope_report::{Theme, page};
+
+use super::liveness_table;
+use crate::command::input;
+use crate::command::report::{LiveReport, serve};
+
+#[derive(Parser)]
+#[command(name = "plot_liveness", about = "Serves charts of a rocRoller kernel's register use")]
+#[group(skip)]
+struct Arguments {
+    #[command(flatten)]
+    table: liveness_table::Arguments,
+    /// The port to serve on
+    #[arg(long, default_value_t = 8050)]
+    port: u16,
+}
+
+pub(super) fn run(arguments: &[OsString]) -> u8 {
+    super::run_script(arguments, |Arguments { table, port }, diagnostics| {
+        // The file is closed before serving starts, as rocRoller may write it again.
+        let report = {
+            let text = input::text(&table.file)?;
+            LiveReport::new(&table.file, &table.rows(&text, diagnostics)?)
+        };
+        serve(&page(&report, Theme::Dark), port)
+    })
 }

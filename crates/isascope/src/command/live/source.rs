@@ -1,0 +1,80 @@
+//! From a `.live` file to the model, for `live`, `report` and the drop-ins.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use isascope_containers::Bytes;
+use isascope_model::{Allocation, FilePressure, Pressure, PressureRow};
+use isascope_rocroller::live::{self, Class, Row};
+
+use crate::command::input;
+use crate::command::shared::Shared;
+
+/// The register files to show, in order, each with its name.
+pub(in crate::command) type Files = [(Class, &'static str); 3];
+
+/// For people, who know rocRoller's own charts.
+pub(in crate::command) const NAMED_AS_IN_ROCROLLER: Files =
+    [(Class::Vgpr, "VGPR"), (Class::Sgpr, "SGPR"), (Class::Accvgpr, "ACCVGPR")];
+
+/// For CSV and JSON, whose columns do not depend on who made the kernel.
+pub(super) const NAMED_AS_IN_TABLES: Files =
+    [(Class::Vgpr, "VGPR"), (Class::Accvgpr, "AGPR"), (Class::Sgpr, "SGPR")];
+
+#[derive(clap::Args)]
+pub(in crate::command) struct LiveFile {
+    /// A .live file, which rocRoller writes with ROCROLLER_KERNEL_ANALYSIS=1; - is standard input
+    pub(in crate::command) path: PathBuf,
+    /// Leave out comment lines, and the rows that hold nothing else
+    #[arg(long, alias = "filter_comments")]
+    filter_comments: bool,
+}
+
+impl LiveFile {
+    pub(in crate::command) fn open(&self, shared: &Shared) -> Result<Bytes> {
+        let filter = shared.describe_filter();
+        ensure!(
+            filter.is_empty(),
+            "{filter} cannot apply: a .live file names no kernel and no GPU"
+        );
+        input::text(&self.path)
+    }
+
+    pub(in crate::command) fn rows<'text>(&self, text: &'text [u8]) -> Result<Vec<Row<'text>>> {
+        let rows = live::read(text).with_context(|| input::name(&self.path))?;
+        Ok(filtered(rows, self.filter_comments))
+    }
+
+    /// The file names no kernel, so `gemm.s.live` stands for `gemm`.
+    pub(super) fn id(&self) -> String {
+        let name = file_name(&self.path);
+        let assembly = name.strip_suffix(".live").unwrap_or(&name);
+        format!("{}@unknown", assembly.strip_suffix(".s").unwrap_or(assembly))
+    }
+}
+
+/// An input's name without its folder, which is nobody's business once a result is passed on.
+pub(in crate::command) fn file_name(path: &Path) -> String {
+    input::name(path.file_name().map_or(path, Path::new))
+}
+
+pub(in crate::command) fn filtered(rows: Vec<Row<'_>>, filter_comments: bool) -> Vec<Row<'_>> {
+    if filter_comments {
+        rows.into_iter().filter_map(Row::without_comments).collect()
+    } else {
+        rows
+    }
+}
+
+pub(in crate::command) fn pressure(rows: &[Row<'_>], files: Files) -> Pressure {
+    let of_file = |(class, name): (Class, _)| {
+        let usages = rows.iter().map(|row| row.usage(class));
+        let (live, count, extent) =
+            usages.map(|usage| (usage.live, usage.allocated, usage.extent)).collect();
+        let allocation = Some(Allocation { count, extent });
+        FilePressure { name, prefix: class.prefix(), live, allocation }
+    };
+    let of_row =
+        |row: &Row<'_>| PressureRow { offset: None, line: Some(row.line), text: row.text.clone() };
+    Pressure { rows: rows.iter().map(of_row).collect(), files: files.map(of_file).into() }
+}
