@@ -19,3 +19,6 @@ pub use operation::{Class, Operation, Space};
 pub use origin::{Origin, Step};
 pub use piece::{Lexer, Piece};
 pub use register::{Access, Direction, RegisterFile};
+
+mod pressure;
+pub use pressure::{Allocation, FilePressure, Peak, Pressure, PressureRow};
