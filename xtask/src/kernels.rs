@@ -25,19 +25,16 @@ fn fresh_folder(name: &str) -> Result<PathBuf> {
     Ok(folder)
 }
 
-/// A folder with a cubin of `features.cu` for each architecture.
+/// A folder with the PTX and the cubin of `features.cu` for each architecture.
 pub fn cuda() -> Result<PathBuf> {
     let (folder, toolkit) = (fresh_folder("cuda")?, tools::cuda13()?);
     CUDA_ARCHS.par_iter().try_for_each(|arch| {
-        let mut nvcc = toolkit.command("nvcc");
-        nvcc.args([
-            "-cubin",
-            "-Xptxas=-suppress-stack-size-warning",
-            &format!("-arch=sm_{arch}"),
-            "-o",
-        ])
-        .arg(folder.join(format!("sm_{arch}.cubin")));
-        process::run(nvcc.arg(workspace::root().join("xtask/kernels/features.cu")))
+        let [ptx, cubin] = ["ptx", "cubin"].map(|kind| folder.join(format!("sm_{arch}.{kind}")));
+        let (mut nvcc, mut ptxas) = (toolkit.command("nvcc"), toolkit.command("ptxas"));
+        let arch = format!("-arch=sm_{arch}");
+        nvcc.args(["-ptx", &arch, "-o"]).arg(&ptx);
+        process::run(nvcc.arg(workspace::root().join("xtask/kernels/features.cu")))?;
+        process::run(ptxas.args(["-suppress-stack-size-warning", &arch, "-o"]).args([cubin, ptx]))
     })?;
     Ok(folder)
 }

@@ -1,5 +1,6 @@
 //! Runs other programs, with errors that name the command.
 
+use std::env::{self, consts::EXE_SUFFIX};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
@@ -22,7 +23,8 @@ pub fn stdout(command: &mut Command) -> Result<String> {
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
-/// Whether a program on `PATH` starts and answers `--version`.
+/// Whether a program is on `PATH`.
 pub fn exists(program: &str) -> bool {
-    stdout(Command::new(program).arg("--version")).is_ok()
+    let (path, file) = (env::var_os("PATH").unwrap_or_default(), format!("{program}{EXE_SUFFIX}"));
+    env::split_paths(&path).any(|folder| folder.join(&file).is_file())
 }

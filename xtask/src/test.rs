@@ -4,22 +4,42 @@ use anyhow::{Result, ensure};
 
 use crate::corpus::Package;
 use crate::verify::{self, Check};
-use crate::{kernels, process, resources, tools, workspace};
+use crate::{kernels, page, process, resources, tools, workspace};
 
-/// Tests with this in their name need [`tools::cuda12_disassemblers`].
-const NEEDS_MICROMAMBA: &str = "with_cuda12_disassemblers";
+/// What the tests with a marker in their name need on `PATH`, beyond what the task installs.
+const NEEDS: [(&str, &[&str]); 6] = [
+    (CUDA12, &["micromamba"]),
+    (PAGE, &["npm", "chromium"]),
+    ("with_clang", &["clang", "clang++", "ld.lld", "lld-link"]),
+    ("with_cmake", &["cmake", "ninja", "make"]),
+    ("with_graphviz", &["dot"]),
+    ("with_poppler", &["pdftotext", "pdftoppm"]),
+];
+
+/// These need [`tools::cuda12_disassemblers`].
+const CUDA12: &str = "with_cuda12_disassemblers";
+
+/// These are the tests of [`page::run`].
+const PAGE: &str = "of the page";
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Fail instead of leaving out the tests that need micromamba
+    /// Fail instead of leaving out the tests that need a program which is not on PATH
     #[arg(long)]
     strict: bool,
 }
 
 impl Options {
     pub fn run(self) -> Result<()> {
-        let has_cuda12 = tools::has_micromamba();
-        ensure!(has_cuda12 || !self.strict, "--strict needs micromamba on PATH");
+        let lacking = |programs: &[&str]| {
+            Vec::from_iter(programs.iter().copied().filter(|name| !process::exists(name)))
+                .join(", ")
+        };
+        let mut left_out = Vec::from(NEEDS.map(|(marker, programs)| (marker, lacking(programs))));
+        left_out.retain(|(_, lacking)| !lacking.is_empty());
+        ensure!(left_out.is_empty() || !self.strict, "--strict needs these on PATH: {left_out:?}");
+        let runs = |wanted| left_out.iter().all(|(marker, _)| *marker != wanted);
+        let has_cuda12 = runs(CUDA12);
 
         let mut test = workspace::cargo("test");
         test.args(["--workspace", "--no-fail-fast", "--", "--include-ignored"]);
@@ -29,19 +49,17 @@ impl Options {
         test.env("ISASCOPE_TEST_TRITON", Package::Triton.folder()?);
         if has_cuda12 {
             test.env("ISASCOPE_TEST_CUDA12", tools::cuda12_disassemblers()?.bin());
-        } else {
-            test.args(["--skip", NEEDS_MICROMAMBA]);
         }
-        process::run(&mut test)?;
+        process::run(test.args(left_out.iter().flat_map(|(marker, _)| ["--skip", marker])))?;
+        if runs(PAGE) {
+            page::run()?;
+        }
 
         resources::check(&Package::Bitsandbytes.libraries()?)?;
         verify_decoder(has_cuda12)?;
 
-        if !has_cuda12 {
-            println!(
-                "Left out: the comparisons with the vendor's tools for sm_70 and older. \
-                 They need CUDA 12.9's nvdisasm, which is installed with micromamba."
-            );
+        for (marker, lacking) in left_out {
+            println!("Left out: the tests {}, for want of {lacking}.", marker.replace('_', " "));
         }
         Ok(())
     }
@@ -55,6 +73,7 @@ fn verify_decoder(has_cuda12: bool) -> Result<()> {
     // CUDA 13 builds nothing older than sm_75.
     libraries.retain(|library| has_cuda12 || library.to_string_lossy().contains("_cuda13"));
     let own = vec![kernels::cuda()?, kernels::triton()?];
+    verify::ptx::Options { files: own.clone(), ..Default::default() }.run()?;
     let both = [&own[..], &libraries].concat();
     for (files, check, min_exact) in [
         (own, Check::Listing, 100.0),

@@ -59,7 +59,7 @@ pub fn cuda13() -> Result<Toolkit> {
 }
 
 /// Whether [`cuda12_disassemblers`] can be installed here.
-pub fn has_micromamba() -> bool {
+fn has_micromamba() -> bool {
     process::exists("micromamba")
 }
 

@@ -143,11 +143,20 @@ impl Module {
         }
     }
 
-    /// What the instructions of a kernel's listing do.
-    pub(crate) fn effects(&self, index: usize, listing: &Listing) -> Result<Effects, Error> {
+    /// What a kernel's instructions do. The disassembly comes too if that was needed to tell.
+    pub(crate) fn effects(
+        &self,
+        index: usize,
+        decoder: Decoder,
+    ) -> Result<(Effects, Option<Disassembly>), Error> {
         match &self.code {
-            Code::Sass(sass) => Ok(sass.effects(listing)),
-            Code::Ptx(ptx) => ptx.effects(&self.image, index).map_err(|cause| self.error(cause)),
+            Code::Sass(sass) => {
+                let disassembly = self.disassemble(index, decoder)?;
+                Ok((sass.effects(&disassembly.listing), Some(disassembly)))
+            }
+            Code::Ptx(ptx) => {
+                Ok((ptx.effects(&self.image, index).map_err(|cause| self.error(cause))?, None))
+            }
             Code::Opaque => Err(self.opaque()),
         }
     }

@@ -8,6 +8,7 @@ mod listing;
 mod operation;
 mod origin;
 mod piece;
+mod pressure;
 mod register;
 
 pub use arch::{Arch, ParseArchError, SmSuffix};
@@ -18,7 +19,5 @@ pub use listing::{Label, Listing, Note, NoteKind};
 pub use operation::{Class, Operation, Space};
 pub use origin::{Origin, Step};
 pub use piece::{Lexer, Piece};
-pub use register::{Access, Direction, RegisterFile};
-
-mod pressure;
 pub use pressure::{Allocation, FilePressure, Peak, Pressure, PressureRow};
+pub use register::{Access, Direction, RegisterFile};

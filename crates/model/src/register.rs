@@ -12,7 +12,7 @@ pub enum RegisterFile {
     UR,
     /// NVIDIA's uniform predicates, one bit per warp.
     UP,
-    /// The virtual registers of PTX, numbered in order of first use.
+    /// The virtual registers of PTX, with numbers that the front end gives them.
     Virtual,
 }
 

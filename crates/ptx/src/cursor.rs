@@ -61,8 +61,18 @@ impl<'text> Cursor<'text> {
     }
 
     /// Skips white space and comments, and returns the byte after them.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn peek(&mut self) -> Option<u8> {
+        loop {
+            match *self.text.get(self.at)? {
+                b' ' | b'\t' | b'\n' => self.at += 1,
+                b'/' | ..b' ' | 0x80.. => return self.peek_slowly(),
+                byte => return Some(byte),
+            }
+        }
+    }
+
+    fn peek_slowly(&mut self) -> Option<u8> {
         loop {
             match *self.rest() {
                 [b' ' | b'\t'..=b'\r', ..] => self.at += 1,
@@ -108,14 +118,15 @@ impl<'text> Cursor<'text> {
     /// The next word with all that is attached by `.` and `::`, such as `ld.shared::cta.f32`.
     #[inline]
     pub(crate) fn dotted_word(&mut self) -> &'text [u8] {
-        let first = self.word().len();
-        let start = self.at - first;
+        let has_sigil = self.peek() == Some(b'%');
+        let start = self.at;
+        self.at += usize::from(has_sigil);
         loop {
-            match *self.rest() {
-                [byte, ..] if is_name_byte(byte) || byte == b'.' => self.at += 1,
-                [b':', b':', ..] => self.at += 2,
-                _ => return &self.text[start..self.at],
+            self.at += self.rest().iter().take_while(|&&b| is_name_byte(b) | (b == b'.')).count();
+            if !self.rest().starts_with(b"::") {
+                return &self.text[start..self.at];
             }
+            self.at += 2;
         }
     }
 

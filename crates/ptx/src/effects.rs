@@ -15,7 +15,8 @@ use crate::statement::{Body, Statement, Written};
 const CARRY: &[u8] = b"%.carry";
 
 pub(crate) fn build(text: &[u8], function: &Function) -> Result<Effects, Fault> {
-    let (mut effects, mut registers) = (Effects::default(), Registers::default());
+    let (mut effects, mut registers) =
+        (Effects::default(), Registers::for_body(function.body.len()));
     let parameters = function.signature.registers.iter().map(String::as_bytes);
     parameters.chain([CARRY]).for_each(|name| registers.declare(name, None, 1));
     let mut known: FxHashMap<&[u8], (usize, Rules)> = FxHashMap::default();

@@ -92,8 +92,8 @@ impl<'text> Scope<'text> {
 }
 
 fn branch_label<'text>(written: &Written<'text>) -> Option<&'text [u8]> {
-    let opcode = Cursor { text: written.mnemonic, at: 0 }.word();
-    matches!(opcode, b"bra" | b"brx")
+    let opcode = || Cursor { text: written.mnemonic, at: 0 }.word();
+    (written.mnemonic.starts_with(b"br") && matches!(opcode(), b"bra" | b"brx"))
         .then(|| Some(operands::names(written.operands).last()?.name))?
 }
 
@@ -106,6 +106,9 @@ fn write(written: &Written<'_>, out: &mut Vec<u8>) {
     written.write_mnemonic(out);
     if !written.operands.is_empty() {
         out.push(b' ');
-        operands::write(written.operands, out);
+        match written.is_tidy {
+            true => out.extend_from_slice(written.operands),
+            false => operands::write(written.operands, out),
+        }
     }
 }

@@ -151,20 +151,28 @@ impl Module {
         effects::build(text, &self.functions[index]).map_err(|fault| fault.locate(text))
     }
 
-    /// Calls `visit` with the offset in the text and the mnemonic of every function's instructions.
+    /// Calls `visit` with the mnemonic of each instruction, unless it starts at one of the ascending
+    /// offsets in `known`. Those are not even parsed. Returns the number of instructions of both sorts.
     pub fn visit_instructions<'text>(
         &self,
         text: &'text [u8],
-        mut visit: impl FnMut(usize, &'text [u8]),
-    ) -> Result<(), Error> {
+        known: impl Iterator<Item = usize>,
+        mut visit: impl FnMut(&'text [u8]),
+    ) -> Result<usize, Error> {
+        let (mut known, mut count) = (known.peekable(), 0);
         for function in &self.functions {
             let mut body = Body::new(text, function.body.clone());
-            while let Some(statement) = body.next().map_err(|fault| fault.locate(text))? {
-                if let Statement::Instruction(instruction) = statement {
-                    visit(instruction.start, instruction.mnemonic);
+            while let Some(start) = body.position() {
+                while known.next_if(|&other| other < start).is_some() {}
+                if known.next_if_eq(&start).is_some() {
+                    body.skip_statement();
+                    count += 1;
+                } else if let Some(Statement::Instruction(instruction)) = body.step().map_err(|fault| fault.locate(text))? {
+                    visit(instruction.mnemonic);
+                    count += 1;
                 }
             }
         }
-        Ok(())
+        Ok(count)
     }
 }

@@ -3,6 +3,52 @@
 use crate::cursor::{Cursor, is_name_byte};
 use crate::error::Fault;
 
+/// Steps to the `;` if the operands are laid out as [`write`] would, as most of a compiler's are.
+/// It looks at each pair of neighbouring bytes, with no branch that depends on them.
+#[inline]
+pub(crate) fn skip_if_tidy(cursor: &mut Cursor<'_>) -> bool {
+    const WORD: u8 = 1;
+    const COMMA: u8 = 2;
+    const SPACE: u8 = 4;
+    const OPEN: u8 = 8;
+    const CLOSE: u8 = 16;
+    const SIGN: u8 = 32;
+    const SIGIL: u8 = 64;
+    const OTHER: u8 = 128;
+    const VALUE: u8 = WORD | OPEN | SIGN | SIGIL;
+    /// For each byte: its kind, the kinds that may follow it, and what it adds to the depth.
+    const BYTES: [(u8, u8, i8); 256] = {
+        let (mut table, mut byte) = ([(OTHER, 0, 0); 256], 0u8);
+        while byte < 128 {
+            table[byte as usize] = match byte {
+                b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'$' | b'.' => {
+                    (WORD, WORD | COMMA | CLOSE | SIGN, 0)
+                }
+                b',' => (COMMA, SPACE, 0),
+                b' ' => (SPACE, VALUE, 0),
+                b'[' | b'{' | b'(' => (OPEN, VALUE, 1),
+                b']' | b'}' | b')' => (CLOSE, COMMA | CLOSE, -1),
+                b'+' | b'-' | b'|' | b'!' => (SIGN, VALUE, 0),
+                b'%' => (SIGIL, WORD, 0),
+                _ => (OTHER, 0, 0),
+            };
+            byte += 1;
+        }
+        table
+    };
+    let (mut allowed, mut misfits, mut depth) = (VALUE, 0, 0isize);
+    for (len, &byte) in cursor.rest().iter().enumerate() {
+        if byte == b';' {
+            let is_tidy = misfits == 0 && depth == 0;
+            cursor.at += if is_tidy { len } else { 0 };
+            return is_tidy;
+        }
+        let (kind, next, step) = BYTES[usize::from(byte)];
+        (misfits, allowed, depth) = (misfits | kind & !allowed, next, depth + isize::from(step));
+    }
+    false
+}
+
 /// Steps to the `;` that ends the operands. Two values with nothing between them mean that a `;`
 /// or a `,` is missing. Besides brackets, the `closers` end a value.
 pub(crate) fn skip(cursor: &mut Cursor<'_>, closers: &[u8]) -> Result<(), Fault> {

@@ -16,31 +16,56 @@ struct Declaration {
     count: Option<u64>,
     /// The elements of a vector register, or 1.
     lanes: u32,
+    /// The number of its first register, if all of them have been given one.
+    first: Option<u32>,
 }
 
-/// Numbers are given out on first use, because a declaration can name billions of registers.
+/// A name. The usual one is short, and is hashed and compared as a number.
+#[derive(PartialEq, Eq, Hash)]
+enum Key<'text> {
+    Short(u64),
+    Long(&'text [u8]),
+}
+
+impl<'text> Key<'text> {
+    fn new(name: &'text [u8]) -> Self {
+        match name.len() {
+            ..=8 => Self::Short(name.iter().fold(0, |key, &byte| key << 8 | u64::from(byte))),
+            _ => Self::Long(name),
+        }
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Registers<'text> {
     /// For each name, the innermost declaration comes last.
-    declarations: FxHashMap<&'text [u8], Vec<Declaration>>,
+    declarations: FxHashMap<Key<'text>, Vec<Declaration>>,
     /// The names that the open scopes declare, and where each scope's begin.
     declared: Vec<&'text [u8]>,
     scope_starts: Vec<usize>,
     serials: u32,
+    /// A declaration can name billions of registers. Past this many, each is numbered on first use.
+    max_unused: u64,
     numbers: FxHashMap<(u32, u64), u32>,
+    /// Whether a name that ends in a digit has been declared on its own.
+    has_numbered_names: bool,
     /// Registers that are written without a declaration, as in a fragment of code.
     undeclared: FxHashMap<&'text [u8], u32>,
     used: u32,
 }
 
 impl<'text> Registers<'text> {
+    pub(crate) fn for_body(bytes: usize) -> Self {
+        Self { max_unused: bytes as u64, ..Self::default() }
+    }
+
     pub(crate) fn open_scope(&mut self) {
         self.scope_starts.push(self.declared.len());
     }
 
     pub(crate) fn close_scope(&mut self) {
         for name in self.declared.drain(self.scope_starts.pop().unwrap_or(0)..) {
-            self.declarations.get_mut(name).and_then(Vec::pop);
+            self.declarations.get_mut(&Key::new(name)).and_then(Vec::pop);
         }
     }
 
@@ -67,14 +92,19 @@ impl<'text> Registers<'text> {
 
     pub(crate) fn declare(&mut self, name: &'text [u8], count: Option<u64>, lanes: u32) {
         self.serials += 1;
-        let declaration = Declaration { serial: self.serials, count, lanes };
-        self.declarations.entry(name).or_default().push(declaration);
+        self.has_numbered_names |= count.is_none() && name.last().is_some_and(u8::is_ascii_digit);
+        let size = count.unwrap_or(1).saturating_mul(lanes.into());
+        let fits = size.saturating_add(self.used.into()) <= self.max_unused;
+        let first = fits.then(|| take(&mut self.used, size as u32));
+        let declaration = Declaration { serial: self.serials, count, lanes, first };
+        self.declarations.entry(Key::new(name)).or_default().push(declaration);
         self.declared.push(name);
     }
 
     /// The numbers of the register that a name stands for. A vector has one for each element.
     pub(crate) fn find(&mut self, name: Name<'text>, is_written: bool) -> Option<Range<u32>> {
-        let Some((Declaration { serial, lanes, .. }, index)) = self.declaration(name.name) else {
+        let Some((Declaration { serial, lanes, first, .. }, index)) = self.declaration(name.name)
+        else {
             // Special registers such as `%tid` also have no declaration, but are never written.
             if is_written && name.name.starts_with(b"%") {
                 let used = &mut self.used;
@@ -83,7 +113,10 @@ impl<'text> Registers<'text> {
             return self.undeclared.get(name.name).map(|&number| number..number + 1);
         };
         let used = &mut self.used;
-        let first = *self.numbers.entry((serial, index)).or_insert_with(|| take(used, lanes));
+        let first = match first {
+            Some(first) => first + index as u32 * lanes,
+            None => *self.numbers.entry((serial, index)).or_insert_with(|| take(used, lanes)),
+        };
         let lane = match name.selector {
             b"x" | b"r" => 0,
             b"y" | b"g" => 1,
@@ -95,7 +128,7 @@ impl<'text> Registers<'text> {
     }
 
     /// The innermost declaration that covers a name, and the name's index within it.
-    fn declaration(&self, name: &[u8]) -> Option<(Declaration, u64)> {
+    fn declaration(&self, name: &'text [u8]) -> Option<(Declaration, u64)> {
         /// No index is longer, and this bounds the work on a name made of digits.
         const MAX_DIGITS: usize = 10;
         /// Declarations that are hidden more often than this are not looked for.
@@ -103,16 +136,19 @@ impl<'text> Registers<'text> {
         let digits = name.iter().rev().take(MAX_DIGITS).take_while(|b| b.is_ascii_digit()).count();
         let (prefix, digits) = name.split_at(name.len() - digits);
         let index = digits.iter().fold(0, |index, digit| index * 10 + u64::from(digit - b'0'));
-        let innermost = |name, covers: &dyn Fn(&Declaration) -> bool| {
-            let all = self.declarations.get(name)?;
-            all.iter().rev().take(MAX_HIDDEN).copied().find(covers)
-        };
-        let alone = innermost(name, &|declaration| declaration.count.is_none());
-        let in_range = (!digits.is_empty())
-            .then(|| innermost(prefix, &|declaration| declaration.count > Some(index)))
-            .flatten();
-        let found = [alone.map(|found| (found, 0)), in_range.map(|found| (found, index))];
-        found.into_iter().flatten().max_by_key(|(declaration, _)| declaration.serial)
+        let innermost =
+            |name| self.declarations.get(&Key::new(name)).map(|all| all.iter().rev().take(MAX_HIDDEN));
+        let alone = || innermost(name)?.find(|each| each.count.is_none()).map(|found| (*found, 0));
+        if digits.is_empty() {
+            return alone();
+        }
+        let in_range =
+            innermost(prefix).and_then(|mut all| all.find(|each| each.count > Some(index)));
+        let in_range = in_range.map(|found| (*found, index));
+        match self.has_numbered_names {
+            true => alone().into_iter().chain(in_range).max_by_key(|(found, _)| found.serial),
+            false => in_range,
+        }
     }
 }
 

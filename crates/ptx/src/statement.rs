@@ -17,6 +17,8 @@ pub(crate) struct Written<'text> {
     pub(crate) mnemonic: &'text [u8],
     /// All up to the `;`, comments included.
     pub(crate) operands: &'text [u8],
+    /// Whether the operands need no tidying.
+    pub(crate) is_tidy: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -39,27 +41,44 @@ impl<'text> Body<'text> {
         Self(Cursor { text: &text[..body.end], at: body.start })
     }
 
+    #[inline]
     pub(crate) fn next(&mut self) -> Result<Option<Statement<'text>>, Fault> {
-        while let Some(first) = self.0.peek() {
-            let statement = match first {
-                b'{' | b'}' | b';' => {
-                    self.0.at += 1;
-                    [(b'{', Statement::Open), (b'}', Statement::Close)]
-                        .into_iter()
-                        .find_map(|(brace, statement)| (brace == first).then_some(statement))
-                }
-                b'#' => {
-                    self.0.skip_line();
-                    None
-                }
-                b'.' => self.directive()?,
-                _ => self.label_or_instruction()?,
-            };
-            if statement.is_some() {
-                return Ok(statement);
+        while self.position().is_some() {
+            if let Some(statement) = self.step()? {
+                return Ok(Some(statement));
             }
         }
         Ok(None)
+    }
+
+    /// Where the next statement or declaration starts.
+    #[inline]
+    pub(crate) fn position(&mut self) -> Option<usize> {
+        self.0.peek().map(|_| self.0.at)
+    }
+
+    /// Steps past the next `;`, without a look at what comes before it.
+    pub(crate) fn skip_statement(&mut self) {
+        let rest = self.0.rest();
+        self.0.at += memchr::memchr(b';', rest).map_or(rest.len(), |end| end + 1);
+    }
+
+    /// Reads what is at [`Self::position`].
+    #[inline]
+    pub(crate) fn step(&mut self) -> Result<Option<Statement<'text>>, Fault> {
+        let (len, statement) = match self.0.rest() {
+            [b'{', ..] => (1, Some(Statement::Open)),
+            [b'}', ..] => (1, Some(Statement::Close)),
+            [b';', ..] => (1, None),
+            [b'#', ..] => {
+                self.0.skip_line();
+                (0, None)
+            }
+            [b'.', ..] => return self.directive(),
+            _ => return self.label_or_instruction(),
+        };
+        self.0.at += len;
+        Ok(statement)
     }
 
     fn directive(&mut self) -> Result<Option<Statement<'text>>, Fault> {
@@ -86,6 +105,7 @@ impl<'text> Body<'text> {
         cursor.expect(b';')
     }
 
+    #[inline]
     fn label_or_instruction(&mut self) -> Result<Option<Statement<'text>>, Fault> {
         let cursor = &mut self.0;
         let start = cursor.at;
@@ -108,17 +128,19 @@ impl<'text> Body<'text> {
             end = cursor.at;
         }
         let operands_start = cursor.at;
-        let opcode_word = { opcode }.word();
-        if matches!(opcode_word, b"ret" | b"exit" | b"trap" | b"membar")
-            && cursor.peek() != Some(b';')
-        {
+        let takes_none =
+            matches!(word, b"ret" | b"ret.uni" | b"exit" | b"trap") || word.starts_with(b"membar.");
+        if takes_none && cursor.peek() != Some(b';') {
             return Err(operands::no_end(opcode.at));
         }
-        operands::skip(cursor, b"")?;
+        let is_tidy = operands::skip_if_tidy(cursor);
+        if !is_tidy {
+            operands::skip(cursor, b"")?;
+        }
         let (mnemonic, operands) =
             (&cursor.text[opcode.at..end], &cursor.text[operands_start..cursor.at]);
         cursor.at += 1;
-        Ok(Some(Statement::Instruction(Written { start, guard, mnemonic, operands })))
+        Ok(Some(Statement::Instruction(Written { start, guard, mnemonic, operands, is_tidy })))
     }
 
     /// A label names a place in the code, unless it names a list of targets or a prototype.

@@ -203,3 +203,20 @@ pub fn assert_same_text(ours: &str, theirs: &str) {
     }
     assert_eq!(ours.len(), theirs.len());
 }
+
+/// Runs each case in a folder of fixtures: a `cmd`, with the original's `stdout` and any `rc`.
+#[track_caller]
+pub fn assert_recorded_cases(folder: &str, count: usize) {
+    let cases = Vec::from_iter(fs::read_dir(fixtures().join(folder)).unwrap());
+    assert_eq!(cases.len(), count);
+    for case in cases {
+        let folder = case.unwrap().path();
+        let read = |name| fs::read_to_string(folder.join(name));
+        let mut run = isascope(&format!("compat {}", read("cmd").unwrap()));
+        run.command.current_dir(&folder);
+        let (outcome, status) =
+            (run.finish(), read("rc").map_or(0, |rc| rc.trim().parse().unwrap()));
+        assert_eq!(outcome.status, status, "{folder:?}: {}", outcome.stderr);
+        assert_same_text(&outcome.stdout, &read("stdout").unwrap());
+    }
+}

@@ -1,8 +1,6 @@
 //! `compat triton-disasm`: the original's recorded output, and its faults put right.
 
-use std::fs;
-
-use crate::support::{Run, assert_contains, assert_same_text, built, fixtures, isascope};
+use crate::support::{Run, assert_contains, assert_recorded_cases, built, isascope};
 
 fn triton_disasm(fixture: &str) -> Run {
     isascope("compat triton-disasm").arg(built(fixture))
@@ -10,17 +8,7 @@ fn triton_disasm(fixture: &str) -> Run {
 
 #[test]
 fn the_recorded_cases_pass() {
-    let cases = Vec::from_iter(fs::read_dir(fixtures().join("triton-disasm")).unwrap());
-    assert_eq!(cases.len(), 9);
-    for case in cases {
-        let folder = case.unwrap().path();
-        let read = |name| fs::read_to_string(folder.join(name)).unwrap();
-        let mut run = isascope(&format!("compat {}", read("cmd")));
-        run.command.current_dir(&folder);
-        let outcome = run.finish();
-        assert_eq!(outcome.status.to_string(), read("rc").trim(), "{folder:?}: {}", outcome.stderr);
-        assert_same_text(&outcome.stdout, &read("stdout"));
-    }
+    assert_recorded_cases("compat/triton-disasm", 9);
 }
 
 #[test]

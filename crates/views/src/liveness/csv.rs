@@ -2,7 +2,7 @@
 
 use isascope_model::Pressure;
 
-use crate::printable;
+use crate::csv::inert;
 
 /// Writes the heading and the rows of the kernel that is called `id`.
 pub fn write_csv(out: &mut Vec<u8>, id: &str, pressure: &Pressure) {
@@ -24,17 +24,12 @@ pub fn write_csv(out: &mut Vec<u8>, id: &str, pressure: &Pressure) {
     write(["kernel", "offset", "instruction"].map(str::to_owned), &mut names, "line".to_owned());
     let known = |number: Option<u32>| number.map(|number| number.to_string()).unwrap_or_default();
     for (index, row) in pressure.rows.iter().enumerate() {
-        let start = [text_cell(id), known(row.offset), text_cell(&row.text.replace('\t', " "))];
+        let start =
+            [inert(id).into(), known(row.offset), inert(&row.text.replace('\t', " ")).into()];
         write(
             start,
             &mut counts.iter().map(|(_, series)| series[index].to_string()),
             known(row.line),
         );
     }
-}
-
-/// Text that neither a terminal nor a spreadsheet acts on.
-fn text_cell(text: &str) -> String {
-    let guard = if text.starts_with(['=', '+', '-', '@']) { "'" } else { "" };
-    format!("{guard}{}", printable(text))
 }

@@ -50,10 +50,9 @@ impl Renderer {
         index: usize,
     ) -> Result<(), Error> {
         let module = &*batch.module;
-        let disassembly = module.disassemble(index, self.decoder)?;
-        tally::observe(&mut rendered.events, module, &disassembly);
-        let listing = &disassembly.listing;
-        let effects = &module.effects(index, listing)?;
+        let (effects, disassembly) = module.effects(index, self.decoder)?;
+        disassembly.iter().for_each(|it| tally::observe(&mut rendered.events, module, it));
+        let effects = &effects;
         let producers = &producers(effects);
         let mix = &Mix::new(effects, producers);
         rendered.kernels += 1;
@@ -64,11 +63,15 @@ impl Renderer {
         let (kernel, origin) = (&module.kernels[index], &module.object.origin);
         let subject =
             Subject { kernel, id: batch.id(index), demangled: &demangle(&kernel.name), origin };
-        let (counted, sequence) =
-            (Counted::Kernel(&subject), Sequence { listing, effects, producers });
-        let out = &mut rendered.text;
+        let counted = Counted::Kernel(&subject);
+        if !self.with_sequence {
+            self.write_mix(rendered, counted, mix);
+            return Ok(());
+        }
+        let listing =
+            &disassembly.map_or_else(|| module.disassemble(index, self.decoder), Ok)?.listing;
+        let (out, sequence) = (&mut rendered.text, Sequence { listing, effects, producers });
         match self.format {
-            _ if !self.with_sequence => self.write_mix(rendered, counted, mix),
             Format::Json => stats::write_json(out, counted, mix, Some(sequence)),
             Format::Csv => stats::write_sequence_csv(out, &subject, sequence),
             _ => stats::write_sequence(out, counted, mix, sequence, self.layout),

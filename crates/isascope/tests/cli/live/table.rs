@@ -1,8 +1,6 @@
 //! `compat liveness-table`: the original's recorded output, and its faults put right.
 
-use std::fs;
-
-use crate::support::{assert_contains, assert_same_text, fixtures, isascope};
+use crate::support::{assert_contains, assert_recorded_cases, isascope};
 
 /// The table without its heading.
 fn rows(text: &str) -> String {
@@ -11,15 +9,7 @@ fn rows(text: &str) -> String {
 
 #[test]
 fn the_recorded_cases_pass() {
-    let cases = Vec::from_iter(fs::read_dir(fixtures().join("compat/liveness-table")).unwrap());
-    assert_eq!(cases.len(), 5);
-    for case in cases {
-        let folder = case.unwrap().path();
-        let read = |name| fs::read_to_string(folder.join(name)).unwrap();
-        let mut run = isascope(&format!("compat {}", read("cmd")));
-        run.command.current_dir(&folder);
-        assert_same_text(&run.stdout(), &read("stdout"));
-    }
+    assert_recorded_cases("compat/liveness-table", 5);
 }
 
 #[test]

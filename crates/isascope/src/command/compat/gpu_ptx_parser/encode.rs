@@ -1,6 +1,5 @@
 //! Turns the lines of a PTX file into kernels of codes.
 
-use std::collections::VecDeque;
 use std::io::Write;
 
 use anyhow::Result;
@@ -11,19 +10,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::operands::{Line, Operands};
 use super::trace::Trace;
 use super::vocabulary::{List, Mnemonic, Vocabulary, lines};
+use super::window::{Dependency, Window};
+use super::words::{self, Word};
 use crate::command::output::Output;
-
-const WINDOW_LEN: usize = 9;
-
-/// The latest destinations with their classes, newest first. It is not emptied between kernels.
-pub(super) type Window<'text> = VecDeque<(&'text [u8], u8)>;
-
-/// A source's place in the window, from 1. Both are 0 for none.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Dependency {
-    pub(super) distance: u8,
-    pub(super) class: u8,
-}
 
 pub(super) struct Kernel<'text> {
     pub(super) name: &'text [u8],
@@ -48,17 +37,14 @@ impl<'text> Kernel<'text> {
     }
 }
 
-fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
-    line.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
-}
-
 /// Each line that has `globl` in it, by its offset, with the name that it gives to a kernel.
 fn announcements(text: &[u8]) -> Vec<(usize, &[u8])> {
     let (mut found, mut end) = (Vec::new(), 0);
     while let Some(at) = memmem::find(&text[end..], b"globl").map(|skip| end + skip) {
         let start = memchr::memrchr2(b'\n', b'\r', &text[..at]).map_or(0, |before| before + 1);
         end = memchr::memchr2(b'\n', b'\r', &text[at..]).map_or(text.len(), |len| at + len);
-        found.extend(words(&text[start..end]).take(3).last().map(|name| (start, name)));
+        let words = text[start..end].split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
+        found.extend(words.take(3).last().map(|name| (start, name)));
     }
     found
 }
@@ -110,7 +96,7 @@ pub(super) fn kernels<'text>(
 struct Encoder<'text> {
     mnemonics: FxHashMap<&'text [u8], Mnemonic>,
     window: Window<'text>,
-    words: Vec<&'text [u8]>,
+    words: Vec<Word<'text>>,
     operands: Operands<'text>,
     trace: Option<Trace>,
 }
@@ -126,9 +112,8 @@ impl<'text> Encoder<'text> {
     ) {
         let Self { mnemonics, window, words: line_words, operands, trace } = self;
         trace.iter_mut().for_each(|trace| trace.line(line));
-        line_words.clear();
-        line_words.extend(words(line));
-        let first = line_words[0];
+        let commas = words::split(&text[start..], line.len(), line_words);
+        let Some(first) = line_words.first().map(|word| word.whole) else { return };
         let mnemonic = match mnemonics.get(first) {
             Some(known) => known,
             None => match vocabulary.mnemonic(first) {
@@ -137,7 +122,6 @@ impl<'text> Encoder<'text> {
             },
         };
         trace.iter_mut().for_each(|trace| trace.mnemonic(first));
-        let commas = line.iter().filter(|&&byte| byte == b',').count();
         operands.read(
             mnemonic,
             Line { text: line, words: line_words, commas, onwards: &text[start..] },
@@ -145,22 +129,16 @@ impl<'text> Encoder<'text> {
 
         let mut nearest = Dependency::default();
         for source in &operands.sources {
-            // Names mostly differ in their last digit.
-            let is_same = |name: &[u8]| name.last() == source.last() && name == *source;
-            let Some(place) = window.iter().position(|(name, _)| is_same(name)) else { continue };
-            let distance = place as u8 + 1;
+            let Some(found @ Dependency { distance, .. }) = window.find(source) else { continue };
             if nearest.distance == 0 || distance < nearest.distance {
-                nearest = Dependency { distance, class: window[place].1 };
+                nearest = found;
             }
             // The trace gives the class of the nearest source so far, not that of this one.
             trace
                 .iter_mut()
                 .for_each(|trace| trace.dependency(source, Dependency { distance, ..nearest }));
         }
-        for destination in &operands.destinations {
-            window.truncate(WINDOW_LEN - 1);
-            window.push_front((destination, mnemonic.class));
-        }
+        operands.destinations.iter().for_each(|name| window.push(name, mnemonic.class));
         trace.iter_mut().for_each(|trace| trace.verdict(operands.address, nearest, window));
 
         kernel.counts[mnemonic.opcode] += 1;

@@ -7,6 +7,8 @@ mod encode;
 mod operands;
 mod trace;
 mod vocabulary;
+mod window;
+mod words;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -156,15 +158,11 @@ fn left_out(
     kernels: &[Kernel<'_>],
 ) -> Result<Option<String>, isascope_ptx::Error> {
     const MOST_NAMED: usize = 6;
-    let mut encoded = kernels.iter().flat_map(|kernel| &kernel.starts).peekable();
-    let (mut total, mut missed) = (0, BTreeMap::<&[u8], u64>::new());
-    module.visit_instructions(text, |start, mnemonic| {
-        total += 1;
-        while encoded.next_if(|&&other| other < start).is_some() {}
-        if encoded.next_if_eq(&&start).is_none() {
-            let opcode = mnemonic.split(|&byte| byte == b'.').next().unwrap_or(mnemonic);
-            *missed.entry(opcode.trim_ascii()).or_default() += 1;
-        }
+    let encoded = kernels.iter().flat_map(|kernel| &kernel.starts).copied();
+    let mut missed = BTreeMap::<&[u8], u64>::new();
+    let total = module.visit_instructions(text, encoded, |mnemonic| {
+        let opcode = mnemonic.split(|&byte| byte == b'.').next().unwrap_or(mnemonic);
+        *missed.entry(opcode.trim_ascii()).or_default() += 1;
     })?;
     let count: u64 = missed.values().sum();
     let mut missed = Vec::from_iter(missed);

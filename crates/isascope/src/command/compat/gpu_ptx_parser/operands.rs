@@ -1,6 +1,7 @@
 //! The words that the original takes for an instruction's sources and destinations.
 
 use super::vocabulary::Mnemonic;
+use super::words::Word;
 
 /// Reused from line to line.
 #[derive(Default)]
@@ -15,7 +16,7 @@ pub(super) struct Operands<'text> {
 #[derive(Clone, Copy)]
 pub(super) struct Line<'line, 'text> {
     pub(super) text: &'text [u8],
-    pub(super) words: &'line [&'text [u8]],
+    pub(super) words: &'line [Word<'text>],
     pub(super) commas: usize,
     /// The file from this line on.
     pub(super) onwards: &'text [u8],
@@ -37,7 +38,7 @@ impl<'text> Operands<'text> {
 
     /// `None` where the original crashes.
     fn read_words(&mut self, mnemonic: &Mnemonic, line: Line<'_, 'text>) -> Option<()> {
-        let word = |index: usize| line.words.get(index).copied();
+        let word = |index: usize| Some(line.words.get(index)?.whole);
         if mnemonic.is_store {
             self.read_address(before(word(1)?, b","))?;
             match mnemonic.vector_len {
@@ -49,14 +50,14 @@ impl<'text> Operands<'text> {
             read_vector(line.text, len, &mut self.destinations)?;
         } else {
             if mnemonic.is_load {
-                self.read_address(before(word(2)?, b",;"))?;
+                self.read_address(line.words.get(2)?.cut)?;
             } else if let Some(sources) = line.words.get(2..line.commas + 2) {
-                self.sources.extend(sources.iter().map(|word| before(word, b",;")));
+                self.sources.extend(sources.iter().map(|word| word.cut));
             } else {
                 let mut pieces = word(1)?.split(|&byte| byte == b',');
                 self.sources.extend([pieces.next()?, before(pieces.next()?, b";")]);
             }
-            self.destinations.push(before(word(1)?, b",;"));
+            self.destinations.push(line.words.get(1)?.cut);
         }
         Some(())
     }

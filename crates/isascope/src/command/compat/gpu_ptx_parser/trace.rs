@@ -1,6 +1,6 @@
 //! What `--v` prints.
 
-use super::encode::{Dependency, Window};
+use super::window::{Dependency, Window};
 
 const CLASS_NAMES: [&str; 3] = ["Core", "Memory", "SharedMem"];
 
