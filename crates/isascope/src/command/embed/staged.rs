@@ -1,0 +1,138 @@
+//! Outputs that are replaced together, once all of them are complete.
+
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use tempfile::TempPath;
+
+use crate::command::output::temporary_beside;
+
+const BUFFER_BYTES: usize = 64 << 10;
+
+/// What becomes of a file that already has the right content.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::command) enum IfUnchanged {
+    Keep,
+    Replace,
+}
+
+/// An output that [`commit`] puts in place. Its errors name it.
+pub(in crate::command) struct Staged {
+    writer: BufWriter<Box<dyn Write>>,
+    name: String,
+    /// A temporary file and the path that it will take. A device or a pipe is written directly.
+    replacement: Option<(TempPath, PathBuf)>,
+    /// The rest of the old file, for as long as it matches what was written.
+    old: Option<BufReader<File>>,
+}
+
+impl Staged {
+    /// A file, or standard output if there is no path.
+    pub(in crate::command) fn open(path: Option<&Path>, unchanged: IfUnchanged) -> Result<Self> {
+        let Some(path) = path else {
+            return Ok(Self::direct(Box::new(io::stdout().lock()), "standard output".into()));
+        };
+        Self::file(path, unchanged).with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    fn direct(writer: Box<dyn Write>, name: String) -> Self {
+        let writer = BufWriter::with_capacity(BUFFER_BYTES, writer);
+        Self { writer, name, replacement: None, old: None }
+    }
+
+    fn file(path: &Path, unchanged: IfUnchanged) -> io::Result<Self> {
+        let name = path.display().to_string();
+        let existing = fs::metadata(path).ok();
+        if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+            return Ok(Self::direct(Box::new(File::options().write(true).open(path)?), name));
+        }
+        let target = resolved(path)?;
+        let (file, temporary) = temporary_beside(&target)?.into_parts();
+        if let Some(metadata) = existing {
+            file.set_permissions(metadata.permissions())?;
+        }
+        let old = File::open(path).ok().filter(|_| unchanged == IfUnchanged::Keep);
+        Ok(Self {
+            replacement: Some((temporary, target)),
+            old: old.map(|old| BufReader::with_capacity(BUFFER_BYTES, old)),
+            ..Self::direct(Box::new(file), name)
+        })
+    }
+
+    /// Whether what is written takes effect at once, and cannot be taken back.
+    pub(in crate::command) fn is_direct(&self) -> bool {
+        self.replacement.is_none()
+    }
+
+    fn named(&self, error: io::Error) -> io::Error {
+        io::Error::new(error.kind(), format!("cannot write {}: {error}", self.name))
+    }
+}
+
+impl Write for Staged {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.old.take_if(|old| !continues_with(old, bytes));
+        self.writer.write_all(bytes).map(|()| bytes.len()).map_err(|error| self.named(error))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer.flush().map_err(|error| self.named(error))
+    }
+}
+
+/// Puts the outputs in place, unless one cannot be completed or would replace an input or another.
+pub(in crate::command) fn commit<'a>(
+    mut outputs: Vec<Staged>,
+    inputs: impl IntoIterator<Item = &'a Path>,
+) -> Result<()> {
+    let inputs = Vec::from_iter(inputs.into_iter().filter_map(|input| input.canonicalize().ok()));
+    let mut targets = Vec::new();
+    for output in &mut outputs {
+        output.flush()?;
+        let Some((_, target)) = &output.replacement else { continue };
+        if inputs.contains(target) {
+            bail!("cannot write {}: it is also an input", output.name);
+        } else if targets.contains(&target) {
+            bail!("cannot write {}: it is named as two outputs", output.name);
+        }
+        targets.push(target);
+    }
+    for Staged { writer, name, replacement, old } in outputs {
+        // Windows does not replace a file that is open.
+        drop(writer);
+        let is_same = old.is_some_and(|mut old| old.fill_buf().is_ok_and(<[u8]>::is_empty));
+        if let Some((temporary, target)) = replacement.filter(|_| !is_same) {
+            let persisted = temporary.persist(target).map_err(|failure| failure.error);
+            persisted.with_context(|| format!("cannot write {name}"))?;
+        }
+    }
+    Ok(())
+}
+
+/// The one path of a file that need not exist yet.
+fn resolved(path: &Path) -> io::Result<PathBuf> {
+    path.canonicalize().or_else(|error| {
+        let absolute = std::path::absolute(path)?;
+        let names_folder = absolute.to_string_lossy().ends_with(std::path::is_separator);
+        match (absolute.parent(), absolute.file_name()) {
+            (Some(folder), Some(name)) if !names_folder => Ok(folder.canonicalize()?.join(name)),
+            _ => Err(error),
+        }
+    })
+}
+
+/// Reads on, and tells whether these bytes came next.
+fn continues_with(reader: &mut impl BufRead, mut bytes: &[u8]) -> bool {
+    while !bytes.is_empty() {
+        let Ok(buffered) = reader.fill_buf() else { return false };
+        let len = buffered.len().min(bytes.len());
+        if len == 0 || buffered[..len] != bytes[..len] {
+            return false;
+        }
+        reader.consume(len);
+        bytes = &bytes[len..];
+    }
+    true
+}
