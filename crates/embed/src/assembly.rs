@@ -57,7 +57,7 @@ impl Bundle<'_> {
         let dialect = Dialect::of(target.system);
         let Dialect { global_prefix: global, local_prefix: local, .. } = dialect;
         let size_of = |index: usize| format!("{local}.end{index} - {local}.start{index}");
-        let mut strings = Speller::new(".ascii\"", in_string, "\"\n");
+        let mut strings = Speller::new(".ascii \"", in_string, "\"\n");
 
         writeln!(out, "/* {NOTICE} */\n\t.section {}", dialect.constants)?;
         for (index, Entry { file, data, size }) in names.entries.iter().enumerate() {

@@ -3,23 +3,47 @@
 use std::io::{self, Write};
 use std::iter;
 
-/// Up to seven bytes of text, and then their number. One is copied with a single store.
-type Cell = [u8; CELL_BYTES];
-
+/// Text is copied eight bytes at a time, however few of them count.
 const CELL_BYTES: usize = 8;
 /// Text is written in blocks of about this size, which stay in the processor's cache.
 const BLOCK_BYTES: usize = 256 << 10;
-/// The most bytes that are spelled between two looks at the room that is left.
-const RUN_BYTES: usize = 1024;
+/// So many cells, with a line's start and end, fill less than 256 bytes.
+const RUN_BYTES: usize = 16;
 /// Keeps a literal's pieces far below the 16,380 bytes that MSVC takes.
 const STRING_LINE_BYTES: usize = 256;
 
+/// Room for a cell at any offset that a `u8` can hold, so that no store needs a bounds check.
+type Window = [u8; 256 + CELL_BYTES];
+
+#[derive(Clone, Copy)]
+struct Cell {
+    text: [u8; CELL_BYTES],
+    len: u8,
+}
+
+impl Cell {
+    fn new(text: &str) -> Self {
+        let mut cell = Self { text: [0; CELL_BYTES], len: text.len() as u8 };
+        cell.text[..text.len()].copy_from_slice(text.as_bytes());
+        cell
+    }
+
+    /// Returns the offset after the text.
+    #[inline]
+    fn put(self, window: &mut Window, at: u8) -> u8 {
+        window[usize::from(at)..][..CELL_BYTES].copy_from_slice(&self.text);
+        at + self.len
+    }
+}
+
 /// Writes bytes as lines of text, with a fixed spelling for each value.
 pub struct Speller {
-    cells: [Cell; 256],
+    /// The cells of the byte values, in two tables that a byte indexes directly.
+    texts: [[u8; CELL_BYTES]; 256],
+    lens: [u8; 256],
     line_start: Cell,
     line_end: Cell,
-    block: Vec<u8>,
+    block: Box<[u8]>,
 }
 
 impl Speller {
@@ -27,13 +51,15 @@ impl Speller {
     ///
     /// # Panics
     ///
-    /// If either of those, or any spelling, is longer than seven bytes.
+    /// If either of those, or any spelling, is longer than eight bytes.
     pub fn new(line_start: &str, spell: impl Fn(u8) -> String, line_end: &str) -> Self {
+        let cells: [Cell; 256] = std::array::from_fn(|byte| Cell::new(&spell(byte as u8)));
         Self {
-            cells: std::array::from_fn(|byte| cell(&spell(byte as u8))),
-            line_start: cell(line_start),
-            line_end: cell(line_end),
-            block: vec![0; BLOCK_BYTES + (RUN_BYTES + 2) * CELL_BYTES],
+            texts: cells.map(|cell| cell.text),
+            lens: cells.map(|cell| cell.len),
+            line_start: Cell::new(line_start),
+            line_end: Cell::new(line_end),
+            block: vec![0; BLOCK_BYTES + size_of::<Window>()].into(),
         }
     }
 
@@ -41,41 +67,36 @@ impl Speller {
     pub fn write<'a>(
         &mut self,
         out: &mut dyn Write,
-        lines: impl Iterator<Item = &'a [u8]>,
+        mut lines: impl Iterator<Item = &'a [u8]>,
     ) -> io::Result<()> {
-        let (block, mut used) = (&mut self.block[..], 0);
-        for line in lines {
-            used = spill(out, block, used)?;
-            used = put(block, used, &self.line_start);
-            for run in line.chunks(RUN_BYTES) {
-                used = spill(out, block, used)?;
-                for &byte in run {
-                    used = put(block, used, &self.cells[usize::from(byte)]);
+        let Self { ref texts, ref lens, line_start, line_end, ref mut block } = *self;
+        let block = &mut block[..BLOCK_BYTES + size_of::<Window>()];
+        let spell = |window: &mut Window, at, run: &[u8]| {
+            let cells = run.iter().map(|&byte| usize::from(byte));
+            cells.fold(at, |at, byte| Cell { text: texts[byte], len: lens[byte] }.put(window, at))
+        };
+        let used = lines.try_fold(0, |mut used, mut line| {
+            let mut start = line_start;
+            loop {
+                let Some(window) = block[used..].first_chunk_mut() else {
+                    out.write_all(&block[..used])?;
+                    used = 0;
+                    continue;
+                };
+                let at = start.put(window, 0);
+                // A run of fixed length is unrolled.
+                let (at, rest) = match line.split_first_chunk::<RUN_BYTES>() {
+                    Some((run, rest)) => (spell(window, at, run), rest),
+                    None => (spell(window, at, line), &[][..]),
+                };
+                if rest.is_empty() {
+                    return io::Result::Ok(used + usize::from(line_end.put(window, at)));
                 }
+                (used, line, start.len) = (used + usize::from(at), rest, 0);
             }
-            used = put(block, used, &self.line_end);
-        }
+        })?;
         out.write_all(&block[..used])
     }
-}
-
-fn cell(text: &str) -> Cell {
-    let mut cell = [0; CELL_BYTES];
-    cell[..CELL_BYTES - 1][..text.len()].copy_from_slice(text.as_bytes());
-    cell[CELL_BYTES - 1] = text.len() as u8;
-    cell
-}
-
-#[inline]
-fn put(block: &mut [u8], used: usize, cell: &Cell) -> usize {
-    block[used..used + CELL_BYTES].copy_from_slice(cell);
-    used + usize::from(cell[CELL_BYTES - 1])
-}
-
-/// Writes the block if it is full. Returns how much of it is then in use.
-#[inline]
-fn spill(out: &mut dyn Write, block: &[u8], used: usize) -> io::Result<usize> {
-    if used < BLOCK_BYTES { Ok(used) } else { out.write_all(&block[..used]).map(|()| 0) }
 }
 
 /// A byte inside a string of C or of an assembler. Three octal digits cannot run on into the next
@@ -108,16 +129,19 @@ mod tests {
 
     #[test]
     fn lines_of_any_length_cross_blocks_whole() {
-        let spell = |byte: u8| "x".repeat(usize::from(byte % 8));
-        let mut speller = Speller::new("1234567", spell, "abcdef\n");
+        let spell = |byte: u8| "x".repeat(usize::from(byte % 9));
+        let mut speller = Speller::new("12345678", spell, "abcdefg\n");
         let mut random = fastrand::Rng::with_seed(1);
         let mixed = Vec::from_iter((0..200_000).map(|_| random.u8(..)));
-        for data in [mixed, vec![7; 200_000]] {
-            for len in [1, 16, RUN_BYTES, RUN_BYTES + 1, data.len()] {
+        for data in [mixed, vec![8; 200_000]] {
+            for len in [1, 10, RUN_BYTES, RUN_BYTES + 1, data.len()] {
                 let mut text = Vec::new();
                 speller.write(&mut text, data.chunks(len)).unwrap();
                 let line = |line: &[u8]| {
-                    format!("1234567{}abcdef\n", String::from_iter(line.iter().copied().map(spell)))
+                    format!(
+                        "12345678{}abcdefg\n",
+                        String::from_iter(line.iter().copied().map(spell))
+                    )
                 };
                 assert!(text == String::from_iter(data.chunks(len).map(line)).as_bytes(), "{len}");
             }

@@ -32,6 +32,9 @@ impl<'a> Lines<'a> {
                 [b'\n', ..] => return at,
                 [b'\\', b'\r', b'\n', ..] => 3,
                 [b'\\', b'\n', ..] => 2,
+                [byte, ..] if !is_special(byte) => {
+                    rest.iter().position(is_special).unwrap_or(rest.len())
+                }
                 _ if in_comment => 1,
                 [b'\\', b'\\' | b'"' | b'\'', ..] if quote.is_some() => 2,
                 [byte, ..] if quote.is_some() => {
@@ -57,6 +60,11 @@ impl<'a> Lines<'a> {
         }
         text.len()
     }
+}
+
+/// Whether a byte can start or end a line, a comment or a literal.
+fn is_special(byte: &u8) -> bool {
+    matches!(byte, b'\n' | b'\\' | b'"' | b'\'' | b'/' | b'R')
 }
 
 /// The length of `tag(…)tag"`. One that is not closed takes all the rest, as in a compiler.
