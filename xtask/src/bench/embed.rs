@@ -1,6 +1,7 @@
 //! Embedding, beside `xxd -i` and NVIDIA's `bin2c`.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::Write;
 use std::path::Path;
 use std::process::Command;
 
@@ -11,16 +12,20 @@ use super::Bench;
 use crate::tools;
 
 const BINARY_BYTES: usize = 16 << 20;
-const TEXT_LINES: usize = 100_000;
+const TEXT_LINES: usize = 102_400;
+const PIECES: usize = 256;
 const SOURCES: usize = 300;
 const INCLUDED_FILES: usize = 20;
 
 pub fn run(bench: &Bench) -> Result<()> {
     let mut random = Rng::with_seed(5);
-    let mut binary = vec![0; BINARY_BYTES];
-    random.fill(&mut binary);
-    fs::write(bench.scratch().join("random.bin"), binary)?;
-    fs::write(bench.scratch().join("text.cl"), opencl(&mut random, TEXT_LINES))?;
+    // These are written in pieces, as a child's peak memory starts from this process's.
+    let mut binary = File::create(bench.scratch().join("random.bin"))?;
+    let mut text = File::create(bench.scratch().join("text.cl"))?;
+    for _ in 0..PIECES {
+        binary.write_all(&[(); BINARY_BYTES / PIECES].map(|()| random.u8(..)))?;
+        text.write_all(opencl(&mut random, TEXT_LINES / PIECES).as_bytes())?;
+    }
     write_sources(bench.scratch(), &mut random)?;
 
     let cuda = tools::cuda13()?;
@@ -55,7 +60,7 @@ fn write_sources(scratch: &Path, random: &mut Rng) -> Result<()> {
         let nested = if number > 0 { "#include \"common0.h\"\n" } else { "" };
         let header = format!("{nested}{}", opencl(random, 180));
         fs::write(folder.join(format!("common{number}.h")), header)?;
-        fs::write(folder.join(format!("macros{number}.inc")), assembly(random, 600))?;
+        fs::write(folder.join(format!("macros{number}.inc")), assembly(random, 440))?;
     }
     let mut list = String::new();
     for number in 0..SOURCES {

@@ -45,7 +45,7 @@ pub(super) struct Options {
     #[arg(long)]
     inline_includes: bool,
     /// Look for included files in this folder too
-    #[arg(short = 'I', long = "include-dir", value_name = "DIR", requires = "inline_includes")]
+    #[arg(short = 'I', long = "include-dir", value_name = "DIR")]
     include_folders: Vec<PathBuf>,
     /// Start each file at a multiple of this power of two [default: 16]
     #[arg(long, value_name = "BYTES")]
@@ -84,6 +84,9 @@ enum Format {
 
 impl Options {
     pub(super) fn run(self, shared: &Shared, diagnostics: &mut Diagnostics) -> Result<()> {
+        if !self.inline_includes && !self.include_folders.is_empty() {
+            diagnostics.warning("-I has no effect without --inline-includes");
+        }
         let Err(error) = self.embed(shared) else { return Ok(()) };
         if let Some(error) = error.downcast_ref::<include::Error>() {
             let help = match error.cause {

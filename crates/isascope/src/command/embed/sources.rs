@@ -37,7 +37,7 @@ impl Source {
         {
             return Ok(Self { name, label, data: text.into(), verbatim: None });
         }
-        // `/dev/stdin` can lead to a file, which the assembler would not find by that path.
+        // A pipe cannot be read a second time.
         let verbatim = path.canonicalize().ok().filter(|file| !is_stdin(path) && file.is_file());
         Ok(Self { name, label, data, verbatim })
     }

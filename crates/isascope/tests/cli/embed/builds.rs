@@ -3,15 +3,16 @@
 
 use std::fs;
 use std::path::Path;
+use std::process::Command;
 
-use super::folder::Folder;
+use super::folder::{Folder, files_in};
 use crate::support::{PROGRAM, assert_contains};
 
 const AWKWARD: &str = "a b#c$d:e.h";
 
 #[test]
 #[ignore = "needs make and ninja"]
-fn make_and_ninja_follow_the_depfile_as_with_cmake() {
+fn the_depfile_is_followed_with_cmake_build_tools() {
     let command = format!("'{PROGRAM}' embed a.cl --inline-includes -o k.h --depfile k.d");
     let makefile = format!("k.h: a.cl\n\t{command}\n-include k.d\n");
     let ninja = format!("rule e\n command = {command}\n depfile = k.d\nbuild k.h: e a.cl\n");
@@ -38,14 +39,14 @@ fn make_and_ninja_follow_the_depfile_as_with_cmake() {
     }
 }
 
-fn check_example(generator: &str) {
+fn check_example(generator: &str, flags: &[&str]) {
     let example = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/cmake");
     let folder = Folder::with(&[]);
-    for (name, content) in super::folder::files_in(&example) {
+    for (name, content) in files_in(&example) {
         folder.write(&format!("my project/{name}"), content);
     }
-    let mut configure = std::process::Command::new("cmake");
-    configure.args(["-G", generator, "-S", "my project", "-B", "build"]);
+    let mut configure = Command::new("cmake");
+    configure.args(["-G", generator, "-S", "my project", "-B", "build"]).args(flags);
     folder.run(configure.arg(format!("-DISASCOPE={PROGRAM}")));
     let build = || String::from_utf8(folder.tool("cmake --build build")).unwrap();
     let scale = || String::from_utf8(folder.tool("./build/show scale.cl")).unwrap();
@@ -60,7 +61,7 @@ fn check_example(generator: &str) {
     folder.edit(included, "#define FACTOR 3.0f\n");
     let third = build();
     assert_contains(&scale(), &["#define FACTOR 3.0f\n"]);
-    assert!(!third.contains("Building"), "{third}");
+    assert!(!third.contains("show.c"), "{third}");
 
     folder.edit(included, "#define FACTOR 3.0f\n");
     let fourth = build();
@@ -70,11 +71,13 @@ fn check_example(generator: &str) {
 #[test]
 #[ignore = "needs cmake and ninja"]
 fn the_example_builds_with_cmake_and_ninja() {
-    check_example("Ninja");
+    check_example("Ninja", &[]);
+    // For a processor that has no objects, it compiles a source file.
+    check_example("Ninja", &["-DCMAKE_SYSTEM_NAME=Linux", "-DCMAKE_SYSTEM_PROCESSOR=other"]);
 }
 
 #[test]
 #[ignore = "needs cmake and make"]
 fn the_example_builds_with_cmake_and_make() {
-    check_example("Unix Makefiles");
+    check_example("Unix Makefiles", &[]);
 }

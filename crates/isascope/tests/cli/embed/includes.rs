@@ -43,6 +43,7 @@ fn includes_are_found_as_a_compiler_finds_them() {
     let text = embedded(&folder, "--inline-includes -I one -Itwo");
     assert_eq!(text, "\na\nbeside\nfirst\n#include <math.h>\nc\nend");
     assert_eq!(embedded(&folder, ""), top);
+    assert_contains(&folder.embed("top.cl -I one").finish().stderr, &["warning: -I has no effect"]);
 }
 
 #[test]

@@ -87,7 +87,6 @@ fn a_failure_replaces_nothing() {
         ("a.cl -o k.txt", "names no format"),
         ("a.cl -o k.rs --header k.h", "--header goes with"),
         ("a.cl --depfile k.d", "--depfile needs -o"),
-        ("a.cl -I . -o k.h", "--inline-includes"),
         ("@none -o k.h", "nothing to embed"),
     ] {
         assert_contains(&folder.embed(arguments).error(), &[cause]);
