@@ -167,7 +167,9 @@ impl Module {
                 if known.next_if_eq(&start).is_some() {
                     body.skip_statement();
                     count += 1;
-                } else if let Some(Statement::Instruction(instruction)) = body.step().map_err(|fault| fault.locate(text))? {
+                } else if let Some(Statement::Instruction(instruction)) =
+                    body.step().map_err(|fault| fault.locate(text))?
+                {
                     visit(instruction.mnemonic);
                     count += 1;
                 }

@@ -136,8 +136,9 @@ impl<'text> Registers<'text> {
         let digits = name.iter().rev().take(MAX_DIGITS).take_while(|b| b.is_ascii_digit()).count();
         let (prefix, digits) = name.split_at(name.len() - digits);
         let index = digits.iter().fold(0, |index, digit| index * 10 + u64::from(digit - b'0'));
-        let innermost =
-            |name| self.declarations.get(&Key::new(name)).map(|all| all.iter().rev().take(MAX_HIDDEN));
+        let innermost = |name| {
+            self.declarations.get(&Key::new(name)).map(|all| all.iter().rev().take(MAX_HIDDEN))
+        };
         let alone = || innermost(name)?.find(|each| each.count.is_none()).map(|found| (*found, 0));
         if digits.is_empty() {
             return alone();

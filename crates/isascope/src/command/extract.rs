@@ -10,8 +10,9 @@ use isascope_views::{Paint, SavedFile, Tone, csv, json};
 
 use super::diagnostics::Diagnostics;
 use super::document::Document;
-use super::output::{Output, temporary_beside};
+use super::output::Output;
 use super::shared::{Format, Inputs, Shared};
+use super::staged::temporary_beside;
 use crate::Kind;
 use crate::module::{Module, Unpack};
 

@@ -15,6 +15,7 @@ mod ls;
 mod output;
 mod report;
 mod shared;
+mod staged;
 mod stats;
 mod tally;
 

@@ -33,7 +33,7 @@ pub(super) struct Shared {
     /// Also read the relocatable copies that a device-linked binary keeps, as cuobjdump -all does
     #[arg(long, global = true)]
     all: bool,
-    /// The form of the output, such as text, json or csv [default: by the extension of -o]
+    /// The form of the output: text, json, csv, or what the command's help names [default: by the extension of -o]
     #[arg(long, global = true)]
     format: Option<String>,
     /// Write to this file instead of standard output; for extract, the folder to fill

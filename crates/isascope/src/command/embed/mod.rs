@@ -1,7 +1,6 @@
 //! `isascope embed`: files as a header, source, assembly, an object or a Rust module.
 
 pub(super) mod sources;
-pub(super) mod staged;
 
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
@@ -12,9 +11,9 @@ use isascope_embed::include::{self, Inliner, Preprocessor};
 use isascope_embed::{Alignment, Bundle, Error, LongFiles, System, Target, depfile};
 
 use self::sources::Source;
-use self::staged::{IfUnchanged, Staged};
 use super::diagnostics::Diagnostics;
 use super::shared::Shared;
+use super::staged::{self, IfUnchanged, Staged};
 
 const EXAMPLES: &str = "\
 Formats, chosen by --format or the extension of -o:

@@ -21,7 +21,7 @@ use self::syntax::Language;
 use super::EXIT_FAILURE;
 use crate::command::diagnostics::{Diagnostics, EXIT_ERROR};
 use crate::command::embed::sources;
-use crate::command::embed::staged::{self, IfUnchanged, Staged};
+use crate::command::staged::{self, IfUnchanged, Staged};
 
 const PLAIN: Paint = Paint { colour: false };
 

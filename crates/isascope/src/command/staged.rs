@@ -1,45 +1,49 @@
-//! Outputs that are replaced together, once all of them are complete.
+//! Files that appear whole or not at all, and together with the others of their run.
 
+use std::cell::LazyCell;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use tempfile::TempPath;
-
-use crate::command::output::temporary_beside;
+use tempfile::{NamedTempFile, TempPath};
 
 const BUFFER_BYTES: usize = 64 << 10;
 
 /// What becomes of a file that already has the right content.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(in crate::command) enum IfUnchanged {
+pub(super) enum IfUnchanged {
     Keep,
     Replace,
 }
 
 /// An output that [`commit`] puts in place. Its errors name it.
-pub(in crate::command) struct Staged {
+pub(super) struct Staged {
     writer: BufWriter<Box<dyn Write>>,
     name: String,
     /// A temporary file and the path that it will take. A device or a pipe is written directly.
     replacement: Option<(TempPath, PathBuf)>,
+    /// Whether there is an old file.
+    replaces: bool,
     /// The rest of the old file, for as long as it matches what was written.
     old: Option<BufReader<File>>,
 }
 
 impl Staged {
     /// A file, or standard output if there is no path.
-    pub(in crate::command) fn open(path: Option<&Path>, unchanged: IfUnchanged) -> Result<Self> {
-        let Some(path) = path else {
-            return Ok(Self::direct(Box::new(io::stdout().lock()), "standard output".into()));
-        };
+    pub(super) fn open(path: Option<&Path>, unchanged: IfUnchanged) -> Result<Self> {
+        let Some(path) = path else { return Ok(Self::stdout()) };
         Self::file(path, unchanged).with_context(|| format!("cannot write {}", path.display()))
     }
 
-    fn direct(writer: Box<dyn Write>, name: String) -> Self {
+    pub(super) fn stdout() -> Self {
+        Self::direct(Box::new(io::stdout().lock()), "standard output".into())
+    }
+
+    /// A stream, under the name that errors give it.
+    pub(super) fn direct(writer: Box<dyn Write>, name: String) -> Self {
         let writer = BufWriter::with_capacity(BUFFER_BYTES, writer);
-        Self { writer, name, replacement: None, old: None }
+        Self { writer, name, replacement: None, replaces: false, old: None }
     }
 
     fn file(path: &Path, unchanged: IfUnchanged) -> io::Result<Self> {
@@ -50,19 +54,20 @@ impl Staged {
         }
         let target = resolved(path)?;
         let (file, temporary) = temporary_beside(&target)?.into_parts();
-        if let Some(metadata) = existing {
+        if let Some(metadata) = &existing {
             file.set_permissions(metadata.permissions())?;
         }
-        let old = File::open(path).ok().filter(|_| unchanged == IfUnchanged::Keep);
+        let old = (unchanged == IfUnchanged::Keep).then(|| File::open(path).ok()).flatten();
         Ok(Self {
             replacement: Some((temporary, target)),
+            replaces: existing.is_some(),
             old: old.map(|old| BufReader::with_capacity(BUFFER_BYTES, old)),
             ..Self::direct(Box::new(file), name)
         })
     }
 
     /// Whether what is written takes effect at once, and cannot be taken back.
-    pub(in crate::command) fn is_direct(&self) -> bool {
+    pub(super) fn is_direct(&self) -> bool {
         self.replacement.is_none()
     }
 
@@ -83,23 +88,25 @@ impl Write for Staged {
 }
 
 /// Puts the outputs in place, unless one cannot be completed or would replace an input or another.
-pub(in crate::command) fn commit<'a>(
+pub(super) fn commit<'a>(
     mut outputs: Vec<Staged>,
     inputs: impl IntoIterator<Item = &'a Path>,
 ) -> Result<()> {
-    let inputs = Vec::from_iter(inputs.into_iter().filter_map(|input| input.canonicalize().ok()));
+    let inputs = LazyCell::new(|| {
+        Vec::from_iter(inputs.into_iter().filter_map(|input| input.canonicalize().ok()))
+    });
     let mut targets = Vec::new();
     for output in &mut outputs {
         output.flush()?;
         let Some((_, target)) = &output.replacement else { continue };
-        if inputs.contains(target) {
+        if output.replaces && inputs.contains(target) {
             bail!("cannot write {}: it is also an input", output.name);
         } else if targets.contains(&target) {
             bail!("cannot write {}: it is named as two outputs", output.name);
         }
         targets.push(target);
     }
-    for Staged { writer, name, replacement, old } in outputs {
+    for Staged { writer, name, replacement, old, .. } in outputs {
         // Windows does not replace a file that is open.
         drop(writer);
         let is_same = old.is_some_and(|mut old| old.fill_buf().is_ok_and(<[u8]>::is_empty));
@@ -109,6 +116,13 @@ pub(in crate::command) fn commit<'a>(
         }
     }
     Ok(())
+}
+
+/// A hidden file with ordinary permissions, from which a rename to `path` is atomic.
+pub(super) fn temporary_beside(path: &Path) -> io::Result<NamedTempFile> {
+    let folder =
+        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    tempfile::Builder::new().prefix(".isascope").make_in(folder, |path| File::create_new(path))
 }
 
 /// The one path of a file that need not exist yet.
