@@ -63,7 +63,7 @@ impl Font {
     }
 
     /// The face's name in PDF.
-    pub(crate) fn postscript_name(&self) -> &'static str {
+    pub fn postscript_name(&self) -> &'static str {
         let faces = match self.family {
             Family::Helvetica => {
                 ["Helvetica", "Helvetica-Bold", "Helvetica-Oblique", "Helvetica-BoldOblique"]

@@ -1,0 +1,59 @@
+//! Runs an engine's program within its time limit.
+
+use std::io::{self, Read, Write};
+use std::process::{Command, Stdio};
+use std::sync::mpsc;
+use std::thread;
+
+use super::{DrawError, Engine};
+
+pub(super) struct Answer {
+    pub(super) json: String,
+    /// Its standard error.
+    pub(super) remarks: String,
+}
+
+/// `None` if the time ran out.
+pub(super) fn run(engine: &Engine, dot: &str) -> Result<Option<Answer>, DrawError> {
+    let cannot_run = |cause| DrawError::Start { program: engine.program.clone(), cause };
+    let mut command = Command::new(&engine.program);
+    command
+        .args(&engine.arguments)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
+    let mut child = command.spawn().map_err(cannot_run)?;
+    let (Some(mut stdin), Some(stdout), Some(stderr)) =
+        (child.stdin.take(), child.stdout.take(), child.stderr.take())
+    else {
+        unreachable!("all three are piped");
+    };
+
+    // The threads are not awaited: if `dot` is a script, its own child can keep the pipes open after it is killed.
+    let dot = dot.to_owned();
+    thread::spawn(move || stdin.write_all(dot.as_bytes()));
+    let remarks = thread::spawn(move || read_text(stderr));
+    let (sender, receiver) = mpsc::channel();
+    thread::spawn(move || {
+        let json = read_text(stdout);
+        let remarks = remarks.join().ok().and_then(Result::ok).unwrap_or_default();
+        let _ = sender.send(json.map(|json| Answer { json, remarks }));
+    });
+
+    let Ok(answer) = receiver.recv_timeout(engine.time_limit) else {
+        return child.kill().and_then(|()| child.wait()).map(|_| None).map_err(cannot_run);
+    };
+    let (status, answer) = (child.wait().map_err(cannot_run)?, answer.map_err(cannot_run)?);
+    match Vec::from_iter(answer.remarks.split_whitespace()).join(" ") {
+        _ if status.success() => Ok(Some(answer)),
+        remarks if remarks.is_empty() => Err(DrawError::Failed(status.to_string())),
+        remarks => Err(DrawError::Failed(remarks)),
+    }
+}
+
+fn read_text(mut pipe: impl Read) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    pipe.read_to_end(&mut bytes)?;
+    Ok(String::from_utf8(bytes)
+        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
+}

@@ -1,0 +1,115 @@
+//! Lays a graph out and turns the result into a page.
+//!
+//! Layout can take any time and cannot be cancelled, so it runs in a child process that reads DOT and writes
+//! Graphviz's JSON. Only the shapes and text of that JSON are used, so no link or script can reach the page.
+
+mod child;
+mod legend;
+mod operations;
+mod restrict;
+
+use std::ffi::OsString;
+use std::io;
+use std::time::Duration;
+
+use isascope_drawing::Page;
+
+use crate::Graph;
+
+/// Fewer rounds of each of `dot`'s searches, and straight edges.
+const CHEAP_SETTINGS: [(&str, &str); 4] =
+    [("nslimit", "1"), ("nslimit1", "1"), ("mclimit", "0.1"), ("splines", "line")];
+
+/// Why a graph was not drawn.
+#[derive(Debug, thiserror::Error)]
+pub enum DrawError {
+    /// The engine's program could not be run.
+    #[error("cannot run {}: {cause}", program.display())]
+    Start {
+        /// The program.
+        program: OsString,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// The engine gave up, for this reason.
+    #[error("the layout failed: {0}")]
+    Failed(String),
+    /// Neither the usual settings nor the cheap ones were quick enough.
+    #[error("the layout took over {0:?}, even with cheaper settings")]
+    TooSlow(Duration),
+}
+
+/// A program that lays graphs out.
+#[derive(Clone, Debug)]
+pub struct Engine {
+    /// The program, which must do what `dot -Tjson` does.
+    pub program: OsString,
+    /// Its arguments.
+    pub arguments: Vec<String>,
+    /// How long it may take. After that it gets as long again, with cheaper settings.
+    pub time_limit: Duration,
+}
+
+/// A graph as a picture.
+#[derive(Debug)]
+pub struct Drawing {
+    /// The picture, with a legend if the graph has changes.
+    pub page: Page,
+    /// What a reader of the picture should know.
+    pub warnings: Vec<String>,
+}
+
+impl Engine {
+    /// Graphviz's `dot`, from the search path.
+    pub fn installed_dot(time_limit: Duration) -> Self {
+        Self { program: "dot".into(), arguments: vec!["-Tjson".to_owned()], time_limit }
+    }
+
+    /// Draws a graph, [decorated](Graph::decorated). No file that the graph names is read.
+    pub fn draw(&self, graph: Graph<'_>) -> Result<Drawing, DrawError> {
+        let changes = legend::entries(&graph);
+        let mut graph = graph.decorated();
+        let mut warnings = Vec::new();
+        if restrict::restrict(&mut graph) {
+            warnings.push("images are left out, as a graph may not read other files".to_owned());
+        }
+        let answer = match child::run(self, &graph.to_dot())? {
+            Some(answer) => answer,
+            None => {
+                let limit = self.time_limit;
+                warnings.push(format!(
+                    "the layout took over {limit:?}, so this one is rougher, with straight edges"
+                ));
+                for (name, value) in CHEAP_SETTINGS {
+                    graph.attributes.set(name, value);
+                }
+                child::run(self, &graph.to_dot())?.ok_or(DrawError::TooSlow(limit))?
+            }
+        };
+        warnings.extend(
+            answer.remarks.lines().filter(|line| !line.trim().is_empty()).map(str::to_owned),
+        );
+        let top = if changes.is_empty() { 0.0 } else { legend::HEIGHT };
+        let mut page = operations::page(&answer.json, top).map_err(|error| {
+            DrawError::Failed(format!("its result is not Graphviz's JSON: {error}"))
+        })?;
+        legend::draw(&mut page, changes);
+        Ok(Drawing { page, warnings })
+    }
+}
+
+/// Does what `dot -Tjson` does, with no Graphviz installed: returns the JSON and the warnings.
+///
+/// This is the body of an [`Engine`]'s program. It has no time limit, needs a large stack, and reads the files that
+/// the text names.
+#[cfg(feature = "layout")]
+pub fn lay_out(dot: &str) -> Result<(String, Vec<String>), String> {
+    let rendered =
+        graphviz_pure::render_dot(dot, "dot", "json").map_err(|error| error.to_string())?;
+    let warnings = rendered
+        .diagnostics()
+        .iter()
+        .map(|remark| remark.message().trim_end().to_owned())
+        .collect();
+    Ok((rendered.into_output(), warnings))
+}

@@ -1,5 +1,0 @@
-//! Not built yet.
-
-pub(super) fn run(_: &[std::ffi::OsString]) -> u8 {
-    1
-}

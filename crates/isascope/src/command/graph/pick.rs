@@ -1,0 +1,45 @@
+//! `--pick`: graphs by their numbers.
+
+use std::str::FromStr;
+
+use anyhow::{Result, bail};
+
+/// A range of numbers, where `None` is the last graph.
+#[derive(Clone, Copy)]
+pub(super) struct Pick {
+    first: Option<usize>,
+    last: Option<usize>,
+}
+
+impl FromStr for Pick {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let number = |text: &str| match text {
+            "last" => Ok(None),
+            _ => text
+                .parse()
+                .map(Some)
+                .map_err(|_| "expected a number, `last`, or a range such as 2-5"),
+        };
+        let (first, last) = text.split_once('-').unwrap_or((text, text));
+        Ok(Self { first: number(first)?, last: number(last)? })
+    }
+}
+
+/// The picked numbers in order, of `count` graphs. No pick means all.
+pub(super) fn numbers(picks: &[Pick], count: usize) -> Result<Vec<usize>> {
+    let mut is_picked = vec![picks.is_empty(); count];
+    for pick in picks {
+        let [first, last] = [pick.first, pick.last].map(|number| number.unwrap_or(count - 1));
+        if first.max(last) >= count {
+            bail!(
+                "there is no graph {}: they are numbered from 0 to {}",
+                first.max(last),
+                count - 1
+            );
+        }
+        is_picked[first.min(last)..=first.max(last)].fill(true);
+    }
+    Ok((0..count).filter(|&number| is_picked[number]).collect())
+}
