@@ -32,10 +32,11 @@ pub(super) fn run(engine: &Engine, dot: &str) -> Result<Option<Answer>, DrawErro
     // The threads are not awaited: if `dot` is a script, its own child can keep the pipes open after it is killed.
     let dot = dot.to_owned();
     thread::spawn(move || stdin.write_all(dot.as_bytes()));
-    let remarks = thread::spawn(move || read_text(stderr));
+    let remarks = thread::spawn(move || read_text(stderr, |byte| byte));
     let (sender, receiver) = mpsc::channel();
     thread::spawn(move || {
-        let json = read_text(stdout);
+        // Graphviz leaves a label's control characters in its JSON, where they may not be.
+        let json = read_text(stdout, |byte| if byte < b' ' { b' ' } else { byte });
         let remarks = remarks.join().ok().and_then(Result::ok).unwrap_or_default();
         let _ = sender.send(json.map(|json| Answer { json, remarks }));
     });
@@ -44,16 +45,19 @@ pub(super) fn run(engine: &Engine, dot: &str) -> Result<Option<Answer>, DrawErro
         return child.kill().and_then(|()| child.wait()).map(|_| None).map_err(cannot_run);
     };
     let (status, answer) = (child.wait().map_err(cannot_run)?, answer.map_err(cannot_run)?);
-    match Vec::from_iter(answer.remarks.split_whitespace()).join(" ") {
+    let words =
+        answer.remarks.split_whitespace().filter(|word| !word.eq_ignore_ascii_case("error:"));
+    match Vec::from_iter(words).join(" ") {
         _ if status.success() => Ok(Some(answer)),
         remarks if remarks.is_empty() => Err(DrawError::Failed(status.to_string())),
         remarks => Err(DrawError::Failed(remarks)),
     }
 }
 
-fn read_text(mut pipe: impl Read) -> io::Result<String> {
+fn read_text(mut pipe: impl Read, mend: impl Fn(u8) -> u8) -> io::Result<String> {
     let mut bytes = Vec::new();
     pipe.read_to_end(&mut bytes)?;
+    bytes.iter_mut().for_each(|byte| *byte = mend(*byte));
     Ok(String::from_utf8(bytes)
         .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned()))
 }

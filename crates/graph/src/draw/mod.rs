@@ -86,9 +86,11 @@ impl Engine {
                 child::run(self, &graph.to_dot())?.ok_or(DrawError::TooSlow(limit))?
             }
         };
-        warnings.extend(
-            answer.remarks.lines().filter(|line| !line.trim().is_empty()).map(str::to_owned),
-        );
+        let remarks =
+            answer.remarks.lines().map(|line| line.trim_start_matches("Warning: ").trim());
+        // Text is fitted to the room that it got, so a guess at its width does no harm.
+        let matters = |line: &&str| !line.is_empty() && !line.contains("Falling back to");
+        warnings.extend(remarks.filter(matters).map(str::to_owned));
         let top = if changes.is_empty() { 0.0 } else { legend::HEIGHT };
         let mut page = operations::page(&answer.json, top).map_err(|error| {
             DrawError::Failed(format!("its result is not Graphviz's JSON: {error}"))
@@ -106,10 +108,12 @@ impl Engine {
 pub fn lay_out(dot: &str) -> Result<(String, Vec<String>), String> {
     let rendered =
         graphviz_pure::render_dot(dot, "dot", "json").map_err(|error| error.to_string())?;
-    let warnings = rendered
-        .diagnostics()
-        .iter()
-        .map(|remark| remark.message().trim_end().to_owned())
-        .collect();
+    let remarks = rendered.diagnostics();
+    let warnings =
+        Vec::from_iter(remarks.iter().map(|remark| remark.message().trim_end().to_owned()));
+    // After some errors, such as a malformed label, it draws on. `dot` then fails all the same.
+    if remarks.iter().any(|remark| remark.level() == graphviz_pure::DiagnosticLevel::Error) {
+        return Err(warnings.join(" "));
+    }
     Ok((rendered.into_output(), warnings))
 }

@@ -8,6 +8,9 @@ use serde::de::Error;
 
 use super::restrict::standard_font;
 
+/// Text that is this many times as wide as its room is set smaller. Less than that fits in a node's margin.
+const TOO_WIDE: f64 = 1.1;
+
 /// The room around the drawing, as `dot` leaves it.
 const MARGIN: f64 = 4.0;
 
@@ -50,6 +53,8 @@ struct Operation {
     pt: [f64; 2],
     align: char,
     text: String,
+    /// The room that a text got.
+    width: f64,
     color: String,
     stops: Vec<Stop>,
     size: f64,
@@ -162,11 +167,12 @@ impl Pen {
         };
         let (bold, italic) =
             (self.font.bold || self.emphasis & 1 != 0, self.font.italic || self.emphasis & 2 != 0);
-        let text = Text::new(
-            &operation.text,
-            self.place(operation.pt),
-            Font { bold, italic, ..self.font },
-        );
+        let mut font = Font { bold, italic, ..self.font };
+        let excess = font.width(&operation.text) / operation.width;
+        if excess > TOO_WIDE && excess.is_finite() {
+            font.size *= TOO_WIDE / excess;
+        }
+        let text = Text::new(&operation.text, self.place(operation.pt), font);
         text.anchored(anchor).colored(self.stroke.color)
     }
 

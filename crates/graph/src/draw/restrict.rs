@@ -23,7 +23,7 @@ pub(super) fn restrict(graph: &mut Graph<'_>) -> bool {
             had_image |= matches!(name, "image" | "shapefile") && !value.text.is_empty();
             if name.ends_with("fontname") {
                 // The layout must measure the font that the page will have.
-                *value = standard_font(&value.text, 0.0).postscript_name().into();
+                *value = measured_font(&value.text).into();
             }
             if let Some(text) = value.is_html.then(|| without_images(&value.text)).flatten() {
                 (value.text, had_image) = (text.into(), true);
@@ -37,6 +37,14 @@ pub(super) fn restrict(graph: &mut Graph<'_>) -> bool {
     graph.nodes.values_mut().for_each(|node| restrict(&mut node.attributes, false));
     graph.edges.iter_mut().for_each(|edge| restrict(&mut edge.attributes, false));
     had_image
+}
+
+fn measured_font(name: &str) -> &'static str {
+    match standard_font(name, 0.0) {
+        // Graphviz would measure its other faces as Times, which is far narrower.
+        Font { family: Family::Courier, .. } => "Courier",
+        font => font.postscript_name(),
+    }
 }
 
 /// The standard font that is most like the one named.

@@ -17,7 +17,7 @@ pub(super) const CHILD_FLAG: &str = "lay-out";
 pub(super) const DEFAULT_SECONDS: &str = "60";
 
 /// Graphviz recurses along paths, which can be as long as the graph. Only the pages that are used cost memory.
-const STACK_BYTES: usize = 1 << 30;
+const STACK_BYTES: usize = 256 << 20;
 
 /// How long a child outlasts its limit, so that its parent is the one to stop it.
 const GRACE: Duration = Duration::from_secs(5);
