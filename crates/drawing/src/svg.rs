@@ -115,9 +115,25 @@ fn write_text(out: &mut Formatter<'_>, text: &Text) -> fmt::Result {
     writeln!(out, ">{}</text>", escaped(content))
 }
 
-fn rounded(length: f64) -> f64 {
-    // Adding zero turns -0 into 0.
-    (length * 100.0).round() / 100.0 + 0.0
+/// The number to two decimals at most. Whole numbers are far quicker to write than floats.
+fn rounded(number: f64) -> impl Display + Copy {
+    #[derive(Clone, Copy)]
+    struct Hundredths(i64);
+
+    impl Display for Hundredths {
+        fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+            let (whole, fraction) = (self.0.unsigned_abs() / 100, self.0.unsigned_abs() % 100);
+            if self.0 < 0 {
+                out.write_char('-')?;
+            }
+            whole.fmt(out)?;
+            let digits = [b'.', b'0' + (fraction / 10) as u8, b'0' + (fraction % 10) as u8];
+            let length = if fraction == 0 { 0 } else { 2 + usize::from(fraction % 10 != 0) };
+            digits[..length].iter().try_for_each(|&digit| out.write_char(digit.into()))
+        }
+    }
+
+    Hundredths((number * 100.0).round() as i64)
 }
 
 fn listed(points: &[Point]) -> impl Display {
@@ -147,6 +163,13 @@ fn escaped(text: &str) -> impl Display {
 mod tests {
     use super::*;
     use crate::Font;
+
+    #[test]
+    fn numbers_have_two_decimals_at_most() {
+        let written =
+            [-0.001, -0.05, 2.5, 99.999, 12.345_6].map(|number| rounded(number).to_string());
+        assert_eq!(written, ["0", "-0.05", "2.5", "100", "12.35"]);
+    }
 
     #[test]
     fn text_and_titles_stay_text() {

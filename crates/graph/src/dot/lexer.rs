@@ -73,7 +73,7 @@ impl<'text> Lexer<'text> {
 
     /// An error at the last token.
     pub(super) fn error(&self, cause: impl Into<String>) -> SyntaxError {
-        let before = self.text[..self.start].as_bytes();
+        let before = &self.text.as_bytes()[..self.start];
         // The end of the text counts as its last line.
         let before = if self.start == self.text.len() { before.trim_ascii_end() } else { before };
         SyntaxError { line: memchr_iter(b'\n', before).count() + 1, cause: cause.into() }

@@ -7,6 +7,8 @@ use std::thread;
 
 use super::{DrawError, Engine};
 
+const HEAP_STEP_BYTES: usize = 16 << 20;
+
 pub(super) struct Answer {
     pub(super) json: String,
     /// Its standard error.
@@ -22,6 +24,8 @@ pub(super) fn run(engine: &Engine, dot: &str) -> Result<Option<Answer>, DrawErro
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped());
+    // Otherwise glibc grows the heap of the layout's thread by a system call for each page.
+    command.env("MALLOC_TOP_PAD_", HEAP_STEP_BYTES.to_string());
     let mut child = command.spawn().map_err(cannot_run)?;
     let (Some(mut stdin), Some(stdout), Some(stderr)) =
         (child.stdin.take(), child.stdout.take(), child.stderr.take())

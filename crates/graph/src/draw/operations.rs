@@ -1,5 +1,7 @@
 //! Turns the drawing operations of Graphviz's JSON into a page.
 
+use std::borrow::Cow;
+
 use isascope_drawing::{
     Anchor, Color, Dash, Font, Item, Outline, Page, Point, Stroke, Style, Text,
 };
@@ -15,52 +17,56 @@ const TOO_WIDE: f64 = 1.1;
 const MARGIN: f64 = 4.0;
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
-struct Layout {
+#[serde(default, bound(deserialize = "'de: 'json"))]
+struct Layout<'json> {
     #[serde(rename = "bb")]
     bounds: String,
     directed: bool,
-    _draw_: Vec<Operation>,
-    _ldraw_: Vec<Operation>,
+    _draw_: Vec<Operation<'json>>,
+    _ldraw_: Vec<Operation<'json>>,
     /// Subgraphs, then nodes.
-    objects: Vec<Object>,
-    edges: Vec<Object>,
+    objects: Vec<Object<'json>>,
+    edges: Vec<Object<'json>>,
 }
 
 /// A subgraph, a node or an edge, with the operations for itself, its arrowheads and its labels.
 #[derive(Default, Deserialize)]
-#[serde(default)]
-struct Object {
+#[serde(default, bound(deserialize = "'de: 'json"))]
+struct Object<'json> {
     name: String,
     tail: usize,
     head: usize,
-    _draw_: Vec<Operation>,
-    _tdraw_: Vec<Operation>,
-    _hdraw_: Vec<Operation>,
-    _ldraw_: Vec<Operation>,
-    _tldraw_: Vec<Operation>,
-    _hldraw_: Vec<Operation>,
+    _draw_: Vec<Operation<'json>>,
+    _tdraw_: Vec<Operation<'json>>,
+    _hdraw_: Vec<Operation<'json>>,
+    _ldraw_: Vec<Operation<'json>>,
+    _tldraw_: Vec<Operation<'json>>,
+    _hldraw_: Vec<Operation<'json>>,
 }
 
 /// An operation of the xdot format. Its letter says which fields it has.
 #[derive(Default, Deserialize)]
-#[serde(default)]
-struct Operation {
+#[serde(default, bound(deserialize = "'de: 'json"))]
+struct Operation<'json> {
     op: char,
     points: Vec<[f64; 2]>,
     /// An ellipse's centre and radii.
     rect: [f64; 4],
     pt: [f64; 2],
     align: char,
-    text: String,
+    #[serde(borrow)]
+    text: Cow<'json, str>,
     /// The room that a text got.
     width: f64,
-    color: String,
+    #[serde(borrow)]
+    color: Cow<'json, str>,
     stops: Vec<Stop>,
     size: f64,
-    face: String,
+    #[serde(borrow)]
+    face: Cow<'json, str>,
     fontchar: u32,
-    style: String,
+    #[serde(borrow)]
+    style: Cow<'json, str>,
 }
 
 #[derive(Deserialize)]
@@ -70,7 +76,7 @@ struct Stop {
 
 /// The page for a layout, with `top` points left free above it.
 pub(super) fn page(json: &str, top: f64) -> serde_json::Result<Page> {
-    let layout: Layout = serde_json::from_str(json)?;
+    let layout: Layout<'_> = serde_json::from_str(json)?;
     let bounds =
         Vec::from_iter(layout.bounds.split(',').filter_map(|number| number.parse::<f64>().ok()));
     let [left, bottom, right, upper] = bounds[..] else { return Err(Error::missing_field("bb")) };
@@ -96,8 +102,8 @@ pub(super) fn page(json: &str, top: f64) -> serde_json::Result<Page> {
     Ok(page)
 }
 
-fn items<const N: usize>(origin: Point, lists: [&Vec<Operation>; N]) -> Vec<Item> {
-    let run = |operations: &Vec<Operation>| {
+fn items<const N: usize>(origin: Point, lists: [&Vec<Operation<'_>>; N]) -> Vec<Item> {
+    let run = |operations: &Vec<Operation<'_>>| {
         let mut pen = Pen::new(origin);
         Vec::from_iter(operations.iter().filter_map(|operation| pen.apply(operation)))
     };
@@ -121,14 +127,14 @@ impl Pen {
         Self { origin, stroke, fill: Color::BLACK, font: standard_font("", 14.0), emphasis: 0 }
     }
 
-    fn apply(&mut self, operation: &Operation) -> Option<Item> {
+    fn apply(&mut self, operation: &Operation<'_>) -> Option<Item> {
         match operation.op {
             'T' => return Some(Item::Text(self.text(operation))),
             'c' => self.stroke.color = color(operation)?,
             'C' => self.fill = color(operation)?,
             'F' => self.font = standard_font(&operation.face, operation.size),
             't' => self.emphasis = operation.fontchar,
-            'S' => match operation.style.as_str() {
+            'S' => match operation.style.as_ref() {
                 "solid" => self.stroke.dash = Dash::Solid,
                 "dashed" => self.stroke.dash = Dash::Dashed,
                 "dotted" => self.stroke.dash = Dash::Dotted,
@@ -142,7 +148,7 @@ impl Pen {
         None
     }
 
-    fn shape(&self, operation: &Operation) -> Option<Item> {
+    fn shape(&self, operation: &Operation<'_>) -> Option<Item> {
         let points = operation.points.iter().map(|&point| self.place(point)).collect();
         let [x, y, radius_x, radius_y] = operation.rect;
         let outline = match operation.op {
@@ -159,7 +165,7 @@ impl Pen {
         Some(Item::Shape(outline, Style { fill, stroke }))
     }
 
-    fn text(&self, operation: &Operation) -> Text {
+    fn text(&self, operation: &Operation<'_>) -> Text {
         let anchor = match operation.align {
             'l' => Anchor::Start,
             'r' => Anchor::End,
@@ -172,7 +178,7 @@ impl Pen {
         if excess > TOO_WIDE && excess.is_finite() {
             font.size *= TOO_WIDE / excess;
         }
-        let text = Text::new(&operation.text, self.place(operation.pt), font);
+        let text = Text::new(operation.text.as_ref(), self.place(operation.pt), font);
         text.anchored(anchor).colored(self.stroke.color)
     }
 
@@ -182,9 +188,12 @@ impl Pen {
 }
 
 /// Reads `#rrggbb` or `#rrggbbaa`. A gradient is drawn in its first colour.
-fn color(operation: &Operation) -> Option<Color> {
-    let digits =
-        operation.stops.first().map_or(&operation.color, |stop| &stop.color).strip_prefix('#')?;
+fn color(operation: &Operation<'_>) -> Option<Color> {
+    let digits = operation
+        .stops
+        .first()
+        .map_or(operation.color.as_ref(), |stop| &stop.color)
+        .strip_prefix('#')?;
     let byte = |index: usize| u8::from_str_radix(digits.get(2 * index..2 * index + 2)?, 16).ok();
     Some(Color { rgb: [byte(0)?, byte(1)?, byte(2)?], alpha: byte(3).unwrap_or(u8::MAX) })
 }
