@@ -23,7 +23,7 @@ pub(crate) fn build(text: &[u8], function: &Function) -> Result<Effects, Fault> 
     let mut body = Body::new(text, function.body.clone());
     while let Some(statement) = body.next()? {
         match statement {
-            Statement::Open => registers.open_scope(),
+            Statement::Open(_) => registers.open_scope(),
             Statement::Close => registers.close_scope(),
             Statement::Registers(declaration) => registers.read_declaration(declaration),
             Statement::Instruction(written) => {

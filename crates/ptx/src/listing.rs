@@ -37,9 +37,9 @@ pub(crate) fn build(text: &[u8], function: &Function) -> Result<Listing, Fault> 
     while let Some(statement) = body.next()? {
         let offset = listing.instructions().len() as u32;
         match (statement, scopes.last_mut()) {
-            (Statement::Open, _) => {
+            (Statement::Open(at), _) => {
                 if scopes.len() == MAX_DEPTH {
-                    return Err(Fault::new(lines.at, "braces nest deeper than the limit of 1,000"));
+                    return Err(Fault::new(at, "braces nest deeper than the limit of 1,000"));
                 }
                 scopes.push(Scope::default());
             }

@@ -23,7 +23,8 @@ pub(crate) struct Written<'text> {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Statement<'text> {
-    Open,
+    /// A `{`, with its offset.
+    Open(usize),
     Close,
     Label(&'text [u8]),
     /// What follows `.reg`.
@@ -67,7 +68,7 @@ impl<'text> Body<'text> {
     #[inline]
     pub(crate) fn step(&mut self) -> Result<Option<Statement<'text>>, Fault> {
         let (len, statement) = match self.0.rest() {
-            [b'{', ..] => (1, Some(Statement::Open)),
+            [b'{', ..] => (1, Some(Statement::Open(self.0.at))),
             [b'}', ..] => (1, Some(Statement::Close)),
             [b';', ..] => (1, None),
             [b'#', ..] => {

@@ -34,13 +34,21 @@ Examples:
   isascope ls ~/.triton/cache --sort registers    the hungriest Triton kernels first
   isascope disasm pkg.whl -k gemm --arch sm_90    read a kernel, straight from a wheel
   isascope disasm libkernels.so --grep 'STL|LDL'  find an instruction in a whole library
+  isascope stats kernel.ptx                       the instruction mix
+  isascope graph run.log -o passes.pdf            draw what each of rocRoller's passes changed
+  isascope embed k.cubin -o k.h                   a kernel as a C header
   isascope extract libkernels.so -o cubins        save the cubins and PTX as files
 
 Exit status: 0 if done; 2 for bad usage, bad input, or an input that was only partly read.";
 
-/// Lists and disassembles GPU kernels, with no GPU or vendor SDK
+/// The licence of the layout engine asks for this.
+const NOTICE: &str = "\
+Graph layout is by graphviz-pure 1.0.0, a port of Graphviz, under the Eclipse Public License 2.0.
+Its source is at https://github.com/graphviz-pure/graphviz-pure";
+
+/// Shows what a compiler made of GPU kernels, with no GPU or vendor SDK
 #[derive(Parser)]
-#[command(name = "isascope", version, after_help = EXAMPLES)]
+#[command(name = "isascope", version, after_help = format!("{EXAMPLES}\n\n{NOTICE}"))]
 struct Arguments {
     #[command(subcommand)]
     command: Command,

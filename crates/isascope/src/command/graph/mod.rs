@@ -24,7 +24,6 @@ use self::write::Writer;
 use super::diagnostics::Diagnostics;
 use super::input;
 use super::shared::Shared;
-use crate::filter::{Filter, Pattern};
 
 const EXAMPLES: &str = "\
 Formats: text (a table), dot, svg, pdf, json, and yaml for rocRoller's serialized graph.
@@ -41,9 +40,6 @@ pub(super) struct Options {
     /// rocRoller assembly, a rocRoller log or DOT; - is standard input
     #[arg(required_unless_present = "lay_out", value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// Only kernels whose mangled or demangled name has this text or regular expression in it
-    #[arg(short, long, value_name = "PATTERN")]
-    kernel: Vec<String>,
     /// Only these graphs, by their number in the table: 3, 2-5 or last
     #[arg(long, value_delimiter = ',', value_name = "NUMBERS")]
     pick: Vec<Pick>,
@@ -99,7 +95,7 @@ impl Options {
         for (path, text) in self.paths.iter().zip(&texts) {
             sources.extend(source::read(path, text, serialized)?);
         }
-        let wanted = self.wanted(&sources)?;
+        let wanted = self.wanted(shared, &sources)?;
         let mut writer = Writer { shared, inputs: &self.paths, diagnostics };
         if format == Format::Yaml {
             return writer.serialized(&sources, &wanted);
@@ -116,19 +112,16 @@ impl Options {
     }
 
     /// The numbers of the graphs that `--pick` and `-k` leave.
-    fn wanted(&self, sources: &[Source<'_>]) -> Result<Vec<usize>> {
+    fn wanted(&self, shared: &Shared, sources: &[Source<'_>]) -> Result<Vec<usize>> {
         let mut wanted = pick::numbers(&self.pick, sources.len())?;
-        let filter = Filter {
-            patterns: self.kernel.iter().map(|text| Pattern::new(text)).collect(),
-            ..Filter::default()
-        };
+        let filter = shared.reader().filter;
         wanted.retain(|&number| {
             filter.wants_name(sources[number].kernel.as_deref().unwrap_or_default())
         });
         if wanted.is_empty() {
             bail!(
-                "no kernel matches -k {}; `isascope graph` without it lists the graphs",
-                self.kernel.join(" -k ")
+                "no kernel matches {}; `isascope graph` without it lists the graphs",
+                shared.describe_filter()
             );
         }
         Ok(wanted)
