@@ -1,0 +1,1 @@
+//! AMDGPU machine code to text and register accesses, by table.

@@ -1,0 +1,1 @@
+//! Learns the AMDGPU tables from LLVM.

@@ -1,0 +1,1 @@
+//! AMDGPU assembly text: macros, expressions and directives.

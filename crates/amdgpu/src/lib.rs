@@ -1,0 +1,1 @@
+//! Reads AMD code objects and assembly into isascope's model.
