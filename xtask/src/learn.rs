@@ -62,11 +62,16 @@ pub enum InstructionSet {
         #[arg(long)]
         alone: bool,
     },
+    /// AMD's, from LLVM 22
+    Amdgpu(crate::amdgpu::learn::Options),
 }
 
 impl InstructionSet {
     pub fn run(self) -> Result<()> {
-        let Self::Sass { archs, alone } = self;
+        let (archs, alone) = match self {
+            Self::Sass { archs, alone } => (archs, alone),
+            Self::Amdgpu(options) => return options.run(),
+        };
         let cache = workspace::target().join("learn");
         let plan = plan(&archs, alone, &cache)?;
         let tables = workspace::root().join("crates/sass-decode/tables");

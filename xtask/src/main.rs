@@ -1,5 +1,6 @@
 //! Development tasks, run as `cargo xtask TASK`. Each task has a file of its own.
 
+mod amdgpu;
 mod bench;
 mod corpus;
 mod cubins;

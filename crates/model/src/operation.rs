@@ -109,6 +109,72 @@ impl Space {
     }
 }
 
+/// A count of a wave's unfinished operations, for which AMD's code waits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Counter {
+    /// Vector memory before gfx12. From gfx10 on, only what returns data.
+    Vm,
+    /// Vector stores, on gfx10 and gfx11.
+    Vs,
+    /// LDS, GDS, scalar memory and messages, before gfx12.
+    Lgkm,
+    /// Exports, and reads of interpolation parameters.
+    Exp,
+    /// Vector loads, from gfx12 on. The rest are those of gfx12 too.
+    Load,
+    /// Vector stores.
+    Store,
+    /// Samples of images.
+    Sample,
+    /// Ray intersections.
+    Bvh,
+    /// LDS.
+    Ds,
+    /// Scalar memory and messages.
+    Km,
+    /// Asynchronous copies.
+    Async,
+    /// Tensor copies.
+    Tensor,
+}
+
+impl Counter {
+    /// Every counter.
+    pub const ALL: &[Self] = &[
+        Self::Vm,
+        Self::Vs,
+        Self::Lgkm,
+        Self::Exp,
+        Self::Load,
+        Self::Store,
+        Self::Sample,
+        Self::Bvh,
+        Self::Ds,
+        Self::Km,
+        Self::Async,
+        Self::Tensor,
+    ];
+
+    /// The name that wait instructions use.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Vm => "vmcnt",
+            Self::Vs => "vscnt",
+            Self::Lgkm => "lgkmcnt",
+            Self::Exp => "expcnt",
+            Self::Load => "loadcnt",
+            Self::Store => "storecnt",
+            Self::Sample => "samplecnt",
+            Self::Bvh => "bvhcnt",
+            Self::Ds => "dscnt",
+            Self::Km => "kmcnt",
+            Self::Async => "asynccnt",
+            Self::Tensor => "tensorcnt",
+        }
+    }
+}
+
 /// What all the instructions with one mnemonic have in common.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -123,12 +189,14 @@ pub struct Operation {
     pub data_type: Option<&'static str>,
     /// The memory that it accesses. For a copy, that is the destination.
     pub space: Option<Space>,
+    /// The counters that it raises until it is done.
+    pub counters: Vec<Counter>,
 }
 
 impl Operation {
     /// An operation without a type that accesses no memory.
     pub fn new(opcode: &str, class: Class) -> Self {
         let (opcode, name) = (opcode.to_owned(), opcode.to_owned());
-        Self { opcode, name, class, data_type: None, space: None }
+        Self { opcode, name, class, data_type: None, space: None, counters: Vec::new() }
     }
 }

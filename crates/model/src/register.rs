@@ -14,10 +14,30 @@ pub enum RegisterFile {
     UP,
     /// The virtual registers of PTX, with numbers that the front end gives them.
     Virtual,
+    /// AMD's vector registers, 32 bits per thread.
+    Vgpr,
+    /// AMD's accumulation registers, 32 bits per thread.
+    Agpr,
+    /// AMD's scalar registers, 32 bits per wave.
+    Sgpr,
+    /// AMD's scalar registers for trap handlers.
+    Ttmp,
+    /// The vector condition code: 0 is its low half and 1 its high half.
+    Vcc,
+    /// The mask of active threads, in two halves.
+    Exec,
+    /// The scalar condition code.
+    Scc,
+    /// The register for LDS addresses, messages and indexing.
+    M0,
+    /// The base address of scratch memory, in two halves.
+    FlatScratch,
+    /// The mask of threads whose memory access must be replayed, in two halves.
+    XnackMask,
 }
 
 impl RegisterFile {
-    /// The vendor's name for the file, which is also the prefix of its registers.
+    /// The vendor's name for the file.
     pub fn name(self) -> &'static str {
         match self {
             Self::R => "R",
@@ -25,6 +45,16 @@ impl RegisterFile {
             Self::UR => "UR",
             Self::UP => "UP",
             Self::Virtual => "%",
+            Self::Vgpr => "VGPR",
+            Self::Agpr => "AGPR",
+            Self::Sgpr => "SGPR",
+            Self::Ttmp => "TTMP",
+            Self::Vcc => "VCC",
+            Self::Exec => "EXEC",
+            Self::Scc => "SCC",
+            Self::M0 => "M0",
+            Self::FlatScratch => "FLAT_SCRATCH",
+            Self::XnackMask => "XNACK_MASK",
         }
     }
 }
@@ -36,6 +66,17 @@ pub enum Direction {
     Read,
     /// The instruction replaces the value.
     Write,
+}
+
+/// How much of each register an access covers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Part {
+    /// All of it.
+    Whole,
+    /// Its low 16 bits. A write keeps the others.
+    Low,
+    /// Its high 16 bits. A write keeps the others.
+    High,
 }
 
 /// A run of consecutive registers that one instruction reads or writes.
@@ -52,4 +93,13 @@ pub struct Access {
     pub count: u32,
     /// What happens to them.
     pub direction: Direction,
+    /// How much of each.
+    pub part: Part,
+}
+
+impl Access {
+    /// An access to whole registers.
+    pub const fn new(file: RegisterFile, first: u32, count: u32, direction: Direction) -> Self {
+        Self { file, first, count, direction, part: Part::Whole }
+    }
 }

@@ -36,11 +36,13 @@ pub(crate) fn build(text: &[u8], function: &Function) -> Result<Effects, Fault> 
                         // Only a sure write shows that an undeclared name is a register.
                         let is_sure = rules.results != Results::Unknown;
                         let found = registers.find(name, is_sure && direction == Direction::Write);
-                        accesses.extend(found.map(|numbers| Access {
-                            file: RegisterFile::Virtual,
-                            first: numbers.start,
-                            count: numbers.end - numbers.start,
-                            direction,
+                        accesses.extend(found.map(|numbers| {
+                            Access::new(
+                                RegisterFile::Virtual,
+                                numbers.start,
+                                numbers.end - numbers.start,
+                                direction,
+                            )
                         }));
                     });
                     match rules.results {

@@ -190,7 +190,7 @@ impl Form {
             let Widths { read, written } = (*widths.pick(word))?;
             for (count, direction) in [(read, Direction::Read), (written, Direction::Write)] {
                 if count > 0 {
-                    out.push(Access { file, first: first.into(), count: count.into(), direction });
+                    out.push(Access::new(file, first.into(), count.into(), direction));
                 }
             }
         }
@@ -199,9 +199,9 @@ impl Form {
             for first in (0..u32::from(PREDICATES)).filter(|number| picked >> number & 1 == 1) {
                 // Under an unknown mask, any predicate may keep its value.
                 if mask.is_none() && direction == Direction::Write {
-                    out.push(Access { file, first, count: 1, direction: Direction::Read });
+                    out.push(Access::new(file, first, 1, Direction::Read));
                 }
-                out.push(Access { file, first, count: 1, direction });
+                out.push(Access::new(file, first, 1, direction));
             }
         }
         Some(())

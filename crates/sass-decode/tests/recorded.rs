@@ -77,7 +77,7 @@ fn every_architecture_has_a_table_that_parses() {
 fn a_predicate_set_follows_its_mask() {
     const P2R: u128 = 0x000f_e200_0000_0000_0000_0005_ff04_7803;
     assert_eq!(line(Table::for_arch("sm_90").unwrap(), P2R, 0).unwrap(), "P2R R4, PR, RZ, 0x5 ;");
-    let one = |file, first, direction| Access { file, first, count: 1, direction };
+    let one = |file, first, direction| Access::new(file, first, 1, direction);
     let expected = [
         one(RegisterFile::R, 4, Direction::Write),
         one(RegisterFile::P, 0, Direction::Read),
@@ -91,7 +91,7 @@ fn a_predicate_set_follows_its_mask() {
 fn a_call_reads_only_its_address() {
     const CALL: u128 = 0x000f_ea00_03c0_0000_0000_0000_0400_7343;
     assert_eq!(line(Table::for_arch("sm_90").unwrap(), CALL, 0).unwrap(), "CALL.ABS.NOINC R4 ;");
-    let address = Access { file: RegisterFile::R, first: 4, count: 2, direction: Direction::Read };
+    let address = Access::new(RegisterFile::R, 4, 2, Direction::Read);
     assert_eq!(accesses("sm_90", CALL), [address]);
 }
 

@@ -123,12 +123,9 @@ pub fn parse(listing: &str) -> Vec<(u32, Vec<Access>)> {
                     let directions =
                         [(b'v', Direction::Read), (b'^', Direction::Write)].into_iter();
                     let marked = directions.filter(|&(own, _)| mark == own || mark == b'x');
-                    accesses.extend(marked.map(|(_, direction)| Access {
-                        file,
-                        first: first.into(),
-                        count: 1,
-                        direction,
-                    }));
+                    accesses.extend(
+                        marked.map(|(_, direction)| Access::new(file, first.into(), 1, direction)),
+                    );
                 }
             }
             accesses.sort_unstable();
@@ -169,7 +166,7 @@ pub fn from_line(line: &str) -> Vec<Access> {
             Some((file, register.strip_prefix(file.name())?.parse().ok()?))
         };
         let (file, first) = COLUMNS.iter().find_map(in_file)?;
-        Some(Access { file, first, count: 1, direction })
+        Some(Access::new(file, first, 1, direction))
     };
     line.split_ascii_whitespace().filter_map(access).collect()
 }

@@ -1,0 +1,268 @@
+//! The text for each value of a field.
+
+use std::sync::{Arc, OnceLock};
+
+use crate::template;
+
+/// Entries are spelled out a page at a time, when one of them is first used.
+const PAGE_ENTRIES: u32 = 32;
+
+/// Of a wider field only the first values are kept, as offsets are mostly small.
+const MAX_CACHED_BITS: u32 = 16;
+const WIDE_CACHED_ENTRIES: u32 = 4096;
+
+/// A text that is no longer is copied in one step, with whatever follows it.
+pub(crate) const SHORT_BYTES: usize = 16;
+
+/// What a value of a field means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Entry {
+    /// It has a text, which may be empty.
+    Text,
+    /// With it, the word is not of this form.
+    Invalid,
+    /// The word is of this form and has its length, but LLVM calls the operand invalid.
+    Illegal,
+    /// The operand is the literal: see [`Dictionary::literal`].
+    Literal,
+}
+
+#[derive(Debug)]
+enum Content {
+    Only(Entry),
+    /// Every `period`th value has the next text. Those between repeat it, or are something else.
+    Run {
+        template: Box<str>,
+        period: u32,
+        between: Entry,
+    },
+    /// Another dictionary, repeated as often as fits, with text around its entries.
+    Block {
+        inner: Arc<Dictionary>,
+        before: Box<str>,
+        after: Box<str>,
+    },
+    Literal {
+        bytes: usize,
+        classes: Arc<Dictionary>,
+    },
+}
+
+#[derive(Debug)]
+struct Page {
+    /// For each entry: where its text starts, its length, and what it is.
+    entries: [(u16, u8, Entry); PAGE_ENTRIES as usize],
+    /// With [`SHORT_BYTES`] to spare at the end.
+    text: Vec<u8>,
+}
+
+/// The entries for all the values of some bits.
+#[derive(Debug)]
+pub struct Dictionary {
+    bits: u32,
+    /// Each holds from its first value up to that of the next.
+    spans: Vec<(u32, Content)>,
+    pages: Box<[OnceLock<Box<Page>>]>,
+}
+
+impl Dictionary {
+    /// Reads what follows the name in a line of `dictionaries.txt`. `find` gives those it refers to.
+    pub fn parse(line: &str, find: &mut dyn FnMut(&str) -> Option<Arc<Self>>) -> Option<Self> {
+        let mut cells = line.split('\t');
+        let bits: u32 = cells.next()?.parse().ok().filter(|&bits| bits < 32)?;
+        let spans = cells.map(|span| parse_span(span, find)).collect::<Option<Vec<_>>>()?;
+        let cached = if bits > MAX_CACHED_BITS { WIDE_CACHED_ENTRIES } else { 1 << bits };
+        let pages = (0..cached.div_ceil(PAGE_ENTRIES)).map(|_| OnceLock::new()).collect();
+        (spans.first()?.0 == 0).then_some(Self { bits, spans, pages })
+    }
+
+    /// The number of values.
+    pub fn size(&self) -> u32 {
+        1 << self.bits
+    }
+
+    /// Appends the text of a value, if it has one.
+    #[inline]
+    pub fn write(&self, value: u32, out: &mut Vec<u8>) -> Entry {
+        let Some(page) = self.page(value) else { return self.spell(value, out) };
+        let (start, len, entry) = page.entries[(value % PAGE_ENTRIES) as usize];
+        append(&page.text[usize::from(start)..], len.into(), out);
+        entry
+    }
+
+    /// The text of a value in a dictionary of at most 16 bits.
+    pub fn text(&self, value: u32) -> Option<&[u8]> {
+        let page = self.page(value)?;
+        let (start, len, entry) = page.entries[(value % PAGE_ENTRIES) as usize];
+        (entry == Entry::Text).then(|| &page.text[usize::from(start)..][..len.into()])
+    }
+
+    /// If a value stands for the literal: its length in bytes, and its text for each of its classes.
+    pub fn literal(&self, value: u32) -> Option<(usize, &Self)> {
+        match &self.span(value).1 {
+            Content::Literal { bytes, classes } => Some((*bytes, classes)),
+            Content::Block { inner, .. } => inner.literal(value % inner.size()),
+            _ => None,
+        }
+    }
+
+    /// Appends the values that have this text, in order.
+    pub fn find(&self, text: &str, found: &mut Vec<u32>) {
+        let ends = self.spans.iter().skip(1).map(|(start, _)| *start).chain([self.size()]);
+        let mut spelled = Vec::new();
+        for ((start, content), end) in self.spans.iter().zip(ends) {
+            match content {
+                Content::Run { template, period, .. } => {
+                    let steps = match template.split_once('{') {
+                        None if **template == *text => 0..end - start,
+                        Some((before, _)) if text.starts_with(before) => {
+                            match steps_to(template, before.len(), text) {
+                                Some(steps) => {
+                                    steps.saturating_mul(*period)
+                                        ..steps.saturating_add(1).saturating_mul(*period)
+                                }
+                                None => 0..end - start,
+                            }
+                        }
+                        _ => continue,
+                    };
+                    let values = (steps.start..steps.end.min(end - start)).map(|step| start + step);
+                    found.extend(values.filter(|&value| {
+                        spelled.clear();
+                        self.spell(value, &mut spelled) == Entry::Text && spelled == text.as_bytes()
+                    }));
+                }
+                Content::Block { inner, before, after } => {
+                    let Some(rest) =
+                        text.strip_prefix(&**before).and_then(|rest| rest.strip_suffix(&**after))
+                    else {
+                        continue;
+                    };
+                    let mut within = Vec::new();
+                    inner.find(rest, &mut within);
+                    let blocks = (*start..end).step_by(inner.size() as usize);
+                    found.extend(
+                        blocks.flat_map(|block| within.iter().map(move |value| block + value)),
+                    );
+                }
+                Content::Only(_) | Content::Literal { .. } => {}
+            }
+        }
+    }
+
+    #[inline]
+    fn page(&self, value: u32) -> Option<&Page> {
+        let page = self.pages.get((value / PAGE_ENTRIES) as usize)?;
+        Some(page.get_or_init(|| self.spell_page(value - value % PAGE_ENTRIES)))
+    }
+
+    #[cold]
+    fn spell_page(&self, first: u32) -> Box<Page> {
+        let mut text = Vec::with_capacity(PAGE_ENTRIES as usize * 8);
+        let entries = std::array::from_fn(|index| {
+            let (start, value) = (text.len(), first + index as u32);
+            let entry =
+                if value < self.size() { self.spell(value, &mut text) } else { Entry::Invalid };
+            (start as u16, (text.len() - start) as u8, entry)
+        });
+        text.extend([0; SHORT_BYTES]);
+        Box::new(Page { entries, text })
+    }
+
+    fn span(&self, value: u32) -> &(u32, Content) {
+        &self.spans[self.spans.partition_point(|(start, _)| *start <= value) - 1]
+    }
+
+    fn spell(&self, value: u32, out: &mut Vec<u8>) -> Entry {
+        self.spell_within(value, value, out)
+    }
+
+    /// `whole` is the value of the field, of which a block's `value` is the low bits.
+    fn spell_within(&self, value: u32, whole: u32, out: &mut Vec<u8>) -> Entry {
+        let (start, content) = self.span(value);
+        match content {
+            Content::Only(entry) => *entry,
+            Content::Literal { .. } => Entry::Literal,
+            Content::Run { period, between, .. }
+                if *between != Entry::Text && (value - start) % period != 0 =>
+            {
+                *between
+            }
+            Content::Run { template, period, .. } => {
+                template::write(template, whole, (value - start) / period, out);
+                Entry::Text
+            }
+            Content::Block { inner, before, after } => {
+                let len = out.len();
+                out.extend_from_slice(before.as_bytes());
+                let entry = inner.spell_within(value % inner.size(), whole, out);
+                out.extend_from_slice(after.as_bytes());
+                if entry != Entry::Text {
+                    out.truncate(len);
+                }
+                entry
+            }
+        }
+    }
+}
+
+/// How many steps a template's first counter, at `start`, takes to the number there in `text`.
+/// `None` if it is no counter. A number that it never reaches gives too many steps.
+fn steps_to(template: &str, start: usize, text: &str) -> Option<u32> {
+    let (first, step, _) = template::parse_counter(template[start + 1..].split_once('}')?.0)?;
+    let is_digit = |(at, byte): &(usize, u8)| {
+        byte.is_ascii_hexdigit() || *byte == b'x' || (*at, *byte) == (0, b'-')
+    };
+    let len = text[start..].bytes().enumerate().take_while(is_digit).count();
+    let steps = template::parse_number(&text[start..start + len])
+        .and_then(|(number, _)| number.checked_sub(first)?.checked_div(step));
+    Some(steps.and_then(|steps| steps.try_into().ok()).unwrap_or(u32::MAX))
+}
+
+/// Appends the first `len` bytes of a text that has [`SHORT_BYTES`] to spare.
+#[inline]
+pub(crate) fn append(padded: &[u8], len: usize, out: &mut Vec<u8>) {
+    match padded.first_chunk::<SHORT_BYTES>() {
+        Some(short) if len <= SHORT_BYTES => {
+            let end = out.len() + len;
+            out.extend_from_slice(short);
+            out.truncate(end);
+        }
+        _ => out.extend_from_slice(&padded[..len]),
+    }
+}
+
+fn parse_span(
+    span: &str,
+    find: &mut dyn FnMut(&str) -> Option<Arc<Dictionary>>,
+) -> Option<(u32, Content)> {
+    let (head, text) = span.split_once('=').unwrap_or((span, ""));
+    let (start, kind) = head.split_at(head.bytes().take_while(u8::is_ascii_digit).count());
+    let mark = |text: &str| match text.as_bytes().last() {
+        Some(b'!') => Entry::Invalid,
+        Some(b'?') => Entry::Illegal,
+        _ => Entry::Text,
+    };
+    let content = match kind.split_at_checked(1) {
+        None => Content::Run { template: text.into(), period: 1, between: Entry::Text },
+        Some(("/", period)) => Content::Run {
+            template: text.into(),
+            period: period
+                .trim_end_matches(['!', '?'])
+                .parse()
+                .ok()
+                .filter(|&period| period > 0)?,
+            between: mark(period),
+        },
+        Some((">", name)) => {
+            let (before, after) = text.split_once('$').unwrap_or_default();
+            Content::Block { inner: find(name)?, before: before.into(), after: after.into() }
+        }
+        Some(("#", literal)) => {
+            let (bytes, name) = literal.split_once('>')?;
+            Content::Literal { bytes: bytes.parse().ok()?, classes: find(name)? }
+        }
+        Some(_) => Content::Only(mark(kind)),
+    };
+    Some((start.parse().ok()?, content))
+}

@@ -1,0 +1,1 @@
+pub const PROCESSORS: &[(&str, usize, usize)] = &[];
