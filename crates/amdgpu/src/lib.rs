@@ -1,1 +1,7 @@
 //! Reads AMD code objects and assembly into isascope's model.
+
+pub mod code_object;
+mod error;
+
+pub use code_object::{CodeObject, Function, Label, Relocation};
+pub use error::Error;

@@ -1,8 +1,9 @@
 //! One image of GPU code, still packed.
 
+use std::path::Path;
 use std::sync::Arc;
 
-use isascope_model::{Arch, Kind, Launch, Origin, Step};
+use isascope_model::{Arch, Gfx, Kind, Launch, Origin, Step};
 
 use crate::compression::Packed;
 use crate::{Bytes, Error, FatbinEntry, elf};
@@ -18,18 +19,46 @@ pub struct CodeObject {
     pub entry: Option<FatbinEntry>,
     /// What its framework recorded beside it.
     pub launch: Option<Arc<Launch>>,
+    /// The line of its file that it starts at. Only a part of bundled text starts after 1.
+    pub first_line: u32,
     pub(crate) packed: Packed,
+    pub(crate) target: Option<Gfx>,
+    pub(crate) is_on_disk: bool,
 }
 
 impl CodeObject {
     /// An image that is stored as it is.
     pub(crate) fn plain(kind: Kind, origin: Origin, bytes: Bytes) -> Self {
-        Self { kind, origin, entry: None, launch: None, packed: Packed::Stored(bytes) }
+        Self::new(kind, origin, Packed::Stored(bytes))
+    }
+
+    pub(crate) fn new(kind: Kind, origin: Origin, packed: Packed) -> Self {
+        Self {
+            kind,
+            origin,
+            entry: None,
+            launch: None,
+            first_line: 1,
+            packed,
+            target: None,
+            is_on_disk: false,
+        }
+    }
+
+    /// An image of an offload bundle, whose `id` names its target.
+    pub(crate) fn bundled(kind: Kind, origin: Origin, id: &str, packed: Packed) -> Self {
+        Self { target: Gfx::from_target_id(id), ..Self::new(kind, origin, packed) }
+    }
+
+    /// The file on disk that it is, or that it is a part of the text of. `.include` looks beside
+    /// that. `None` inside a binary or an archive, and for standard input.
+    pub fn path(&self) -> Option<&Path> {
+        self.is_on_disk.then(|| self.origin.file())
     }
 
     /// The architecture that its container declares, which is known without unpacking.
     pub fn arch(&self) -> Option<Arch> {
-        self.entry.as_ref().map(|entry| entry.arch)
+        self.entry.as_ref().map(|entry| entry.arch).or(self.target.map(Arch::Gfx))
     }
 
     /// Whether it lies among ordinary data, where the vendor's tools do not look.

@@ -1,8 +1,9 @@
-//! The ways that a fatbin packs an image.
+//! The ways that a container packs an image.
 
 use std::io::{self, Read};
 use std::sync::{Arc, OnceLock};
 
+use crate::compressed_bundle;
 use crate::limits::MAX_CODE_OBJECT_BYTES;
 use crate::{Bytes, Cause};
 
@@ -29,6 +30,7 @@ pub(crate) enum Packed {
         start: u64,
         len: u64,
     },
+    Bundled(Arc<compressed_bundle::Member>),
 }
 
 /// Several images compressed together, which are unpacked once.
@@ -55,6 +57,7 @@ impl Packed {
     pub(crate) fn claimed_len(&self) -> u64 {
         match self {
             Self::Stored(bytes) => bytes.len() as u64,
+            Self::Bundled(member) => member.len,
             Self::Lz4 { len, .. } | Self::Zstd { len, .. } | Self::Member { len, .. } => *len,
         }
     }
@@ -65,6 +68,7 @@ impl Packed {
             _ if self.claimed_len() > MAX_CODE_OBJECT_BYTES => {
                 return Err(Cause::TooLarge { limit: MAX_CODE_OBJECT_BYTES });
             }
+            Self::Bundled(member) => return member.unpack(),
             Self::Member { group, start, len } => return group.member(*start, *len),
             Self::Lz4 { block, len } => ("LZ4 block", block, unpack_lz4(block, *len)),
             Self::Zstd { frame, len } => ("zstd frame", frame, unpack_zstd(frame, *len)),

@@ -1,5 +1,6 @@
 //! The little that finding and cutting out an ELF image needs to know of it.
 
+use isascope_model::Kind;
 use object::Endianness;
 use object::elf::FileHeader64;
 use object::read::elf::{FileHeader, ProgramHeader, SectionHeader};
@@ -10,13 +11,19 @@ use crate::bytes::array_at;
 pub(crate) const MAGIC: &[u8] = b"\x7fELF";
 
 const EM_CUDA: u16 = 190;
+const EM_AMDGPU: u16 = 224;
 
 /// Section types of a relocatable cubin that have a size but, like `SHT_NOBITS`, no content:
 /// `SHT_CUDA_GLOBAL`, `SHT_CUDA_LOCAL`, `SHT_CUDA_SHARED` and `SHT_CUDA_RESERVED_SHARED`.
 const CUDA_NOBITS: [u32; 4] = [0x7000_0007, 0x7000_0009, 0x7000_000a, 0x7000_0015];
 
-pub(crate) fn is_cubin(bytes: &[u8]) -> bool {
-    bytes.starts_with(MAGIC) && array_at(bytes, 18).map(u16::from_le_bytes) == Some(EM_CUDA)
+/// The kind of the image that starts `bytes`, if it is ELF for a GPU.
+pub(crate) fn gpu_kind(bytes: &[u8]) -> Option<Kind> {
+    match array_at(bytes, 18).filter(|_| bytes.starts_with(MAGIC)).map(u16::from_le_bytes)? {
+        EM_CUDA => Some(Kind::Cubin),
+        EM_AMDGPU => Some(Kind::Hsaco),
+        _ => None,
+    }
 }
 
 /// The length of the 64-bit ELF image that starts `bytes`, or `None` if it is not all there.

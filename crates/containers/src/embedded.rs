@@ -5,14 +5,16 @@ use std::ops::Range;
 use isascope_model::{Kind, Origin, Step};
 use memchr::memmem;
 
+use crate::bundle::{self, Bundles};
 use crate::limits::MAX_FALSE_STARTS;
 use crate::walk::Node;
-use crate::{Bytes, Cause, CodeObject, elf, fatbin, sniff};
+use crate::{Bytes, Cause, CodeObject, compressed_bundle, elf, fatbin, sniff};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Image {
     Fatbin,
-    Cubin,
+    Bundle,
+    Elf,
     Ptx,
 }
 
@@ -22,12 +24,12 @@ pub(crate) fn expand(data: &Bytes, origin: &Origin) -> Vec<Node> {
     let (mut claimed, mut text_checked, mut false_starts) = (0, 0, 0);
     for (at, image) in signatures(data) {
         let rest = &data[at..];
+        let elf_kind = elf::gpu_kind(rest);
         let range = match image {
             _ if at < claimed => None,
             Image::Fatbin => fatbin::extent(rest).map(|len| at..at + len),
-            Image::Cubin => {
-                elf::is_cubin(rest).then(|| elf::extent(rest)).flatten().map(|len| at..at + len)
-            }
+            Image::Bundle => bundle::extent(&data.tail(at)).map(|len| at..at + len),
+            Image::Elf => elf_kind.and_then(|_| elf::extent(rest)).map(|len| at..at + len),
             Image::Ptx if at < text_checked => None,
             Image::Ptx => {
                 let text = text_around(data, claimed, at);
@@ -36,7 +38,10 @@ pub(crate) fn expand(data: &Bytes, origin: &Origin) -> Vec<Node> {
                     .map(|skip| text.start + skip..text.end)
             }
         };
-        let has_header = image == Image::Fatbin || elf::is_cubin(rest);
+        let has_header = image == Image::Fatbin
+            || elf_kind.is_some()
+            || rest.starts_with(bundle::MAGIC)
+            || compressed_bundle::starts(rest);
         false_starts += usize::from(range.is_none() && at >= claimed && has_header);
         if false_starts > MAX_FALSE_STARTS {
             let detail =
@@ -50,8 +55,10 @@ pub(crate) fn expand(data: &Bytes, origin: &Origin) -> Vec<Node> {
         let bytes = data.tail(range.start).head(range.len());
         nodes.push(match image {
             Image::Fatbin => Node::Fatbins(bytes, origin),
-            Image::Cubin => Node::Found(CodeObject::plain(Kind::Cubin, origin, bytes)),
-            Image::Ptx => Node::Found(CodeObject::plain(Kind::Ptx, origin, bytes)),
+            Image::Bundle => Bundles::node(bytes, origin),
+            Image::Elf | Image::Ptx => {
+                Node::Found(CodeObject::plain(elf_kind.unwrap_or(Kind::Ptx), origin, bytes))
+            }
         });
     }
     nodes
@@ -61,8 +68,13 @@ pub(crate) fn expand(data: &Bytes, origin: &Origin) -> Vec<Node> {
 fn signatures(data: &Bytes) -> Vec<(usize, Image)> {
     /// Small enough to stay in cache from one search to the next.
     const WINDOW_BYTES: usize = 256 << 10;
-    let signatures: [(&[u8], Image); 3] =
-        [(fatbin::MAGIC, Image::Fatbin), (elf::MAGIC, Image::Cubin), (b".target sm_", Image::Ptx)];
+    let signatures: [(&[u8], Image); 5] = [
+        (fatbin::MAGIC, Image::Fatbin),
+        (bundle::MAGIC, Image::Bundle),
+        (compressed_bundle::MAGIC, Image::Bundle),
+        (elf::MAGIC, Image::Elf),
+        (b".target sm_", Image::Ptx),
+    ];
     let mut hits = Vec::new();
     for start in (0..data.len()).step_by(WINDOW_BYTES) {
         for (signature, image) in signatures {

@@ -57,10 +57,13 @@ pub enum Cause {
     #[error("containers are nested more than {} deep", crate::limits::MAX_NESTING)]
     TooDeep,
     /// It was read in full and holds nothing for a GPU.
-    #[error("no NVIDIA GPU code in this {0}")]
+    #[error("no GPU code in this {0}")]
     NoGpuCode(&'static str),
     /// It is of no known kind.
-    #[error("no GPU code: not a cubin, fatbin, host binary, archive, zip file, PTX or SASS text")]
+    #[error(
+        "no GPU code: not a cubin, fatbin, AMD code object, offload bundle, host binary, archive, \
+         zip file, PTX, SASS or AMDGPU assembly"
+    )]
     Unrecognised,
     /// It has no bytes.
     #[error("the input is empty")]

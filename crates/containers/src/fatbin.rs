@@ -255,7 +255,7 @@ impl Reader<'_> {
         self.nodes.push(match (kind, packed) {
             (Ok(kind), Ok(packed)) => {
                 let entry = Some(FatbinEntry { group, ..header.describe() });
-                Node::Found(CodeObject { kind, origin, entry, launch: None, packed })
+                Node::Found(CodeObject { entry, ..CodeObject::new(kind, origin, packed) })
             }
             (Err(cause), _) | (_, Err(cause)) => Node::Failed(cause.at(&origin)),
         });

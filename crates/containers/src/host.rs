@@ -3,8 +3,9 @@
 use isascope_model::{Origin, Step};
 use object::{Object, ObjectSection, SectionKind};
 
+use crate::bundle::{self, Bundles};
 use crate::walk::Node;
-use crate::{Bytes, Cause, elf};
+use crate::{Bytes, Cause, elf, offload_binary};
 
 /// Linked code. A PE file cuts section names to eight characters.
 const LINKED: [&str; 2] = [".nv_fatbin", ".nv_fatb"];
@@ -12,7 +13,10 @@ const LINKED: [&str; 2] = [".nv_fatbin", ".nv_fatb"];
 /// Relocatable device code. After a device link it repeats the linked code.
 const RELOCATABLE: [&str; 2] = ["__nv_relfatbin", "__nv_rel"];
 
-/// The fatbin sections, then the data sections that may hide more images.
+/// Offload bundles, one for each translation unit.
+const HIP: [&str; 2] = [".hip_fatbin", ".hip_fat"];
+
+/// The fatbin and bundle sections, then the data sections that may hide more images.
 pub(crate) fn expand(bytes: &Bytes, origin: &Origin, with_link_inputs: bool) -> Vec<Node> {
     let unindexed = || Node::Data(bytes.clone(), origin.clone());
     let file = match object::File::parse(&**bytes) {
@@ -34,7 +38,13 @@ pub(crate) fn expand(bytes: &Bytes, origin: &Origin, with_link_inputs: bool) -> 
         let is_relocatable = RELOCATABLE.contains(&name);
         let is_fatbin = is_relocatable || LINKED.contains(&name);
         let is_repeat = is_relocatable && is_linked && !with_link_inputs;
-        if is_repeat || !(is_fatbin || may_hide_images(section.kind(), name)) {
+        // With -fgpu-rdc, an object has a section for each target.
+        let id =
+            name.get(bundle::MAGIC.len()..).filter(|_| name.as_bytes().starts_with(bundle::MAGIC));
+        let is_offload = HIP.contains(&name)
+            || name == offload_binary::SECTION
+            || id.is_some_and(bundle::is_for_amd);
+        if is_repeat || !(is_fatbin || is_offload || may_hide_images(section.kind(), name)) {
             continue;
         }
         let origin = origin.join(Step::Section(name.to_owned()));
@@ -43,9 +53,14 @@ pub(crate) fn expand(bytes: &Bytes, origin: &Origin, with_link_inputs: bool) -> 
             fatbins.push(Node::Failed(cause.at(&origin)));
         }
         let content = bytes.tail(start as usize).head(len as usize);
-        match is_fatbin {
-            true => fatbins.push(Node::Fatbins(content, origin)),
-            false => data.push(Node::Data(content, origin)),
+        match id {
+            _ if is_fatbin => fatbins.push(Node::Fatbins(content, origin)),
+            _ if !is_offload => data.push(Node::Data(content, origin)),
+            None if name == offload_binary::SECTION => {
+                fatbins.extend(offload_binary::expand(&content, &origin))
+            }
+            None => fatbins.push(Bundles::node(content, origin)),
+            Some(id) => fatbins.push(offload_binary::bundled_image(id, content, origin)),
         }
     }
     fatbins.append(&mut data);

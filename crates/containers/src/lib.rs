@@ -1,6 +1,6 @@
 //! Finds the GPU code objects in any file or folder, and unpacks them on demand.
 //!
-//! A file's kind is told by its content. Walking reads headers only: nothing in a fatbin is
+//! A file's kind is told by its content. Walking reads headers only: no image is
 //! decompressed until [`CodeObject::unpack`]. Input is untrusted, so every length is checked, and
 //! a broken part becomes an [`Error`] among the items while the walk goes on.
 //!
@@ -13,8 +13,11 @@
 //! ```
 
 mod archive;
+mod assembly;
+mod bundle;
 mod bytes;
 mod code_object;
+mod compressed_bundle;
 mod compression;
 mod elf;
 mod embedded;
@@ -23,6 +26,7 @@ mod fatbin;
 mod folder;
 mod host;
 pub mod limits;
+mod offload_binary;
 mod sniff;
 mod text;
 mod triton;

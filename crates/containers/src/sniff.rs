@@ -1,15 +1,19 @@
 //! Tells a file's kind from its content.
 
+use isascope_model::Kind;
 use memchr::memmem;
 
-use crate::{elf, fatbin, text};
+use crate::{assembly, bundle, compressed_bundle, elf, fatbin, text};
 
 /// How much of a file decides its kind.
 pub(crate) const HEAD_BYTES: usize = 16 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Format {
-    Cubin,
+    Elf(Kind),
+    Bundle,
+    BundledText,
+    Assembly,
     Fatbin,
     Host,
     Archive,
@@ -21,7 +25,9 @@ pub(crate) enum Format {
 impl Format {
     pub(crate) fn description(self) -> &'static str {
         match self {
-            Self::Cubin => "cubin",
+            Self::Elf(kind) => kind.name(),
+            Self::Bundle | Self::BundledText => "offload bundle",
+            Self::Assembly => "AMDGPU assembly",
             Self::Fatbin => "fatbin",
             Self::Host => "host binary",
             Self::Archive => "static library",
@@ -36,8 +42,10 @@ impl Format {
 pub(crate) fn format(bytes: &[u8]) -> Option<Format> {
     let head = &bytes[..bytes.len().min(HEAD_BYTES)];
     let starts = |prefixes: &[&[u8]]| prefixes.iter().any(|prefix| head.starts_with(prefix));
-    if elf::is_cubin(head) {
-        Some(Format::Cubin)
+    if let Some(kind) = elf::gpu_kind(head) {
+        Some(Format::Elf(kind))
+    } else if starts(&[bundle::MAGIC]) || compressed_bundle::starts(head) {
+        Some(Format::Bundle)
     } else if starts(&[&fatbin::MAGIC[..4]]) {
         Some(Format::Fatbin)
     } else if starts(&[elf::MAGIC]) || is_pe(head) || is_coff(head) {
@@ -47,16 +55,30 @@ pub(crate) fn format(bytes: &[u8]) -> Option<Format> {
     } else if starts(&[b"PK\x03\x04", b"PK\x05\x06"]) {
         Some(Format::Zip)
     } else {
-        let head = text::to_utf8(head);
-        (is_ptx(&head).then_some(Format::Ptx)).or_else(|| is_sass(&head).then_some(Format::Sass))
+        match &*text::to_utf8(head) {
+            head if is_ptx(head) => Some(Format::Ptx),
+            head if is_sass(head) => Some(Format::Sass),
+            head if assembly::is_bundled(head) => Some(Format::BundledText),
+            head => (assembly::may_start(head) && assembly::is_program(&text::to_utf8(bytes)))
+                .then_some(Format::Assembly),
+        }
     }
+}
+
+/// Whether the file that starts with `head` is worth unpacking.
+pub(crate) fn is_promising(head: &[u8]) -> bool {
+    format(head).is_some() || assembly::may_start(&text::to_utf8(head))
 }
 
 /// The kind of a text that the user named, which is worth reading beyond its head. It may start
 /// with long comments, be a piece of a listing, or be a log that has one in it.
 pub(crate) fn whole_text(bytes: &[u8]) -> Option<Format> {
-    let text = text::to_utf8(bytes);
-    (is_ptx(&text).then_some(Format::Ptx)).or_else(|| holds_sass(&text).then_some(Format::Sass))
+    match &*text::to_utf8(bytes) {
+        text if is_ptx(text) => Some(Format::Ptx),
+        text if text[..text.len().min(HEAD_BYTES)].contains(&0) => None,
+        text if holds_sass(text) => Some(Format::Sass),
+        text => assembly::is_fragment(text).then_some(Format::Assembly),
+    }
 }
 
 fn holds_sass(text: &[u8]) -> bool {
@@ -71,9 +93,8 @@ fn holds_sass(text: &[u8]) -> bool {
             .is_some_and(|&first| first == b'@' || first.is_ascii_uppercase())
             && line.any(|&byte| byte == b';')
     };
-    !text[..text.len().min(HEAD_BYTES)].contains(&0)
-        && memmem::find_iter(text, b"*/")
-            .any(|at| is_address(&text[..at]) && is_instruction(&text[at + 2..]))
+    memmem::find_iter(text, b"*/")
+        .any(|at| is_address(&text[..at]) && is_instruction(&text[at + 2..]))
 }
 
 fn is_pe(head: &[u8]) -> bool {

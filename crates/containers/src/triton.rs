@@ -1,4 +1,4 @@
-//! Triton's cache: `NAME.json` and `NAME.source` say how `NAME.cubin` is launched.
+//! Triton's cache: `NAME.json` and `NAME.source` say how `NAME.cubin` or `NAME.hsaco` is launched.
 
 use std::collections::BTreeSet;
 

@@ -7,10 +7,13 @@ use std::sync::Arc;
 
 use isascope_model::{Kind, Origin, Step};
 
+use crate::bundle::Bundles;
 use crate::limits::MAX_NESTING;
 use crate::sniff::{self, Format};
 use crate::triton::{self, MAX_NEIGHBOUR_BYTES};
-use crate::{Bytes, Cause, CodeObject, Error, archive, embedded, fatbin, folder, host, text, zip};
+use crate::{
+    Bytes, Cause, CodeObject, Error, archive, assembly, embedded, fatbin, folder, host, text, zip,
+};
 
 /// Something that the walk has yet to open or to report.
 pub(crate) enum Node {
@@ -21,6 +24,7 @@ pub(crate) enum Node {
     Content(Bytes, Origin),
     /// Fatbins back to back.
     Fatbins(Bytes, Origin),
+    Bundles(Bundles),
     /// Ordinary data that may have images in it.
     Data(Bytes, Origin),
     Found(CodeObject),
@@ -97,7 +101,12 @@ impl Walk {
         let found = |kind, bytes| vec![Node::Found(CodeObject::plain(kind, origin.clone(), bytes))];
         match format {
             None => Vec::new(),
-            Some(Format::Cubin) => found(Kind::Cubin, bytes.clone()),
+            Some(Format::Elf(kind)) => found(kind, bytes.clone()),
+            Some(Format::Assembly) => found(Kind::Assembly, text::shared_utf8(bytes)),
+            Some(Format::BundledText) => {
+                assembly::expand_bundled(&text::shared_utf8(bytes), &origin)
+            }
+            Some(Format::Bundle) => vec![Bundles::node(bytes.clone(), origin)],
             Some(Format::Ptx) => found(Kind::Ptx, text::shared_utf8(bytes)),
             Some(Format::Sass) => found(Kind::Sass, text::shared_utf8(bytes)),
             Some(Format::Fatbin) => fatbin::expand(bytes, &origin),
@@ -109,10 +118,16 @@ impl Walk {
 
     fn open_file(&mut self, path: &Path) -> Vec<Node> {
         let origin = Origin::new(path);
-        let nodes = match Bytes::open(path) {
+        let mut nodes = match Bytes::open(path) {
             Ok(bytes) => self.open(&bytes, origin),
             Err(cause) => vec![Node::Failed(cause.at(&origin))],
         };
+        for node in &mut nodes {
+            if let Node::Found(object) = node {
+                object.is_on_disk =
+                    object.kind == Kind::Assembly || object.origin.steps().is_empty();
+            }
+        }
         with_launch(nodes, |extension| {
             let neighbour = Some(path.with_extension(extension)).filter(|path| path.is_file())?;
             let mut content = Vec::new();
@@ -160,6 +175,7 @@ impl Iterator for Walk {
                 Node::Zipped(member, origin) => self.open_member(member, origin),
                 Node::Content(bytes, origin) => self.open(&bytes, origin),
                 Node::Fatbins(bytes, origin) => fatbin::expand(&bytes, &origin),
+                Node::Bundles(bundles) => bundles.expand(),
                 Node::Data(bytes, origin) => embedded::expand(&bytes, &origin),
             };
             self.pending.extend(inside.into_iter().rev());

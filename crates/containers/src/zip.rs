@@ -53,7 +53,7 @@ impl Member {
         let mut head = Vec::new();
         let result = match file.by_ref().take(sniff::HEAD_BYTES as u64).read_to_end(&mut head) {
             Err(error) => Err(Cause::Io(error)),
-            Ok(_) if sniff::format(&head).is_none() => return Ok(None),
+            Ok(_) if !sniff::is_promising(&head) => return Ok(None),
             Ok(_) if is_stored && stored.is_some() => {
                 // Reading it through checks the CRC; the content is then used in place.
                 return match std::io::copy(&mut file, &mut std::io::sink()) {

@@ -16,6 +16,8 @@ pub(crate) enum Cause {
     Sass(#[from] isascope_sass::Error),
     #[error(transparent)]
     Ptx(#[from] isascope_ptx::Error),
+    #[error(transparent)]
+    Amdgpu(#[from] isascope_amdgpu::Error),
     #[error("{} is not machine code, so it cannot be disassembled", .0.name().to_uppercase())]
     NotMachineCode(Kind),
 }
@@ -39,6 +41,7 @@ impl Error {
         match self.cause() {
             Cause::Container(cause) => cause.help(),
             Cause::Sass(cause) => cause.help(),
+            Cause::Amdgpu(cause) => cause.help(),
             Cause::Ptx(_) | Cause::NotMachineCode(_) => None,
         }
     }

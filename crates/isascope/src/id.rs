@@ -1,4 +1,4 @@
-//! Kernel ids: `NAME@ARCH`, then `/ptx` or `/lto`, `/VARIANT`, and `#2` for a repeat.
+//! Kernel ids: `NAME@ARCH`, then `/KIND` unless it is machine code, `/VARIANT`, and `#2` for a repeat.
 //!
 //! Nothing of a path or a build's hash goes in, so the id is the same from build to build.
 
@@ -19,8 +19,9 @@ impl Ids {
     pub(crate) fn next(&mut self, kernel: &Kernel) -> String {
         let arch = kernel.arch.map_or_else(|| "unknown".to_owned(), |arch| arch.to_string());
         let mut id = format!("{}@{arch}", kernel.name);
-        let kind =
-            Some(kernel.kind).filter(|kind| matches!(kind, Kind::Ptx | Kind::Lto)).map(Kind::name);
+        let kind = Some(kernel.kind)
+            .filter(|kind| !matches!(kind, Kind::Cubin | Kind::Sass | Kind::Hsaco))
+            .map(Kind::name);
         let variant = kernel.launch.as_ref().map(|launch| launch.variant.as_str());
         id.extend([kind, variant].into_iter().flatten().flat_map(|part| ["/", part]));
         let uses = self.uses.entry(self.hasher.hash_one(&id)).or_default();

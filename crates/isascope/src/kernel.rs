@@ -70,6 +70,11 @@ impl Kernel {
         &self.model().resources
     }
 
+    /// On AMD, the threads of a wave: 32 or 64.
+    pub fn wave_size(&self) -> Option<u8> {
+        self.model().wave_size
+    }
+
     /// How it is launched, if it comes from a Triton cache.
     pub fn launch(&self) -> Option<&Launch> {
         self.model().launch.as_ref()

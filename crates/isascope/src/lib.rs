@@ -1,6 +1,6 @@
 //! Opens GPU kernel files with no GPU or vendor SDK.
 //!
-//! [`open`] takes a cubin, a fatbin, a host program or library, a wheel, a folder or a saved
+//! [`open`] takes a cubin, a fatbin, an AMD code object or bundle, a host program or library, a wheel, a folder or a saved
 //! listing, and yields its kernels. Nothing is decoded until [`Kernel::disassemble`].
 //!
 //! ```
@@ -36,8 +36,8 @@ mod workers;
 
 pub use error::Error;
 pub use isascope_model::{
-    Arch, Controls, Encoding, Instruction, Kind, Label, Launch, Listing, Note, NoteKind, Origin,
-    Parameter, ParseArchError, Piece, Resources, SmSuffix, Step,
+    Arch, Controls, Encoding, Gfx, Instruction, Kind, Label, Launch, Listing, Note, NoteKind,
+    Origin, Parameter, ParseArchError, Piece, Resources, SmSuffix, Step,
 };
 pub use isascope_sass::Decoder;
 pub use kernel::Kernel;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use isascope_amdgpu as amdgpu;
 use isascope_containers::{Bytes, CodeObject};
 use isascope_model::{Arch, Effects, Kernel, Kind, Listing, SmSuffix};
 use isascope_ptx as ptx;
@@ -24,6 +25,7 @@ pub(crate) struct Module {
 enum Code {
     Sass(sass::Module),
     Ptx(ptx::Module),
+    Hsaco(amdgpu::CodeObject),
     /// It was not unpacked, or no front end reads it.
     Opaque,
 }
@@ -45,7 +47,7 @@ impl Module {
         unpack: Unpack,
     ) -> Result<Vec<Self>, Error> {
         let is_skipped = match object.kind {
-            Kind::Cubin | Kind::Sass => false,
+            Kind::Cubin | Kind::Sass | Kind::Hsaco => false,
             Kind::Ptx => unpack == Unpack::MachineCode,
             _ => unpack != Unpack::Everything,
         };
@@ -72,6 +74,11 @@ impl Module {
                     ptx::Module::open(&image).map_err(|cause| Error::new(&object.origin, cause))?;
                 vec![module(ptx.arch(), ptx.kernels(), Code::Ptx(ptx))]
             }
+            Kind::Hsaco => {
+                let (hsaco, kernels) = amdgpu::CodeObject::parse(&image)
+                    .map_err(|cause| Error::new(&object.origin, cause))?;
+                vec![module(Some(Arch::Gfx(hsaco.gfx)), kernels, Code::Hsaco(hsaco))]
+            }
             // Its kernels cannot be told apart, so it stands for them all, without a name.
             opaque => {
                 vec![module(None, vec![Kernel::new(String::new(), opaque, None)], Code::Opaque)]
@@ -90,6 +97,8 @@ impl Module {
             {
                 Some(declared)
             }
+            // So may the name of a processor that is too new.
+            (Some(Arch::Gfx(own)), Some(declared)) if !own.is_known() => Some(declared),
             (own, declared) => own.or(declared),
         };
         if !filter.wants_arch(self.arch) {
@@ -100,6 +109,7 @@ impl Module {
         match &mut self.code {
             Code::Sass(sass) => sass.retain(&wanted),
             Code::Ptx(ptx) => ptx.retain(&wanted),
+            Code::Hsaco(hsaco) => hsaco.retain(&wanted),
             Code::Opaque => {}
         }
         let mut wanted = wanted.into_iter();
@@ -139,6 +149,7 @@ impl Module {
                 .listing(&self.image, index)
                 .map(Disassembly::new)
                 .map_err(|cause| self.error(cause)),
+            Code::Hsaco(hsaco) => Err(self.error(amdgpu::Error::NoDecoder(hsaco.gfx))),
             Code::Opaque => Err(self.opaque()),
         }
     }
@@ -157,6 +168,7 @@ impl Module {
             Code::Ptx(ptx) => {
                 Ok((ptx.effects(&self.image, index).map_err(|cause| self.error(cause))?, None))
             }
+            Code::Hsaco(hsaco) => Err(self.error(amdgpu::Error::NoDecoder(hsaco.gfx))),
             Code::Opaque => Err(self.opaque()),
         }
     }

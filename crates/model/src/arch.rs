@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use crate::Gfx;
+
 /// The GPU that a piece of code was compiled for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[non_exhaustive]
@@ -14,6 +16,8 @@ pub enum Arch {
         /// Which features beyond the portable ones the code may use.
         suffix: SmSuffix,
     },
+    /// An AMD GPU, such as `gfx90a:xnack-`.
+    Gfx(Gfx),
 }
 
 /// The letter after an SM number.
@@ -31,26 +35,43 @@ pub enum SmSuffix {
 impl Arch {
     /// The SM number, if this is an NVIDIA architecture.
     pub fn sm_number(self) -> Option<u16> {
-        let Self::Sm { number, .. } = self;
-        Some(number)
+        if let Self::Sm { number, .. } = self { Some(number) } else { None }
     }
 
-    /// The same GPU without a suffix: `sm_90` for `sm_90a`.
+    /// The target, if this is an AMD architecture.
+    pub fn gfx(self) -> Option<Gfx> {
+        if let Self::Gfx(gfx) = self { Some(gfx) } else { None }
+    }
+
+    /// Its name without AMD's features, as JSON and CSV give it.
+    pub fn processor_name(self) -> String {
+        self.gfx().map_or_else(|| self.to_string(), |gfx| gfx.base().to_string())
+    }
+
+    /// The same GPU without a suffix or features: `sm_90` for `sm_90a`.
     #[must_use]
     pub fn base(self) -> Self {
-        let Self::Sm { number, .. } = self;
-        Self::Sm { number, suffix: SmSuffix::None }
+        match self {
+            Self::Sm { number, .. } => Self::Sm { number, suffix: SmSuffix::None },
+            Self::Gfx(gfx) => Self::Gfx(gfx.base()),
+        }
     }
 
     /// Whether asking for `self` selects code for `other`: `sm_90` selects `sm_90a` too.
     pub fn selects(self, other: Self) -> bool {
-        self == other || self == other.base()
+        match (self, other) {
+            (Self::Gfx(wanted), Self::Gfx(other)) => wanted.selects(other),
+            _ => self == other || self == other.base(),
+        }
     }
 }
 
 impl fmt::Display for Arch {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self::Sm { number, suffix } = self;
+        let (number, suffix) = match self {
+            Self::Sm { number, suffix } => (number, suffix),
+            Self::Gfx(gfx) => return gfx.fmt(f),
+        };
         let letter = match suffix {
             SmSuffix::None => "",
             SmSuffix::Specific => "a",
@@ -66,7 +87,11 @@ pub struct ParseArchError(String);
 
 impl fmt::Display for ParseArchError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:?} is not an architecture such as sm_80, sm_90a or sm_100f", self.0)
+        write!(
+            f,
+            "{:?} is not an architecture such as sm_80, sm_90a, gfx942 or gfx90a:xnack-",
+            self.0
+        )
     }
 }
 
@@ -75,9 +100,13 @@ impl std::error::Error for ParseArchError {}
 impl FromStr for Arch {
     type Err = ParseArchError;
 
-    /// Takes the spellings of the vendor's tools: `sm_90a`, `SM90a`, `compute_90a` and `90a`.
+    /// Takes the spellings of the vendor's tools: `sm_90a`, `SM90a`, `compute_90a` and `90a`, and
+    /// those of [`Gfx::from_target_id`].
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let lower = text.to_ascii_lowercase();
+        if let Some(gfx) = Gfx::from_target_id(&lower) {
+            return Ok(Self::Gfx(gfx));
+        }
         let prefixes = ["sm_", "sm", "compute_"];
         let bare = prefixes.iter().find_map(|prefix| lower.strip_prefix(prefix)).unwrap_or(&lower);
         let (digits, suffix) = match (bare.strip_suffix('a'), bare.strip_suffix('f')) {

@@ -14,11 +14,28 @@ pub enum Kind {
     Lto,
     /// NVIDIA machine code, as text saved from `cuobjdump -sass` or `nvdisasm`.
     Sass,
+    /// AMD machine code in an ELF file.
+    Hsaco,
+    /// AMD assembly, as source text or saved from `llvm-objdump -d`.
+    Assembly,
+    /// LLVM bitcode for an AMD GPU, which is opaque.
+    Bitcode,
+    /// SPIR-V for any AMD GPU, which is opaque.
+    Spirv,
 }
 
 impl Kind {
     /// Every kind.
-    pub const ALL: &[Self] = &[Self::Cubin, Self::Ptx, Self::Lto, Self::Sass];
+    pub const ALL: &[Self] = &[
+        Self::Cubin,
+        Self::Ptx,
+        Self::Lto,
+        Self::Sass,
+        Self::Hsaco,
+        Self::Assembly,
+        Self::Bitcode,
+        Self::Spirv,
+    ];
 
     /// The name that output uses.
     pub fn name(self) -> &'static str {
@@ -27,6 +44,10 @@ impl Kind {
             Self::Ptx => "ptx",
             Self::Lto => "lto",
             Self::Sass => "sass",
+            Self::Hsaco => "hsaco",
+            Self::Assembly => "assembly",
+            Self::Bitcode => "bitcode",
+            Self::Spirv => "spirv",
         }
     }
 
@@ -36,6 +57,9 @@ impl Kind {
             Self::Cubin | Self::Sass => "SASS",
             Self::Ptx => "PTX",
             Self::Lto => "LTO",
+            Self::Hsaco | Self::Assembly => "AMDGPU",
+            Self::Bitcode => "LLVM IR",
+            Self::Spirv => "SPIR-V",
         }
     }
 }
@@ -62,6 +86,8 @@ pub struct Kernel {
     pub required_threads: Option<u32>,
     /// The most threads per block that it may be launched with.
     pub max_threads: Option<u32>,
+    /// On AMD, the threads of a wave: 32 or 64.
+    pub wave_size: Option<u8>,
 }
 
 impl Kernel {
@@ -77,6 +103,7 @@ impl Kernel {
             arguments: None,
             required_threads: None,
             max_threads: None,
+            wave_size: None,
         }
     }
 
@@ -104,7 +131,8 @@ pub struct Argument {
 #[non_exhaustive]
 pub struct Resources {
     /// General registers per thread, as the vendor's tools give them. For a device function from
-    /// sm_90 on that is 0: its registers are counted in the kernels that call it.
+    /// sm_90 on that is 0: its registers are counted in the kernels that call it. On AMD it is
+    /// `.vgpr_count`, which from gfx90a on includes the AGPRs.
     pub registers: Option<u32>,
     /// Static shared memory per block, with any part that the hardware reserves.
     pub shared_bytes: Option<u64>,
@@ -114,6 +142,16 @@ pub struct Resources {
     pub code_bytes: Option<u64>,
     /// Whether the compiler ran out of registers. A stack alone does not imply that.
     pub spills: Option<bool>,
+    /// On AMD, scalar registers per wave.
+    pub sgprs: Option<u32>,
+    /// On AMD, accumulator registers per thread.
+    pub agprs: Option<u32>,
+    /// On AMD, the compiler's count of spilled vector registers.
+    pub vgpr_spills: Option<u32>,
+    /// On AMD, the compiler's count of spilled scalar registers.
+    pub sgpr_spills: Option<u32>,
+    /// On AMD, the fixed part of the stack, which is known under recursion too.
+    pub scratch_bytes: Option<u64>,
 }
 
 /// What a framework such as Triton records beside a binary. `None` means "not known".

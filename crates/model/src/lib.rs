@@ -2,6 +2,7 @@
 
 mod arch;
 mod effects;
+mod gfx;
 mod instruction;
 mod kernel;
 mod listing;
@@ -13,6 +14,7 @@ mod register;
 
 pub use arch::{Arch, ParseArchError, SmSuffix};
 pub use effects::{Certainty, Effect, Effects};
+pub use gfx::Gfx;
 pub use instruction::{Controls, Encoding, Instruction};
 pub use kernel::{Argument, Kernel, Kind, Launch, Parameter, Resources};
 pub use listing::{Label, Listing, Note, NoteKind};

@@ -14,7 +14,7 @@ pub enum Step {
     Section(String),
     /// An image that lies among other data, this many bytes into its section.
     Embedded(u64),
-    /// An entry of a fatbin, counted from 1 through all the fatbins of its section.
+    /// An image of a fatbin or an offload bundle, counted from 1 through all those of its section.
     Entry(u32),
 }
 

@@ -2,27 +2,31 @@
 
 use std::borrow::Cow;
 
+use isascope_model::Arch;
+
 use crate::{Excerpt, SavedFile, Subject, printable};
 
 /// The first line before [`write_kernel`].
 pub const KERNELS: &str = "id,name,demangled,arch,kind,entry,origin,registers,shared_bytes,\
-                           dynamic_shared_bytes,stack_bytes,code_bytes,spills\n";
+                           dynamic_shared_bytes,stack_bytes,code_bytes,spills,xnack,sramecc,\
+                           wave_size,sgprs,agprs,vgpr_spills,sgpr_spills,scratch_bytes\n";
 
 /// The first line before [`write_instructions`].
 pub const INSTRUCTIONS: &str =
     "kernel,offset,instruction,guard,wait_mask,read_scoreboard,write_scoreboard,yield,stall,line\n";
 
 /// The first line before [`write_file`].
-pub const FILES: &str = "path,kind,arch,bytes,origin\n";
+pub const FILES: &str = "path,kind,arch,bytes,origin,xnack,sramecc\n";
 
 /// Writes a kernel's row.
 pub fn write_kernel(out: &mut Vec<u8>, subject: &Subject<'_>) {
     let (kernel, resources) = (subject.kernel, subject.kernel.resources);
+    let [arch, xnack, sramecc] = arch_cells(kernel.arch);
     let row = [
         subject.id.into(),
         kernel.name.as_str().into(),
         subject.demangled.into(),
-        cell(kernel.arch),
+        arch,
         kernel.kind.name().into(),
         cell(kernel.is_entry),
         subject.origin.to_string().into(),
@@ -32,6 +36,14 @@ pub fn write_kernel(out: &mut Vec<u8>, subject: &Subject<'_>) {
         cell(resources.stack_bytes),
         cell(resources.code_bytes),
         cell(resources.spills),
+        xnack,
+        sramecc,
+        cell(kernel.wave_size),
+        cell(resources.sgprs),
+        cell(resources.agprs),
+        cell(resources.vgpr_spills),
+        cell(resources.sgpr_spills),
+        cell(resources.scratch_bytes),
     ];
     write_rows(out, [row]);
 }
@@ -60,10 +72,29 @@ pub fn write_instructions(out: &mut Vec<u8>, subject: &Subject<'_>, excerpt: Exc
 /// Writes the row of an extracted file.
 pub fn write_file(out: &mut Vec<u8>, file: SavedFile<'_>) {
     let SavedFile { path, kind, arch, bytes, origin } = file;
+    let [arch, xnack, sramecc] = arch_cells(arch);
     write_rows(
         out,
-        [[path.into(), kind.name().into(), cell(arch), cell(Some(bytes)), cell(Some(origin))]],
+        [[
+            path.into(),
+            kind.name().into(),
+            arch,
+            cell(Some(bytes)),
+            cell(Some(origin)),
+            xnack,
+            sramecc,
+        ]],
     );
+}
+
+/// The processor, and AMD's xnack and sramecc.
+fn arch_cells(arch: Option<Arch>) -> [Cow<'static, str>; 3] {
+    let gfx = arch.and_then(Arch::gfx);
+    [
+        cell(arch.map(Arch::processor_name)),
+        cell(gfx.and_then(|gfx| gfx.xnack)),
+        cell(gfx.and_then(|gfx| gfx.sramecc)),
+    ]
 }
 
 /// The guard has its own column, without the `@` that would make a spreadsheet take the cell for

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::MAIN_SEPARATOR;
 
-use isascope_model::{Kernel, Kind, Launch, Step};
+use isascope_model::{Arch, Kernel, Kind, Launch, Step};
 
 use crate::number::{counted, grouped, size};
 use crate::table::{Align, Table};
@@ -31,7 +31,8 @@ pub fn write_kernels(out: &mut Vec<u8>, subjects: &[Subject<'_>], layout: Layout
         Align::Left,
         kernels().map(|kernel| known(kernel.arch.map(|arch| arch.to_string()))),
     );
-    if kernels().any(|kernel| kind(kernel) != Kind::Cubin.name()) {
+    let is_all = |usual: Kind| kernels().all(|kernel| kind(kernel) == usual.name());
+    if !is_all(Kind::Cubin) && !is_all(Kind::Hsaco) {
         table.column(
             "KIND",
             Align::Left,
@@ -95,6 +96,11 @@ pub fn write_families(out: &mut Vec<u8>, subjects: &[Subject<'_>], layout: Layou
     out.push(b'\n');
 }
 
+/// Whether it has the columns and fields that only AMD's kernels have.
+pub(crate) fn is_amd(kernel: &Kernel) -> bool {
+    kernel.kind == Kind::Assembly || kernel.arch.and_then(Arch::gfx).is_some()
+}
+
 fn kind(kernel: &Kernel) -> &'static str {
     if kernel.is_entry == Some(false) { "func" } else { kernel.kind.name() }
 }
@@ -128,7 +134,20 @@ fn add_resources(table: &mut Table, rows: &[Vec<&Kernel>]) {
         let cells = rows.iter().map(|row| range(row.iter().copied().filter_map(value)));
         table.column(heading, Align::Right, cells);
     };
-    add("REGS", |kernel| kernel.resources.registers.filter(|&count| count > 0).map(u64::from));
+    let kernels = || rows.iter().flatten().copied();
+    let has_amd = kernels().any(is_amd);
+    if has_amd {
+        add("WAVE", |kernel| kernel.wave_size.map(u64::from));
+    }
+    add(if kernels().all(is_amd) { "VGPRS" } else { "REGS" }, |kernel| {
+        kernel.resources.registers.filter(|&count| count > 0 || is_amd(kernel)).map(u64::from)
+    });
+    if kernels().any(|kernel| kernel.resources.agprs > Some(0)) {
+        add("AGPRS", |kernel| kernel.resources.agprs.map(u64::from));
+    }
+    if has_amd {
+        add("SGPRS", |kernel| kernel.resources.sgprs.map(u64::from));
+    }
     add("SHARED", |kernel| kernel.resources.shared_bytes);
     add("STACK", |kernel| kernel.resources.stack_bytes);
     table.column("SPILLS", Align::Right, rows.iter().map(|row| spills(row)));
@@ -136,14 +155,26 @@ fn add_resources(table: &mut Table, rows: &[Vec<&Kernel>]) {
 }
 
 fn spills(row: &[&Kernel]) -> (Tone, String) {
-    let machine_code = || row.iter().filter(|kernel| kernel.resources.code_bytes.is_some());
+    let is_compiled = |kernel: &&&Kernel| {
+        kernel.resources.code_bytes.is_some() || kernel.resources.spills.is_some()
+    };
+    let machine_code = || row.iter().filter(is_compiled);
     let count = |answer| machine_code().filter(|kernel| kernel.resources.spills == answer).count();
     match (count(Some(true)), row.len()) {
         (0, _) if count(None) > 0 || count(Some(false)) == 0 => known(None),
         (0, _) => (Tone::Faint, "no".to_owned()),
-        (_, 1) => (Tone::Alarm, "yes".to_owned()),
+        (_, 1) => (Tone::Alarm, spill_counts(row[0]).unwrap_or_else(|| "yes".to_owned())),
         (spilling, _) => (Tone::Alarm, grouped(spilling as u64)),
     }
+}
+
+/// AMD's counts of spilled vector and scalar registers, such as `12v+3s`.
+fn spill_counts(kernel: &Kernel) -> Option<String> {
+    let counts = [(kernel.resources.vgpr_spills, 'v'), (kernel.resources.sgpr_spills, 's')];
+    let parts = counts
+        .into_iter()
+        .filter_map(|(count, file)| Some(format!("{}{file}", count.filter(|&count| count > 0)?)));
+    parts.reduce(|first, second| format!("{first}+{second}"))
 }
 
 /// The start that all origins share, and the rest of each.

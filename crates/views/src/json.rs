@@ -2,10 +2,11 @@
 //!
 //! Items are rendered apart, each after a comma. [`start`] says how the first is to be joined.
 
-use isascope_model::{Argument, Controls, Instruction, Listing, Origin};
+use isascope_model::{Arch, Argument, Controls, Instruction, Listing, Origin};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
+use crate::inventory::is_amd;
 use crate::{Excerpt, SavedFile, Subject};
 
 /// The text before the items, and how many bytes of the first item to leave out.
@@ -37,6 +38,13 @@ pub fn write_kernel(out: &mut Vec<u8>, subject: &Subject<'_>, excerpt: Option<Ex
         stack_bytes: resources.stack_bytes,
         code_bytes: resources.code_bytes,
         spills: resources.spills,
+        amd: is_amd(kernel).then_some(AmdResources {
+            sgprs: resources.sgprs,
+            agprs: resources.agprs,
+            vgpr_spills: resources.vgpr_spills,
+            sgpr_spills: resources.sgpr_spills,
+            scratch_bytes: resources.scratch_bytes,
+        }),
         occupancy: Occupancy { waves: None },
         launch: launch.map(|launch| LaunchItem {
             warps: launch.warps,
@@ -59,11 +67,13 @@ pub fn write_kernel(out: &mut Vec<u8>, subject: &Subject<'_>, excerpt: Option<Ex
 /// Writes an item of `files`.
 pub fn write_file(out: &mut Vec<u8>, file: SavedFile<'_>) {
     let SavedFile { path, kind, arch, bytes, origin } = file;
-    let (arch, origin) = (arch.map(|arch| arch.to_string()), origin.to_string());
-    write_item(
-        out,
-        &json!({"path": path, "kind": kind.name(), "arch": arch, "bytes": bytes, "origin": origin}),
-    );
+    let (name, origin) = (arch.map(Arch::processor_name), origin.to_string());
+    let mut item =
+        json!({"path": path, "kind": kind.name(), "arch": name, "bytes": bytes, "origin": origin});
+    if let Some(gfx) = arch.and_then(Arch::gfx) {
+        (item["xnack"], item["sramecc"]) = (gfx.xnack.into(), gfx.sramecc.into());
+    }
+    write_item(out, &item);
 }
 
 /// The fields that every item of `kernels` starts with.
@@ -73,6 +83,8 @@ pub(crate) struct Identity<'a> {
     name: Option<&'a str>,
     demangled: Option<&'a str>,
     arch: Option<String>,
+    #[serde(flatten)]
+    amd: Option<AmdTarget>,
     kind: &'static str,
     entry: Option<bool>,
     origin: String,
@@ -81,16 +93,38 @@ pub(crate) struct Identity<'a> {
 impl<'a> Identity<'a> {
     pub(crate) fn new(subject: &Subject<'a>) -> Self {
         let kernel = subject.kernel;
+        let gfx = kernel.arch.and_then(Arch::gfx);
         Self {
             id: subject.id,
             name: Some(kernel.name.as_str()).filter(|name| !name.is_empty()),
             demangled: Some(subject.demangled).filter(|name| !name.is_empty()),
-            arch: kernel.arch.map(|arch| arch.to_string()),
+            arch: kernel.arch.map(Arch::processor_name),
+            amd: is_amd(kernel).then_some(AmdTarget {
+                xnack: gfx.and_then(|gfx| gfx.xnack),
+                sramecc: gfx.and_then(|gfx| gfx.sramecc),
+                wave_size: kernel.wave_size,
+            }),
             kind: kernel.kind.name(),
             entry: kernel.is_entry,
             origin: subject.origin.to_string(),
         }
     }
+}
+
+#[derive(Serialize)]
+struct AmdTarget {
+    xnack: Option<bool>,
+    sramecc: Option<bool>,
+    wave_size: Option<u8>,
+}
+
+#[derive(Serialize)]
+struct AmdResources {
+    sgprs: Option<u32>,
+    agprs: Option<u32>,
+    vgpr_spills: Option<u32>,
+    sgpr_spills: Option<u32>,
+    scratch_bytes: Option<u64>,
 }
 
 #[derive(Serialize)]
@@ -103,6 +137,8 @@ struct KernelItem<'a> {
     stack_bytes: Option<u64>,
     code_bytes: Option<u64>,
     spills: Option<bool>,
+    #[serde(flatten)]
+    amd: Option<AmdResources>,
     occupancy: Occupancy,
     launch: Option<LaunchItem>,
     parameter_bytes: Option<u64>,

@@ -2,6 +2,7 @@
 
 use isascope_model::{Controls, Instruction, Kernel, Kind, Label, Listing, Note, NoteKind, Piece};
 
+use crate::inventory::is_amd;
 use crate::number::{counted, hex8, offset_digits, size};
 use crate::paint::pad;
 use crate::{Excerpt, Paint, Subject, Tone};
@@ -84,15 +85,22 @@ fn resources(kernel: &Kernel) -> impl Iterator<Item = String> {
     let bytes = |value: Option<u64>, what| {
         value.filter(|&bytes| bytes > 0).map(|bytes| format!("{} {what}", size(bytes)))
     };
+    let registers = |count: Option<u32>, what| {
+        count.filter(|&count| count > 0).map(|count| counted(count as usize, what))
+    };
+    let is_amd = is_amd(kernel);
     let facts = [
+        kernel.wave_size.map(|size| format!("wave{size}")),
         launch.and_then(|launch| launch.warps).map(|warps| counted(warps as usize, "warp")),
         kernel.required_threads.filter(|_| launch.is_none()).map(|n| counted(n as usize, "thread")),
-        resources
-            .registers
-            .filter(|&count| count > 0)
-            .map(|count| counted(count as usize, "register")),
-        bytes(resources.shared_bytes, "shared"),
-        bytes(launch.and_then(|launch| launch.dynamic_shared_bytes), "dynamic shared"),
+        registers(resources.registers, if is_amd { "VGPR" } else { "register" }),
+        registers(resources.agprs, "AGPR"),
+        registers(resources.sgprs, "SGPR"),
+        bytes(resources.shared_bytes, if is_amd { "LDS" } else { "shared" }),
+        bytes(
+            launch.and_then(|launch| launch.dynamic_shared_bytes),
+            if is_amd { "dynamic LDS" } else { "dynamic shared" },
+        ),
         bytes(resources.stack_bytes, "stack"),
         (resources.spills == Some(true)).then(|| "spills".to_owned()),
         bytes(resources.code_bytes, "of code"),

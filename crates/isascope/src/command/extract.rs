@@ -129,6 +129,8 @@ impl Namer {
         let count = self.counts.entry((stem.to_lowercase(), kind)).or_default();
         *count += 1;
         let arch = module.arch.map_or_else(|| "unknown".to_owned(), |arch| arch.to_string());
+        // Windows allows no colon in a name.
+        let arch = arch.replace(':', "_");
         format!("{stem}.{count}.{arch}.{}", kind.name())
     }
 }

@@ -60,7 +60,11 @@ impl Options {
         let output = Output::open(shared, &self.inputs.paths, diagnostics)?;
         let mut document = Document::new(output, format, "kernels", csv::KERNELS);
         let reader = shared.reader();
-        let keep_headers = |mut module: Module| {
+        let keep_headers = move |mut module: Module| {
+            // Only JSON shows them, and in a large library they outweigh all else.
+            if format != Format::Json {
+                module.kernels.iter_mut().for_each(|kernel| kernel.arguments = None);
+            }
             (module.object.origin.clone(), std::mem::take(&mut module.kernels))
         };
         let modules = reader.modules(self.inputs.walks(), Unpack::Everything, keep_headers);

@@ -24,7 +24,7 @@ pub(super) struct Shared {
     /// Only kernels whose mangled or demangled name has this text or regular expression in it
     #[arg(short, long, global = true, value_name = "PATTERN")]
     kernel: Vec<String>,
-    /// Only code for these architectures; sm_90 also selects sm_90a
+    /// Only code for these architectures; sm_90 also selects sm_90a, and gfx90a also gfx90a:xnack-
     #[arg(long, global = true, value_delimiter = ',')]
     arch: Vec<Arch>,
     /// Only code in these forms
@@ -160,7 +160,7 @@ pub(super) fn by_name<Value: Copy + Send + Sync>(
 /// The inputs that a subcommand reads.
 #[derive(clap::Args)]
 pub(super) struct Inputs {
-    /// Cubins, PTX, fatbins, programs, libraries, wheels, folders or saved listings; - is standard input
+    /// Cubins, PTX, fatbins, AMD code objects, bundles or assembly, programs, libraries, wheels, folders or saved listings; - is standard input
     #[arg(required = true, value_name = "PATH")]
     pub(super) paths: Vec<PathBuf>,
 }

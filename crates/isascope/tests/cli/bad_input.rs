@@ -36,8 +36,8 @@ fn each_fault_is_named() {
     let cases = [
         (Vec::new(), "is empty"),
         (b"int main() {}".to_vec(), "no GPU code: not a cubin"),
-        (elf(&[(".rodata", b"hello")]), "no NVIDIA GPU code in this host binary"),
-        (wheel(&[("a.py", b"pass")]), "no NVIDIA GPU code in this zip file"),
+        (elf(&[(".rodata", b"hello")]), "no GPU code in this host binary"),
+        (wheel(&[("a.py", b"pass")]), "no GPU code in this zip file"),
         (cubin[..40].to_vec(), "truncated cubin: the ELF header"),
         (cubin[..2000].to_vec(), "truncated cubin: the section table"),
         (library[..300].to_vec(), "truncated: the ELF section table"),
@@ -63,7 +63,7 @@ fn each_fault_is_named() {
     assert_contains(&isascope("ls missing.so").error(), &["missing.so"]);
     assert_contains(
         &isascope("ls").arg(Scratch::new().root()).error(),
-        &["no NVIDIA GPU code in this folder"],
+        &["no GPU code in this folder"],
     );
 }
 

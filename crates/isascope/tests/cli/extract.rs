@@ -83,7 +83,9 @@ fn the_files_are_reported_for_scripts() {
     let path = std::path::Path::new("out").join("stdin.1.sm_80.cubin").display().to_string();
     assert_eq!(
         run("csv"),
-        format!("path,kind,arch,bytes,origin\n{path},cubin,sm_80,3112,<stdin> > entry 1\n")
+        format!(
+            "path,kind,arch,bytes,origin,xnack,sramecc\n{path},cubin,sm_80,3112,<stdin> > entry 1,,\n"
+        )
     );
     let document: serde_json::Value = serde_json::from_str(&run("json")).unwrap();
     assert_eq!(

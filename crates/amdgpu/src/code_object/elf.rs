@@ -1,0 +1,157 @@
+//! The ELF layer of a code object.
+
+use std::ops::Range;
+
+use object::elf::{self, FileHeader64, SectionHeader64};
+use object::read::elf::{FileHeader, SectionHeader, SectionTable, SymbolTable};
+use object::{LittleEndian as LE, SectionIndex, SymbolIndex};
+
+use super::Relocation;
+use crate::Error;
+
+const EM_AMDGPU: u16 = 224;
+const ELFOSABI_AMDGPU_HSA: u8 = 64;
+
+type Header = FileHeader64<LE>;
+pub(super) type Section = SectionHeader64<LE>;
+
+pub(super) struct Elf<'data> {
+    pub(super) image: &'data [u8],
+    header: &'data Header,
+    pub(super) sections: SectionTable<'data, Header>,
+}
+
+pub(super) struct Note<'data> {
+    pub(super) owner: &'data [u8],
+    pub(super) kind: u32,
+    pub(super) content: &'data [u8],
+}
+
+/// The range of `len` bytes at `offset`, if the image has them.
+fn fit(image: &[u8], what: &'static str, offset: u64, len: u64) -> Result<Range<usize>, Error> {
+    let left = (image.len() as u64).saturating_sub(offset);
+    if len > left || offset > image.len() as u64 {
+        return Err(Error::Truncated { what, offset, needed: len, left });
+    }
+    Ok(offset as usize..(offset + len) as usize)
+}
+
+impl<'data> Elf<'data> {
+    pub(super) fn parse(image: &'data [u8]) -> Result<Self, Error> {
+        fit(image, "the ELF header", 0, size_of::<Header>() as u64)?;
+        let header = Header::parse(image)
+            .ok()
+            .filter(|header| header.is_little_endian() && header.e_machine(LE).0 == EM_AMDGPU)
+            .ok_or_else(|| Error::Corrupt("not a 64-bit ELF file for AMDGPU".to_owned()))?;
+        let table_len = u64::from(header.e_shnum(LE)) * u64::from(header.e_shentsize(LE));
+        fit(image, "the section table", header.e_shoff(LE), table_len)?;
+        let sections = header.sections(LE, image)?;
+        if sections.is_empty() {
+            return Err(Error::Corrupt("it has no sections".to_owned()));
+        }
+        Ok(Self { image, header, sections })
+    }
+
+    pub(super) fn flags(&self) -> u32 {
+        self.header.e_flags(LE).0
+    }
+
+    pub(super) fn version(&self) -> Option<u8> {
+        let ident = &self.header.e_ident;
+        (ident.os_abi.0 == ELFOSABI_AMDGPU_HSA).then(|| ident.abi_version.saturating_add(2))
+    }
+
+    pub(super) fn is_relocatable(&self) -> bool {
+        self.header.e_type(LE) == elf::ET_REL
+    }
+
+    /// Where a section's content lies in the image.
+    pub(super) fn range(&self, section: &Section) -> Result<Range<usize>, Error> {
+        let (offset, len) = section.file_range(LE).unwrap_or_default();
+        fit(self.image, "a section", offset, len)
+    }
+
+    /// Where a name that was read from the image lies in it.
+    pub(super) fn range_of(&self, name: &[u8]) -> Range<usize> {
+        let start = name.first().and_then(|first| self.image.element_offset(first)).unwrap_or(0);
+        start..start + name.len()
+    }
+
+    /// All symbols, or in a stripped object those that the loader needs.
+    pub(super) fn symbols(&self) -> Result<SymbolTable<'data, Header>, Error> {
+        match self.sections.symbols(LE, self.image, elf::SHT_SYMTAB)? {
+            table if table.is_empty() => {
+                Ok(self.sections.symbols(LE, self.image, elf::SHT_DYNSYM)?)
+            }
+            table => Ok(table),
+        }
+    }
+
+    pub(super) fn notes(&self) -> Result<Vec<Note<'data>>, Error> {
+        let mut found = Vec::new();
+        for section in self.sections.iter() {
+            let Some(mut notes) = section.notes(LE, self.image)? else { continue };
+            while let Some(note) = notes.next()? {
+                let (owner, content) = (note.name(), note.desc());
+                found.push(Note { owner, kind: note.n_type(LE).0, content });
+            }
+        }
+        Ok(found)
+    }
+
+    pub(super) fn relocations(
+        &self,
+        section_index: usize,
+        addresses: Range<u64>,
+    ) -> Result<Vec<Relocation>, Error> {
+        let (symbols, mut found) = (self.symbols()?, Vec::new());
+        let mut add = |address: u64, info: u64, addend| -> Result<(), Error> {
+            if addresses.contains(&address) {
+                let symbol = self.symbol_name(&symbols, SymbolIndex((info >> 32) as usize))?;
+                let offset = address - addresses.start;
+                found.push(Relocation { offset, kind: info as u32, symbol, addend });
+            }
+            Ok(())
+        };
+        let word = |entry: &[u8], index: usize| u64::from_le_bytes(entry.as_chunks().0[index]);
+        for table in self.sections.iter().filter(|s| s.sh_info(LE) as usize == section_index) {
+            let has_addends = match table.sh_type(LE) {
+                elf::SHT_RELA => true,
+                elf::SHT_REL => false,
+                _ => continue,
+            };
+            for entry in
+                self.image[self.range(table)?].chunks_exact(if has_addends { 24 } else { 16 })
+            {
+                add(word(entry, 0), word(entry, 1), has_addends.then(|| word(entry, 2) as i64))?;
+            }
+        }
+        found.sort_by_key(|relocation| relocation.offset);
+        Ok(found)
+    }
+
+    fn symbol_name(
+        &self,
+        symbols: &SymbolTable<'data, Header>,
+        index: SymbolIndex,
+    ) -> Result<String, Error> {
+        if index.0 == 0 {
+            return Ok(String::new());
+        }
+        let symbol = symbols.symbol(index)?;
+        let name = match symbols.symbol_section(LE, symbol, index)? {
+            Some(section) if symbol.st_type() == elf::STT_SECTION => self.section_name(section)?,
+            _ => symbols.symbol_name(LE, symbol)?,
+        };
+        Ok(String::from_utf8_lossy(name).into_owned())
+    }
+
+    pub(super) fn section_name(&self, index: SectionIndex) -> Result<&'data [u8], Error> {
+        Ok(self.sections.section_name(LE, self.sections.section(index)?)?)
+    }
+}
+
+/// The `N` bytes at `offset`, for `from_le_bytes`.
+pub(super) fn array_at<const N: usize>(bytes: &[u8], offset: usize) -> Option<[u8; N]> {
+    bytes.get(offset..)?.first_chunk().copied()
+}

@@ -1,0 +1,138 @@
+//! AMD's code objects: ELF files of versions 2 to 6, linked or relocatable.
+//!
+//! Opening reads symbols, descriptors and metadata, and no code. The index borrows nothing, so
+//! the methods that need the image take it again.
+
+mod descriptor;
+mod elf;
+mod facts;
+mod metadata;
+mod metadata_v2;
+mod msgpack;
+mod symbols;
+mod target;
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use isascope_model::{Gfx, Kernel};
+
+use self::elf::Elf;
+use self::symbols::{Role, Symbol};
+use crate::Error;
+
+/// The index of a code object.
+#[derive(Clone, Debug)]
+pub struct CodeObject {
+    /// Its target.
+    pub gfx: Gfx,
+    /// Its version, from 2. `None` if it is not for the HSA runtime.
+    pub version: Option<u8>,
+    /// Whether it is yet to be linked.
+    pub is_relocatable: bool,
+    /// Its kernels and device functions, by section and then by address.
+    pub functions: Vec<Function>,
+    /// The symbols of executable sections, by section, address and name.
+    symbols: Vec<Symbol>,
+}
+
+/// A kernel, a device function, or code that comes before any function's symbol.
+#[derive(Clone, Debug)]
+pub struct Function {
+    /// Its symbol. Empty if it has none.
+    pub name: String,
+    /// The index of its section.
+    pub section_index: usize,
+    /// The address of its symbol. In a relocatable object, sections start at 0.
+    pub address: u64,
+    /// What its symbol covers in the image. For a symbol without a size, the same as `padded`.
+    pub code: Range<usize>,
+    /// From the same start up to the next function, or to the section's end.
+    pub padded: Range<usize>,
+    /// How much of the start of `code` is version 2's `amd_kernel_code_t`, and no instruction.
+    pub header_bytes: usize,
+    /// 32 or 64, if it is known.
+    pub wave_size: Option<u8>,
+    section_name: Range<usize>,
+}
+
+/// A place in a function that has a symbol other than the function's own.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Label<'image> {
+    /// Bytes from the function's start.
+    pub offset: u64,
+    /// What `llvm-objdump` prints as a heading there: the last name in byte order. At offset 0
+    /// that can be the function's.
+    pub heading: Cow<'image, str>,
+    /// What it prints as the operand of a branch to there: the first name without a type.
+    pub operand: Option<Cow<'image, str>>,
+    /// Whether data starts there.
+    pub is_data: bool,
+}
+
+/// A request to put a symbol's address into an instruction.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Relocation {
+    /// Bytes from the function's start.
+    pub offset: u64,
+    /// One of `R_AMDGPU_*`.
+    pub kind: u32,
+    /// The symbol, or for a section's symbol the section.
+    pub symbol: String,
+    /// What is added to the address. `None` if the instruction holds that.
+    pub addend: Option<i64>,
+}
+
+impl CodeObject {
+    /// Indexes an image. The kernels describe [`Self::functions`], in the same order.
+    pub fn parse(image: &[u8]) -> Result<(Self, Vec<Kernel>), Error> {
+        let elf = Elf::parse(image)?;
+        let notes = elf.notes()?;
+        let gfx = target::read(&elf, &notes)?;
+        let (symbols, descriptors) = symbols::read(&elf)?;
+        let (mut functions, roles): (Vec<_>, Vec<_>) =
+            symbols::functions(&elf, &symbols)?.into_iter().unzip();
+        let kernels = facts::describe(image, gfx, &mut functions, &roles, &descriptors, &notes)?;
+        let (version, is_relocatable) = (elf.version(), elf.is_relocatable());
+        Ok((Self { gfx, version, is_relocatable, functions, symbols }, kernels))
+    }
+
+    /// Keeps the functions whose flag is set.
+    pub fn retain(&mut self, wanted: &[bool]) {
+        let mut wanted = wanted.iter();
+        self.functions.retain(|_| wanted.next() == Some(&true));
+    }
+
+    /// The labels in a function and its padding, by offset.
+    pub fn labels<'image>(&self, image: &'image [u8], function: &Function) -> Vec<Label<'image>> {
+        let index = |at| self.symbols.partition_point(|s| s.place() < (function.section_index, at));
+        let end = function.address + function.padded.len() as u64;
+        let inside = &self.symbols[index(function.address)..index(end)];
+        let name = |symbol: &Symbol| String::from_utf8_lossy(&image[symbol.name.clone()]);
+        let places = inside.chunk_by(|a, b| a.address == b.address);
+        let labelled = places.filter(|place| place.len() > 1 || !place[0].role.starts_function());
+        let labels = labelled.map(|place| Label {
+            offset: place[0].address - function.address,
+            heading: name(&place[place.len() - 1]),
+            operand: place.iter().find(|symbol| symbol.is_untyped).map(name),
+            is_data: place.iter().all(|symbol| symbol.role == Role::Data),
+        });
+        labels.collect()
+    }
+
+    /// The relocations in a function and its padding, by offset.
+    pub fn relocations(&self, image: &[u8], function: &Function) -> Result<Vec<Relocation>, Error> {
+        if !self.is_relocatable {
+            return Ok(Vec::new());
+        }
+        let addresses = function.address..function.address + function.padded.len() as u64;
+        Elf::parse(image)?.relocations(function.section_index, addresses)
+    }
+}
+
+impl Function {
+    /// The name of its section, such as `.text`.
+    pub fn section_name<'image>(&self, image: &'image [u8]) -> Cow<'image, str> {
+        String::from_utf8_lossy(&image[self.section_name.clone()])
+    }
+}

@@ -1,0 +1,39 @@
+//! The target of a code object, from its header's flags or an old note.
+
+use isascope_model::Gfx;
+
+use super::elf::{Elf, Note, array_at};
+use crate::Error;
+
+const NT_AMD_HSA_ISA_VERSION: u32 = 3;
+
+pub(super) fn read(elf: &Elf<'_>, notes: &[Note<'_>]) -> Result<Gfx, Error> {
+    let flags = elf.flags();
+    // Before version 2 had a processor in its flags, their lowest bits were features.
+    if flags & 0xff < 0x20 {
+        let is_isa = |note: &&Note<'_>| (note.owner, note.kind) == (b"AMD", NT_AMD_HSA_ISA_VERSION);
+        return (notes.iter().find(is_isa).and_then(|note| from_isa_version(note.content)))
+            .ok_or_else(|| Error::Corrupt("it names no target; build it with -mcpu".to_owned()));
+    }
+    let mut gfx = Gfx::from_elf_number(flags as u8);
+    (gfx.xnack, gfx.sramecc) = if elf.version() >= Some(4) {
+        let setting = |shift: u32| (flags >> shift & 2 != 0).then_some(flags >> shift & 1 != 0);
+        (setting(8), setting(10))
+    } else {
+        // A clear bit does not tell "off" from "not supported".
+        let setting = |bit: u32| (flags >> bit & 1 != 0).then_some(true);
+        (setting(8), setting(9))
+    };
+    Ok(gfx)
+}
+
+fn from_isa_version(note: &[u8]) -> Option<Gfx> {
+    let field = |offset| array_at(note, offset).map(u32::from_le_bytes);
+    let (major, minor, stepping) = (field(4)?, field(8)?, field(12)?);
+    // These steppings stand for the one before, with xnack.
+    let has_xnack = matches!((major, minor, stepping), (9, 0, 1 | 3 | 5 | 7 | 13));
+    let stepping = stepping - u32::from(has_xnack);
+    let mut gfx = Gfx::from_target_id(&format!("gfx{major}{minor}{stepping:x}"))?;
+    gfx.xnack = has_xnack.then_some(true);
+    Some(gfx)
+}

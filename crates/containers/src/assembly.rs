@@ -1,0 +1,193 @@
+//! Tells AMDGPU assembly from other text, and splits what `clang -S` bundles for several targets.
+
+use isascope_model::{Kind, Origin, Step};
+use memchr::memmem;
+
+use crate::compression::Packed;
+use crate::walk::Node;
+use crate::{Bytes, Cause, CodeObject, bundle};
+
+const PART_START: &[u8] = b"# __CLANG_OFFLOAD_BUNDLE____START__ ";
+const PART_END: &[u8] = b"# __CLANG_OFFLOAD_BUNDLE____END__ ";
+
+/// Directives that only a whole program has.
+const PROGRAM_MARKS: [&[u8]; 4] =
+    [b".amdgcn_target", b".amdhsa_kernel", b".amdgpu_hsa_kernel", b".hsa_code_object_isa"];
+
+const DIRECTIVE_PREFIXES: [&[u8]; 5] = [b".amdgcn", b".amdhsa_", b".amdgpu_", b".amd_", b".hsa_"];
+
+const MNEMONIC_PREFIXES: [&[u8]; 11] = [
+    b"s_",
+    b"v_",
+    b"ds_",
+    b"buffer_",
+    b"tbuffer_",
+    b"global_",
+    b"flat_",
+    b"scratch_",
+    b"image_",
+    b"tensor_",
+    b"cluster_",
+];
+
+/// The starts of mnemonics that need no register.
+const BARE_MNEMONICS: [&[u8]; 9] = [
+    b"s_endpgm",
+    b"s_wait",
+    b"s_nop",
+    b"s_barrier",
+    b"s_branch",
+    b"s_cbranch",
+    b"s_sleep",
+    b"s_setprio",
+    b"v_nop",
+];
+
+pub(crate) fn is_bundled(text: &[u8]) -> bool {
+    text.trim_ascii_start().starts_with(PART_START)
+}
+
+/// Whether a text that starts so is worth reading to its end.
+pub(crate) fn may_start(head: &[u8]) -> bool {
+    !head.contains(&0)
+        && (is_disassembly(head)
+            || statements(head).next().is_some_and(|(word, rest)| {
+                let is_directive = matches!(word, [b'.', b'a'..=b'z', ..]);
+                is_directive || word.ends_with(b":") || is_instruction(word, rest)
+            }))
+}
+
+/// Whether it is clearly a whole program, and no file for others to include.
+pub(crate) fn is_program(text: &[u8]) -> bool {
+    let (mut macro_depth, mut has_mark, mut has_code) = (0_usize, false, false);
+    is_disassembly(text)
+        || statements(text).any(|(word, rest)| {
+            match word {
+                b".macro" => macro_depth += 1,
+                b".endm" | b".endmacro" => macro_depth = macro_depth.saturating_sub(1),
+                _ => has_mark |= macro_depth == 0 && PROGRAM_MARKS.contains(&word),
+            }
+            has_code = has_code || word == b".include" || is_instruction(word, rest);
+            has_mark && has_code
+        })
+}
+
+/// Whether a text that the user named has any of it, or has nothing but what it includes.
+pub(crate) fn is_fragment(text: &[u8]) -> bool {
+    let is_ours = |(word, rest): (&[u8], &[u8])| {
+        DIRECTIVE_PREFIXES.iter().any(|prefix| word.starts_with(prefix))
+            || is_instruction(word, rest)
+            || (word == b".include" && rest.starts_with(b"\""))
+            || (word.ends_with(b":") && {
+                let (word, rest) = split_word(rest);
+                is_instruction(word, rest)
+            })
+    };
+    let is_x86 = |(_, rest): (&[u8], &[u8])| {
+        [b"%rax", b"%eax", b"%rsp", b"%rdi"].iter().any(|name| memmem::find(rest, *name).is_some())
+    };
+    statements(text).any(is_ours) && !statements(text).any(is_x86)
+}
+
+/// `llvm-objdump` starts with the file's name and format.
+fn is_disassembly(text: &[u8]) -> bool {
+    let first = text.trim_ascii_start().split(|&byte| byte == b'\n').next().unwrap_or_default();
+    first.trim_ascii_end().ends_with(b"file format elf64-amdgpu")
+}
+
+fn is_instruction(word: &[u8], operands: &[u8]) -> bool {
+    let is_name = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
+    let starts = |prefix: &&[u8]| {
+        word.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix))
+    };
+    let has_register = || {
+        let mut tokens = operands.split(|byte| b", \t".contains(byte));
+        tokens.any(|token| match token {
+            [b'v' | b's' | b'a', b'[' | b'0'..=b'9', ..] | b"m0" => true,
+            _ => token.starts_with(b"vcc") || token.starts_with(b"exec"),
+        })
+    };
+    MNEMONIC_PREFIXES.iter().any(starts)
+        && word.iter().all(is_name)
+        && !matches!(operands, [b'=' | b'(', ..] | [_, b'=', ..])
+        && (BARE_MNEMONICS.iter().any(starts) || has_register())
+}
+
+fn split_word(line: &[u8]) -> (&[u8], &[u8]) {
+    let end = line.iter().position(|byte| byte.is_ascii_whitespace() || b";/".contains(byte));
+    let (word, rest) = line.split_at(end.unwrap_or(line.len()));
+    (word, rest.trim_ascii())
+}
+
+/// The first word and the rest of each line that is not a comment.
+fn statements(mut text: &[u8]) -> impl Iterator<Item = (&[u8], &[u8])> {
+    std::iter::from_fn(move || {
+        loop {
+            text = text.trim_ascii_start();
+            if let Some(comment) = text.strip_prefix(b"/*") {
+                text = &comment[memmem::find(comment, b"*/")? + 2..];
+                continue;
+            }
+            let line;
+            (line, text) = text.split_at(memchr::memchr2(b'\n', b'\r', text).unwrap_or(text.len()));
+            match line {
+                [] => return None,
+                [b';' | b'#', ..] | [b'/', b'/', ..] => {}
+                _ => return Some(split_word(line)),
+            }
+        }
+    })
+}
+
+/// The part of bundled text for each AMD target.
+pub(crate) fn expand_bundled(text: &Bytes, origin: &Origin) -> Vec<Node> {
+    let (mut nodes, mut offset, mut line) = (Vec::new(), 0, 1);
+    let count_lines = |text: &[u8]| memchr::memchr_iter(b'\n', text).count() as u32;
+    while let Some(gap) = memmem::find(&text[offset..], PART_START) {
+        line += count_lines(&text[offset..offset + gap]);
+        let rest = text.tail(offset + gap + PART_START.len());
+        let id_len = memchr::memchr(b'\n', &rest).map_or(rest.len(), |at| at + 1);
+        let id = String::from_utf8_lossy(rest[..id_len].trim_ascii());
+        let Some(len) = memmem::find(&rest[id_len..], PART_END) else {
+            let detail = format!("the part that starts at line {line} has no end");
+            nodes.push(Node::Failed(Cause::corrupt("or truncated bundle", detail).at(origin)));
+            break;
+        };
+        let part = rest.tail(id_len).head(len);
+        let first_line = line + 1;
+        line = first_line + count_lines(&part);
+        offset += gap + PART_START.len() + id_len + len;
+        if bundle::is_for_amd(&id) {
+            let origin = origin.join(Step::Entry(nodes.len() as u32 + 1));
+            let object = CodeObject::bundled(Kind::Assembly, origin, &id, Packed::Stored(part));
+            nodes.push(Node::Found(CodeObject { first_line, ..object }));
+        }
+    }
+    nodes
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_whole_program_is_taken_unasked() {
+        let program = "/* a\n licence */\n.amdgcn_target \"gfx942\"\nk:\n s_endpgm\n";
+        let listing = "\nk.co:\tfile format elf64-amdgpu\r\n";
+        for (text, is_whole, is_named) in [
+            (program, true, true),
+            (listing, true, false),
+            (".macro m\n.amdhsa_kernel k\ns_endpgm\n.endm\n", false, true),
+            ("again: V_MOV_B32 v0, 1\n", false, true),
+            (".include \"body.inc\"\n", false, true),
+            (".include \"body.inc\"\nmovq %rdi, %rax\n", false, false),
+            ("/*\n v_mov_b32 v0, 1\n*/\nv_total = v1;\ns_wait (1);\n", false, false),
+        ] {
+            let text = text.as_bytes();
+            assert_eq!(
+                (may_start(text) && is_program(text), is_fragment(text)),
+                (is_whole, is_named)
+            );
+        }
+    }
+}
