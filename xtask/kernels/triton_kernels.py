@@ -1,7 +1,10 @@
 """Compiles matmul and attention kernels into TRITON_CACHE_DIR, with no GPU.
 
-They reach wgmma on sm_90, tcgen05 on sm_100, and TMA on both.
+They reach wgmma on sm_90, tcgen05 on sm_100, and TMA on both. With the argument `hip` they are
+built for AMD instead, and reach MFMA and WMMA.
 """
+
+import sys
 
 import triton
 import triton.language as tl
@@ -10,6 +13,7 @@ from triton.compiler import ASTSource
 
 ARCHITECTURES = (80, 89, 90, 100, 103, 120)
 OLDEST_WITH_FP8 = 89
+AMD_WAVE_SIZES = {"gfx90a": 64, "gfx942": 64, "gfx950": 64, "gfx1100": 32, "gfx1201": 32}
 
 
 @triton.jit
@@ -45,7 +49,7 @@ def attention(
     tl.atomic_add(c + rows[:, None] * 64 + depth, (total / weight[:, None]).to(tl.bfloat16))
 
 
-def compile_kernel(kernel: triton.JITFunction, element: str, architecture: int) -> None:
+def compile_kernel(kernel: triton.JITFunction, element: str, target: GPUTarget, tile: int) -> None:
     signature = {
         "a": f"*{element}",
         "b": f"*{element}",
@@ -54,17 +58,23 @@ def compile_kernel(kernel: triton.JITFunction, element: str, architecture: int) 
         "TILE": "constexpr",
     }
     aligned = {(argument,): [["tt.divisibility", 16]] for argument in range(4)}
-    source = ASTSource(kernel, signature, {"TILE": 128}, aligned)
-    triton.compile(source, target=GPUTarget("cuda", architecture, 32), options={"num_warps": 4})
+    source = ASTSource(kernel, signature, {"TILE": tile}, aligned)
+    triton.compile(source, target=target, options={"num_warps": 4})
 
 
 def main() -> None:
+    if sys.argv[1:] == ["hip"]:
+        for processor, wave_size in AMD_WAVE_SIZES.items():
+            target = GPUTarget("hip", processor, wave_size)
+            compile_kernel(attention, "fp16", target, 64)
+            compile_kernel(matmul, "bf16", target, 64)
+        return
     for architecture in ARCHITECTURES:
-        compile_kernel(attention, "fp16", architecture)
-        compile_kernel(
-            matmul, "fp8e4nv" if architecture >= OLDEST_WITH_FP8 else "bf16", architecture
-        )
-        compile_kernel(matmul, "fp32", architecture)
+        target = GPUTarget("cuda", architecture, 32)
+        narrow = "fp8e4nv" if architecture >= OLDEST_WITH_FP8 else "bf16"
+        compile_kernel(attention, "fp16", target, 128)
+        compile_kernel(matmul, narrow, target, 128)
+        compile_kernel(matmul, "fp32", target, 128)
 
 
 if __name__ == "__main__":

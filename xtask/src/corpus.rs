@@ -21,10 +21,16 @@ pub enum Package {
     WarpLang,
     /// A compiler, for kernels of our own
     Triton,
+    /// AMD. 8 MB from Debian, for gfx803 to gfx1030
+    Rocrand,
+    /// AMD. 1.3 GB from Debian once unpacked, so CI leaves it out
+    Rocsparse,
+    /// AMD. 40 MB, with hand-written kernels for gfx942 and gfx950
+    Aiter,
 }
 
 impl Package {
-    /// The name and version, as pip takes them.
+    /// The name and version, as pip or apt takes them.
     pub fn pin(self) -> &'static str {
         match self {
             Self::Bitsandbytes => "bitsandbytes==0.50.2",
@@ -32,6 +38,9 @@ impl Package {
             Self::Xgboost => "xgboost==3.2.0",
             Self::WarpLang => "warp-lang==1.20.1",
             Self::Triton => "triton==3.9.0",
+            Self::Rocrand => "librocrand1=5.3.3-4",
+            Self::Rocsparse => "librocsparse0=5.3.0+dfsg-2",
+            Self::Aiter => "amd-aiter==0.1.7.post2.dev18",
         }
     }
 
@@ -50,8 +59,11 @@ impl Package {
             .path())
     }
 
-    /// The folder that the wheel is unpacked in, which also serves as `PYTHONPATH`.
+    /// The folder that the package is unpacked in, which also serves as `PYTHONPATH`.
     pub fn folder(self) -> Result<PathBuf> {
+        if matches!(self, Self::Rocrand | Self::Rocsparse) {
+            return install::debian(self.name(), self.pin());
+        }
         let wheel = self.wheel()?;
         install::once(self.name(), &[self.pin()], |folder: &Path| {
             process::run(
@@ -76,8 +88,26 @@ impl Package {
                 .into(),
             Self::Xgboost => vec!["xgboost/lib/libxgboost.so".to_owned()],
             Self::WarpLang => vec!["warp/bin/warp.so".to_owned()],
-            Self::Triton => Vec::new(),
+            Self::Triton | Self::Rocrand | Self::Rocsparse | Self::Aiter => Vec::new(),
         };
+        self.paths(&names)
+    }
+
+    /// The libraries, or for AITER the folder, that hold the project's AMD kernels. Oldest first.
+    pub fn amd_libraries(self) -> Result<Vec<PathBuf>> {
+        let names: Vec<String> = match self {
+            Self::Bitsandbytes => [64, 70, 71, 72, 714, 715]
+                .map(|rocm| format!("bitsandbytes/libbitsandbytes_rocm{rocm}.so"))
+                .into(),
+            Self::Rocrand => vec!["usr/lib/x86_64-linux-gnu/librocrand.so.1.1".to_owned()],
+            Self::Rocsparse => vec!["usr/lib/x86_64-linux-gnu/librocsparse.so.0.1".to_owned()],
+            Self::Aiter => vec!["aiter_meta/hsa".to_owned()],
+            Self::SglKernel | Self::Xgboost | Self::WarpLang | Self::Triton => Vec::new(),
+        };
+        self.paths(&names)
+    }
+
+    fn paths(self, names: &[String]) -> Result<Vec<PathBuf>> {
         let folder = self.folder()?;
         Ok(names.iter().map(|name| folder.join(name)).collect())
     }

@@ -49,3 +49,13 @@ pub fn wheels(name: &str, pins: &[&str]) -> Result<PathBuf> {
         process::run(pip("install").args(["--no-compile", "--target"]).arg(folder).args(pins))
     })
 }
+
+/// Unpacks a Debian package into the folder `name`, without installing it or what it depends on.
+pub fn debian(name: &str, pin: &str) -> Result<PathBuf> {
+    once(name, &[pin], |folder| {
+        let scratch = tempfile::tempdir_in(workspace::downloads())?;
+        process::stdout(Command::new("apt-get").args(["download", pin]).current_dir(&scratch))?;
+        let package = fs::read_dir(&scratch)?.next().context("apt-get downloaded nothing")??;
+        process::run(Command::new("dpkg").arg("-x").arg(package.path()).arg(folder))
+    })
+}

@@ -1,9 +1,12 @@
 //! Development tasks, run as `cargo xtask TASK`. Each task has a file of its own.
 
+mod amd_fixtures;
+mod amd_resources;
 mod bench;
 mod corpus;
 mod cubins;
 mod fixtures;
+mod hsacos;
 mod install;
 mod kernels;
 mod learn;
@@ -32,10 +35,14 @@ enum Task {
     Page,
     /// Time a release build beside its peers
     Bench(bench::Options),
-    /// Compare names, registers, shared memory and stack with cuobjdump -res-usage
+    /// Compare names, registers, shared memory and stack with cuobjdump -res-usage or llvm-readelf
     Resources(resources::Options),
     /// Compile the samples and the test fixtures again
-    Fixtures,
+    Fixtures {
+        /// Only those for AMD
+        #[arg(long)]
+        amd: bool,
+    },
     /// Install pinned vendor tools and packages under target/, and print where they are
     Setup(setup::Options),
     /// Make decoder tables from what a vendor tool prints
@@ -52,7 +59,10 @@ fn main() -> Result<()> {
         Task::Page => page::run(),
         Task::Bench(options) => options.run(),
         Task::Resources(options) => options.run(),
-        Task::Fixtures => fixtures::run().and_then(|()| recorded::run()),
+        Task::Fixtures { amd: true } => amd_fixtures::run(),
+        Task::Fixtures { amd: false } => {
+            amd_fixtures::run().and_then(|()| fixtures::run()).and_then(|()| recorded::run())
+        }
         Task::Setup(options) => options.run(),
         Task::Learn(set) => set.run(),
         Task::Verify(set) => set.run(),

@@ -1,5 +1,5 @@
 //! `cargo xtask resources`: compares names, registers, shared memory and stack with
-//! `cuobjdump -res-usage`.
+//! `cuobjdump -res-usage`, or for AMD with `llvm-readelf --notes`.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,7 +9,7 @@ use isascope::{Kind, Resources, Step};
 
 use crate::corpus::Package;
 use crate::tools::{self, Toolkit};
-use crate::{cubins, process};
+use crate::{amd_resources, cubins, hsacos, process};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -25,18 +25,23 @@ pub struct Options {
 type Usage = (String, [String; 3]);
 
 impl Options {
-    pub fn run(mut self) -> Result<()> {
+    pub fn run(self) -> Result<()> {
+        let has_amd_code = |path: &PathBuf| hsacos::walk(path).any(|found| found.is_ok());
+        let (mut amd, mut nvidia): (Vec<_>, Vec<_>) =
+            self.paths.into_iter().partition(has_amd_code);
         for package in self.package {
-            self.paths.extend(package.libraries()?);
+            nvidia.extend(package.libraries()?);
+            amd.extend(package.amd_libraries()?);
         }
-        check(&self.paths)
+        check(&nvidia)?;
+        amd_resources::check(&amd)
     }
 }
 
 /// Fails at the first file where the two differ.
 pub fn check(paths: &[PathBuf]) -> Result<()> {
-    let cuda = tools::cuda13()?;
     for path in paths {
+        let cuda = tools::cuda13()?;
         let (equal, refused) =
             check_file(&cuda, path).with_context(|| path.display().to_string())?;
         ensure!(equal > 0, "{}: nothing to compare", path.display());

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::corpus::Package;
-use crate::{cubins, tools};
+use crate::{cubins, hsacos, tools};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -17,6 +17,11 @@ impl Options {
             println!("{}", toolkit.bin().display());
         }
         for package in self.packages {
+            for library in package.amd_libraries()? {
+                let count =
+                    hsacos::walk(&library).try_fold(0, |count, found| found.map(|_| count + 1))?;
+                println!("{}: {count} code objects", library.display());
+            }
             for library in package.libraries()? {
                 let (mut functions, mut code_bytes) = (0, 0);
                 for found in cubins::walk(&library) {

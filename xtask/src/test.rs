@@ -4,12 +4,13 @@ use anyhow::{Result, ensure};
 
 use crate::corpus::Package;
 use crate::verify::{self, Check};
-use crate::{kernels, page, process, resources, tools, workspace};
+use crate::{amd_resources, kernels, page, process, resources, tools, workspace};
 
 /// What the tests with a marker in their name need on `PATH`, beyond what the task installs.
-const NEEDS: [(&str, &[&str]); 6] = [
+const NEEDS: [(&str, &[&str]); 7] = [
     (CUDA12, &["micromamba"]),
     (PAGE, &["npm", "chromium"]),
+    (LLVM22, &tools::LLVM22_PROGRAMS),
     ("with_clang", &["clang", "clang++", "ld.lld", "lld-link"]),
     ("with_cmake", &["cmake", "ninja", "make"]),
     ("with_graphviz", &["dot"]),
@@ -18,6 +19,9 @@ const NEEDS: [(&str, &[&str]); 6] = [
 
 /// These need [`tools::cuda12_disassemblers`].
 const CUDA12: &str = "with_cuda12_disassemblers";
+
+/// These need [`tools::llvm22`].
+const LLVM22: &str = "with_llvm22";
 
 /// These are the tests of [`page::run`].
 const PAGE: &str = "of the page";
@@ -57,6 +61,12 @@ impl Options {
 
         resources::check(&Package::Bitsandbytes.libraries()?)?;
         verify_decoder(has_cuda12)?;
+        if runs(LLVM22) {
+            let mut libraries = Package::Rocrand.amd_libraries()?;
+            libraries.extend(Package::Bitsandbytes.amd_libraries()?.pop());
+            libraries.push(kernels::amd()?);
+            amd_resources::check(&libraries)?;
+        }
 
         for (marker, lacking) in left_out {
             println!("Left out: the tests {}, for want of {lacking}.", marker.replace('_', " "));

@@ -1,4 +1,5 @@
 //! NVIDIA's tools at pinned versions. Each function installs its tools on first use.
+//! LLVM is the system's.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -21,6 +22,16 @@ const CUDA13: [&str; 7] = [
 ];
 const CUDA12_DISASSEMBLERS: [&str; 2] = ["cuda-nvdisasm=12.9.88", "cuda-cuobjdump=12.9.82"];
 const CUDA12_PTXAS: [&str; 1] = ["nvidia-cuda-nvcc-cu12==12.6.85"];
+
+/// What [`llvm22`] needs on `PATH`.
+pub const LLVM22_PROGRAMS: [&str; 6] = [
+    "clang-22",
+    "clang-offload-bundler-22",
+    "ld.lld-22",
+    "llvm-mc-22",
+    "llvm-objdump-22",
+    "llvm-readelf-22",
+];
 
 /// The oldest SM number that CUDA 13 takes.
 const OLDEST_IN_CUDA13: u16 = 75;
@@ -51,6 +62,29 @@ impl Toolkit {
         command.env_remove("NVDISASM_PATH");
         command
     }
+}
+
+/// LLVM 22's programs, which have been found on `PATH`.
+#[derive(Clone, Copy, Debug)]
+pub struct Llvm22(());
+
+impl Llvm22 {
+    /// A command for one program, such as `llvm-objdump`.
+    pub fn command(self, program: &str) -> Command {
+        Command::new(format!("{program}-22"))
+    }
+}
+
+/// LLVM 22, the reference for AMD's code.
+pub fn llvm22() -> Result<Llvm22> {
+    for program in LLVM22_PROGRAMS {
+        ensure!(
+            process::exists(program),
+            "{program} is not on PATH; on Debian, install llvm-22, llvm-22-dev, clang-22, \
+             clang-tools-22 and lld-22"
+        );
+    }
+    Ok(Llvm22(()))
 }
 
 /// CUDA 13.5: `nvcc`, `ptxas`, `fatbinary`, `nvdisasm` and `cuobjdump`.

@@ -47,13 +47,13 @@ pub(crate) fn is_bundled(text: &[u8]) -> bool {
     text.trim_ascii_start().starts_with(PART_START)
 }
 
-/// Whether a text that starts so is worth reading to its end.
+/// Whether a text starts as a whole program does. A fragment may start with an instruction.
 pub(crate) fn may_start(head: &[u8]) -> bool {
     !head.contains(&0)
         && (is_disassembly(head)
-            || statements(head).next().is_some_and(|(word, rest)| {
+            || statements(head).next().is_some_and(|(word, _)| {
                 let is_directive = matches!(word, [b'.', b'a'..=b'z', ..]);
-                is_directive || word.ends_with(b":") || is_instruction(word, rest)
+                is_directive || word.ends_with(b":")
             }))
 }
 

@@ -4,6 +4,7 @@
 //! the `vendor` module, asked for while the test runs.
 
 mod addkernels;
+mod amd;
 mod bad_input;
 mod build;
 mod containers;

@@ -5,6 +5,7 @@ use std::num::NonZeroUsize;
 use isascope::{Decoder, Kind, Reader};
 use object::BinaryFormat;
 
+use crate::amd::compressed;
 use crate::build::{archive, elf, object_file, pe, wheel};
 use crate::support::bytes;
 
@@ -20,12 +21,18 @@ fn binary_seeds() -> Vec<Vec<u8>> {
         "speed.fatbin",
         "group.fatbin",
         "lto.fatbin",
+        "amd/v2.o",
+        "amd/v5.hsaco",
+        "amd/plain.hipfb",
+        "amd/rdc-new.o",
     ];
     let containers = [
         archive(&[("k.obj", &object_file(BinaryFormat::Coff, &[(".nv_fatbin", &fatbin)]))]),
         pe(".nv_fatbin", &fatbin),
         wheel(&[("k.so", &library)]),
         library,
+        compressed(1, true),
+        compressed(3, false),
     ];
     files.into_iter().map(bytes).chain(containers).collect()
 }
@@ -65,7 +72,7 @@ fn no_mutation_causes_a_panic() {
         state ^= state << 17;
         (state >> 16) as usize % below
     };
-    let texts = ["calls.nvdisasm.sass", "mark-12.6-sm_90a.cubin.sass"].map(bytes);
+    let texts = ["calls.nvdisasm.sass", "mark-12.6-sm_90a.cubin.sass", "amd/bundled.s"].map(bytes);
     let ptx = b".version 8.0\n.target sm_80 // a\n.file 1 \"a\"\n/* b */ .entry k(.param .u64 p) { ret; }".to_vec();
     for (index, seed) in binary_seeds().into_iter().chain(texts).chain([ptx]).enumerate() {
         let mut rejected = 0;
