@@ -9,16 +9,19 @@ use isascope::{Kind, Resources, Step};
 
 use crate::corpus::Package;
 use crate::tools::{self, Toolkit};
-use crate::{amd_resources, cubins, hsacos, process};
+use crate::{amd_resources, cubins, hsacos, kernels, process};
 
 #[derive(clap::Args)]
 pub struct Options {
     /// Files to compare
-    #[arg(required_unless_present = "package")]
+    #[arg(required_unless_present_any = ["package", "own_amd"])]
     paths: Vec<PathBuf>,
     /// Packages of the corpus to compare
     #[arg(long, value_delimiter = ',')]
     package: Vec<Package>,
+    /// Compile our own AMD kernels, and compare those
+    #[arg(long)]
+    own_amd: bool,
 }
 
 /// A function's name, then its REG, STACK and SHARED as `cuobjdump` spells them.
@@ -33,6 +36,7 @@ impl Options {
             nvidia.extend(package.libraries()?);
             amd.extend(package.amd_libraries()?);
         }
+        amd.extend(self.own_amd.then(kernels::amd).transpose()?);
         check(&nvidia)?;
         amd_resources::check(&amd)
     }

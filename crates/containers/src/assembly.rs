@@ -139,14 +139,19 @@ fn statements(mut text: &[u8]) -> impl Iterator<Item = (&[u8], &[u8])> {
     })
 }
 
+/// The position of the last byte of each line, whichever way lines end.
+fn line_ends(text: &[u8]) -> impl Iterator<Item = usize> {
+    memchr::memchr2_iter(b'\n', b'\r', text).filter(|&at| !text[at..].starts_with(b"\r\n"))
+}
+
 /// The part of bundled text for each AMD target.
 pub(crate) fn expand_bundled(text: &Bytes, origin: &Origin) -> Vec<Node> {
     let (mut nodes, mut offset, mut line) = (Vec::new(), 0, 1);
-    let count_lines = |text: &[u8]| memchr::memchr_iter(b'\n', text).count() as u32;
+    let count_lines = |text: &[u8]| line_ends(text).count() as u32;
     while let Some(gap) = memmem::find(&text[offset..], PART_START) {
         line += count_lines(&text[offset..offset + gap]);
         let rest = text.tail(offset + gap + PART_START.len());
-        let id_len = memchr::memchr(b'\n', &rest).map_or(rest.len(), |at| at + 1);
+        let id_len = line_ends(&rest).next().map_or(rest.len(), |at| at + 1);
         let id = String::from_utf8_lossy(rest[..id_len].trim_ascii());
         let Some(len) = memmem::find(&rest[id_len..], PART_END) else {
             let detail = format!("the part that starts at line {line} has no end");
@@ -169,6 +174,19 @@ pub(crate) fn expand_bundled(text: &Bytes, origin: &Origin) -> Vec<Node> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_part_of_bundled_text_keeps_its_line_and_target() {
+        let text = "\n# __CLANG_OFFLOAD_BUNDLE____START__ hip-amdgcn-amd-amdhsa--gfx942\ns_nop 0\n\
+                    # __CLANG_OFFLOAD_BUNDLE____END__ hip-amdgcn-amd-amdhsa--gfx942\n";
+        for ending in ["\n", "\r\n", "\r"] {
+            let walk = crate::Walk::bytes("k.s", text.repeat(2).replace('\n', ending).into());
+            let parts = walk
+                .map(Result::unwrap)
+                .map(|part| format!("{} {}", part.first_line, part.arch().unwrap()));
+            assert_eq!(Vec::from_iter(parts), ["3 gfx942", "7 gfx942"]);
+        }
+    }
 
     #[test]
     fn only_a_whole_program_is_taken_unasked() {

@@ -120,6 +120,22 @@ impl CodeObject {
         labels.collect()
     }
 
+    /// What `llvm-objdump` prints as the operand of a branch to an address in a function's section,
+    /// which may lie outside the function.
+    pub fn branch_operand<'image>(
+        &self,
+        image: &'image [u8],
+        function: &Function,
+        address: u64,
+    ) -> Option<Cow<'image, str>> {
+        let place = (function.section_index, address);
+        let from = &self.symbols[self.symbols.partition_point(|symbol| symbol.place() < place)..];
+        let mut there = from.iter().take_while(|symbol| symbol.place() == place);
+        there
+            .find(|symbol| symbol.is_untyped)
+            .map(|symbol| String::from_utf8_lossy(&image[symbol.name.clone()]))
+    }
+
     /// The relocations in a function and its padding, by offset.
     pub fn relocations(&self, image: &[u8], function: &Function) -> Result<Vec<Relocation>, Error> {
         if !self.is_relocatable {
