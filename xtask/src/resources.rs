@@ -1,5 +1,5 @@
 //! `cargo xtask resources`: compares names, registers, shared memory and stack with
-//! `cuobjdump -res-usage`.
+//! `cuobjdump -res-usage`, or for AMD with `llvm-readelf --notes`.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,34 +9,43 @@ use isascope::{Kind, Resources, Step};
 
 use crate::corpus::Package;
 use crate::tools::{self, Toolkit};
-use crate::{cubins, process};
+use crate::{amd_resources, cubins, hsacos, kernels, process};
 
 #[derive(clap::Args)]
 pub struct Options {
     /// Files to compare
-    #[arg(required_unless_present = "package")]
+    #[arg(required_unless_present_any = ["package", "own_amd"])]
     paths: Vec<PathBuf>,
     /// Packages of the corpus to compare
     #[arg(long, value_delimiter = ',')]
     package: Vec<Package>,
+    /// Compile our own AMD kernels, and compare those
+    #[arg(long)]
+    own_amd: bool,
 }
 
 /// A function's name, then its REG, STACK and SHARED as `cuobjdump` spells them.
 type Usage = (String, [String; 3]);
 
 impl Options {
-    pub fn run(mut self) -> Result<()> {
+    pub fn run(self) -> Result<()> {
+        let has_amd_code = |path: &PathBuf| hsacos::walk(path).any(|found| found.is_ok());
+        let (mut amd, mut nvidia): (Vec<_>, Vec<_>) =
+            self.paths.into_iter().partition(has_amd_code);
         for package in self.package {
-            self.paths.extend(package.libraries()?);
+            nvidia.extend(package.libraries()?);
+            amd.extend(package.amd_libraries()?);
         }
-        check(&self.paths)
+        amd.extend(self.own_amd.then(kernels::amd).transpose()?);
+        check(&nvidia)?;
+        amd_resources::check(&amd)
     }
 }
 
 /// Fails at the first file where the two differ.
 pub fn check(paths: &[PathBuf]) -> Result<()> {
-    let cuda = tools::cuda13()?;
     for path in paths {
+        let cuda = tools::cuda13()?;
         let (equal, refused) =
             check_file(&cuda, path).with_context(|| path.display().to_string())?;
         ensure!(equal > 0, "{}: nothing to compare", path.display());
