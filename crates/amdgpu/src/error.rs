@@ -24,6 +24,9 @@ pub enum Error {
     /// Its instructions cannot be decoded.
     #[error("there is no decoder for {0}")]
     NoDecoder(isascope_model::Gfx),
+    /// Another decoder than ours was asked for.
+    #[error("`--decoder vendor` is only for NVIDIA's code")]
+    NoVendorDecoder,
 }
 
 impl Error {

@@ -133,6 +133,13 @@ impl Module {
         }
     }
 
+    pub(crate) fn hsaco(&self) -> Option<&amdgpu::CodeObject> {
+        match &self.code {
+            Code::Hsaco(hsaco) => Some(hsaco),
+            _ => None,
+        }
+    }
+
     /// Why it has no instructions to show, if it has none.
     pub(crate) fn opacity(&self) -> Option<Error> {
         matches!(self.code, Code::Opaque).then(|| self.opaque())
@@ -149,7 +156,14 @@ impl Module {
                 .listing(&self.image, index)
                 .map(Disassembly::new)
                 .map_err(|cause| self.error(cause)),
-            Code::Hsaco(hsaco) => Err(self.error(amdgpu::Error::NoDecoder(hsaco.gfx))),
+            Code::Hsaco(_) if decoder == Decoder::Vendor => {
+                Err(self.error(amdgpu::Error::NoVendorDecoder))
+            }
+            Code::Hsaco(hsaco) => {
+                let result = hsaco.disassemble(&self.image, &hsaco.functions[index]);
+                let (listing, unknown) = result.map_err(|cause| self.error(cause))?;
+                Ok(Disassembly { unknown, ..Disassembly::new(listing) })
+            }
             Code::Opaque => Err(self.opaque()),
         }
     }
@@ -168,7 +182,13 @@ impl Module {
             Code::Ptx(ptx) => {
                 Ok((ptx.effects(&self.image, index).map_err(|cause| self.error(cause))?, None))
             }
-            Code::Hsaco(hsaco) => Err(self.error(amdgpu::Error::NoDecoder(hsaco.gfx))),
+            Code::Hsaco(hsaco) => {
+                let disassembly = self.disassemble(index, decoder)?;
+                Ok((
+                    hsaco.effects(&hsaco.functions[index], &disassembly.listing),
+                    Some(disassembly),
+                ))
+            }
             Code::Opaque => Err(self.opaque()),
         }
     }
@@ -180,13 +200,20 @@ impl Module {
         listing: &mut Listing,
         demangled: &str,
     ) -> Result<(), Error> {
-        // Source text has its own labels and names.
-        let Some(sass) = self.sass() else { return Ok(()) };
-        let declared = match &self.kernels[index].launch {
-            Some(launch) => launch.parameters.clone(),
-            None => demangle::parameters(demangled),
-        };
-        sass.annotate(index, listing, &declared).map_err(|cause| self.error(cause))
+        match &self.code {
+            Code::Sass(sass) => {
+                let declared = match &self.kernels[index].launch {
+                    Some(launch) => launch.parameters.clone(),
+                    None => demangle::parameters(demangled),
+                };
+                sass.annotate(index, listing, &declared).map_err(|cause| self.error(cause))
+            }
+            Code::Hsaco(hsaco) => hsaco
+                .annotate(&self.image, &hsaco.functions[index], listing)
+                .map_err(|cause| self.error(cause)),
+            // Source text has its own labels and names.
+            Code::Ptx(_) | Code::Opaque => Ok(()),
+        }
     }
 }
 

@@ -1,21 +1,50 @@
 //! One machine instruction.
 
 /// An instruction's bits.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, Eq)]
 pub struct Encoding {
-    bytes: [u8; 16],
+    /// Those past `len` mean nothing.
+    bytes: [u8; MAX_BYTES],
     len: u8,
+}
+
+/// The length of AMD's longest image instructions.
+const MAX_BYTES: usize = 20;
+
+impl PartialEq for Encoding {
+    fn eq(&self, other: &Self) -> bool {
+        self.bytes() == other.bytes()
+    }
+}
+
+impl std::hash::Hash for Encoding {
+    fn hash<Hasher: std::hash::Hasher>(&self, hasher: &mut Hasher) {
+        self.bytes().hash(hasher);
+    }
 }
 
 impl Encoding {
     /// A 128-bit instruction.
     pub fn from_u128(word: u128) -> Self {
-        Self { bytes: word.to_le_bytes(), len: 16 }
+        Self::from_start_of(&word.to_le_bytes(), 16)
     }
 
     /// A 64-bit instruction.
     pub fn from_u64(word: u64) -> Self {
-        Self { bytes: u128::from(word).to_le_bytes(), len: 8 }
+        Self::from_start_of(&word.to_le_bytes(), 8)
+    }
+
+    /// The instruction in the first `len` bytes of some code.
+    #[doc(hidden)]
+    #[inline]
+    pub fn from_start_of(code: &[u8], len: usize) -> Self {
+        // A copy of fixed length is far quicker.
+        let bytes = code.first_chunk().copied().unwrap_or_else(|| {
+            let mut bytes = [0; MAX_BYTES];
+            bytes[..code.len()].copy_from_slice(code);
+            bytes
+        });
+        Self { bytes, len: len.min(MAX_BYTES) as u8 }
     }
 
     /// The bytes in memory order. Empty if the input was text without them.
@@ -75,4 +104,4 @@ impl Instruction {
     }
 }
 
-const _: () = assert!(size_of::<Instruction>() <= 48, "libraries hold millions of these");
+const _: () = assert!(size_of::<Instruction>() <= 52, "libraries hold millions of these");

@@ -25,6 +25,8 @@ pub enum NoteKind {
     Targets,
     /// That the instruction spills a register or refills it.
     Spill,
+    /// The comment that the source text has beside it.
+    Comment,
 }
 
 impl NoteKind {
@@ -35,6 +37,7 @@ impl NoteKind {
             Self::Relocation => "relocation",
             Self::Targets => "targets",
             Self::Spill => "spill",
+            Self::Comment => "comment",
         }
     }
 }
@@ -87,6 +90,22 @@ impl Listing {
         write_text(&mut self.text);
         instruction.text_end = self.text.len() as u32;
         self.instructions.push(instruction);
+    }
+
+    /// Adds the instruction that `decode` returns, with the text that it appends.
+    #[doc(hidden)]
+    #[inline]
+    pub fn push_written(
+        &mut self,
+        decode: impl FnOnce(&mut Vec<u8>) -> Instruction,
+    ) -> &Instruction {
+        let text_start = self.text.len() as u32;
+        let instruction = decode(&mut self.text);
+        self.instructions.push_mut(Instruction {
+            text_start,
+            text_end: self.text.len() as u32,
+            ..instruction
+        })
     }
 
     /// Records the line of the instruction that was just added. Either all have one, or none.

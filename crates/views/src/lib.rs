@@ -10,6 +10,7 @@ pub mod listing;
 pub mod liveness;
 mod name;
 mod number;
+pub mod objdump;
 mod paint;
 pub mod stats;
 mod table;

@@ -27,6 +27,11 @@ pub fn write(out: &mut Vec<u8>, paint: Paint, subject: &Subject<'_>, excerpt: Ex
             Some(line) => line.to_string().len(),
             None => offset_digits(last.offset),
         }),
+        guard_width: if subject.kernel.kind.instruction_set() == "AMDGPU" {
+            0
+        } else {
+            GUARD_WIDTH
+        },
         has_controls: instructions.iter().any(|instruction| instruction.controls.is_some()),
     };
     if matches.is_some() {
@@ -48,7 +53,11 @@ pub fn write(out: &mut Vec<u8>, paint: Paint, subject: &Subject<'_>, excerpt: Ex
     }
     labels.for_each(|label| write_label(out, paint, label));
     if padding > 0 {
-        paint.text(out, Tone::Faint, &format!("  ({} of padding)", counted(padding, "NOP")));
+        paint.text(
+            out,
+            Tone::Faint,
+            &format!("  ({} of padding)", counted(padding, "instruction")),
+        );
         out.push(b'\n');
     }
     out.push(b'\n');
@@ -114,6 +123,7 @@ struct Lines<'listing> {
     /// The width of the first column, which has the line in source text, or else the offset.
     place_digits: usize,
     has_controls: bool,
+    guard_width: usize,
 }
 
 impl Lines<'_> {
@@ -174,14 +184,17 @@ impl Lines<'_> {
 
     /// Returns the width written.
     fn write_text(&self, out: &mut Vec<u8>, instruction: &Instruction) -> usize {
-        let target = instruction.target.filter(|_| !self.listing.is_source());
+        // PTX names its targets itself.
+        let is_named = self.listing.is_source() && instruction.encoding.bytes().is_empty();
+        let target = instruction.target.filter(|_| !is_named);
         let label = target.and_then(|target| self.listing.label_at(target));
         let text = match label {
             Some(_) => self.listing.text_before_target(instruction).as_bytes(),
             None => self.listing.text_bytes(instruction).trim_ascii_end(),
         };
         let guard_end = text.starts_with(b"@").then(|| text.iter().position(|&byte| byte == b' '));
-        let indent = GUARD_WIDTH.saturating_sub(guard_end.flatten().map_or(0, |space| space + 1));
+        let indent =
+            self.guard_width.saturating_sub(guard_end.flatten().map_or(0, |space| space + 1));
         pad(out, indent);
         if instruction.is_unknown {
             self.paint.trusted(out, Tone::Alarm, text);

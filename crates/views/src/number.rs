@@ -1,15 +1,26 @@
 //! Numbers as text. The hexadecimal ones are written for every instruction, so they avoid `fmt`.
 
-/// Eight lower-case digits, worked out for all nibbles at once.
+/// Eight lower-case digits.
 #[inline]
 pub(crate) fn hex8(value: u32) -> [u8; 8] {
+    digits(value, b'a')
+}
+
+#[inline]
+pub(crate) fn upper_hex8(value: u32) -> [u8; 8] {
+    digits(value, b'A')
+}
+
+/// Works out all nibbles at once.
+#[inline]
+fn digits(value: u32, ten: u8) -> [u8; 8] {
     const ONES: u64 = 0x0101_0101_0101_0101;
     let mut spread = u64::from(value);
     spread = (spread | spread << 16) & 0x0000_ffff_0000_ffff;
     spread = (spread | spread << 8) & 0x00ff_00ff_00ff_00ff;
     spread = (spread | spread << 4) & (0x0f * ONES);
     let is_letter = ((spread + 6 * ONES) >> 4) & ONES;
-    (spread + u64::from(b'0') * ONES + is_letter * u64::from(b'a' - b'9' - 1)).to_be_bytes()
+    (spread + u64::from(b'0') * ONES + is_letter * u64::from(ten - b'9' - 1)).to_be_bytes()
 }
 
 /// The digits that an offset is printed with: at least four.

@@ -6,6 +6,7 @@
 mod descriptor;
 mod elf;
 mod facts;
+mod listing;
 mod metadata;
 mod metadata_v2;
 mod msgpack;
@@ -118,22 +119,6 @@ impl CodeObject {
             is_data: place.iter().all(|symbol| symbol.role == Role::Data),
         });
         labels.collect()
-    }
-
-    /// What `llvm-objdump` prints as the operand of a branch to an address in a function's section,
-    /// which may lie outside the function.
-    pub fn branch_operand<'image>(
-        &self,
-        image: &'image [u8],
-        function: &Function,
-        address: u64,
-    ) -> Option<Cow<'image, str>> {
-        let place = (function.section_index, address);
-        let from = &self.symbols[self.symbols.partition_point(|symbol| symbol.place() < place)..];
-        let mut there = from.iter().take_while(|symbol| symbol.place() == place);
-        there
-            .find(|symbol| symbol.is_untyped)
-            .map(|symbol| String::from_utf8_lossy(&image[symbol.name.clone()]))
     }
 
     /// The relocations in a function and its padding, by offset.

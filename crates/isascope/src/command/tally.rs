@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use isascope_amdgpu as amdgpu;
 use isascope_sass::{self as sass, Disassembly};
 use isascope_views::counted;
 
@@ -76,8 +77,10 @@ impl Tally {
                 self.unknown.add(instructions, arch, reason)
             }
             Event::Failed(error) => match error.cause() {
-                Cause::Sass(cause @ (sass::Error::NoTable { .. } | sass::Error::Vendor(_))) => {
-                    let is_same = |other: &Error| matches!(other.cause(), Cause::Sass(other) if other == cause);
+                Cause::Sass(sass::Error::NoTable { .. } | sass::Error::Vendor(_))
+                | Cause::Amdgpu(amdgpu::Error::NoDecoder(_) | amdgpu::Error::NoVendorDecoder) => {
+                    let cause = error.cause().to_string();
+                    let is_same = |other: &Error| other.cause().to_string() == cause;
                     match self.repeated.iter_mut().find(|(other, _)| is_same(other)) {
                         Some((_, kernels)) => *kernels += 1,
                         None => self.repeated.push((error, 1)),

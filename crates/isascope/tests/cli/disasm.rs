@@ -133,7 +133,7 @@ fn controls_have_a_column_and_padding_is_folded() {
         "  0040  0.....  .  . Y     4       IMAD.WIDE.U32 R2, R5, 0x4, R2\n",
     ];
     assert_contains(&listing, &lines);
-    assert!(listing.ends_with("BRA .L0\n  (14 NOPs of padding)\n\n"), "{listing}");
+    assert!(listing.ends_with("BRA .L0\n  (14 instructions of padding)\n\n"), "{listing}");
 }
 
 #[test]

@@ -34,6 +34,11 @@ pub(super) fn align<I: Iterator<Item = Result<Job, Error>>>(
     workers: &Workers,
     decoder: Decoder,
 ) -> impl Iterator<Item = Result<Job, Error>> + use<I> {
+    // Only NVIDIA's layout has a column to find. Other jobs need no thread for this stage.
+    let with_size = |job: Result<Job, Error>| match &job {
+        Ok(other) if other.batch.module.sass().is_none() => (0, job),
+        _ => with_size(job),
+    };
     let measure = move |job: Result<Job, Error>| job.map(|job| job.measured(decoder));
     let mut measured = workers.map(jobs.map(with_size), AHEAD_BYTES, measure);
     let (mut module, mut headings) = (VecDeque::<Job>::new(), Headings::default());
@@ -66,7 +71,7 @@ impl Job {
     fn measured(mut self, decoder: Decoder) -> Self {
         let Batch { module, kernels, .. } = &self.batch;
         let keeps = module.image.len() as u64 <= MAX_KEPT_BYTES;
-        for index in kernels.clone() {
+        for index in kernels.clone().filter(|_| module.sass().is_some()) {
             let result = module.disassemble(index, decoder);
             let column = result
                 .as_ref()

@@ -4,6 +4,7 @@
 
 mod headings;
 mod job;
+mod objdump;
 mod render;
 
 use std::sync::Arc;
@@ -43,7 +44,7 @@ enum Style {
     Default,
     /// As Triton's get_sass
     Triton,
-    /// As cuobjdump -sass
+    /// As cuobjdump -sass, or llvm-objdump -d
     Vendor,
 }
 

@@ -7,6 +7,7 @@ use isascope_views::{Excerpt, Paint, Subject, csv, cuobjdump, json, listing, tri
 use regex::bytes::Regex;
 
 use super::job::Job;
+use super::objdump;
 use crate::command::tally::{self, Event};
 use crate::demangle::demangle;
 use crate::{Decoder, Error, Instruction, Listing};
@@ -113,6 +114,9 @@ impl Renderer {
             Layout::Json => json::write_kernel(out, &subject, Some(excerpt)),
             Layout::Csv => csv::write_instructions(out, &subject, excerpt),
             Layout::Triton => triton::write_function(out, &kernel.name, excerpt),
+            Layout::Vendor if let Some(object) = module.hsaco() => {
+                objdump::write(out, module, object, index, excerpt)
+            }
             Layout::Vendor => {
                 let flags = module.sass().and_then(|sass| sass.header_flags());
                 cuobjdump::write_function(out, &kernel.name, flags, excerpt, job.column);

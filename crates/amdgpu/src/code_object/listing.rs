@@ -1,0 +1,97 @@
+//! The instructions of a code object's functions.
+
+use isascope_model::{Effects, Listing, Note, NoteKind};
+
+use super::{CodeObject, Function, Relocation};
+use crate::decode::{self, Code, Outside};
+use crate::{Error, effects, labels};
+
+impl CodeObject {
+    /// A function's instructions, and how many of them are unknown.
+    pub fn disassemble(
+        &self,
+        image: &[u8],
+        function: &Function,
+    ) -> Result<(Listing, usize), Error> {
+        let outside = |offset: i64| {
+            self.name_of(image, function, function.address.checked_add_signed(offset)?)
+        };
+        let code = Code {
+            bytes: &image[function.padded.clone()],
+            start: function.header_bytes,
+            end: function.code.len(),
+            labels: &self.labels(image, function),
+            outside: &outside,
+        };
+        code.decode(decode::table(self.gfx, function.wave_size)?)
+    }
+
+    /// What the instructions of that listing do.
+    pub fn effects(&self, function: &Function, listing: &Listing) -> Effects {
+        effects::build(listing, decode::table(self.gfx, function.wave_size).ok())
+    }
+
+    /// Adds labels, and notes of what the linker will put in.
+    pub fn annotate(
+        &self,
+        image: &[u8],
+        function: &Function,
+        listing: &mut Listing,
+    ) -> Result<(), Error> {
+        let symbols = self.labels(image, function).into_iter().map(|label| {
+            (label.offset as u32, label.operand.unwrap_or(label.heading).into_owned())
+        });
+        let instructions = listing.instructions();
+        let note = |relocation: Relocation| {
+            let within =
+                instructions.partition_point(|each| u64::from(each.offset) <= relocation.offset);
+            let offset = instructions.get(within.checked_sub(1)?)?.offset;
+            Some(Note { offset, kind: NoteKind::Relocation, text: describe(&relocation) })
+        };
+        let notes = Vec::from_iter(self.relocations(image, function)?.into_iter().filter_map(note));
+        labels::annotate(
+            listing,
+            symbols.filter(|(_, name)| *name != function.name),
+            notes.into_iter(),
+        );
+        Ok(())
+    }
+
+    /// What `llvm-objdump` calls an address in a function's section.
+    fn name_of<'image>(
+        &self,
+        image: &'image [u8],
+        function: &Function,
+        address: u64,
+    ) -> Option<Outside<'image>> {
+        let place = (function.section_index, address);
+        let before =
+            &self.symbols[..self.symbols.partition_point(|symbol| symbol.place() <= place)];
+        let name = |symbol: &super::Symbol| String::from_utf8_lossy(&image[symbol.name.clone()]);
+        let there = before.iter().rev().take_while(|symbol| symbol.place() == place);
+        match there.filter(|symbol| symbol.is_untyped).last() {
+            Some(label) => Some(Outside::Label(name(label))),
+            None => {
+                let last = before.last().filter(|last| last.place().0 == place.0)?;
+                Some(Outside::Beyond(name(last), address - last.address))
+            }
+        }
+    }
+}
+
+/// As assembly spells it, such as `table@rel32@lo+4`.
+fn describe(Relocation { kind, symbol, addend, .. }: &Relocation) -> String {
+    let specifier = match kind {
+        1 => "@abs32@lo",
+        2 => "@abs32@hi",
+        7 => "@gotpcrel",
+        8 => "@gotpcrel32@lo",
+        9 => "@gotpcrel32@hi",
+        10 => "@rel32@lo",
+        11 => "@rel32@hi",
+        _ => "",
+    };
+    let addend =
+        addend.filter(|&addend| addend != 0).map_or(String::new(), |addend| format!("{addend:+}"));
+    format!("{symbol}{specifier}{addend}")
+}
