@@ -1,1 +1,47 @@
 //! AMDGPU assembly text: macros, expressions and directives.
+//!
+//! This is all of an assembler but its instruction tables, and behaves as `llvm-mc` 22 does. [`assemble`] hands each
+//! instruction, with its operands evaluated, to the caller's [`Encoder`], and returns the sections, functions and
+//! resources. [`objdump`] reads listings saved from `llvm-objdump -d`.
+//!
+//! ```
+//! use isascope_amdgpu_source::{Context, Encoder, Instruction, Options, Output, assemble};
+//!
+//! struct Nops;
+//! impl Encoder for Nops {
+//!     fn encode(&mut self, instruction: &Instruction, _: &Context, output: &mut Output) -> Result<(), String> {
+//!         if instruction.mnemonic != "s_nop" {
+//!             return Err("only s_nop is known".into());
+//!         }
+//!         output.bytes.extend(0xbf80_0000_u32.to_le_bytes());
+//!         Ok(())
+//!     }
+//! }
+//!
+//! let assembly = assemble(b".rept 1 + 2\n s_nop 0\n.endr\n", &Options::default(), &mut Nops).unwrap();
+//! assert_eq!(assembly.sections[0].bytes.len(), 12);
+//! ```
+
+mod assembler;
+mod assembly;
+mod encoder;
+mod error;
+mod expression;
+pub mod limits;
+mod metadata;
+pub mod objdump;
+mod operand;
+mod options;
+mod target;
+mod text;
+
+pub use assembler::assemble;
+pub use assembly::{
+    Argument, Assembly, Function, Item, ItemKind, Label, Loc, Place, Relocation, Resources, Section,
+};
+pub use encoder::{Context, Encoder, Fixup, FixupKind, Instruction, Output};
+pub use error::{Diagnostic, Origin};
+pub use expression::{Number, Pending};
+pub use operand::{Half, Operand, Register, RegisterFile, Value};
+pub use options::{Disk, Files, Options};
+pub use target::Target;

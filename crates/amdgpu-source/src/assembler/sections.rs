@@ -1,0 +1,142 @@
+//! Sections. Of those that hold no code, only the size is kept.
+
+use rustc_hash::FxHashMap;
+
+use super::Assembler;
+use crate::error::Step;
+use crate::expression::Address;
+use crate::text::cursor::Cursor;
+use crate::{Item, ItemKind, Label, Section, limits};
+
+pub struct Growing {
+    pub size: u64,
+    pub code: Option<Section>,
+}
+
+#[derive(Default)]
+pub struct Sections {
+    pub all: Vec<Growing>,
+    by_name: FxHashMap<String, usize>,
+    current: usize,
+    previous: usize,
+    stack: Vec<(usize, usize)>,
+    code_bytes: u64,
+    items: usize,
+}
+
+impl Sections {
+    pub fn new() -> Self {
+        let mut sections = Self::default();
+        sections.switch(".text", None);
+        sections
+    }
+
+    pub fn here(&self) -> Address {
+        Address { section: self.current, offset: self.all[self.current].size }
+    }
+
+    /// The current section, if it holds code.
+    pub fn code(&mut self) -> Option<&mut Section> {
+        self.all[self.current].code.as_mut()
+    }
+
+    pub fn switch(&mut self, name: &str, flags: Option<&str>) {
+        self.previous = self.current;
+        self.current = *self.by_name.entry(name.to_owned()).or_insert_with(|| {
+            let is_code = matches!(name, ".text" | ".hsatext" | ".init" | ".fini")
+                || name.starts_with(".text.")
+                || flags.is_some_and(|flags| flags.contains('x'));
+            let code = is_code.then(|| Section { name: name.to_owned(), ..Section::default() });
+            self.all.push(Growing { size: 0, code });
+            self.all.len() - 1
+        });
+    }
+
+    pub fn pop(&mut self) -> Step {
+        (self.current, self.previous) =
+            self.stack.pop().ok_or("`.popsection` follows no `.pushsection`")?;
+        Ok(())
+    }
+
+    pub fn go_back(&mut self) {
+        std::mem::swap(&mut self.current, &mut self.previous);
+    }
+
+    pub fn label(&mut self, name: &str) {
+        if let Some(code) = self.code() {
+            code.labels.push(Label { name: name.to_owned(), offset: code.bytes.len() as u32 });
+        }
+    }
+
+    /// The code sections that are not empty, each with its number among all sections.
+    pub fn filled(&self) -> impl Iterator<Item = (usize, &Section)> {
+        let filled = self.all.iter().enumerate().filter(|(_, section)| section.size > 0);
+        filled.filter_map(|(number, section)| Some((number, section.code.as_ref()?)))
+    }
+
+    pub fn into_code(self) -> Vec<Section> {
+        self.all
+            .into_iter()
+            .filter(|section| section.size > 0)
+            .filter_map(|section| section.code)
+            .collect()
+    }
+}
+
+impl Assembler<'_> {
+    pub(super) fn section(&mut self, mut cursor: Cursor, push: bool) -> Step {
+        let name = cursor.raw_string().unwrap_or_else(|| {
+            let rest = cursor.rest();
+            cursor.take(rest.find(',').unwrap_or(rest.len())).trim_end()
+        });
+        if name.is_empty() {
+            return Err("expected the name of a section".into());
+        }
+        cursor.eat(",");
+        let flags = cursor.raw_string().or(cursor.rest().contains("#execinstr").then_some("x"));
+        if push {
+            self.sections.stack.push((self.sections.current, self.sections.previous));
+        }
+        self.sections.switch(name, flags);
+        Ok(())
+    }
+
+    /// Adds one item: `pattern`, `times` over.
+    pub(super) fn emit(&mut self, kind: ItemKind, pattern: &[u8], times: u64) -> Step {
+        let sections = &mut self.sections;
+        let section = &mut sections.all[sections.current];
+        let size = times.saturating_mul(pattern.len() as u64);
+        section.size = section.size.saturating_add(size);
+        self.symbols.here.offset = section.size;
+        let Some(code) = section.code.as_mut().filter(|_| size > 0) else { return Ok(()) };
+        sections.code_bytes = sections.code_bytes.saturating_add(size);
+        sections.items += 1;
+        if sections.code_bytes > limits::CODE_BYTES {
+            return Err(format!("the code is larger than {} bytes", limits::CODE_BYTES));
+        }
+        if sections.items > limits::ITEMS {
+            return Err(format!("the code has more than {} instructions", limits::ITEMS));
+        }
+        let offset = code.bytes.len() as u32;
+        if matches!(kind, ItemKind::Unknown { .. }) {
+            code.uncertain_from.get_or_insert(offset);
+        }
+        if times == 1 {
+            code.bytes.extend_from_slice(pattern);
+        } else {
+            code.bytes.append(&mut pattern.repeat(times as usize));
+        }
+        let (line, place, comment) =
+            (self.stream.top_line(), self.stream.place, self.stream.comment());
+        code.items.push(Item {
+            kind,
+            offset,
+            size: size as u32,
+            line,
+            place,
+            comment,
+            loc: self.loc,
+        });
+        Ok(())
+    }
+}

@@ -1,0 +1,151 @@
+//! Reads text saved from `llvm-objdump -d`.
+//!
+//! Lines that are not part of a listing, such as a shell's prompt or the source lines of `-S`, are passed over.
+
+use crate::text::cursor::Cursor;
+use crate::text::lines::physical_lines;
+
+/// The listing of one code object.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Listing {
+    /// From the `file format` line, if that was saved.
+    pub file: Option<String>,
+    /// In the order of the text.
+    pub functions: Vec<Function>,
+}
+
+/// The code under one symbol.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Function {
+    /// `None` for instructions before any symbol.
+    pub name: Option<String>,
+    /// If addresses were printed.
+    pub address: Option<u64>,
+    /// The labels of `--symbolize-operands`, each with the index of the instruction after it.
+    pub labels: Vec<(String, usize)>,
+    /// In order. Where `...` stood for zeros, their addresses jump.
+    pub instructions: Vec<Instruction>,
+}
+
+/// A line of code.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Instruction {
+    /// Its line in the text, from 1.
+    pub line: u32,
+    /// Without the comment.
+    pub text: String,
+    /// If it was printed.
+    pub address: Option<u64>,
+    /// Its words in memory order; empty if they were not printed.
+    pub bytes: Vec<u8>,
+    /// The file and line that `-l` last gave in this function.
+    pub source: Option<(std::sync::Arc<str>, u32)>,
+}
+
+/// Whether the start of the text looks like a listing, and not like assembly source.
+pub fn is_listing(text: &[u8]) -> bool {
+    physical_lines(text).take(100).any(|(_, line)| {
+        let line = String::from_utf8_lossy(line);
+        file_name(&line).is_some() || symbol(&line).is_some()
+    })
+}
+
+/// The AMDGPU listings in the text.
+pub fn read(text: &[u8]) -> Vec<Listing> {
+    let mut listings = Vec::new();
+    let mut listing = Listing::default();
+    let mut is_amdgpu = true;
+    let mut source = None;
+    for (number, line) in physical_lines(text) {
+        let line = String::from_utf8_lossy(line);
+        if line.contains("file format ") && !line.starts_with(';') {
+            let file = file_name(&line).map(str::to_owned);
+            is_amdgpu = file.is_some();
+            listings.push(std::mem::replace(&mut listing, Listing { file, functions: Vec::new() }));
+        } else if !is_amdgpu {
+            continue;
+        } else if let Some(note) = line.strip_prefix("; ") {
+            source = position(note).or(source);
+        } else if let Some((address, name)) = symbol(&line) {
+            match listing.functions.last_mut().filter(|_| is_label(name)) {
+                Some(function) => {
+                    function.labels.push((name.to_owned(), function.instructions.len()))
+                }
+                None => {
+                    source = None;
+                    listing.functions.push(Function {
+                        name: Some(name.to_owned()),
+                        address,
+                        ..Function::default()
+                    });
+                }
+            }
+        } else if let Some(instruction) = instruction(&line) {
+            if listing.functions.is_empty() {
+                listing
+                    .functions
+                    .push(Function { address: instruction.address, ..Function::default() });
+            }
+            if let Some(function) = listing.functions.last_mut() {
+                function.instructions.push(Instruction {
+                    line: number,
+                    source: source.clone(),
+                    ..instruction
+                });
+            }
+        }
+    }
+    listings.push(listing);
+    listings.retain(|listing| !listing.functions.is_empty());
+    listings
+}
+
+fn file_name(line: &str) -> Option<&str> {
+    line.trim_end().strip_suffix("file format elf64-amdgpu")?.trim_end().strip_suffix(':')
+}
+
+/// `0000000000001000 <name>:`, or `<name>:`.
+fn symbol(line: &str) -> Option<(Option<u64>, &str)> {
+    let (address, name) = line.trim().strip_suffix(">:")?.split_once('<')?;
+    let address = if address.is_empty() {
+        None
+    } else {
+        Some(u64::from_str_radix(address.trim_end(), 16).ok()?)
+    };
+    Some((address, name))
+}
+
+fn is_label(name: &str) -> bool {
+    name.strip_prefix('L').is_some_and(|digits| digits.parse::<u32>().is_ok())
+}
+
+/// `path/name.cl:12`, which a line of source hardly ever looks like.
+fn position(note: &str) -> Option<(std::sync::Arc<str>, u32)> {
+    let (file, line) = note.trim_end().rsplit_once(':')?;
+    let line = line.parse().ok()?;
+    (!file.starts_with([' ', '\t']) && file.contains(['.', '/', '\\'])).then(|| (file.into(), line))
+}
+
+fn instruction(line: &str) -> Option<Instruction> {
+    let (text, comment) = line.split_once("//").unwrap_or((line, ""));
+    let (address, words) = comment.split_once(':').unwrap_or_default();
+    let address = u64::from_str_radix(address.trim(), 16).ok();
+    let mut cursor = Cursor::new(text);
+    let mnemonic = cursor.name()?;
+    let is_mnemonic = matches!(mnemonic, ".long" | ".byte" | "exp" | "export")
+        || (mnemonic.contains('_')
+            && mnemonic.starts_with(|letter: char| letter.is_ascii_lowercase()));
+    if address.is_none() && !(is_mnemonic && line.starts_with([' ', '\t']) && !cursor.eat(":")) {
+        return None;
+    }
+    let words = words.split_ascii_whitespace().map_while(|word| {
+        let value = u32::from_str_radix(word, 16).ok().filter(|_| matches!(word.len(), 2 | 8))?;
+        Some(value.to_le_bytes().into_iter().take(word.len() / 2))
+    });
+    Some(Instruction {
+        text: text.trim().to_owned(),
+        address,
+        bytes: words.flatten().collect(),
+        ..Instruction::default()
+    })
+}
