@@ -5,9 +5,9 @@ pub const EXPANSION_DEPTH: usize = 256;
 /// Included files open at once.
 pub const INCLUDE_DEPTH: usize = 64;
 /// Lines and repetitions that macros, repeats and includes may add to a text.
-pub const EXPANDED_LINES: u64 = 20_000_000;
+pub const EXPANDED_LINES: u64 = 5_000_000;
 /// Bytes of text that they may add.
-pub const EXPANDED_BYTES: u64 = 512 << 20;
+pub const EXPANDED_BYTES: u64 = 128 << 20;
 /// Bytes in one line after substitution.
 pub const LINE_BYTES: usize = 1 << 20;
 /// Instructions and data items in code sections.

@@ -198,6 +198,7 @@ b: s_nop 1
 .amdhsa_kernel a
   .amdhsa_next_free_vgpr later + 1
   .amdhsa_wavefront_size32 1
+  .amdhsa_inst_pref_size instprefsize(b - a)
 .end_amdhsa_kernel
 later = 6
 .amdgpu_metadata

@@ -8,9 +8,28 @@ use crate::{ItemKind, Number, Place, Resources, metadata};
 const DESCRIPTOR_BYTES: u64 = 64;
 const KERNEL_CODE_BYTES: u64 = 256;
 
+/// The fields that are read. Others may use functions that are newer than `llvm-mc` 22, as Triton's do.
+const READ: &[&str] = &[
+    ".amdhsa_accum_offset",
+    ".amdhsa_group_segment_fixed_size",
+    ".amdhsa_kernarg_size",
+    ".amdhsa_next_free_sgpr",
+    ".amdhsa_next_free_vgpr",
+    ".amdhsa_private_segment_fixed_size",
+    ".amdhsa_uses_dynamic_stack",
+    ".amdhsa_wavefront_size32",
+    "is_dynamic_callstack",
+    "kernarg_segment_byte_size",
+    "wavefront_sgpr_count",
+    "wavefront_size",
+    "workgroup_group_segment_byte_size",
+    "workitem_private_segment_byte_size",
+    "workitem_vgpr_count",
+];
+
 /// A line of a descriptor. Its value may rest on symbols that are set later.
 pub struct Field {
-    name: String,
+    name: &'static str,
     value: Number,
     place: Place,
 }
@@ -45,10 +64,8 @@ impl Assembler<'_> {
         for line in self.stream.block(&[], &[end])?.iter() {
             self.stream.place = line.place;
             let mut cursor = Cursor::new(&line.text);
-            if cursor.is_done() {
-                continue;
-            }
-            let name = cursor.symbol()?.to_owned();
+            let name = cursor.word();
+            let Some(&name) = READ.iter().find(|read| **read == name) else { continue };
             cursor.eat("=");
             fields.push(Field {
                 name,
@@ -96,7 +113,7 @@ impl Assembler<'_> {
                 .resolve(field.value)?
                 .number()
                 .and_then(|value| u64::try_from(value).ok());
-            values.extend(value.map(|value| (field.name.as_str(), value)));
+            values.extend(value.map(|value| (field.name, value)));
         }
         let get =
             |name: &str| values.iter().rfind(|(key, _)| *key == name).map(|(_, value)| *value);
