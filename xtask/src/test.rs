@@ -62,10 +62,7 @@ impl Options {
         resources::check(&Package::Bitsandbytes.libraries()?)?;
         verify_decoder(has_cuda12)?;
         if runs(LLVM22) {
-            let mut libraries = Package::Rocrand.amd_libraries()?;
-            libraries.extend(Package::Bitsandbytes.amd_libraries()?.pop());
-            libraries.push(kernels::amd()?);
-            amd_resources::check(&libraries)?;
+            verify_amd()?;
         }
 
         for (marker, lacking) in left_out {
@@ -73,6 +70,18 @@ impl Options {
         }
         Ok(())
     }
+}
+
+/// Holds resources and the tables against LLVM, on real code and on random words.
+fn verify_amd() -> Result<()> {
+    use crate::amdgpu::verify::{Check, Options};
+    let mut files = Package::Rocrand.amd_libraries()?;
+    files.extend(Package::Bitsandbytes.amd_libraries()?.pop());
+    files.push(kernels::amd()?);
+    amd_resources::check(&files)?;
+    Options { files, min_exact: 100.0, ..Default::default() }.run()?;
+    Options { check: Check::Words, words: 40_000, min_exact: 99.0, ..Default::default() }.run()?;
+    Options { check: Check::Accesses, words: 10_000, min_exact: 99.9, ..Default::default() }.run()
 }
 
 /// Holds the tables against the vendor's tools on real code, on kernels that they were not learned

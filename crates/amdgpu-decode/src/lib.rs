@@ -5,6 +5,7 @@
 //! gathers some of the other bits and looks its text up in a [`Dictionary`]. A word that no form
 //! covers in full is not decoded. `docs/amdgpu-decoder.md` has the format of the tables.
 
+mod banks;
 mod bits;
 mod dictionary;
 mod encoding;
@@ -17,6 +18,7 @@ mod shape;
 mod table;
 pub mod template;
 
+pub use banks::Banks;
 pub use bits::{Bits, Words};
 pub use dictionary::{Dictionary, Entry};
 pub use encoding::Generation;

@@ -10,7 +10,7 @@ use crate::template::{write_hex, write_number};
 pub const CLASS_BITS: u32 = 6;
 
 /// The ways to write the value. A class's text has one of these in it.
-pub const MARKERS: [&str; 4] = ["<x>", "<l>", "<h>", "<d>"];
+pub const MARKERS: [&str; 5] = ["<x>", "<w>", "<l>", "<h>", "<d>"];
 
 /// The class of a literal of 4 or 8 bytes.
 pub fn class(value: u64, bytes: usize) -> u32 {
@@ -52,18 +52,21 @@ fn wide_class(value: u64) -> u32 {
         (0x3fc4_5f30_6dc9_c882, _) => 5, // 1/2π
         (_, 0) if matches!(narrow_class((value >> 32) as u32), 32 | 40) => 6,
         (_, 0) => 7,
-        _ => 8,
+        // An operand of 32 or 16 bits looks at the low word alone.
+        (_, low) if narrow_class(low) < 63 => 8,
+        _ => 9,
     }
 }
 
-/// Appends a class's text, with the value for its marker: whole (`x`), its low 16 bits (`l`), its
-/// high 32 bits (`h`), or as a signed decimal (`d`).
+/// Appends a class's text, with the value for its marker: whole (`x`), its low 32 (`w`) or 16 bits
+/// (`l`), its high 32 bits (`h`), or as a signed decimal (`d`).
 pub fn write(text: &[u8], value: u64, out: &mut Vec<u8>) {
     let start = text.iter().position(|&byte| byte == b'<').unwrap_or(text.len());
     let (before, rest) = text.split_at(start);
     out.extend_from_slice(before);
     if let [_, marker, _, after @ ..] = rest {
         match marker {
+            b'w' => write_hex(value & 0xffff_ffff, out),
             b'l' => write_hex(value & 0xffff, out),
             b'h' => write_hex(value >> 32, out),
             b'd' => write_number((value as i32).into(), 10, out),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use isascope_model::{Access, Counter, Direction, RegisterFile};
 
 use crate::dictionary::{SHORT_BYTES, append};
-use crate::{Bits, Dictionary, Entry, Words, literal, register};
+use crate::{Banks, Bits, Dictionary, Entry, Words, literal, register};
 
 /// With these, only a part of the destination is written, and the rest keeps its value.
 const KEEP_DESTINATION: [&str; 3] = [" dst_unused:UNUSED_PRESERVE", " tfe", " lwe"];
@@ -19,6 +19,8 @@ pub struct Role {
     pub writes: bool,
     /// Only the first half of them is written, as by a compare-and-swap.
     pub writes_half: bool,
+    /// Which pair of the bits of [`Banks`] chooses their bank.
+    pub bank: Option<u8>,
 }
 
 /// An operand or a modifier.
@@ -87,12 +89,23 @@ impl Shape {
     /// shape, in which case some text may have been appended.
     #[inline]
     pub fn write(&self, words: &Words, out: &mut Vec<u8>) -> Option<Fit> {
+        self.write_with(words, out, |_, _| {})
+    }
+
+    /// [`Self::write`], with a call after the text of each field.
+    #[inline]
+    pub(crate) fn write_with(
+        &self,
+        words: &Words,
+        out: &mut Vec<u8>,
+        after: impl Fn(&Field, &mut Vec<u8>),
+    ) -> Option<Fit> {
         let (mut literal_bytes, mut is_legal) = (0, true);
         for field in &self.fields {
             append(&field.separator, field.separator_len.into(), out);
             let value = field.bits.gather(words);
             match field.dictionary.write(value, out) {
-                Entry::Text => {}
+                Entry::Text => after(field, out),
                 Entry::Invalid => return None,
                 Entry::Illegal => is_legal = false,
                 Entry::Literal => {
@@ -114,14 +127,14 @@ impl Shape {
     }
 
     /// Appends the registers that words of this shape read and write. Returns whether that is all.
-    pub fn accesses(&self, words: &Words, out: &mut Vec<Access>) -> bool {
+    pub fn accesses(&self, words: &Words, banks: Banks, out: &mut Vec<Access>) -> bool {
         let texts = self.fields.iter().filter_map(|field| Some((field, field.text(words)?)));
         let keeps = texts.clone().any(|(_, text)| KEEP_DESTINATION.contains(&text));
         let uses_gds = texts.clone().any(|(_, text)| text == " gds");
         let mut is_known = !self.facts.is_indirect;
         for (field, text) in texts.filter(|(field, _)| field.modifier.is_empty()) {
-            let Some(read) = register::parse(text, Direction::Read) else { continue };
-            let Role { reads, writes, writes_half } = field.role;
+            let Some(read) = banks.registers(field, text) else { continue };
+            let Role { reads, writes, writes_half, .. } = field.role;
             let count = if writes_half { read.count / 2 } else { read.count };
             out.extend((reads || (writes && keeps)).then_some(read));
             out.extend(writes.then_some(Access { direction: Direction::Write, count, ..read }));
@@ -151,6 +164,7 @@ impl Field {
                 reads: role.contains('r'),
                 writes: role.contains(['w', 'h']),
                 writes_half: role.contains('h'),
+                bank: role.bytes().find(u8::is_ascii_digit).map(|digit| (digit - b'0') % 4),
             },
             bits: Bits::parse(bits)?,
             dictionary: find(dictionary)?,

@@ -9,7 +9,7 @@ use crate::bits::parse_words;
 use crate::dictionary::{SHORT_BYTES, append};
 use crate::encoding::{OpcodeBits, PREFIX_BITS};
 use crate::processors::PROCESSORS;
-use crate::{Facts, Fit, Generation, Shape, Words, library};
+use crate::{Banks, Facts, Fit, Generation, Shape, Words, library};
 
 /// The threads in a wave. It is not in the instructions, but decides how wide their masks are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -210,10 +210,19 @@ impl Decoded<'_> {
         Some(4 + 4 * i64::from(i16::from_le_bytes(*distance)))
     }
 
+    /// Appends its text again, with the true names of the registers that are in other banks.
+    pub fn write_banked(&self, code: &[u8], banks: Banks, out: &mut Vec<u8>) {
+        let words = words_of(code);
+        out.extend_from_slice(self.form.mnemonic.as_bytes());
+        self.shape.write_with(&words, out, |field, out| {
+            banks.comment(field, field.text(&words).unwrap_or_default(), out)
+        });
+    }
+
     /// Appends the registers that the instruction at the start of `code` reads and writes. Returns
     /// false if there may be others.
-    pub fn accesses(&self, code: &[u8], out: &mut Vec<Access>) -> bool {
-        let is_known = self.fit.is_legal && self.shape.accesses(&words_of(code), out);
+    pub fn accesses(&self, code: &[u8], banks: Banks, out: &mut Vec<Access>) -> bool {
+        let is_known = self.fit.is_legal && self.shape.accesses(&words_of(code), banks, out);
         if self.fit.is_legal && self.wave_size == WaveSize::Wave32 {
             // LLVM lists whole masks whatever the wave size, but only `s_…_b64` uses their high halves.
             let implicit = out.len() - self.shape.facts.implicit.len();

@@ -12,6 +12,7 @@
 #include "llvm/MC/MCDisassembler/MCDisassembler.h"
 #include "llvm/MC/MCInst.h"
 #include "llvm/MC/MCInstPrinter.h"
+#include "llvm/MC/MCInstrAnalysis.h"
 #include "llvm/MC/MCInstrInfo.h"
 #include "llvm/MC/MCRegisterInfo.h"
 #include "llvm/MC/MCSubtargetInfo.h"
@@ -50,6 +51,7 @@ struct Disassembler {
   MCContext *context;
   MCDisassembler *decoder;
   MCInstPrinter *printer;
+  MCInstrAnalysis *analysis;
 };
 
 // Some malformed words crash LLVM. They count as refused.
@@ -115,6 +117,8 @@ extern "C" Disassembler *shim_open(const char *processor, const char *features) 
   d->printer = d->target->createMCInstPrinter(d->triple, 0, *d->assembly, *d->instructions, *d->registers);
   // As llvm-objdump does.
   d->printer->setPrintImmHex(true);
+  d->analysis = d->target->createMCInstrAnalysis(d->instructions);
+  d->printer->setMCInstrAnalysis(d->analysis);
   return d;
 }
 
@@ -141,6 +145,14 @@ extern "C" bool shim_decode(Disassembler *d, const uint8_t *bytes, size_t len, A
   }
   recovery = nullptr;
   return is_accepted;
+}
+
+// Later instructions are printed as if they followed this one.
+extern "C" void shim_follow(Disassembler *d, uint32_t word) {
+  MCInst instruction;
+  uint64_t size;
+  if (d->decoder->getInstruction(instruction, size, {reinterpret_cast<uint8_t *>(&word), sizeof word}, 0, nulls()))
+    d->analysis->updateState(instruction, 0);
 }
 
 extern "C" const char *shim_register_name(Disassembler *d, unsigned number) {

@@ -67,8 +67,10 @@ pub fn probes(bits: u32) -> Vec<u32> {
     let high = (1..1u32 << bits.saturating_sub(8).min(6))
         .flat_map(|high| [2, 129, 255].map(|low| high << 8 | low));
     let top = (9..bits).flat_map(|bit| [1 << bit, (2 << bit) - 1]);
-    let mut values =
-        Vec::from_iter(low.chain(high).chain(top).map(|value| value & ((1 << bits) - 1)));
+    let literals = [254, 255];
+    let mut values = Vec::from_iter(
+        low.chain(high).chain(top).chain(literals).map(|value| value & ((1 << bits) - 1)),
+    );
     values.sort_unstable();
     values.dedup();
     values

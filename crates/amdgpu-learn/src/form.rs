@@ -1,14 +1,14 @@
 //! Learns the form that one word belongs to, and narrows it until no test finds it wrong.
 
 use fastrand::Rng;
-use isascope_amdgpu_decode::{Bits, Entry, Fit, Shape, Words};
+use isascope_amdgpu_decode::{Banks, Bits, Entry, Fit, Shape, Words};
 
 use crate::dependence::{Dependence, wander};
 use crate::field::{self, Counting, Dictionaries, MAX_COUNTED_BITS};
 use crate::oracle::Oracle;
 use crate::reading::{Key, Reading};
 use crate::words::{self, blend, combine, flipped, ones, overlap};
-use crate::{facts, literals};
+use crate::{banks, facts, literals};
 
 const SAMPLES: usize = 2;
 const TESTS: usize = 160;
@@ -41,6 +41,12 @@ impl Form {
     /// Whether no other form could do better. None could with a literal that has no known spelling.
     pub fn covers(&self, words: &Words) -> bool {
         self.write(words).is_some_and(|(_, fit)| fit.is_legal || fit.len > 4 * self.shape.words)
+    }
+
+    fn lacks_role(&self, words: &Words) -> bool {
+        !self.shape.facts.is_indirect
+            && !self.shape.accesses(words, Banks::default(), &mut Vec::new())
+            && self.predict(words).is_some()
     }
 
     /// Random words that mostly fit it, with special values as likely as all others together.
@@ -170,11 +176,16 @@ impl<'a> Draft<'a> {
         })
     }
 
-    /// The form, or why there is none.
-    pub fn finish(&mut self, known: &mut Dictionaries, random: &mut Rng) -> Result<Form, String> {
+    /// The form, or why there is none. It is tested on `checks` as well as on random words.
+    pub fn finish(
+        &mut self,
+        checks: &[Words],
+        known: &mut Dictionaries,
+        random: &mut Rng,
+    ) -> Result<Form, String> {
         self.observe_samples(random);
         let mut last = String::new();
-        for _ in 0..MAX_REPAIRS {
+        for round in 0..MAX_REPAIRS {
             self.narrow_wide_slots(random)?;
             let form = self.build(known).ok_or_else(|| {
                 format!("{} has a wide field that is no number", words::spell(&self.base))
@@ -183,9 +194,21 @@ impl<'a> Draft<'a> {
             let tests = [self.base]
                 .into_iter()
                 .chain(form.pairs())
+                .chain(checks.iter().copied())
                 .chain((0..TESTS).map(|_| form.random_words(&probes, random)));
             let Some(wrong) = { tests }.find(|words| self.is_wrong(&form, words)) else {
-                return Ok(form);
+                // An operand that was a constant or `off` in every sample has shown no role yet.
+                let mut others = (0..TESTS / 4).map(|_| form.random_words(&probes, random));
+                match others
+                    .find(|words| form.lacks_role(words))
+                    .filter(|_| round < MAX_REPAIRS / 4)
+                {
+                    Some(sample) => {
+                        self.dependence.observe(self.oracle, sample, self.free, &mut self.strangers)
+                    }
+                    None => return Ok(form),
+                }
+                continue;
             };
             let wrong = self.simplify(&form, wrong);
             let ours = form.predict(&wrong).map(|(text, _)| text.escape_ascii().to_string());
@@ -273,7 +296,9 @@ impl<'a> Draft<'a> {
             };
             let (role, separator) =
                 (facts::role(oracle, mnemonic, slot), slot.separator.replace(' ', "_"));
-            line += &format!("\t{}:{role}:{spelled}:{name}:{separator}", slot.modifier);
+            let bank = banks::selector(oracle, self.base, self.reading.identity, slot);
+            let bank = bank.map_or(String::new(), |selector| selector.to_string());
+            line += &format!("\t{}:{role}{bank}:{spelled}:{name}:{separator}", slot.modifier);
         }
         let mut mask = self.dependence.variable.map(|word| !word);
         mask[self.len..].fill(0);

@@ -5,6 +5,7 @@
 //! The form is then tried on random words, and narrowed until it is never wrong. Any word met on
 //! the way that no form covers is a seed for another.
 
+mod banks;
 mod compress;
 mod dependence;
 mod emit;
@@ -22,5 +23,5 @@ mod words;
 
 pub use emit::{Column, files};
 pub use oracle::Oracle;
-pub use seeds::{fingerprint, random_word};
+pub use seeds::{fingerprint, is_vector_alu, random_word};
 pub use table::{Learned, learn};

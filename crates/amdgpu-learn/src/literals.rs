@@ -16,7 +16,7 @@ const HALVES: [u64; 24] = [
     0x4080, 0x4000, 0xc000, 0xf983, 0x3fe0, 0xbff0, 0x4010, 0x5678, 0x8000, 0x9abc,
 ];
 
-const WIDE: [u64; 20] = [
+const WIDE: [u64; 22] = [
     0,
     1,
     64,
@@ -35,6 +35,8 @@ const WIDE: [u64; 20] = [
     1 << 32,
     0x9abc_def1 << 32,
     0x1_0000_0001,
+    0x9abc_def1_3f80_0000,
+    0x1234_5678_9abc_3c00,
     ORDINARY,
     !ORDINARY,
 ];

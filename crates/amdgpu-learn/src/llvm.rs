@@ -29,6 +29,11 @@ impl Register {
         self.role & 2 != 0
     }
 
+    /// Whether it is a source that must be the same register as a destination.
+    pub fn is_tied(self) -> bool {
+        self.role & 8 != 0
+    }
+
     /// Whether it belongs to the opcode and not to an operand.
     pub fn is_implicit(self) -> bool {
         self.role & 4 != 0
@@ -94,6 +99,7 @@ type Name = unsafe extern "C" fn(*mut c_void, u32) -> *const c_char;
 pub struct Llvm {
     open: unsafe extern "C" fn(*const c_char, *const c_char) -> *mut c_void,
     decode: unsafe extern "C" fn(*mut c_void, *const u8, usize, *mut Answer) -> bool,
+    follow: unsafe extern "C" fn(*mut c_void, u32),
     register_name: Name,
     opcode_name: Name,
 }
@@ -107,6 +113,7 @@ impl Llvm {
             Ok(Self {
                 open: *library.get(b"shim_open")?,
                 decode: *library.get(b"shim_decode")?,
+                follow: *library.get(b"shim_follow")?,
                 register_name: *library.get(b"shim_register_name")?,
                 opcode_name: *library.get(b"shim_opcode_name")?,
             })
@@ -142,6 +149,12 @@ impl Disassembler {
             (self.llvm.decode)(self.handle, bytes.as_ptr(), bytes.len(), &mut answer)
                 .then_some(answer)
         }
+    }
+
+    /// Has later words printed as if they came after this instruction.
+    pub fn follow(&self, word: u32) {
+        // SAFETY: the handle is the shim's own.
+        unsafe { (self.llvm.follow)(self.handle, word) }
     }
 
     /// Such as `VGPR2_VGPR3`.

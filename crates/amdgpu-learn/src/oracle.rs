@@ -36,12 +36,19 @@ impl Oracle {
         Vec::from_iter(wave.into_iter().chain(halves)).join(",")
     }
 
+    /// Whether LLVM may print another value than the words hold. It takes the lanes of DPP8, and the
+    /// constant of `v_fmamk`, for the code of an inline constant if they are from 128 to 255.
+    pub fn misprints(words: &Words, answer: &Answer) -> bool {
+        let last = words.get(answer.size as usize / 4 - 1);
+        let has_constant = answer.text().windows(4).any(|part| part == b"mk_f");
+        misprints_lanes(words, answer) || (has_constant && last.is_some_and(|last| last >> 7 == 1))
+    }
+
     /// LLVM's answer, unless that is known to be at fault. Some faults can be put right.
-    pub fn answer(&self, words: &Words) -> Option<Answer> {
+    fn answer(&self, words: &Words) -> Option<Answer> {
         let answer = self.llvm.decode(words).filter(|_| !self.has_impossible_literal(words))?;
-        // For some opcodes, lanes whose bits look like an inline constant are printed as its value.
         let last = answer.size as usize / 4 - 1;
-        if words.get(last)? >> 15 != 1 || !answer.text().windows(5).any(|part| part == b"dpp8:") {
+        if !misprints_lanes(words, &answer) {
             return Some(answer);
         }
         let mut answer = self.llvm.decode(&words::flipped(*words, 32 * last + 29))?;
@@ -85,4 +92,9 @@ fn twins(llvm: &Disassembler) -> Vec<u32> {
     names
         .map(|(opcode, name)| *first.entry(name.trim_end_matches("_format")).or_insert(opcode))
         .collect()
+}
+
+fn misprints_lanes(words: &Words, answer: &Answer) -> bool {
+    words.get(answer.size as usize / 4 - 1).is_some_and(|last| last >> 15 == 1)
+        && answer.text().windows(5).any(|part| part == b"dpp8:")
 }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use crate::field::Dictionaries;
 use crate::form::{Draft, Form};
 use crate::oracle::Oracle;
-use crate::seeds::{SEEDS_PER_KEY, seed};
+use crate::seeds::seeds;
 use crate::words;
 
 /// An opcode that needs more has fields that interact in ways that no real code relies on.
@@ -61,9 +61,8 @@ pub fn learn(oracle: &Oracle, is_wanted: impl Fn(u32) -> bool) -> Learned {
     let keys = Vec::from_iter(oracle.generation.keys().into_iter().filter(|&key| is_wanted(key)));
     let mut scaled = Vec::new();
     for &key in &keys {
-        let mut random = Rng::with_seed(key.into());
-        let seeds = (0..SEEDS_PER_KEY).map(|_| seed(oracle, key, &mut random)).collect();
-        let forms = learn_bucket(oracle, key, seeds, &mut known, &mut learned);
+        let forms =
+            learn_bucket(oracle, key, seeds(oracle.generation, key), &mut known, &mut learned);
         scaled.extend(
             forms.iter().filter(|form| form.mnemonic.ends_with("f4")).map(|form| form.base),
         );
@@ -72,10 +71,9 @@ pub fn learn(oracle: &Oracle, is_wanted: impl Fn(u32) -> bool) -> Learned {
     for &key in
         keys.iter().filter(|&&key| scaled.iter().any(|product| product[0] >> 23 == key >> 23))
     {
-        let mut random = Rng::with_seed(key.into());
-        let joined = scaled.iter().cycle().take(SEEDS_PER_KEY).map(|product| {
-            let scales = seed(oracle, key, &mut random);
-            [scales[0], scales[1], product[0], product[1], 0, 0]
+        let joined = scaled.iter().flat_map(|product| {
+            [(0x2_0100, 0x800), (0x402_0100, 0)]
+                .map(|(scales, flag)| [key, scales, product[0] | flag, product[1], 0, 0])
         });
         let is_joined = |words: &Words| {
             oracle.read(words).is_some_and(|it| {
@@ -102,6 +100,7 @@ fn learn_bucket(
     let mut forms: Vec<Form> = Vec::new();
     // For each identity, its forms and its failures.
     let mut attempts: FxHashMap<u64, (usize, usize)> = FxHashMap::default();
+    let checks = seeds.clone();
     // The plainest seed comes last, and so is taken first.
     seeds.sort_by_key(|seed| std::cmp::Reverse(words::count(seed)));
     while let Some(seed) = seeds.pop() {
@@ -116,7 +115,7 @@ fn learn_bucket(
             continue;
         }
         let Some(mut draft) = Draft::new(oracle, seed, is_new) else { continue };
-        let result = draft.finish(known, &mut random);
+        let result = draft.finish(&checks, known, &mut random);
         seeds.extend(draft.strangers.into_iter().rev());
         match result.and_then(|form| {
             form.covers(&form.base).then_some(form).ok_or("it does not cover its base".to_owned())

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::io::Write;
 
-use isascope_amdgpu_decode::{Table, WaveSize};
+use isascope_amdgpu_decode::{Banks, Generation, Table, WaveSize};
 use isascope_model::{Encoding, Gfx, Instruction, Listing, Note, NoteKind};
 
 use crate::{Error, Label, lexer};
@@ -54,14 +54,16 @@ impl Code<'_> {
         let (mut offset, mut is_data) = (self.start, false);
         let ends = self.labels.iter().map(|label| (label.offset as usize, label.is_data));
         for (end, is_data_next) in ends.chain([(self.bytes.len(), false)]) {
+            let mut banks = (table.generation() == Generation::Gfx125).then(Banks::default);
             while offset < end && !is_data {
                 let code = &self.bytes[offset..end];
                 if code.starts_with(&[0; MIN_ZERO_BYTES]) {
                     offset += code.iter().take_while(|&&byte| byte == 0).count() & !3;
                     continue;
                 }
-                let instruction = listing
-                    .push_written(|text| self.decode_one(table, offset, code, text, &mut notes));
+                let instruction = listing.push_written(|text| {
+                    self.decode_one(table, offset, code, text, &mut notes, &mut banks)
+                });
                 unknown += usize::from(instruction.is_unknown);
                 offset += instruction.encoding.bytes().len();
             }
@@ -80,12 +82,21 @@ impl Code<'_> {
         code: &[u8],
         text: &mut Vec<u8>,
         notes: &mut Vec<Note>,
+        banks: &mut Option<Banks>,
     ) -> Instruction {
+        let start = text.len();
         let decoded = table.decode(code, text);
         let len = decoded.map_or(code.len().min(4), |decoded| decoded.fit.len);
         let mut instruction = Instruction::new(offset as u32, Encoding::from_start_of(code, len));
         match decoded.filter(|decoded| decoded.fit.is_legal) {
             Some(decoded) => {
+                if let Some(banks) = banks {
+                    if *banks != Banks::default() {
+                        text.truncate(start);
+                        decoded.write_banked(code, *banks, text);
+                    }
+                    *banks = banks.after(&decoded, code);
+                }
                 if let Some(displacement) = decoded.displacement(code) {
                     self.aim(&mut instruction, offset as i64 + displacement, text, notes);
                 }

@@ -1,6 +1,6 @@
 //! What a listing's instructions do: the operation from the text, the registers from the bits.
 
-use isascope_amdgpu_decode::Table;
+use isascope_amdgpu_decode::{Banks, Table};
 use isascope_model::{Certainty, Class, Effects, Listing, Operation};
 use rustc_hash::FxHashMap;
 
@@ -10,6 +10,7 @@ use crate::operations;
 pub(crate) fn build(listing: &Listing, table: Option<&Table>) -> Effects {
     let (mut effects, mut known, mut unused_text) =
         (Effects::default(), FxHashMap::default(), Vec::new());
+    let mut banks = Banks::default();
     for instruction in listing.code() {
         let (code, text) = (instruction.encoding.bytes(), listing.text(instruction));
         unused_text.clear();
@@ -29,9 +30,10 @@ pub(crate) fn build(listing: &Listing, table: Option<&Table>) -> Effects {
             effects.add_operation(operation)
         });
         effects.push(operation, |accesses| match decoded {
-            Some(decoded) if decoded.accesses(code, accesses) => Certainty::Exact,
+            Some(decoded) if decoded.accesses(code, banks, accesses) => Certainty::Exact,
             _ => Certainty::Unknown,
         });
+        banks = decoded.map_or(banks, |decoded| banks.after(&decoded, code));
     }
     effects
 }

@@ -9,7 +9,7 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 use isascope_amdgpu_decode::{Generation, WaveSize};
 use isascope_amdgpu_learn::llvm::Llvm;
-use isascope_amdgpu_learn::{Column, Learned, Oracle, files, fingerprint, learn};
+use isascope_amdgpu_learn::{Column, Learned, Oracle, files, fingerprint, is_vector_alu, learn};
 use rayon::prelude::*;
 
 use super::shim;
@@ -62,10 +62,10 @@ impl Options {
         for &wave_size in wave_sizes(generation) {
             let (start, oracle) =
                 (Instant::now(), Oracle::new(llvm, name, wave_size).context("no such processor")?);
-            // Only the vector ALU has operands that are a bit for each thread.
-            let is_wanted = |key: u32| {
-                columns.is_empty() || key >> 31 == 0 || matches!(key >> 26, 0x32 | 0x33 | 0x35)
-            };
+            // Only the vector ALU and gfx12's transposing loads depend on the wave size.
+            let is_global = |key: u32| generation == Generation::Gfx12 && key >> 24 == 0xee;
+            let is_wanted =
+                |key| columns.is_empty() || is_vector_alu(generation, key) || is_global(key);
             let mut learned = learn(&oracle, is_wanted);
             columns.iter().for_each(|narrow| learned.complete_from(&narrow.learned, is_wanted));
             self.report(&format!("{} {wave_size:?}", processors.join(" ")), &learned, start);

@@ -1,5 +1,6 @@
 //! `cargo xtask bench`: times a release build beside its peers, and prints Markdown.
 
+mod amdgpu;
 mod embed;
 mod graph;
 mod live;
@@ -31,6 +32,7 @@ pub struct Options {
 #[derive(Clone, Copy, ValueEnum)]
 enum Part {
     Sass,
+    Amdgpu,
     Ptx,
     Graph,
     Live,
@@ -63,6 +65,7 @@ impl Options {
         let parts = if self.parts.is_empty() { Part::value_variants() } else { &self.parts };
         parts.iter().try_for_each(|part| match part {
             Part::Sass => sass::run(&bench),
+            Part::Amdgpu => amdgpu::run(&bench),
             Part::Ptx => ptx::run(&bench),
             Part::Graph => graph::run(&bench),
             Part::Live => live::run(&bench),

@@ -55,6 +55,8 @@ pub struct Function {
     /// 32 or 64, if it is known.
     pub wave_size: Option<u8>,
     section_name: Range<usize>,
+    /// The padding before it that no other function has.
+    lead_bytes: usize,
 }
 
 /// A place in a function that has a symbol other than the function's own.
@@ -132,6 +134,20 @@ impl CodeObject {
 }
 
 impl Function {
+    /// The padding at the start of its section, if it comes right after that.
+    pub fn lead(&self) -> Option<Self> {
+        let start = self.padded.start - self.lead_bytes;
+        (self.lead_bytes > 0).then(|| Self {
+            name: String::new(),
+            address: self.address - self.lead_bytes as u64,
+            code: start..start,
+            padded: start..self.padded.start,
+            header_bytes: 0,
+            lead_bytes: 0,
+            ..self.clone()
+        })
+    }
+
     /// The name of its section, such as `.text`.
     pub fn section_name<'image>(&self, image: &'image [u8]) -> Cow<'image, str> {
         String::from_utf8_lossy(&image[self.section_name.clone()])

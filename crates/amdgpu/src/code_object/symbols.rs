@@ -133,6 +133,7 @@ pub(super) fn functions(elf: &Elf<'_>, symbols: &[Symbol]) -> Result<Vec<(Functi
             header_bytes: 0,
             wave_size: None,
             section_name: section_name.clone(),
+            lead_bytes: 0,
         };
 
         let first = starts.first().map_or(end, |start| start.address);
@@ -143,11 +144,15 @@ pub(super) fn functions(elf: &Elf<'_>, symbols: &[Symbol]) -> Result<Vec<(Functi
             let name = label.map_or(0..0, |label| label.name.clone());
             functions.push((function(name, base, 0, first), Role::Label));
         }
+        let mut lead_bytes = if is_padding { lead.len() } else { 0 };
         for start in &starts {
             let next = starts.get(starts.partition_point(|other| other.address <= start.address));
             let next = next.map_or(end, |next| next.address);
-            functions
-                .push((function(start.name.clone(), start.address, start.size, next), start.role));
+            let found = function(start.name.clone(), start.address, start.size, next);
+            functions.push((
+                Function { lead_bytes: std::mem::take(&mut lead_bytes), ..found },
+                start.role,
+            ));
         }
     }
     Ok(functions)

@@ -5,6 +5,7 @@
 
 mod addkernels;
 mod amd;
+mod amd_disasm;
 mod bad_input;
 mod build;
 mod containers;
