@@ -56,6 +56,11 @@ impl Bits {
         [&self.first].into_iter().chain(&self.rest)
     }
 
+    /// The first run alone, which gives the value while the other bits are 0.
+    pub(crate) fn first_run(&self) -> Self {
+        Self { first: self.first, rest: Box::default() }
+    }
+
     /// How many there are.
     pub fn count(&self) -> u32 {
         self.runs().map(|run| run.mask.count_ones()).sum()
@@ -64,7 +69,8 @@ impl Bits {
     /// Their value.
     #[inline]
     pub fn gather(&self, words: &Words) -> u32 {
-        self.rest.iter().fold(self.first.gather(words), |value, run| value | run.gather(words))
+        let low = words[usize::from(self.first.word)] >> self.first.shift & self.first.mask;
+        self.rest.iter().fold(low, |value, run| value | run.gather(words))
     }
 
     /// Gives them a value.
@@ -90,4 +96,10 @@ pub(crate) fn parse_words(text: &str) -> Option<Words> {
         *words.get_mut(index)? = u32::from_str_radix(digits, 16).ok()?;
     }
     Some(words)
+}
+
+/// The first four words as one number. No fixed bit lies beyond them.
+#[inline]
+pub(crate) fn joined(words: &Words) -> u128 {
+    words[..4].iter().rev().fold(0, |bits, &word| bits << 32 | u128::from(word))
 }

@@ -2,17 +2,12 @@
 
 use std::sync::{Arc, OnceLock};
 
+use crate::page::{Extra, PAGE_ENTRIES, Page, SEPARATOR};
 use crate::template;
-
-/// Entries are spelled out a page at a time, when one of them is first used.
-const PAGE_ENTRIES: u32 = 32;
 
 /// Of a wider field only the first values are kept, as offsets are mostly small.
 const MAX_CACHED_BITS: u32 = 16;
 const WIDE_CACHED_ENTRIES: u32 = 4096;
-
-/// A text that is no longer is copied in one step, with whatever follows it.
-pub(crate) const SHORT_BYTES: usize = 16;
 
 /// What a value of a field means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,20 +43,13 @@ enum Content {
     },
 }
 
-#[derive(Debug)]
-struct Page {
-    /// For each entry: where its text starts, its length, and what it is.
-    entries: [(u16, u8, Entry); PAGE_ENTRIES as usize],
-    /// With [`SHORT_BYTES`] to spare at the end.
-    text: Vec<u8>,
-}
-
 /// The entries for all the values of some bits.
 #[derive(Debug)]
 pub struct Dictionary {
     bits: u32,
     /// Each holds from its first value up to that of the next.
     spans: Vec<(u32, Content)>,
+    /// Entries are spelled out a page at a time, when one of them is first used.
     pages: Box<[OnceLock<Box<Page>>]>,
 }
 
@@ -82,27 +70,42 @@ impl Dictionary {
     }
 
     /// Appends the text of a value, if it has one.
-    #[inline]
     pub fn write(&self, value: u32, out: &mut Vec<u8>) -> Entry {
-        let Some(page) = self.page(value) else { return self.spell(value, out) };
-        let (start, len, entry) = page.entries[(value % PAGE_ENTRIES) as usize];
-        append(&page.text[usize::from(start)..], len.into(), out);
-        entry
+        self.write_separated(value, SEPARATOR.len(), out)
+    }
+
+    /// [`Self::write`], after a comma and a space less the first `skipped` of those.
+    #[inline]
+    pub(crate) fn write_separated(&self, value: u32, skipped: usize, out: &mut Vec<u8>) -> Entry {
+        match self.page(value) {
+            Some(page) => page.write(value, skipped, out),
+            None => {
+                out.extend_from_slice(&SEPARATOR[skipped..]);
+                self.spell(value, out)
+            }
+        }
     }
 
     /// The text of a value in a dictionary of at most 16 bits.
+    #[inline]
     pub fn text(&self, value: u32) -> Option<&[u8]> {
-        let page = self.page(value)?;
-        let (start, len, entry) = page.entries[(value % PAGE_ENTRIES) as usize];
-        (entry == Entry::Text).then(|| &page.text[usize::from(start)..][..len.into()])
+        self.page(value)?.text(value)
     }
 
     /// If a value stands for the literal: its length in bytes, and its text for each of its classes.
+    #[inline]
     pub fn literal(&self, value: u32) -> Option<(usize, &Self)> {
-        match &self.span(value).1 {
-            Content::Literal { bytes, classes } => Some((*bytes, classes)),
-            Content::Block { inner, .. } => inner.literal(value % inner.size()),
+        match self.page(value)?.extra(value)? {
+            Extra::Literal(bytes, classes) => Some((*bytes, classes)),
             _ => None,
+        }
+    }
+
+    fn find_literal(&self, value: u32) -> Extra {
+        match &self.span(value).1 {
+            Content::Literal { bytes, classes } => Extra::Literal(*bytes, Arc::clone(classes)),
+            Content::Block { inner, .. } => inner.find_literal(value % inner.size()),
+            _ => Extra::None,
         }
     }
 
@@ -158,15 +161,13 @@ impl Dictionary {
 
     #[cold]
     fn spell_page(&self, first: u32) -> Box<Page> {
-        let mut text = Vec::with_capacity(PAGE_ENTRIES as usize * 8);
-        let entries = std::array::from_fn(|index| {
-            let (start, value) = (text.len(), first + index as u32);
-            let entry =
-                if value < self.size() { self.spell(value, &mut text) } else { Entry::Invalid };
-            (start as u16, (text.len() - start) as u8, entry)
-        });
-        text.extend([0; SHORT_BYTES]);
-        Box::new(Page { entries, text })
+        Page::new(|index, text| match first + index {
+            value if value >= self.size() => (Entry::Invalid, Extra::None),
+            value => match self.spell(value, text) {
+                Entry::Literal => (Entry::Literal, self.find_literal(value)),
+                entry => (entry, Extra::None),
+            },
+        })
     }
 
     fn span(&self, value: u32) -> &(u32, Content) {
@@ -217,19 +218,6 @@ fn steps_to(template: &str, start: usize, text: &str) -> Option<u32> {
     let steps = template::parse_number(&text[start..start + len])
         .and_then(|(number, _)| number.checked_sub(first)?.checked_div(step));
     Some(steps.and_then(|steps| steps.try_into().ok()).unwrap_or(u32::MAX))
-}
-
-/// Appends the first `len` bytes of a text that has [`SHORT_BYTES`] to spare.
-#[inline]
-pub(crate) fn append(padded: &[u8], len: usize, out: &mut Vec<u8>) {
-    match padded.first_chunk::<SHORT_BYTES>() {
-        Some(short) if len <= SHORT_BYTES => {
-            let end = out.len() + len;
-            out.extend_from_slice(short);
-            out.truncate(end);
-        }
-        _ => out.extend_from_slice(&padded[..len]),
-    }
 }
 
 fn parse_span(

@@ -11,6 +11,7 @@ mod dictionary;
 mod encoding;
 mod library;
 pub mod literal;
+mod page;
 #[path = "../tables/index.rs"]
 mod processors;
 pub mod register;

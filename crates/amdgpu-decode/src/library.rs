@@ -30,16 +30,17 @@ fn lines_from(text: &'static str, start: &str) -> std::str::Lines<'static> {
     let bytes = text.as_bytes();
     let (mut low, mut high) = (0, bytes.len());
     while low < high {
+        // Lines can be long, so only the way forward to the next one is searched.
         let middle = low.midpoint(high);
-        let line = memchr::memrchr(b'\n', &bytes[low..middle]).map_or(low, |end| low + end + 1);
-        if bytes[line..] < *start.as_bytes() {
-            low =
-                memchr::memchr(b'\n', &bytes[middle..]).map_or(bytes.len(), |end| middle + end + 1);
-        } else {
-            high = line;
+        match memchr::memchr(b'\n', &bytes[middle..high]).map(|end| middle + end + 1) {
+            Some(line) if line < bytes.len() && bytes[line..] < *start.as_bytes() => low = line,
+            _ => high = middle,
         }
     }
-    text[low..].lines()
+    // That is the last line before `start`, or the first of all, which is a comment.
+    let mut lines = text[low..].lines();
+    lines.next();
+    lines
 }
 
 /// What has been read so far, by name.

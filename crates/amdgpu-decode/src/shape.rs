@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use isascope_model::{Access, Counter, Direction, RegisterFile};
 
-use crate::dictionary::{SHORT_BYTES, append};
+use crate::bits::joined;
+use crate::page::SEPARATOR;
 use crate::{Banks, Bits, Dictionary, Entry, Words, literal, register};
 
 /// With these, only a part of the destination is written, and the rest keeps its value.
@@ -24,7 +25,7 @@ pub struct Role {
 }
 
 /// An operand or a modifier.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Field {
     /// The modifier's name, or that of its family such as `dpp` and `omod`. Empty for an operand.
     pub modifier: Box<str>,
@@ -34,8 +35,10 @@ pub struct Field {
     pub bits: Bits,
     /// Its text. That of a modifier starts with a space, or is empty.
     pub dictionary: Arc<Dictionary>,
-    separator: [u8; SHORT_BYTES],
-    separator_len: u8,
+    /// How much of a comma and a space is left out before it.
+    skipped: u8,
+    /// Whether it has two spaces before it.
+    is_indented: bool,
 }
 
 /// What an instruction does besides what its operands show.
@@ -69,6 +72,35 @@ pub struct Shape {
     pub facts: Facts,
     /// Its operands, then its modifiers.
     pub fields: Vec<Field>,
+    usual: Usual,
+}
+
+/// A shorter list of fields for words in which no flag is set, as is true of most.
+#[derive(Debug, Default)]
+struct Usual {
+    /// The bits of flags and of operands' signs, which must be 0.
+    mask: u128,
+    fields: Vec<Field>,
+}
+
+impl Usual {
+    fn new(fields: &[Field]) -> Self {
+        const MAX_FLAG_BITS: u32 = 5;
+        let mut usual = Self::default();
+        for field in fields {
+            let (all, first) = (joined(&field.bits.mask()), field.bits.first_run());
+            let is_flag = !field.modifier.is_empty() && field.bits.count() <= MAX_FLAG_BITS;
+            if is_flag && field.dictionary.text(0) == Some(b"") {
+                usual.mask |= all;
+            } else if field.modifier.is_empty() {
+                usual.mask |= all & !joined(&first.mask());
+                usual.fields.push(Field { bits: first, ..field.clone() });
+            } else {
+                usual.fields.push(field.clone());
+            }
+        }
+        usual
+    }
 }
 
 impl Shape {
@@ -78,11 +110,10 @@ impl Shape {
         find: &mut dyn FnMut(&str) -> Option<Arc<Dictionary>>,
     ) -> Option<Self> {
         let mut cells = line.split('\t');
-        Some(Self {
-            words: cells.next()?.parse().ok()?,
-            facts: Facts::parse(cells.next()?)?,
-            fields: cells.map(|field| Field::parse(field, find)).collect::<Option<_>>()?,
-        })
+        let (words, facts) = (cells.next()?.parse().ok()?, Facts::parse(cells.next()?)?);
+        let fields: Vec<Field> =
+            cells.map(|field| Field::parse(field, find)).collect::<Option<_>>()?;
+        Some(Self { words, facts, usual: Usual::new(&fields), fields })
     }
 
     /// Appends the text after the mnemonic. `None` if a field says that the words are not of this
@@ -101,29 +132,45 @@ impl Shape {
         after: impl Fn(&Field, &mut Vec<u8>),
     ) -> Option<Fit> {
         let (mut literal_bytes, mut is_legal) = (0, true);
-        for field in &self.fields {
-            append(&field.separator, field.separator_len.into(), out);
+        let is_usual = joined(words) & self.usual.mask == 0;
+        for field in if is_usual { &self.usual.fields } else { &self.fields } {
+            if field.is_indented {
+                out.push(b' ');
+            }
             let value = field.bits.gather(words);
-            match field.dictionary.write(value, out) {
-                Entry::Text => after(field, out),
-                Entry::Invalid => return None,
-                Entry::Illegal => is_legal = false,
-                Entry::Literal => {
-                    let (bytes, classes) = field.dictionary.literal(value)?;
-                    // All operands share one literal.
-                    if std::mem::replace(&mut literal_bytes, bytes) + bytes == 12 {
-                        return None;
-                    }
-                    let halves = words.get(self.words..self.words + bytes / 4)?.iter().rev();
-                    let value = halves.fold(0, |value, &half| value << 32 | u64::from(half));
-                    match classes.text(literal::class(value, bytes)) {
-                        Some(text) => literal::write(text, value, out),
-                        None => is_legal = false,
-                    }
-                }
+            let entry = field.dictionary.write_separated(value, field.skipped.into(), out);
+            if entry == Entry::Text {
+                after(field, out);
+            } else {
+                is_legal &=
+                    self.write_special(field, value, entry, words, &mut literal_bytes, out)?;
             }
         }
         Some(Fit { len: 4 * self.words + literal_bytes, is_legal })
+    }
+
+    /// Appends the literal, if that is the entry. Returns whether the operand is legal.
+    #[inline(never)]
+    fn write_special(
+        &self,
+        field: &Field,
+        value: u32,
+        entry: Entry,
+        words: &Words,
+        literal_bytes: &mut usize,
+        out: &mut Vec<u8>,
+    ) -> Option<bool> {
+        let Some((bytes, classes)) = field.dictionary.literal(value) else {
+            return (entry == Entry::Illegal).then_some(false);
+        };
+        // All operands share one literal, so they must agree on its length.
+        if ![0, bytes].contains(&std::mem::replace(literal_bytes, bytes)) {
+            return None;
+        }
+        let halves = words.get(self.words..self.words + bytes / 4)?.iter().rev();
+        let value = halves.fold(0, |value, &half| value << 32 | u64::from(half));
+        let text = classes.text(literal::class(value, bytes));
+        Some(text.inspect(|text| literal::write(text, value, out)).is_some())
     }
 
     /// Appends the registers that words of this shape read and write. Returns whether that is all.
@@ -154,10 +201,11 @@ impl Field {
         let mut next = || parts.next();
         let (modifier, role, bits, dictionary, before) =
             (next()?, next()?, next()?, next()?, next()?);
-        let mut separator = [b' '; SHORT_BYTES];
-        for (index, byte) in before.bytes().enumerate().filter(|(_, byte)| *byte != b'_') {
-            *separator.get_mut(index)? = byte;
-        }
+        let skipped = match before {
+            ",_" => 0,
+            "_" | "__" => 1,
+            _ => before.is_empty().then_some(SEPARATOR.len() as u8)?,
+        };
         Some(Self {
             modifier: modifier.into(),
             role: Role {
@@ -168,8 +216,8 @@ impl Field {
             },
             bits: Bits::parse(bits)?,
             dictionary: find(dictionary)?,
-            separator,
-            separator_len: before.len().try_into().ok()?,
+            skipped,
+            is_indented: before == "__",
         })
     }
 

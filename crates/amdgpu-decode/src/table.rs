@@ -5,8 +5,7 @@ use std::sync::OnceLock;
 use isascope_model::{Access, RegisterFile};
 use rustc_hash::FxHashMap;
 
-use crate::bits::parse_words;
-use crate::dictionary::{SHORT_BYTES, append};
+use crate::bits::{joined, parse_words};
 use crate::encoding::{OpcodeBits, PREFIX_BITS};
 use crate::processors::PROCESSORS;
 use crate::{Banks, Facts, Fit, Generation, Shape, Words, library};
@@ -29,8 +28,8 @@ pub struct Form {
     pub mask: Words,
     /// Their value.
     pub value: Words,
-    /// The mnemonic, and whatever follows it in the table.
-    padded: &'static [u8],
+    /// The mnemonic with whatever follows it in the table, for a copy of fixed length.
+    padded: Option<&'static [u8; 32]>,
     shape_name: &'static str,
     shape: OnceLock<Option<&'static Shape>>,
 }
@@ -38,14 +37,15 @@ pub struct Form {
 impl Form {
     /// Reads `KEY COLUMNS MNEMONIC VALUE/MASK SHAPE`, if the form is in a column.
     fn parse(line: &'static str, column: usize) -> Option<Self> {
-        let (columns, rest) = line.split_once('\t')?.1.split_once('\t')?;
-        columns.as_bytes().get(column).filter(|&&mark| mark != b'.')?;
+        let marks = line.get("00000000\t".len()..)?;
+        marks.as_bytes().get(column).filter(|&&mark| mark != b'.')?;
+        let rest = marks.split_once('\t')?.1;
         let mut cells = rest.split('\t');
         let (mnemonic, (value, mask)) = (cells.next()?, cells.next()?.split_once('/')?);
         Some(Self {
             mnemonic,
             value: parse_words(value)?,
-            padded: Some(rest.as_bytes()).filter(|rest| rest.len() >= SHORT_BYTES)?,
+            padded: rest.as_bytes().first_chunk().filter(|padded| mnemonic.len() <= padded.len()),
             mask: parse_words(mask)?,
             shape_name: cells.next()?,
             shape: OnceLock::new(),
@@ -60,8 +60,17 @@ impl Form {
 
     #[inline]
     fn has_bits_of(&self, words: &Words) -> bool {
-        (0..words.len()).fold(0, |wrong, at| wrong | (words[at] & self.mask[at] ^ self.value[at]))
-            == 0
+        joined(words) & joined(&self.mask) == joined(&self.value)
+    }
+
+    #[inline]
+    fn write_mnemonic(&self, out: &mut Vec<u8>) {
+        let end = out.len() + self.mnemonic.len();
+        match self.padded {
+            Some(padded) => out.extend_from_slice(padded),
+            None => out.extend_from_slice(self.mnemonic.as_bytes()),
+        }
+        out.truncate(end);
     }
 }
 
@@ -88,6 +97,8 @@ pub struct Decoded<'table> {
     pub form: &'table Form,
     /// Their length, and whether they are legal.
     pub fit: Fit,
+    /// False if other words after them could have made them part of a longer instruction.
+    pub stands_alone: bool,
     shape: &'static Shape,
     wave_size: WaveSize,
 }
@@ -135,11 +146,20 @@ impl Table {
     #[inline]
     pub fn decode(&self, code: &[u8], out: &mut Vec<u8>) -> Option<Decoded<'_>> {
         let (words, start, mut illegal) = (words_of(code), out.len(), None);
-        for form in self.bucket(words[0]).iter().filter(|form| form.has_bits_of(&words)) {
+        let bucket = self.bucket(words[0]);
+        // Only the forms of four words come before shorter ones.
+        let stands_alone = bucket.first()?.mask[3] == 0;
+        for form in bucket.iter().filter(|form| form.has_bits_of(&words)) {
             let shape = form.shape()?;
-            append(form.padded, form.mnemonic.len(), out);
+            form.write_mnemonic(out);
             let fit = shape.write(&words, out).filter(|fit| fit.len <= code.len());
-            let decoded = fit.map(|fit| Decoded { form, fit, shape, wave_size: self.wave_size });
+            let decoded = fit.map(|fit| Decoded {
+                form,
+                fit,
+                stands_alone,
+                shape,
+                wave_size: self.wave_size,
+            });
             if fit.is_some_and(|fit| fit.is_legal) {
                 return decoded;
             }

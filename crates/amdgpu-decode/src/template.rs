@@ -19,17 +19,19 @@ pub fn permutation(offset: u32) -> [u8; 5] {
 
 /// Appends a template's text for the entry at `index`, which is `steps` into its span.
 pub(crate) fn write(template: &str, index: u32, steps: u32, out: &mut Vec<u8>) {
+    // The texts are too short to gain from `split_once`.
+    let find = |text: &str, wanted| text.bytes().position(|byte| byte == wanted);
     let mut rest = template;
-    while let Some((before, (counter, after))) =
-        rest.split_once('{').and_then(|(before, rest)| Some((before, rest.split_once('}')?)))
+    while let Some((open, close)) =
+        find(rest, b'{').zip(find(rest, b'}')).filter(|(open, close)| open < close)
     {
-        out.extend_from_slice(before.as_bytes());
-        match parse_counter(counter) {
+        out.extend_from_slice(&rest.as_bytes()[..open]);
+        match parse_counter(&rest[open + 1..close]) {
             Some((first, step, radix)) => write_number(first + step * i64::from(steps), radix, out),
-            None if counter == &VALUE[1..VALUE.len() - 1] => write_number(index.into(), 10, out),
+            None if rest[open..=close] == *VALUE => write_number(index.into(), 10, out),
             None => out.extend_from_slice(&permutation(index)),
         }
-        rest = after;
+        rest = &rest[close + 1..];
     }
     out.extend_from_slice(rest.as_bytes());
 }
@@ -62,9 +64,22 @@ pub fn write_number(value: i64, radix: u32, out: &mut Vec<u8>) {
     }
 }
 
+#[inline]
 pub(crate) fn write_hex(value: u64, out: &mut Vec<u8>) {
-    out.extend_from_slice(b"0x");
-    write_digits::<16>(value, out);
+    let Ok(value) = u32::try_from(value) else {
+        out.extend_from_slice(b"0x");
+        return write_digits::<16>(value, out);
+    };
+    // All eight digits are written, with the leading zeros turned round to the end and cut off.
+    let zeros = (value | 1).leading_zeros() / 4;
+    let shifted = value << (4 * zeros);
+    let text: [u8; 10] = std::array::from_fn(|at| match at {
+        0 | 1 => b"0x"[at],
+        _ => b"0123456789abcdef"[(shifted >> (36 - 4 * at) & 0xf) as usize],
+    });
+    let end = out.len() + text.len() - zeros as usize;
+    out.extend_from_slice(&text);
+    out.truncate(end);
 }
 
 fn write_digits<const RADIX: u64>(mut value: u64, out: &mut Vec<u8>) {

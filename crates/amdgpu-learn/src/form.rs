@@ -319,9 +319,16 @@ impl<'a> Draft<'a> {
     fn is_wrong(&self, form: &Form, words: &Words) -> bool {
         form.predict(words).is_some_and(|(text, len)| {
             let reading = self.oracle.read_as(words, self.reading.identity);
-            reading.is_none_or(|reading| {
+            let differs = |reading: Reading| {
                 reading.text.as_bytes() != text || reading.answer.size as usize != len
-            })
+            };
+            let is_misprinted = || {
+                self.oracle
+                    .llvm
+                    .decode(words)
+                    .is_some_and(|answer| Oracle::misprints(words, &answer))
+            };
+            reading.is_none_or(differs) && !is_misprinted()
         })
     }
 

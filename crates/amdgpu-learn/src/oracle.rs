@@ -37,23 +37,25 @@ impl Oracle {
     }
 
     /// Whether LLVM may print another value than the words hold. It takes the lanes of DPP8, and the
-    /// constant of `v_fmamk`, for the code of an inline constant if they are from 128 to 255.
+    /// constant of `v_fmamk` and its like, for the code of an operand if they are from 128 to 255.
     pub fn misprints(words: &Words, answer: &Answer) -> bool {
-        let last = words.get(answer.size as usize / 4 - 1);
-        let has_constant = answer.text().windows(4).any(|part| part == b"mk_f");
-        misprints_lanes(words, answer) || (has_constant && last.is_some_and(|last| last >> 7 == 1))
+        let has_constant = has(answer, "mk_f") || has(answer, "ak_f");
+        misprints_lanes(words, answer) || (has_constant && words[extra_word(words)] >> 7 == 1)
     }
 
     /// LLVM's answer, unless that is known to be at fault. Some faults can be put right.
     fn answer(&self, words: &Words) -> Option<Answer> {
         let answer = self.llvm.decode(words).filter(|_| !self.has_impossible_literal(words))?;
-        let last = answer.size as usize / 4 - 1;
-        if !misprints_lanes(words, &answer) {
+        let extra = extra_word(words);
+        if misprints_lanes(words, &answer) {
+            let mut answer = self.llvm.decode(&words::flipped(*words, 32 * extra + 29))?;
+            answer.clear_last_lane();
             return Some(answer);
         }
-        let mut answer = self.llvm.decode(&words::flipped(*words, 32 * last + 29))?;
-        answer.clear_last_lane();
-        Some(answer)
+        // By the same fault, it may take a DPP control for the code of the literal.
+        let is_long = answer.size as usize > 4 * (extra + 1);
+        (!(is_long && words[extra] >> 9 & 0xff == 0x7f && has(&answer, "quad_perm")))
+            .then_some(answer)
     }
 
     /// Only the encodings of one word can have a literal of two, and a dual instruction of three
@@ -94,7 +96,15 @@ fn twins(llvm: &Disassembler) -> Vec<u32> {
         .collect()
 }
 
+/// The index of the word that holds DPP's controls, or a constant.
+fn extra_word(words: &Words) -> usize {
+    if words[0] >> 30 == 3 { 2 } else { 1 }
+}
+
+fn has(answer: &Answer, part: &str) -> bool {
+    answer.text().windows(part.len()).any(|window| window == part.as_bytes())
+}
+
 fn misprints_lanes(words: &Words, answer: &Answer) -> bool {
-    words.get(answer.size as usize / 4 - 1).is_some_and(|last| last >> 15 == 1)
-        && answer.text().windows(5).any(|part| part == b"dpp8:")
+    words[extra_word(words)] >> 15 == 1 && has(answer, "dpp8:")
 }

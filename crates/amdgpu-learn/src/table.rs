@@ -23,8 +23,9 @@ const NEIGHBOURS: usize = 24;
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Row {
     pub(crate) key: u32,
-    /// The plainest come first, as they are the most used.
-    pub(crate) words: usize,
+    /// The first form that fits is taken. Short ones come early, as they are the most used. But a
+    /// product with scales must precede the instruction that its first half would be alone.
+    pub(crate) rank: usize,
     pub(crate) mnemonic: String,
     /// `VALUE/MASK`
     pub(crate) fixed: String,
@@ -149,5 +150,11 @@ fn row(key: u32, form: &Form) -> Row {
     let len = form.shape.words;
     let value = words::combine(form.base, form.mask, |a, b| a & b);
     let fixed = format!("{}/{}", words::spell(&value[..len]), words::spell(&form.mask[..len]));
-    Row { key, words: len, mnemonic: form.mnemonic.clone(), fixed, shape: form.line.clone() }
+    Row {
+        key,
+        rank: if len == 4 { 0 } else { len },
+        mnemonic: form.mnemonic.clone(),
+        fixed,
+        shape: form.line.clone(),
+    }
 }

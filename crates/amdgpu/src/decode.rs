@@ -2,10 +2,12 @@
 
 use std::borrow::Cow;
 use std::io::Write;
+use std::ops::Range;
 
 use isascope_amdgpu_decode::{Banks, Generation, Table, WaveSize};
-use isascope_model::{Encoding, Gfx, Instruction, Listing, Note, NoteKind};
+use isascope_model::{Gfx, Instruction, Listing, Note, NoteKind};
 
+use crate::memo::Memo;
 use crate::{Error, Label, lexer};
 
 /// Keeps offsets, and those into the listing's text, within 32 bits.
@@ -42,6 +44,16 @@ pub(crate) struct Code<'a> {
     pub(crate) outside: &'a dyn Fn(i64) -> Option<Outside<'a>>,
 }
 
+/// What lasts from one instruction to the next.
+struct Progress<'a> {
+    table: &'a Table,
+    memo: &'a mut Memo,
+    /// `None` where there are no banks.
+    banks: Option<Banks>,
+    notes: Vec<Note>,
+    unknown: usize,
+}
+
 impl Code<'_> {
     /// The listing, and the number of its unknown instructions.
     pub(crate) fn decode(&self, table: &Table) -> Result<(Listing, usize), Error> {
@@ -50,76 +62,95 @@ impl Code<'_> {
             return Err(Error::Corrupt("a function is over the limit of 64 MiB".to_owned()));
         }
         let mut listing = Listing::new(lexer::lex, self.bytes.len() / USUAL_INSTRUCTION_BYTES);
-        let (mut unknown, mut notes) = (0, Vec::new());
-        let (mut offset, mut is_data) = (self.start, false);
-        let ends = self.labels.iter().map(|label| (label.offset as usize, label.is_data));
-        for (end, is_data_next) in ends.chain([(self.bytes.len(), false)]) {
-            let mut banks = (table.generation() == Generation::Gfx125).then(Banks::default);
-            while offset < end && !is_data {
-                let code = &self.bytes[offset..end];
-                if code.starts_with(&[0; MIN_ZERO_BYTES]) {
-                    offset += code.iter().take_while(|&&byte| byte == 0).count() & !3;
-                    continue;
+        let (notes, unknown) = Memo::with(table, self.bytes.len(), |memo| {
+            let mut progress = Progress { table, memo, banks: None, notes: Vec::new(), unknown: 0 };
+            let (mut start, mut is_data) = (self.start, false);
+            let ends = self.labels.iter().map(|label| (label.offset as usize, label.is_data));
+            for (end, is_data_next) in ends.chain([(self.bytes.len(), false)]) {
+                if !is_data {
+                    self.decode_run(start..end, &mut listing, &mut progress);
                 }
-                let instruction = listing.push_written(|text| {
-                    self.decode_one(table, offset, code, text, &mut notes, &mut banks)
-                });
-                unknown += usize::from(instruction.is_unknown);
-                offset += instruction.encoding.bytes().len();
+                (start, is_data) = (start.max(end), is_data_next);
             }
-            (offset, is_data) = (offset.max(end), is_data_next);
-        }
+            (progress.notes, progress.unknown)
+        });
         listing.annotate(Vec::new(), notes);
         mark_padding(&mut listing, self.end);
         Ok((listing, unknown))
     }
 
+    /// Decodes from one label to the next.
+    fn decode_run(&self, run: Range<usize>, listing: &mut Listing, progress: &mut Progress<'_>) {
+        progress.banks = (progress.table.generation() == Generation::Gfx125).then(Banks::default);
+        let mut offset = run.start;
+        while offset < run.end {
+            if progress.banks.is_none_or(|banks| banks == Banks::default()) {
+                offset = recall_run(&self.bytes[..run.end], offset, listing, progress.memo);
+            }
+            offset += self.decode_one(offset, &self.bytes[offset..run.end], listing, progress);
+        }
+    }
+
+    /// Adds the instruction that `code` starts with, and returns its length.
     #[inline]
     fn decode_one(
         &self,
-        table: &Table,
         offset: usize,
         code: &[u8],
-        text: &mut Vec<u8>,
-        notes: &mut Vec<Note>,
-        banks: &mut Option<Banks>,
-    ) -> Instruction {
-        let start = text.len();
-        let decoded = table.decode(code, text);
-        let len = decoded.map_or(code.len().min(4), |decoded| decoded.fit.len);
-        let mut instruction = Instruction::new(offset as u32, Encoding::from_start_of(code, len));
-        match decoded.filter(|decoded| decoded.fit.is_legal) {
-            Some(decoded) => {
-                if let Some(banks) = banks {
-                    if *banks != Banks::default() {
-                        text.truncate(start);
-                        decoded.write_banked(code, *banks, text);
-                    }
-                    *banks = banks.after(&decoded, code);
-                }
-                if let Some(displacement) = decoded.displacement(code) {
-                    self.aim(&mut instruction, offset as i64 + displacement, text, notes);
-                }
-            }
-            None => {
-                instruction.is_unknown = true;
-                write_unknown(&code[..len], text);
-            }
+        listing: &mut Listing,
+        progress: &mut Progress<'_>,
+    ) -> usize {
+        if code.is_empty() || code.starts_with(&[0; MIN_ZERO_BYTES]) {
+            return code.iter().take_while(|&&byte| byte == 0).count() & !3;
         }
-        instruction
+        let text = listing.texts_mut();
+        let start = text.len();
+        let decoded = progress.table.decode(code, text);
+        let len = decoded.map_or(code.len().min(4), |decoded| decoded.fit.len);
+        let (mut target, is_known) = (None, decoded.is_some_and(|decoded| decoded.fit.is_legal));
+        if let Some(decoded) = decoded.filter(|_| is_known) {
+            let before = progress.banks;
+            if let Some(banks) = before {
+                if banks != Banks::default() {
+                    text.truncate(start);
+                    decoded.write_banked(code, banks, text);
+                }
+                progress.banks = Some(banks.after(&decoded, code));
+            }
+            // The zeros of padding must not be taken for a known instruction.
+            let is_plain = decoded.stands_alone
+                && !code.starts_with(&[0; 4])
+                && [before, progress.banks]
+                    .iter()
+                    .flatten()
+                    .all(|banks| *banks == Banks::default());
+            match decoded.displacement(code) {
+                Some(distance) => target = self.aim(offset, distance, text, &mut progress.notes),
+                None if is_plain => progress.memo.keep(code, len, &text[start..]),
+                None => {}
+            }
+        } else {
+            progress.unknown += 1;
+            write_unknown(&code[..len], text);
+        }
+        let instruction = listing.push_written(offset as u32, code, len, start);
+        (instruction.target, instruction.is_unknown) = (target, !is_known);
+        len
     }
 
-    /// Gives a branch its target. If a label is there, that replaces the number in the text.
+    /// A branch's target, if that is in the function. A label there replaces the number in the text.
+    #[inline(never)]
     fn aim(
         &self,
-        branch: &mut Instruction,
-        target: i64,
+        offset: usize,
+        distance: i64,
         text: &mut Vec<u8>,
         notes: &mut Vec<Note>,
-    ) {
-        branch.target =
+    ) -> Option<u32> {
+        let target = offset as i64 + distance;
+        let inside =
             u32::try_from(target).ok().filter(|&target| (target as usize) < self.bytes.len());
-        let outside = branch.target.is_none().then(|| (self.outside)(target)).flatten();
+        let outside = inside.is_none().then(|| (self.outside)(target)).flatten();
         let place = self.labels.binary_search_by_key(&target, |label| label.offset as i64);
         let name = match &outside {
             Some(Outside::Label(name)) => Some(name),
@@ -127,7 +158,7 @@ impl Code<'_> {
                 let distance =
                     if *distance == 0 { String::new() } else { format!("+{distance:#x}") };
                 notes.push(Note {
-                    offset: branch.offset,
+                    offset: offset as u32,
                     kind: NoteKind::Targets,
                     text: format!("to {name}{distance}"),
                 });
@@ -140,7 +171,21 @@ impl Code<'_> {
             while text.pop_if(|last| *last != b' ').is_some() {}
             text.extend_from_slice(name.as_bytes());
         }
+        inside
     }
+}
+
+/// Adds instructions for as long as the memo has them, and returns the offset after those.
+#[inline]
+fn recall_run(bytes: &[u8], mut offset: usize, listing: &mut Listing, memo: &Memo) -> usize {
+    // With so much left, neither the memo nor an encoding needs to mind the end.
+    while let Some(code) = bytes.get(offset..).and_then(<[u8]>::first_chunk::<20>) {
+        let start = listing.texts_mut().len();
+        let Some(len) = memo.recall(code, listing.texts_mut()) else { break };
+        listing.push_written(offset as u32, code, len, start);
+        offset += len;
+    }
+    offset
 }
 
 #[cold]

@@ -6,6 +6,7 @@ mod effects;
 mod error;
 mod labels;
 mod lexer;
+mod memo;
 mod operations;
 
 pub use code_object::{CodeObject, Function, Label, Relocation};

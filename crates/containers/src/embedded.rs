@@ -1,7 +1,9 @@
 //! Images kept among ordinary data, as `bin2c`, `.incbin` and `include_bytes!` leave them.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
+use aho_corasick::{AhoCorasick, MatchKind};
 use isascope_model::{Kind, Origin, Step};
 use memchr::memmem;
 
@@ -66,24 +68,28 @@ pub(crate) fn expand(data: &Bytes, origin: &Origin) -> Vec<Node> {
 
 /// Where each signature occurs, in order.
 fn signatures(data: &Bytes) -> Vec<(usize, Image)> {
-    /// Small enough to stay in cache from one search to the next.
-    const WINDOW_BYTES: usize = 256 << 10;
-    let signatures: [(&[u8], Image); 5] = [
+    /// Memory is given back after each.
+    const WINDOW_BYTES: usize = 2 << 20;
+    const SIGNATURES: [(&[u8], Image); 5] = [
         (fatbin::MAGIC, Image::Fatbin),
         (bundle::MAGIC, Image::Bundle),
         (compressed_bundle::MAGIC, Image::Bundle),
         (elf::MAGIC, Image::Elf),
         (b".target sm_", Image::Ptx),
     ];
+    static SEARCHER: LazyLock<AhoCorasick> = LazyLock::new(|| {
+        let patterns = SIGNATURES.map(|(signature, _)| signature);
+        // Only this kind of match is found with vector instructions.
+        let searcher = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(patterns);
+        searcher.expect("five short patterns are within every limit")
+    });
     let mut hits = Vec::new();
     for start in (0..data.len()).step_by(WINDOW_BYTES) {
-        for (signature, image) in signatures {
-            let window = data.tail(start).head(WINDOW_BYTES + signature.len() - 1);
-            hits.extend(memmem::find_iter(&window, signature).map(|at| (start + at, image)));
-        }
+        let window = data.tail(start).head(WINDOW_BYTES + bundle::MAGIC.len());
+        let found = SEARCHER.find_iter(&*window).take_while(|hit| hit.start() < WINDOW_BYTES);
+        hits.extend(found.map(|hit| (start + hit.start(), SIGNATURES[hit.pattern().as_usize()].1)));
         data.tail(start).head(WINDOW_BYTES).release();
     }
-    hits.sort_unstable();
     hits
 }
 

@@ -24,6 +24,8 @@ impl std::hash::Hash for Encoding {
 }
 
 impl Encoding {
+    pub(crate) const EMPTY: Self = Self { bytes: [0; MAX_BYTES], len: 0 };
+
     /// A 128-bit instruction.
     pub fn from_u128(word: u128) -> Self {
         Self::from_start_of(&word.to_le_bytes(), 16)
@@ -38,18 +40,40 @@ impl Encoding {
     #[doc(hidden)]
     #[inline]
     pub fn from_start_of(code: &[u8], len: usize) -> Self {
+        let mut encoding = Self::EMPTY;
+        encoding.fill(code, len);
+        encoding
+    }
+
+    #[inline]
+    pub(crate) fn fill(&mut self, code: &[u8], len: usize) {
         // A copy of fixed length is far quicker.
-        let bytes = code.first_chunk().copied().unwrap_or_else(|| {
-            let mut bytes = [0; MAX_BYTES];
-            bytes[..code.len()].copy_from_slice(code);
-            bytes
-        });
-        Self { bytes, len: len.min(MAX_BYTES) as u8 }
+        match code.first_chunk() {
+            Some(bytes) => self.bytes = *bytes,
+            None => self.bytes[..code.len()].copy_from_slice(code),
+        }
+        self.len = len.min(MAX_BYTES) as u8;
     }
 
     /// The bytes in memory order. Empty if the input was text without them.
+    #[inline]
     pub fn bytes(&self) -> &[u8] {
         &self.bytes[..usize::from(self.len)]
+    }
+
+    /// The number of bytes.
+    #[doc(hidden)]
+    #[inline]
+    #[expect(clippy::len_without_is_empty, reason = "it only saves a check in hot loops")]
+    pub fn len(&self) -> usize {
+        self.len.into()
+    }
+
+    /// The first eight bytes, of which any past its end mean nothing.
+    #[doc(hidden)]
+    #[inline]
+    pub fn first_bytes(&self) -> [u8; 8] {
+        std::array::from_fn(|at| self.bytes[at])
     }
 }
 
@@ -90,7 +114,8 @@ pub struct Instruction {
 
 impl Instruction {
     /// An instruction of which only the place and the bits are known so far.
-    pub fn new(offset: u32, encoding: Encoding) -> Self {
+    #[inline]
+    pub const fn new(offset: u32, encoding: Encoding) -> Self {
         Self {
             offset,
             encoding,
@@ -101,6 +126,13 @@ impl Instruction {
             text_start: 0,
             text_end: 0,
         }
+    }
+
+    /// The length of its text.
+    #[doc(hidden)]
+    #[inline]
+    pub fn text_len(&self) -> usize {
+        self.text_end.wrapping_sub(self.text_start) as usize
     }
 }
 

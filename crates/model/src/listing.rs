@@ -1,6 +1,6 @@
 //! A kernel's instructions with their text, labels and notes.
 
-use crate::{Instruction, Lexer, Piece};
+use crate::{Encoding, Instruction, Lexer, Piece};
 
 /// The name of a place in a kernel.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -92,20 +92,30 @@ impl Listing {
         self.instructions.push(instruction);
     }
 
-    /// Adds the instruction that `decode` returns, with the text that it appends.
+    /// The texts so far, to which that of the next instruction is appended.
+    #[doc(hidden)]
+    #[inline]
+    pub fn texts_mut(&mut self) -> &mut Vec<u8> {
+        &mut self.text
+    }
+
+    /// Adds the instruction in the first `len` bytes of `code`, whose text is all from `text_start` on.
     #[doc(hidden)]
     #[inline]
     pub fn push_written(
         &mut self,
-        decode: impl FnOnce(&mut Vec<u8>) -> Instruction,
-    ) -> &Instruction {
-        let text_start = self.text.len() as u32;
-        let instruction = decode(&mut self.text);
-        self.instructions.push_mut(Instruction {
-            text_start,
-            text_end: self.text.len() as u32,
-            ..instruction
-        })
+        offset: u32,
+        code: &[u8],
+        len: usize,
+        text_start: usize,
+    ) -> &mut Instruction {
+        // Filling it where it lies avoids reading back, in one piece, what was just stored in several.
+        const BLANK: Instruction = Instruction::new(0, Encoding::EMPTY);
+        let instruction = self.instructions.push_mut(BLANK);
+        instruction.encoding.fill(code, len);
+        (instruction.offset, instruction.text_start, instruction.text_end) =
+            (offset, text_start as u32, self.text.len() as u32);
+        instruction
     }
 
     /// Records the line of the instruction that was just added. Either all have one, or none.
@@ -179,6 +189,13 @@ impl Listing {
     pub fn text_bytes(&self, instruction: &Instruction) -> &[u8] {
         let range = instruction.text_start as usize..instruction.text_end as usize;
         self.text.get(range).unwrap_or_default()
+    }
+
+    /// The start of [`Self::text_bytes`] with whatever follows it, for a copy of fixed length.
+    #[doc(hidden)]
+    #[inline]
+    pub fn text_chunk<const N: usize>(&self, instruction: &Instruction) -> Option<&[u8; N]> {
+        self.text.get(instruction.text_start as usize..)?.first_chunk()
     }
 
     /// The text up to the operand that gives [`Instruction::target`], so that a label can follow.

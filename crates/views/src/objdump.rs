@@ -4,7 +4,8 @@ use std::io::Write;
 
 use isascope_model::{Instruction, Listing, NoteKind};
 
-use crate::number::upper_hex8;
+use crate::number::{hex8, upper_hex8};
+use crate::paint::pad;
 use crate::{Excerpt, printable};
 
 /// The tab and the text are padded to this width.
@@ -40,76 +41,108 @@ pub fn write_function(
     excerpt: Excerpt<'_>,
 ) {
     let listing = excerpt.listing;
-    let (mut headings, mut end) = (symbols.iter().peekable(), 0);
-    let is_whole = excerpt.matches.is_none();
-    let mut advance = |out: &mut Vec<u8>, offset: u32, end: &mut u32| {
-        while let Some(symbol) = headings.next_if(|symbol| symbol.offset <= offset) {
-            write_gap(out, is_whole && symbol.offset > *end);
-            let _ = write!(
-                out,
-                "\n{:016x} <{}>:\n",
-                address + u64::from(symbol.offset),
-                printable(symbol.name)
-            );
-            *end = symbol.offset;
-        }
-        write_gap(out, is_whole && offset > *end);
-    };
+    let mut headings = Headings { rest: symbols, address, shows_gaps: excerpt.matches.is_none() };
+    let (mut end, mut next_heading, has_notes) = (0, 0, !listing.notes().is_empty());
     for instruction in excerpt.instructions() {
-        advance(out, instruction.offset, &mut end);
-        write_line(
-            out,
-            listing.text_bytes(instruction),
-            address + u64::from(instruction.offset),
-            instruction.encoding.bytes(),
-        );
-        if instruction.target.is_some() || !listing.notes().is_empty() {
+        if instruction.offset != end || instruction.offset >= next_heading {
+            next_heading = headings.write(out, end, instruction.offset);
+        }
+        write_line(out, listing, instruction, address.wrapping_add(instruction.offset.into()));
+        if instruction.target.is_some() || has_notes {
             write_target(out, listing, instruction, symbols);
         }
         out.push(b'\n');
-        end = instruction.offset + instruction.encoding.bytes().len() as u32;
+        end = instruction.offset + instruction.encoding.len() as u32;
     }
-    advance(out, len as u32, &mut end);
+    headings.write(out, end, len as u32);
 }
 
-/// Bytes that are not instructions, such as a run of zeros.
-#[inline]
-fn write_gap(out: &mut Vec<u8>, is_gap: bool) {
-    if is_gap {
-        out.extend_from_slice(b"\t\t...\n");
-    }
+struct Headings<'a> {
+    rest: &'a [Symbol<'a>],
+    address: u64,
+    shows_gaps: bool,
 }
 
-#[inline]
-fn write_line(out: &mut Vec<u8>, text: &[u8], address: u64, bytes: &[u8]) {
-    const BLANK: [u8; TEXT_WIDTH] =
-        *b"\t                                                           ";
-    let start = out.len();
-    out.extend_from_slice(&BLANK);
-    match out.get_mut(start + 1..start + 1 + text.len()) {
-        Some(room) => room.copy_from_slice(text),
-        None => {
-            out.truncate(start + 1);
-            out.extend_from_slice(text);
+impl Headings<'_> {
+    /// Writes what stands between the `end` of one instruction and the `start` of the next: symbols,
+    /// and dots for bytes that are no instructions. Returns the offset of the next symbol.
+    #[inline(never)]
+    fn write(&mut self, out: &mut Vec<u8>, mut end: u32, start: u32) -> u32 {
+        loop {
+            let next = self.rest.first().map_or(u32::MAX, |symbol| symbol.offset);
+            if self.shows_gaps && next.min(start) > end {
+                out.extend_from_slice(b"\t\t...\n");
+            }
+            let Some((symbol, rest)) = self.rest.split_first().filter(|_| next <= start) else {
+                return next;
+            };
+            let address = self.address.wrapping_add(next.into());
+            let _ = write!(out, "\n{address:016x} <{}>:\n", printable(symbol.name));
+            (self.rest, end) = (rest, next);
         }
     }
-    let mut place = *b"// 000000000000:";
-    if address >> 32 == 0 {
-        place[7..15].copy_from_slice(&upper_hex8(address as u32));
+}
+
+/// The usual line is made of copies of fixed length, each over the excess of the one before.
+#[inline]
+fn write_line(out: &mut Vec<u8>, listing: &Listing, instruction: &Instruction, address: u64) {
+    const COMMENT: &[u8; 26] = b"// 000000000000: 00000000 ";
+    const ROOM: usize = 2 * TEXT_WIDTH + 8;
+    let (text_len, len) = (instruction.text_len(), instruction.encoding.len());
+    let is_usual = text_len < TEXT_WIDTH && address >> 32 == 0 && len >= 4;
+    let Some(text) = listing.text_chunk::<64>(instruction).filter(|_| is_usual) else {
+        return write_any_line(
+            out,
+            listing.text_bytes(instruction),
+            address,
+            instruction.encoding.bytes(),
+        );
+    };
+    let start = out.len();
+    out.extend_from_slice(&[b'\t'; ROOM]);
+    let line = &mut out[start..][..ROOM];
+    line[1..][..64].copy_from_slice(text);
+    line[1 + text_len..][..64].fill(b' ');
+    let (comment, words) =
+        (&mut line[TEXT_WIDTH..], u64::from_le_bytes(instruction.encoding.first_bytes()));
+    comment[..COMMENT.len()].copy_from_slice(COMMENT);
+    upper_hex8(address as u32, &mut comment[7..]);
+    upper_hex8(words as u32, &mut comment[17..]);
+    upper_hex8((words >> 32) as u32, &mut comment[26..]);
+    out.truncate(start + TEXT_WIDTH + if len >= 8 { 34 } else { 25 });
+    if len > 8 {
+        write_words(out, &instruction.encoding.bytes()[8..]);
+    }
+}
+
+#[inline(never)]
+fn write_any_line(out: &mut Vec<u8>, text: &[u8], address: u64, bytes: &[u8]) {
+    out.push(b'\t');
+    out.extend_from_slice(text);
+    pad(out, (TEXT_WIDTH - 1).saturating_sub(text.len()));
+    if let Ok(address) = u32::try_from(address) {
+        let mut place = *b"// 000000000000:";
+        upper_hex8(address, &mut place[7..]);
         out.extend_from_slice(&place);
     } else {
         let _ = write!(out, "// {address:012X}:");
     }
+    write_words(out, bytes);
+}
+
+#[inline(never)]
+fn write_words(out: &mut Vec<u8>, bytes: &[u8]) {
     let (words, rest) = bytes.as_chunks();
     for word in words {
         let mut digits = [b' '; 9];
-        digits[1..].copy_from_slice(&upper_hex8(u32::from_le_bytes(*word)));
+        upper_hex8(u32::from_le_bytes(*word), &mut digits[1..]);
         out.extend_from_slice(&digits);
     }
     rest.iter().for_each(|byte| drop(write!(out, " {byte:02X}")));
 }
 
 /// ` <kernel+0x28>`, unless the branch's operand is a name.
+#[inline(never)]
 fn write_target(
     out: &mut Vec<u8>,
     listing: &Listing,
@@ -128,7 +161,9 @@ fn write_target(
         out.extend_from_slice(b" <");
         out.extend_from_slice(printable(symbol.name).as_bytes());
         if target > symbol.offset {
-            let _ = write!(out, "+{:#x}", target - symbol.offset);
+            let distance = target - symbol.offset;
+            out.extend_from_slice(b"+0x");
+            out.extend_from_slice(&hex8(distance)[distance.leading_zeros() as usize / 4..]);
         }
         out.push(b'>');
     }

@@ -31,7 +31,9 @@ impl Batch {
 }
 
 fn code_bytes(module: &Module, index: usize) -> u64 {
-    module.kernels[index].resources.code_bytes.unwrap_or(BATCH_BYTES)
+    // AMD's instructions are a third as long as NVIDIA's, so a byte is three times the work.
+    let weight = if module.hsaco().is_some() { 3 } else { 1 };
+    module.kernels[index].resources.code_bytes.map_or(BATCH_BYTES, |bytes| bytes * weight)
 }
 
 /// Cuts each module into batches. One without kernels still gives a batch.
