@@ -10,7 +10,7 @@ use crate::operations;
 pub(crate) fn build(listing: &Listing, table: Option<&Table>) -> Effects {
     let (mut effects, mut known, mut unused_text) =
         (Effects::default(), FxHashMap::default(), Vec::new());
-    let mut banks = Banks::default();
+    let (mut banks, mut is_indexed) = (Banks::default(), false);
     for instruction in listing.code() {
         let (code, text) = (instruction.encoding.bytes(), listing.text(instruction));
         unused_text.clear();
@@ -29,8 +29,14 @@ pub(crate) fn build(listing: &Listing, table: Option<&Table>) -> Effects {
             operation.counters.extend(decoded.iter().flat_map(|decoded| &decoded.facts().counters));
             effects.add_operation(operation)
         });
+        // Between these two, M0 is added to the numbers of a vector instruction's registers.
+        is_indexed =
+            text.starts_with("s_set_gpr_idx_on") || (is_indexed && text != "s_set_gpr_idx_off");
+        let is_plain = !(is_indexed && text.starts_with("v_"));
         effects.push(operation, |accesses| match decoded {
-            Some(decoded) if decoded.accesses(code, banks, accesses) => Certainty::Exact,
+            Some(decoded) if is_plain && decoded.accesses(code, banks, accesses) => {
+                Certainty::Exact
+            }
             _ => Certainty::Unknown,
         });
         banks = decoded.map_or(banks, |decoded| banks.after(&decoded, code));

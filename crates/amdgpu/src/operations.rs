@@ -19,7 +19,7 @@ const ALU: &[(Class, &[&str])] = &[
     (Class::Special, &["rcp", "rsq", "sqrt", "sin_", "cos_", "log_", "tanh"]),
     (Class::Move, &["mov", "swap", "accvgpr", "getpc", "get_pc"]),
     (Class::Integer, &["lshl_add", "add_lshl", "lshl1", "lshl2", "lshl3", "lshl4", "xad_"]),
-    (Class::Logic, &["and", "or_", "or3", "orn", "not", "lshl", "lshr", "ashr", "bf", "bit", "brev", "bcnt", "ff0", "ff1", "ffb",
+    (Class::Logic, &["and", "or_", "or3", "orn", "not", "lshl", "lshr", "ashr", "bf", "bit", "brev_b", "bcnt", "ff0", "ff1", "ffb",
         "clz", "ctz", "cls", "perm", "align", "pack", "wqm", "quadmask", "screen_partition"]),
 ];
 
@@ -71,6 +71,7 @@ pub(crate) fn describe(text: &str) -> Operation {
         "scratch" => Some(Space::Local),
         "global" | "buffer" | "tbuffer" | "cluster" | "tensor" => Some(Space::Global),
         "image" => Some(Space::Texture),
+        "s" if name.starts_with("wait") => None,
         "s" if name.starts_with("scratch") => Some(Space::Local),
         "s" if has(&["store", "atomic"]) => Some(Space::Global),
         "s" if has(&["load"]) => Some(Space::Constant),
@@ -140,4 +141,40 @@ fn data_type(name: &str, is_product: bool) -> Option<&'static str> {
         ("u16", true) => "u16x2",
         (name, _) => name,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn names_that_look_like_others_keep_their_class() {
+        for (text, wanted) in [
+            ("s_wait_loadcnt 0x0", "s_wait_loadcnt sync - -"),
+            ("v_subrev_u32_e32 v0, s0, v1", "v_subrev_u32 integer u32 -"),
+            ("s_brev_b32 s0, s1", "s_brev_b32 logic b32 -"),
+            ("v_ldexp_f32 v0, v1, v2", "v_ldexp_f32 float f32 -"),
+            ("v_exp_f32_e64 v0, v1", "v_exp_f32 special f32 -"),
+            ("v_dot2_f32_bf16 v0, v1, v2, v3", "v_dot2_f32_bf16 float f32 -"),
+            ("v_floor_f32_sdwa v0, v1", "v_floor_f32 convert f32 -"),
+            ("v_pk_fma_f16 v0, v1, v2, v3", "v_pk_fma_f16 float f16x2 -"),
+            ("v_mov_b32_e64_dpp v0, v1 row_shr:1", "v_mov_b32_dpp move b32 -"),
+            (
+                "v_mfma_f32_32x32x8bf16_1k a[0:15], v[0:1], v[2:3], 0",
+                "v_mfma_f32_32x32x8bf16_1k matrix bf16 -",
+            ),
+            (
+                "v_dual_mov_b32 v0, 0 :: v_dual_add_f32 v1, v2, v3",
+                "v_dual_mov_b32::v_dual_add_f32 move b32 -",
+            ),
+            ("buffer_load_dword v1, s[0:3], 0 offen lds", "buffer_load_dword copy b32 shared"),
+            ("ds_cmpstore_b32 v0, v1, v2", "ds_cmpstore_b32 atomic b32 shared"),
+            ("ds_bpermute_b32 v0, v1, v2", "ds_bpermute_b32 warp b32 -"),
+            ("scratch_store_dwordx4 off, v[0:3], s0", "scratch_store_dwordx4 store b128 local"),
+            ("s_buffer_load_b64 s[0:1], s[4:7], 0x0", "s_buffer_load_b64 load b64 const"),
+        ] {
+            let it = super::describe(text);
+            let (data_type, space) =
+                (it.data_type.unwrap_or("-"), it.space.map_or("-", |space| space.name()));
+            assert_eq!(format!("{} {} {data_type} {space}", it.name, it.class.name()), wanted);
+        }
+    }
 }

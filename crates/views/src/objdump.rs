@@ -149,6 +149,10 @@ fn write_target(
     branch: &Instruction,
     symbols: &[Symbol<'_>],
 ) {
+    // LLVM names a target only if it is the first operand.
+    if listing.text_bytes(branch).contains(&b',') {
+        return;
+    }
     let Some(target) = branch.target else {
         let outside =
             listing.notes_at(branch.offset).iter().filter(|note| note.kind == NoteKind::Targets);

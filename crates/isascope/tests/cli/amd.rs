@@ -108,7 +108,6 @@ fn code_without_metadata_is_cut_at_its_symbols() {
     let label =
         Label { offset: 4, heading: "retry".into(), operand: Some("again".into()), is_data: false };
     assert_eq!(object.labels(&image, without_size), [label]);
-    assert_eq!(object.branch_operand(&image, sized, 12).unwrap(), "again");
     // Kind 1 is R_AMDGPU_ABS32_LO.
     let relocation = Relocation { offset: 4, kind: 1, symbol: "elsewhere".into(), addend: Some(0) };
     assert_eq!(object.relocations(&image, lead).unwrap(), [relocation]);

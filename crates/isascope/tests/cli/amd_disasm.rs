@@ -68,9 +68,11 @@ fn the_mix_and_the_producers_are_those_of_the_text() {
 
 #[test]
 fn a_word_that_is_no_instruction_is_unknown_and_the_rest_goes_on() {
+    let scratch = Scratch::new();
+    isascope("extract --arch gfx1100 -o").arg(scratch.root()).arg(sample("saxpy.hipfb")).stdout();
     // `s_waitcnt lgkmcnt(0)` on gfx11.
     let broken = replaced(
-        &fs::read(sample("saxpy.hipfb")).unwrap(),
+        &fs::read(scratch.root().join(&scratch.list("")[0])).unwrap(),
         &0xbf89_fc07u32.to_le_bytes(),
         &[0xff; 4],
     );
@@ -170,5 +172,18 @@ fn a_relocation_is_noted_beside_its_instruction_with_llvm22() {
     assert_eq!(
         notes(&isascope("disasm").arg(object).kernels()[0], "relocation"),
         ["0004 table@rel32@lo+4"]
+    );
+}
+
+#[test]
+#[ignore = "needs LLVM 22"]
+fn an_indexed_operand_has_no_known_producer_with_llvm22() {
+    let scratch = Scratch::new();
+    let source = "v_mov_b32 v1, 0\ns_set_gpr_idx_on s0, gpr_idx(SRC0)\nv_mov_b32 v0, v1\ns_set_gpr_idx_off\n";
+    let kernel =
+        isascope("stats --sequence").arg(assembled(&scratch, "gfx900", source)).kernels().remove(0);
+    assert_eq!(
+        fields_of(kernel["sequence"].as_array().unwrap(), "distance")[..3],
+        ["0", "0", "null"]
     );
 }
