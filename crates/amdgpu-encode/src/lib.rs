@@ -1,0 +1,87 @@
+//! AMDGPU instructions to machine code: the inverse of the decoder's tables.
+//!
+//! Each operand and modifier is respelled as LLVM prints it, and looked up in the dictionary of a
+//! field. The first form whose fields all agree is taken, if its words decode to that form again.
+//!
+//! ```
+//! use isascope_amdgpu_encode::TableEncoder;
+//! use isascope_amdgpu_source::{Options, assemble};
+//!
+//! let options = Options { processor: Some("gfx90a"), ..Options::default() };
+//! let assembly = assemble(b"v_mov_b32 v1, 1.0", &options, &mut TableEncoder::default()).unwrap();
+//! assert_eq!(assembly.sections[0].bytes, 0x7e02_02f2_u32.to_le_bytes());
+//! ```
+
+mod constant;
+mod immediate;
+mod lookup;
+mod mnemonic;
+mod modifier;
+mod operand;
+mod search;
+
+use isascope_amdgpu_decode::{Table, WaveSize};
+use isascope_amdgpu_source::{Context, Encoder, Instruction, Output};
+
+use crate::lookup::Lookup;
+use crate::mnemonic::Mnemonics;
+use crate::search::Statement;
+
+/// Encodes for every processor that has a table. It keeps what it has looked up.
+#[derive(Default)]
+pub struct TableEncoder {
+    /// The last processor, with its tables for wave32 and wave64.
+    tables: Option<(String, [&'static Table; 2])>,
+    mnemonics: Mnemonics,
+    lookup: Lookup,
+    needs_wave64: bool,
+}
+
+impl TableEncoder {
+    /// Whether code of no stated wave size had an instruction that only wave64 has.
+    pub fn needs_wave64(&self) -> bool {
+        self.needs_wave64
+    }
+
+    fn tables(&mut self, processor: &str) -> Option<[&'static Table; 2]> {
+        if self.tables.as_ref().is_none_or(|(known, _)| known != processor) {
+            let table = |size| Table::for_processor(processor, size);
+            let tables = [table(WaveSize::Wave32)?, table(WaveSize::Wave64)?];
+            self.tables = Some((processor.to_owned(), tables));
+        }
+        self.tables.as_ref().map(|(_, tables)| *tables)
+    }
+}
+
+impl Encoder for TableEncoder {
+    fn encode(
+        &mut self,
+        instruction: &Instruction,
+        context: &Context,
+        output: &mut Output,
+    ) -> Result<(), String> {
+        let target = context.target.ok_or("the text names no target")?;
+        let processor = &target.processor;
+        let mut tables =
+            self.tables(processor).ok_or_else(|| format!("there is no table for {processor}"))?;
+        if context.wave_size == Some(64) {
+            tables.reverse();
+        }
+        let mut is_known = false;
+        // Like llvm-mc, this takes the masks of either wave size.
+        for (index, table) in tables.into_iter().enumerate() {
+            let forms = self.mnemonics.forms(table, instruction.mnemonic);
+            is_known |= !forms.is_empty();
+            let statement = Statement::new(instruction, table, target.version);
+            if statement.is_some_and(|statement| statement.encode(forms, &mut self.lookup, output))
+            {
+                self.needs_wave64 |= index == 1 && context.wave_size.is_none();
+                return Ok(());
+            }
+        }
+        Err(match is_known {
+            true => format!("no form of it on {processor} takes these operands"),
+            false => format!("{processor} has no such instruction"),
+        })
+    }
+}
