@@ -36,7 +36,7 @@ impl Type {
 
     /// That of a source, which the last type in a mnemonic mostly gives. The addend of a dot or
     /// matrix product has the first.
-    pub(crate) fn of(mnemonic: &str, position: usize, is_wide: bool) -> Self {
+    pub(crate) fn of(mnemonic: &str, position: usize, is_wide: bool, generation: u32) -> Self {
         let is_type = |word: &&str| {
             let size = word.trim_start_matches(['b', 'f', 'i', 'u', 'p']);
             size.len() < word.len() && size.parse::<u8>().is_ok()
@@ -45,10 +45,13 @@ impl Type {
         let mut types = mnemonic.split('_').filter(is_type);
         let name = match position {
             _ if !(mnemonic.starts_with("v_") || mnemonic.starts_with("s_")) => None,
-            _ if mnemonic.starts_with("s_cmp") => None,
+            _ if has(&["s_cmp", "s_cvt_hi"]) => None,
+            1.. if generation >= 12 && has(&["v_cvt_pk_f32_fp8", "v_cvt_pk_f32_bf8"]) => {
+                Some("f16")
+            }
             3.. if has(&["dot", "mfma", "wmma"]) => types.next(),
             2.. if has(&["class", "ldexp_f64", "trig_preop", "cvt_scale", "cvt_sr"])
-                && !has(&["class_f16"]) =>
+                && !(has(&["class_f16"]) && generation >= 11) =>
             {
                 None
             }

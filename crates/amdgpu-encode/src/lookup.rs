@@ -6,6 +6,9 @@ use std::sync::Arc;
 use isascope_amdgpu_decode::{Dictionary, Field, literal};
 use rustc_hash::FxHashMap;
 
+/// A dictionary of one page is simply read through.
+const MAX_SCANNED_VALUES: u32 = 32;
+
 /// No field that can hold a literal has more values.
 const MAX_SOURCE_VALUES: u32 = 1 << 14;
 
@@ -47,7 +50,14 @@ impl Lookup {
             return Rc::clone(values);
         }
         let mut values = Vec::new();
-        field.dictionary.find(text, &mut values);
+        match &field.dictionary {
+            small if small.size() <= MAX_SCANNED_VALUES => {
+                values.extend(
+                    (0..small.size()).filter(|&value| small.text(value) == Some(text.as_bytes())),
+                );
+            }
+            large => large.find(text, &mut values),
+        }
         Rc::clone(texts.entry(text.into()).or_insert(values.into()))
     }
 

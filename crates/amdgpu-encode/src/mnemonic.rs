@@ -40,7 +40,12 @@ fn find(table: &'static Table, written: &str) -> Vec<&'static Form> {
     let forms_of = |stem: &str| {
         let named = |suffix| table.forms().get(format!("{stem}{suffix}").as_str());
         let forms = suffixes.iter().filter_map(named).flatten();
-        Vec::from_iter(forms.filter(|form| is_in_encoding(form, written)))
+        let mut forms = Vec::from_iter(forms.filter(|form| is_in_encoding(form, written)));
+        // A list of addresses also decodes from more words than it needs.
+        if stem.starts_with("image_") {
+            forms.sort_by_key(|form| form.shape().map(|shape| shape.words));
+        }
+        forms
     };
     match forms_of(stem) {
         forms if forms.is_empty() => {

@@ -103,12 +103,14 @@ fn kernel(node: &Node) -> Option<Kernel> {
         attributes.list(&[".reqd_workgroup_size", "ReqdWorkGroupSize"]).iter().map(Node::as_number);
     let wave_size =
         code.number(&[".wavefront_size", "WavefrontSize"]).filter(|size| matches!(size, 32 | 64));
+    // Code object v2 leaves out counts that are zero.
+    let no_spills = node.get(&["CodeProps"]).map(|_| 0);
     let resources = Resources {
         vgpr_count: code.number(&[".vgpr_count", "NumVGPRs"]),
         agpr_count: code.number(&[".agpr_count"]),
         sgpr_count: code.number(&[".sgpr_count", "NumSGPRs"]),
-        vgpr_spill_count: code.number(&[".vgpr_spill_count", "NumSpilledVGPRs"]),
-        sgpr_spill_count: code.number(&[".sgpr_spill_count", "NumSpilledSGPRs"]),
+        vgpr_spill_count: code.number(&[".vgpr_spill_count", "NumSpilledVGPRs"]).or(no_spills),
+        sgpr_spill_count: code.number(&[".sgpr_spill_count", "NumSpilledSGPRs"]).or(no_spills),
         group_segment_fixed_size: code
             .number(&[".group_segment_fixed_size", "GroupSegmentFixedSize"]),
         private_segment_fixed_size: code

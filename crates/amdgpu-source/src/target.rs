@@ -2,6 +2,14 @@
 
 use std::fmt;
 
+const OLD_NAMES: [(&str, &str); 5] = [
+    ("gfx901", "gfx900"),
+    ("gfx903", "gfx902"),
+    ("gfx905", "gfx904"),
+    ("gfx907", "gfx906"),
+    ("gfx90d", "gfx90c"),
+];
+
 /// A processor and its features. It prints as `gfx90a:xnack-`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Target {
@@ -19,6 +27,10 @@ impl Target {
         let mut parts = id[id.find("gfx")?..].split(':');
         let mut old_style = parts.next()?.split('+');
         let processor = old_style.next()?;
+        // In code object v2 these stand for the processor before, with xnack.
+        let plain = OLD_NAMES.iter().find(|(old, _)| *old == processor).map(|(_, plain)| *plain);
+        let processor = plain.unwrap_or(processor);
+        let old_style = old_style.chain(plain.map(|_| "xnack"));
         let features = old_style.map(|name| format!("{}+", name.replace('-', "")));
         let features = features.chain(parts.map(str::to_owned)).collect();
         Some(Self { processor: processor.to_owned(), features, version: version(&processor[3..])? })

@@ -1,5 +1,7 @@
 //! Why AMD code could not be read.
 
+use isascope_amdgpu_source::Diagnostic;
+
 /// A fault in one code object. The caller knows which, and adds its origin.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -27,14 +29,33 @@ pub enum Error {
     /// Another decoder than ours was asked for.
     #[error("`--decoder vendor` is only for NVIDIA's code")]
     NoVendorDecoder,
+    /// A source text cannot be assembled.
+    #[error("{}", in_one_line(.0))]
+    Source(#[from] Box<Diagnostic>),
+    /// A text names a processor that does not exist.
+    #[error("`{0}` is not a known processor")]
+    UnknownTarget(String),
 }
 
 impl Error {
     /// What the user can do about it.
     pub fn help(&self) -> Option<&'static str> {
-        matches!(self, Self::Truncated { .. })
-            .then_some("the file looks cut short; copy or download it again")
+        let says = |parts: &[&str]| match self {
+            Self::Source(diagnostic) => parts.iter().any(|part| diagnostic.cause.contains(part)),
+            _ => false,
+        };
+        Some(match self {
+            Self::Truncated { .. } => "the file looks cut short; copy or download it again",
+            _ if says(&[".amdgcn.gfx_", ".option.machine_"]) => "name the target with --arch",
+            _ if says(&["cannot find"]) => "name its folder with -I",
+            _ if says(&["not defined"]) => "--defsym NAME=VALUE defines a symbol",
+            _ => return None,
+        })
     }
+}
+
+fn in_one_line(diagnostic: &Diagnostic) -> String {
+    diagnostic.to_string().replace("\n  ", ", ")
 }
 
 impl From<object::Error> for Error {

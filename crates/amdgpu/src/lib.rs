@@ -1,5 +1,6 @@
 //! Reads AMD code objects and assembly into isascope's model.
 
+pub mod assembly;
 pub mod code_object;
 mod decode;
 mod effects;

@@ -1,7 +1,7 @@
 //! Which kernels are wanted.
 
 use isascope_containers::CodeObject;
-use isascope_model::{Arch, Kind};
+use isascope_model::{Arch, Gfx, Kind};
 use regex::bytes::{Regex, RegexBuilder};
 
 use crate::demangle::demangle;
@@ -43,6 +43,12 @@ impl Pattern {
 }
 
 impl Filter {
+    /// The AMD target, if just one is wanted. Assembly that names none is taken to be for it.
+    pub(crate) fn only_gfx(&self) -> Option<Gfx> {
+        let mut targets = self.architectures.iter().filter_map(|arch| arch.gfx());
+        targets.next().filter(|_| targets.next().is_none())
+    }
+
     pub(crate) fn wants_arch(&self, arch: Option<Arch>) -> bool {
         let selects = |wanted: &Arch| arch.is_some_and(|arch| wanted.selects(arch));
         self.architectures.is_empty() || self.architectures.iter().any(selects)

@@ -1,7 +1,7 @@
 //! Opens GPU kernel files with no GPU or vendor SDK.
 //!
-//! [`open`] takes a cubin, a fatbin, an AMD code object or bundle, a host program or library, a wheel, a folder or a saved
-//! listing, and yields its kernels. Nothing is decoded until [`Kernel::disassemble`].
+//! [`open`] takes a cubin, a fatbin, an AMD code object, bundle or assembly file, a host program
+//! or library, a wheel, a folder or a saved listing, and yields its kernels. Nothing is decoded until [`Kernel::disassemble`].
 //!
 //! ```
 //! # std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../..")).unwrap();
@@ -35,6 +35,7 @@ mod reader;
 mod workers;
 
 pub use error::Error;
+pub use isascope_amdgpu::assembly::Remark;
 pub use isascope_model::{
     Arch, Controls, Encoding, Gfx, Instruction, Kind, Label, Launch, Listing, Note, NoteKind,
     Origin, Parameter, ParseArchError, Piece, Resources, SmSuffix, Step,

@@ -1,8 +1,10 @@
 //! A code object opened by its front end. This is the one place that chooses a front end.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use isascope_amdgpu as amdgpu;
+use isascope_amdgpu::assembly::{Assembly, Remark, Settings};
 use isascope_containers::{Bytes, CodeObject};
 use isascope_model::{Arch, Effects, Kernel, Kind, Listing, SmSuffix};
 use isascope_ptx as ptx;
@@ -26,6 +28,7 @@ enum Code {
     Sass(sass::Module),
     Ptx(ptx::Module),
     Hsaco(amdgpu::CodeObject),
+    Assembly(Assembly),
     /// It was not unpacked, or no front end reads it.
     Opaque,
 }
@@ -39,15 +42,23 @@ pub(crate) enum Unpack {
     MachineCode,
 }
 
+/// What an assembler would be told on its command line.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct AssemblerOptions {
+    pub(crate) include_folders: Vec<PathBuf>,
+    pub(crate) symbols: Vec<(String, i64)>,
+}
+
 impl Module {
     /// The wanted modules of a code object. Only a saved listing has more than one.
     pub(crate) fn open(
         object: &CodeObject,
         filter: &Filter,
+        assembler: &AssemblerOptions,
         unpack: Unpack,
     ) -> Result<Vec<Self>, Error> {
         let is_skipped = match object.kind {
-            Kind::Cubin | Kind::Sass | Kind::Hsaco => false,
+            Kind::Cubin | Kind::Sass | Kind::Hsaco | Kind::Assembly => false,
             Kind::Ptx => unpack == Unpack::MachineCode,
             _ => unpack != Unpack::Everything,
         };
@@ -78,6 +89,21 @@ impl Module {
                 let (hsaco, kernels) = amdgpu::CodeObject::parse(&image)
                     .map_err(|cause| Error::new(&object.origin, cause))?;
                 vec![module(Some(Arch::Gfx(hsaco.gfx)), kernels, Code::Hsaco(hsaco))]
+            }
+            Kind::Assembly => {
+                let settings = Settings {
+                    path: object.path(),
+                    lines_before: object.first_line.saturating_sub(1),
+                    include_folders: &assembler.include_folders,
+                    symbols: &assembler.symbols,
+                    gfx: object.arch().and_then(Arch::gfx).or(filter.only_gfx()),
+                };
+                let texts = Assembly::read(&image, &settings)
+                    .map_err(|cause| Error::new(&object.origin, cause))?;
+                let open = |(text, kernels): (Assembly, _)| {
+                    module(text.gfx.map(Arch::Gfx), kernels, Code::Assembly(text))
+                };
+                texts.into_iter().map(open).collect()
             }
             // Its kernels cannot be told apart, so it stands for them all, without a name.
             opaque => {
@@ -110,6 +136,7 @@ impl Module {
             Code::Sass(sass) => sass.retain(&wanted),
             Code::Ptx(ptx) => ptx.retain(&wanted),
             Code::Hsaco(hsaco) => hsaco.retain(&wanted),
+            Code::Assembly(text) => text.retain(&wanted),
             Code::Opaque => {}
         }
         let mut wanted = wanted.into_iter();
@@ -140,6 +167,18 @@ impl Module {
         }
     }
 
+    pub(crate) fn assembly(&self) -> Option<&Assembly> {
+        match &self.code {
+            Code::Assembly(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// What there is to tell about its text.
+    pub(crate) fn remarks(&self) -> &[Remark] {
+        self.assembly().map_or(&[], |text| &text.remarks)
+    }
+
     /// Why it has no instructions to show, if it has none.
     pub(crate) fn opacity(&self) -> Option<Error> {
         matches!(self.code, Code::Opaque).then(|| self.opaque())
@@ -156,11 +195,16 @@ impl Module {
                 .listing(&self.image, index)
                 .map(Disassembly::new)
                 .map_err(|cause| self.error(cause)),
-            Code::Hsaco(_) if decoder == Decoder::Vendor => {
+            Code::Hsaco(_) | Code::Assembly(_) if decoder == Decoder::Vendor => {
                 Err(self.error(amdgpu::Error::NoVendorDecoder))
             }
             Code::Hsaco(hsaco) => {
                 let result = hsaco.disassemble(&self.image, &hsaco.functions[index]);
+                let (listing, unknown) = result.map_err(|cause| self.error(cause))?;
+                Ok(Disassembly { unknown, ..Disassembly::new(listing) })
+            }
+            Code::Assembly(text) => {
+                let result = text.disassemble(&text.functions[index]);
                 let (listing, unknown) = result.map_err(|cause| self.error(cause))?;
                 Ok(Disassembly { unknown, ..Disassembly::new(listing) })
             }
@@ -189,6 +233,10 @@ impl Module {
                     Some(disassembly),
                 ))
             }
+            Code::Assembly(text) => {
+                let disassembly = self.disassemble(index, decoder)?;
+                Ok((text.effects(&text.functions[index], &disassembly.listing), Some(disassembly)))
+            }
             Code::Opaque => Err(self.opaque()),
         }
     }
@@ -211,6 +259,10 @@ impl Module {
             Code::Hsaco(hsaco) => hsaco
                 .annotate(&self.image, &hsaco.functions[index], listing)
                 .map_err(|cause| self.error(cause)),
+            Code::Assembly(text) => {
+                text.functions[index].annotate(listing);
+                Ok(())
+            }
             // Source text has its own labels and names.
             Code::Ptx(_) | Code::Opaque => Ok(()),
         }

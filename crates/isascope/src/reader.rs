@@ -2,17 +2,18 @@
 
 use std::fmt;
 use std::num::NonZeroUsize;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::mpsc::Sender;
 
 use isascope_containers::{CodeObject, Walk};
 use isascope_model::{Arch, Kind};
 
 use crate::filter::{Filter, Pattern};
 use crate::id::Ids;
-use crate::module::{Module, Unpack};
+use crate::module::{AssemblerOptions, Module, Unpack};
 use crate::workers::Workers;
-use crate::{Error, Kernel};
+use crate::{Error, Kernel, Remark};
 
 /// How many unpacked bytes may be opened ahead of their use. In a listing, opening is all the
 /// work. Before decoding it is a small part, and later stages hold code objects too.
@@ -29,6 +30,8 @@ pub fn open(path: impl AsRef<Path>) -> Kernels {
 pub struct Reader {
     pub(crate) filter: Filter,
     with_link_inputs: bool,
+    assembler: AssemblerOptions,
+    remarks: Option<Sender<Remark>>,
     pub(crate) workers: Workers,
 }
 
@@ -38,7 +41,8 @@ impl Reader {
         Self::default()
     }
 
-    /// Adds an architecture to those wanted. `sm_90` also selects `sm_90a`.
+    /// Adds an architecture to those wanted. `sm_90` also selects `sm_90a`. If just one of AMD's is
+    /// wanted, assembly that names no target is read for that.
     #[must_use]
     pub fn arch(mut self, arch: Arch) -> Self {
         self.filter.architectures.push(arch);
@@ -64,6 +68,28 @@ impl Reader {
     #[must_use]
     pub fn link_inputs(mut self, include: bool) -> Self {
         self.with_link_inputs = include;
+        self
+    }
+
+    /// Adds a folder in which assembly's `.include` looks.
+    #[must_use]
+    pub fn include_folder(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.assembler.include_folders.push(folder.into());
+        self
+    }
+
+    /// Defines a symbol before the first line of assembly, as an assembler's `--defsym` does.
+    #[must_use]
+    pub fn define(mut self, name: &str, value: i64) -> Self {
+        self.assembler.symbols.retain(|(earlier, _)| earlier != name);
+        self.assembler.symbols.push((name.to_owned(), value));
+        self
+    }
+
+    /// Sends the warnings and notes about each assembly text there, before its kernels are yielded.
+    #[must_use]
+    pub fn remarks(mut self, sender: Sender<Remark>) -> Self {
+        self.remarks = Some(sender);
         self
     }
 
@@ -114,19 +140,29 @@ impl Reader {
         );
         let sized =
             objects.map(|object| (object.as_ref().map_or(0, CodeObject::claimed_len), object));
-        let filter = self.filter.clone();
+        let (filter, assembler) = (self.filter.clone(), self.assembler.clone());
         let open = move |object: Result<CodeObject, isascope_containers::Error>| match object
             .map_err(Error::from)
-            .and_then(|object| Module::open(&object, &filter, unpack))
+            .and_then(|object| Module::open(&object, &filter, &assembler, unpack))
         {
-            Ok(modules) => modules.into_iter().map(|module| Ok(finish(module))).collect(),
-            Err(error) => vec![Err(error)],
+            Ok(modules) => {
+                let finish = |module: Module| (module.remarks().to_vec(), Ok(finish(module)));
+                modules.into_iter().map(finish).collect()
+            }
+            Err(error) => vec![(Vec::new(), Err(error))],
         };
         let ahead_bytes = match unpack {
             Unpack::Everything => LIST_AHEAD_BYTES,
             Unpack::Instructions | Unpack::MachineCode => DECODE_AHEAD_BYTES,
         };
-        self.workers.map(sized, ahead_bytes, open).flatten()
+        let sender = self.remarks.clone();
+        self.workers.map(sized, ahead_bytes, open).flatten().map(move |(remarks, result)| {
+            if let Some(sender) = &sender {
+                // Nobody may be listening any more.
+                remarks.into_iter().for_each(|remark| drop(sender.send(remark)));
+            }
+            result
+        })
     }
 }
 

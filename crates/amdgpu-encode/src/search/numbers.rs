@@ -104,11 +104,15 @@ impl<'a> Search<'a> {
         let has_long = literals.iter().any(|literal| literal.bytes == 8);
         let is_wide =
             self.lookup.has(field, WIDE_INVERSE_TAU) || (has_long && field.bits.count() == 0);
-        let kind = Type::of(mnemonic, position, is_wide);
+        let kind = Type::of(mnemonic, position, is_wide, self.statement.version[0]);
         let mut wrappers = wrappers(operand);
         let is_float = matches!(operand.value, Value::Float(_));
         let mut bits = match (&operand.value, operand.number()) {
             (Value::Float(value), _) => kind.float(*value)?,
+            // An operand that is always a literal has all 32 bits.
+            (_, Some(Number::Known(value))) if field.bits.count() == 0 && !is_wide => {
+                Type::Word.integer(value)?
+            }
             (_, Some(Number::Known(value))) => kind.integer(value)?,
             (_, Some(Number::Pending(value))) => {
                 let is_long =
@@ -120,7 +124,11 @@ impl<'a> Search<'a> {
         };
         // A short form has no bits for them, so LLVM applies them to the number.
         let can_fold = is_float || !is_wide;
-        if can_fold && mnemonic.ends_with("_e32") && mnemonic.contains("_f") && !wrappers.sext {
+        if can_fold
+            && mnemonic.ends_with("_e32")
+            && ["_f", "_bf"].iter().any(|part| mnemonic.contains(part))
+            && !wrappers.sext
+        {
             let sign = kind.sign_bit();
             bits = bits & !(u64::from(wrappers.abs) * sign) ^ (u64::from(wrappers.neg) * sign);
             wrappers = Wrappers::default();

@@ -99,6 +99,7 @@ pub fn run(arguments: Vec<OsString>) -> u8 {
         Command::Extract(options) => options.run(&shared, &mut diagnostics),
         Command::Compat(options) => return options.run(),
     };
+    shared.report_remarks(&mut diagnostics);
     diagnostics.finish(result)
 }
 

@@ -3,6 +3,7 @@
 use std::io;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver, Sender};
 
 use anstream::stream::RawStream;
 use anstream::{AutoStream, ColorChoice};
@@ -13,7 +14,8 @@ use isascope_containers::Walk;
 use isascope_views::Paint;
 use terminal_size::terminal_size_of;
 
-use crate::{Arch, Decoder, Kind, Reader};
+use super::diagnostics::Diagnostics;
+use crate::{Arch, Decoder, Kind, Reader, Remark};
 
 /// More threads than this only cost memory.
 const MAX_JOBS: u64 = 1024;
@@ -33,6 +35,12 @@ pub(super) struct Shared {
     /// Also read the relocatable copies that a device-linked binary keeps, as cuobjdump -all does
     #[arg(long, global = true)]
     all: bool,
+    /// Look for included files in this folder too
+    #[arg(short = 'I', long = "include-dir", global = true, value_name = "DIR")]
+    pub(super) include_folders: Vec<PathBuf>,
+    /// Define a symbol before the first line of AMD assembly
+    #[arg(long, global = true, value_name = "NAME=VALUE", value_parser = definition)]
+    defsym: Vec<(String, i64)>,
     /// The form of the output: text, json, csv, or what the command's help names [default: by the extension of -o]
     #[arg(long, global = true)]
     format: Option<String>,
@@ -51,6 +59,34 @@ pub(super) struct Shared {
     /// Do not send long output to $PAGER
     #[arg(long, global = true)]
     pub(super) no_pager: bool,
+    #[arg(skip)]
+    remarks: Remarks,
+}
+
+/// What the readers had to tell about assembly texts.
+struct Remarks(Sender<Remark>, Receiver<Remark>);
+
+impl Default for Remarks {
+    fn default() -> Self {
+        let (sender, receiver) = mpsc::channel();
+        Self(sender, receiver)
+    }
+}
+
+/// Reads `NAME=VALUE`, whose value is an integer as assembly writes it.
+fn definition(text: &str) -> Result<(String, i64), &'static str> {
+    let (name, value) = text
+        .split_once('=')
+        .filter(|(name, _)| !name.is_empty())
+        .ok_or("it needs the form NAME=VALUE")?;
+    let (sign, digits) = value.strip_prefix('-').map_or((1, value), |digits| (-1, digits));
+    let (radix, digits) = match digits.split_at_checked(2) {
+        Some(("0x" | "0X", digits)) => (16, digits),
+        Some(("0b" | "0B", digits)) => (2, digits),
+        _ => (if digits.starts_with('0') { 8 } else { 10 }, digits),
+    };
+    let value = u64::from_str_radix(digits, radix).map_err(|_| "its value is not an integer")?;
+    Ok((name.to_owned(), (value as i64).wrapping_mul(sign)))
 }
 
 /// The formats that most subcommands have.
@@ -71,13 +107,26 @@ enum DecoderChoice {
 
 impl Shared {
     pub(super) fn reader(&self) -> Reader {
-        let mut reader = Reader::new().link_inputs(self.all);
+        let mut reader = Reader::new().link_inputs(self.all).remarks(self.remarks.0.clone());
+        reader = self.include_folders.iter().fold(reader, Reader::include_folder);
+        reader =
+            self.defsym.iter().fold(reader, |reader, (name, value)| reader.define(name, *value));
         reader = self.arch.iter().copied().fold(reader, Reader::arch);
         reader = self.kind.iter().copied().fold(reader, Reader::kind);
         reader = self.kernel.iter().fold(reader, |reader, pattern| reader.kernel(pattern));
         match self.jobs.and_then(|count| NonZeroUsize::new(count as usize)) {
             Some(count) => reader.threads(count),
             None => reader,
+        }
+    }
+
+    /// Prints what the readers had to tell.
+    pub(super) fn report_remarks(&self, diagnostics: &mut Diagnostics) {
+        for remark in self.remarks.1.try_iter() {
+            match remark {
+                Remark::Warning(message) => diagnostics.warning(&message),
+                Remark::Note(message) => diagnostics.note(&message),
+            }
         }
     }
 

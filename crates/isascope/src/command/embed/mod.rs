@@ -43,9 +43,6 @@ pub(super) struct Options {
     /// Replace #include and .include lines in text files with the files that they name
     #[arg(long)]
     inline_includes: bool,
-    /// Look for included files in this folder too
-    #[arg(short = 'I', long = "include-dir", value_name = "DIR")]
-    include_folders: Vec<PathBuf>,
     /// Start each file at a multiple of this power of two [default: 16]
     #[arg(long, value_name = "BYTES")]
     align: Option<Alignment>,
@@ -83,7 +80,7 @@ enum Format {
 
 impl Options {
     pub(super) fn run(self, shared: &Shared, diagnostics: &mut Diagnostics) -> Result<()> {
-        if !self.inline_includes && !self.include_folders.is_empty() {
+        if !self.inline_includes && !shared.include_folders.is_empty() {
             diagnostics.warning("-I has no effect without --inline-includes");
         }
         let Err(error) = self.embed(shared) else { return Ok(()) };
@@ -114,7 +111,7 @@ impl Options {
     fn embed(&self, shared: &Shared) -> Result<()> {
         let path = shared.output_file();
         let format = self.format(shared)?;
-        let (sources, inputs) = self.read()?;
+        let (sources, inputs) = self.read(shared)?;
         let table = match (&self.table, path.and_then(Path::file_stem)) {
             (Some(table), _) => table.into(),
             (None, Some(stem)) => stem.to_string_lossy(),
@@ -162,7 +159,7 @@ impl Options {
     }
 
     /// The sources, of which there is at least one, and the path of every file that was read.
-    fn read(&self) -> Result<(Vec<Source>, Vec<PathBuf>)> {
+    fn read(&self, shared: &Shared) -> Result<(Vec<Source>, Vec<PathBuf>)> {
         let (mut paths, mut lists) = (Vec::new(), Vec::new());
         for argument in &self.files {
             match sources::list_named_by(argument) {
@@ -172,7 +169,7 @@ impl Options {
         }
         ensure!(!paths.is_empty(), "there is nothing to embed: the list names no file");
 
-        let mut inliner = Inliner::new(Preprocessor { folders: self.include_folders.clone() });
+        let mut inliner = Inliner::new(Preprocessor { folders: shared.include_folders.clone() });
         let sources = paths.iter().map(|path| {
             let inliner = self.inline_includes.then_some(&mut inliner);
             Source::read(path, self.relative_to.as_deref(), inliner)

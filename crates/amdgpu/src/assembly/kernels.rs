@@ -1,0 +1,51 @@
+//! What a source text declares, as the model's kernels.
+
+use isascope_amdgpu_source as source;
+use isascope_model::{Argument, Kernel, Kind};
+
+/// A kernel with the same facts as that of the assembled code object.
+pub(super) fn describe(function: &source::Function, section: &source::Section) -> Kernel {
+    let declared = &function.resources;
+    let count = |value: Option<u64>| u32::try_from(value?).ok();
+    let mut kernel = Kernel::new(function.name.clone().unwrap_or_default(), Kind::Assembly, None);
+    kernel.is_entry = function.name.is_some().then_some(function.is_kernel);
+
+    let resources = &mut kernel.resources;
+    resources.registers = count(declared.vgpr_count);
+    resources.sgprs = count(declared.sgpr_count);
+    resources.agprs = count(declared.agpr_count);
+    resources.vgpr_spills = count(declared.vgpr_spill_count);
+    resources.sgpr_spills = count(declared.sgpr_spill_count);
+    resources.spills =
+        declared.vgpr_spill_count.max(declared.sgpr_spill_count).map(|most| most > 0);
+    // A descriptor has zero for what it leaves out.
+    let default = function.is_kernel.then_some(0);
+    resources.shared_bytes = declared.group_segment_fixed_size.or(default);
+    resources.scratch_bytes = declared.private_segment_fixed_size.or(default);
+    resources.stack_bytes =
+        resources.scratch_bytes.filter(|_| declared.uses_dynamic_stack != Some(true));
+    // The length of an instruction that was not encoded is not known.
+    let is_unknown = |item: &source::Item| matches!(item.kind, source::ItemKind::Unknown { .. });
+    let is_exact = !section.items[function.items.clone()].iter().any(is_unknown);
+    resources.code_bytes = is_exact.then_some(function.bytes.len() as u64);
+
+    let required =
+        declared.reqd_workgroup_size.map(|sizes| sizes.into_iter().fold(1, u64::saturating_mul));
+    kernel.required_threads = count(required).filter(|&threads| threads > 0);
+    kernel.max_threads = count(declared.max_flat_workgroup_size).filter(|&threads| threads > 0);
+    kernel.wave_size =
+        function.wave_size.filter(|size| matches!(size, 32 | 64)).map(|size| size as u8);
+    // Only the metadata has arguments, and it must give the most threads.
+    let has_metadata = !declared.arguments.is_empty() || declared.max_flat_workgroup_size.is_some();
+    kernel.arguments =
+        has_metadata.then(|| declared.arguments.iter().filter_map(visible).collect());
+    kernel
+}
+
+/// An argument, unless it is one that the runtime passes.
+fn visible(argument: &source::Argument) -> Option<Argument> {
+    let kind = argument.value_kind.as_deref().unwrap_or_default();
+    let is_hidden = kind.starts_with("hidden_") || kind.starts_with("Hidden");
+    let (offset, size) = argument.offset.zip(argument.size).filter(|_| !is_hidden)?;
+    Some(Argument { name: argument.name.clone().filter(|name| !name.is_empty()), offset, size })
+}

@@ -1,0 +1,151 @@
+//! AMD's assembly text: source, and listings saved from `llvm-objdump -d`.
+//!
+//! Source is assembled when it is opened, and its bytes are then decoded as those of a code object
+//! are. So a text and its object give the same offsets, text, reads and writes.
+
+mod kernels;
+mod saved;
+mod source;
+mod target;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use isascope_amdgpu_decode::Table;
+use isascope_amdgpu_source::objdump;
+use isascope_model::{Effects, Gfx, Kernel, Listing};
+
+use crate::{Error, Label, decode, effects};
+
+/// What is known of a text besides its content.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Settings<'a> {
+    /// Its file. Includes are looked for next to that.
+    pub path: Option<&'a Path>,
+    /// The lines of that file that come before it.
+    pub lines_before: u32,
+    /// The other folders for includes.
+    pub include_folders: &'a [PathBuf],
+    /// Symbols that are defined before its first line.
+    pub symbols: &'a [(String, i64)],
+    /// Its target, if it names none.
+    pub gfx: Option<Gfx>,
+}
+
+/// Something to tell about a text that could be read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Remark {
+    /// A part of it was not understood, or it has a `.warning`.
+    Warning(String),
+    /// What was assumed, or what `.print` printed.
+    Note(String),
+}
+
+/// A source text, or the listing of one code object.
+#[derive(Clone, Debug)]
+pub struct Assembly {
+    /// `None` if neither the text nor the settings name it.
+    pub gfx: Option<Gfx>,
+    /// Its kernels and functions, by section and then by offset.
+    pub functions: Vec<Function>,
+    /// In the order in which they arose.
+    pub remarks: Vec<Remark>,
+    /// The target that it was read for, which may be a guess.
+    read_for: Gfx,
+}
+
+/// A kernel, a function, or code that no symbol names.
+#[derive(Clone, Debug)]
+pub struct Function {
+    /// Empty if it has none.
+    pub name: String,
+    /// Where it starts in its section, or where a listing says that it does.
+    pub address: u64,
+    /// Its bytes up to the next function, or to the section's end.
+    pub padded_bytes: usize,
+    wave_size: Option<u8>,
+    body: Body,
+}
+
+#[derive(Clone, Debug)]
+enum Body {
+    Source(source::Body),
+    Saved(Arc<objdump::Function>),
+}
+
+impl Assembly {
+    /// Reads a text. Each result has a kernel for each of its [`Self::functions`]. Only saved
+    /// listings give more than one result.
+    pub fn read(text: &[u8], settings: &Settings) -> Result<Vec<(Self, Vec<Kernel>)>, Error> {
+        if objdump::is_listing(text) {
+            return objdump::read(text)
+                .into_iter()
+                .map(|each| saved::open(each, settings))
+                .collect();
+        }
+        Ok(vec![source::open(text, settings)?])
+    }
+
+    /// Keeps the functions whose flag is set.
+    pub fn retain(&mut self, wanted: &[bool]) {
+        let mut wanted = wanted.iter();
+        self.functions.retain(|_| wanted.next() == Some(&true));
+    }
+
+    fn table(&self, function: &Function) -> Result<&'static Table, Error> {
+        decode::table(self.read_for, function.wave_size)
+    }
+
+    /// A function's instructions, and how many of them are unknown.
+    pub fn disassemble(&self, function: &Function) -> Result<(Listing, usize), Error> {
+        match &function.body {
+            Body::Source(body) => body.disassemble(self.table(function)?),
+            Body::Saved(saved) => Ok(saved::disassemble(saved, self.table(function).ok())),
+        }
+    }
+
+    /// What the instructions of that listing do.
+    pub fn effects(&self, function: &Function, listing: &Listing) -> Effects {
+        let table = self.table(function).ok();
+        match &function.body {
+            Body::Source(_) => effects::build(listing, table),
+            Body::Saved(_) => effects::build(&saved::without_doubtful_words(listing, table), table),
+        }
+    }
+}
+
+impl Function {
+    /// Adds labels, comments, and notes of what the linker will put in.
+    pub fn annotate(&self, listing: &mut Listing) {
+        match &self.body {
+            Body::Source(body) => body.annotate(&self.name, listing),
+            Body::Saved(saved) => saved::annotate(saved, listing),
+        }
+    }
+
+    /// The labels that its code object has symbols for, by offset.
+    pub fn symbols(&self) -> Vec<Label<'_>> {
+        match &self.body {
+            Body::Source(body) => body.symbols(),
+            Body::Saved(saved) => saved::symbols(saved),
+        }
+    }
+
+    /// The name of its section. A saved listing is taken to be of `.text`.
+    pub fn section_name(&self) -> &str {
+        match &self.body {
+            Body::Source(body) => &body.section.name,
+            Body::Saved(_) => ".text",
+        }
+    }
+}
+
+/// A listing's text is printable ASCII.
+fn write_printable(text: &str, out: &mut Vec<u8>) {
+    for (index, word) in text.trim().split(char::is_whitespace).enumerate() {
+        out.extend((index > 0).then_some(b' '));
+        out.extend(
+            word.chars().map(|each| if each.is_ascii_graphic() { each as u8 } else { b'?' }),
+        );
+    }
+}

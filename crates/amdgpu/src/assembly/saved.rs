@@ -1,0 +1,224 @@
+//! The functions of a listing that was saved from `llvm-objdump -d`. Its text is kept as it is.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use isascope_amdgpu_decode::Table;
+use isascope_amdgpu_source::{ItemKind, objdump};
+use isascope_model::{Encoding, Gfx, Instruction, Kernel, Kind, Listing};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Assembly, Body, Function, Settings, target, write_printable};
+use crate::{Error, Label, decode, labels, lexer};
+
+pub(super) fn open(
+    listing: objdump::Listing,
+    settings: &Settings,
+) -> Result<(Assembly, Vec<Kernel>), Error> {
+    let mut saved = join_labels(listing.functions);
+    let mut gfx = settings.gfx;
+    if saved.iter().flat_map(|function| &function.instructions).all(|each| each.bytes.is_empty()) {
+        gfx = Some(encode(&mut saved, settings)?);
+    }
+    let candidates = gfx.map_or_else(|| target::guesses().collect(), |gfx| vec![gfx]);
+    let (read_for, wave_size) =
+        best_table(&saved, &candidates).ok_or(Error::UnknownTarget(String::new()))?;
+    let name = settings.path.map_or("the listing".into(), |path| path.to_string_lossy());
+    let remarks = Vec::from_iter(settings.gfx.is_none().then(|| target::assumed(&name, read_for)));
+
+    let (mut functions, mut kernels) = (Vec::new(), Vec::new());
+    for mut function in saved {
+        let (address, padded_bytes) = place(&mut function);
+        let name = function.name.clone().unwrap_or_default();
+        let kernel = kernels.push_mut(Kernel::new(name.clone(), Kind::Assembly, None));
+        let is_sized = function.instructions.iter().all(|each| !each.bytes.is_empty());
+        kernel.resources.code_bytes = is_sized.then_some(padded_bytes as u64);
+        kernel.wave_size = settings.gfx.and_then(Gfx::fixed_wave_size);
+        let body = Body::Saved(Arc::new(function));
+        functions.push(Function { name, address, padded_bytes, wave_size: Some(wave_size), body });
+    }
+    Ok((Assembly { gfx: settings.gfx, functions, remarks, read_for }, kernels))
+}
+
+fn mnemonic(text: &str) -> &str {
+    text.split_whitespace().next().unwrap_or_default()
+}
+
+/// The last word of a branch.
+fn destination(text: &str) -> Option<&str> {
+    const BRANCHES: [&str; 4] = ["s_branch", "s_cbranch", "s_call", "s_subvector_loop"];
+    let is_branch = BRANCHES.iter().any(|start| text.starts_with(start));
+    text.split_whitespace().skip(1).last().filter(|_| is_branch)
+}
+
+/// A label's heading looks like a function's, but a branch names it or the code runs on into it.
+fn join_labels(headed: Vec<objdump::Function>) -> Vec<objdump::Function> {
+    const LAST: [&str; 7] =
+        ["s_endpgm", "s_setpc", "s_set_pc", "s_branch", "s_nop", "s_code_end", "."];
+    let instructions = headed.iter().flat_map(|function| &function.instructions);
+    let named = FxHashSet::from_iter(
+        instructions.filter_map(|each| Some(destination(&each.text)?.to_owned())),
+    );
+    let mut functions = Vec::<objdump::Function>::new();
+    for next in headed {
+        let runs_on = |last: &objdump::Function| {
+            let ends = |each: &objdump::Instruction| {
+                LAST.iter().any(|start| each.text.starts_with(start)) || each.bytes == [0; 4]
+            };
+            last.address <= next.address && last.instructions.last().is_some_and(|each| !ends(each))
+        };
+        match (functions.last_mut(), next.name.clone()) {
+            (Some(last), Some(name)) if named.contains(&name) || runs_on(last) => {
+                let count = last.instructions.len();
+                last.labels.push((name, count));
+                last.labels
+                    .extend(next.labels.into_iter().map(|(name, index)| (name, count + index)));
+                last.instructions.extend(next.instructions);
+            }
+            _ => functions.push(next),
+        }
+    }
+    functions
+}
+
+/// Gives instructions the words of their text, and returns the target that those are for.
+fn encode(functions: &mut [objdump::Function], settings: &Settings) -> Result<Gfx, Error> {
+    let mut instructions =
+        Vec::from_iter(functions.iter_mut().flat_map(|each| &mut each.instructions));
+    let (mut text, mut line) = (String::new(), 1);
+    for instruction in &instructions {
+        text.extend((line..instruction.line).map(|_| '\n'));
+        line = instruction.line;
+        let own = instruction.text.as_str();
+        match destination(own).filter(|last| last.parse::<u16>().is_err()) {
+            Some(label) => text.extend([own.trim_end().trim_end_matches(label), "0"]),
+            None => text.push_str(own),
+        }
+    }
+    let assembled = target::assemble(text.as_bytes(), settings)?;
+    for section in &assembled.output.sections {
+        for item in
+            section.items.iter().filter(|item| !matches!(item.kind, ItemKind::Unknown { .. }))
+        {
+            if let Ok(index) = instructions.binary_search_by_key(&item.line, |each| each.line) {
+                instructions[index].bytes =
+                    section.bytes[item.offset as usize..][..item.size as usize].to_vec();
+            }
+        }
+    }
+    Ok(assembled.gfx)
+}
+
+/// Whether words decode to a text, but for spaces, comments, a branch's label and the `.l` of true16.
+fn agrees(table: &Table, words: &[u8], text: &str) -> bool {
+    let mut decoded = Vec::new();
+    let fit = table.decode(words, &mut decoded).map(|decoded| decoded.fit);
+    let decoded = String::from_utf8_lossy(&decoded);
+    let plain = |text: &str| {
+        let outside_comments =
+            text.split("/*").map(|part| part.rsplit("*/").next().unwrap_or(part));
+        String::from_iter(outside_comments).replace(".l", "").replace(' ', "")
+    };
+    fit.is_some_and(|fit| fit.is_legal && fit.len == words.len())
+        && match destination(text) {
+            Some(_) => mnemonic(text) == mnemonic(&decoded),
+            None => text == decoded || plain(text) == plain(&decoded),
+        }
+}
+
+/// The first target and wave size under which the most words decode to their text.
+fn best_table(functions: &[objdump::Function], candidates: &[Gfx]) -> Option<(Gfx, u8)> {
+    let instructions = functions.iter().flat_map(|function| &function.instructions);
+    // One instruction of each mnemonic tells the tables apart.
+    let samples = FxHashMap::from_iter(instructions.map(|each| (mnemonic(&each.text), each)));
+    let tables = candidates.iter().flat_map(|&gfx| [(gfx, 32), (gfx, 64)]);
+    tables.min_by_key(|&(gfx, wave_size)| {
+        let agreeing =
+            |table| samples.values().filter(|each| agrees(table, &each.bytes, &each.text)).count();
+        Reverse(decode::table(gfx, Some(wave_size)).map_or(0, agreeing))
+    })
+}
+
+/// Replaces the address of each instruction with its offset. Returns the function's address and size.
+fn place(function: &mut objdump::Function) -> (u64, usize) {
+    const MAX_OFFSET: u64 = 1 << 30;
+    let start = function.address.or(function.instructions.first().and_then(|first| first.address));
+    let (start, mut end) = (start.unwrap_or(0), 0);
+    for instruction in &mut function.instructions {
+        let offset = instruction.address.and_then(|address| address.checked_sub(start));
+        let offset = offset.filter(|offset| (end..MAX_OFFSET).contains(offset)).unwrap_or(end);
+        instruction.address = Some(offset);
+        instruction.bytes.truncate(size_of::<isascope_amdgpu_decode::Words>() - 4);
+        end =
+            offset + if instruction.bytes.is_empty() { 4 } else { instruction.bytes.len() as u64 };
+    }
+    (start.min(u64::MAX - end), end as usize)
+}
+
+fn offset_of(instruction: &objdump::Instruction) -> u32 {
+    instruction.address.unwrap_or(0) as u32
+}
+
+fn named_places(function: &objdump::Function) -> impl Iterator<Item = (&str, u32)> {
+    let labels = function.labels.iter();
+    labels
+        .filter_map(|(name, index)| Some((&**name, offset_of(function.instructions.get(*index)?))))
+}
+
+pub(super) fn disassemble(function: &objdump::Function, table: Option<&Table>) -> (Listing, usize) {
+    let mut listing = Listing::new(lexer::lex, function.instructions.len());
+    let (places, mut unknown) = (FxHashMap::from_iter(named_places(function)), 0);
+    let last = function.instructions.last().map_or(0, offset_of);
+    for saved in &function.instructions {
+        let mut instruction = Instruction::new(
+            offset_of(saved),
+            Encoding::from_start_of(&saved.bytes, saved.bytes.len()),
+        );
+        let by_distance = || {
+            let distance =
+                table?.decode(&saved.bytes, &mut Vec::new())?.displacement(&saved.bytes)?;
+            u32::try_from(i64::from(instruction.offset) + distance)
+                .ok()
+                .filter(|&target| target <= last)
+        };
+        instruction.target =
+            destination(&saved.text).and_then(|operand| match operand.parse::<u16>() {
+                Ok(_) => by_distance(),
+                Err(_) => places.get(operand).copied(),
+            });
+        instruction.is_unknown = saved.text.starts_with('.');
+        unknown += usize::from(instruction.is_unknown);
+        listing.push(instruction, |out| write_printable(&saved.text, out));
+        listing.push_line(saved.line);
+    }
+    decode::mark_padding(&mut listing, usize::MAX);
+    (listing, unknown)
+}
+
+/// A copy that has only those words that decode to their text, so that no register is made up.
+pub(super) fn without_doubtful_words(saved: &Listing, table: Option<&Table>) -> Listing {
+    let mut listing = Listing::new(lexer::lex, saved.code().len());
+    for mut instruction in saved.code().iter().copied() {
+        let text = saved.text(&instruction);
+        if !table.is_some_and(|table| agrees(table, instruction.encoding.bytes(), text)) {
+            instruction.encoding = Encoding::default();
+        }
+        listing.push(instruction, |out| out.extend(text.as_bytes()));
+    }
+    listing
+}
+
+pub(super) fn symbols(function: &objdump::Function) -> Vec<Label<'_>> {
+    let label = |(name, offset): (_, u32)| Label {
+        offset: offset.into(),
+        heading: std::borrow::Cow::Borrowed(name),
+        operand: Some(name.into()),
+        is_data: false,
+    };
+    named_places(function).map(label).collect()
+}
+
+pub(super) fn annotate(function: &objdump::Function, listing: &mut Listing) {
+    let names = named_places(function).map(|(name, offset)| (offset, name.to_owned()));
+    labels::annotate(listing, names, std::iter::empty());
+}
