@@ -5,6 +5,7 @@
 
 mod addkernels;
 mod amd;
+mod amd_assembly;
 mod bad_input;
 mod build;
 mod containers;

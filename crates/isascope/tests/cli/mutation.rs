@@ -6,8 +6,9 @@ use isascope::{Decoder, Kind, Reader};
 use object::BinaryFormat;
 
 use crate::amd::compressed;
+use crate::amd_assembly::SCALE_LISTING;
 use crate::build::{archive, elf, object_file, pe, wheel};
-use crate::support::bytes;
+use crate::support::{bytes, sample};
 
 const MUTATIONS_PER_SEED: usize = 1500;
 
@@ -42,7 +43,7 @@ fn errors_in(content: Vec<u8>) -> usize {
     let results =
         Reader::new().threads(NonZeroUsize::MIN).open_bytes("input", content).map(|kernel| {
             let kernel = kernel?;
-            match matches!(kernel.kind(), Kind::Cubin | Kind::Sass) {
+            match matches!(kernel.kind(), Kind::Cubin | Kind::Sass | Kind::Assembly) {
                 true => kernel.disassemble(Decoder::Own).map(drop),
                 false => Ok(()),
             }
@@ -74,7 +75,10 @@ fn no_mutation_causes_a_panic() {
     };
     let texts = ["calls.nvdisasm.sass", "mark-12.6-sm_90a.cubin.sass", "amd/bundled.s"].map(bytes);
     let ptx = b".version 8.0\n.target sm_80 // a\n.file 1 \"a\"\n/* b */ .entry k(.param .u64 p) { ret; }".to_vec();
-    for (index, seed) in binary_seeds().into_iter().chain(texts).chain([ptx]).enumerate() {
+    let assembly = [std::fs::read(sample("scale.s")).unwrap(), SCALE_LISTING.into()];
+    for (index, seed) in
+        binary_seeds().into_iter().chain(texts).chain([ptx]).chain(assembly).enumerate()
+    {
         let mut rejected = 0;
         for _ in 0..MUTATIONS_PER_SEED {
             let mut content = seed.clone();

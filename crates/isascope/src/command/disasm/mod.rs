@@ -2,6 +2,7 @@
 //!
 //! Modules are cut into batches, which threads decode and render while this one writes in order.
 
+mod assembly;
 mod headings;
 mod job;
 mod objdump;

@@ -117,6 +117,9 @@ impl Renderer {
             Layout::Vendor if let Some(object) = module.hsaco() => {
                 objdump::write(out, module, object, index, excerpt)
             }
+            Layout::Vendor if let Some(text) = module.assembly() => {
+                super::assembly::write(out, subject.origin, text, index, excerpt)
+            }
             Layout::Vendor => {
                 let flags = module.sass().and_then(|sass| sass.header_flags());
                 cuobjdump::write_function(out, &kernel.name, flags, excerpt, job.column);
