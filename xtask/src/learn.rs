@@ -64,6 +64,8 @@ pub enum InstructionSet {
     },
     /// AMD's, from LLVM 22
     Amdgpu(crate::amdgpu::learn::Options),
+    /// The other names of AMD's mnemonics, from llvm-mc 22
+    AmdgpuAliases,
 }
 
 impl InstructionSet {
@@ -71,6 +73,7 @@ impl InstructionSet {
         let (archs, alone) = match self {
             Self::Sass { archs, alone } => (archs, alone),
             Self::Amdgpu(options) => return options.run(),
+            Self::AmdgpuAliases => return crate::amdgpu::aliases::run(),
         };
         let cache = workspace::target().join("learn");
         let plan = plan(&archs, alone, &cache)?;

@@ -24,6 +24,8 @@ pub enum InstructionSet {
     Sass(Options),
     /// PTX, against a plain reading of its text. Fails if a statement is lost or changed
     Ptx(ptx::Options),
+    /// AMD's assembly text, against the code objects that llvm-mc 22 makes of it
+    Assembly(crate::amdgpu::assembly::Options),
 }
 
 impl InstructionSet {
@@ -31,6 +33,7 @@ impl InstructionSet {
         match self {
             Self::Sass(options) => options.run(),
             Self::Ptx(options) => options.run(),
+            Self::Assembly(options) => options.run(),
         }
     }
 }
