@@ -74,10 +74,14 @@ impl Options {
 
 /// Holds resources and the tables against LLVM, on real code and on random words.
 fn verify_amd() -> Result<()> {
+    use crate::amdgpu::assembly;
     use crate::amdgpu::verify::{Check, Options};
     let mut files = Package::Rocrand.amd_libraries()?;
     files.extend(Package::Bitsandbytes.amd_libraries()?.pop());
-    files.push(kernels::amd()?);
+    let own = kernels::amd()?;
+    assembly::Options { files: vec![own.clone()], round_trip: Some(1), ..Default::default() }
+        .run()?;
+    files.push(own);
     amd_resources::check(&files)?;
     Options { files, min_exact: 100.0, ..Default::default() }.run()?;
     Options { check: Check::Words, words: 40_000, min_exact: 99.0, ..Default::default() }.run()?;

@@ -210,9 +210,11 @@ impl Dictionary {
 /// How many steps a template's first counter, at `start`, takes to the number there in `text`.
 /// `None` if it is no counter. A number that it never reaches gives too many steps.
 fn steps_to(template: &str, start: usize, text: &str) -> Option<u32> {
-    let (first, step, _) = template::parse_counter(template[start + 1..].split_once('}')?.0)?;
+    let (first, step, radix) = template::parse_counter(template[start + 1..].split_once('}')?.0)?;
     let is_digit = |(at, byte): &(usize, u8)| {
-        byte.is_ascii_hexdigit() || *byte == b'x' || (*at, *byte) == (0, b'-')
+        char::from(*byte).is_digit(radix)
+            || (radix, *byte) == (16, b'x')
+            || (*at, *byte) == (0, b'-')
     };
     let len = text[start..].bytes().enumerate().take_while(is_digit).count();
     let steps = template::parse_number(&text[start..start + len])

@@ -1,8 +1,12 @@
 //! The tasks that hold AMD's instruction sets against LLVM.
 
 mod accesses;
+pub mod aliases;
+pub mod assembly;
+pub mod learn;
 pub mod learn;
 mod listing;
+mod round_trip;
 mod shim;
 mod tally;
 pub mod verify;

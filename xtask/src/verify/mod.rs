@@ -26,6 +26,8 @@ pub enum InstructionSet {
     Ptx(ptx::Options),
     /// AMD's, against LLVM 22. Prints the same counts for each target
     Amdgpu(crate::amdgpu::verify::Options),
+    /// AMD's assembly text, against the code objects that llvm-mc 22 makes of it
+    Assembly(crate::amdgpu::assembly::Options),
 }
 
 impl InstructionSet {
@@ -34,6 +36,7 @@ impl InstructionSet {
             Self::Sass(options) => options.run(),
             Self::Ptx(options) => options.run(),
             Self::Amdgpu(options) => options.run(),
+            Self::Assembly(options) => options.run(),
         }
     }
 }

@@ -131,7 +131,8 @@ impl Namer {
         let arch = module.arch.map_or_else(|| "unknown".to_owned(), |arch| arch.to_string());
         // Windows allows no colon in a name.
         let arch = arch.replace(':', "_");
-        format!("{stem}.{count}.{arch}.{}", kind.name())
+        let extension = if kind == Kind::Assembly { "s" } else { kind.name() };
+        format!("{stem}.{count}.{arch}.{extension}")
     }
 }
 

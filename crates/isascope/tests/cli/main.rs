@@ -5,6 +5,7 @@
 
 mod addkernels;
 mod amd;
+mod amd_assembly;
 mod amd_disasm;
 mod bad_input;
 mod build;
