@@ -185,7 +185,7 @@ impl Dictionary {
             Content::Only(entry) => *entry,
             Content::Literal { .. } => Entry::Literal,
             Content::Run { period, between, .. }
-                if *between != Entry::Text && (value - start) % period != 0 =>
+                if *between != Entry::Text && !(value - start).is_multiple_of(*period) =>
             {
                 *between
             }

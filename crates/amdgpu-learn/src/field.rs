@@ -5,7 +5,8 @@ use std::hash::{Hash, Hasher};
 use isascope_amdgpu_decode::{Bits, Words, template};
 use rustc_hash::{FxHashMap, FxHasher};
 
-use crate::compress::{Cell, Counter, Store};
+use crate::compress::{Cell, Store};
+use crate::counter::Counter;
 use crate::dependence::Slot;
 use crate::literals;
 use crate::oracle::Oracle;

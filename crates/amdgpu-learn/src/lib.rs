@@ -7,7 +7,9 @@
 
 mod banks;
 mod compress;
+mod counter;
 mod dependence;
+mod draft;
 mod emit;
 mod facts;
 mod field;

@@ -6,8 +6,9 @@ use fastrand::Rng;
 use isascope_amdgpu_decode::Words;
 use rustc_hash::FxHashMap;
 
+use crate::draft::Draft;
 use crate::field::Dictionaries;
-use crate::form::{Draft, Form};
+use crate::form::Form;
 use crate::oracle::Oracle;
 use crate::seeds::seeds;
 use crate::words;

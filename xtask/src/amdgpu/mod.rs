@@ -4,7 +4,6 @@ mod accesses;
 pub mod aliases;
 pub mod assembly;
 pub mod learn;
-pub mod learn;
 mod listing;
 mod round_trip;
 mod shim;
