@@ -1,5 +1,7 @@
 //! The words of an instruction, and the bits of them that make up a field.
 
+use crate::cells::{split, split_once};
+
 /// As many words as the longest instruction with its literal could have. Those past the end of the
 /// code are 0.
 pub type Words = [u32; 6];
@@ -34,7 +36,7 @@ impl Bits {
     pub fn parse(text: &str) -> Option<Self> {
         let mut place = 0;
         let parse_run = |run: &str| {
-            let (first, count) = run.split_once('+')?;
+            let (first, count) = split_once(run, b'+')?;
             let (first, count): (u8, u8) = (first.parse().ok()?, count.parse().ok()?);
             let fits = count > 0 && first % 32 + count <= 32 && first < 192 && place + count < 32;
             place += count;
@@ -45,7 +47,7 @@ impl Bits {
                 place: place - count,
             })
         };
-        let mut runs = text.split(',').filter(|run| !run.is_empty()).map(parse_run);
+        let mut runs = split(text, b',').filter(|run| !run.is_empty()).map(parse_run);
         Some(Self {
             first: runs.next().unwrap_or(Some(Run::default()))?,
             rest: runs.collect::<Option<_>>()?,
@@ -92,7 +94,7 @@ impl Bits {
 /// Reads words in hexadecimal with a `_` between them, the first word first.
 pub(crate) fn parse_words(text: &str) -> Option<Words> {
     let mut words = Words::default();
-    for (index, digits) in text.split('_').enumerate() {
+    for (index, digits) in split(text, b'_').enumerate() {
         *words.get_mut(index)? = u32::from_str_radix(digits, 16).ok()?;
     }
     Some(words)

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use crate::cells::{split, split_once};
 use crate::page::{Extra, PAGE_ENTRIES, Page, SEPARATOR};
 use crate::template;
 
@@ -56,7 +57,7 @@ pub struct Dictionary {
 impl Dictionary {
     /// Reads what follows the name in a line of `dictionaries.txt`. `find` gives those it refers to.
     pub fn parse(line: &str, find: &mut dyn FnMut(&str) -> Option<Arc<Self>>) -> Option<Self> {
-        let mut cells = line.split('\t');
+        let mut cells = split(line, b'\t');
         let bits: u32 = cells.next()?.parse().ok().filter(|&bits| bits < 32)?;
         let spans = cells.map(|span| parse_span(span, find)).collect::<Option<Vec<_>>>()?;
         let cached = if bits > MAX_CACHED_BITS { WIDE_CACHED_ENTRIES } else { 1 << bits };
@@ -226,7 +227,7 @@ fn parse_span(
     span: &str,
     find: &mut dyn FnMut(&str) -> Option<Arc<Dictionary>>,
 ) -> Option<(u32, Content)> {
-    let (head, text) = span.split_once('=').unwrap_or((span, ""));
+    let (head, text) = split_once(span, b'=').unwrap_or((span, ""));
     let (start, kind) = head.split_at(head.bytes().take_while(u8::is_ascii_digit).count());
     let mark = |text: &str| match text.as_bytes().last() {
         Some(b'!') => Entry::Invalid,
@@ -245,11 +246,11 @@ fn parse_span(
             between: mark(period),
         },
         Some((">", name)) => {
-            let (before, after) = text.split_once('$').unwrap_or_default();
+            let (before, after) = split_once(text, b'$').unwrap_or_default();
             Content::Block { inner: find(name)?, before: before.into(), after: after.into() }
         }
         Some(("#", literal)) => {
-            let (bytes, name) = literal.split_once('>')?;
+            let (bytes, name) = split_once(literal, b'>')?;
             Content::Literal { bytes: bytes.parse().ok()?, classes: find(name)? }
         }
         Some(_) => Content::Only(mark(kind)),

@@ -7,6 +7,7 @@
 
 mod banks;
 mod bits;
+mod cells;
 mod dictionary;
 mod encoding;
 mod library;

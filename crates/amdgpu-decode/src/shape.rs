@@ -5,6 +5,7 @@ use std::sync::Arc;
 use isascope_model::{Access, Counter, Direction, RegisterFile};
 
 use crate::bits::joined;
+use crate::cells::{split, split_once};
 use crate::page::SEPARATOR;
 use crate::{Banks, Bits, Dictionary, Entry, Words, literal, register};
 
@@ -109,7 +110,7 @@ impl Shape {
         line: &str,
         find: &mut dyn FnMut(&str) -> Option<Arc<Dictionary>>,
     ) -> Option<Self> {
-        let mut cells = line.split('\t');
+        let mut cells = split(line, b'\t');
         let (words, facts) = (cells.next()?.parse().ok()?, Facts::parse(cells.next()?)?);
         let fields: Vec<Field> =
             cells.map(|field| Field::parse(field, find)).collect::<Option<_>>()?;
@@ -197,7 +198,7 @@ impl Shape {
 impl Field {
     /// Reads `MODIFIER:ROLE:BITS:DICTIONARY:SEPARATOR`, where the separator has `_` for a space.
     fn parse(text: &str, find: &mut dyn FnMut(&str) -> Option<Arc<Dictionary>>) -> Option<Self> {
-        let mut parts = text.split(':');
+        let mut parts = split(text, b':');
         let mut next = || parts.next();
         let (modifier, role, bits, dictionary, before) =
             (next()?, next()?, next()?, next()?, next()?);
@@ -231,8 +232,8 @@ impl Facts {
     /// Reads words such as `r:exec w:scc vmcnt relative`.
     fn parse(text: &str) -> Option<Self> {
         let mut facts = Self::default();
-        for word in text.split(' ').filter(|word| !word.is_empty()) {
-            match word.split_once(':') {
+        for word in split(text, b' ').filter(|word| !word.is_empty()) {
+            match split_once(word, b':') {
                 Some(("r", name)) => facts.implicit.push(register::parse(name, Direction::Read)?),
                 Some((_, name)) => facts.implicit.push(register::parse(name, Direction::Write)?),
                 None if word == "relative" => facts.is_relative = true,

@@ -6,6 +6,7 @@ use isascope_model::{Access, RegisterFile};
 use rustc_hash::FxHashMap;
 
 use crate::bits::{joined, parse_words};
+use crate::cells::{split, split_once};
 use crate::encoding::{OpcodeBits, PREFIX_BITS};
 use crate::processors::PROCESSORS;
 use crate::{Banks, Facts, Fit, Generation, Shape, Words, library};
@@ -39,9 +40,9 @@ impl Form {
     fn parse(line: &'static str, column: usize) -> Option<Self> {
         let marks = line.get("00000000\t".len()..)?;
         marks.as_bytes().get(column).filter(|&&mark| mark != b'.')?;
-        let rest = marks.split_once('\t')?.1;
-        let mut cells = rest.split('\t');
-        let (mnemonic, (value, mask)) = (cells.next()?, cells.next()?.split_once('/')?);
+        let rest = split_once(marks, b'\t')?.1;
+        let mut cells = split(rest, b'\t');
+        let (mnemonic, (value, mask)) = (cells.next()?, split_once(cells.next()?, b'/')?);
         Some(Self {
             mnemonic,
             value: parse_words(value)?,

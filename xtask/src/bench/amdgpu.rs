@@ -1,10 +1,11 @@
 //! Disassembling AMD's code, beside `llvm-objdump`.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
+use tempfile::TempDir;
 
 use super::Bench;
 use crate::corpus::Package;
@@ -15,8 +16,9 @@ pub fn run(bench: &Bench) -> Result<()> {
     let vendor = ["disasm --style vendor -j1", "disasm --style vendor -j2", "disasm -j1"];
     compare(bench, &library(Package::Rocrand)?, &[], &vendor)?;
     compare(bench, &library(Package::Bitsandbytes)?, &[], &vendor[..2])?;
-    let small = workspace::root().join("samples/saxpy.hipfb");
-    compare(bench, &small, &["--arch", "gfx942"], &["disasm --style vendor"])?;
+    let sample = workspace::root().join("samples/saxpy.hipfb");
+    let (_folder, small) = extract(bench, &sample, &["--arch", "gfx942"])?;
+    compare(bench, small.first().context("it has no such code")?, &[], &["disasm --style vendor"])?;
     if bench.large {
         let library = library(Package::Rocsparse)?;
         compare(bench, &library, &["--arch", "gfx90a:xnack-"], &vendor[..2])?;
@@ -33,17 +35,21 @@ fn ours(bench: &Bench, input: &Path, filter: &[&str], line: &str) -> (String, Co
     (format!("isascope {line}"), command)
 }
 
-/// `llvm-objdump` cannot read the code in a library, so it gets the code objects ready extracted.
-fn compare(bench: &Bench, input: &Path, filter: &[&str], lines: &[&str]) -> Result<()> {
+/// The code objects of `input`, which last as long as their folder.
+fn extract(bench: &Bench, input: &Path, filter: &[&str]) -> Result<(TempDir, Vec<PathBuf>)> {
     let folder = tempfile::tempdir_in(bench.scratch())?;
     process::stdout(
         bench.isascope().args(["extract", "-o"]).arg(folder.path()).args(filter).arg(input),
     )?;
+    let files = fs::read_dir(&folder)?.map(|file| Ok(file?.path())).collect::<Result<_>>()?;
+    Ok((folder, files))
+}
+
+/// `llvm-objdump` cannot read the code in a library, so it gets the code objects ready extracted.
+fn compare(bench: &Bench, input: &Path, filter: &[&str], lines: &[&str]) -> Result<()> {
+    let (_folder, files) = extract(bench, input, filter)?;
     let mut objdump = tools::llvm22()?.command("llvm-objdump");
-    objdump.arg("-d");
-    for file in fs::read_dir(&folder)? {
-        objdump.arg(file?.path());
-    }
+    objdump.arg("-d").args(files);
     let commands = lines.iter().map(|line| ours(bench, input, filter, line));
     let name = format!(
         "{} {}",
