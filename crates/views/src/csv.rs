@@ -108,20 +108,20 @@ pub(crate) fn cell(value: Option<impl ToString>) -> Cow<'static, str> {
 }
 
 /// Text that neither a terminal nor a spreadsheet will act on.
-pub(crate) fn inert(text: &str) -> Cow<'_, str> {
+fn inert(text: &str) -> Cow<'_, str> {
     match printable(text) {
         text if text.starts_with(['=', '+', '-', '@']) => format!("'{text}").into(),
         text => text,
     }
 }
 
-pub(crate) fn write_rows<'a, const N: usize>(
+pub(crate) fn write_rows<'a>(
     out: &mut Vec<u8>,
-    rows: impl IntoIterator<Item = [Cow<'a, str>; N]>,
+    rows: impl IntoIterator<Item = impl AsRef<[Cow<'a, str>]>>,
 ) {
     let mut writer = csv::Writer::from_writer(out);
     for row in rows {
-        let cells = row.iter().map(|text| match inert(text) {
+        let cells = row.as_ref().iter().map(|text| match inert(text) {
             Cow::Borrowed(text) => Cow::Borrowed(text.as_bytes()),
             Cow::Owned(text) => Cow::Owned(text.into_bytes()),
         });

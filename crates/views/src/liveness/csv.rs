@@ -1,8 +1,10 @@
 //! A line per row: its place and text, the live counts, and then the allocation where it is known.
 
+use std::borrow::Cow;
+
 use isascope_model::Pressure;
 
-use crate::csv::inert;
+use crate::csv::{cell, write_rows};
 
 /// Writes the heading and the rows of the kernel that is called `id`.
 pub fn write_csv(out: &mut Vec<u8>, id: &str, pressure: &Pressure) {
@@ -15,21 +17,12 @@ pub fn write_csv(out: &mut Vec<u8>, id: &str, pressure: &Pressure) {
     }));
     let counts = [live, allocated].concat();
 
-    let mut writer = ::csv::Writer::from_writer(out);
-    let mut write = |start: [String; 3], counts: &mut dyn Iterator<Item = String>, line| {
-        let cells = start.into_iter().chain(counts).chain([line]);
-        writer.write_record(cells).expect("the rows are of one length, and memory takes any write");
-    };
-    let mut names = counts.iter().map(|(name, _)| name.clone());
-    write(["kernel", "offset", "instruction"].map(str::to_owned), &mut names, "line".to_owned());
-    let known = |number: Option<u32>| number.map(|number| number.to_string()).unwrap_or_default();
-    for (index, row) in pressure.rows.iter().enumerate() {
-        let start =
-            [inert(id).into(), known(row.offset), inert(&row.text.replace('\t', " ")).into()];
-        write(
-            start,
-            &mut counts.iter().map(|(_, series)| series[index].to_string()),
-            known(row.line),
-        );
-    }
+    let names = counts.iter().map(|(name, _)| name.as_str());
+    let heading = ["kernel", "offset", "instruction"].into_iter().chain(names).chain(["line"]);
+    let rows = pressure.rows.iter().enumerate().map(|(index, row)| {
+        let start = [id.into(), cell(row.offset), row.text.replace('\t', " ").into()];
+        let counts = counts.iter().map(|(_, series)| cell(Some(series[index])));
+        Vec::from_iter(start.into_iter().chain(counts).chain([cell(row.line)]))
+    });
+    write_rows(out, std::iter::once(Vec::from_iter(heading.map(Cow::from))).chain(rows));
 }
