@@ -8,6 +8,7 @@ use anyhow::Result;
 use crate::{process, tools, workspace};
 
 const HIP: &str = "clang-22 -x hip -O2 -nogpuinc -nogpulib -fuse-cuid=none --offload-arch=gfx942 --offload-arch=gfx1100";
+const ONE_HIP: &str = "clang-22 -x hip -O2 -nogpuinc -nogpulib -fuse-cuid=none --offload-device-only --no-gpu-bundle-output";
 const OPENCL: &str = "clang-22 --target=amdgcn-amd-amdhsa -nogpulib -O2 ../../sources/usage.cl";
 const OLD: &str =
     "llc-14 -mtriple=amdgcn-amd-amdhsa -mcpu=gfx906 -filetype=obj ../../sources/old.ll";
@@ -43,6 +44,11 @@ pub fn run() -> Result<()> {
     ];
     for command in &commands {
         run(command)?;
+    }
+    for (name, gfx) in [("acc", "gfx908"), ("acc", "gfx942"), ("padded", "gfx942")] {
+        let compile = format!("{ONE_HIP} --offload-arch={gfx} ../../sources/{name}.hip");
+        run(&format!("{compile} -S -o {name}.{gfx}.s"))?;
+        run(&format!("{compile} -o {name}.{gfx}.hsaco"))?;
     }
     for file in ["v2.o", "v3.o", "v4.o", "v5.hsaco", "v6.hsaco"] {
         let notes = run(&format!("llvm-readelf-22 --notes {file}"))?;

@@ -29,6 +29,33 @@ pub enum Package {
     Aiter,
 }
 
+/// The code that a task compares.
+#[derive(clap::Args, Default)]
+pub struct Inputs {
+    /// Files with GPU code. Give only your own and open-source projects'
+    pub files: Vec<PathBuf>,
+    /// Add the libraries of a package
+    #[arg(long, value_enum, value_delimiter = ',')]
+    pub package: Vec<Package>,
+}
+
+impl Inputs {
+    /// The files, and each package's `libraries`.
+    pub fn paths(&self, libraries: fn(Package) -> Result<Vec<PathBuf>>) -> Result<Vec<PathBuf>> {
+        let mut paths = self.files.clone();
+        for &package in &self.package {
+            paths.extend(libraries(package)?);
+        }
+        Ok(paths)
+    }
+}
+
+impl From<Vec<PathBuf>> for Inputs {
+    fn from(files: Vec<PathBuf>) -> Self {
+        Self { files, package: Vec::new() }
+    }
+}
+
 impl Package {
     /// The name and version, as pip or apt takes them.
     pub fn pin(self) -> &'static str {

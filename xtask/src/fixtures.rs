@@ -30,6 +30,8 @@ pub fn run() -> Result<()> {
     };
     fs::create_dir_all(&built.path)?;
     architectures(&built)?;
+    with_lines(&built, "frames", "../sources/frames.cu")?;
+    with_lines(&samples, "filters", "filters.cu")?;
     let commands = [
         format!("nvcc {RAMP_TARGETS} -fatbin --compress-mode=none -o plain.fatbin ../sources/ramp.cu"),
         format!("nvcc {RAMP_TARGETS} -fatbin -o mixed.fatbin ../sources/ramp.cu"),
@@ -40,6 +42,8 @@ pub fn run() -> Result<()> {
         "nvcc -arch=sm_90 -cubin -o calls.cubin ../sources/calls.cu".into(),
         "nvcc -arch=sm_80 -rdc=true -cubin -o relocatable.cubin ../sources/calls.cu".into(),
         "nvcc -arch=sm_120 -cubin -o branches.cubin ../sources/branches.cu".into(),
+        "nvcc -arch=sm_90a -cubin -o paths.cubin ../sources/paths.cu".into(),
+        "nvcc -arch=sm_90 -cubin -o bounds.cubin ../sources/bounds.cu".into(),
         "fatbinary --create=group.fatbin --concat --image3=kind=elf,sm=80,file=mark-13.5-sm_80.cubin --image3=kind=elf,sm=90a,file=mark-13.5-sm_90a.cubin".into(),
     ];
     for command in &commands {
@@ -56,6 +60,16 @@ pub fn run() -> Result<()> {
         "cuobjdump -sass -arch sm_90 ../../../../../samples/matmul.fatbin",
     )?;
     built.record("calls.nvdisasm.sass", "nvdisasm -c -hex calls.cubin")
+}
+
+/// A cubin with line tables. `nvcc` makes the source's path absolute, so it is mended in the PTX.
+fn with_lines(folder: &Folder<'_>, name: &str, source: &str) -> Result<()> {
+    let ptx = folder.path.join(format!("{name}.ptx"));
+    folder.run(&format!("nvcc -arch=sm_90 -lineinfo -ptx -o {name}.ptx {source}"))?;
+    let absolute = format!("{}/", folder.path.canonicalize()?.display());
+    fs::write(&ptx, fs::read_to_string(&ptx)?.replace(&absolute, ""))?;
+    folder.run(&format!("ptxas -arch=sm_90 -lineinfo -o {name}.cubin {name}.ptx"))?;
+    Ok(fs::remove_file(ptx)?)
 }
 
 /// One kernel for each way that a cubin can record its architecture.

@@ -37,9 +37,16 @@ pub fn once(
 
 /// A pip command that takes exactly the wheels named, and builds nothing.
 pub fn pip(action: &str) -> Command {
+    let mut command = pip_with_dependencies(action);
+    command.arg("--no-deps");
+    command
+}
+
+/// A pip command that takes the wheels named and those that they need.
+pub fn pip_with_dependencies(action: &str) -> Command {
     let mut command = Command::new("python3");
     command.args(["-m", "pip", action, "--quiet", "--disable-pip-version-check"]);
-    command.args(["--no-deps", "--only-binary", ":all:"]).env("PIP_ROOT_USER_ACTION", "ignore");
+    command.args(["--only-binary", ":all:"]).env("PIP_ROOT_USER_ACTION", "ignore");
     command
 }
 

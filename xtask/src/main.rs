@@ -7,14 +7,18 @@ mod bench;
 mod corpus;
 mod cubins;
 mod fixtures;
+mod fuzz;
 mod hsacos;
 mod install;
 mod kernels;
 mod learn;
+mod line_fixtures;
 mod measure;
 mod page;
 mod process;
+mod python;
 mod recorded;
+mod release_check;
 mod resources;
 mod setup;
 mod test;
@@ -36,6 +40,10 @@ enum Task {
     Page,
     /// Time a release build beside its peers
     Bench(bench::Options),
+    /// Fuzz the parsers, for ten minutes each
+    Fuzz(fuzz::Options),
+    /// Install each package outside the checkout, and run it
+    ReleaseCheck(release_check::Options),
     /// Compare names, registers, shared memory and stack with cuobjdump -res-usage or llvm-readelf
     Resources(resources::Options),
     /// Compile the samples and the test fixtures again
@@ -43,6 +51,12 @@ enum Task {
         /// Only those for AMD
         #[arg(long)]
         amd: bool,
+        /// Only those with source lines
+        #[arg(long, conflicts_with = "amd")]
+        lines: bool,
+        /// Only nvdisasm's blocks and live registers for them
+        #[arg(long, conflicts_with_all = ["amd", "lines"])]
+        flow: bool,
     },
     /// Install pinned vendor tools and packages under target/, and print where they are
     Setup(setup::Options),
@@ -59,10 +73,16 @@ fn main() -> Result<()> {
         Task::Test(options) => options.run(),
         Task::Page => page::run(),
         Task::Bench(options) => options.run(),
+        Task::Fuzz(options) => options.run(),
+        Task::ReleaseCheck(options) => options.run(),
         Task::Resources(options) => options.run(),
-        Task::Fixtures { amd: true } => amd_fixtures::run(),
-        Task::Fixtures { amd: false } => {
-            amd_fixtures::run().and_then(|()| fixtures::run()).and_then(|()| recorded::run())
+        Task::Fixtures { amd: true, .. } => amd_fixtures::run(),
+        Task::Fixtures { lines: true, .. } => line_fixtures::run(),
+        Task::Fixtures { flow: true, .. } => verify::flow::record(),
+        Task::Fixtures { .. } => {
+            line_fixtures::run()?;
+            amd_fixtures::run().and_then(|()| fixtures::run()).and_then(|()| recorded::run())?;
+            verify::flow::record()
         }
         Task::Setup(options) => options.run(),
         Task::Learn(set) => set.run(),

@@ -22,6 +22,8 @@ pub struct Cost {
 /// Runs a command repeatedly. A failure is an error, as it would make the figure meaningless.
 pub fn measure(command: &mut Command) -> Result<Cost> {
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    // On Linux a child's peak starts from this process's, which this resets to what is in use now.
+    let _ = std::fs::write("/proc/self/clear_refs", "5");
     let (mut times, mut peak_bytes) = (Vec::new(), None);
     while times.len() < MAX_RUNS && times.iter().sum::<Duration>() < TIME_PER_COMMAND {
         let start = Instant::now();

@@ -1,6 +1,7 @@
 //! `cargo xtask page`: lints and type-checks the report page, and tests it in headless Chromium.
 
 use std::env::consts::EXE_SUFFIX;
+use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::Result;
@@ -9,18 +10,39 @@ use crate::{process, workspace};
 
 const NPM: &str = if cfg!(windows) { "npm.cmd" } else { "npm" };
 
+/// What the tests of the page need on `PATH`.
+pub const PROGRAMS: [&str; 2] = ["npm", "chromium"];
+
+pub fn can_run() -> bool {
+    PROGRAMS.into_iter().all(process::exists)
+}
+
 /// Needs `npm` on `PATH`, and `chromium` there or in `ISASCOPE_CHROMIUM`.
 pub fn run() -> Result<()> {
     process::run(workspace::cargo("build").args(["--package", "isascope"]))?;
-    process::run(&mut npm("ci --ignore-scripts --no-audit --no-fund"))?;
+    check()
+}
+
+/// [`run`], with the program as it was last built.
+pub fn check() -> Result<()> {
+    install()?;
     process::run(&mut npm("run lint"))?;
     process::run(&mut npm("run types"))?;
     let program = workspace::target().join(format!("debug/isascope{EXE_SUFFIX}"));
     process::run(npm("test").env("ISASCOPE_PROGRAM", program))
 }
 
+/// Puts the pinned checkers and the browser's driver into `node_modules`.
+pub fn install() -> Result<()> {
+    process::run(&mut npm("ci --silent --ignore-scripts --no-audit --no-fund"))
+}
+
+pub fn folder() -> PathBuf {
+    workspace::root().join("crates/report/web")
+}
+
 fn npm(arguments: &str) -> Command {
     let mut command = Command::new(NPM);
-    command.args(arguments.split(' ')).current_dir(workspace::root().join("crates/report/web"));
+    command.args(arguments.split(' ')).current_dir(folder());
     command
 }

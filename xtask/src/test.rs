@@ -1,19 +1,22 @@
 //! `cargo xtask test`: every test, with the vendor's tools and the corpus installed for them.
 
+use std::path::PathBuf;
+
 use anyhow::{Result, ensure};
 
 use crate::corpus::Package;
 use crate::verify::{self, Check};
-use crate::{amd_resources, kernels, page, process, resources, tools, workspace};
+use crate::{amd_resources, kernels, page, process, release_check, resources, tools, workspace};
 
 /// What the tests with a marker in their name need on `PATH`, beyond what the task installs.
-const NEEDS: [(&str, &[&str]); 7] = [
+const NEEDS: [(&str, &[&str]); 8] = [
     (CUDA12, &["micromamba"]),
-    (PAGE, &["npm", "chromium"]),
+    (PAGE, &page::PROGRAMS),
     (LLVM22, &tools::LLVM22_PROGRAMS),
     ("with_clang", &["clang", "clang++", "ld.lld", "lld-link"]),
     ("with_cmake", &["cmake", "ninja", "make"]),
     ("with_graphviz", &["dot"]),
+    ("with_groff", &["groff"]),
     ("with_poppler", &["pdftotext", "pdftoppm"]),
 ];
 
@@ -23,7 +26,7 @@ const CUDA12: &str = "with_cuda12_disassemblers";
 /// These need [`tools::llvm22`].
 const LLVM22: &str = "with_llvm22";
 
-/// These are the tests of [`page::run`].
+/// These are the tests of [`page::check`].
 const PAGE: &str = "of the page";
 
 #[derive(clap::Args)]
@@ -46,30 +49,47 @@ impl Options {
         let has_cuda12 = runs(CUDA12);
 
         let mut test = workspace::cargo("test");
-        test.args(["--workspace", "--no-fail-fast", "--", "--include-ignored"]);
+        test.args(["--workspace", "--exclude", "isascope-fuzz", "--exclude", "isascope-python"]);
+        test.args(["--no-fail-fast", "--", "--include-ignored"]);
         test.env("ISASCOPE_TEST_CUDA13", tools::cuda13()?.bin());
         test.env("ISASCOPE_TEST_BITSANDBYTES", Package::Bitsandbytes.folder()?);
         test.env("ISASCOPE_TEST_BITSANDBYTES_WHEEL", Package::Bitsandbytes.wheel()?);
         test.env("ISASCOPE_TEST_TRITON", Package::Triton.folder()?);
+        test.env("ISASCOPE_TEST_CUBLOATY", tools::cubloaty()?);
         if has_cuda12 {
             test.env("ISASCOPE_TEST_CUDA12", tools::cuda12_disassemblers()?.bin());
         }
         process::run(test.args(left_out.iter().flat_map(|(marker, _)| ["--skip", marker])))?;
         if runs(PAGE) {
-            page::run()?;
+            page::check()?;
         }
+        release_check::Options { packages: vec![release_check::Package::Wheel], dev: true }
+            .run()?;
 
         resources::check(&Package::Bitsandbytes.libraries()?)?;
         verify_decoder(has_cuda12)?;
         if runs(LLVM22) {
             verify_amd()?;
         }
+        verify_occupancy(runs(LLVM22))?;
 
         for (marker, lacking) in left_out {
             println!("Left out: the tests {}, for want of {lacking}.", marker.replace('_', " "));
         }
         Ok(())
     }
+}
+
+fn verify_occupancy(has_llvm22: bool) -> Result<()> {
+    use verify::occupancy::{Options, Part};
+    let parts = [Part::Nvidia, Part::Cubins].into_iter().chain(has_llvm22.then_some(Part::Amd));
+    Options { parts: parts.collect(), kernels: 12, seed: 0 }.run()
+}
+
+/// Triton's kernels and the older libraries are left to the whole task, as `nvdisasm` is slow.
+fn verify_flow(own: PathBuf, library: Option<PathBuf>) -> Result<()> {
+    let inputs = Vec::from_iter([own].into_iter().chain(library)).into();
+    verify::flow::Options { inputs, functions: Some(12), ..Default::default() }.run()
 }
 
 /// Holds resources and the tables against LLVM, on real code and on random words.
@@ -81,9 +101,11 @@ fn verify_amd() -> Result<()> {
     let own = kernels::amd()?;
     assembly::Options { files: vec![own.clone()], round_trip: Some(1), ..Default::default() }
         .run()?;
+    verify::lines::Options::of(vec![own.clone()]).run()?;
     files.push(own);
+    crate::amdgpu::flow::Options::quick().run()?;
     amd_resources::check(&files)?;
-    Options { files, min_exact: 100.0, ..Default::default() }.run()?;
+    Options { inputs: files.into(), min_exact: 100.0, ..Default::default() }.run()?;
     Options { check: Check::Words, words: 40_000, min_exact: 99.0, ..Default::default() }.run()?;
     Options { check: Check::Accesses, words: 10_000, min_exact: 99.9, ..Default::default() }.run()
 }
@@ -96,7 +118,9 @@ fn verify_decoder(has_cuda12: bool) -> Result<()> {
     // CUDA 13 builds nothing older than sm_75.
     libraries.retain(|library| has_cuda12 || library.to_string_lossy().contains("_cuda13"));
     let own = vec![kernels::cuda()?, kernels::triton()?];
-    verify::ptx::Options { files: own.clone(), ..Default::default() }.run()?;
+    verify::ptx::Options { inputs: own.clone().into(), ..Default::default() }.run()?;
+    verify::lines::Options::of(own.clone()).run()?;
+    verify_flow(own[0].clone(), libraries.last().cloned())?;
     let both = [&own[..], &libraries].concat();
     for (files, check, min_exact) in [
         (own, Check::Listing, 100.0),
@@ -104,7 +128,8 @@ fn verify_decoder(has_cuda12: bool) -> Result<()> {
         (both.clone(), Check::Accesses, 100.0),
         (both, Check::Flips, 99.9),
     ] {
-        verify::Options { files, check, min_exact, flips: FLIPS, ..Default::default() }.run()?;
+        let inputs = files.into();
+        verify::Options { inputs, check, min_exact, flips: FLIPS, ..Default::default() }.run()?;
     }
     Ok(())
 }

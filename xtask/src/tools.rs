@@ -22,15 +22,25 @@ const CUDA13: [&str; 7] = [
 ];
 const CUDA12_DISASSEMBLERS: [&str; 2] = ["cuda-nvdisasm=12.9.88", "cuda-cuobjdump=12.9.82"];
 const CUDA12_PTXAS: [&str; 1] = ["nvidia-cuda-nvcc-cu12==12.6.85"];
+const CUBLOATY: [&str; 7] = [
+    "cubloaty==0.2.0b1",
+    "lz4==4.4.5",
+    "zstandard==0.26.0",
+    "rich==15.0.0",
+    "pygments==2.21.1",
+    "markdown-it-py==4.4.0",
+    "mdurl==0.1.2",
+];
 
 /// What [`llvm22`] needs on `PATH`.
-pub const LLVM22_PROGRAMS: [&str; 6] = [
+pub const LLVM22_PROGRAMS: [&str; 7] = [
     "clang-22",
     "clang-offload-bundler-22",
     "ld.lld-22",
     "llvm-mc-22",
     "llvm-objdump-22",
     "llvm-readelf-22",
+    "llvm-symbolizer-22",
 ];
 
 /// The oldest SM number that CUDA 13 takes.
@@ -120,6 +130,11 @@ pub fn cuda12_ptxas() -> Result<Toolkit> {
     Ok(Toolkit {
         bin: install::wheels("cuda12-ptxas", &CUDA12_PTXAS)?.join("nvidia/cuda_nvcc/bin"),
     })
+}
+
+/// The `PYTHONPATH` of `cubloaty`, the peer of `size`. The program is `bin/cubloaty` in it.
+pub fn cubloaty() -> Result<PathBuf> {
+    install::wheels("cubloaty", &CUBLOATY)
 }
 
 /// The newest `nvdisasm` and `cuobjdump` that read an SM number.

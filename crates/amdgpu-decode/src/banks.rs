@@ -20,14 +20,15 @@ impl Banks {
         const LEAVE: [&str; 5] = ["s_branch", "s_cbranch", "s_endpgm", "s_set_pc", "s_add_pc"];
         match decoded.form.mnemonic {
             "s_set_vgpr_msb" => Self(code[0]),
+            _ if self.0 == 0 => self,
             name if LEAVE.iter().any(|start| name.starts_with(start)) => Self(0),
             _ => self,
         }
     }
 
     /// The registers that a field's text stands for.
-    pub(crate) fn registers(self, field: &Field, text: &str) -> Option<Access> {
-        let access = register::parse(text, Direction::Read)?;
+    pub(crate) fn registers(self, field: &Field, text: &[u8]) -> Option<Access> {
+        let access = register::parse_bytes(text, Direction::Read)?;
         let selector = field.role.bank.filter(|_| access.file == RegisterFile::Vgpr);
         let bank = selector.map_or(0, |selector| self.0 >> (2 * selector) & 3);
         Some(Access { first: access.first + 256 * u32::from(bank), ..access })
@@ -35,7 +36,8 @@ impl Banks {
 
     /// Puts the true name in a comment after the register in the operand that `out` ends with.
     pub(crate) fn comment(self, field: &Field, text: &str, out: &mut Vec<u8>) {
-        let Some(Access { first: first @ 256.., count, part, .. }) = self.registers(field, text)
+        let Some(Access { first: first @ 256.., count, part, .. }) =
+            self.registers(field, text.as_bytes())
         else {
             return;
         };

@@ -5,6 +5,40 @@ use isascope_model::{Access, Direction, Part, RegisterFile};
 /// The registers of an operand such as `-|v[2:3]|`, `sext(v1.h)` or `vcc_lo`. A constant has none,
 /// and nor have `null` and the registers that only the hardware writes.
 pub fn parse(text: &str, direction: Direction) -> Option<Access> {
+    parse_bytes(text.as_bytes(), direction)
+}
+
+/// [`parse`], which is quick for the usual operands: `v2`, `s[4:5]` and small numbers.
+#[inline]
+pub(crate) fn parse_bytes(text: &[u8], direction: Direction) -> Option<Access> {
+    let (file, numbers) = match text {
+        [] | [b'0'..=b'9', ..] => return None,
+        [b'v', numbers @ ..] => (RegisterFile::Vgpr, numbers),
+        [b's', numbers @ ..] => (RegisterFile::Sgpr, numbers),
+        [b'a', numbers @ ..] => (RegisterFile::Agpr, numbers),
+        _ => return parse_any(text, direction),
+    };
+    match plain_run(numbers) {
+        Some((first, count)) => Some(Access::new(file, first, count, direction)),
+        None => parse_any(text, direction),
+    }
+}
+
+/// The first number and the count of `2` or `[4:5]`.
+#[inline]
+fn plain_run(text: &[u8]) -> Option<(u32, u32)> {
+    let number = |digits: &[u8]| {
+        (1..=4).contains(&digits.len()).then_some(())?;
+        digits.iter().try_fold(0, |sum, &digit| Some(10 * sum + char::from(digit).to_digit(10)?))
+    };
+    let [b'[', ends @ .., b']'] = text else { return Some((number(text)?, 1)) };
+    let colon = ends.iter().position(|&byte| byte == b':')?;
+    let first = number(&ends[..colon])?;
+    Some((first, number(&ends[colon + 1..])?.checked_sub(first)? + 1))
+}
+
+fn parse_any(text: &[u8], direction: Direction) -> Option<Access> {
+    let text = str::from_utf8(text).ok()?;
     let name = text.trim_start_matches([' ', '[', '-', '|']);
     let name = name.strip_prefix("sext(").unwrap_or(name).trim_end_matches([')', '|', ']']);
     let (prefix, numbers) = name.split_at(name.bytes().take_while(u8::is_ascii_lowercase).count());
@@ -23,7 +57,10 @@ pub fn parse(text: &str, direction: Direction) -> Option<Access> {
     };
     let (first, last) = numbers.split_once(':').unwrap_or((numbers, numbers));
     let (first, last): (u32, u32) = (first.parse().ok()?, last.parse().ok()?);
-    Some(Access { part, ..Access::new(file, first, last.checked_sub(first)? + 1, direction) })
+    Some(Access {
+        part,
+        ..Access::new(file, first, last.checked_sub(first)?.checked_add(1)?, direction)
+    })
 }
 
 fn named(name: &str, direction: Direction) -> Option<Access> {

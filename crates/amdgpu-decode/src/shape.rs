@@ -10,7 +10,7 @@ use crate::page::SEPARATOR;
 use crate::{Banks, Bits, Dictionary, Entry, Words, literal, register};
 
 /// With these, only a part of the destination is written, and the rest keeps its value.
-const KEEP_DESTINATION: [&str; 3] = [" dst_unused:UNUSED_PRESERVE", " tfe", " lwe"];
+const KEEP_DESTINATION: [&[u8]; 3] = [b" dst_unused:UNUSED_PRESERVE", b" tfe", b" lwe"];
 
 /// What happens to the registers that a field names.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -133,8 +133,7 @@ impl Shape {
         after: impl Fn(&Field, &mut Vec<u8>),
     ) -> Option<Fit> {
         let (mut literal_bytes, mut is_legal) = (0, true);
-        let is_usual = joined(words) & self.usual.mask == 0;
-        for field in if is_usual { &self.usual.fields } else { &self.fields } {
+        for field in self.fields_for(words) {
             if field.is_indented {
                 out.push(b' ');
             }
@@ -148,6 +147,11 @@ impl Shape {
             }
         }
         Some(Fit { len: 4 * self.words + literal_bytes, is_legal })
+    }
+
+    #[inline]
+    fn fields_for(&self, words: &Words) -> &[Field] {
+        if joined(words) & self.usual.mask == 0 { &self.usual.fields } else { &self.fields }
     }
 
     /// Appends the literal, if that is the entry. Returns whether the operand is legal.
@@ -176,11 +180,15 @@ impl Shape {
 
     /// Appends the registers that words of this shape read and write. Returns whether that is all.
     pub fn accesses(&self, words: &Words, banks: Banks, out: &mut Vec<Access>) -> bool {
-        let texts = self.fields.iter().filter_map(|field| Some((field, field.text(words)?)));
-        let keeps = texts.clone().any(|(_, text)| KEEP_DESTINATION.contains(&text));
-        let uses_gds = texts.clone().any(|(_, text)| text == " gds");
+        let (mut keeps, mut uses_gds, fields) = (false, false, self.fields_for(words).iter());
+        for field in fields.clone().filter(|field| !field.modifier.is_empty()) {
+            let text = field.text_bytes(words).unwrap_or_default();
+            keeps |= KEEP_DESTINATION.contains(&text);
+            uses_gds |= text == b" gds";
+        }
         let mut is_known = !self.facts.is_indirect;
-        for (field, text) in texts.filter(|(field, _)| field.modifier.is_empty()) {
+        for field in fields.filter(|field| field.modifier.is_empty()) {
+            let text = field.text_bytes(words).unwrap_or_default();
             let Some(read) = banks.registers(field, text) else { continue };
             let Role { reads, writes, writes_half, .. } = field.role;
             let count = if writes_half { read.count / 2 } else { read.count };
@@ -224,7 +232,12 @@ impl Field {
 
     /// Its text in some words, unless it is the literal or a large offset.
     pub fn text(&self, words: &Words) -> Option<&str> {
-        str::from_utf8(self.dictionary.text(self.bits.gather(words))?).ok()
+        str::from_utf8(self.text_bytes(words)?).ok()
+    }
+
+    #[inline]
+    fn text_bytes(&self, words: &Words) -> Option<&[u8]> {
+        self.dictionary.text(self.bits.gather(words))
     }
 }
 

@@ -207,15 +207,13 @@ impl Table {
 
 #[inline]
 fn words_of(code: &[u8]) -> Words {
-    let padded;
-    let bytes: &[u8; size_of::<Words>()] = match code.first_chunk() {
-        Some(bytes) => bytes,
+    match code.first_chunk::<{ size_of::<Words>() }>() {
+        Some(bytes) => std::array::from_fn(|at| u32::from_le_bytes(bytes.as_chunks().0[at])),
         None => {
-            padded = std::array::from_fn(|at| code.get(at).copied().unwrap_or(0));
-            &padded
+            let whole = code.as_chunks().0;
+            std::array::from_fn(|at| whole.get(at).copied().map_or(0, u32::from_le_bytes))
         }
-    };
-    std::array::from_fn(|at| u32::from_le_bytes(bytes.as_chunks().0[at]))
+    }
 }
 
 impl Decoded<'_> {

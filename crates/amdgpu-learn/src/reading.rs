@@ -94,7 +94,10 @@ impl Reading {
             }
         }
         let has_registers = self.answer.registers().iter().any(|register| !register.is_implicit());
-        let is_number = |piece: &Piece| !bytes[piece.range.start].is_ascii_alphabetic();
+        let is_number = |piece: &Piece| {
+            let text = &bytes[piece.range.clone()];
+            !text[0].is_ascii_alphabetic() || text.starts_with(b"lit64(")
+        };
         if operands == 0 && (has_registers || self.pieces.first().is_some_and(is_number)) {
             operands = 1;
         }

@@ -12,8 +12,8 @@ pub struct Assembly {
     pub target: Option<Target>,
     /// The text's name, then those of the files that it included.
     pub files: Vec<String>,
-    /// The numbers and paths that `.file` declared.
-    pub source_files: Vec<(u32, String)>,
+    /// What `.file` declared.
+    pub source_files: Vec<SourceFile>,
     /// The code sections that are not empty.
     pub sections: Vec<Section>,
     /// By section, then by offset.
@@ -50,8 +50,19 @@ pub struct Place {
     pub line: u32,
 }
 
+/// A file of the compiled program, from `.file`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct SourceFile {
+    /// What `.loc` calls it.
+    pub number: u32,
+    /// Empty if none is given.
+    pub folder: String,
+    /// It may have folders too.
+    pub name: String,
+}
+
 /// A position in the compiled program, from `.loc`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Loc {
     /// A number in [`Assembly::source_files`].
     pub file: u32,
@@ -59,6 +70,10 @@ pub struct Loc {
     pub line: u32,
     /// From 1; 0 if there is none.
     pub column: u32,
+    /// The comment on the directive.
+    pub comment: Option<Arc<str>>,
+    /// The directive's own line, counted as [`Item::line`] is.
+    pub written_at: u32,
 }
 
 /// An instruction, or the bytes of a directive.
@@ -77,7 +92,7 @@ pub struct Item {
     /// The comment on its line, or else on the nearest macro call that has one.
     pub comment: Option<Arc<str>>,
     /// The `.loc` in force.
-    pub loc: Option<Loc>,
+    pub loc: Option<Arc<Loc>>,
 }
 
 /// The kinds of [`Item`].
@@ -170,6 +185,46 @@ pub struct Resources {
     pub reqd_workgroup_size: Option<[u64; 3]>,
     /// Hidden ones included.
     pub arguments: Vec<Argument>,
+    /// From the descriptor alone.
+    pub allocation: Option<Allocation>,
+    /// From an `.amdhsa_kernel` alone.
+    pub inputs: Option<Inputs>,
+}
+
+/// The registers that a descriptor asks the hardware to fill.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Inputs {
+    /// User and system SGPRs, without the offset of scratch memory.
+    pub sgprs: u64,
+    /// Whether that offset follows them.
+    pub has_scratch: bool,
+    /// Of the work-item's number.
+    pub dimensions: u64,
+}
+
+/// The registers that a descriptor asks the hardware for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Allocation {
+    /// From `.amdhsa_kernel`.
+    Counted {
+        /// VGPRs and AGPRs.
+        vgprs: u64,
+        /// SGPRs, with the reserved ones.
+        sgprs: u64,
+        /// Where the AGPRs start.
+        accum_offset: Option<u64>,
+        /// Whether a workgroup may spread over two compute units.
+        is_wgp_mode: Option<bool>,
+    },
+    /// From `.amd_kernel_code_t`, which gives the hardware's fields.
+    Encoded {
+        /// Granules of VGPRs, less one.
+        vgprs: u64,
+        /// Granules of SGPRs, less one.
+        sgprs: u64,
+        /// Whether a workgroup may spread over two compute units.
+        is_wgp_mode: Option<bool>,
+    },
 }
 
 /// A kernel's argument.

@@ -37,7 +37,8 @@ mod text;
 
 pub use assembler::assemble;
 pub use assembly::{
-    Argument, Assembly, Function, Item, ItemKind, Label, Loc, Place, Relocation, Resources, Section,
+    Allocation, Argument, Assembly, Function, Inputs, Item, ItemKind, Label, Loc, Place,
+    Relocation, Resources, Section, SourceFile,
 };
 pub use encoder::{Context, Encoder, Fixup, FixupKind, Instruction, Output};
 pub use error::{Diagnostic, Origin};

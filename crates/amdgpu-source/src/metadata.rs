@@ -106,6 +106,8 @@ fn kernel(node: &Node) -> Option<Kernel> {
     // Code object v2 leaves out counts that are zero.
     let no_spills = node.get(&["CodeProps"]).map(|_| 0);
     let resources = Resources {
+        allocation: None,
+        inputs: None,
         vgpr_count: code.number(&[".vgpr_count", "NumVGPRs"]),
         agpr_count: code.number(&[".agpr_count"]),
         sgpr_count: code.number(&[".sgpr_count", "NumSGPRs"]),

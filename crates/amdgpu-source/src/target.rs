@@ -36,6 +36,17 @@ impl Target {
         Some(Self { processor: processor.to_owned(), features, version: version(&processor[3..])? })
     }
 
+    /// The SGPRs that a wave takes beyond those that its code names.
+    pub(crate) fn reserved_sgprs(&self, vcc: bool, flat_scratch: bool, xnack: bool) -> u8 {
+        match self.version {
+            [9, 4..=15, _] => 6,
+            [8 | 9, ..] if flat_scratch => 6,
+            [8 | 9, ..] if xnack => 4,
+            [..8, _, _] if flat_scratch => 4,
+            _ => 2 * u8::from(vcc),
+        }
+    }
+
     /// Whether VGPRs and AGPRs share one file.
     pub(crate) fn has_unified_registers(&self) -> bool {
         matches!(self.version, [9, 0, 10] | [9, 4..=15, _])

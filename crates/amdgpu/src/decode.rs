@@ -30,6 +30,16 @@ pub(crate) enum Outside<'a> {
     Beyond(Cow<'a, str>, u64),
 }
 
+impl Outside<'_> {
+    /// The name, if it is of the place itself.
+    pub(crate) fn exact(self) -> Option<String> {
+        match self {
+            Self::Label(name) | Self::Beyond(name, 0) => Some(name.into_owned()),
+            Self::Beyond(..) => None,
+        }
+    }
+}
+
 /// The bytes of one function, and its symbols.
 pub(crate) struct Code<'a> {
     /// With the padding after it.

@@ -1,9 +1,12 @@
 //! What a listing's instructions do: the operation from the text, the registers from the bits.
 
-use isascope_amdgpu_decode::{Banks, Table};
-use isascope_model::{Certainty, Class, Effects, Listing, Operation};
+use std::cell::RefCell;
+
+use isascope_amdgpu_decode::{Banks, Decoded, Form, Generation, Table};
+use isascope_model::{Certainty, Class, Counter, Effects, Listing, Operation, Space};
 use rustc_hash::FxHashMap;
 
+use crate::narrowing::Narrowing;
 use crate::operations;
 
 /// Registers are known for the instructions whose bits the table covers.
@@ -21,25 +24,65 @@ pub(crate) fn build(listing: &Listing, table: Option<&Table>) -> Effects {
             Some(decoded) => Ok(std::ptr::from_ref(decoded.form)),
             None => Err(text.split(' ').next()),
         };
-        let operation = *known.entry(key).or_insert_with(|| {
-            let mut operation = match instruction.is_unknown {
-                true => Operation::new(".unknown", Class::Unknown),
-                false => operations::describe(text),
+        let (operation, narrowing) = *known.entry(key).or_insert_with(|| {
+            let (operation, narrowing) = match decoded {
+                _ if instruction.is_unknown => (Operation::new(".unknown", Class::Unknown), None),
+                Some(decoded) => describe_once(text, decoded, table),
+                None => describe(text, &[], table),
             };
-            operation.counters.extend(decoded.iter().flat_map(|decoded| &decoded.facts().counters));
-            effects.add_operation(operation)
+            (effects.add_operation(operation), narrowing)
         });
         // Between these two, M0 is added to the numbers of a vector instruction's registers.
         is_indexed =
             text.starts_with("s_set_gpr_idx_on") || (is_indexed && text != "s_set_gpr_idx_off");
         let is_plain = !(is_indexed && text.starts_with("v_"));
-        effects.push(operation, |accesses| match decoded {
-            Some(decoded) if is_plain && decoded.accesses(code, banks, accesses) => {
-                Certainty::Exact
+        effects.push(operation, |accesses| {
+            let start = accesses.len();
+            if !decoded.is_some_and(|it| it.accesses(code, banks, accesses) && is_plain) {
+                return Certainty::Unknown;
             }
-            _ => Certainty::Unknown,
+            narrowing.inspect(|narrowing| narrowing.apply(text, accesses, start));
+            Certainty::Exact
         });
         banks = decoded.map_or(banks, |decoded| banks.after(&decoded, code));
     }
     effects
+}
+
+type Description = (Operation, Option<Narrowing>);
+
+/// A library's kernels share their forms, which are slow to describe.
+fn describe_once(text: &str, decoded: Decoded<'_>, table: Option<&Table>) -> Description {
+    thread_local!(static KNOWN: RefCell<FxHashMap<*const Form, Description>> = RefCell::default());
+    KNOWN.with_borrow_mut(|known| {
+        let first = || describe(text, &decoded.facts().counters, table);
+        known.entry(decoded.form).or_insert_with(first).clone()
+    })
+}
+
+fn describe(text: &str, counters: &[Counter], table: Option<&Table>) -> Description {
+    let mut operation = operations::describe(text);
+    operation.counters.extend(counters);
+    set_order(&mut operation, table.map(Table::generation));
+    let narrowing = Narrowing::of(&operation);
+    (operation, narrowing)
+}
+
+/// Scalar memory and messages answer in any order. On gfx9 so does a flat access, as it may go to LDS.
+fn set_order(operation: &mut Operation, generation: Option<Generation>) {
+    let is_flat = operation.space == Some(Space::Generic);
+    // gfx8 has no global instructions, so compilers use flat ones and wait for `vmcnt` alone.
+    if is_flat && generation == Some(Generation::Gfx8) {
+        operation.counters.retain(|&counter| counter != Counter::Lgkm);
+    }
+    let is_short = match generation {
+        Some(Generation::Gfx8) => true,
+        Some(Generation::Gfx9) => operation.counters.contains(&Counter::Lgkm),
+        _ => false,
+    };
+    if is_short {
+        operation.max_under_way = 15;
+    }
+    operation.is_unordered = !operation.counters.is_empty()
+        && (operation.opcode.starts_with("s_") || is_flat && generation == Some(Generation::Gfx9));
 }

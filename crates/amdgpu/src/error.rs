@@ -23,6 +23,9 @@ pub enum Error {
     /// A code object contradicts its format.
     #[error("corrupt code object: {0}")]
     Corrupt(String),
+    /// Its source lines cannot be read.
+    #[error(transparent)]
+    Lines(#[from] isascope_lines::Error),
     /// Its instructions cannot be decoded.
     #[error("there is no decoder for {0}")]
     NoDecoder(isascope_model::Gfx),
@@ -32,6 +35,14 @@ pub enum Error {
     /// A source text cannot be assembled.
     #[error("{}", in_one_line(.0))]
     Source(#[from] Box<Diagnostic>),
+    /// A `.loc` of a source text cannot be understood.
+    #[error("line {line}: {problem}")]
+    Loc {
+        /// The line's number, from 1.
+        line: u32,
+        /// What is wrong with it.
+        problem: String,
+    },
     /// A text names a processor that does not exist.
     #[error("`{0}` is not a known processor")]
     UnknownTarget(String),

@@ -13,7 +13,9 @@ pub(crate) fn lex(text: &str, emit: &mut dyn FnMut(Piece, &str)) {
             len = rest.find(']').map_or(len, |close| close + 1);
         }
         let (head, tail) = rest.split_at(len);
-        let piece = match register::parse(head, Direction::Read).map(|access| access.file) {
+        let operand = Some(head).filter(|_| is_word(first) && !wants_opcode);
+        let register = operand.and_then(|operand| register::parse(operand, Direction::Read));
+        let piece = match register.map(|access| access.file) {
             _ if !is_word(first) => Piece::Punctuation,
             _ if wants_opcode => Piece::Opcode,
             Some(RegisterFile::Vcc | RegisterFile::Exec | RegisterFile::Scc) => Piece::Predicate,

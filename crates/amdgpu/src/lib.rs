@@ -1,14 +1,27 @@
 //! Reads AMD code objects and assembly into isascope's model.
 
+mod addresses;
 pub mod assembly;
 pub mod code_object;
 mod decode;
 mod effects;
 mod error;
+mod flow;
+mod glossary;
+mod incidentals;
 mod labels;
+mod lanes;
 mod lexer;
+mod marks;
 mod memo;
+mod narrowing;
 mod operations;
+mod signals;
+mod spills;
+mod targets;
 
 pub use code_object::{CodeObject, Function, Label, Relocation};
 pub use error::Error;
+pub use flow::flow;
+pub use glossary::explain_opcode;
+pub use signals::signals;

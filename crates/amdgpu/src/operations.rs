@@ -99,6 +99,10 @@ pub(crate) fn describe(text: &str) -> Operation {
         None => opcode.to_owned(),
     };
     (operation.data_type, operation.space) = (data_type, space);
+    if class == Class::Convert {
+        operation.source_type =
+            name.rsplit('_').next().and_then(|last| self::data_type(last, false));
+    }
     operation
 }
 

@@ -3,8 +3,26 @@
 //! Nothing here knows a vendor's opcodes. What a front end could not tell stays unknown in every
 //! result that depends on it.
 
+mod chains;
+pub mod diff;
+mod doubts;
+pub mod findings;
+mod flow;
+mod lines;
+mod lists;
+mod liveness;
 mod mix;
+pub mod occupancy;
 mod producers;
+mod values;
+mod waits;
 
+pub use chains::{Chains, Definitions};
+pub use doubts::Doubts;
+pub use flow::{Blocks, ControlFlow, Loop, exclude_each_other};
+pub use lines::{Attribution, LineUse, per_line};
+pub use liveness::{Liveness, Row, Rows, State, TooLarge, UnsetRead};
 pub use mix::{Counts, Mix};
 pub use producers::{Producer, ProducerKind, producers};
+pub use values::{Input, Value, inputs_of, values_at};
+pub use waits::{Awaited, Hazard, Wait, Waits};

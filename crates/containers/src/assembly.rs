@@ -1,6 +1,6 @@
 //! Tells AMDGPU assembly from other text, and splits what `clang -S` bundles for several targets.
 
-use isascope_model::{Kind, Origin, Step};
+use isascope_model::{Kind, Origin, Overhead, Step};
 use memchr::memmem;
 
 use crate::compression::Packed;
@@ -147,6 +147,7 @@ fn line_ends(text: &[u8]) -> impl Iterator<Item = usize> {
 /// The part of bundled text for each AMD target.
 pub(crate) fn expand_bundled(text: &Bytes, origin: &Origin) -> Vec<Node> {
     let (mut nodes, mut offset, mut line) = (Vec::new(), 0, 1);
+    let mut other_bytes = 0;
     let count_lines = |text: &[u8]| line_ends(text).count() as u32;
     while let Some(gap) = memmem::find(&text[offset..], PART_START) {
         line += count_lines(&text[offset..offset + gap]);
@@ -164,10 +165,14 @@ pub(crate) fn expand_bundled(text: &Bytes, origin: &Origin) -> Vec<Node> {
         offset += gap + PART_START.len() + id_len + len;
         if bundle::is_for_amd(&id) {
             let origin = origin.join(Step::Entry(nodes.len() as u32 + 1));
-            let object = CodeObject::bundled(Kind::Assembly, origin, &id, Packed::Stored(part));
+            let mut object = CodeObject::bundled(Kind::Assembly, origin, &id, Packed::Stored(part));
+            object.storage.header_bytes = (PART_START.len() + id_len) as u64;
             nodes.push(Node::Found(CodeObject { first_line, ..object }));
+        } else {
+            other_bytes += (PART_START.len() + id_len + len) as u64;
         }
     }
+    nodes.push(Node::overhead(Overhead::HostEntries, other_bytes));
     nodes
 }
 

@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 
-use isascope_model::{Kind, Origin, Step};
+use isascope_model::{Kind, Origin, Overhead, Step, Storage, Stream, shares};
 
 use crate::compressed_bundle::{self, Compressed};
 use crate::compression::Packed;
@@ -13,9 +13,14 @@ use crate::{Bytes, Cause, CodeObject, elf};
 /// Starts a plain bundle, and the name of each section of a bundled object file.
 pub(crate) const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
 
+/// The magic number and the number of entries.
+const HEADER_BYTES: u64 = MAGIC.len() as u64 + 8;
+
 /// A row of the table.
 pub(crate) struct Entry {
     id: String,
+    /// The size of the row itself.
+    row_bytes: u64,
     pub(crate) start: u64,
     pub(crate) len: u64,
 }
@@ -44,32 +49,45 @@ impl Bundles {
         let padding = self.bytes[self.offset..].iter().position(|&byte| byte != 0);
         let Some(padding) = padding else { return Vec::new() };
         self.offset += padding;
-        let (images, len) = match open(&self.bytes, self.offset) {
+        let Opened { images, len, header_bytes, host_bytes } = match open(&self.bytes, self.offset)
+        {
             Ok(opened) => opened,
             Err(cause) => return vec![Node::Failed(cause.at(&self.origin))],
         };
-        let nodes = images.into_iter().map(|(id, image)| {
+        let nodes = images.into_iter().map(|(id, storage, image)| {
             self.entries_before += 1;
             let origin = self.origin.join(Step::Entry(self.entries_before));
             match image {
-                Ok((kind, packed)) => Node::Found(CodeObject::bundled(kind, origin, &id, packed)),
+                Ok((kind, packed)) => {
+                    let object = CodeObject::bundled(kind, origin, &id, packed);
+                    Node::Found(CodeObject { storage, ..object })
+                }
                 Err(cause) => Node::Failed(cause.at(&origin)),
             }
         });
         let mut nodes = Vec::from_iter(nodes);
+        nodes.push(Node::overhead(Overhead::Headers, header_bytes));
+        nodes.push(Node::overhead(Overhead::HostEntries, host_bytes));
         self.offset = self.offset.saturating_add(len).min(self.bytes.len());
         nodes.push(Node::Bundles(self));
         nodes
     }
 }
 
-/// An entry's id, and its image.
-type Image = (String, Result<(Kind, Packed), Cause>);
+/// An entry's id, what it takes up, and its image.
+type Image = (String, Storage, Result<(Kind, Packed), Cause>);
 
-/// The GPU images of the bundle at `offset`, and its length.
-fn open(section: &Bytes, offset: usize) -> Result<(Vec<Image>, usize), Cause> {
+/// The GPU images of one bundle, and what else it is made of.
+struct Opened {
+    images: Vec<Image>,
+    len: usize,
+    header_bytes: u64,
+    host_bytes: u64,
+}
+
+fn open(section: &Bytes, offset: usize) -> Result<Opened, Cause> {
     if section[offset..].starts_with(compressed_bundle::MAGIC) {
-        return open_compressed(&Compressed::parse(section, offset)?);
+        return open_compressed(&Compressed::parse(section, offset)?, offset as u64);
     }
     let bytes = section.tail(offset);
     let (mut entries, len) = read_table(&mut &bytes[..]).map_err(|error| match error.kind() {
@@ -78,33 +96,57 @@ fn open(section: &Bytes, offset: usize) -> Result<(Vec<Image>, usize), Cause> {
         }
         _ => Cause::corrupt("offload bundle", format!("at offset {offset:#x}, {error}")),
     })?;
-    entries.retain(is_gpu_code);
-    let images = entries.into_iter().map(|Entry { id, start, len }| {
+    let len = usize::try_from(len).unwrap_or(usize::MAX);
+    // An entry's padding runs to the next image, or after the last one to the next bundle.
+    let zeros = bytes.tail(len).iter().take_while(|&&byte| byte == 0).count();
+    let filled = entries.iter().filter(|entry| entry.len > 0).map(|entry| entry.start);
+    let mut starts = Vec::from_iter(filled.chain([len.saturating_add(zeros) as u64]));
+    starts.sort_unstable();
+    let others = entries.extract_if(.., |entry| !is_gpu_code(entry));
+    let host_bytes =
+        others.map(|entry| entry.row_bytes.saturating_add(entry.len)).fold(0, u64::saturating_add);
+    let images = entries.into_iter().map(|Entry { id, row_bytes, start, len }| {
+        let next = starts.get(starts.partition_point(|&other| other <= start));
+        let room = next.map_or(0, |next| next.min(&(bytes.len() as u64)).saturating_sub(start));
+        let padding_bytes = room.saturating_sub(len);
+        let storage =
+            Storage { header_bytes: row_bytes, payload_bytes: len, padding_bytes, stream: None };
         let place = start.saturating_add(offset as u64);
         let image = (bytes.part(start, len))
             .ok_or_else(|| Cause::truncated("the bundle entry", place, len, section))
             .and_then(|image| Ok((kind_of(&id, &image)?, Packed::Stored(image))));
-        (id, image)
+        (id, storage, image)
     });
-    Ok((images.collect(), usize::try_from(len).unwrap_or(usize::MAX)))
+    Ok(Opened { images: images.collect(), len, header_bytes: HEADER_BYTES, host_bytes })
 }
 
-fn open_compressed(bundle: &Compressed) -> Result<(Vec<Image>, usize), Cause> {
+fn open_compressed(bundle: &Compressed, offset: u64) -> Result<Opened, Cause> {
     let mut stream = bundle.stream()?;
     let (mut entries, len) = read_table(&mut stream).map_err(compressed_bundle::corrupt)?;
     if len > bundle.unpacked_len {
         return Err(compressed_bundle::corrupt("an entry ends after the bundle does"));
     }
+    // The table and the padding compress to next to nothing, so only the images have a share.
+    let shares = shares(bundle.stream_len(), entries.iter().map(|entry| entry.len)).zip(&entries);
+    let shares = shares.filter(|(_, entry)| is_gpu_code(entry)).map(|(share, _)| share);
+    let shares = Vec::from_iter(shares);
+    let shared = Stream { key: offset, bytes: shares.iter().sum() };
     entries.retain(is_gpu_code);
     // One compiler run makes all of a bundle, so its first image tells the form of the others.
     let first = entries.iter().filter(|entry| !is_spirv(&entry.id)).min_by_key(|entry| entry.start);
     let head = first.map(|entry| stream.part(entry.start, entry.len.min(64))).transpose()?;
     let members = bundle.members(&entries);
-    let images = entries.into_iter().zip(members).map(|(entry, member)| {
+    let images = entries.into_iter().zip(members).zip(shares).map(|((entry, member), share)| {
+        let storage = Storage { payload_bytes: share, stream: Some(shared), ..Storage::default() };
         let kind = kind_of(&entry.id, head.as_deref().unwrap_or_default());
-        (entry.id, kind.map(|kind| (kind, Packed::Bundled(member))))
+        (entry.id, storage, kind.map(|kind| (kind, Packed::Bundled(member))))
     });
-    Ok((images.collect(), bundle.len))
+    Ok(Opened {
+        images: images.collect(),
+        len: bundle.len,
+        header_bytes: bundle.len as u64 - bundle.stream_len(),
+        host_bytes: bundle.stream_len() - shared.bytes,
+    })
 }
 
 /// The length of the bundle that starts `bytes`, or `None` if it is not all there.
@@ -131,14 +173,15 @@ fn read_table(stream: &mut impl Read) -> io::Result<(Vec<Entry>, u64)> {
         return Err(io::Error::other("the magic number is missing"));
     }
     let count = at_most(MAX_BUNDLE_ENTRIES, "entries", u64::from_le_bytes(array(stream)?))?;
-    let (mut entries, mut end) = (Vec::new(), MAGIC.len() as u64 + 8);
+    let (mut entries, mut end) = (Vec::new(), HEADER_BYTES);
     for _ in 0..count {
         let [start, len, id_len] =
             [array(stream)?, array(stream)?, array(stream)?].map(u64::from_le_bytes);
         let mut id = vec![0; at_most(MAX_BUNDLE_ID_BYTES, "bytes of an id", id_len)? as usize];
         stream.read_exact(&mut id)?;
-        end += 24 + id_len;
-        entries.push(Entry { id: String::from_utf8_lossy(&id).into_owned(), start, len });
+        let (id, row_bytes) = (String::from_utf8_lossy(&id).into_owned(), 24 + id_len);
+        end += row_bytes;
+        entries.push(Entry { id, row_bytes, start, len });
     }
     let mut filled = Vec::from_iter(entries.iter().filter(|entry| entry.len > 0));
     filled.sort_by_key(|entry| entry.start);

@@ -40,6 +40,11 @@ impl Bytes {
         Self::read(file)
     }
 
+    /// Reads a file as a stream, so that it may change afterwards.
+    pub(crate) fn copy(path: &Path) -> Result<Self, Cause> {
+        Self::read(File::open(path)?)
+    }
+
     /// Reads a stream to its end, keeping a long one in an unnamed temporary file.
     pub fn read(mut stream: impl Read) -> Result<Self, Cause> {
         let mut start = Vec::new();

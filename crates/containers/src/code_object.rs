@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use isascope_model::{Arch, Gfx, Kind, Launch, Origin, Step};
+use isascope_model::{Arch, Gfx, Kind, Launch, Origin, Step, Storage};
 
 use crate::compression::Packed;
 use crate::{Bytes, Error, FatbinEntry, elf};
@@ -21,6 +21,8 @@ pub struct CodeObject {
     pub launch: Option<Arc<Launch>>,
     /// The line of its file that it starts at. Only a part of bundled text starts after 1.
     pub first_line: u32,
+    /// What it takes up in its container.
+    pub storage: Storage,
     pub(crate) packed: Packed,
     pub(crate) target: Option<Gfx>,
     pub(crate) is_on_disk: bool,
@@ -39,6 +41,7 @@ impl CodeObject {
             entry: None,
             launch: None,
             first_line: 1,
+            storage: Storage { payload_bytes: packed.claimed_len(), ..Storage::default() },
             packed,
             target: None,
             is_on_disk: false,

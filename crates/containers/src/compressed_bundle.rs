@@ -73,6 +73,11 @@ impl Compressed {
         Ok(Self { data, is_zstd, len: len as usize, unpacked_len })
     }
 
+    /// The compressed bytes, without the header.
+    pub(crate) fn stream_len(&self) -> u64 {
+        self.data.len() as u64
+    }
+
     /// The plain bundle inside, from its start.
     pub(crate) fn stream(&self) -> Result<Stream, Cause> {
         let data = Cursor::new(self.data.clone());

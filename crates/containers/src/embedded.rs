@@ -55,6 +55,7 @@ pub(crate) fn expand(data: &Bytes, origin: &Origin) -> Vec<Node> {
         claimed = range.end;
         let origin = origin.join(Step::Embedded(range.start as u64));
         let bytes = data.tail(range.start).head(range.len());
+        nodes.push(Node::region(&bytes, &origin, false));
         nodes.push(match image {
             Image::Fatbin => Node::Fatbins(bytes, origin),
             Image::Bundle => Bundles::node(bytes, origin),

@@ -2,7 +2,7 @@
 //!
 //! The format is not documented. The layout here is what nvcc 11.8 to 13.5 write.
 
-use isascope_model::{Arch, Kind, Origin, SmSuffix, Step};
+use isascope_model::{Arch, Kind, Origin, Overhead, SmSuffix, Step, Storage, Stream, shares};
 
 use crate::bytes::array_at;
 use crate::compression::{Group, Packed};
@@ -117,12 +117,23 @@ impl<'data> EntryHeader<'data> {
         }
     }
 
-    fn pack(self, payload: Bytes) -> Result<Packed, Cause> {
+    /// The length of the stream that starts the payload, if that is compressed.
+    fn compressed_len(self) -> Option<u64> {
         // LTO code carries the zstd flag but is not a zstd frame.
-        if self.kind() == KIND_LTO || !self.has(FLAG_LZ4 | FLAG_ZSTD) {
-            return Ok(Packed::Stored(payload));
-        }
-        let (stored_len, len) = (self.u32(16).into(), self.u64(56));
+        (self.kind() != KIND_LTO && self.has(FLAG_LZ4 | FLAG_ZSTD)).then(|| self.u32(16).into())
+    }
+
+    /// What the entry takes up, given where its payload is.
+    fn storage(self, position: u64) -> Storage {
+        let stream = self.compressed_len().map(|bytes| Stream { key: position, bytes });
+        let payload_bytes = stream.map_or(self.payload_len(), |stream| stream.bytes);
+        let padding_bytes = self.payload_len().saturating_sub(payload_bytes);
+        Storage { header_bytes: self.payload_start(), payload_bytes, padding_bytes, stream }
+    }
+
+    fn pack(self, payload: Bytes) -> Result<Packed, Cause> {
+        let Some(stored_len) = self.compressed_len() else { return Ok(Packed::Stored(payload)) };
+        let len = self.u64(56);
         let stored = payload.part(0, stored_len).ok_or_else(|| {
             let detail = format!("{stored_len} compressed bytes in a payload of {}", payload.len());
             Cause::corrupt("fatbin entry", detail)
@@ -202,22 +213,24 @@ impl Reader<'_> {
         let mut position = start + header_len;
         let end = position.saturating_add(header.u64(8));
         let bytes = section.clone().head(usize::try_from(end).unwrap_or(usize::MAX));
+        self.nodes.push(Node::overhead(Overhead::Headers, header_len));
         while position < end {
             let entry = entry_at(&bytes, position)?;
             position += entry.payload_start();
             let payload = bytes.tail(position as usize).head(entry.payload_len() as usize);
+            let storage = entry.storage(position);
             position += entry.payload_len();
             payload.release();
             match entry.pack(payload) {
-                Ok(packed) if entry.kind() == KIND_GROUP => self.group(entry, packed),
-                packed => self.image(entry, packed, None),
+                Ok(packed) if entry.kind() == KIND_GROUP => self.group(entry, packed, storage),
+                packed => self.image(entry, packed, storage, None),
             }
         }
         Ok(bytes.len())
     }
 
     /// After its own header a group has a count, a table size, and a header per member.
-    fn group(&mut self, header: EntryHeader<'_>, packed: Packed) {
+    fn group(&mut self, header: EntryHeader<'_>, packed: Packed, whole: Storage) {
         let count = header.u32(ENTRY_HEADER_BYTES);
         let table = header.0.get(ENTRY_HEADER_BYTES + 8..).unwrap_or_default();
         if count as usize > table.len() / ENTRY_HEADER_BYTES {
@@ -227,12 +240,17 @@ impl Reader<'_> {
                 .push(Node::Failed(Cause::corrupt("fatbin group", detail).at(self.origin)));
         }
         let group = Group::new(packed);
-        for (index, member) in (0..count).zip(table.chunks_exact(ENTRY_HEADER_BYTES)) {
-            let member = EntryHeader(member);
+        let members = table.chunks_exact(ENTRY_HEADER_BYTES).take(count as usize).map(EntryHeader);
+        let header_bytes = ENTRY_HEADER_BYTES as u64;
+        let own_bytes = whole.header_bytes - u64::from(count) * header_bytes;
+        self.nodes.push(Node::overhead(Overhead::Headers, own_bytes));
+        let shares = shares(whole.payload_bytes, members.clone().map(EntryHeader::payload_len));
+        for (index, (member, payload_bytes)) in (0..).zip(members.zip(shares)) {
             let (start, len) = (member.payload_start(), member.payload_len());
             self.image(
                 member,
                 Ok(Packed::Member { group: group.clone(), start, len }),
+                Storage { header_bytes, payload_bytes, padding_bytes: 0, ..whole },
                 Some((index, Box::new(header.describe()))),
             );
         }
@@ -242,6 +260,7 @@ impl Reader<'_> {
         &mut self,
         header: EntryHeader<'_>,
         packed: Result<Packed, Cause>,
+        storage: Storage,
         group: Option<(u32, Box<FatbinEntry>)>,
     ) {
         self.entries += 1;
@@ -255,7 +274,7 @@ impl Reader<'_> {
         self.nodes.push(match (kind, packed) {
             (Ok(kind), Ok(packed)) => {
                 let entry = Some(FatbinEntry { group, ..header.describe() });
-                Node::Found(CodeObject { entry, ..CodeObject::new(kind, origin, packed) })
+                Node::Found(CodeObject { entry, storage, ..CodeObject::new(kind, origin, packed) })
             }
             (Err(cause), _) | (_, Err(cause)) => Node::Failed(cause.at(&origin)),
         });

@@ -37,7 +37,8 @@ pub(crate) fn expand(bytes: &Bytes, origin: &Origin, with_link_inputs: bool) -> 
         let Some((start, len)) = section.file_range() else { continue };
         let is_relocatable = RELOCATABLE.contains(&name);
         let is_fatbin = is_relocatable || LINKED.contains(&name);
-        let is_repeat = is_relocatable && is_linked && !with_link_inputs;
+        let is_link_input = is_relocatable && is_linked;
+        let is_repeat = is_link_input && !with_link_inputs;
         // With -fgpu-rdc, an object has a section for each target.
         let id =
             name.get(bundle::MAGIC.len()..).filter(|_| name.as_bytes().starts_with(bundle::MAGIC));
@@ -48,11 +49,14 @@ pub(crate) fn expand(bytes: &Bytes, origin: &Origin, with_link_inputs: bool) -> 
             continue;
         }
         let origin = origin.join(Step::Section(name.to_owned()));
+        let content = bytes.tail(start as usize).head(len as usize);
+        if is_fatbin || is_offload {
+            fatbins.push(Node::region(&content, &origin, is_link_input));
+        }
         if bytes.part(start, len).is_none() {
             let cause = Cause::truncated("the section", start, len, bytes);
             fatbins.push(Node::Failed(cause.at(&origin)));
         }
-        let content = bytes.tail(start as usize).head(len as usize);
         match id {
             _ if is_fatbin => fatbins.push(Node::Fatbins(content, origin)),
             _ if !is_offload => data.push(Node::Data(content, origin)),
@@ -60,7 +64,7 @@ pub(crate) fn expand(bytes: &Bytes, origin: &Origin, with_link_inputs: bool) -> 
                 fatbins.extend(offload_binary::expand(&content, &origin))
             }
             None => fatbins.push(Bundles::node(content, origin)),
-            Some(id) => fatbins.push(offload_binary::bundled_image(id, content, origin)),
+            Some(id) => fatbins.push(offload_binary::bundled_image(id, content, 0, origin)),
         }
     }
     fatbins.append(&mut data);

@@ -1,6 +1,6 @@
 //! `.llvm.offloading`, where clang's newer driver keeps device code that is yet to be linked.
 
-use isascope_model::{Origin, Step};
+use isascope_model::{Origin, Overhead, Step};
 
 use crate::bytes::array_at;
 use crate::compression::Packed;
@@ -19,7 +19,7 @@ const MAX_KEYS: u64 = 64;
 
 /// The AMD images of binaries that lie back to back.
 pub(crate) fn expand(section: &Bytes, origin: &Origin) -> Vec<Node> {
-    let (mut nodes, mut offset) = (Vec::new(), 0);
+    let (mut nodes, mut offset, mut other_bytes) = (Vec::new(), 0, 0);
     while let Some(padding) = section[offset..].iter().position(|&byte| byte != 0) {
         offset += padding;
         let Some((len, id, image)) = read(&section.tail(offset)) else {
@@ -30,16 +30,24 @@ pub(crate) fn expand(section: &Bytes, origin: &Origin) -> Vec<Node> {
         offset += len;
         if bundle::is_for_amd(&id) {
             let origin = origin.join(Step::Entry(nodes.len() as u32 + 1));
-            nodes.push(bundled_image(&id, image, origin));
+            let header_bytes = (len - image.len()) as u64;
+            nodes.push(bundled_image(&id, image, header_bytes, origin));
+        } else {
+            other_bytes += len as u64;
         }
     }
+    nodes.push(Node::overhead(Overhead::HostEntries, other_bytes));
     nodes
 }
 
 /// The node of an image that is stored as it is, under an id that names its target.
-pub(crate) fn bundled_image(id: &str, image: Bytes, origin: Origin) -> Node {
+pub(crate) fn bundled_image(id: &str, image: Bytes, header_bytes: u64, origin: Origin) -> Node {
     match bundle::kind_of(id, &image) {
-        Ok(kind) => Node::Found(CodeObject::bundled(kind, origin, id, Packed::Stored(image))),
+        Ok(kind) => {
+            let mut object = CodeObject::bundled(kind, origin, id, Packed::Stored(image));
+            object.storage.header_bytes = header_bytes;
+            Node::Found(object)
+        }
         Err(cause) => Node::Failed(cause.at(&origin)),
     }
 }

@@ -65,6 +65,11 @@ pub(crate) fn format(bytes: &[u8]) -> Option<Format> {
     }
 }
 
+/// Whether a whole file is GPU code or a container of it, sound or not.
+pub fn is_recognised(bytes: &[u8]) -> bool {
+    format(bytes).or_else(|| whole_text(bytes)).is_some()
+}
+
 /// Whether the file that starts with `head` is worth unpacking.
 pub(crate) fn is_promising(head: &[u8]) -> bool {
     format(head).is_some() || assembly::may_start(&text::to_utf8(head))

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use isascope_model::{Launch, Parameter};
+use isascope_model::{Launch, Parameter, digest};
 use serde_json::Value;
 
 /// More than any metadata or IR that Triton writes.
@@ -52,7 +52,7 @@ fn variant(launch: &Launch, source: &str) -> String {
         let types = launch.parameters.iter().filter_map(|parameter| parameter.type_name.as_deref());
         parts.push(format!(
             "{:08x}",
-            fnv1a(types.chain(shapes).flat_map(|text| text.bytes().chain([0])))
+            digest(types.chain(shapes).flat_map(|text| text.bytes().chain([0])))
         ));
     }
     parts.join("-")
@@ -61,11 +61,6 @@ fn variant(launch: &Launch, source: &str) -> String {
 /// `128x64x` of `128x64xf32>`.
 fn leading_shape(tensor: &str) -> &str {
     tensor.split(|c: char| !c.is_ascii_digit() && c != 'x').next().unwrap_or_default()
-}
-
-/// A hash that, unlike the standard library's, is the same in every release.
-fn fnv1a(bytes: impl Iterator<Item = u8>) -> u32 {
-    bytes.fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
 }
 
 /// Reads `tt.func public @add(%x: !tt.ptr<f32> {...} loc(...), %n: i32 loc(...))`.

@@ -5,14 +5,15 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use isascope_model::{Kind, Origin, Step};
+use isascope_model::{Extent, Kind, Origin, Overhead, Step, Stream};
 
 use crate::bundle::Bundles;
 use crate::limits::MAX_NESTING;
 use crate::sniff::{self, Format};
 use crate::triton::{self, MAX_NEIGHBOUR_BYTES};
 use crate::{
-    Bytes, Cause, CodeObject, Error, archive, assembly, embedded, fatbin, folder, host, text, zip,
+    Bytes, Cause, CodeObject, Error, Part, Parts, archive, assembly, embedded, fatbin, folder,
+    host, text, zip,
 };
 
 /// Something that the walk has yet to open or to report.
@@ -28,7 +29,20 @@ pub(crate) enum Node {
     /// Ordinary data that may have images in it.
     Data(Bytes, Origin),
     Found(CodeObject),
+    Extent(Extent),
     Failed(Error),
+}
+
+impl Node {
+    /// Says that the nodes which follow lie in `bytes`, all of which are for a GPU.
+    pub(crate) fn region(bytes: &[u8], origin: &Origin, is_link_input: bool) -> Self {
+        let (origin, bytes) = (origin.clone(), bytes.len() as u64);
+        Self::Extent(Extent::Region { origin, bytes, is_link_input })
+    }
+
+    pub(crate) fn overhead(overhead: Overhead, bytes: u64) -> Self {
+        Self::Extent(Extent::Overhead(overhead, bytes))
+    }
 }
 
 /// An iterator over the code objects of one input, and over the parts that could not be read.
@@ -41,6 +55,7 @@ pub struct Walk {
     /// The error to give if nothing else turns up.
     if_empty: Option<Cause>,
     with_link_inputs: bool,
+    copies_files: bool,
 }
 
 impl Walk {
@@ -54,6 +69,19 @@ impl Walk {
     /// Walks bytes in memory, which origins call `name`.
     pub fn bytes(name: &str, bytes: Vec<u8>) -> Self {
         Self::start(Node::Content(bytes.into(), Origin::new(name)), Origin::new(name))
+    }
+
+    /// Walks a binary of Triton's in memory. `neighbour` gives what its cache would hold beside it,
+    /// by extension.
+    pub fn bytes_with_neighbours(
+        name: &str,
+        bytes: Vec<u8>,
+        neighbour: impl FnMut(&str) -> Option<Vec<u8>>,
+    ) -> Self {
+        let mut walk = Self::bytes(name, Vec::new());
+        walk.pending = with_launch(walk.open(&bytes.into(), Origin::new(name)), neighbour);
+        walk.pending.reverse();
+        walk
     }
 
     /// Reads a stream such as standard input to its end, and walks that.
@@ -74,12 +102,25 @@ impl Walk {
         self
     }
 
+    /// Also tells of the files and sections, and of the bytes between the code objects.
+    pub fn parts(self) -> Parts {
+        Parts::new(self)
+    }
+
+    /// Copies each file instead of mapping it, so that a build may write it again meanwhile.
+    #[must_use]
+    pub fn with_copies(mut self, copy: bool) -> Self {
+        self.copies_files = copy;
+        self
+    }
+
     fn start(node: Node, root: Origin) -> Self {
         Self {
             pending: vec![node],
             root,
             if_empty: Some(Cause::NoGpuCode("folder")),
             with_link_inputs: false,
+            copies_files: false,
         }
     }
 
@@ -98,27 +139,39 @@ impl Walk {
         {
             return vec![Node::Failed(Cause::TooDeep.at(&origin))];
         }
-        let found = |kind, bytes| vec![Node::Found(CodeObject::plain(kind, origin.clone(), bytes))];
-        match format {
-            None => Vec::new(),
-            Some(Format::Elf(kind)) => found(kind, bytes.clone()),
-            Some(Format::Assembly) => found(Kind::Assembly, text::shared_utf8(bytes)),
-            Some(Format::BundledText) => {
-                assembly::expand_bundled(&text::shared_utf8(bytes), &origin)
-            }
-            Some(Format::Bundle) => vec![Bundles::node(bytes.clone(), origin)],
-            Some(Format::Ptx) => found(Kind::Ptx, text::shared_utf8(bytes)),
-            Some(Format::Sass) => found(Kind::Sass, text::shared_utf8(bytes)),
-            Some(Format::Fatbin) => fatbin::expand(bytes, &origin),
-            Some(Format::Host) => host::expand(bytes, &origin, self.with_link_inputs),
-            Some(Format::Archive) => archive::expand(bytes, &origin),
-            Some(Format::Zip) => zip::expand(bytes, &origin),
+        let Some(format) = format else { return Vec::new() };
+        let len = bytes.len() as u64;
+        let file = Extent::File { origin: origin.clone(), bytes: len, zipped_bytes: None };
+        let mut nodes = vec![Node::Extent(file)];
+        if !matches!(format, Format::Host | Format::Archive | Format::Zip) {
+            nodes.push(Node::region(bytes, &origin, false));
         }
+        let found = |kind, image: Bytes| {
+            // Text that is stored in another encoding is as good as packed.
+            let stream = (image.len() != bytes.len()).then_some(Stream { key: 0, bytes: len });
+            let mut object = CodeObject::plain(kind, origin.clone(), image);
+            (object.storage.payload_bytes, object.storage.stream) = (len, stream);
+            vec![Node::Found(object)]
+        };
+        nodes.extend(match format {
+            Format::Elf(kind) => found(kind, bytes.clone()),
+            Format::Assembly => found(Kind::Assembly, text::shared_utf8(bytes)),
+            Format::BundledText => assembly::expand_bundled(&text::shared_utf8(bytes), &origin),
+            Format::Bundle => vec![Bundles::node(bytes.clone(), origin)],
+            Format::Ptx => found(Kind::Ptx, text::shared_utf8(bytes)),
+            Format::Sass => found(Kind::Sass, text::shared_utf8(bytes)),
+            Format::Fatbin => fatbin::expand(bytes, &origin),
+            Format::Host => host::expand(bytes, &origin, self.with_link_inputs),
+            Format::Archive => archive::expand(bytes, &origin),
+            Format::Zip => zip::expand(bytes, &origin),
+        });
+        nodes
     }
 
     fn open_file(&mut self, path: &Path) -> Vec<Node> {
         let origin = Origin::new(path);
-        let mut nodes = match Bytes::open(path) {
+        let mut nodes = match if self.copies_files { Bytes::copy(path) } else { Bytes::open(path) }
+        {
             Ok(bytes) => self.open(&bytes, origin),
             Err(cause) => vec![Node::Failed(cause.at(&origin))],
         };
@@ -137,39 +190,29 @@ impl Walk {
     }
 
     fn open_member(&mut self, mut member: zip::Member, origin: Origin) -> Vec<Node> {
-        let nodes = match member.unpack() {
+        let mut nodes = match member.unpack() {
             Ok(Some(bytes)) => self.open(&bytes, origin),
             Ok(None) => Vec::new(),
             Err(cause) => vec![Node::Failed(cause.at(&origin))],
         };
+        if let Some(Node::Extent(Extent::File { zipped_bytes, .. })) = nodes.first_mut() {
+            *zipped_bytes = member.zipped_len();
+        }
         with_launch(nodes, |extension| {
             let name = format!("{}.{extension}", member.name.rsplit_once('.')?.0);
             member.neighbour(&name, MAX_NEIGHBOUR_BYTES)
         })
     }
-}
 
-/// Gives a file that is a bare image the launch metadata that lies beside it.
-fn with_launch(mut nodes: Vec<Node>, neighbour: impl FnMut(&str) -> Option<Vec<u8>>) -> Vec<Node> {
-    if let [Node::Found(object)] = nodes.as_mut_slice()
-        && object.entry.is_none()
-    {
-        object.launch = triton::launch(neighbour).map(Arc::new);
-    }
-    nodes
-}
-
-impl Iterator for Walk {
-    type Item = Result<CodeObject, Error>;
-
-    fn next(&mut self) -> Option<Self::Item> {
+    pub(crate) fn next_part(&mut self) -> Option<Result<Part, Error>> {
         let item = loop {
             let Some(node) = self.pending.pop() else {
                 return self.if_empty.take().map(|cause| Err(cause.at(&self.root)));
             };
             let inside = match node {
-                Node::Found(object) => break Ok(object),
+                Node::Found(object) => break Ok(Part::Object(object)),
                 Node::Failed(error) => break Err(error),
+                Node::Extent(extent) => return Some(Ok(Part::Extent(extent))),
                 Node::Folder(path) => folder::expand(&path),
                 Node::File(path) => self.open_file(&path),
                 Node::Zipped(member, origin) => self.open_member(member, origin),
@@ -182,5 +225,29 @@ impl Iterator for Walk {
         };
         self.if_empty = None;
         Some(item)
+    }
+}
+
+/// Gives a file that is a bare image the launch metadata that lies beside it.
+fn with_launch(mut nodes: Vec<Node>, neighbour: impl FnMut(&str) -> Option<Vec<u8>>) -> Vec<Node> {
+    if let [Node::Extent(_), Node::Extent(_), Node::Found(object)] = nodes.as_mut_slice()
+        && object.entry.is_none()
+    {
+        object.launch = triton::launch(neighbour).map(Arc::new);
+    }
+    nodes
+}
+
+impl Iterator for Walk {
+    type Item = Result<CodeObject, Error>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        loop {
+            match self.next_part()? {
+                Ok(Part::Extent(_)) => {}
+                Ok(Part::Object(object)) => return Some(Ok(object)),
+                Err(error) => return Some(Err(error)),
+            }
+        }
     }
 }

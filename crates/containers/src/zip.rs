@@ -71,6 +71,11 @@ impl Member {
         })
     }
 
+    /// What it takes up in the archive, without its headers.
+    pub(crate) fn zipped_len(&mut self) -> Option<u64> {
+        Some(self.archive.by_index_raw(self.index).ok()?.compressed_size())
+    }
+
     /// Up to `limit` bytes of another member of the same archive.
     pub(crate) fn neighbour(&mut self, name: &str, limit: u64) -> Option<Vec<u8>> {
         let mut content = Vec::new();

@@ -53,7 +53,7 @@ pub enum Dash {
 
 impl Dash {
     /// The lengths of a stroke and of the gap after it.
-    pub(crate) fn pattern(self) -> Option<[f32; 2]> {
+    pub fn pattern(self) -> Option<[f32; 2]> {
         match self {
             Self::Solid => None,
             Self::Dashed => Some([5.0, 2.0]),
@@ -86,11 +86,6 @@ impl Style {
     /// A fill with no line around it.
     pub const fn filled(color: Color) -> Self {
         Self { fill: Some(color), stroke: None }
-    }
-
-    /// A solid line with no fill.
-    pub const fn stroked(color: Color, width: f64) -> Self {
-        Self { fill: None, stroke: Some(Stroke { color, width, dash: Dash::Solid }) }
     }
 }
 
@@ -148,21 +143,12 @@ pub struct Text {
     pub anchor: Anchor,
     /// Its colour.
     pub color: Color,
-    /// Degrees anticlockwise about `position`: at 90 it reads upwards.
-    pub rotation: f64,
 }
 
 impl Text {
     /// Black, level text that starts at `position`.
     pub fn new(content: impl Into<String>, position: Point, font: Font) -> Self {
-        Self {
-            content: content.into(),
-            position,
-            font,
-            anchor: Anchor::Start,
-            color: Color::BLACK,
-            rotation: 0.0,
-        }
+        Self { content: content.into(), position, font, anchor: Anchor::Start, color: Color::BLACK }
     }
 
     /// The same with another anchor.
@@ -173,11 +159,6 @@ impl Text {
     /// The same in another colour.
     pub fn colored(self, color: Color) -> Self {
         Self { color, ..self }
-    }
-
-    /// The same, turned anticlockwise.
-    pub fn rotated(self, degrees: f64) -> Self {
-        Self { rotation: degrees, ..self }
     }
 }
 

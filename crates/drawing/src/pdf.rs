@@ -222,10 +222,8 @@ impl Painter {
             Anchor::Middle => text.font.width(&content) / 2.0,
             Anchor::End => text.font.width(&content),
         };
-        let (sin, cos) = text.rotation.to_radians().sin_cos();
         // The page is upside down to PDF, so the glyphs are turned back.
-        let matrix =
-            [cos, -sin, -sin, -cos, text.position.x - before * cos, text.position.y + before * sin];
+        let matrix = [1.0, 0.0, 0.0, -1.0, text.position.x - before, text.position.y];
         let font = text.font.postscript_name();
         self.fonts.insert(font);
         self.colors(Some(text.color), None);

@@ -109,9 +109,6 @@ fn write_text(out: &mut Formatter<'_>, text: &Text) -> fmt::Result {
     if text.color != Color::BLACK {
         write_color(out, "fill", text.color)?;
     }
-    if text.rotation != 0.0 {
-        write!(out, r#" transform="rotate({} {x} {y})""#, rounded(-text.rotation))?;
-    }
     writeln!(out, ">{}</text>", escaped(content))
 }
 

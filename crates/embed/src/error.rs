@@ -30,7 +30,7 @@ pub enum Error {
     #[error("object files for macOS cannot be written; assembly can")]
     MachO,
     /// The data does not fit the object format.
-    #[error("cannot lay out the object file: {0}")]
+    #[error("cannot lay out the object file")]
     Object(#[from] object::write::Error),
     /// A depfile has no way to spell this path.
     #[error("a depfile cannot name {0:?}: it has a control character or ends in a backslash")]

@@ -23,7 +23,7 @@ mod focus;
 mod model;
 
 pub use attributes::{Attributes, Value};
-#[cfg(feature = "layout")]
-pub use draw::lay_out;
 pub use draw::{DrawError, Drawing, Engine};
+#[cfg(feature = "layout")]
+pub use draw::{draw_small, lay_out};
 pub use model::{Change, Edge, Graph, Node, NodeId, Subgraph, SubgraphId};

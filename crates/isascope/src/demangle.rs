@@ -3,7 +3,7 @@
 use std::fmt;
 
 use cpp_demangle::{DemangleOptions, ParseOptions, Symbol};
-use isascope_model::Parameter;
+use isascope_model::{Parameter, stable_name};
 
 /// Back references let a short name expand without bound. Real ones stay far below this.
 const MAX_DEMANGLED_BYTES: usize = 1 << 20;
@@ -12,9 +12,11 @@ const MAX_DEMANGLED_BYTES: usize = 1 << 20;
 /// stack of an ordinary thread.
 const MAX_RECURSION: u32 = 200;
 
-/// The demangled name, or the name itself if it is not mangled or cannot be read.
+/// The demangled name, or the name itself if it is not mangled or cannot be read. Neither has a
+/// build's hash.
 pub(crate) fn demangle(name: &str) -> String {
-    rust(name).or_else(|| cpp(name)).unwrap_or_else(|| name.to_owned())
+    let name = stable_name(name);
+    rust(&name).or_else(|| cpp(&name)).unwrap_or_else(|| name.into_owned())
 }
 
 /// Rust's older scheme is valid C++ too, but ends in a hash.
@@ -29,15 +31,7 @@ fn rust(name: &str) -> Option<String> {
     Some(format!("{:#}", rustc_demangle::try_demangle(name).ok()?))
 }
 
-fn cpp(name: &str) -> Option<String> {
-    // With relocatable device code, nvcc puts `__nv_static_N_MODULE_` before an internal name.
-    let mangled = match name.strip_prefix("__nv_static_") {
-        Some(rest) => {
-            let (len, rest) = rest.split_once('_')?;
-            rest.get(len.parse::<usize>().ok()?..)?.strip_prefix('_')?
-        }
-        None => name,
-    };
+fn cpp(mangled: &str) -> Option<String> {
     // Any other name could be read as a type: `f` as `float`.
     mangled.starts_with("_Z").then_some(())?;
     let symbol =
@@ -47,7 +41,8 @@ fn cpp(name: &str) -> Option<String> {
     symbol
         .structured_demangle(&mut text, &DemangleOptions::new().recursion_limit(MAX_RECURSION))
         .ok()?;
-    Some(text.0)
+    // nvcc makes up this namespace for static functions.
+    Some(if mangled.contains("9_INTERNAL") { text.0.replace("_INTERNAL::", "") } else { text.0 })
 }
 
 struct Bounded(String);

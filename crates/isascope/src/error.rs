@@ -18,6 +18,12 @@ pub(crate) enum Cause {
     Ptx(#[from] isascope_ptx::Error),
     #[error(transparent)]
     Amdgpu(#[from] isascope_amdgpu::Error),
+    #[error("which registers its instructions use is not known")]
+    NoRegisters,
+    #[error("the file changed while it was being read")]
+    Changed,
+    #[error("{kernel}: {cause}")]
+    TooLarge { kernel: String, cause: isascope_analysis::TooLarge },
     #[error("{} is not machine code, so it cannot be disassembled", .0.name().to_uppercase())]
     NotMachineCode(Kind),
 }
@@ -42,7 +48,12 @@ impl Error {
             Cause::Container(cause) => cause.help(),
             Cause::Sass(cause) => cause.help(),
             Cause::Amdgpu(cause) => cause.help(),
-            Cause::Ptx(_) | Cause::NotMachineCode(_) => None,
+            Cause::NoRegisters => Some(
+                "that needs the bits of code for sm_70 or later: give the binary, or text that has them",
+            ),
+            Cause::Changed | Cause::Ptx(_) | Cause::TooLarge { .. } | Cause::NotMachineCode(_) => {
+                None
+            }
         }
     }
 }

@@ -12,6 +12,8 @@ pub(crate) struct Filter {
     pub(crate) architectures: Vec<Arch>,
     pub(crate) kinds: Vec<Kind>,
     pub(crate) patterns: Vec<Pattern>,
+    /// Whether to leave out the text that a framework keeps beside the binary it made of it.
+    pub(crate) prefers_binaries: bool,
 }
 
 /// Text to find in a name. Names are full of `(`, `*` and `$`, so it is tried as it stands
@@ -27,6 +29,17 @@ pub(crate) fn regex(text: &str) -> Result<Regex, regex::Error> {
     RegexBuilder::new(text).unicode(false).build()
 }
 
+fn has_binary_beside(object: &CodeObject) -> bool {
+    let extension = match object.kind {
+        Kind::Ptx => "cubin",
+        Kind::Assembly => "hsaco",
+        _ => return false,
+    };
+    object.launch.is_some()
+        && object.origin.steps().is_empty()
+        && object.origin.file().with_extension(extension).is_file()
+}
+
 impl Pattern {
     pub(crate) fn new(text: &str) -> Self {
         let is_plain = regex::escape(text) == text;
@@ -36,7 +49,7 @@ impl Pattern {
         Self { text: text.to_owned(), regex }
     }
 
-    fn is_in(&self, name: &str) -> bool {
+    pub(crate) fn is_in(&self, name: &str) -> bool {
         name.contains(&self.text)
             || self.regex.as_ref().is_some_and(|regex| regex.is_match(name.as_bytes()))
     }
@@ -61,6 +74,7 @@ impl Filter {
         };
         (self.kinds.is_empty() || self.kinds.contains(&object.kind))
             && (self.architectures.is_empty() || object.arch().is_none_or(is_wanted))
+            && !(self.prefers_binaries && has_binary_beside(object))
     }
 
     pub(crate) fn wants_name(&self, name: &str) -> bool {

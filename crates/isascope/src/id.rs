@@ -5,7 +5,7 @@
 use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
 
-use isascope_model::{Kernel, Kind};
+use isascope_model::{Kernel, Kind, stable_name};
 
 /// Gives out ids that are unique within a run.
 #[derive(Debug, Default)]
@@ -18,7 +18,7 @@ pub(crate) struct Ids {
 impl Ids {
     pub(crate) fn next(&mut self, kernel: &Kernel) -> String {
         let arch = kernel.arch.map_or_else(|| "unknown".to_owned(), |arch| arch.to_string());
-        let mut id = format!("{}@{arch}", kernel.name);
+        let mut id = format!("{}@{arch}", stable_name(&kernel.name));
         let kind = Some(kernel.kind)
             .filter(|kind| !matches!(kind, Kind::Cubin | Kind::Sass | Kind::Hsaco))
             .map(Kind::name);

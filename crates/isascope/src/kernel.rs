@@ -3,12 +3,14 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use isascope_model::{Arch, Kind, Launch, Listing, Origin, Resources};
+use isascope_analysis::occupancy::{GivenLaunch, occupancy};
+use isascope_model::{Arch, Code, Kind, Launch, Listing, Origin, Resources};
 use isascope_sass::Decoder;
 
-use crate::Error;
 use crate::demangle::demangle;
+use crate::error::Cause;
 use crate::module::Module;
+use crate::{Error, Finding, Occupancy, Pressure};
 
 /// A kernel, or a device function that was compiled on its own.
 ///
@@ -93,6 +95,78 @@ impl Kernel {
         let mut listing = self.module.disassemble(self.index, decoder)?.listing;
         self.module.annotate(self.index, &mut listing, self.demangled())?;
         Ok(listing)
+    }
+
+    /// Its occupancy, or `None` if the input does not tell: for PTX, or a device function.
+    ///
+    /// The threads and the dynamic shared memory per block override what the input records.
+    ///
+    /// ```
+    /// # std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../..")).unwrap();
+    /// let kernel = isascope::open("samples/filters.cubin").next().unwrap()?;
+    /// // An SM of sm_90 has 228 KiB of shared memory, which is enough for two such blocks.
+    /// let occupancy = kernel.occupancy(Some(128), Some(100 << 10)).unwrap();
+    /// assert_eq!((occupancy.blocks, occupancy.waves), (2, 8));
+    /// assert_eq!(occupancy.limiters, ["shared_memory"]);
+    /// # Ok::<(), isascope::Error>(())
+    /// ```
+    pub fn occupancy(
+        &self,
+        threads: Option<u32>,
+        dynamic_shared_bytes: Option<u64>,
+    ) -> Option<Occupancy> {
+        let given = GivenLaunch { threads: threads.filter(|&it| it > 0), dynamic_shared_bytes };
+        occupancy(self.model(), &given).map(Occupancy::new)
+    }
+
+    /// The live registers of each register file. The general or vector registers come first.
+    ///
+    /// ```
+    /// # std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../..")).unwrap();
+    /// let kernel = isascope::open("samples/filters.cubin").next().unwrap()?;
+    /// let general = &kernel.pressure()?[0];
+    /// assert_eq!(general.file, "R");
+    /// assert!(Some(general.peak) <= kernel.resources().registers);
+    /// # Ok::<(), isascope::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If it cannot be disassembled, or the registers of none of its instructions are known.
+    pub fn pressure(&self) -> Result<Vec<Pressure>, Error> {
+        let code = self.code()?;
+        let liveness = self.module.liveness(self.index, &code)?;
+        let files = self.kind().register_files().iter();
+        Ok(files.map(|&file| Pressure::new(&liveness, file, code.len())).collect())
+    }
+
+    /// What is likely to cost time, the weightiest first.
+    ///
+    /// ```
+    /// # std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../..")).unwrap();
+    /// let kernel = isascope::open("samples/filters.cubin").next().unwrap()?;
+    /// let findings = kernel.findings()?;
+    /// assert_eq!((findings[0].kind, findings[0].severity), ("spills", "high"));
+    /// for (file, line) in findings[0].sites.iter().filter_map(|site| site.source.as_ref()) {
+    ///     println!("{file}:{line}");
+    /// }
+    /// # Ok::<(), isascope::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As [`Self::pressure`], and if its source lines are corrupt.
+    pub fn findings(&self) -> Result<Vec<Finding>, Error> {
+        let (code, map) = (self.code()?, self.module.source_map(self.index)?);
+        if !code.knows_registers() {
+            return Err(self.module.error(Cause::NoRegisters));
+        }
+        let explanation = self.module.explain(self.index, &code, &map, &GivenLaunch::default())?;
+        Ok(Finding::all(&explanation, &code, &map))
+    }
+
+    fn code(&self) -> Result<Code, Error> {
+        self.module.code(self.index, self.disassemble(Decoder::Own)?)
     }
 }
 

@@ -1,7 +1,9 @@
 //! Opens GPU kernel files with no GPU or vendor SDK.
 //!
 //! [`open`] takes a cubin, a fatbin, an AMD code object, bundle or assembly file, a host program
-//! or library, a wheel, a folder or a saved listing, and yields its kernels. Nothing is decoded until [`Kernel::disassemble`].
+//! or library, a wheel, a folder or a saved listing, and yields its kernels. Nothing is decoded
+//! until a [`Kernel`] is asked for its [instructions](Kernel::disassemble), its
+//! [register pressure](Kernel::pressure) or its [findings](Kernel::findings).
 //!
 //! ```
 //! # std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../..")).unwrap();
@@ -22,6 +24,8 @@
 // Some of what a module knows is only shown by the command.
 #![cfg_attr(not(feature = "command"), allow(dead_code))]
 
+mod analyses;
+mod catalog;
 #[cfg(feature = "command")]
 #[doc(hidden)]
 pub mod command;
@@ -32,6 +36,7 @@ mod id;
 mod kernel;
 mod module;
 mod reader;
+mod results;
 mod workers;
 
 pub use error::Error;
@@ -43,3 +48,4 @@ pub use isascope_model::{
 pub use isascope_sass::Decoder;
 pub use kernel::Kernel;
 pub use reader::{Kernels, Reader, open};
+pub use results::{Finding, Occupancy, Pressure, Site};

@@ -17,7 +17,7 @@ use crate::{Error, Kernel, Remark};
 
 /// How many unpacked bytes may be opened ahead of their use. In a listing, opening is all the
 /// work. Before decoding it is a small part, and later stages hold code objects too.
-const LIST_AHEAD_BYTES: u64 = 48 << 20;
+pub(crate) const LIST_AHEAD_BYTES: u64 = 48 << 20;
 const DECODE_AHEAD_BYTES: u64 = 12 << 20;
 
 /// The kernels of a file or folder, with the defaults of [`Reader::new`].
@@ -29,8 +29,8 @@ pub fn open(path: impl AsRef<Path>) -> Kernels {
 #[derive(Clone, Debug, Default)]
 pub struct Reader {
     pub(crate) filter: Filter,
-    with_link_inputs: bool,
-    assembler: AssemblerOptions,
+    pub(crate) with_link_inputs: bool,
+    pub(crate) assembler: AssemblerOptions,
     remarks: Option<Sender<Remark>>,
     pub(crate) workers: Workers,
 }

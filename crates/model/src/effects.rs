@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::{Access, Operation};
+use crate::{Access, Direction, Operation};
 
 /// How much is known about the registers that an instruction reads and writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +26,18 @@ pub struct Effect<'effects> {
     pub accesses: &'effects [Access],
     /// How far `accesses` can be relied on.
     pub certainty: Certainty,
+}
+
+impl<'effects> Effect<'effects> {
+    /// The accesses that read.
+    pub fn reads(self) -> impl Iterator<Item = Access> + Clone + 'effects {
+        self.accesses.iter().copied().filter(|access| access.direction == Direction::Read)
+    }
+
+    /// The accesses that write.
+    pub fn writes(self) -> impl Iterator<Item = Access> + Clone + 'effects {
+        self.accesses.iter().copied().filter(|access| access.direction == Direction::Write)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -80,7 +92,7 @@ impl Effects {
     }
 
     /// The effects, in order.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = Effect<'_>> {
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Effect<'_>> + Clone {
         (0..self.entries.len()).map(|index| self.at(index))
     }
 }

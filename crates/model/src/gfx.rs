@@ -116,6 +116,18 @@ impl Gfx {
         }
     }
 
+    /// Whether VGPRs and AGPRs share one file.
+    pub fn has_unified_registers(self) -> bool {
+        ["gfx90a", "gfx94", "gfx95", "gfx9-4"]
+            .iter()
+            .any(|start| self.processor().starts_with(start))
+    }
+
+    /// Whether a block can spread over the two compute units of a workgroup processor.
+    pub fn has_wgp_mode(self) -> bool {
+        self.generation() >= Some(10) && !self.processor().starts_with("gfx125")
+    }
+
     /// The same processor with no feature set.
     #[must_use]
     pub fn base(self) -> Self {

@@ -1,6 +1,6 @@
 //! What is known about a kernel without decoding its code.
 
-use crate::Arch;
+use crate::{Arch, Descriptor, RegisterFile, Supplied};
 
 /// The form that code is stored in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -51,6 +51,16 @@ impl Kind {
         }
     }
 
+    /// The register files that its code allocates, the main one first.
+    #[doc(hidden)]
+    pub fn register_files(self) -> &'static [RegisterFile] {
+        use RegisterFile::{Agpr, P, R, Sgpr, UP, UR, Vgpr};
+        match self {
+            Self::Hsaco | Self::Assembly => &[Vgpr, Agpr, Sgpr],
+            _ => &[R, P, UR, UP],
+        }
+    }
+
     /// The name of the language that its instructions are in.
     pub fn instruction_set(self) -> &'static str {
         match self {
@@ -88,6 +98,14 @@ pub struct Kernel {
     pub max_threads: Option<u32>,
     /// On AMD, the threads of a wave: 32 or 64.
     pub wave_size: Option<u8>,
+    /// On AMD, what the hardware is told to allocate.
+    pub descriptor: Option<Descriptor>,
+    /// On NVIDIA, the barriers that a block uses.
+    pub barriers: Option<u32>,
+    /// The part of [`Resources::shared_bytes`] that is the driver's.
+    pub reserved_shared_bytes: u64,
+    /// On AMD, the registers that hold a value when it starts.
+    pub supplied: Option<Supplied>,
 }
 
 impl Kernel {
@@ -104,7 +122,16 @@ impl Kernel {
             required_threads: None,
             max_threads: None,
             wave_size: None,
+            descriptor: None,
+            barriers: None,
+            reserved_shared_bytes: 0,
+            supplied: None,
         }
+    }
+
+    /// Whether no register holds a value when it starts. NVIDIA's kernels load all that they need.
+    pub fn starts_empty(&self) -> bool {
+        self.is_entry == Some(true) && matches!(self.kind, Kind::Cubin | Kind::Sass)
     }
 
     /// The size of its parameters, with the gaps between them.
@@ -142,6 +169,11 @@ pub struct Resources {
     pub code_bytes: Option<u64>,
     /// Whether the compiler ran out of registers. A stack alone does not imply that.
     pub spills: Option<bool>,
+    /// On NVIDIA, the bytes that its spill instructions store, as `ptxas -v` gives them: without
+    /// those of the functions that it calls.
+    pub spill_store_bytes: Option<u64>,
+    /// Likewise, the bytes that they load.
+    pub spill_load_bytes: Option<u64>,
     /// On AMD, scalar registers per wave.
     pub sgprs: Option<u32>,
     /// On AMD, accumulator registers per thread.

@@ -1,25 +1,45 @@
 //! The vendor-neutral model that front ends fill and that analyses and views read.
 
 mod arch;
+mod descriptor;
 mod effects;
+mod flow;
 mod gfx;
+mod glossary;
+mod incidentals;
 mod instruction;
 mod kernel;
 mod listing;
+mod marks;
 mod operation;
 mod origin;
 mod piece;
 mod pressure;
 mod register;
+mod source;
+mod storage;
+mod symbol;
+mod waits;
 
 pub use arch::{Arch, ParseArchError, SmSuffix};
+pub use descriptor::{Descriptor, Granules, Supplied};
 pub use effects::{Certainty, Effect, Effects};
+pub use flow::{
+    Code, Convention, Destination, Flow, Guard, LaneChange, Overwrite, RegisterName, Transfer,
+};
 pub use gfx::Gfx;
+pub use glossary::Glossary;
+pub use incidentals::{Incidentals, Reference, Referent, digest};
 pub use instruction::{Controls, Encoding, Instruction};
 pub use kernel::{Argument, Kernel, Kind, Launch, Parameter, Resources};
 pub use listing::{Label, Listing, Note, NoteKind};
+pub use marks::{Marks, PlainLoad, SlowPath, Spill, SpillKind};
 pub use operation::{Class, Counter, Operation, Space};
 pub use origin::{Origin, Step};
 pub use piece::{Lexer, Piece};
 pub use pressure::{Allocation, FilePressure, Peak, Pressure, PressureRow};
-pub use register::{Access, Direction, Part, RegisterFile};
+pub use register::{Access, Direction, Part, Register, RegisterFile};
+pub use source::{FileId, FrameId, SourceLine, SourceMap, source_path};
+pub use storage::{Extent, Overhead, Storage, Stream, shares};
+pub use symbol::stable_name;
+pub use waits::{Queue, Signal, Signals, Unfinished};

@@ -1,5 +1,7 @@
 //! A kernel's instructions with their text, labels and notes.
 
+use std::sync::OnceLock;
+
 use crate::{Encoding, Instruction, Lexer, Piece};
 
 /// The name of a place in a kernel.
@@ -27,6 +29,12 @@ pub enum NoteKind {
     Spill,
     /// The comment that the source text has beside it.
     Comment,
+    /// The operations that it waits for.
+    Wait,
+    /// Where the registers that it reads were written.
+    Inputs,
+    /// That it uses a result for which nothing has waited.
+    Hazard,
 }
 
 impl NoteKind {
@@ -38,6 +46,9 @@ impl NoteKind {
             Self::Targets => "targets",
             Self::Spill => "spill",
             Self::Comment => "comment",
+            Self::Wait => "wait",
+            Self::Inputs => "inputs",
+            Self::Hazard => "hazard",
         }
     }
 }
@@ -58,6 +69,8 @@ pub struct Note {
 pub struct Listing {
     instructions: Vec<Instruction>,
     text: Vec<u8>,
+    /// `text` as it was when first read as a string. One check of it all is far quicker than many.
+    checked: OnceLock<String>,
     labels: Vec<Label>,
     notes: Vec<Note>,
     /// The line of each instruction, if the input is source text.
@@ -74,6 +87,7 @@ impl Listing {
         Self {
             instructions: Vec::with_capacity(capacity),
             text: Vec::with_capacity(capacity * USUAL_TEXT_BYTES),
+            checked: OnceLock::new(),
             labels: Vec::new(),
             notes: Vec::new(),
             lines: Vec::new(),
@@ -141,7 +155,8 @@ impl Listing {
     pub fn retain_targets(&mut self, is_place: impl Fn(&str, u32) -> bool) {
         for index in 0..self.instructions.len() {
             let instruction = &self.instructions[index];
-            if instruction.target.is_some_and(|target| !is_place(self.text(instruction), target)) {
+            let text = || self.text_checked_alone(instruction);
+            if instruction.target.is_some_and(|target| !is_place(text(), target)) {
                 self.instructions[index].target = None;
             }
         }
@@ -166,6 +181,12 @@ impl Listing {
         &self.instructions[..self.instructions.len() - self.padding]
     }
 
+    /// The index of the instruction of [`Self::code`] that starts at an offset.
+    #[doc(hidden)]
+    pub fn index_of(&self, offset: u32) -> Option<u32> {
+        self.code().binary_search_by_key(&offset, |each| each.offset).ok().map(|index| index as u32)
+    }
+
     /// Whether it was read from source text, whose instructions have lines and name their targets.
     pub fn is_source(&self) -> bool {
         !self.lines.is_empty()
@@ -180,7 +201,15 @@ impl Listing {
     }
 
     /// The text of one of these instructions in the vendor's syntax, without a closing `;`.
+    #[inline]
     pub fn text(&self, instruction: &Instruction) -> &str {
+        let all =
+            self.checked.get_or_init(|| String::from_utf8(self.text.clone()).unwrap_or_default());
+        let range = instruction.text_start as usize..instruction.text_end as usize;
+        all.get(range).unwrap_or_else(|| self.text_checked_alone(instruction))
+    }
+
+    fn text_checked_alone(&self, instruction: &Instruction) -> &str {
         str::from_utf8(self.text_bytes(instruction)).unwrap_or_default()
     }
 

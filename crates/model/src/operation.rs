@@ -109,7 +109,7 @@ impl Space {
     }
 }
 
-/// A count of a wave's unfinished operations, for which AMD's code waits.
+/// A count of a wave's unfinished operations, for which its code waits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Counter {
@@ -137,10 +137,14 @@ pub enum Counter {
     Async,
     /// Tensor copies.
     Tensor,
+    /// One of NVIDIA's six scoreboards.
+    Scoreboard(u8),
+    /// The scoreboard of NVIDIA's warpgroup products.
+    Warpgroup,
 }
 
 impl Counter {
-    /// Every counter.
+    /// Every counter of AMD's.
     pub const ALL: &[Self] = &[
         Self::Vm,
         Self::Vs,
@@ -171,6 +175,10 @@ impl Counter {
             Self::Km => "kmcnt",
             Self::Async => "asynccnt",
             Self::Tensor => "tensorcnt",
+            Self::Scoreboard(number) => ["SB0", "SB1", "SB2", "SB3", "SB4", "SB5"]
+                .get(usize::from(number))
+                .unwrap_or(&"SB6"),
+            Self::Warpgroup => "gsb0",
         }
     }
 }
@@ -187,16 +195,38 @@ pub struct Operation {
     pub class: Class,
     /// The type of the result, or of a matrix product's factors, such as `f32`.
     pub data_type: Option<&'static str>,
+    /// For a conversion, the type of its source, if the mnemonic gives it.
+    pub source_type: Option<&'static str>,
     /// The memory that it accesses. For a copy, that is the destination.
     pub space: Option<Space>,
     /// The counters that it raises until it is done.
     pub counters: Vec<Counter>,
+    /// Whether it can finish before earlier operations on those counters, or after later ones.
+    pub is_unordered: bool,
+    /// How many of its kind its counters can hold. One more does not issue until the oldest is done.
+    pub max_under_way: u8,
 }
 
 impl Operation {
     /// An operation without a type that accesses no memory.
     pub fn new(opcode: &str, class: Class) -> Self {
         let (opcode, name) = (opcode.to_owned(), opcode.to_owned());
-        Self { opcode, name, class, data_type: None, space: None, counters: Vec::new() }
+        Self {
+            opcode,
+            name,
+            class,
+            data_type: None,
+            source_type: None,
+            space: None,
+            counters: Vec::new(),
+            is_unordered: false,
+            max_under_way: 63,
+        }
+    }
+
+    /// The size of its type, if that is a plain number of bits such as `b64` or `u16`.
+    pub fn bytes(&self) -> Option<u32> {
+        let bits = self.data_type?.trim_start_matches(|c: char| c.is_ascii_lowercase());
+        bits.parse::<u32>().ok().map(|bits| bits / 8).filter(|&bytes| bytes > 0)
     }
 }

@@ -4,7 +4,7 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum RegisterFile {
-    /// NVIDIA's general registers, 32 bits per thread.
+    /// NVIDIA's general registers, 32 bits per thread. PTX's get their numbers from its front end.
     R,
     /// NVIDIA's predicates, one bit per thread.
     P,
@@ -12,8 +12,6 @@ pub enum RegisterFile {
     UR,
     /// NVIDIA's uniform predicates, one bit per warp.
     UP,
-    /// The virtual registers of PTX, with numbers that the front end gives them.
-    Virtual,
     /// AMD's vector registers, 32 bits per thread.
     Vgpr,
     /// AMD's accumulation registers, 32 bits per thread.
@@ -34,9 +32,48 @@ pub enum RegisterFile {
     FlatScratch,
     /// The mask of threads whose memory access must be replayed, in two halves.
     XnackMask,
+    /// The 32-bit places in a thread's memory that hold spilled values.
+    SpillSlot,
 }
 
 impl RegisterFile {
+    /// Every file, in order.
+    pub const ALL: [Self; 15] = [
+        Self::R,
+        Self::P,
+        Self::UR,
+        Self::UP,
+        Self::Vgpr,
+        Self::Agpr,
+        Self::Sgpr,
+        Self::Ttmp,
+        Self::Vcc,
+        Self::Exec,
+        Self::Scc,
+        Self::M0,
+        Self::FlatScratch,
+        Self::XnackMask,
+        Self::SpillSlot,
+    ];
+
+    /// What precedes a register's number in an instruction. `None` for a file with a name instead.
+    pub fn prefix(self) -> Option<&'static str> {
+        match self {
+            Self::R | Self::P | Self::UR | Self::UP => Some(self.name()),
+            Self::Vgpr => Some("v"),
+            Self::Agpr => Some("a"),
+            Self::Sgpr => Some("s"),
+            Self::Ttmp => Some("ttmp"),
+            Self::SpillSlot => Some("slot"),
+            _ => None,
+        }
+    }
+
+    /// Whether a write leaves the values of lanes that a mask has switched off.
+    pub fn has_lanes(self) -> bool {
+        matches!(self, Self::Vgpr | Self::Agpr)
+    }
+
     /// The vendor's name for the file.
     pub fn name(self) -> &'static str {
         match self {
@@ -44,7 +81,6 @@ impl RegisterFile {
             Self::P => "P",
             Self::UR => "UR",
             Self::UP => "UP",
-            Self::Virtual => "%",
             Self::Vgpr => "VGPR",
             Self::Agpr => "AGPR",
             Self::Sgpr => "SGPR",
@@ -55,8 +91,18 @@ impl RegisterFile {
             Self::M0 => "M0",
             Self::FlatScratch => "FLAT_SCRATCH",
             Self::XnackMask => "XNACK_MASK",
+            Self::SpillSlot => "SLOT",
         }
     }
+}
+
+/// One register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Register {
+    /// Its file.
+    pub file: RegisterFile,
+    /// Its number there.
+    pub number: u32,
 }
 
 /// Whether registers are read or written.
@@ -101,5 +147,11 @@ impl Access {
     /// An access to whole registers.
     pub const fn new(file: RegisterFile, first: u32, count: u32, direction: Direction) -> Self {
         Self { file, first, count, direction, part: Part::Whole }
+    }
+
+    /// The registers, one by one.
+    pub fn registers(self) -> impl Iterator<Item = Register> + Clone {
+        (self.first..self.first + self.count)
+            .map(move |number| Register { file: self.file, number })
     }
 }

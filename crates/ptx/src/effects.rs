@@ -1,6 +1,6 @@
 //! The registers that a function's instructions read and write.
 
-use isascope_model::{Access, Certainty, Direction, Effects, RegisterFile};
+use isascope_model::{Access, Certainty, Direction, Effects};
 use rustc_hash::FxHashMap;
 
 use crate::cursor::ascii;
@@ -8,17 +8,23 @@ use crate::error::Fault;
 use crate::module::Function;
 use crate::opcodes::{self, Results, Rules};
 use crate::operands::{self, Name};
-use crate::registers::Registers;
+use crate::registers::{Registers, Shape};
 use crate::statement::{Body, Statement, Written};
 
 /// The flag that `add.cc` writes and `addc` reads. No register can have this name.
 const CARRY: &[u8] = b"%.carry";
 
-pub(crate) fn build(text: &[u8], function: &Function) -> Result<Effects, Fault> {
+/// `on_register` sees each use of a register with its name.
+pub(crate) fn build<'text>(
+    text: &'text [u8],
+    function: &'text Function,
+    mut on_register: impl FnMut(Name<'text>, Access),
+) -> Result<Effects, Fault> {
     let (mut effects, mut registers) =
         (Effects::default(), Registers::for_body(function.body.len()));
     let parameters = function.signature.registers.iter().map(String::as_bytes);
-    parameters.chain([CARRY]).for_each(|name| registers.declare(name, None, 1));
+    parameters.for_each(|name| registers.declare(name, None, Shape::WORD));
+    registers.declare(CARRY, None, Shape::PREDICATE);
     let mut known: FxHashMap<&[u8], (usize, Rules)> = FxHashMap::default();
     let mut body = Body::new(text, function.body.clone());
     while let Some(statement) = body.next()? {
@@ -36,14 +42,10 @@ pub(crate) fn build(text: &[u8], function: &Function) -> Result<Effects, Fault> 
                         // Only a sure write shows that an undeclared name is a register.
                         let is_sure = rules.results != Results::Unknown;
                         let found = registers.find(name, is_sure && direction == Direction::Write);
-                        accesses.extend(found.map(|numbers| {
-                            Access::new(
-                                RegisterFile::Virtual,
-                                numbers.start,
-                                numbers.end - numbers.start,
-                                direction,
-                            )
-                        }));
+                        if let Some(access) = found {
+                            on_register(name, access);
+                            accesses.push(Access { direction, ..access });
+                        }
                     });
                     match rules.results {
                         Results::Unknown => Certainty::AtMost,

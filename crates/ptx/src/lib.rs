@@ -9,15 +9,23 @@
 mod cursor;
 mod effects;
 mod error;
+mod flow;
+mod glossary;
+mod incidentals;
 mod lexer;
 mod listing;
+mod marks;
 mod module;
 mod opcodes;
 mod operands;
 mod registers;
 mod signature;
+mod source;
 mod statement;
 
 pub use effects::{OperandNames, operand_names};
 pub use error::Error;
+pub use glossary::explain_opcode;
+pub use incidentals::incidentals;
+pub use marks::marks;
 pub use module::{Definition, Module};

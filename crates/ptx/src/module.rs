@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use isascope_model::{Arch, Effects, Kernel, Kind, Listing};
+use isascope_model::{Arch, Code, Effects, Kernel, Kind, Listing, SourceMap};
 
 use crate::cursor::{Cursor, ascii};
 use crate::error::{Fault, LineCounter};
 use crate::signature::Signature;
 use crate::statement::{Body, Statement};
-use crate::{Error, effects, listing};
+use crate::{Error, effects, flow, listing, source};
 
 /// Keeps the offsets into a listing's text within 32 bits.
 const MAX_BODY_BYTES: usize = 1 << 30;
@@ -33,6 +33,8 @@ pub struct Definition<'module> {
     pub is_entry: bool,
     /// The offset of that directive in the text.
     pub start: usize,
+    /// The offset after its closing `}`.
+    pub end: usize,
 }
 
 /// The functions that a text defines. Methods take that text again, and an index of a function.
@@ -40,6 +42,7 @@ pub struct Definition<'module> {
 pub struct Module {
     arch: Option<Arch>,
     functions: Vec<Function>,
+    files: source::Files,
 }
 
 impl Module {
@@ -68,7 +71,11 @@ impl Module {
             [b'.', ..] => match cursor.word() {
                 b".version" | b".address_size" => drop(cursor.dotted_word()),
                 b".target" => self.read_target(cursor),
-                b".file" | b".loc" => cursor.skip_source_place()?,
+                b".file" => {
+                    self.files.declare(*cursor);
+                    cursor.skip_source_place()?;
+                }
+                b".loc" => cursor.skip_source_place()?,
                 b".visible" | b".extern" | b".weak" | b".common" => {}
                 b".section" => {
                     cursor.dotted_word();
@@ -128,10 +135,11 @@ impl Module {
 
     /// Where those are in the text.
     pub fn definitions(&self) -> impl Iterator<Item = Definition<'_>> {
-        self.functions.iter().map(|Function { signature, start, .. }| Definition {
+        self.functions.iter().map(|Function { signature, start, body, .. }| Definition {
             name: &signature.name,
             is_entry: signature.is_entry,
             start: *start,
+            end: body.end,
         })
     }
 
@@ -148,7 +156,17 @@ impl Module {
 
     /// What those instructions do.
     pub fn effects(&self, text: &[u8], index: usize) -> Result<Effects, Error> {
-        effects::build(text, &self.functions[index]).map_err(|fault| fault.locate(text))
+        effects::build(text, &self.functions[index], |_, _| {}).map_err(|fault| fault.locate(text))
+    }
+
+    /// That listing with its effects, and the paths through it.
+    pub fn code(&self, text: &[u8], index: usize, listing: Listing) -> Result<Code, Error> {
+        flow::code(text, &self.functions[index], listing).map_err(|fault| fault.locate(text))
+    }
+
+    /// Which source line each of them came from.
+    pub fn source_map(&self, text: &[u8], index: usize) -> Result<SourceMap, Error> {
+        source::build(text, &self.functions[index], &self.files).map_err(|fault| fault.locate(text))
     }
 
     /// Calls `visit` with the mnemonic of each instruction, unless it starts at one of the ascending

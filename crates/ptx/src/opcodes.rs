@@ -141,6 +141,9 @@ pub(crate) fn describe(mnemonic: &str) -> (Operation, Rules) {
         Class::Matrix => types().nth(1),
         _ => types().next(),
     };
+    if class == Class::Convert {
+        operation.source_type = types().nth(1);
+    }
     if class == Class::Integer && operation.data_type.is_some_and(is_float) {
         operation.class = Class::Float;
     }

@@ -1,11 +1,27 @@
 //! Gives numbers to a function's virtual registers, scope by scope.
+//!
+//! A number stands for 32 bits or for a predicate, so that counts compare with those of SASS.
 
-use std::ops::Range;
-
+use isascope_model::{Access, Direction, RegisterFile};
 use rustc_hash::FxHashMap;
 
 use crate::cursor::Cursor;
 use crate::operands::Name;
+
+/// The type of a register.
+#[derive(Clone, Copy)]
+pub(crate) struct Shape {
+    file: RegisterFile,
+    /// The elements of a vector register, or 1.
+    lanes: u32,
+    /// The numbers that each element takes.
+    words: u32,
+}
+
+impl Shape {
+    pub(crate) const WORD: Self = Self { file: RegisterFile::R, lanes: 1, words: 1 };
+    pub(crate) const PREDICATE: Self = Self { file: RegisterFile::P, ..Self::WORD };
+}
 
 /// `.reg .b32 %r` or `.reg .b32 %r<100>`.
 #[derive(Clone, Copy)]
@@ -14,8 +30,7 @@ struct Declaration {
     serial: u32,
     /// The number in angle brackets.
     count: Option<u64>,
-    /// The elements of a vector register, or 1.
-    lanes: u32,
+    shape: Shape,
     /// The number of its first register, if all of them have been given one.
     first: Option<u32>,
 }
@@ -71,11 +86,14 @@ impl<'text> Registers<'text> {
 
     /// Reads what follows `.reg`.
     pub(crate) fn read_declaration(&mut self, mut cursor: Cursor<'text>) {
-        let mut lanes = 1;
+        let mut shape = Shape::WORD;
         while cursor.peek().is_some_and(|byte| byte == b'.' || byte.is_ascii_digit()) {
             match cursor.word() {
-                b".v2" => lanes = 2,
-                b".v4" => lanes = 4,
+                b".v2" => shape.lanes = 2,
+                b".v4" => shape.lanes = 4,
+                b".pred" => shape.file = RegisterFile::P,
+                b".b64" | b".u64" | b".s64" | b".f64" => shape.words = 2,
+                b".b128" => shape.words = 4,
                 _ => {}
             }
         }
@@ -83,39 +101,42 @@ impl<'text> Registers<'text> {
             let name = cursor.word();
             let count = cursor.eat(b'<').then(|| cursor.number().unwrap_or(0));
             cursor.eat(b'>');
-            self.declare(name, count, lanes);
+            self.declare(name, count, shape);
             if !cursor.eat(b',') {
                 return;
             }
         }
     }
 
-    pub(crate) fn declare(&mut self, name: &'text [u8], count: Option<u64>, lanes: u32) {
+    pub(crate) fn declare(&mut self, name: &'text [u8], count: Option<u64>, shape: Shape) {
         self.serials += 1;
         self.has_numbered_names |= count.is_none() && name.last().is_some_and(u8::is_ascii_digit);
-        let size = count.unwrap_or(1).saturating_mul(lanes.into());
+        let size = count.unwrap_or(1).saturating_mul((shape.lanes * shape.words).into());
         let fits = size.saturating_add(self.used.into()) <= self.max_unused;
         let first = fits.then(|| take(&mut self.used, size as u32));
-        let declaration = Declaration { serial: self.serials, count, lanes, first };
+        let declaration = Declaration { serial: self.serials, count, shape, first };
         self.declarations.entry(Key::new(name)).or_default().push(declaration);
         self.declared.push(name);
     }
 
-    /// The numbers of the register that a name stands for. A vector has one for each element.
-    pub(crate) fn find(&mut self, name: Name<'text>, is_written: bool) -> Option<Range<u32>> {
-        let Some((Declaration { serial, lanes, first, .. }, index)) = self.declaration(name.name)
+    /// A read of the register that a name stands for. A vector has numbers for each element.
+    pub(crate) fn find(&mut self, name: Name<'text>, is_written: bool) -> Option<Access> {
+        let Some((Declaration { serial, shape, first, .. }, index)) = self.declaration(name.name)
         else {
             // Special registers such as `%tid` also have no declaration, but are never written.
             if is_written && name.name.starts_with(b"%") {
                 let used = &mut self.used;
                 self.undeclared.entry(name.name).or_insert_with(|| take(used, 1));
             }
-            return self.undeclared.get(name.name).map(|&number| number..number + 1);
+            let number = *self.undeclared.get(name.name)?;
+            return Some(Access::new(RegisterFile::R, number, 1, Direction::Read));
         };
-        let used = &mut self.used;
+        let (used, Shape { file, lanes, words }) = (&mut self.used, shape);
         let first = match first {
-            Some(first) => first + index as u32 * lanes,
-            None => *self.numbers.entry((serial, index)).or_insert_with(|| take(used, lanes)),
+            Some(first) => first + index as u32 * lanes * words,
+            None => {
+                *self.numbers.entry((serial, index)).or_insert_with(|| take(used, lanes * words))
+            }
         };
         let lane = match name.selector {
             b"x" | b"r" => 0,
@@ -124,7 +145,8 @@ impl<'text> Registers<'text> {
             b"w" | b"a" => 3,
             _ => lanes,
         };
-        Some(if lane < lanes { first + lane..first + lane + 1 } else { first..first + lanes })
+        let (first, lanes) = if lane < lanes { (first + lane * words, 1) } else { (first, lanes) };
+        Some(Access::new(file, first, lanes * words, Direction::Read))
     }
 
     /// The innermost declaration that covers a name, and the name's index within it.

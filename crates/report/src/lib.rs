@@ -1,22 +1,19 @@
 //! The report: one HTML file that asks the network for nothing, and a loopback server for it.
 //!
-//! The page's code is the JavaScript modules in `web/src`, as they are written. It knows only the
-//! model, which it gets from a [`Source`].
+//! The page's code is the JavaScript modules in `web/src`, as they are written. It reads JSON
+//! documents by name, starting with `index`. A saved page has them [`Packed`] inside it, and a
+//! served one asks a [`Source`] for those that it lacks.
 
 mod data;
 mod page;
 mod server;
 
-use isascope_model::Pressure;
+pub use data::Packed;
+pub use page::{Page, Theme};
+pub use server::{BindError, Server, Site};
 
-pub use page::{Theme, page};
-pub use server::{BindError, Server};
-
-/// What a report is about.
-pub trait Source {
-    /// The heading of the page.
-    fn title(&self) -> &str;
-
-    /// The code, and the registers in use at each row of it.
-    fn pressure(&self) -> &Pressure;
+/// Works out documents on demand.
+pub trait Source: Send + Sync {
+    /// The JSON of the one with a name, if there is one.
+    fn document(&self, name: &str) -> Option<Vec<u8>>;
 }

@@ -1,9 +1,12 @@
-//! Serves one page on loopback. It opens no file, so it has nothing else to give away.
+//! Serves one report on loopback. No request names a file, so it has nothing else to give away.
 
 use std::io::{self, Read, Write};
 use std::net::{Ipv4Addr, Shutdown, SocketAddr, TcpListener, TcpStream};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
+
+use crate::{Page, Source};
 
 /// Browsers send the cookies of every other server on localhost too.
 const MAX_REQUEST_BYTES: usize = 64 << 10;
@@ -13,6 +16,9 @@ const PATIENCE: Duration = Duration::from_secs(10);
 /// The pause when a connection cannot be accepted, as while all descriptors are in use.
 const BACK_OFF: Duration = Duration::from_millis(50);
 
+/// As much as the main thread has, as a request can lead to any analysis.
+const STACK_BYTES: usize = 8 << 20;
+
 /// A port that cannot be listened on.
 #[derive(Debug, thiserror::Error)]
 #[error("port {port} of 127.0.0.1 is not available")]
@@ -21,24 +27,40 @@ pub struct BindError {
     source: io::Error,
 }
 
+/// A page, and whoever has the documents that it lacks.
+#[derive(Clone)]
+pub struct Site {
+    /// The page.
+    pub page: Page,
+    /// `None` if it holds them all.
+    pub source: Option<Arc<dyn Source>>,
+}
+
+struct Published {
+    html: String,
+    source: Option<Arc<dyn Source>>,
+    version: Option<u64>,
+}
+
 /// A listening socket on 127.0.0.1.
-#[derive(Debug)]
 pub struct Server {
     listener: TcpListener,
     address: SocketAddr,
+    current: Mutex<Option<Arc<Published>>>,
 }
 
 /// What a request gets.
 enum Answer {
-    Page { with_body: bool },
+    Path { path: String, with_body: bool },
     Refusal(&'static str),
 }
 
 impl Server {
     /// Listens on a port, or on any free one for 0.
     pub fn bind(port: u16) -> Result<Self, BindError> {
-        let server = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
-            .and_then(|listener| Ok(Self { address: listener.local_addr()?, listener }));
+        let server = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).and_then(|listener| {
+            Ok(Self { address: listener.local_addr()?, listener, current: Mutex::default() })
+        });
         server.map_err(|source| BindError { port, source })
     }
 
@@ -47,13 +69,22 @@ impl Server {
         format!("http://{}/", self.address)
     }
 
+    /// Sets what is served. With a `version`, the pages that are open reload when another follows.
+    pub fn publish(&self, Site { page, source }: Site, version: Option<u64>) {
+        let html = page.render(source.is_some(), version);
+        *self.current.lock().unwrap_or_else(PoisonError::into_inner) =
+            Some(Arc::new(Published { html, source, version }));
+    }
+
     /// Answers requests for ever. Each connection has a thread, so an idle one holds up no other.
-    pub fn run(self, html: &str) -> ! {
+    pub fn run(&self) -> ! {
         thread::scope(|scope| {
             loop {
                 let accepted = self.listener.accept().and_then(|(stream, _)| {
                     // A connection that fails concerns only its client.
-                    thread::Builder::new().spawn_scoped(scope, move || drop(converse(stream, html)))
+                    thread::Builder::new()
+                        .stack_size(STACK_BYTES)
+                        .spawn_scoped(scope, move || drop(converse(stream, self)))
                 });
                 if accepted.is_err() {
                     thread::sleep(BACK_OFF);
@@ -61,12 +92,25 @@ impl Server {
             }
         })
     }
+
+    /// The type and the content of what is at a path.
+    fn content(&self, path: &str) -> Option<(&'static str, Vec<u8>)> {
+        let site = self.current.lock().unwrap_or_else(PoisonError::into_inner).clone()?;
+        match path.strip_prefix("/data/") {
+            None => (path == "/").then(|| ("text/html", site.html.clone().into_bytes())),
+            Some("version") => Some(("application/json", site.version?.to_string().into_bytes())),
+            Some(name) => Some(("application/json", site.source.as_ref()?.document(name)?)),
+        }
+    }
 }
 
-fn converse(mut stream: TcpStream, html: &str) -> io::Result<()> {
-    let (status, kind, body, with_body) = match read_request(&mut stream)? {
-        Answer::Page { with_body } => ("200 OK", "text/html", html, with_body),
-        Answer::Refusal(status) => (status, "text/plain", status, true),
+fn converse(mut stream: TcpStream, server: &Server) -> io::Result<()> {
+    let refusal = |status: &'static str| (status, ("text/plain", status.as_bytes().to_vec()));
+    let ((status, (kind, body)), with_body) = match read_request(&mut stream)? {
+        Answer::Path { path, with_body } => {
+            (server.content(&path).map_or(refusal("404 Not Found"), |it| ("200 OK", it)), with_body)
+        }
+        Answer::Refusal(status) => (refusal(status), true),
     };
     let head = format!(
         "HTTP/1.1 {status}\r\nContent-Type: {kind}; charset=utf-8\r\nContent-Length: {}\r\n\
@@ -77,7 +121,7 @@ fn converse(mut stream: TcpStream, html: &str) -> io::Result<()> {
     stream.set_write_timeout(Some(PATIENCE))?;
     stream.write_all(head.as_bytes())?;
     if with_body {
-        stream.write_all(body.as_bytes())?;
+        stream.write_all(&body)?;
     }
     // Closing with input unread would reset the connection, and the answer could be lost.
     stream.shutdown(Shutdown::Write)?;
@@ -113,9 +157,9 @@ fn answer(request: &httparse::Request<'_, '_>) -> Answer {
     let path = request.path.and_then(|target| target.split('?').next());
     match (request.method, path) {
         _ if !is_for_us => Answer::Refusal("403 Forbidden"),
-        (Some("GET"), Some("/")) => Answer::Page { with_body: true },
-        (Some("HEAD"), Some("/")) => Answer::Page { with_body: false },
-        (Some("GET" | "HEAD"), _) => Answer::Refusal("404 Not Found"),
+        (Some(method @ ("GET" | "HEAD")), Some(path)) => {
+            Answer::Path { path: path.to_owned(), with_body: method == "GET" }
+        }
         _ => Answer::Refusal("405 Method Not Allowed"),
     }
 }

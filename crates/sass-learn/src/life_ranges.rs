@@ -8,7 +8,7 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use isascope_model::{Access, Direction, RegisterFile};
+use isascope_model::{Access, Direction, Register, RegisterFile};
 use isascope_sass_decode::word;
 use object::{Object, ObjectSection};
 
@@ -106,36 +106,35 @@ impl LifeRanges {
     }
 }
 
-/// Reads the `-lrm narrow` listing of one function: each instruction's offset and marks.
-pub fn parse(listing: &str) -> Vec<(u32, Vec<Access>)> {
-    let mut files = Vec::new();
-    // For each file, the number that its header spells downwards above each character.
-    let mut numbers: Vec<Vec<Option<u16>>> = Vec::new();
-    let mut rows = Vec::new();
-    for line in listing.lines() {
-        let Some((text, table)) = line.split_once("// |") else { continue };
-        let cells = table.split('|');
+/// The heading of one function's table in the listing, which says what each column stands for.
+#[derive(Default)]
+pub struct Columns {
+    files: Vec<RegisterFile>,
+    /// For each file, the number that its header spells downwards above each character.
+    numbers: Vec<Vec<Option<u16>>>,
+    is_complete: bool,
+}
+
+impl Columns {
+    /// Takes the function's next line. For an instruction, returns its offset, and calls `visit`
+    /// with each mark: `v` read, `^` written, `x` both, `:` live.
+    pub fn read(&mut self, line: &str, mut visit: impl FnMut(Register, u8)) -> Option<u32> {
+        let (text, table) = line.split_at(line.find("// |")?);
+        let cells = table["// |".len()..].split('|');
         if let Some((offset, _)) = instruction_line(text) {
-            let mut accesses = Vec::new();
-            for ((cell, &file), numbers) in cells.zip(&files).zip(&numbers) {
-                for (mark, &number) in cell.bytes().zip(numbers) {
-                    let Some(first) = number else { continue };
-                    let directions =
-                        [(b'v', Direction::Read), (b'^', Direction::Write)].into_iter();
-                    let marked = directions.filter(|&(own, _)| mark == own || mark == b'x');
-                    accesses.extend(
-                        marked.map(|(_, direction)| Access::new(file, first.into(), 1, direction)),
-                    );
+            self.is_complete = true;
+            for ((cell, &file), numbers) in cells.zip(&self.files).zip(&self.numbers) {
+                for (mark, number) in cell.bytes().zip(numbers).filter(|(mark, _)| *mark != b' ') {
+                    number.iter().for_each(|&it| visit(Register { file, number: it.into() }, mark));
                 }
             }
-            accesses.sort_unstable();
-            rows.push((offset, accesses));
-        } else if files.is_empty() {
+            return Some(offset);
+        } else if self.files.is_empty() {
             let file = |cell: &str| Some(COLUMNS.iter().find(|(name, _)| *name == cell.trim())?.1);
-            files = cells.filter_map(file).collect();
-            numbers = vec![Vec::new(); files.len()];
-        } else if rows.is_empty() && text.trim().is_empty() {
-            for (cell, numbers) in cells.zip(&mut numbers) {
+            self.files = cells.filter_map(file).collect();
+            self.numbers = vec![Vec::new(); self.files.len()];
+        } else if !self.is_complete && text.trim().is_empty() {
+            for (cell, numbers) in cells.zip(&mut self.numbers) {
                 numbers.resize(cell.len(), None);
                 for (digit, number) in
                     cell.bytes().zip(numbers).filter(|(digit, _)| digit.is_ascii_digit())
@@ -144,8 +143,24 @@ pub fn parse(listing: &str) -> Vec<(u32, Vec<Access>)> {
                 }
             }
         }
+        None
     }
-    rows
+}
+
+/// Reads the `-lrm narrow` listing of one function: each instruction's offset and marks.
+pub fn parse(listing: &str) -> Vec<(u32, Vec<Access>)> {
+    let mut columns = Columns::default();
+    let row = |line| {
+        let mut accesses = Vec::new();
+        let offset = columns.read(line, |Register { file, number }, mark| {
+            let directions = [(b'v', Direction::Read), (b'^', Direction::Write)].into_iter();
+            let marked = directions.filter(|&(own, _)| mark == own || mark == b'x');
+            accesses.extend(marked.map(|(_, direction)| Access::new(file, number, 1, direction)));
+        })?;
+        accesses.sort_unstable();
+        Some((offset, accesses))
+    };
+    listing.lines().filter_map(row).collect()
 }
 
 /// Accesses as the oracle's cache holds them: `R4r UP0w`.

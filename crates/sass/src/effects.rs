@@ -7,15 +7,20 @@ use rustc_hash::FxHashMap;
 use crate::lexer::split_mnemonic;
 use crate::opcodes;
 
+const USUAL_MNEMONICS: usize = 100;
+
 /// Registers are known for the words that our tables cover, whoever made the text.
 pub(crate) fn build(listing: &Listing, arch: Option<Arch>) -> Effects {
     let table = arch.and_then(|arch| Table::for_arch(&arch.to_string()));
     let (mut effects, mut known) = (Effects::default(), FxHashMap::default());
+    known.reserve(USUAL_MNEMONICS);
     for instruction in listing.code() {
-        let mnemonic = split_mnemonic(listing.text(instruction)).0;
-        let operation = *known
-            .entry(mnemonic)
-            .or_insert_with(|| effects.add_operation(opcodes::describe(mnemonic)));
+        // Finding the mnemonic among the bytes spares checking the whole text.
+        let mut words = listing.text_bytes(instruction).split(|&byte| byte == b' ');
+        let key = words.find(|word| !matches!(word, [] | [b'@', ..]));
+        let operation = *known.entry(key).or_insert_with(|| {
+            effects.add_operation(opcodes::describe(split_mnemonic(listing.text(instruction)).0))
+        });
         let word = instruction.encoding.bytes().try_into().ok().map(u128::from_le_bytes);
         let decoded = table.zip(word).and_then(|(table, word)| table.decode(word));
         effects.push(operation, |accesses| match decoded {

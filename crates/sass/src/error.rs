@@ -21,6 +21,9 @@ pub enum Error {
     /// A cubin contradicts its format.
     #[error("corrupt cubin: {0}")]
     Corrupt(String),
+    /// A cubin's source lines cannot be read.
+    #[error(transparent)]
+    Lines(#[from] isascope_lines::Error),
     /// A line of a saved listing cannot be understood.
     #[error("line {line}: {problem}")]
     Text {

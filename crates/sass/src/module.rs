@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
-use isascope_model::{Arch, Effects, Kernel, Kind, Listing, Parameter};
+use isascope_model::{
+    Arch, Effects, Flow, Incidentals, Kernel, Kind, Listing, Parameter, SourceMap,
+};
 
 use crate::cubin::Facts;
 use crate::decode::CubinDecoder;
-use crate::{Cubin, Decoder, Disassembly, Error, annotate, effects, saved};
+use crate::{Cubin, Decoder, Disassembly, Error, annotate, effects, flow, incidentals, saved};
 
 /// The bytes of a cubin or a saved listing, wherever they are kept.
 pub type Image = Arc<dyn AsRef<[u8]> + Send + Sync>;
@@ -37,6 +39,14 @@ impl Module {
 
     fn bytes(&self) -> &[u8] {
         (*self.image).as_ref()
+    }
+
+    /// The index of its cubin, unless it is saved text.
+    pub fn cubin(&self) -> Option<&Cubin> {
+        match &self.code {
+            Code::Cubin(decoder) => Some(&decoder.cubin),
+            Code::Saved(_) => None,
+        }
     }
 
     /// The architecture. Only a fragment of a saved listing can lack one.
@@ -73,24 +83,17 @@ impl Module {
 
     /// The kernels and device functions. Other methods take an index into this list.
     pub fn kernels(&self) -> Vec<Kernel> {
-        let kernel = |name: &str, kind, is_entry, resources| {
-            let mut kernel = Kernel::new(name.to_owned(), kind, self.arch());
+        let kernel = |name: &str, is_entry, resources| {
+            let mut kernel = Kernel::new(name.to_owned(), Kind::Sass, self.arch());
             (kernel.is_entry, kernel.resources) = (is_entry, resources);
             kernel
         };
         match &self.code {
-            Code::Cubin(decoder) => Vec::from_iter(
-                decoder
-                    .cubin
-                    .functions
-                    .iter()
-                    .map(|f| kernel(&f.name, Kind::Cubin, Some(f.is_entry), f.resources)),
-            ),
+            Code::Cubin(decoder) => {
+                Vec::from_iter(decoder.cubin.functions.iter().map(|f| f.kernel(decoder.cubin.arch)))
+            }
             Code::Saved(module) => Vec::from_iter(
-                module
-                    .functions
-                    .iter()
-                    .map(|f| kernel(&f.name, Kind::Sass, f.is_entry, f.resources)),
+                module.functions.iter().map(|f| kernel(&f.name, f.is_entry, f.resources)),
             ),
         }
     }
@@ -131,6 +134,16 @@ impl Module {
         effects::build(listing, self.printed_arch())
     }
 
+    /// Which source line each of a kernel's instructions came from.
+    pub fn source_map(&self, index: usize) -> Result<SourceMap, Error> {
+        match &self.code {
+            Code::Cubin(CubinDecoder { cubin, .. }) => {
+                cubin.source_map(self.bytes(), &cubin.functions[index])
+            }
+            Code::Saved(module) => module.functions[index].source_map(self.bytes()),
+        }
+    }
+
     /// Adds labels and notes to that kernel's listing. `declared` names its parameters.
     pub fn annotate(
         &self,
@@ -138,17 +151,42 @@ impl Module {
         listing: &mut Listing,
         declared: &[Parameter],
     ) -> Result<(), Error> {
-        let (name, facts) = match &self.code {
-            Code::Cubin(decoder) => {
-                let function = &decoder.cubin.functions[index];
-                (&function.name, Facts::read(self.bytes(), function)?)
-            }
-            Code::Saved(module) => {
-                let function = &module.functions[index];
-                (&function.name, function.parse(self.bytes())?.1)
-            }
-        };
-        annotate::annotate(listing, name, &facts, declared);
+        annotate::annotate(listing, self.name(index), &self.facts(index)?, declared);
         Ok(())
+    }
+
+    /// What is incidental in that kernel's code. `reads_data` asks for what its constants hold.
+    pub fn incidentals(
+        &self,
+        index: usize,
+        code: &isascope_model::Code,
+        reads_data: bool,
+    ) -> Result<Incidentals, Error> {
+        let constants = match &self.code {
+            Code::Cubin(CubinDecoder { cubin, .. }) if reads_data => {
+                Some(cubin.constants(self.bytes(), &cubin.functions[index])?)
+            }
+            _ => None,
+        };
+        Ok(incidentals::find(code, self.name(index), &self.facts(index)?, constants.as_ref()))
+    }
+
+    fn name(&self, index: usize) -> &str {
+        match &self.code {
+            Code::Cubin(decoder) => &decoder.cubin.functions[index].name,
+            Code::Saved(module) => &module.functions[index].name,
+        }
+    }
+
+    /// The paths through that kernel's listing.
+    pub fn flow(&self, index: usize, listing: &Listing, effects: &Effects) -> Result<Flow, Error> {
+        flow::build(listing, effects, || self.facts(index))
+    }
+
+    fn facts(&self, index: usize) -> Result<Facts, Error> {
+        match &self.code {
+            Code::Cubin(decoder) => Facts::read(self.bytes(), &decoder.cubin.functions[index]),
+            Code::Saved(module) => Ok(module.functions[index].parse(self.bytes())?.1),
+        }
     }
 }

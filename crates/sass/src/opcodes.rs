@@ -2,7 +2,10 @@
 //!
 //! The uniform datapath's opcodes, such as `UIADD3`, are described by their twins without the `U`.
 
+use std::sync::LazyLock;
+
 use isascope_model::{Class, Operation, Space};
+use rustc_hash::FxHashMap;
 
 /// Where an opcode's type comes from.
 #[derive(Clone, Copy)]
@@ -19,8 +22,10 @@ enum Type {
     Factor(Option<&'static str>),
 }
 
+type Row = (Class, Type, Option<Space>, &'static str);
+
 #[rustfmt::skip]
-const OPCODES: &[(Class, Type, Option<Space>, &str)] = &[
+const OPCODES: &[Row] = &[
     (Class::Integer, Type::Integer, None,
         "IABS IADD IADD3 IADD32I IDP IMAD IMADSP IMNMX IMUL IMUL32I ISCADD ISCADD32I LEA CLEA CLMAD \
          VABSDIFF VABSDIFF4 VIADD VIADDMNMX VIMNMX VIMNMX3 XMAD VADD VMAD VMNMX"),
@@ -89,6 +94,10 @@ const OPCODES: &[(Class, Type, Option<Space>, &str)] = &[
          SETCTAID USETMAXREG USETSHMSZ UGETNEXTWORKID UTCATOMSWS UTRACEEVENT UVIRTCOUNT"),
 ];
 
+static BY_OPCODE: LazyLock<FxHashMap<&str, &Row>> = LazyLock::new(|| {
+    OPCODES.iter().flat_map(|row| row.3.split(' ').map(move |name| (name, row))).collect()
+});
+
 /// Modifiers that give an opcode another job. For `MUFU`, the first one always does.
 const JOBS: [&str; 6] = ["MOV", "IADD", "SHL", "WIDE", "HI", "MMA"];
 
@@ -98,7 +107,7 @@ pub(crate) fn describe(mnemonic: &str) -> Operation {
         Some((opcode, modifiers)) if !opcode.is_empty() => (opcode, modifiers),
         _ => (mnemonic, ""),
     };
-    let row = |opcode: &str| OPCODES.iter().find(|row| row.3.split(' ').any(|name| name == opcode));
+    let row = |opcode: &str| BY_OPCODE.get(opcode).copied();
     let Some(&(class, data_type, space, _)) =
         row(opcode).or_else(|| row(opcode.strip_prefix('U')?))
     else {
@@ -111,6 +120,9 @@ pub(crate) fn describe(mnemonic: &str) -> Operation {
         operation.name = format!("{opcode}.{first}");
     }
     operation.data_type = data_type.of(modifiers);
+    if opcode == "F2F" {
+        operation.source_type = modifiers.split('.').filter_map(float).nth(1);
+    }
     operation.space = match (opcode, first) {
         // The first letter is the destination.
         ("UBLKCP" | "UBLKRED", "S") => Some(Space::Shared),

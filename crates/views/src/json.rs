@@ -2,12 +2,15 @@
 //!
 //! Items are rendered apart, each after a comma. [`start`] says how the first is to be joined.
 
-use isascope_model::{Arch, Argument, Controls, Instruction, Listing, Origin};
+use isascope_analysis::Doubts;
+use isascope_analysis::occupancy::Occupancy;
+use isascope_model::{Arch, Argument, Controls, Instruction, Origin, SourceLine};
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
+use crate::dependencies::InputItem;
 use crate::inventory::is_amd;
-use crate::{Excerpt, SavedFile, Subject};
+use crate::{Excerpt, SavedFile, Subject, occupancy};
 
 /// The text before the items, and how many bytes of the first item to leave out.
 pub fn start(list: &str) -> (String, usize) {
@@ -27,7 +30,12 @@ pub(crate) fn write_item(out: &mut Vec<u8>, item: &impl Serialize) {
 }
 
 /// Writes an item of `kernels`, with its instructions if there is an excerpt.
-pub fn write_kernel(out: &mut Vec<u8>, subject: &Subject<'_>, excerpt: Option<Excerpt<'_>>) {
+pub fn write_kernel(
+    out: &mut Vec<u8>,
+    subject: &Subject<'_>,
+    occupancy: Option<&Occupancy>,
+    excerpt: Option<Excerpt<'_>>,
+) {
     let (kernel, resources) = (subject.kernel, subject.kernel.resources);
     let launch = kernel.launch.as_ref();
     let item = KernelItem {
@@ -38,14 +46,20 @@ pub fn write_kernel(out: &mut Vec<u8>, subject: &Subject<'_>, excerpt: Option<Ex
         stack_bytes: resources.stack_bytes,
         code_bytes: resources.code_bytes,
         spills: resources.spills,
+        spill_store_bytes: resources.spill_store_bytes,
+        spill_load_bytes: resources.spill_load_bytes,
+        barriers: kernel.barriers,
         amd: is_amd(kernel).then_some(AmdResources {
             sgprs: resources.sgprs,
             agprs: resources.agprs,
             vgpr_spills: resources.vgpr_spills,
             sgpr_spills: resources.sgpr_spills,
             scratch_bytes: resources.scratch_bytes,
+            allocated_vgprs: kernel.descriptor.map(|descriptor| descriptor.vgprs.most()),
+            accum_offset: kernel.descriptor.and_then(|descriptor| descriptor.accum_offset),
+            wgp_mode: kernel.descriptor.map(|descriptor| descriptor.is_wgp_mode),
         }),
-        occupancy: Occupancy { waves: None },
+        occupancy: occupancy::Item::new(kernel, occupancy),
         launch: launch.map(|launch| LaunchItem {
             warps: launch.warps,
             threads: launch.threads,
@@ -111,6 +125,25 @@ impl<'a> Identity<'a> {
     }
 }
 
+/// The field `uncertain`, which is `null` if an analysis has no doubts.
+#[derive(Serialize)]
+pub(crate) struct DoubtsItem {
+    unknown_instructions: usize,
+    unknown_targets: usize,
+    inferred_calls: usize,
+}
+
+impl DoubtsItem {
+    pub(crate) fn new(doubts: Doubts) -> Option<Self> {
+        let Doubts { unknown_instructions, unknown_targets, inferred_calls } = doubts;
+        (!doubts.is_empty()).then_some(Self {
+            unknown_instructions,
+            unknown_targets,
+            inferred_calls,
+        })
+    }
+}
+
 #[derive(Serialize)]
 struct AmdTarget {
     xnack: Option<bool>,
@@ -125,6 +158,9 @@ struct AmdResources {
     vgpr_spills: Option<u32>,
     sgpr_spills: Option<u32>,
     scratch_bytes: Option<u64>,
+    allocated_vgprs: Option<u32>,
+    accum_offset: Option<u32>,
+    wgp_mode: Option<bool>,
 }
 
 #[derive(Serialize)]
@@ -137,9 +173,12 @@ struct KernelItem<'a> {
     stack_bytes: Option<u64>,
     code_bytes: Option<u64>,
     spills: Option<bool>,
+    spill_store_bytes: Option<u64>,
+    spill_load_bytes: Option<u64>,
+    barriers: Option<u32>,
     #[serde(flatten)]
     amd: Option<AmdResources>,
-    occupancy: Occupancy,
+    occupancy: occupancy::Item,
     launch: Option<LaunchItem>,
     parameter_bytes: Option<u64>,
     parameters: Option<Vec<ParameterItem<'a>>>,
@@ -147,12 +186,6 @@ struct KernelItem<'a> {
     max_threads: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     instructions: Option<Instructions<'a>>,
-}
-
-/// Part of the schema. Nothing works it out yet, so it is always "not known".
-#[derive(Serialize)]
-struct Occupancy {
-    waves: Option<u32>,
 }
 
 #[derive(Serialize)]
@@ -180,9 +213,8 @@ struct Instructions<'a>(Excerpt<'a>);
 
 impl Serialize for Instructions<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(
-            self.0.instructions().iter().map(|i| InstructionItem::new(self.0.listing, i)),
-        )
+        serializer
+            .collect_seq(self.0.instructions().iter().map(|i| InstructionItem::new(self.0, i)))
     }
 }
 
@@ -196,6 +228,22 @@ struct InstructionItem<'a> {
     label: Option<&'a str>,
     target: Option<u32>,
     notes: Vec<NoteItem<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    source: Option<Vec<SourceItem<'a>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    inputs: Option<&'a [InputItem]>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct SourceItem<'a> {
+    file: &'a str,
+    line: u32,
+}
+
+impl<'a> From<SourceLine<'a>> for SourceItem<'a> {
+    fn from(SourceLine { file, line }: SourceLine<'a>) -> Self {
+        Self { file, line }
+    }
 }
 
 #[derive(Serialize)]
@@ -215,7 +263,10 @@ struct NoteItem<'a> {
 }
 
 impl<'a> InstructionItem<'a> {
-    fn new(listing: &'a Listing, instruction: &Instruction) -> Self {
+    fn new(
+        Excerpt { listing, source, inputs, .. }: Excerpt<'a>,
+        instruction: &Instruction,
+    ) -> Self {
         let digits = instruction.encoding.bytes().iter().flat_map(|byte| [byte >> 4, byte & 0xf]);
         let bytes: String = digits.filter_map(|digit| char::from_digit(digit.into(), 16)).collect();
         let controls =
@@ -234,6 +285,8 @@ impl<'a> InstructionItem<'a> {
             notes: notes
                 .map(|note| NoteItem { kind: note.kind.name(), text: &note.text })
                 .collect(),
+            source: source.map(|it| it.map.lines_at(instruction.offset).map(Into::into).collect()),
+            inputs: inputs.map(|all| all.of(listing.index_of(instruction.offset))),
         }
     }
 }

@@ -1,11 +1,12 @@
 //! The listing for people: labels, a column of scheduling controls, and notes.
 
-use isascope_model::{Controls, Instruction, Kernel, Kind, Label, Listing, Note, NoteKind, Piece};
+use isascope_model::{Controls, Instruction, Label, Listing, Note, NoteKind, Piece};
 
-use crate::inventory::is_amd;
-use crate::number::{counted, hex8, offset_digits, size};
+use crate::liveness::Margin;
+use crate::number::{counted, hex8, offset_digits};
 use crate::paint::pad;
-use crate::{Excerpt, Paint, Subject, Tone};
+use crate::source::Runs;
+use crate::{Excerpt, Paint, Subject, Tone, heading};
 
 const CONTROLS_HEADING: &str = "wait   rd wr y stall";
 
@@ -15,12 +16,18 @@ const GUARD_WIDTH: usize = 6;
 /// Notes line up after instructions no longer than this.
 const TEXT_WIDTH: usize = 54;
 
+/// Live ranges line up after instructions no longer than this.
+const MAX_TEXT_WIDTH: usize = 110;
+
 /// Writes a kernel's heading and instructions.
 pub fn write(out: &mut Vec<u8>, paint: Paint, subject: &Subject<'_>, excerpt: Excerpt<'_>) {
-    let Excerpt { listing, matches } = excerpt;
-    write_heading(out, paint, subject, matches.map(<[_]>::len));
+    let Excerpt { listing, matches, source, ranges, .. } = excerpt;
+    heading::write(out, paint, subject, matches.map(<[_]>::len));
+    ranges.iter().for_each(|ranges| heading::write_doubts(out, paint, ranges.liveness.doubts));
+    let mut runs = source.map(|source| Runs::new(source, paint));
+    runs.iter().for_each(|runs| runs.write_files(out));
     let instructions = excerpt.instructions();
-    let lines = Lines {
+    let mut lines = Lines {
         paint,
         listing,
         place_digits: instructions.last().map_or(0, |last| match listing.line(last) {
@@ -33,9 +40,19 @@ pub fn write(out: &mut Vec<u8>, paint: Paint, subject: &Subject<'_>, excerpt: Ex
             GUARD_WIDTH
         },
         has_controls: instructions.iter().any(|instruction| instruction.controls.is_some()),
+        margin: None,
     };
+    if let Some(ranges) = ranges {
+        let widths = instructions.iter().map(|it| lines.write_text(&mut Vec::new(), it));
+        let width = widths.max().unwrap_or(0).min(MAX_TEXT_WIDTH);
+        lines.margin = Some((width, Margin::new(ranges, subject.kernel.kind, paint)));
+    }
     if matches.is_some() {
-        instructions.iter().for_each(|i| lines.write(out, i, listing.notes_at(i.offset)));
+        lines.write_margin_headings(out);
+        for instruction in instructions {
+            runs.iter_mut().for_each(|runs| runs.write_before(out, instruction.offset));
+            lines.write(out, instruction, listing.notes_at(instruction.offset));
+        }
         return out.push(b'\n');
     }
     lines.write_column_headings(out);
@@ -46,6 +63,7 @@ pub fn write(out: &mut Vec<u8>, paint: Paint, subject: &Subject<'_>, excerpt: Ex
         while let Some(label) = labels.next_if(|label| label.offset <= instruction.offset) {
             write_label(out, paint, label);
         }
+        runs.iter_mut().for_each(|runs| runs.write_before(out, instruction.offset));
         // Stepping through the notes spares a search for the many instructions that have none.
         let passed = std::iter::from_fn(|| notes.next_if(|note| note.offset <= instruction.offset));
         let own = if passed.count() > 0 { listing.notes_at(instruction.offset) } else { &[] };
@@ -71,52 +89,6 @@ fn write_label(out: &mut Vec<u8>, paint: Paint, label: &Label) {
     out.extend_from_slice(b":\n");
 }
 
-fn write_heading(out: &mut Vec<u8>, paint: Paint, subject: &Subject<'_>, matches: Option<usize>) {
-    let name = if subject.demangled.is_empty() { "(unnamed)" } else { subject.demangled };
-    paint.text(out, Tone::Strong, name);
-    out.extend_from_slice(b"\n  ");
-    let mut facts = Vec::from_iter(subject.kernel.arch.map(|arch| arch.to_string()));
-    facts.extend((subject.kernel.kind == Kind::Ptx).then(|| "PTX".to_owned()));
-    match matches {
-        Some(count) => facts.push(counted(count, "matching instruction")),
-        None => facts.extend(resources(subject.kernel)),
-    }
-    if !facts.is_empty() {
-        paint.text(out, Tone::Plain, &facts.join(", "));
-        out.extend_from_slice(if matches.is_some() { b", " } else { b"\n  " });
-    }
-    paint.text(out, Tone::Faint, &format!("in {}", subject.origin));
-    out.push(b'\n');
-}
-
-fn resources(kernel: &Kernel) -> impl Iterator<Item = String> {
-    let (resources, launch) = (kernel.resources, kernel.launch.as_ref());
-    let bytes = |value: Option<u64>, what| {
-        value.filter(|&bytes| bytes > 0).map(|bytes| format!("{} {what}", size(bytes)))
-    };
-    let registers = |count: Option<u32>, what| {
-        count.filter(|&count| count > 0).map(|count| counted(count as usize, what))
-    };
-    let is_amd = is_amd(kernel);
-    let facts = [
-        kernel.wave_size.map(|size| format!("wave{size}")),
-        launch.and_then(|launch| launch.warps).map(|warps| counted(warps as usize, "warp")),
-        kernel.required_threads.filter(|_| launch.is_none()).map(|n| counted(n as usize, "thread")),
-        registers(resources.registers, if is_amd { "VGPR" } else { "register" }),
-        registers(resources.agprs, "AGPR"),
-        registers(resources.sgprs, "SGPR"),
-        bytes(resources.shared_bytes, if is_amd { "LDS" } else { "shared" }),
-        bytes(
-            launch.and_then(|launch| launch.dynamic_shared_bytes),
-            if is_amd { "dynamic LDS" } else { "dynamic shared" },
-        ),
-        bytes(resources.stack_bytes, "stack"),
-        (resources.spills == Some(true)).then(|| "spills".to_owned()),
-        bytes(resources.code_bytes, "of code"),
-    ];
-    facts.into_iter().flatten()
-}
-
 struct Lines<'listing> {
     paint: Paint,
     listing: &'listing Listing,
@@ -124,11 +96,14 @@ struct Lines<'listing> {
     place_digits: usize,
     has_controls: bool,
     guard_width: usize,
+    /// The live ranges, and the width of the text before them.
+    margin: Option<(usize, Margin<'listing>)>,
 }
 
 impl Lines<'_> {
     fn write_column_headings(&self, out: &mut Vec<u8>) {
         out.push(b'\n');
+        self.write_margin_headings(out);
         if self.has_controls {
             pad(out, 2 + self.place_digits + 2);
             self.paint.text(out, Tone::Faint, CONTROLS_HEADING);
@@ -136,7 +111,14 @@ impl Lines<'_> {
         }
     }
 
-    fn write(&self, out: &mut Vec<u8>, instruction: &Instruction, notes: &[Note]) {
+    fn write_margin_headings(&self, out: &mut Vec<u8>) {
+        let controls = if self.has_controls { CONTROLS_HEADING.len() + 1 } else { 0 };
+        if let Some((width, margin)) = &self.margin {
+            margin.write_headings(out, 2 + self.place_digits + 2 + controls + width);
+        }
+    }
+
+    fn write(&mut self, out: &mut Vec<u8>, instruction: &Instruction, notes: &[Note]) {
         pad(out, 2);
         let digits = self.place_digits;
         match self.listing.is_source().then(|| self.listing.line(instruction)).flatten() {
@@ -149,13 +131,24 @@ impl Lines<'_> {
             None if self.has_controls => pad(out, CONTROLS_HEADING.len() + 1),
             None => {}
         }
-        let width = self.write_text(out, instruction);
+        let mut width = self.write_text(out, instruction);
+        if let Some(((text_width, margin), index)) =
+            self.margin.as_mut().zip(self.listing.index_of(instruction.offset))
+        {
+            pad(out, text_width.saturating_sub(width));
+            margin.write_row(out, index as usize);
+            width = TEXT_WIDTH;
+        }
         for (index, note) in notes.iter().enumerate() {
             if index == 0 {
                 pad(out, TEXT_WIDTH.saturating_sub(width) + 2);
             }
             self.paint.trusted(out, Tone::Faint, if index == 0 { b"// " } else { b"; " });
-            let tone = if note.kind == NoteKind::Spill { Tone::Alarm } else { Tone::Remark };
+            let tone = match note.kind {
+                NoteKind::Spill | NoteKind::Hazard => Tone::Alarm,
+                NoteKind::Wait => Tone::Label,
+                _ => Tone::Remark,
+            };
             self.paint.text(out, tone, &note.text);
         }
         out.push(b'\n');

@@ -39,7 +39,7 @@ pub(crate) fn without_signature(demangled: &str) -> &str {
 }
 
 /// `ns::gemm<…>` of `void ns::gemm<float, 4>(float*)`.
-pub(crate) fn family(demangled: &str) -> String {
+pub fn family(demangled: &str) -> String {
     let mut outline = String::new();
     let start = scan(demangled, |c| outline.push(c)).start;
     outline[start..].replace("<>", "<…>")

@@ -34,6 +34,15 @@ pub(crate) fn offset_digits(offset: u32) -> usize {
     (8 - offset.leading_zeros() as usize / 4).max(4)
 }
 
+/// Appends the decimal digits.
+#[inline]
+pub(crate) fn write_decimal(out: &mut Vec<u8>, value: u32) {
+    if value >= 10 {
+        write_decimal(out, value / 10);
+    }
+    out.push(b'0' + (value % 10) as u8);
+}
+
 /// `12,345`
 pub fn grouped(value: u64) -> String {
     match value {

@@ -25,6 +25,8 @@ pub enum Tone {
     Remark,
     /// Spills, unknown instructions and errors.
     Alarm,
+    /// What a change took away, or made worse.
+    Removed,
 }
 
 impl Tone {
@@ -38,6 +40,7 @@ impl Tone {
             Self::Number => "\x1b[34m",
             Self::Label => "\x1b[33m",
             Self::Remark => "\x1b[32m",
+            Self::Removed => "\x1b[31m",
             Self::Alarm => "\x1b[1;31m",
         }
     }
@@ -66,6 +69,12 @@ impl Paint {
     /// Appends text from any source.
     pub fn text(self, out: &mut Vec<u8>, tone: Tone, text: &str) {
         self.trusted(out, tone, printable(text).as_bytes());
+    }
+
+    /// [`Self::text`] and the end of a line.
+    pub fn line(self, out: &mut Vec<u8>, tone: Tone, text: &str) {
+        self.text(out, tone, text);
+        out.push(b'\n');
     }
 
     /// Appends text that is known to be printable.

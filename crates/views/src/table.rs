@@ -27,9 +27,28 @@ struct Column {
 #[derive(Default)]
 pub(crate) struct Table {
     columns: Vec<Column>,
+    /// The spaces before a table that is a part of something else. Its last column is then plain.
+    indent: usize,
 }
 
 impl Table {
+    pub(crate) fn indented(indent: usize) -> Self {
+        Self { columns: Vec::new(), indent }
+    }
+
+    /// A column of plain cells, unless all are empty.
+    pub(crate) fn plain(
+        &mut self,
+        heading: &str,
+        align: Align,
+        cells: impl Iterator<Item = String>,
+    ) {
+        let cells = Vec::from_iter(cells);
+        if cells.iter().any(|cell| !cell.is_empty()) {
+            self.column(heading, align, cells.into_iter().map(|cell| (Tone::Plain, cell)));
+        }
+    }
+
     pub(crate) fn column(
         &mut self,
         heading: &str,
@@ -62,11 +81,13 @@ impl Table {
         heading: &'name str,
         names: impl Iterator<Item = &'name str>,
     ) {
-        let used: usize = self.columns.iter().map(|column| column.width + GAP).sum();
+        let used: usize =
+            self.columns.iter().map(|column| column.width + GAP).sum::<usize>() + self.indent;
+        let last_tone = if self.indent == 0 { Tone::Strong } else { Tone::Plain };
         let name_width = width.map(|width| width.saturating_sub(used).max(MIN_LAST_WIDTH));
-        let names =
-            [(Tone::Faint, heading)].into_iter().chain(names.map(|name| (Tone::Strong, name)));
+        let names = [(Tone::Faint, heading)].into_iter().chain(names.map(|name| (last_tone, name)));
         for (row, (tone, name)) in names.enumerate() {
+            pad(out, self.indent);
             for column in &self.columns {
                 let (tone, text) = &column.cells[row];
                 let spare = column.width - text.width();
@@ -80,6 +101,7 @@ impl Table {
                 Some(width) => paint.trusted(out, tone, elide(&name, width).as_bytes()),
                 None => paint.trusted(out, tone, name.as_bytes()),
             }
+            while out.pop_if(|last| *last == b' ').is_some() {}
             out.push(b'\n');
         }
     }

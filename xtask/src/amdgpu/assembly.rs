@@ -191,6 +191,8 @@ fn compare(text: &Assembly, kernels: &[Kernel], image: &[u8]) -> Result<Count> {
         let effects = [text.effects(function, &ours), object.effects(theirs, &listing)];
         compare_code([&ours, &listing], &effects, &mut count)
             .with_context(|| kernel.name.clone())?;
+        let descriptors = [kernel.descriptor, their_kernel.descriptor];
+        ensure!(descriptors[0] == descriptors[1], "{}: {descriptors:?} differ", kernel.name);
         // Without metadata the object has only rounded counts.
         if their_kernel.arguments.is_some() {
             let facts = |kernel: &Kernel| {

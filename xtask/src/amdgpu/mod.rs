@@ -3,6 +3,7 @@
 mod accesses;
 pub mod aliases;
 pub mod assembly;
+pub mod flow;
 pub mod learn;
 mod listing;
 mod round_trip;

@@ -1,11 +1,9 @@
 //! `cargo xtask verify amdgpu`: compares our decoder with LLVM's.
 
-use std::path::PathBuf;
-
 use anyhow::Result;
 
 use super::{listing, tally, words};
-use crate::corpus::Package;
+use crate::corpus::{Inputs, Package};
 use crate::kernels;
 
 /// What is compared with what.
@@ -22,11 +20,8 @@ pub enum Check {
 
 #[derive(clap::Args, Default)]
 pub struct Options {
-    /// Files with AMD code
-    pub files: Vec<PathBuf>,
-    /// Add the libraries of a package
-    #[arg(long, value_enum, value_delimiter = ',')]
-    pub package: Vec<Package>,
+    #[command(flatten)]
+    pub inputs: Inputs,
     /// Add our own kernels, from clang and Triton
     #[arg(long)]
     pub own_kernels: bool,
@@ -45,13 +40,11 @@ pub struct Options {
 }
 
 impl Options {
-    pub fn run(mut self) -> Result<()> {
-        for package in self.package {
-            self.files.extend(package.amd_libraries()?);
-        }
-        self.files.extend(self.own_kernels.then(kernels::amd).transpose()?);
+    pub fn run(self) -> Result<()> {
+        let mut files = self.inputs.paths(Package::amd_libraries)?;
+        files.extend(self.own_kernels.then(kernels::amd).transpose()?);
         let tallies = match self.check {
-            Check::Listing => listing::check(&self.files)?,
+            Check::Listing => listing::check(&files)?,
             Check::Words => words::check(self.words, self.seed, words::compare_text)?,
             Check::Accesses => words::check(self.words, self.seed, super::accesses::compare)?,
         };

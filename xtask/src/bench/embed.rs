@@ -44,8 +44,13 @@ pub fn run(bench: &Bench) -> Result<()> {
         let lines = ["xxd -i", "bin2c", "isascope embed", "isascope embed --format object"];
         bench.compare(input, lines.map(|line| (line, command(&format!("{line} {input}")))))?;
     }
+    let sources = fs::read_to_string(bench.scratch().join("sources.rsp"))?;
+    bench.compare_stand_in(
+        "sources",
+        "addkernels -t all.h -s",
+        &Vec::from_iter(sources.lines()),
+    )?;
     let lines = [
-        "isascope compat addkernels -t all.h",
         "isascope compat addkernels -t all.h -asm all.S all.bin",
         "isascope embed --inline-includes -o all.o",
     ];

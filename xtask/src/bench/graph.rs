@@ -21,9 +21,9 @@ pub fn run(bench: &Bench) -> Result<()> {
         (format!("isascope {arguments}"), command)
     };
     fs::write(bench.scratch().join("gemm.s"), assembly(&mut random))?;
-    bench.compare("gemm.s", [isascope("compat kgraph -d gemm.s")])?;
+    bench.compare_stand_in("gemm.s", "kgraph -d gemm.s", &[])?;
     fs::write(bench.scratch().join("passes.log"), log(&mut random))?;
-    bench.compare("passes.log", [isascope("compat kgraph -d -o pass passes.log")])?;
+    bench.compare_stand_in("passes.log", "kgraph -d -o pass passes.log", &[])?;
 
     for operations in [150, 1000] {
         let input = format!("kernel{operations}.dot");

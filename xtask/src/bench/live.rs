@@ -19,15 +19,11 @@ const AWK_COUNTS: &str =
 
 pub fn run(bench: &Bench) -> Result<()> {
     fs::write(bench.scratch().join(INPUT), generate()?)?;
+    bench.compare_stand_in(INPUT, &format!("liveness-table {INPUT}"), &[])?;
     let mut awk = Command::new("awk");
     awk.args(["-F|", AWK_COUNTS, INPUT]);
-    let ours =
-        ["compat liveness-table", "live", "live --format csv", "live --format json", "report"];
-    let ours = ours.map(|arguments| {
-        let mut command = bench.isascope();
-        command.args(arguments.split(' ')).arg(INPUT);
-        (format!("isascope {arguments}"), command)
-    });
+    let ours = ["live", "live --format csv", "live --format json", "report"];
+    let ours = ours.map(|arguments| bench.ours(arguments, INPUT));
     bench.compare(INPUT, [("awk, live counts only".to_owned(), awk)].into_iter().chain(ours))
 }
 

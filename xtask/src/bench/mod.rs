@@ -1,12 +1,18 @@
 //! `cargo xtask bench`: times a release build beside its peers, and prints Markdown.
 
 mod amdgpu;
+mod diff;
 mod embed;
+mod flow;
 mod graph;
+mod growth;
 mod live;
+mod page;
 mod ptx;
 mod sass;
+mod size;
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -27,6 +33,9 @@ pub struct Options {
     /// Time this program instead of building one
     #[arg(long, value_name = "PATH")]
     program: Option<PathBuf>,
+    /// Time the tools that no package ships too. DIR has each under the name of its stand-in
+    #[arg(long, value_name = "DIR")]
+    originals: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -34,9 +43,14 @@ enum Part {
     Sass,
     Amdgpu,
     Ptx,
+    Flow,
+    Growth,
+    Diff,
     Graph,
     Live,
     Embed,
+    Size,
+    Page,
 }
 
 /// What the parts share.
@@ -44,6 +58,7 @@ pub struct Bench {
     program: PathBuf,
     scratch: TempDir,
     large: bool,
+    originals: Option<PathBuf>,
 }
 
 impl Options {
@@ -59,7 +74,8 @@ impl Options {
                 workspace::target().join("release/isascope")
             }
         };
-        let bench = Bench { program, scratch: tempfile::tempdir()?, large: self.large };
+        let originals = self.originals.map(std::path::absolute).transpose()?;
+        let bench = Bench { program, scratch: tempfile::tempdir()?, large: self.large, originals };
         println!("| Input | Command | Time | Peak memory | Runs | Against the first |");
         println!("|---|---|--:|--:|--:|--:|");
         let parts = if self.parts.is_empty() { Part::value_variants() } else { &self.parts };
@@ -67,9 +83,14 @@ impl Options {
             Part::Sass => sass::run(&bench),
             Part::Amdgpu => amdgpu::run(&bench),
             Part::Ptx => ptx::run(&bench),
+            Part::Flow => flow::run(&bench),
+            Part::Growth => growth::run(&bench),
+            Part::Diff => diff::run(&bench),
             Part::Graph => graph::run(&bench),
             Part::Live => live::run(&bench),
             Part::Embed => embed::run(&bench),
+            Part::Size => size::run(&bench),
+            Part::Page => page::run(&bench),
         })
     }
 }
@@ -82,6 +103,27 @@ impl Bench {
 
     fn isascope(&self) -> Command {
         Command::new(&self.program)
+    }
+
+    /// Our command on an input, and its label.
+    fn ours(&self, arguments: &str, input: impl AsRef<OsStr>) -> (String, Command) {
+        let mut command = self.isascope();
+        command.args(arguments.split(' ')).arg(input);
+        (format!("isascope {arguments}"), command)
+    }
+
+    /// Times the stand-in for a tool, after that tool if it was given. `line` starts with its name.
+    fn compare_stand_in(&self, input: &str, line: &str, more: &[&str]) -> Result<()> {
+        let (tool, arguments) = line.split_once(' ').unwrap_or((line, ""));
+        let original =
+            self.originals.as_ref().map(|it| (line.to_owned(), Command::new(it.join(tool))));
+        let mut ours = (format!("isascope compat {line}"), self.isascope());
+        ours.1.args(["compat", tool]);
+        let mut commands = Vec::from_iter(original.into_iter().chain([ours]));
+        for (_, command) in &mut commands {
+            command.args(arguments.split(' ')).args(more);
+        }
+        self.compare(input, commands)
     }
 
     /// Times commands on one input, and prints a row for each under its label. Peers come first.

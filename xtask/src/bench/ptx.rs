@@ -21,8 +21,8 @@ pub fn run(bench: &Bench) -> Result<()> {
     ] {
         fs::write(lists.join(file), entries.replace(' ', "\n"))?;
     }
+    bench.compare_stand_in("module.ptx", "gpuPTXParser isa module.ptx", &[])?;
     let lines = [
-        "compat gpuPTXParser isa module.ptx",
         "stats module.ptx -j1",
         "stats module.ptx -j1 --sequence --format csv",
         "disasm module.ptx -j1",

@@ -1,6 +1,7 @@
 //! Listing and disassembling NVIDIA code, beside the vendor's tools.
 
 use std::path::Path;
+use std::process::Command;
 use std::{fs, io};
 
 use anyhow::{Context, Result};
@@ -26,6 +27,7 @@ pub fn run(bench: &Bench) -> Result<()> {
         &[&threads[0], &threads[1], "disasm --decoder own -j1"],
     )?;
     compare(bench, &small, &["cuobjdump -sass", "nvdisasm -c"], &[DISASM])?;
+    triton(bench, &small)?;
     compare(bench, &library, &["cuobjdump -res-usage"], &["ls", "ls --format json"])?;
     if let Some(folder) = large {
         let library = folder.join("sgl_kernel/flash_ops.abi3.so");
@@ -34,6 +36,20 @@ pub fn run(bench: &Bench) -> Result<()> {
         compare(bench, &Package::SglKernel.wheel()?, &[], &["ls", DISASM])?;
     }
     Ok(())
+}
+
+/// Importing the script alone, and not all of Triton, is in its favour.
+fn triton(bench: &Bench, cubin: &Path) -> Result<()> {
+    const SCRIPT: &str = "import disasm, sys
+disasm.path_to_cuobjdump = lambda: sys.argv[1]
+print(disasm.extract(sys.argv[2], None))";
+    let (cuda, mut theirs) = (tools::cuda13()?, Command::new("python3"));
+    let path = cuda.command("cuobjdump");
+    theirs.envs(path.get_envs().filter_map(|(name, value)| Some((name, value?))));
+    theirs.env("PYTHONPATH", Package::Triton.folder()?.join("triton/tools"));
+    theirs.args(["-c", SCRIPT]).arg(cuda.path("cuobjdump")).arg(cubin);
+    let ours = bench.ours("compat triton-disasm", cubin);
+    bench.compare("matmul.cubin", [("disasm.py".to_owned(), theirs), ours])
 }
 
 /// Prints a row for each of the peers' command lines, then for each of ours.

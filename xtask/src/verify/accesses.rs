@@ -103,22 +103,26 @@ fn single_registers(decoded: Decoded<'_>) -> Option<Vec<Access>> {
 
 /// Equality, but for the oracle's known flaws.
 fn agree(arch: Arch, text: &str, ours: &[Access], expected: &[Access]) -> bool {
-    let is_predicate = |access: &Access| matches!(access.file, RegisterFile::P | RegisterFile::UP);
-    // It marks nothing for the predicates that `PR` stands for.
-    let has_set = text.contains("PR,");
-    // It marks the predicate that a load reads, its last operand, as written too.
-    let is_false_write = |access: &Access| {
-        text.contains(" LD")
-            && access.direction == Direction::Write
-            && text.trim_end_matches([' ', ';']).ends_with(&format!("P{}", access.first))
-            && is_predicate(access)
-    };
+    ours.iter().all(|access| expected.contains(access) || is_unmarked(arch, text, access))
+        && expected.iter().all(|access| ours.contains(access) || is_false_write(text, access))
+}
+
+fn is_predicate(access: &Access) -> bool {
+    matches!(access.file, RegisterFile::P | RegisterFile::UP)
+}
+
+/// Whether the oracle can leave out an access to one register.
+pub(super) fn is_unmarked(arch: Arch, text: &str, access: &Access) -> bool {
     // Its listing ends at UR62, though sm_100 has more, and leaves out UR2 on sm_87.
-    let is_never_marked = |access: &Access| {
-        let is_left_out = access.first == 2 && arch.sm_number() == Some(87);
-        access.file == RegisterFile::UR && (access.first >= 63 || is_left_out)
-    };
-    let is_unmarked = |access: &Access| has_set && is_predicate(access) || is_never_marked(access);
-    ours.iter().all(|access| expected.contains(access) || is_unmarked(access))
-        && expected.iter().all(|access| ours.contains(access) || is_false_write(access))
+    let is_left_out = access.first >= 63 || access.first == 2 && arch.sm_number() == Some(87);
+    // It marks nothing for the predicates that `PR` stands for.
+    is_predicate(access) && text.contains("PR,") || access.file == RegisterFile::UR && is_left_out
+}
+
+/// The oracle marks the predicate that a load reads, its last operand, as written too.
+pub(super) fn is_false_write(text: &str, access: &Access) -> bool {
+    access.direction == Direction::Write
+        && is_predicate(access)
+        && (text.starts_with("LD") || text.contains(" LD"))
+        && text.trim_end_matches([' ', ';']).ends_with(&format!("P{}", access.first))
 }

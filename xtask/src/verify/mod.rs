@@ -1,7 +1,10 @@
 //! `cargo xtask verify`: compares our decoder with the vendor's tools.
 
 mod accesses;
+pub mod flow;
+pub mod lines;
 mod listing;
+pub mod occupancy;
 pub mod ptx;
 mod tally;
 mod words;
@@ -14,7 +17,7 @@ use isascope_model::Arch;
 use isascope_sass_decode::Table;
 
 use self::tally::Tally;
-use crate::corpus::Package;
+use crate::corpus::{Inputs, Package};
 use crate::kernels;
 
 /// The instruction sets that can be verified.
@@ -26,8 +29,16 @@ pub enum InstructionSet {
     Ptx(ptx::Options),
     /// AMD's, against LLVM 22. Prints the same counts for each target
     Amdgpu(crate::amdgpu::verify::Options),
+    /// AMD's paths, liveness, waits and spills, against LLVM's MIR and a simulation
+    AmdgpuFlow(crate::amdgpu::flow::Options),
     /// AMD's assembly text, against the code objects that llvm-mc 22 makes of it
     Assembly(crate::amdgpu::assembly::Options),
+    /// Occupancy and spill bytes, against cuda_occupancy.h, ptxas -v and clang 22
+    Occupancy(occupancy::Options),
+    /// Source lines and inlining, against nvdisasm -gi and llvm-symbolizer 22
+    Lines(lines::Options),
+    /// NVIDIA's blocks and live registers, against nvdisasm, and that no wait is found missing
+    Flow(flow::Options),
 }
 
 impl InstructionSet {
@@ -36,7 +47,11 @@ impl InstructionSet {
             Self::Sass(options) => options.run(),
             Self::Ptx(options) => options.run(),
             Self::Amdgpu(options) => options.run(),
+            Self::AmdgpuFlow(options) => options.run(),
             Self::Assembly(options) => options.run(),
+            Self::Occupancy(options) => options.run(),
+            Self::Lines(options) => options.run(),
+            Self::Flow(options) => options.run(),
         }
     }
 }
@@ -57,11 +72,8 @@ pub enum Check {
 
 #[derive(clap::Args, Default)]
 pub struct Options {
-    /// Files with NVIDIA code. Give only your own and open-source projects'
-    pub files: Vec<PathBuf>,
-    /// Add the libraries of a package
-    #[arg(long, value_enum, value_delimiter = ',')]
-    pub package: Vec<Package>,
+    #[command(flatten)]
+    pub inputs: Inputs,
     /// Add our own CUDA kernels, compiled for every architecture
     #[arg(long)]
     pub cuda_kernels: bool,
@@ -83,19 +95,15 @@ pub struct Options {
 }
 
 impl Options {
-    pub fn run(mut self) -> Result<()> {
-        for package in self.package {
-            self.files.extend(package.libraries()?);
-        }
-        self.files.extend(self.cuda_kernels.then(kernels::cuda).transpose()?);
-        self.files.extend(self.triton_kernels.then(kernels::triton).transpose()?);
+    pub fn run(self) -> Result<()> {
+        let mut files = self.inputs.paths(Package::libraries)?;
+        files.extend(self.cuda_kernels.then(kernels::cuda).transpose()?);
+        files.extend(self.triton_kernels.then(kernels::triton).transpose()?);
         let tallies = match self.check {
-            Check::Listing => listing::check(&self.files)?,
-            Check::Words => per_arch(&self.files, |arch, words, _| words::check(arch, words))?,
-            Check::Accesses => {
-                per_arch(&self.files, |arch, words, _| accesses::check(arch, words))?
-            }
-            Check::Flips => per_arch(&self.files, |arch, words, archs| {
+            Check::Listing => listing::check(&files)?,
+            Check::Words => per_arch(&files, |arch, words, _| words::check(arch, words))?,
+            Check::Accesses => per_arch(&files, |arch, words, _| accesses::check(arch, words))?,
+            Check::Flips => per_arch(&files, |arch, words, archs| {
                 words::check_flips(arch, words, self.flips.div_ceil(archs), self.seed)
             })?,
         };

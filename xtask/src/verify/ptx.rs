@@ -3,7 +3,7 @@
 //! The plain reading removes comments and cuts the text at every `;`. It knows nothing of
 //! functions or operands, and relies on the way that compilers lay out their lines.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::LazyLock;
 
 use anyhow::{Context, Result, ensure};
@@ -13,16 +13,13 @@ use isascope_ptx::Module;
 use rayon::prelude::*;
 use regex::bytes::Regex;
 
-use crate::corpus::Package;
+use crate::corpus::{Inputs, Package};
 use crate::kernels;
 
 #[derive(clap::Args, Default)]
 pub struct Options {
-    /// Files with PTX. Give only your own and open-source projects'
-    pub files: Vec<PathBuf>,
-    /// Add the libraries of a package
-    #[arg(long, value_enum, value_delimiter = ',')]
-    pub package: Vec<Package>,
+    #[command(flatten)]
+    pub inputs: Inputs,
     /// Add our own Triton kernels
     #[arg(long)]
     pub triton_kernels: bool,
@@ -32,15 +29,13 @@ pub struct Options {
 type Counts = [usize; 4];
 
 impl Options {
-    pub fn run(mut self) -> Result<()> {
-        for package in self.package {
-            self.files.extend(package.libraries()?);
-        }
-        self.files.extend(self.triton_kernels.then(kernels::triton).transpose()?);
+    pub fn run(self) -> Result<()> {
+        let mut files = self.inputs.paths(Package::libraries)?;
+        files.extend(self.triton_kernels.then(kernels::triton).transpose()?);
         println!("| File | Modules | Functions | Instructions, all equal | Unknown opcodes |");
         println!("|---|--:|--:|--:|--:|");
         let mut instructions = 0;
-        for file in &self.files {
+        for file in &files {
             let counts = check_file(file)?;
             let name = file.file_name().unwrap_or_default().display();
             println!("| {name} | {} |", counts.map(|count| count.to_string()).join(" | "));

@@ -3,7 +3,7 @@
 use super::Assembler;
 use crate::error::{Step, printable, quoted};
 use crate::text::cursor::Cursor;
-use crate::{Loc, limits};
+use crate::{Loc, SourceFile, limits};
 
 /// The directives that change nothing that is kept.
 const IGNORED: &[&str] = &[
@@ -91,24 +91,19 @@ impl Assembler<'_> {
     fn locate(&mut self, mut cursor: Cursor) -> Step {
         let mut number = || cursor.word().parse::<u32>().ok();
         let file = number().ok_or("expected the number of a file")?;
-        let line = number().unwrap_or(0);
-        self.loc = Some(Loc { file, line, column: number().unwrap_or(0) });
+        let (line, column) = (number().unwrap_or(0), number().unwrap_or(0));
+        let (comment, written_at) = (self.stream.comment(), self.stream.top_line());
+        self.loc = Some(Loc { file, line, column, comment, written_at }.into());
         Ok(())
     }
 
     fn declare_file(&mut self, mut cursor: Cursor) -> Step {
         let Ok(number) = cursor.word().parse() else { return Ok(()) };
-        let mut path = cursor.string()?;
-        if cursor.peek() == Some(b'"') {
-            let name = cursor.string()?;
-            let is_absolute = name.starts_with(['/', '\\']) || name.get(1..2) == Some(":");
-            path = if is_absolute || path.is_empty() {
-                name
-            } else {
-                format!("{}/{name}", path.trim_end_matches('/'))
-            };
-        }
-        self.assembly.source_files.push((number, path));
+        let (folder, name) = match (cursor.string()?, cursor.peek()) {
+            (folder, Some(b'"')) => (folder, cursor.string()?),
+            (name, _) => (String::new(), name),
+        };
+        self.assembly.source_files.push(SourceFile { number, folder, name });
         Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! Kernel descriptors, old and new, and metadata.
 
-use super::Assembler;
+use super::{Assembler, allocation, inputs};
 use crate::error::Step;
 use crate::text::cursor::Cursor;
 use crate::{ItemKind, Number, Place, Resources, metadata};
@@ -16,8 +16,17 @@ const READ: &[&str] = &[
     ".amdhsa_next_free_sgpr",
     ".amdhsa_next_free_vgpr",
     ".amdhsa_private_segment_fixed_size",
+    ".amdhsa_reserve_flat_scratch",
+    ".amdhsa_reserve_vcc",
+    ".amdhsa_reserve_xnack_mask",
     ".amdhsa_uses_dynamic_stack",
     ".amdhsa_wavefront_size32",
+    ".amdhsa_workgroup_processor_mode",
+    "compute_pgm_rsrc1_sgprs",
+    "compute_pgm_rsrc1_vgprs",
+    "enable_wgp_mode",
+    "granulated_wavefront_sgpr_count",
+    "granulated_workitem_vgpr_count",
     "is_dynamic_callstack",
     "kernarg_segment_byte_size",
     "wavefront_sgpr_count",
@@ -65,7 +74,8 @@ impl Assembler<'_> {
             self.stream.place = line.place;
             let mut cursor = Cursor::new(&line.text);
             let name = cursor.word();
-            let Some(&name) = READ.iter().find(|read| **read == name) else { continue };
+            let mut read = READ.iter().copied().chain(inputs::fields());
+            let Some(name) = read.find(|read| *read == name) else { continue };
             cursor.eat("=");
             fields.push(Field {
                 name,
@@ -117,6 +127,9 @@ impl Assembler<'_> {
         }
         let get =
             |name: &str| values.iter().rfind(|(key, _)| *key == name).map(|(_, value)| *value);
+        resources.inputs = inputs::read(get);
+        resources.allocation =
+            self.symbols.target().and_then(|target| allocation::read(get, target));
         let vgprs = get(".amdhsa_next_free_vgpr");
         let agprs =
             vgprs.zip(get(".amdhsa_accum_offset")).map(|(all, first)| all.saturating_sub(first));

@@ -1,16 +1,19 @@
 //! Runs a text, statement by statement.
 
+mod allocation;
 mod conditionals;
 mod data;
 mod directives;
 mod expansion;
 mod fixups;
 mod functions;
+mod inputs;
 mod kernels;
 mod sections;
 mod waves;
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -62,7 +65,7 @@ struct Assembler<'a> {
     declarations: FxHashMap<String, functions::Declaration>,
     metadata: Vec<crate::metadata::Kernel>,
     waves: Waves,
-    loc: Option<Loc>,
+    loc: Option<Arc<Loc>>,
     encoded: Output,
     assembly: Assembly,
 }

@@ -135,7 +135,7 @@ impl Assembler<'_> {
             line,
             place,
             comment,
-            loc: self.loc,
+            loc: self.loc.clone(),
         });
         Ok(())
     }

@@ -116,13 +116,9 @@ impl Builtin {
                 align(vgprs, 4)?.wrapping_add(agprs)
             }
             (Self::TotalNumVgprs, &[agprs, vgprs]) => agprs.max(vgprs),
-            (Self::ExtraSgprs, &[vcc, flat_scratch, xnack]) => match target()?.version {
-                [9, 4..=15, _] => 6,
-                [8 | 9, ..] if flat_scratch != 0 => 6,
-                [8 | 9, ..] if xnack != 0 => 4,
-                [..8, _, _] if flat_scratch != 0 => 4,
-                _ => 2 * i64::from(vcc != 0),
-            },
+            (Self::ExtraSgprs, &[vcc, flat_scratch, xnack]) => {
+                target()?.reserved_sgprs(vcc != 0, flat_scratch != 0, xnack != 0).into()
+            }
             (Self::Occupancy, &[most, granule, file_size, generation, mut waves, sgprs, vgprs]) => {
                 if sgprs != 0 {
                     waves = waves.min(waves_by_sgprs(sgprs, generation).unwrap_or(most));

@@ -1,7 +1,7 @@
 //! What a source text declares, as the model's kernels.
 
 use isascope_amdgpu_source as source;
-use isascope_model::{Argument, Kernel, Kind};
+use isascope_model::{Argument, Descriptor, Gfx, Kernel, Kind};
 
 /// A kernel with the same facts as that of the assembled code object.
 pub(super) fn describe(function: &source::Function, section: &source::Section) -> Kernel {
@@ -35,11 +35,37 @@ pub(super) fn describe(function: &source::Function, section: &source::Section) -
     kernel.max_threads = count(declared.max_flat_workgroup_size).filter(|&threads| threads > 0);
     kernel.wave_size =
         function.wave_size.filter(|size| matches!(size, 32 | 64)).map(|size| size as u8);
-    // Only the metadata has arguments, and it must give the most threads.
-    let has_metadata = !declared.arguments.is_empty() || declared.max_flat_workgroup_size.is_some();
     kernel.arguments =
-        has_metadata.then(|| declared.arguments.iter().filter_map(visible).collect());
+        has_metadata(declared).then(|| declared.arguments.iter().filter_map(visible).collect());
     kernel
+}
+
+/// Only the metadata has arguments, and it must give the most threads.
+fn has_metadata(declared: &source::Resources) -> bool {
+    !declared.arguments.is_empty() || declared.max_flat_workgroup_size.is_some()
+}
+
+/// The descriptor that an assembler would write.
+pub(super) fn descriptor(
+    declared: &source::Resources,
+    gfx: Gfx,
+    wave_size: u8,
+) -> Option<Descriptor> {
+    let (mut descriptor, is_wgp_mode) = match declared.allocation.filter(|_| gfx.is_known())? {
+        source::Allocation::Counted { vgprs, sgprs, accum_offset, is_wgp_mode } => {
+            let accum_offset = accum_offset.and_then(|offset| offset.try_into().ok());
+            (
+                Descriptor { accum_offset, ..Descriptor::new(gfx, wave_size, vgprs, sgprs) },
+                is_wgp_mode,
+            )
+        }
+        source::Allocation::Encoded { vgprs, sgprs, is_wgp_mode } => {
+            (Descriptor::from_fields(gfx, wave_size, vgprs, sgprs), is_wgp_mode)
+        }
+    };
+    descriptor.is_wgp_mode &= is_wgp_mode != Some(false);
+    descriptor.has_metadata = has_metadata(declared);
+    Some(descriptor)
 }
 
 /// An argument, unless it is one that the runtime passes.

@@ -4,6 +4,7 @@
 //! are. So a text and its object give the same offsets, text, reads and writes.
 
 mod kernels;
+mod locs;
 mod saved;
 mod source;
 mod target;
@@ -13,9 +14,11 @@ use std::sync::Arc;
 
 use isascope_amdgpu_decode::Table;
 use isascope_amdgpu_source::objdump;
-use isascope_model::{Effects, Gfx, Kernel, Listing};
+use isascope_model::{
+    Code, Effects, Gfx, Incidentals, Kernel, Listing, Marks, Referent, Resources, SourceMap,
+};
 
-use crate::{Error, Label, decode, effects};
+use crate::{Error, Label, decode, effects, incidentals, marks};
 
 /// What is known of a text besides its content.
 #[derive(Clone, Copy, Debug, Default)]
@@ -120,6 +123,33 @@ impl Function {
         match &self.body {
             Body::Source(body) => body.annotate(&self.name, listing),
             Body::Saved(saved) => saved::annotate(saved, listing),
+        }
+    }
+
+    /// Which source line each of its instructions came from. A saved listing has none.
+    pub fn source_map(&self) -> Result<SourceMap, Error> {
+        match &self.body {
+            Body::Source(body) => body.source_map(),
+            Body::Saved(_) => Ok(SourceMap::default()),
+        }
+    }
+
+    /// The idioms of its annotated code.
+    pub fn marks(&self, code: &Code, resources: &Resources) -> Marks {
+        marks::build(code, resources, &|offset| self.name_at(offset))
+    }
+
+    /// What is incidental in that code.
+    pub fn incidentals(&self, code: &Code) -> Incidentals {
+        incidentals::find(code, &|offset| {
+            Some(Referent::in_symbol(&self.name_at(offset)?, 0, None))
+        })
+    }
+
+    fn name_at(&self, offset: i64) -> Option<String> {
+        match &self.body {
+            Body::Source(body) => body.name_of(offset)?.exact(),
+            Body::Saved(_) => None,
         }
     }
 

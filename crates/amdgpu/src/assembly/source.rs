@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use isascope_amdgpu_decode::Table;
 use isascope_amdgpu_source::{self as source, Item, ItemKind, Relocation, Section};
-use isascope_model::{Instruction, Kernel, Listing, Note, NoteKind};
+use isascope_model::{Instruction, Kernel, Listing, Note, NoteKind, SourceMap, Supplied};
 
 use super::target::{self, Assembled};
-use super::{Assembly, Function, Remark, Settings, kernels, write_printable};
+use super::{Assembly, Function, Remark, Settings, kernels, locs, write_printable};
 use crate::decode::{self, Code, Outside};
 use crate::{Error, Label, labels, lexer};
 
@@ -28,6 +28,7 @@ pub(super) struct Body {
     code: Range<u32>,
     /// The labels that start functions, which are no operands.
     function_names: Arc<[String]>,
+    source_files: Arc<locs::Files>,
 }
 
 pub(super) fn open(text: &[u8], settings: &Settings) -> Result<(Assembly, Vec<Kernel>), Error> {
@@ -47,6 +48,7 @@ pub(super) fn open(text: &[u8], settings: &Settings) -> Result<(Assembly, Vec<Ke
     let mut names = Vec::from_iter(output.functions.iter().filter_map(|each| each.name.clone()));
     names.sort_unstable();
     let function_names = Arc::from(names);
+    let source_files = Arc::new(locs::Files::new(&output.source_files));
 
     let start_of = |function: &source::Function| {
         let before =
@@ -66,6 +68,11 @@ pub(super) fn open(text: &[u8], settings: &Settings) -> Result<(Assembly, Vec<Ke
             true => function.resources.wavefront_size.and(kernel.wave_size),
             false => gfx.fixed_wave_size().or(kernel.wave_size),
         };
+        let wave_size = kernel.wave_size.filter(|_| !is_guess);
+        kernel.descriptor =
+            wave_size.and_then(|size| kernels::descriptor(&function.resources, gfx, size));
+        kernel.supplied = (function.resources.inputs.filter(|_| !is_guess))
+            .map(|inputs| Supplied::new(gfx, inputs.sgprs, inputs.has_scratch, inputs.dimensions));
         functions.push(Function {
             name: kernel.name.clone(),
             address: start.into(),
@@ -76,6 +83,7 @@ pub(super) fn open(text: &[u8], settings: &Settings) -> Result<(Assembly, Vec<Ke
                 padded: start..end,
                 code: function.bytes.clone(),
                 function_names: Arc::clone(&function_names),
+                source_files: Arc::clone(&source_files),
             }),
         });
     }
@@ -156,7 +164,7 @@ impl Body {
             .collect()
     }
 
-    fn name_of(&self, offset: i64) -> Option<Outside<'_>> {
+    pub(super) fn name_of(&self, offset: i64) -> Option<Outside<'_>> {
         let offset = u32::try_from(i64::from(self.padded.start) + offset).ok()?;
         let mut places =
             self.labels(0..offset.checked_add(1)?).chunk_by(|a, b| a.offset == b.offset);
@@ -205,6 +213,12 @@ impl Body {
         listing.annotate(Vec::new(), decoded.notes().to_vec());
         listing.set_padding(decoded.instructions().len() - decoded.code().len());
         listing
+    }
+
+    pub(super) fn source_map(&self) -> Result<SourceMap, Error> {
+        let index = |offset| self.section.items.partition_point(|item| item.offset < offset);
+        let items = &self.section.items[index(self.code.start)..index(self.code.end)];
+        self.source_files.source_map(items, self.padded.start)
     }
 
     pub(super) fn annotate(&self, name: &str, listing: &mut Listing) {

@@ -1,5 +1,7 @@
 //! What the hardware is told about a kernel: its descriptor, or version 2's `amd_kernel_code_t`.
 
+use isascope_model::{Descriptor, Gfx, Supplied};
+
 use super::elf::array_at;
 use super::facts::Facts;
 
@@ -17,6 +19,38 @@ fn u32_at(bytes: &[u8], offset: usize) -> Option<u64> {
     array_at(bytes, offset).map(|field| u32::from_le_bytes(field).into())
 }
 
+/// The words that the hardware's registers of these names are set to.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Settings {
+    rsrc1: u64,
+    rsrc2: u64,
+    rsrc3: Option<u64>,
+}
+
+impl Settings {
+    fn read(bytes: &[u8], rsrc3: Option<u64>) -> Self {
+        Self { rsrc1: u32_at(bytes, 48).unwrap_or(0), rsrc2: u32_at(bytes, 52).unwrap_or(0), rsrc3 }
+    }
+
+    /// Not read from version 2's header, as its text is not either.
+    pub(super) fn supplied(self, gfx: Gfx) -> Option<Supplied> {
+        let user_bits = if gfx.processor().starts_with("gfx125") { 63 } else { 31 };
+        let sgprs = (self.rsrc2 >> 1 & user_bits) + u64::from((self.rsrc2 >> 7 & 15).count_ones());
+        self.rsrc3
+            .map(|_| Supplied::new(gfx, sgprs, self.rsrc2 & 1 == 1, (self.rsrc2 >> 11 & 3) + 1))
+    }
+
+    pub(super) fn decode(self, gfx: Gfx, wave_size: u8) -> Descriptor {
+        const WGP_MODE: u64 = 1 << 29;
+        let mut descriptor =
+            Descriptor::from_fields(gfx, wave_size, self.rsrc1 & 63, self.rsrc1 >> 6 & 15);
+        descriptor.is_wgp_mode &= self.rsrc1 & WGP_MODE != 0;
+        let rsrc3 = self.rsrc3.filter(|_| gfx.has_unified_registers());
+        descriptor.accum_offset = rsrc3.map(|word| (word as u32 % 64 + 1) * 4);
+        descriptor
+    }
+}
+
 /// A descriptor has no exact register counts: only the blocks that are allocated.
 pub(super) fn read(descriptor: &[u8; BYTES]) -> Facts {
     const WAVE32: u64 = 1 << 10;
@@ -27,6 +61,7 @@ pub(super) fn read(descriptor: &[u8; BYTES]) -> Facts {
         scratch_bytes: u32_at(descriptor, 4),
         wave_size: Some(if properties & WAVE32 != 0 { 32 } else { 64 }),
         has_dynamic_stack: properties & DYNAMIC_STACK != 0,
+        settings: Some(Settings::read(descriptor, u32_at(descriptor, 44))),
         ..Facts::default()
     }
 }
@@ -40,6 +75,7 @@ pub(super) fn read_header(header: &[u8; HEADER_BYTES]) -> Facts {
         sgprs: u16_at(header, 84),
         vgprs: u16_at(header, 86),
         wave_size: 1_u64.checked_shl(header[103].into()),
+        settings: Some(Settings::read(header, None)),
         ..Facts::default()
     }
 }

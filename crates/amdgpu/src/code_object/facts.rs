@@ -1,6 +1,6 @@
 //! Joins what symbols, descriptors and metadata say about each function.
 
-use isascope_model::{Arch, Argument, Gfx, Kernel, Kind};
+use isascope_model::{Arch, Argument, Descriptor, Gfx, Kernel, Kind};
 use rustc_hash::FxHashMap;
 
 use super::elf::Note;
@@ -26,6 +26,7 @@ pub(super) struct Facts {
     pub(super) max_threads: Option<u64>,
     pub(super) required_threads: Option<u64>,
     pub(super) arguments: Option<Vec<Argument>>,
+    pub(super) settings: Option<descriptor::Settings>,
 }
 
 /// A kernel for each function, whose header and wave size are filled in too.
@@ -53,8 +54,15 @@ pub(super) fn describe(
         let mut kernel = Kernel::new(function.name.clone(), Kind::Hsaco, Some(Arch::Gfx(gfx)));
         kernel.is_entry = (role != Role::Label).then(|| hardware.is_some() || declared.is_some());
         kernel.resources.code_bytes = Some((function.code.len() - function.header_bytes) as u64);
-        fill(&mut kernel, declared.take().unwrap_or_default(), &hardware.unwrap_or_default());
+        let (has_metadata, hardware) = (declared.is_some(), hardware.unwrap_or_default());
+        fill(&mut kernel, declared.take().unwrap_or_default(), &hardware);
         kernel.wave_size = gfx.fixed_wave_size().or(kernel.wave_size);
+        if let (Some(settings), Some(size), true) =
+            (hardware.settings, kernel.wave_size, gfx.is_known())
+        {
+            kernel.descriptor = Some(Descriptor { has_metadata, ..settings.decode(gfx, size) });
+            kernel.supplied = settings.supplied(gfx);
+        }
         kernels.push(kernel);
     }
     // A function runs with the wave size of the kernels that call it.

@@ -1,10 +1,10 @@
 //! The instructions of a code object's functions.
 
-use isascope_model::{Effects, Listing, Note, NoteKind};
+use isascope_model::{Effects, Incidentals, Listing, Marks, Note, NoteKind, Referent, Resources};
 
-use super::{CodeObject, Function, Relocation};
+use super::{AddressMap, CodeObject, Function, Relocation};
 use crate::decode::{self, Code, Outside};
-use crate::{Error, effects, labels};
+use crate::{Error, effects, incidentals, labels, marks};
 
 impl CodeObject {
     /// A function's instructions, and how many of them are unknown.
@@ -29,6 +29,41 @@ impl CodeObject {
     /// What the instructions of that listing do.
     pub fn effects(&self, function: &Function, listing: &Listing) -> Effects {
         effects::build(listing, decode::table(self.gfx, function.wave_size).ok())
+    }
+
+    /// The idioms of a function's annotated code.
+    pub fn marks(
+        &self,
+        image: &[u8],
+        function: &Function,
+        code: &isascope_model::Code,
+        resources: &Resources,
+    ) -> Marks {
+        let name_at = |offset| {
+            self.name_of(image, function, function.address.checked_add_signed(offset)?)?.exact()
+        };
+        marks::build(code, resources, &name_at)
+    }
+
+    /// What is incidental in that code. `reads_data` asks for what its variables hold.
+    pub fn incidentals(
+        &self,
+        image: &[u8],
+        function: &Function,
+        code: &isascope_model::Code,
+        reads_data: bool,
+    ) -> Incidentals {
+        incidentals::find(code, &|offset| {
+            let address = function.address.checked_add_signed(offset)?;
+            if self.is_relocatable {
+                return self
+                    .name_of(image, function, address)?
+                    .exact()
+                    .map(|name| Referent::in_symbol(&name, 0, None));
+            }
+            let map = self.addresses.get_or_init(|| AddressMap::read(image).ok());
+            map.as_ref()?.name(image, address, reads_data)
+        })
     }
 
     /// Adds labels, and notes of what the linker will put in.

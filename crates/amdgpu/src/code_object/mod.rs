@@ -6,6 +6,7 @@
 mod descriptor;
 mod elf;
 mod facts;
+mod linked;
 mod listing;
 mod metadata;
 mod metadata_v2;
@@ -15,10 +16,13 @@ mod target;
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::OnceLock;
 
-use isascope_model::{Gfx, Kernel};
+use isascope_lines::{Code, Lines};
+use isascope_model::{Gfx, Kernel, SourceMap};
 
 use self::elf::Elf;
+use self::linked::AddressMap;
 use self::symbols::{Role, Symbol};
 use crate::Error;
 
@@ -35,6 +39,9 @@ pub struct CodeObject {
     pub functions: Vec<Function>,
     /// The symbols of executable sections, by section, address and name.
     symbols: Vec<Symbol>,
+    lines: Lines,
+    /// `None` inside if it cannot be read.
+    addresses: OnceLock<Option<AddressMap>>,
 }
 
 /// A kernel, a device function, or code that comes before any function's symbol.
@@ -97,7 +104,8 @@ impl CodeObject {
             symbols::functions(&elf, &symbols)?.into_iter().unzip();
         let kernels = facts::describe(image, gfx, &mut functions, &roles, &descriptors, &notes)?;
         let (version, is_relocatable) = (elf.version(), elf.is_relocatable());
-        Ok((Self { gfx, version, is_relocatable, functions, symbols }, kernels))
+        let (lines, addresses) = (Lines::default(), OnceLock::new());
+        Ok((Self { gfx, version, is_relocatable, functions, symbols, lines, addresses }, kernels))
     }
 
     /// Keeps the functions whose flag is set.
@@ -121,6 +129,13 @@ impl CodeObject {
             is_data: place.iter().all(|symbol| symbol.role == Role::Data),
         });
         labels.collect()
+    }
+
+    /// Which source line each of a function's instructions came from.
+    pub fn source_map(&self, image: &[u8], function: &Function) -> Result<SourceMap, Error> {
+        let addresses = function.address..function.address + function.padded.len() as u64;
+        let code = Code { section: function.section_index, addresses, inner_functions: &[] };
+        Ok(self.lines.source_map(image, &code)?)
     }
 
     /// The relocations in a function and its padding, by offset.

@@ -14,7 +14,7 @@ use std::time::Duration;
 
 use isascope_drawing::Page;
 
-use crate::Graph;
+use crate::{Change, Graph};
 
 /// Fewer rounds of each of `dot`'s searches, and straight edges.
 const CHEAP_SETTINGS: [(&str, &str); 4] =
@@ -45,7 +45,7 @@ pub struct Engine {
     /// The program, which must do what `dot -Tjson` does.
     pub program: OsString,
     /// Its arguments.
-    pub arguments: Vec<String>,
+    pub arguments: Vec<OsString>,
     /// How long it may take. After that it gets as long again, with cheaper settings.
     pub time_limit: Duration,
 }
@@ -62,12 +62,25 @@ pub struct Drawing {
 impl Engine {
     /// Graphviz's `dot`, from the search path.
     pub fn installed_dot(time_limit: Duration) -> Self {
-        Self { program: "dot".into(), arguments: vec!["-Tjson".to_owned()], time_limit }
+        Self { program: "dot".into(), arguments: vec!["-Tjson".into()], time_limit }
     }
 
     /// Draws a graph, [decorated](Graph::decorated). No file that the graph names is read.
     pub fn draw(&self, graph: Graph<'_>) -> Result<Drawing, DrawError> {
         let changes = legend::entries(&graph);
+        self.draw_with(graph, changes)
+    }
+
+    /// The same for a place that has a legend of its own.
+    pub fn draw_without_legend(&self, graph: Graph<'_>) -> Result<Drawing, DrawError> {
+        self.draw_with(graph, Vec::new())
+    }
+
+    fn draw_with(
+        &self,
+        graph: Graph<'_>,
+        changes: Vec<(Change, String)>,
+    ) -> Result<Drawing, DrawError> {
         let mut graph = graph.decorated();
         let mut warnings = Vec::new();
         if restrict::restrict(&mut graph) {
@@ -116,4 +129,21 @@ pub fn lay_out(dot: &str) -> Result<(String, Vec<String>), String> {
         return Err(warnings.join(" "));
     }
     Ok((rendered.into_output(), warnings))
+}
+
+/// Draws a graph of our own making in this process, which saves starting another. There is no time
+/// limit, so it is for some dozens of nodes.
+#[cfg(feature = "layout")]
+pub fn draw_small(mut graph: Graph<'_>) -> Result<Page, DrawError> {
+    const MAX_EDGES: usize = 1000;
+    if graph.edges().len() > MAX_EDGES {
+        return Err(DrawError::Failed(format!("it has over {MAX_EDGES} edges")));
+    } else if graph.edges().len() > MAX_EDGES / 5 {
+        CHEAP_SETTINGS.into_iter().for_each(|(name, value)| _ = graph.attributes.set(name, value));
+    }
+    let dot = graph.to_dot();
+    let laid_out =
+        std::panic::catch_unwind(|| lay_out(&dot)).unwrap_or_else(|_| Err("it gave up".to_owned()));
+    let (json, _) = laid_out.map_err(DrawError::Failed)?;
+    operations::page(&json, 0.0).map_err(|error| DrawError::Failed(error.to_string()))
 }

@@ -1,9 +1,12 @@
 //! Units of parallel work: runs of kernels from one module.
 
 use std::ops::Range;
+use std::path::Path;
 use std::sync::Arc;
 
+use super::shared::Shared;
 use crate::Error;
+use crate::catalog::Entry;
 use crate::id::Ids;
 use crate::module::Module;
 
@@ -25,6 +28,10 @@ impl Batch {
         self.ids.get(kernel - self.kernels.start).map_or("", String::as_str)
     }
 
+    pub(super) fn file(&self) -> &Path {
+        self.module.object.origin.file()
+    }
+
     pub(super) fn code_bytes(&self) -> u64 {
         self.kernels.clone().map(|index| code_bytes(&self.module, index)).sum()
     }
@@ -36,8 +43,32 @@ fn code_bytes(module: &Module, index: usize) -> u64 {
     module.kernels[index].resources.code_bytes.map_or(BATCH_BYTES, |bytes| bytes * weight)
 }
 
+/// The batches of the kernels that a caller has opened already, or else of `modules`.
+pub(super) fn all<'run>(
+    shared: &Shared,
+    modules: impl Iterator<Item = Result<Arc<Module>, Error>> + 'run,
+    with_ids: bool,
+) -> Box<dyn Iterator<Item = Result<Batch, Error>> + 'run> {
+    match shared.opened(0) {
+        Some(entries) => {
+            Box::new((0..entries.len()).map(move |at| of_entry(&entries[at], entries.len() == 1)))
+        }
+        None => Box::new(split(modules, with_ids)),
+    }
+}
+
+/// What is not machine code or PTX is passed over, unless it is all that was asked about.
+fn of_entry(entry: &Entry, is_alone: bool) -> Result<Batch, Error> {
+    let module = entry.module()?;
+    let count = match module.opacity() {
+        Some(error) if is_alone => return Err(error),
+        opacity => usize::from(opacity.is_none()),
+    };
+    Ok(Batch { module, kernels: entry.index..entry.index + count, ids: vec![entry.id.clone()] })
+}
+
 /// Cuts each module into batches. One without kernels still gives a batch.
-pub(super) fn split(
+fn split(
     modules: impl Iterator<Item = Result<Arc<Module>, Error>>,
     with_ids: bool,
 ) -> impl Iterator<Item = Result<Batch, Error>> {

@@ -1,14 +1,40 @@
 //! Errors, warnings and notes on standard error, and the exit status that follows from them.
 
 use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use isascope_views::{Paint, Tone};
+use isascope_guard::Verdict;
+use isascope_views::{Paint, Tone, counted};
 
+use super::progress::{Progress, StatusLine};
 use super::shared::Shared;
 use crate::{Error, Origin};
 
+/// A check failed, or builds differ.
+const EXIT_FAILED: u8 = 1;
+
 /// Bad usage, bad input, or an input that was only partly read.
 pub(super) const EXIT_ERROR: u8 = 2;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Level {
+    Error,
+    Warning,
+    Note,
+}
+
+/// An error or a warning, for a caller that shows them in its own way.
+pub struct Message {
+    /// False for a warning.
+    pub is_error: bool,
+    /// What is wrong.
+    pub text: String,
+    /// Where.
+    pub origin: Option<Origin>,
+    /// What the user can do about it.
+    pub help: Option<String>,
+}
 
 pub(super) struct Diagnostics {
     paint: Paint,
@@ -16,11 +42,56 @@ pub(super) struct Diagnostics {
     pub(super) errors: Vec<(Option<Origin>, String)>,
     /// Messages wait here while a pager has the screen.
     held: Option<Vec<u8>>,
+    /// How a check came out. An error outweighs it.
+    pub(super) verdict: Verdict,
+    /// Set if nothing is to be printed.
+    recorded: Option<Vec<Message>>,
+    progress: Arc<Progress>,
+    /// The file that was last counted.
+    file: PathBuf,
+    status: Option<StatusLine>,
 }
 
 impl Diagnostics {
     pub(super) fn new(paint: Paint) -> Self {
-        Self { paint, errors: Vec::new(), held: None }
+        Self {
+            paint,
+            errors: Vec::new(),
+            held: None,
+            verdict: Verdict::Passed,
+            recorded: None,
+            progress: Arc::default(),
+            file: PathBuf::new(),
+            status: None,
+        }
+    }
+
+    /// Keeps errors and warnings for [`Self::into_messages`], and prints nothing.
+    pub(super) fn recording(progress: Arc<Progress>) -> Self {
+        Self { recorded: Some(Vec::new()), progress, ..Self::new(Paint { colour: false }) }
+    }
+
+    pub(super) fn is_recording(&self) -> bool {
+        self.recorded.is_some()
+    }
+
+    /// From now on a terminal shows what [`Self::advance`] counts.
+    pub(super) fn show_progress(&mut self) {
+        self.status = StatusLine::new().filter(|_| !self.is_recording());
+    }
+
+    /// Counts some kernels of a file as done. Fails if the work has been cancelled.
+    pub(super) fn advance(&mut self, file: &Path, kernels: usize) -> io::Result<()> {
+        let is_new = self.file.as_os_str() != file;
+        if is_new {
+            file.clone_into(&mut self.file);
+        }
+        self.progress.add(usize::from(is_new), kernels);
+        if let Some(line) = &mut self.status {
+            let (files, kernels) = self.progress.counts();
+            line.show(|| format!("{} in {}", counted(kernels, "kernel"), counted(files, "file")));
+        }
+        self.progress.go_on()
     }
 
     pub(super) fn hold_until_finish(&mut self) {
@@ -32,18 +103,16 @@ impl Diagnostics {
     }
 
     pub(super) fn error(&mut self, message: &str, origin: Option<&Origin>, help: Option<&str>) {
-        let details =
-            [origin.map(|origin| format!("in {origin}")), help.map(|help| format!("help: {help}"))];
-        self.print(Tone::Alarm, "error", message, details.iter().flatten());
+        self.tell(Level::Error, message, origin, help);
         self.errors.push((origin.cloned(), message.to_owned()));
     }
 
     pub(super) fn warning(&mut self, message: &str) {
-        self.print(Tone::Label, "warning", message, [].iter());
+        self.tell(Level::Warning, message, None, None);
     }
 
     pub(super) fn note(&mut self, message: &str) {
-        self.print(Tone::Strong, "note", message, [].iter());
+        self.tell(Level::Note, message, None, None);
     }
 
     /// Explains why there is nothing to show, unless an error already has.
@@ -58,17 +127,27 @@ impl Diagnostics {
         }
     }
 
-    fn print<'a>(
-        &mut self,
-        tone: Tone,
-        level: &str,
-        message: &str,
-        details: impl Iterator<Item = &'a String>,
-    ) {
+    fn tell(&mut self, level: Level, message: &str, origin: Option<&Origin>, help: Option<&str>) {
+        if let Some(recorded) = &mut self.recorded {
+            return recorded.extend((level != Level::Note).then(|| Message {
+                is_error: level == Level::Error,
+                text: message.to_owned(),
+                origin: origin.cloned(),
+                help: help.map(str::to_owned),
+            }));
+        }
+        self.status.iter_mut().for_each(StatusLine::wipe);
+        let (tone, level) = match level {
+            Level::Error => (Tone::Alarm, "error"),
+            Level::Warning => (Tone::Label, "warning"),
+            Level::Note => (Tone::Strong, "note"),
+        };
+        let details =
+            [origin.map(|origin| format!("in {origin}")), help.map(|help| format!("help: {help}"))];
         let mut text = Vec::new();
         self.paint.text(&mut text, tone, level);
         self.paint.text(&mut text, Tone::Plain, &format!(": {message}"));
-        for detail in details {
+        for detail in details.iter().flatten() {
             text.extend_from_slice(b"\n  ");
             self.paint.text(&mut text, Tone::Plain, detail);
         }
@@ -77,6 +156,14 @@ impl Diagnostics {
             Some(held) => held.append(&mut text),
             None => drop(io::stderr().write_all(&text)),
         }
+    }
+
+    /// What was recorded, with the error that ended the subcommand.
+    pub(super) fn into_messages(mut self, result: anyhow::Result<()>) -> Vec<Message> {
+        if let Err(error) = result {
+            self.error(&format!("{error:#}"), None, None);
+        }
+        self.recorded.unwrap_or_default()
     }
 
     /// Reports how the subcommand ended, and returns the exit status. A closed pipe is no error.
@@ -91,6 +178,10 @@ impl Diagnostics {
         {
             self.error(&format!("{error:#}"), None, None);
         }
-        if self.errors.is_empty() { 0 } else { EXIT_ERROR }
+        match self.verdict {
+            Verdict::Passed if self.errors.is_empty() => 0,
+            Verdict::Failed if self.errors.is_empty() => EXIT_FAILED,
+            _ => EXIT_ERROR,
+        }
     }
 }

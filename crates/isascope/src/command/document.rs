@@ -1,17 +1,19 @@
 //! The frame around a run's items: JSON's brackets or CSV's heading, written only with content.
 
-use anyhow::Result;
-use isascope_views::json;
+use anyhow::{Result, ensure};
+use isascope_views::{json, parquet};
 
 use super::diagnostics::Diagnostics;
 use super::output::Output;
-use super::shared::Format;
+use super::shared::{Format, Shared};
 
 pub(super) struct Document {
     output: Output,
     format: Format,
     /// What precedes the first item, and how many of that item's bytes to leave out.
     start: Option<(String, usize)>,
+    /// Set if the rows of CSV become Parquet.
+    parquet: Option<parquet::Writer>,
 }
 
 impl Document {
@@ -22,7 +24,14 @@ impl Document {
             Format::Json => json::start(list),
             Format::Csv => (csv_heading.to_owned(), 0),
         };
-        Self { output, format, start: Some(start) }
+        Self { output, format, start: Some(start), parquet: None }
+    }
+
+    /// Takes the rows of CSV that has this heading, and writes them as Parquet.
+    pub(super) fn parquet(output: Output, shared: &Shared, csv_heading: &str) -> Result<Self> {
+        ensure!(!shared.writes_to_terminal(), "Parquet is not for a terminal; name a file with -o");
+        let parquet = Some(parquet::Writer::new(csv_heading)?);
+        Ok(Self { parquet, ..Self::new(output, Format::Csv, "", "") })
     }
 
     /// Writes any number of rendered items.
@@ -31,19 +40,25 @@ impl Document {
             self.output.write(start.as_bytes())?;
             items = &items[skipped..];
         }
-        self.output.write(items)
+        match &mut self.parquet {
+            Some(parquet) if !items.is_empty() => self.output.write(&parquet.write(items)?),
+            _ => self.output.write(items),
+        }
     }
 
-    /// Closes the document. A run that has nothing but errors writes nothing.
+    /// Closes the document. A run that has nothing but errors writes nothing, unless it has a caller.
     pub(super) fn finish(mut self, diagnostics: &Diagnostics) -> Result<()> {
         if let Some((start, _)) = self.start {
-            if !diagnostics.errors.is_empty() {
+            if !diagnostics.errors.is_empty() && !diagnostics.is_recording() {
                 return Ok(());
             }
             self.output.write(start.as_bytes())?;
         }
         if self.format == Format::Json {
             self.output.write(json::end(&diagnostics.errors).as_bytes())?;
+        }
+        if let Some(parquet) = self.parquet {
+            self.output.write(&parquet.finish()?)?;
         }
         self.output.finish()
     }

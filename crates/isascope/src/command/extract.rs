@@ -10,16 +10,24 @@ use isascope_views::{Paint, SavedFile, Tone, csv, json};
 
 use super::diagnostics::Diagnostics;
 use super::document::Document;
+use super::draft::Draft;
 use super::output::Output;
 use super::shared::{Format, Inputs, Shared};
-use super::staged::temporary_beside;
 use crate::Kind;
 use crate::module::{Module, Unpack};
 
 /// Leaves room for the number, the architecture and the kind in a name of 255 bytes.
 const MAX_STEM_LEN: usize = 160;
 
+const EXAMPLES: &str = "\
+Formats: text, json, csv
+
+Examples:
+  isascope extract libkernels.so -o cubins         every code object, unpacked
+  isascope extract pkg.whl --kind ptx -o sources   only the PTX";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub(super) struct Options {
     #[command(flatten)]
     inputs: Inputs,
@@ -90,10 +98,9 @@ impl Options {
 
 fn save(path: &Path, bytes: &[u8]) -> Result<()> {
     path.parent().map(fs::create_dir_all).transpose()?;
-    let mut file = temporary_beside(path)?;
-    file.write_all(bytes)?;
-    file.persist(path).map_err(|failure| failure.error)?;
-    Ok(())
+    let mut draft = Draft::new(path.to_owned())?;
+    draft.file.write_all(bytes)?;
+    Ok(draft.complete()?.put_in_place()?)
 }
 
 fn describe(out: &mut Vec<u8>, format: Format, path: &Path, module: &Module) {

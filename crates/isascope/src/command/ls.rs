@@ -2,17 +2,20 @@
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
+use std::iter::repeat;
 
 use anyhow::Result;
 use clap::ValueEnum;
+use isascope_analysis::occupancy::{Occupancy, occupancy};
 use isascope_model::{Kernel, Origin};
-use isascope_views::inventory::{self, Layout};
+use isascope_views::inventory::{self, Entry, Layout};
 use isascope_views::{Subject, csv, json};
 
 use super::diagnostics::Diagnostics;
 use super::document::Document;
+use super::launch::LaunchFlags;
 use super::output::Output;
-use super::shared::{Format, Inputs, Shared};
+use super::shared::{self, Inputs, Shared};
 use crate::Reader;
 use crate::demangle::demangle;
 use crate::id::Ids;
@@ -24,11 +27,20 @@ const MAX_UNFOLDED_ROWS: usize = 200;
 /// Names are demangled in runs of this many.
 const NAMES_PER_TASK: usize = 64;
 
+const EXAMPLES: &str = "\
+Formats: text, json, csv, parquet
+
+Examples:
+  isascope libkernels.so                         the kernels, folded by template if they are many
+  isascope ls ~/.triton/cache --sort registers   the hungriest first
+  isascope ls pkg.whl -o kernels.parquet         a row for each, as a data set";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub(super) struct Options {
     #[command(flatten)]
     inputs: Inputs,
-    /// Order the kernels; numbers come largest first
+    /// Order the kernels; numbers come largest first, and occupancy lowest first
     #[arg(long, value_enum, value_name = "KEY")]
     sort: Option<SortKey>,
     /// A row for every kernel, with its whole name
@@ -37,6 +49,17 @@ pub(super) struct Options {
     /// A row for every template [default: past 200 kernels, without -k or --sort]
     #[arg(long, conflicts_with_all = ["long", "sort"])]
     fold: bool,
+    #[command(flatten)]
+    launch: LaunchFlags,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+    Csv,
+    Parquet,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -51,62 +74,59 @@ enum SortKey {
     Stack,
     #[value(alias = "size", alias = "code_bytes")]
     Code,
+    Spills,
+    Occupancy,
     Origin,
 }
 
 impl Options {
     pub(super) fn run(self, shared: &Shared, diagnostics: &mut Diagnostics) -> Result<()> {
         let format: Format = shared.format()?.unwrap_or_default();
-        let output = Output::open(shared, &self.inputs.paths, diagnostics)?;
-        let mut document = Document::new(output, format, "kernels", csv::KERNELS);
-        let reader = shared.reader();
-        let keep_headers = move |mut module: Module| {
-            // Only JSON shows them, and in a large library they outweigh all else.
-            if format != Format::Json {
-                module.kernels.iter_mut().for_each(|kernel| kernel.arguments = None);
+        let mut document = self.document(shared, format, diagnostics)?;
+        let (reader, opened) = (shared.reader(), shared.opened(0));
+        let (modules, ids): (Vec<_>, Vec<_>);
+        let kernels: Vec<(&Origin, &Kernel, &str)> = match &opened {
+            Some(all) => all.iter().map(|it| (&*it.origin, &it.kernel, &*it.id)).collect(),
+            None => {
+                modules = self.headers(&reader, format, diagnostics);
+                let all = modules.iter().flat_map(|(origin, all)| repeat(origin).zip(all));
+                let mut namer = (format != Format::Text).then(Ids::default);
+                let id = |(_, kernel)| namer.as_mut().map(|it| it.next(kernel)).unwrap_or_default();
+                ids = all.clone().map(id).collect();
+                all.zip(&ids).map(|((origin, kernel), id)| (origin, kernel, id.as_str())).collect()
             }
-            (module.object.origin.clone(), std::mem::take(&mut module.kernels))
         };
-        let modules = reader.modules(self.inputs.walks(), Unpack::Everything, keep_headers);
-        let modules: Vec<(Origin, Vec<Kernel>)> = modules
-            .filter_map(|module| module.inspect_err(|error| diagnostics.unreadable(error)).ok())
-            .collect();
-        let kernels = || {
-            modules
-                .iter()
-                .flat_map(|(origin, kernels)| kernels.iter().map(move |kernel| (origin, kernel)))
-        };
-
-        let demangled = demangle_all(&reader, kernels().map(|(_, kernel)| kernel.name.as_str()));
-        let mut ids = Ids::default();
-        let needs_ids = format != Format::Text;
-        let ids: Vec<String> = kernels()
-            .map(|(_, kernel)| if needs_ids { ids.next(kernel) } else { String::new() })
-            .collect();
-        let mut subjects: Vec<Subject<'_>> = kernels()
-            .zip(&ids)
-            .map(|((origin, kernel), id)| Subject {
-                kernel,
-                id,
-                demangled: &demangled[kernel.name.as_str()],
-                origin,
+        let demangled = demangle_all(&reader, kernels.iter().map(|(_, it, _)| it.name.as_str()));
+        let given = self.launch.given();
+        let mut entries: Vec<Entry<'_>> = kernels
+            .into_iter()
+            .map(|(origin, kernel, id)| Entry {
+                subject: Subject {
+                    kernel,
+                    id,
+                    demangled: &demangled[kernel.name.as_str()],
+                    origin,
+                },
+                occupancy: occupancy(kernel, &given),
             })
             .collect();
         if let Some(key) = self.sort {
-            sort(&mut subjects, key);
+            sort(&mut entries, key);
         }
 
-        if subjects.is_empty() {
+        if entries.is_empty() {
             diagnostics.nothing_found(shared, "kernel");
         } else if format == Format::Text {
-            document.write(&self.table(shared, &subjects, !reader.filter.patterns.is_empty()))?;
+            document.write(&self.table(shared, &entries, !reader.filter.patterns.is_empty()))?;
         } else {
             let mut item = Vec::new();
-            for subject in &subjects {
+            for Entry { subject, occupancy } in &entries {
                 item.clear();
                 match format {
-                    Format::Csv => csv::write_kernel(&mut item, subject),
-                    _ => json::write_kernel(&mut item, subject, None),
+                    Format::Json => {
+                        json::write_kernel(&mut item, subject, occupancy.as_ref(), None)
+                    }
+                    _ => csv::write_kernel(&mut item, subject, occupancy.as_ref()),
                 }
                 document.write(&item)?;
             }
@@ -114,21 +134,65 @@ impl Options {
         document.finish(diagnostics)
     }
 
-    fn table(&self, shared: &Shared, subjects: &[Subject<'_>], has_pattern: bool) -> Vec<u8> {
+    fn document(
+        &self,
+        shared: &Shared,
+        format: Format,
+        diagnostics: &mut Diagnostics,
+    ) -> Result<Document> {
+        let output = Output::open(shared, &self.inputs.paths, diagnostics)?;
+        let frame = match format {
+            Format::Text => shared::Format::Text,
+            Format::Json => shared::Format::Json,
+            Format::Csv => shared::Format::Csv,
+            Format::Parquet => return Document::parquet(output, shared, csv::KERNELS),
+        };
+        Ok(Document::new(output, frame, "kernels", csv::KERNELS))
+    }
+
+    /// The kernels of each module, without its code.
+    fn headers(
+        &self,
+        reader: &Reader,
+        format: Format,
+        diagnostics: &mut Diagnostics,
+    ) -> Vec<(Origin, Vec<Kernel>)> {
+        let keep_headers = move |mut module: Module| {
+            // Only JSON shows them, and in a large library they outweigh all else.
+            if format != Format::Json {
+                module.kernels.iter_mut().for_each(|kernel| kernel.arguments = None);
+            }
+            (module.object.origin.clone(), std::mem::take(&mut module.kernels))
+        };
+        let mut headers = Vec::new();
+        for module in reader.modules(self.inputs.walks(), Unpack::Everything, keep_headers) {
+            let (origin, count) = match &module {
+                Ok((origin, kernels)) => (origin, kernels.len()),
+                Err(error) => (error.origin(), 0),
+            };
+            if diagnostics.advance(origin.file(), count).is_err() {
+                break;
+            }
+            headers.extend(module.map_err(|error| diagnostics.unreadable(&error)));
+        }
+        headers
+    }
+
+    fn table(&self, shared: &Shared, entries: &[Entry<'_>], has_pattern: bool) -> Vec<u8> {
         let layout = Layout { paint: shared.paint(), width: shared.width().filter(|_| !self.long) };
         let wants_kernels = self.long || self.sort.is_some() || has_pattern;
         let mut text = Vec::new();
-        if self.fold || (subjects.len() > MAX_UNFOLDED_ROWS && !wants_kernels) {
-            inventory::write_families(&mut text, subjects, layout);
+        if self.fold || (entries.len() > MAX_UNFOLDED_ROWS && !wants_kernels) {
+            inventory::write_families(&mut text, entries, layout);
         } else {
-            inventory::write_kernels(&mut text, subjects, layout);
+            inventory::write_kernels(&mut text, entries, layout);
         }
         text
     }
 }
 
 /// A library repeats each name for every architecture, so each is demangled only once.
-fn demangle_all<'name>(
+pub(super) fn demangle_all<'name>(
     reader: &Reader,
     names: impl Iterator<Item = &'name str>,
 ) -> HashMap<&'name str, String> {
@@ -146,9 +210,10 @@ fn demangle_all<'name>(
 }
 
 /// The sort is stable, and what is not known comes last.
-fn sort(subjects: &mut [Subject<'_>], key: SortKey) {
-    let mut largest_first =
-        |value: fn(&Kernel) -> Option<u64>| subjects.sort_by_key(|s| Reverse(value(s.kernel)));
+fn sort(entries: &mut [Entry<'_>], key: SortKey) {
+    let mut largest_first = |value: fn(&Kernel) -> Option<u64>| {
+        entries.sort_by_key(|e| Reverse(value(e.subject.kernel)))
+    };
     match key {
         SortKey::Registers => largest_first(|kernel| kernel.resources.registers.map(u64::from)),
         SortKey::Shared => largest_first(|kernel| {
@@ -157,10 +222,24 @@ fn sort(subjects: &mut [Subject<'_>], key: SortKey) {
         }),
         SortKey::Stack => largest_first(|kernel| kernel.resources.stack_bytes),
         SortKey::Code => largest_first(|kernel| kernel.resources.code_bytes),
-        SortKey::Name => {
-            subjects.sort_by_key(|s| s.demangled.strip_prefix("void ").unwrap_or(s.demangled))
+        SortKey::Spills => entries.sort_by_key(|e| {
+            let resources = e.subject.kernel.resources;
+            // A spilled VGPR counts as one store and one load.
+            let of_vgprs = resources.vgpr_spills.map(|count| 8 * u64::from(count));
+            let bytes = [resources.spill_store_bytes, resources.spill_load_bytes, of_vgprs];
+            let bytes: u64 = bytes.into_iter().flatten().sum();
+            Reverse((resources.spills, bytes, resources.sgpr_spills.unwrap_or(0)))
+        }),
+        SortKey::Occupancy => entries.sort_by_key(|e| {
+            let share = |each: &Occupancy| (each.waves << 16) / each.max_waves;
+            e.occupancy.as_ref().map_or(u32::MAX, share)
+        }),
+        SortKey::Name => entries.sort_by_key(|e| {
+            e.subject.demangled.strip_prefix("void ").unwrap_or(e.subject.demangled)
+        }),
+        SortKey::Arch => {
+            entries.sort_by_key(|e| (e.subject.kernel.arch.is_none(), e.subject.kernel.arch))
         }
-        SortKey::Arch => subjects.sort_by_key(|s| (s.kernel.arch.is_none(), s.kernel.arch)),
-        SortKey::Origin => subjects.sort_by_key(|s| s.origin.file()),
+        SortKey::Origin => entries.sort_by_key(|e| e.subject.origin.file()),
     }
 }

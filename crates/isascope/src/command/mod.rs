@@ -1,31 +1,47 @@
 //! The `isascope` program, with a file for each subcommand. Not part of the library's API.
 
 mod batch;
+pub mod caller;
+mod check;
 mod compat;
 mod diagnostics;
+mod diff;
 mod disasm;
 mod document;
+mod draft;
 mod embed;
+mod explain;
 mod extract;
 mod graph;
 mod heap;
 mod input;
+mod launch;
 mod live;
 mod ls;
+mod manual;
 mod output;
+mod progress;
 mod report;
 mod shared;
+mod size;
+mod source_text;
 mod staged;
 mod stats;
+mod survey;
 mod tally;
+mod waits;
 
 use std::ffi::OsString;
 use std::path::Path;
 
+use anyhow::Result;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{Parser, Subcommand};
 
 use self::diagnostics::Diagnostics;
+pub use self::diagnostics::Message;
+pub use self::graph::engine::set_launcher;
+pub use self::progress::Progress;
 use self::shared::Shared;
 
 const EXAMPLES: &str = "\
@@ -34,12 +50,19 @@ Examples:
   isascope ls ~/.triton/cache --sort registers    the hungriest Triton kernels first
   isascope disasm pkg.whl -k gemm --arch sm_90    read a kernel, straight from a wheel
   isascope disasm libkernels.so --grep 'STL|LDL'  find an instruction in a whole library
+  isascope explain ~/.triton/cache                why a kernel spills, by source line
+  isascope report libkernels.so --serve           all of it, on one page
+  isascope diff old.so new.so                     what changed, the worst first
+  isascope check build --baseline kernels.json    fail CI on a regression
+  isascope live k.hsaco                           register pressure, and what is live at its peak
+  isascope size pkg.whl                           where the bytes go, by GPU and template
   isascope stats kernel.ptx                       the instruction mix
   isascope graph run.log -o passes.pdf            draw what each of rocRoller's passes changed
   isascope embed k.cubin -o k.h                   a kernel as a C header
   isascope extract libkernels.so -o cubins        save the cubins and PTX as files
 
-Exit status: 0 if done; 2 for bad usage, bad input, or an input that was only partly read.";
+Exit status: 0 if done; 1 if a check failed; 2 for bad usage, bad input, an input that was only
+partly read, or a check that could not tell.";
 
 /// The licence of the layout engine asks for this.
 const NOTICE: &str = "\
@@ -64,18 +87,57 @@ enum Command {
     Disasm(disasm::Options),
     /// Count instructions by opcode, class, type or memory space, or list their features
     Stats(stats::Options),
-    /// Show how many registers are live, from a rocRoller .live file
+    /// Say what is likely to cost time, and at which source line
+    Explain(explain::Options),
+    /// Show which registers are live and where they peak, in kernels or a rocRoller .live file
     Live(live::Options),
-    /// Draw and compare the graphs in rocRoller's assembly or log, or in a .dot file
+    /// Show what each wait waits for, and the uses that no wait covers
+    Waits(waits::Options),
+    /// Draw the control flow of kernels, or the graphs in rocRoller's assembly or log or a .dot file
     Graph(graph::Options),
-    /// Save or serve a page with the liveness charts of a rocRoller .live file
+    /// Say what changed between two builds, through moved addresses and renamed registers
+    Diff(diff::Options),
+    /// Hold kernels against limits, a baseline or a GPU, and fail if they fall short
+    Check(Box<check::Options>),
+    /// Save or serve all of it as one page: of kernels, of a .live file or of rocRoller's log
     Report(report::Options),
+    /// Show where the bytes of GPU code go, or how they changed between two builds
+    Size(size::Options),
     /// Turn files into a header, assembly, an object file or a Rust module for a host program
     Embed(embed::Options),
     /// Save cubins, PTX and LTO code as files in the folder given by -o
     Extract(extract::Options),
     /// Stand in for another tool, with that tool's arguments and output
     Compat(compat::Options),
+    /// Print the script that completes commands and flags in a shell
+    Completions(manual::Completions),
+    /// Print the man page
+    Man,
+}
+
+impl Command {
+    fn run(self, shared: &Shared, diagnostics: &mut Diagnostics) -> Result<()> {
+        let result = match self {
+            Self::Ls(options) => options.run(shared, diagnostics),
+            Self::Disasm(options) => options.run(shared, diagnostics),
+            Self::Stats(options) => options.run(shared, diagnostics),
+            Self::Explain(options) => options.run(shared, diagnostics),
+            Self::Waits(options) => options.run(shared, diagnostics),
+            Self::Live(options) => options.run(shared, diagnostics),
+            Self::Graph(options) => options.run(shared, diagnostics),
+            Self::Diff(options) => options.run(shared, diagnostics),
+            Self::Check(options) => options.run(shared, diagnostics),
+            Self::Report(options) => options.run(shared, diagnostics),
+            Self::Size(options) => options.run(shared, diagnostics),
+            Self::Embed(options) => options.run(shared, diagnostics),
+            Self::Extract(options) => options.run(shared, diagnostics),
+            Self::Completions(options) => options.run(shared, diagnostics),
+            Self::Man => manual::write_man_page(shared, diagnostics),
+            Self::Compat(_) => Err(anyhow::anyhow!("a stand-in runs only as a program")),
+        };
+        shared.report_remarks(diagnostics);
+        result
+    }
 }
 
 /// Runs the program on its arguments, the first of which is its name. Returns the exit status.
@@ -87,20 +149,17 @@ pub fn run(arguments: Vec<OsString>) -> u8 {
         Ok(parsed) => parsed,
         Err(error) => return print_usage(&error),
     };
+    if let Command::Compat(options) = command {
+        return options.run();
+    }
     let mut diagnostics = Diagnostics::new(shared.colour_on(&std::io::stderr()));
-    let result = match command {
-        Command::Ls(options) => options.run(&shared, &mut diagnostics),
-        Command::Disasm(options) => options.run(&shared, &mut diagnostics),
-        Command::Stats(options) => options.run(&shared, &mut diagnostics),
-        Command::Live(options) => options.run(&shared, &mut diagnostics),
-        Command::Graph(options) => options.run(&shared, &mut diagnostics),
-        Command::Report(options) => options.run(&shared, &mut diagnostics),
-        Command::Embed(options) => options.run(&shared, &mut diagnostics),
-        Command::Extract(options) => options.run(&shared, &mut diagnostics),
-        Command::Compat(options) => return options.run(),
-    };
-    shared.report_remarks(&mut diagnostics);
+    let result = command.run(&shared, &mut diagnostics);
     diagnostics.finish(result)
+}
+
+/// Fails if the program would refuse these arguments.
+pub fn check_usage(arguments: Vec<OsString>) -> Result<(), clap::Error> {
+    parse(arguments).map(drop)
 }
 
 /// Prints help or a usage error, and returns the exit status for it.

@@ -1,7 +1,7 @@
 //! Where results go: standard output, a pager, or a file that appears whole or not at all.
 
 use std::env;
-use std::io::{self, IsTerminal, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
@@ -38,10 +38,11 @@ impl Output {
         diagnostics: &mut Diagnostics,
     ) -> Result<Self> {
         if let Some(path) = shared.output_file() {
+            diagnostics.show_progress();
             return Self::file(path, inputs);
         }
         if !shared.no_pager
-            && io::stdout().is_terminal()
+            && shared.writes_to_terminal()
             && let Some(mut pager) = start_pager()
             && let Some(pipe) = pager.stdin.take()
         {
@@ -49,7 +50,14 @@ impl Output {
             let destination = Staged::direct(Box::new(pipe), "the pager".to_owned());
             return Ok(Self { destination, inputs: Vec::new(), _pager: Some(Pager(pager)) });
         }
-        Ok(Self::stdout())
+        Ok(Self::unpaged(shared))
+    }
+
+    /// Standard output, or what a caller has in its place.
+    pub(super) fn unpaged(shared: &Shared) -> Self {
+        let Some(caller) = shared.caller.clone() else { return Self::stdout() };
+        let destination = Staged::direct(Box::new(caller), "the result".to_owned());
+        Self { destination, inputs: Vec::new(), _pager: None }
     }
 
     /// A file that appears whole or not at all. It is never one of the `inputs`.

@@ -1,8 +1,9 @@
 //! The flags that every subcommand takes.
 
-use std::io;
+use std::io::{self, IsTerminal};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 
 use anstream::stream::RawStream;
@@ -14,8 +15,10 @@ use isascope_containers::Walk;
 use isascope_views::Paint;
 use terminal_size::terminal_size_of;
 
+use super::caller::Caller;
 use super::diagnostics::Diagnostics;
-use crate::{Arch, Decoder, Kind, Reader, Remark};
+use crate::catalog::{self, Entry};
+use crate::{Arch, Decoder, Error, Kind, Reader, Remark};
 
 /// More threads than this only cost memory.
 const MAX_JOBS: u64 = 1024;
@@ -61,6 +64,8 @@ pub(super) struct Shared {
     pub(super) no_pager: bool,
     #[arg(skip)]
     remarks: Remarks,
+    #[arg(skip)]
+    pub(super) caller: Option<Caller>,
 }
 
 /// What the readers had to tell about assembly texts.
@@ -120,6 +125,24 @@ impl Shared {
         }
     }
 
+    /// The kernels that a caller has opened already, in place of the path at a position.
+    pub(super) fn opened(&self, position: usize) -> Option<Arc<[Entry]>> {
+        Some(Arc::clone(&self.caller.as_ref()?.builds.get(position)?.0))
+    }
+
+    /// All kernels of the build at a position. `on_error` is told of each part that cannot be read.
+    pub(super) fn catalog(
+        &self,
+        position: usize,
+        (reader, walks): (&Reader, impl Iterator<Item = Walk>),
+        mut on_error: impl FnMut(Error),
+    ) -> Arc<[Entry]> {
+        self.opened(position).unwrap_or_else(|| {
+            let entries = catalog::entries(reader, walks);
+            entries.filter_map(|entry| entry.map_err(&mut on_error).ok()).collect()
+        })
+    }
+
     /// Prints what the readers had to tell.
     pub(super) fn report_remarks(&self, diagnostics: &mut Diagnostics) {
         for remark in self.remarks.1.try_iter() {
@@ -154,7 +177,7 @@ impl Shared {
 
     /// The columns that text may fill, if it goes to a terminal.
     pub(super) fn width(&self) -> Option<usize> {
-        let size = self.output_file().is_none().then(|| terminal_size_of(io::stdout()));
+        let size = self.writes_to_stdout().then(|| terminal_size_of(io::stdout()));
         size.flatten().map(|(width, _)| usize::from(width.0))
     }
 
@@ -173,10 +196,19 @@ impl Shared {
 
     /// Whether to colour the results.
     pub(super) fn paint(&self) -> Paint {
-        match self.output_file() {
-            Some(_) => Paint { colour: self.color == clap::ColorChoice::Always },
-            None => self.colour_on(&io::stdout()),
+        match self.writes_to_stdout() {
+            true => self.colour_on(&io::stdout()),
+            false => Paint { colour: self.color == clap::ColorChoice::Always },
         }
+    }
+
+    fn writes_to_stdout(&self) -> bool {
+        self.output_file().is_none() && self.caller.is_none()
+    }
+
+    /// Whether the results would go to a terminal.
+    pub(super) fn writes_to_terminal(&self) -> bool {
+        self.writes_to_stdout() && io::stdout().is_terminal()
     }
 
     pub(super) fn colour_on(&self, stream: &impl RawStream) -> Paint {

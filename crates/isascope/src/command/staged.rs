@@ -6,7 +6,8 @@ use std::io::{self, BufRead, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use tempfile::{NamedTempFile, TempPath};
+
+use super::draft::Draft;
 
 const BUFFER_BYTES: usize = 64 << 10;
 
@@ -21,8 +22,8 @@ pub(super) enum IfUnchanged {
 pub(super) struct Staged {
     writer: BufWriter<Box<dyn Write>>,
     name: String,
-    /// A temporary file and the path that it will take. A device or a pipe is written directly.
-    replacement: Option<(TempPath, PathBuf)>,
+    /// A device or a pipe has none, and is written directly.
+    replacement: Option<Draft>,
     /// Whether there is an old file.
     replaces: bool,
     /// The rest of the old file, for as long as it matches what was written.
@@ -52,14 +53,11 @@ impl Staged {
         if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
             return Ok(Self::direct(Box::new(File::options().write(true).open(path)?), name));
         }
-        let target = resolved(path)?;
-        let (file, temporary) = temporary_beside(&target)?.into_parts();
-        if let Some(metadata) = &existing {
-            file.set_permissions(metadata.permissions())?;
-        }
+        let draft = Draft::new(resolved(path)?)?;
+        let file = draft.file.try_clone()?;
         let old = (unchanged == IfUnchanged::Keep).then(|| File::open(path).ok()).flatten();
         Ok(Self {
-            replacement: Some((temporary, target)),
+            replacement: Some(draft),
             replaces: existing.is_some(),
             old: old.map(|old| BufReader::with_capacity(BUFFER_BYTES, old)),
             ..Self::direct(Box::new(file), name)
@@ -98,7 +96,7 @@ pub(super) fn commit<'a>(
     let mut targets = Vec::new();
     for output in &mut outputs {
         output.flush()?;
-        let Some((_, target)) = &output.replacement else { continue };
+        let Some(Draft { target, .. }) = &output.replacement else { continue };
         if output.replaces && inputs.contains(target) {
             bail!("cannot write {}: it is also an input", output.name);
         } else if targets.contains(&target) {
@@ -106,23 +104,16 @@ pub(super) fn commit<'a>(
         }
         targets.push(target);
     }
-    for Staged { writer, name, replacement, old, .. } in outputs {
-        // Windows does not replace a file that is open.
-        drop(writer);
+    let mut complete = Vec::new();
+    for Staged { name, replacement, old, .. } in outputs {
+        // This also closes the old file, as Windows does not replace one that is open.
         let is_same = old.is_some_and(|mut old| old.fill_buf().is_ok_and(<[u8]>::is_empty));
-        if let Some((temporary, target)) = replacement.filter(|_| !is_same) {
-            let persisted = temporary.persist(target).map_err(|failure| failure.error);
-            persisted.with_context(|| format!("cannot write {name}"))?;
+        if let Some(draft) = replacement.filter(|_| !is_same) {
+            let failure = format!("cannot write {name}");
+            complete.push((draft.complete().context(failure.clone())?, failure));
         }
     }
-    Ok(())
-}
-
-/// A hidden file with ordinary permissions, from which a rename to `path` is atomic.
-pub(super) fn temporary_beside(path: &Path) -> io::Result<NamedTempFile> {
-    let folder =
-        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    tempfile::Builder::new().prefix(".isascope").make_in(folder, |path| File::create_new(path))
+    complete.into_iter().try_for_each(|(ready, failure)| ready.put_in_place().context(failure))
 }
 
 /// The one path of a file that need not exist yet.

@@ -4,8 +4,10 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use isascope_amdgpu as amdgpu;
+use isascope_analysis::Doubts;
+use isascope_model::SourceMap;
 use isascope_sass::{self as sass, Disassembly};
-use isascope_views::counted;
+use isascope_views::{counted, describe_doubts};
 
 use super::diagnostics::Diagnostics;
 use crate::error::Cause;
@@ -17,6 +19,17 @@ pub(super) enum Event {
     Failed(Error),
     StoodIn { instructions: usize, arch: Option<Arch>, program: &'static Path },
     Unknown { instructions: usize, arch: Option<Arch>, reason: Option<String> },
+    NoLines,
+    UnreadableLines(Error),
+    Uncertain(Doubts),
+}
+
+impl Event {
+    /// Calls are too common for a warning. The results themselves tell of them.
+    pub(super) fn of_doubts(doubts: Doubts) -> Option<Self> {
+        let doubts = Doubts { inferred_calls: 0, ..doubts };
+        (!doubts.is_empty()).then_some(Self::Uncertain(doubts))
+    }
 }
 
 /// Appends what there is to say about a disassembly.
@@ -34,6 +47,26 @@ pub(super) fn observe(events: &mut Vec<Event>, module: &Module, disassembly: &Di
             events.push(Event::Unknown { instructions: disassembly.unknown, arch, reason });
         }
         _ => {}
+    }
+}
+
+/// A kernel's source lines. If they are missing or corrupt, that is appended and the map is empty.
+pub(super) fn source_map(events: &mut Vec<Event>, module: &Module, index: usize) -> SourceMap {
+    match module.source_map(index) {
+        Ok(map) if !map.is_empty() => return map,
+        Ok(_) => events.push(Event::NoLines),
+        Err(error) => events.push(Event::UnreadableLines(error)),
+    }
+    SourceMap::default()
+}
+
+/// Says how to get source lines, if any kernel lacks them.
+pub(super) fn note_missing_lines(kernels: usize, diagnostics: &mut Diagnostics) {
+    if kernels > 0 {
+        let kernels = counted(kernels, "kernel");
+        diagnostics.note(&format!(
+            "no source lines in {kernels}; compile with nvcc -lineinfo or clang -g"
+        ));
     }
 }
 
@@ -65,6 +98,11 @@ pub(super) struct Tally {
     unknown: Count,
     /// Causes that hit many kernels alike: the first error, and the number of kernels.
     repeated: Vec<(Error, usize)>,
+    without_lines: usize,
+    /// The kernels whose analysis is not sure, and the sum of the reasons.
+    uncertain: (usize, Doubts),
+    /// A module's kernels share its tables of lines, and so their fault.
+    last_lines_error: String,
 }
 
 impl Tally {
@@ -76,8 +114,23 @@ impl Tally {
             Event::Unknown { instructions, arch, reason } => {
                 self.unknown.add(instructions, arch, reason)
             }
+            Event::Uncertain(doubts) => {
+                let (kernels, sum) = &mut self.uncertain;
+                *kernels += 1;
+                sum.unknown_instructions += doubts.unknown_instructions;
+                sum.unknown_targets += doubts.unknown_targets;
+            }
+            Event::NoLines => self.without_lines += 1,
+            Event::UnreadableLines(error) => {
+                let text = error.to_string();
+                if text != self.last_lines_error {
+                    diagnostics.unreadable(&error);
+                    self.last_lines_error = text;
+                }
+            }
             Event::Failed(error) => match error.cause() {
                 Cause::Sass(sass::Error::NoTable { .. } | sass::Error::Vendor(_))
+                | Cause::NoRegisters
                 | Cause::Amdgpu(amdgpu::Error::NoDecoder(_) | amdgpu::Error::NoVendorDecoder) => {
                     let cause = error.cause().to_string();
                     let is_same = |other: &Error| other.cause().to_string() == cause;
@@ -103,6 +156,11 @@ impl Tally {
                 self.unknown.detail.as_ref().map_or(String::new(), |reason| format!(": {reason}"));
             diagnostics.warning(&format!("{} left as .unknown{reason}", self.unknown.describe()));
         }
+        if let Some(reasons) = describe_doubts(self.uncertain.1) {
+            let kernels = counted(self.uncertain.0, "kernel");
+            diagnostics.warning(&format!("the results for {kernels} are uncertain: {reasons}"));
+        }
+        note_missing_lines(self.without_lines, diagnostics);
         for (error, kernels) in self.repeated {
             let message = format!("{} not decoded: {}", counted(kernels, "kernel"), error.cause());
             diagnostics.error(&message, Some(error.origin()), error.help());

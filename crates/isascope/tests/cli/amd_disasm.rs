@@ -84,7 +84,8 @@ fn a_word_that_is_no_instruction_is_unknown_and_the_rest_goes_on() {
         .stdin(broken)
         .finish()
         .stdout;
-    assert!(rows.lines().find(|row| row.contains("v_cmp_gt_u32")).unwrap().ends_with(",,unknown,"));
+    let row = rows.lines().find(|row| row.contains("v_cmp_gt_u32")).unwrap();
+    assert_contains(row, &[",,unknown,,gfx1100,"]);
 }
 
 #[test]

@@ -216,10 +216,6 @@ fn errors_name_the_file_the_line_and_the_cause() {
     ] {
         assert_contains(&isascope("graph").stdin(input).error(), &[message]);
     }
-    assert_contains(
-        &isascope("graph").arg(sample("spill.fatbin")).error(),
-        &["spill.fatbin is a binary file"],
-    );
     for (flags, message) in [
         ("--pick 2", "there is no graph 2"),
         ("--around Nothing", "no node is named Nothing"),

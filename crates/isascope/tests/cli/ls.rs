@@ -79,14 +79,15 @@ fn sorting_puts_the_largest_first_and_the_unknown_last() {
 #[test]
 fn the_table_lines_up_and_a_bare_path_means_ls() {
     let expected = "\
-ARCH   KIND   REGS  SHARED  STACK  SPILLS   CODE  ORIGIN   NAME
-sm_80  cubin     8       0      0      no  384 B  entry 1  ramp
-sm_90  ptx       -       -      -       -      -  entry 2  ramp
-sm_90  cubin     8       0      0      no  384 B  entry 3  ramp
+ARCH   KIND   REGS  SHARED  STACK  SPILLS   CODE  OCCUPANCY  LIMIT  ORIGIN   NAME
+sm_80  cubin     8       0      0      no  384 B     64/64*  max    entry 1  ramp
+sm_90  ptx       -       -      -       -      -         -   -      entry 2  ramp
+sm_90  cubin     8       0      0      no  384 B     64/64*  max    entry 3  ramp
 
 3 kernels in <stdin>
   cubin sm_80 sm_90, 768 B of code
   ptx sm_90
+* Assumes 256 threads per block. Set the launch with --threads and --dynamic-shared.
 ";
     for arguments in ["ls", "", "--sort arch", "-j1"] {
         assert_eq!(isascope(arguments).stdin(bytes("mixed.fatbin")).stdout(), expected);

@@ -38,14 +38,15 @@ fn binary_seeds() -> Vec<Vec<u8>> {
     files.into_iter().map(bytes).chain(containers).collect()
 }
 
-/// Reads and decodes all there is, and returns the number of errors.
-fn errors_in(content: Vec<u8>) -> usize {
+/// Reads and decodes all there is, with the `analyses` if asked. Returns the number of errors.
+fn errors_in(content: Vec<u8>, analyses: bool) -> usize {
     let results =
         Reader::new().threads(NonZeroUsize::MIN).open_bytes("input", content).map(|kernel| {
             let kernel = kernel?;
-            match matches!(kernel.kind(), Kind::Cubin | Kind::Sass | Kind::Assembly) {
-                true => kernel.disassemble(Decoder::Own).map(drop),
-                false => Ok(()),
+            match kernel.kind() {
+                Kind::Lto | Kind::Bitcode | Kind::Spirv => Ok(()),
+                _ if analyses => kernel.findings().map(drop),
+                _ => kernel.disassemble(Decoder::Own).map(drop),
             }
         });
     let errors = results.filter_map(Result::err);
@@ -55,11 +56,15 @@ fn errors_in(content: Vec<u8>) -> usize {
 #[test]
 fn no_truncation_goes_unnoticed() {
     for (index, seed) in binary_seeds().into_iter().enumerate() {
-        assert_eq!(errors_in(seed.clone()), 0, "seed {index}");
+        assert_eq!(errors_in(seed.clone(), true), 0, "seed {index}");
         // The last bytes of a PE file or an archive can be padding.
         let end = seed.iter().rposition(|byte| !b"\0\n".contains(byte)).unwrap();
         for len in (0..end).step_by(13) {
-            assert_ne!(errors_in(seed[..len].to_vec()), 0, "seed {index} cut to {len} bytes");
+            assert_ne!(
+                errors_in(seed[..len].to_vec(), false),
+                0,
+                "seed {index} cut to {len} bytes"
+            );
         }
     }
 }
@@ -80,7 +85,7 @@ fn no_mutation_causes_a_panic() {
         binary_seeds().into_iter().chain(texts).chain([ptx]).chain(assembly).enumerate()
     {
         let mut rejected = 0;
-        for _ in 0..MUTATIONS_PER_SEED {
+        for number in 0..MUTATIONS_PER_SEED {
             let mut content = seed.clone();
             for _ in 0..=random(4) {
                 // Headers lie at both ends of a file, so the ends get more than their share.
@@ -91,7 +96,7 @@ fn no_mutation_causes_a_panic() {
                 let run = [1, 1, 2, 4, 8][random(5)].min(seed.len() - at);
                 content[at..at + run].fill([0, 0xff, 0x7f, 0x80, random(256) as u8][random(5)]);
             }
-            rejected += usize::from(errors_in(content) > 0);
+            rejected += usize::from(errors_in(content, number % 5 == 0) > 0);
         }
         assert!((1..MUTATIONS_PER_SEED).contains(&rejected), "seed {index}: {rejected} rejected");
     }

@@ -4,13 +4,16 @@
 use std::fs;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
+use std::path::Path;
 use std::process::{Child, Stdio};
 use std::time::Duration;
 
-use crate::live::KERNEL;
-use crate::support::{Scratch, assert_contains, isascope, sample};
+use serde_json::Value;
 
-/// The program, serving the sample on a free port until the test ends.
+use crate::live::KERNEL;
+use crate::support::{Scratch, assert_contains, fields_of, isascope, sample};
+
+/// The program, serving on a free port until the test ends.
 struct Served {
     child: Child,
     address: String,
@@ -18,7 +21,11 @@ struct Served {
 
 impl Served {
     fn start(arguments: &str) -> Self {
-        let mut run = isascope(arguments).arg("--port=0").arg(sample("gemm.s.live"));
+        Self::of(arguments, &sample("gemm.s.live"))
+    }
+
+    fn of(arguments: &str, input: &Path) -> Self {
+        let mut run = isascope(arguments).arg("--port=0").arg(input);
         let child = run.command.stdout(Stdio::piped()).spawn().unwrap();
         let (mut served, mut line) = (Self { child, address: String::new() }, String::new());
         BufReader::new(served.child.stdout.take().unwrap()).read_line(&mut line).unwrap();
@@ -44,6 +51,23 @@ impl Served {
 
     fn request(&self, method_and_path: &str, host: &str) -> (u16, String) {
         self.ask(&format!("{method_and_path} HTTP/1.1\r\nHost: {host}\r\n\r\n"))
+    }
+
+    fn document(&self, name: &str) -> Value {
+        let (status, body) = self.request(&format!("GET /data/{name}"), "localhost");
+        assert_eq!(status, 200, "{name}");
+        serde_json::from_str(&body).unwrap()
+    }
+
+    /// Waits until the last is listed.
+    fn rows(&self) -> Vec<Value> {
+        let mut answers = std::iter::repeat_with(|| self.document("rows/0"));
+        let whole = answers.find(|answer| answer["isDone"] == true).unwrap();
+        whole["items"].as_array().unwrap().clone()
+    }
+
+    fn first_kernel(&self) -> Value {
+        self.document(&format!("kernel/{}", self.rows()[0]["key"].as_str().unwrap()))
     }
 }
 
@@ -91,6 +115,47 @@ fn nothing_but_the_page_is_served() {
         assert_eq!(served.request(&format!("GET {path}"), "localhost").0, 404);
     }
     assert_eq!(served.request("POST /", "localhost").0, 405);
+}
+
+#[test]
+fn kernels_are_served_to_this_machine_alone_and_only_by_their_keys() {
+    let served = Served::of("report --serve --arch sm_90 --kind cubin", &sample("spill.fatbin"));
+    assert_eq!(fields_of(&served.rows(), "name target"), ["tally sm_90", "reverse sm_90"]);
+    assert_eq!(served.first_kernel()["about"]["name"], "tally");
+    assert_eq!(served.request("GET /data/rows/0", "other.test").0, 403);
+    for name in ["", "rows/x", "../Cargo.toml", "kernel/../../Cargo.toml", "spill.cu"] {
+        assert_eq!(served.request(&format!("GET /data/{name}"), "localhost").0, 404, "{name}");
+    }
+    assert_contains(&served.document("kernel/spill.cu").to_string(), &["no such kernel"]);
+}
+
+#[test]
+fn source_text_can_be_left_out() {
+    let holds_source = |arguments| {
+        let kernel = Served::of(arguments, &sample("filters.cubin")).first_kernel();
+        kernel.to_string().contains("signal[t + threadIdx.x]")
+    };
+    assert!(holds_source("report --serve"));
+    assert!(!holds_source("report --serve --no-source"));
+}
+
+#[test]
+fn a_saved_page_says_when_it_leaves_kernels_out() {
+    let report = |flags: &str| {
+        isascope(&format!("report --arch sm_90 --kind cubin {flags}")).arg(sample("spill.fatbin"))
+    };
+    let (whole, part) = (report("").stdout(), report("--max-kernels 1").finish());
+    assert_contains(&part.stderr, &["holds the worst 1 of 2 kernels in full", "--max-kernels"]);
+    assert!(part.status == 0 && part.stdout.len() < whole.len());
+}
+
+#[test]
+fn a_comparison_is_a_page_by_its_extension() {
+    let scratch = Scratch::new();
+    let builds = [sample("spill.fatbin"), sample("reduce.fatbin")];
+    isascope("diff -o").arg(scratch.path("a.html")).arg(&builds[0]).arg(&builds[1]).stdout();
+    let page = fs::read_to_string(scratch.path("a.html")).unwrap();
+    assert_contains(&page, &["<title>spill.fatbin", "reduce.fatbin</title>", "default-src 'none'"]);
 }
 
 #[test]

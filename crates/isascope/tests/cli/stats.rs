@@ -213,8 +213,9 @@ fn the_table_and_the_csv_give_counts_and_shares() {
     );
     let csv = isascope("stats --by space,distance --format csv").arg(fixture("twice.ptx")).stdout();
     let rows = ["space,global,2", "space,param,1", "distance,0,2", "distance,1,4"];
-    let rows = String::from_iter(rows.map(|row| format!("twice@sm_80/ptx,{row}\n")));
-    assert_eq!(csv, format!("kernel,by,key,count\n{rows}"));
+    let origin = fixture("twice.ptx").display().to_string();
+    let rows = String::from_iter(rows.map(|row| format!("twice@sm_80/ptx,{row},sm_80,{origin}\n")));
+    assert_eq!(csv, format!("kernel,by,key,count,arch,origin\n{rows}"));
 }
 
 fn many_kernels(count: usize) -> String {

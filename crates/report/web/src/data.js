@@ -1,56 +1,55 @@
-// The page's one way to its data. `src/data.rs` has the other end.
+// The page's one way to its documents. `src/data.rs` and `src/server.rs` have the other end.
 
-import { byId } from "./dom.js";
+const settings = document.documentElement.dataset;
+const VERSION_POLL_MS = 500;
 
-/**
- * @typedef {object} Series
- * @property {number[]} counts One for each row.
- * @property {number} peak
- * @property {number | null} peakRow The first row at the peak, unless that is 0.
- */
+/** Whether documents that the page lacks can be asked for. */
+export const isServed = "served" in settings;
 
-/**
- * @typedef {object} RegisterFile
- * @property {string} name
- * @property {Series} live
- * @property {Series | null} allocated
- * @property {Series | null} extent The highest allocated register's number, plus one.
- */
+/** Why there is no document, in words for the reader. */
+export class Failure extends Error {}
 
 /**
- * @typedef {object} Kernel
- * @property {(number | null)[]} lines
- * @property {(number | null)[]} offsets
- * @property {string[]} texts
- * @property {RegisterFile[]} files
+ * @template Document
+ * @param {string} name
+ * @param {string} whyAbsent
+ * @returns {Promise<Document>}
  */
+export async function load(name, whyAbsent = "There is no such part of this report.") {
+  const packed = document.getElementById(`data/${name}`)?.textContent;
+  const answer = packed ? unpack(packed) : await ask(name);
+  if (!answer?.ok) throw new Failure(whyAbsent);
+  const loaded = await answer.json();
+  if (loaded.failure) throw new Failure(`This cannot be shown: ${loaded.failure}`);
+  return loaded;
+}
 
-/** @returns {Promise<Kernel>} */
-export function loadKernel() {
-  const binary = atob(byId("kernel").textContent ?? "");
+/** @param {string} base64 */
+function unpack(base64) {
+  const binary = atob(base64);
   const bytes = new Uint8Array(binary.length);
   for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
-  const json = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
-  return new Response(json).json();
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip")));
 }
 
-/**
- * Where a reader would look a row up.
- * @param {Kernel} kernel
- * @param {number} row
- */
-export function placeOf(kernel, row) {
-  const [line, offset] = [kernel.lines[row], kernel.offsets[row]];
-  if (line !== null) return { unit: "Line", value: String(line) };
-  if (offset !== null) return { unit: "Offset", value: `0x${offset.toString(16)}` };
-  return { unit: "Row", value: String(row) };
+/** @param {string} name It can come from the address. */
+async function ask(name) {
+  if (!isServed || !/^[\w/-]+$/.test(name)) return null;
+  return fetch(`/data/${name}`).catch(() => {
+    throw new Failure("isascope no longer serves this report.");
+  });
 }
 
-/**
- * @param {Kernel} kernel
- * @param {number} row
- */
-export function describeRow(kernel, row) {
-  const { unit, value } = placeOf(kernel, row);
-  return `${unit} ${value} (x=${row}): ${kernel.texts[row]}`;
+/** @param {number} milliseconds */
+export function pause(milliseconds) {
+  return new Promise((done) => setTimeout(done, milliseconds));
+}
+
+/** Under `--watch`, reloads the page when there is a newer one. The address keeps the place. */
+export async function reloadOnChange() {
+  while (settings.version) {
+    await pause(VERSION_POLL_MS);
+    const answer = await fetch("/data/version").catch(() => null);
+    if (answer?.ok && (await answer.text()) !== settings.version) return location.reload();
+  }
 }

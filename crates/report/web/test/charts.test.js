@@ -32,7 +32,11 @@ async function drag(page, from, to) {
 
 test("each chart has the original's series and hover text", () =>
   withPage(url, async (page) => {
-    assert.deepEqual(await page.locator("h2").allTextContents(), ["VGPR", "SGPR", "ACCVGPR"]);
+    assert.deepEqual(await page.locator(".chart:not(.map) h2").allTextContents(), [
+      "VGPR",
+      "SGPR",
+      "ACCVGPR",
+    ]);
     const legend = await page.locator(".chart").nth(1).locator(".legend").allTextContents();
     assert.deepEqual(legend, ["Live SGPR", "Allocated SGPR", "Max Allocated SGPR"]);
     for (const [chart, counts] of [
@@ -92,15 +96,15 @@ test("keys and buttons zoom around the selected row, pan and reset", () =>
     assert.deepEqual(await range(page), [0, 49]);
     await page.keyboard.press("0");
     assert.equal(await range(page), null);
-    await page.click("#zoom-in");
+    await page.getByTitle("Zoom in").click();
     assert.deepEqual(await range(page), [0, 50]);
-    await page.click("#reset");
+    await page.getByTitle("Show all rows").click();
     assert.equal(await range(page), null);
   }));
 
 test("the listing and the charts share the cursor", () =>
   withPage(url, async (page) => {
-    const selected = () => page.locator(".row.selected > span").allTextContents();
+    const selected = () => page.locator(".row.selected > :not(.loops)").allTextContents();
     assert.deepEqual(await selected(), ["80", "20", "2", "1", "v_mov_b32 v0, 70;"]);
     await pointAt(page, 1, 0.055);
     assert((await rowsInSight(page)).includes(5));
@@ -109,10 +113,10 @@ test("the listing and the charts share the cursor", () =>
     await drag(page, 0.055, 0.055);
     await page.click('.row[data-row="12"]');
     await page.keyboard.press("ArrowDown");
-    assert.equal(await page.textContent("#detail"), "Line 23 (x=13): v_mov_b32 v0, 13;");
+    assert.equal(await page.textContent(".detail"), "Line 23 (x=13): v_mov_b32 v0, 13;");
     const lefts = (cursors) => cursors.map((cursor) => cursor.style.left);
     const cursors = await page.locator(".cursor.selected").evaluateAll(lefts);
-    assert.deepEqual(cursors, ["13.5%", "13.5%", "13.5%"]);
+    assert.deepEqual(cursors, Array(4).fill("13.5%"));
 
     await page.getByText("20 live at line 80").click();
     assert.equal((await selected())[0], "80");
@@ -121,10 +125,23 @@ test("the listing and the charts share the cursor", () =>
 test("the peak is marked, and the legend hides a series", () =>
   withPage(url, async (page) => {
     // The scale ends at the 23 registers up to the highest allocated one. The mark is above 20.
-    const mark = await liveInk(page, 0, 0.1);
+    const mark = await liveInk(page, 0, 0.06);
     assert(mark.length > 0 && mark.every((at) => Math.abs(at - 0.705) < 0.01), String(mark));
     await page.getByText("Live VGPR").click();
     assert.deepEqual(await liveInk(page, 0, 0.9), []);
     await page.getByText("Live VGPR").click();
     assert.notDeepEqual(await liveInk(page, 0, 0.9), []);
+  }));
+
+test("the map has a bar for each live register, and says for how long it lives", () =>
+  withPage(url, async (page) => {
+    // Of 20 registers, v15 is live only at row 70, and v8 at every tenth row as well.
+    const high = await liveInk(page, 3, 1 - 15.5 / 20);
+    assert(high.length > 0 && high.every((at) => Math.abs(at - 0.705) < 0.01), String(high));
+    const rows = new Set((await liveInk(page, 3, 1 - 8.5 / 20)).map((at) => Math.round(at * 10)));
+    assert.equal(rows.size, 10);
+    // The middle of the map is v10, or v9 just below it.
+    assert.match((await hoverText(page, 3, 0.705))[1], /^v(9|10) is live from x=70 to 70$/);
+    await page.locator(".map").getByText("SGPR").click();
+    assert.match((await hoverText(page, 3, 0.705))[1], /^s[01] is live/);
   }));

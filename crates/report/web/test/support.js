@@ -3,25 +3,18 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { delimiter, join } from "node:path";
+import { join } from "node:path";
 import { after } from "node:test";
-import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { launch } from "./browser.js";
 
 const program = process.env.ISASCOPE_PROGRAM;
 assert(program, "ISASCOPE_PROGRAM must name the program; `cargo xtask page` sets it");
 
-const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
-const executablePath = process.env.ISASCOPE_CHROMIUM ?? onPath.find(existsSync);
-assert(executablePath, "put chromium on PATH, or name it in ISASCOPE_CHROMIUM");
-
 const scratch = mkdtempSync(join(tmpdir(), "isascope-page-"));
-const browser = await chromium.launch({
-  executablePath,
-  args: ["--disable-gpu", "--disable-quic"],
-});
+const browser = await launch();
 after(async () => {
   await browser.close();
   rmSync(scratch, { recursive: true });
@@ -33,15 +26,30 @@ export function liveFile(name, columns, count, rowAt) {
     const cells = rowAt(x);
     return [...cells.slice(0, -1), ` ${x + 10}. ${cells.at(-1)}`].join("|");
   });
-  const path = join(scratch, name);
-  writeFileSync(path, [`${columns}|Instruction`, ...rows, "\n"].join("\n"));
-  return path;
+  return written(name, [`${columns}|Instruction`, ...rows, "\n"].join("\n"));
 }
 
-/** The address of a saved report. */
-export function saved(file, ...flags) {
-  execFileSync(program, ["report", file, "-o", `${file}.html`, ...flags]);
-  return pathToFileURL(`${file}.html`).href;
+/** The path of a new file. */
+export function written(name, text) {
+  writeFileSync(join(scratch, name), text);
+  return join(scratch, name);
+}
+
+export function sample(name) {
+  return fileURLToPath(new URL(`../../../../samples/${name}`, import.meta.url));
+}
+
+let pages = 0;
+
+/** The address of the page that a command saves. */
+export function pageOf(...words) {
+  const path = join(scratch, `${pages++}.html`);
+  execFileSync(program, [...words, "-o", path], { stdio: "pipe" });
+  return pathToFileURL(path).href;
+}
+
+export function saved(...words) {
+  return pageOf("report", ...words);
 }
 
 /** The address of a page that is served until the test ends. */
@@ -54,25 +62,53 @@ export async function served(test, ...words) {
   return String(line).match(/http:\/\/127\.0\.0\.1:\d+\//)[0];
 }
 
-/** Runs `use` on a page, which must log no error and request nothing but itself. */
-export async function withPage(url, use) {
-  const page = await browser.newPage({ viewport: { width: 1366, height: 768 } });
+/** Runs `use` on a page, which must log nothing, and request only itself and its server's documents. */
+export async function withPage(url, use, width = 1366) {
+  const page = await browser.newPage({ viewport: { width, height: 768 } });
+  const [own] = url.split("#");
+  const allowed = own.startsWith("http:") ? ["data:", `${own}data/`] : ["data:"];
   page.setDefaultTimeout(20_000);
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("console", (message) => faults.push(message.text()));
   page.on("request", (request) => {
-    if (request.url() !== url && !request.url().startsWith("data:")) faults.push(request.url());
+    const [asked] = request.url().split("#");
+    if (asked !== own && !allowed.some((start) => asked.startsWith(start))) faults.push(asked);
   });
   try {
     await page.goto(url);
-    await page.locator("#theme", { hasText: /Light|Dark/ }).waitFor();
-    await settled(page);
+    await opened(page);
     await use(page);
   } finally {
     await page.close();
     assert.deepEqual(faults, []);
   }
+}
+
+/** Waits for a screen, or for the reason that there is none. */
+export async function opened(page) {
+  await settled(page);
+  await page.locator("#status", { hasText: "Opening" }).waitFor({ state: "detached" });
+  await settled(page);
+}
+
+/** The texts of all that a selector finds. */
+export async function texts(page, selector) {
+  await settled(page);
+  return page.locator(selector).allTextContents();
+}
+
+/** Waits until the address has a value for a name. */
+export function addressHas(page, name, value) {
+  return page.waitForURL((url) => new URLSearchParams(url.hash.slice(1)).get(name) === value);
+}
+
+/** How a picture is moved and scaled. */
+export function placing(page) {
+  return page.locator(".stage svg").evaluate((svg) => {
+    const { a: scale, e: x, f: y } = new DOMMatrix(svg.style.transform);
+    return { scale, x, y };
+  });
 }
 
 /** Waits until events have been handled and drawn. */
@@ -96,7 +132,7 @@ export async function hoverText(page, chart, fraction) {
 /** The first and the last row in view, or `null` if all are. */
 export async function range(page) {
   await settled(page);
-  const found = (await page.textContent("#range")).replaceAll(",", "").match(/(\d+) to (\d+)/);
+  const found = (await page.textContent(".range")).replaceAll(",", "").match(/(\d+) to (\d+)/);
   return found && [Number(found[1]), Number(found[2])];
 }
 
@@ -104,9 +140,9 @@ export async function range(page) {
 export async function rowsInSight(page) {
   await settled(page);
   return page.evaluate(() => {
-    const frame = document.querySelector("#listing").getBoundingClientRect();
+    const frame = document.querySelector(".listing .rows").getBoundingClientRect();
     const isInSight = (box) => box.top > frame.top - 2 && box.bottom < frame.bottom + 2;
-    return [...document.querySelectorAll("#rows .row")]
+    return [...document.querySelectorAll(".listing .row")]
       .filter((row) => isInSight(row.getBoundingClientRect()))
       .map((row) => Number(row.dataset.row));
   });

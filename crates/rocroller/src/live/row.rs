@@ -66,6 +66,14 @@ impl<'text> Row<'text> {
         (0..symbols.len()).filter(|&number| matches!(symbols[number], b':' | b'v' | b'x'))
     }
 
+    /// The numbers of the registers that count as live, each with whether it is only written here.
+    pub fn live(&self, class: Class) -> impl Iterator<Item = (usize, bool)> + use<'text> {
+        let symbols = self.symbols[class as usize].iter().enumerate();
+        symbols
+            .filter(|(_, symbol)| is_live(**symbol))
+            .map(|(number, symbol)| (number, *symbol == b'^'))
+    }
+
     /// The row without its blank lines and `//` lines, if anything is left. A `;` in a comment
     /// cannot be told from a line break, so what follows it stays.
     pub fn without_comments(self) -> Option<Self> {

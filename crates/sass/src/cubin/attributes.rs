@@ -8,7 +8,9 @@ use crate::Error;
 pub(super) struct Attribute(u8);
 
 impl Attribute {
+    pub(super) const MAX_THREADS: Self = Self(0x05);
     pub(super) const PARAM_CBANK: Self = Self(0x0a);
+    pub(super) const REQNTID: Self = Self(0x10);
     pub(super) const FRAME_SIZE: Self = Self(0x11);
     pub(super) const MIN_STACK_SIZE: Self = Self(0x12);
     pub(super) const KPARAM_INFO: Self = Self(0x17);
@@ -16,6 +18,7 @@ impl Attribute {
     pub(super) const INDIRECT_BRANCH_TARGETS: Self = Self(0x34);
     pub(super) const CUDA_API_VERSION: Self = Self(0x37);
     pub(super) const KPARAM_INFO_V2: Self = Self(0x45);
+    pub(super) const NUM_BARRIERS: Self = Self(0x4c);
     pub(super) const ANNOTATIONS: Self = Self(0x55);
     /// In `.nv.compat`, which numbers its attributes on its own.
     pub(super) const COMPAT_CUDA_ACCELERATOR_TARGET: Self = Self(0x09);
@@ -39,6 +42,11 @@ impl<'data> Record<'data> {
 
     pub(super) fn word(self, index: usize) -> Option<u32> {
         self.value.as_chunks().0.get(index).copied().map(u32::from_le_bytes)
+    }
+
+    /// The threads of a block whose three sizes the record holds.
+    pub(super) fn threads(self) -> Option<u32> {
+        self.words().take(3).reduce(u32::saturating_mul).filter(|&threads| threads > 0)
     }
 
     /// The instructions that an `ANNOTATIONS` record marks as a spill or a refill.

@@ -34,6 +34,14 @@ pub(super) struct FunctionSymbol<'data> {
     pub(super) is_entry: bool,
 }
 
+/// A variable with an initial value.
+pub(super) struct DataSymbol<'data> {
+    pub(super) name: &'data [u8],
+    pub(super) section: usize,
+    pub(super) offset: u64,
+    pub(super) content: &'data [u8],
+}
+
 /// A request to put a symbol's address into an instruction.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Relocation {
@@ -46,6 +54,10 @@ pub(crate) struct Relocation {
 impl Section<'_> {
     pub(super) fn info(self) -> u32 {
         self.header.sh_info(LE)
+    }
+
+    pub(super) fn flags(self) -> u64 {
+        self.header.sh_flags(LE).0
     }
 
     pub(super) fn size(self) -> u64 {
@@ -95,6 +107,10 @@ impl<'data> Elf<'data> {
         self.header.e_flags(LE).0
     }
 
+    pub(super) fn is_linked(&self) -> bool {
+        self.header.e_type(LE) != elf::ET_REL
+    }
+
     pub(super) fn abi_version(&self) -> u8 {
         self.header.e_ident.abi_version
     }
@@ -131,10 +147,13 @@ impl<'data> Elf<'data> {
         }
     }
 
-    pub(super) fn data_named(&self, name: &[u8]) -> Result<&'data [u8], Error> {
+    pub(super) fn section_named(&self, name: &[u8]) -> Option<Section<'data>> {
         let terminated = [name, b"\0"].concat();
-        let found = self.sections().find(|&section| self.name_starts_with(section, &terminated));
-        self.data_at(found.map(|section| section.index))
+        self.sections().find(|&section| self.name_starts_with(section, &terminated))
+    }
+
+    pub(super) fn data_named(&self, name: &[u8]) -> Result<&'data [u8], Error> {
+        self.data_at(self.section_named(name).map(|section| section.index))
     }
 
     fn symbols(&self) -> Result<SymbolTable<'data, Header>, Error> {
@@ -162,12 +181,34 @@ impl<'data> Elf<'data> {
         Ok(by_section)
     }
 
+    /// The variables in constant bank 3, and the initialised ones in global memory.
+    pub(super) fn data_symbols(&self) -> Result<Vec<DataSymbol<'data>>, Error> {
+        let (table, mut found) = (self.symbols()?, Vec::new());
+        for name in [&b".nv.constant3"[..], b".nv.global.init"] {
+            let Some(section) = self.section_named(name).map(|it| it.index) else { continue };
+            let data = self.data_at(Some(section))?;
+            for (index, symbol) in table.enumerate() {
+                let (offset, size) = (symbol.st_value(LE), symbol.st_size(LE));
+                if size > 0
+                    && table.symbol_section(LE, symbol, index)? == Some(SectionIndex(section))
+                    && let Ok(range) = fit(data, offset, size, String::new)
+                {
+                    let name = table.symbol_name(LE, symbol)?;
+                    found.push(DataSymbol { name, section, offset, content: &data[range] });
+                }
+            }
+        }
+        Ok(found)
+    }
+
     /// The entries of a `.rel` or `.rela` section.
     pub(super) fn relocations(&self, section: Section<'_>) -> Result<Vec<Relocation>, Error> {
         if section.size() == 0 {
             return Ok(Vec::new());
         }
-        let table = self.sections.symbol_table_by_index(LE, self.image, section.header.link(LE))?;
+        // In bitsandbytes' build with CUDA 12.1 the link names another section, and nvdisasm reads it.
+        let linked = self.sections.symbol_table_by_index(LE, self.image, section.header.link(LE));
+        let table = linked.or_else(|_| self.symbols())?;
         let relocation = |offset, kind, symbol: u32, addend| {
             let name = match symbol {
                 0 => &[],

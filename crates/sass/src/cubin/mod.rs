@@ -4,20 +4,28 @@
 //! `cuobjdump -res-usage` for toolkits 11.8 to 13.5.
 
 mod attributes;
+mod constants;
 mod elf;
 mod facts;
+mod info;
+mod spills;
 mod target;
 
 use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::OnceLock;
 
-use isascope_model::{Arch, Resources, SmSuffix};
+use isascope_lines::{Code, Lines, PtxLines};
+use isascope_model::{Arch, Kernel, Kind, Resources, SmSuffix, SourceMap};
 
 use self::attributes::Attribute;
+use self::constants::SharedBanks;
 use self::elf::{Elf, Section};
+use self::info::Info;
 use crate::Error;
 use crate::controls::has_wide_words;
 
+pub(crate) use self::constants::Constants;
 pub(crate) use self::elf::Relocation;
 pub(crate) use self::facts::{Facts, ParameterSlot};
 
@@ -26,6 +34,9 @@ const MAX_CODE_BYTES: usize = 256 << 20;
 
 /// CUDA 12.6, the oldest toolkit that is known to mark every spill.
 const FIRST_MARKING_TOOLKIT: u32 = 126;
+
+/// From sm_90, linking puts the driver's shared memory at the start of each kernel's section.
+const RESERVED_SHARED_BYTES: u64 = 1024;
 
 /// The index of a cubin. It holds ranges into the image, so it can outlive a borrow of it.
 #[derive(Clone, Debug)]
@@ -38,6 +49,9 @@ pub struct Cubin {
     pub header_flags: String,
     /// The ELF ABI version: 7 up to CUDA 12, and 8 from CUDA 13 or sm_100.
     pub abi_version: u8,
+    lines: Lines,
+    ptx_lines: PtxLines,
+    banks: Box<OnceLock<Result<SharedBanks, Error>>>,
 }
 
 /// A kernel or device function. Callees that were linked into it lie inside its code.
@@ -51,8 +65,41 @@ pub struct Function {
     pub is_entry: bool,
     /// What it occupies.
     pub resources: Resources,
+    section_index: usize,
+    block: Block,
     sections: OwnSections,
     inner_functions: Vec<(u32, String)>,
+}
+
+/// What a function asks of the block that it runs in.
+#[derive(Clone, Copy, Debug, Default)]
+struct Block {
+    required_threads: Option<u32>,
+    max_threads: Option<u32>,
+    barriers: u32,
+    reserved_shared_bytes: u64,
+}
+
+impl Function {
+    fn with_place<Output>(&self, read: impl FnOnce(&Code<'_>) -> Output) -> Output {
+        read(&Code {
+            section: self.section_index,
+            addresses: 0..self.code.len() as u64,
+            inner_functions: &Vec::from_iter(self.inner_functions.iter().map(|inner| inner.0)),
+        })
+    }
+
+    /// It as the model's kernel.
+    pub fn kernel(&self, arch: Arch) -> Kernel {
+        let mut kernel = Kernel::new(self.name.clone(), Kind::Cubin, Some(arch));
+        kernel.is_entry = Some(self.is_entry);
+        kernel.resources = self.resources;
+        kernel.required_threads = self.block.required_threads;
+        kernel.max_threads = self.block.max_threads;
+        kernel.barriers = Some(self.block.barriers);
+        kernel.reserved_shared_bytes = self.block.reserved_shared_bytes;
+        kernel
+    }
 }
 
 /// The indexes of the sections that belong to one `.text` section.
@@ -60,6 +107,7 @@ pub struct Function {
 struct OwnSections {
     info: Option<usize>,
     shared: Option<usize>,
+    literals: Option<usize>,
     relocations: Vec<usize>,
 }
 
@@ -80,7 +128,7 @@ impl Cubin {
         }
     }
 
-    /// Reads the headers, symbols and attributes. The code is not touched.
+    /// Reads the headers, symbols and attributes. Of the code, only marked spills are touched.
     pub fn parse(image: &[u8]) -> Result<Self, Error> {
         let elf = Elf::parse(image)?;
         let target = target::read(&elf)?;
@@ -103,9 +151,18 @@ impl Cubin {
             let usage = usage.get(&own.index).copied().unwrap_or_default();
             let inner =
                 symbols.iter().filter(|symbol| (1..code.len() as u64).contains(&symbol.offset));
+            let own_end = inner.clone().map(|symbol| symbol.offset as usize).min();
+            let own_code = &image[code.clone()][..own_end.unwrap_or(code.len())];
+            let info = Info::read(elf.data_at(sections.info)?)?;
+            let mut resources = resources(&elf, text, &sections, &info, usage, own.is_entry);
+            (resources.spill_store_bytes, resources.spill_load_bytes) = resources
+                .spills
+                .and_then(|_| spills::bytes(own_code, &info.spills, target.arch))
+                .unzip();
             functions.push(Function {
                 is_entry: own.is_entry,
-                resources: resources(&elf, text, &sections, usage, own.is_entry)?,
+                block: block(&elf, text, &info, &resources, target.arch),
+                resources,
                 inner_functions: inner
                     .map(|symbol| {
                         (symbol.offset as u32, String::from_utf8_lossy(symbol.name).into_owned())
@@ -113,6 +170,7 @@ impl Cubin {
                     .collect(),
                 name,
                 code,
+                section_index: text.index,
                 sections,
             });
         }
@@ -121,7 +179,34 @@ impl Cubin {
             functions,
             header_flags: target.header_flags,
             abi_version: elf.abi_version(),
+            lines: Lines::default(),
+            ptx_lines: PtxLines::default(),
+            banks: Box::default(),
         })
+    }
+
+    /// What one of its functions finds in the constant banks.
+    pub(crate) fn constants<'a>(
+        &'a self,
+        image: &'a [u8],
+        function: &Function,
+    ) -> Result<Constants<'a>, Error> {
+        let banks = self.banks.get_or_init(|| SharedBanks::read(image));
+        Constants::new(image, function, banks.as_ref().map_err(Error::clone)?)
+    }
+
+    /// The source lines of one of its functions.
+    pub(crate) fn source_map(&self, image: &[u8], function: &Function) -> Result<SourceMap, Error> {
+        Ok(function.with_place(|code| self.lines.source_map(image, code))?)
+    }
+
+    /// The lines of PTX that one of its functions came from, and that text, if it keeps them.
+    pub fn ptx_lines(
+        &self,
+        image: &[u8],
+        function: &Function,
+    ) -> Result<(SourceMap, Vec<u8>), Error> {
+        Ok(function.with_place(|code| self.ptx_lines.read(image, code))?)
     }
 }
 
@@ -149,6 +234,8 @@ fn sections_by_owner(elf: &Elf<'_>) -> HashMap<usize, OwnSections> {
             owned.entry(owner).or_default().info = Some(section.index);
         } else if elf.name_starts_with(section, b".nv.shared.") {
             owned.entry(owner).or_default().shared = Some(section.index);
+        } else if elf.name_starts_with(section, b".nv.constant2.") {
+            owned.entry(owner).or_default().literals = Some(section.index);
         }
     }
     owned
@@ -174,18 +261,10 @@ fn resources(
     elf: &Elf<'_>,
     text: Section<'_>,
     own: &OwnSections,
+    info: &Info,
     usage: Usage,
     is_entry: bool,
-) -> Result<Resources, Error> {
-    let (mut has_marks, mut toolkit) = (false, 0);
-    for record in attributes::records(elf.data_at(own.info)?) {
-        let record = record?;
-        match record.attribute {
-            Attribute::ANNOTATIONS => has_marks |= record.spill_offsets().next().is_some(),
-            Attribute::CUDA_API_VERSION => toolkit = record.word(0).unwrap_or(0),
-            _ => {}
-        }
-    }
+) -> Resources {
     let mut resources = Resources::default();
     // These are the counts of `cuobjdump`. For a device function it takes the one in the section
     // header, which is 0 from sm_90 on.
@@ -199,7 +278,27 @@ fn resources(
     resources.stack_bytes =
         Some(usage.stack.unwrap_or(0)).filter(|&bytes| bytes != u32::MAX).map(u64::from);
     resources.code_bytes = Some(text.size());
-    let is_certain = has_marks || toolkit >= FIRST_MARKING_TOOLKIT || usage.frame == Some(0);
+    let has_marks = !info.spills.is_empty();
+    let is_certain = has_marks || info.toolkit >= FIRST_MARKING_TOOLKIT || usage.frame == Some(0);
     resources.spills = is_certain.then_some(has_marks);
-    Ok(resources)
+    resources
+}
+
+fn block(
+    elf: &Elf<'_>,
+    text: Section<'_>,
+    info: &Info,
+    resources: &Resources,
+    arch: Arch,
+) -> Block {
+    let has_reserve = elf.is_linked()
+        && arch.sm_number() >= Some(90)
+        && resources.shared_bytes >= Some(RESERVED_SHARED_BYTES);
+    Block {
+        required_threads: info.required_threads,
+        max_threads: info.max_threads,
+        // Older toolkits keep the count in the section's flags.
+        barriers: info.barriers.unwrap_or((text.flags() >> 20) as u32 & 0x1f),
+        reserved_shared_bytes: if has_reserve { RESERVED_SHARED_BYTES } else { 0 },
+    }
 }

@@ -20,6 +20,8 @@ pub(super) enum Line<'text> {
     Directive { name: &'text [u8], arguments: &'text [u8] },
     /// `NAME:`
     Label(&'text [u8]),
+    /// `//## File "NAME", line 3`, with all that follows `File`.
+    Source(&'text [u8]),
     /// A comment, a heading, or whatever else was saved with the listing.
     Other,
 }
@@ -63,6 +65,9 @@ pub(super) fn bits(text: &[u8]) -> Option<u64> {
 fn classify(line: &[u8]) -> Line<'_> {
     if line.starts_with(b"/*") {
         return bits(line).map(Line::Bits).or_else(|| instruction(line)).unwrap_or(Line::Other);
+    }
+    if let Some(place) = line.strip_prefix(b"//## File") {
+        return Line::Source(trim(place));
     }
     // `nvdisasm -plr` draws live ranges in a comment after every line.
     let line = trim(memchr::memmem::find(line, b"//").map_or(line, |comment| &line[..comment]));

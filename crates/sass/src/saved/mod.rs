@@ -4,6 +4,7 @@
 
 mod body;
 mod line;
+mod source;
 
 use std::ops::Range;
 
@@ -54,6 +55,8 @@ struct Indexer {
     /// Whether `.headerflags` and `.target` belong to a `code for` line. In the output of
     /// `nvdisasm` they start the cubin themselves.
     follows_code_for: bool,
+    /// Where the source lines above the next instruction start.
+    source_start: Option<usize>,
 }
 
 /// The cubins and functions in a listing.
@@ -106,11 +109,13 @@ impl Indexer {
                     function.ending = Ending::Reached;
                 }
             }
+            Line::Source(_) => self.source_start = self.source_start.or(Some(start)),
             Line::Bits(_) | Line::Other => {}
         }
     }
 
     fn instruction(&mut self, start: usize, offset: u32) {
+        let start = self.source_start.take().unwrap_or(start);
         // With no headings, as after `grep`, offsets that start over are the only boundary.
         if self.open.as_ref().is_none_or(|function| function.last_offset >= Some(offset)) {
             self.open_function(start, b"", Ending::Anywhere);

@@ -91,12 +91,12 @@ fn per_file<T>(pressure: &Pressure, value: impl Fn(&FilePressure) -> T) -> PerFi
 }
 
 /// Writes an object's fields, and then a last one as far as the `[` of its list.
-fn write_with_open_list(out: &mut Vec<u8>, object: &impl Serialize, list: &str) {
+pub(super) fn write_with_open_list(out: &mut Vec<u8>, object: &impl Serialize, list: &str) {
     write_value(out, object);
     out.pop();
     out.extend_from_slice(format!(",\"{list}\":[").as_bytes());
 }
 
-fn write_value(out: &mut Vec<u8>, value: &impl Serialize) {
+pub(super) fn write_value(out: &mut Vec<u8>, value: &impl Serialize) {
     serde_json::to_writer(out, value).expect("the keys are strings, and memory takes any write");
 }

@@ -8,7 +8,7 @@ use crate::{Paint, Tone, counted, grouped, printable};
 
 const CHART_HEIGHT: u64 = 5;
 /// The columns before a chart, which hold its scale.
-const MARGIN: usize = 7;
+pub(super) const MARGIN: usize = 7;
 const DEFAULT_WIDTH: usize = 80;
 const MIN_WIDTH: usize = 32;
 const MAX_WIDTH: usize = 140;
@@ -21,14 +21,28 @@ pub fn write_text(
     title: &str,
     pressure: &Pressure,
 ) {
-    let width = width.unwrap_or(DEFAULT_WIDTH).clamp(MIN_WIDTH, MAX_WIDTH) - MARGIN;
-    let mut summary = Summary { out, paint, width, pressure };
+    let mut summary = Summary { out, paint, width: chart_width(width), pressure };
     let rows = format!(": {}", counted(pressure.rows.len(), "row"));
     summary.line(&[(Tone::Strong, title), (Tone::Plain, &rows)]);
     for file in &pressure.files {
         summary.line(&[]);
         summary.file(file);
     }
+}
+
+/// Writes one register file's peak and chart.
+pub(super) fn write_file(
+    out: &mut Vec<u8>,
+    paint: Paint,
+    width: Option<usize>,
+    pressure: &Pressure,
+    file: &FilePressure,
+) {
+    Summary { out, paint, width: chart_width(width), pressure }.file(file);
+}
+
+fn chart_width(width: Option<usize>) -> usize {
+    width.unwrap_or(DEFAULT_WIDTH).clamp(MIN_WIDTH, MAX_WIDTH) - MARGIN
 }
 
 struct Summary<'a> {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use isascope_analysis::{Counts, Mix};
-use isascope_model::Space;
+use isascope_model::{Arch, Space};
 use serde::{Serialize, Serializer};
 
 use super::{Counted, Grouping, Sequence, Step};
@@ -12,24 +12,27 @@ use crate::csv::{cell, split_guard, write_rows};
 use crate::json::{Identity, write_item};
 
 /// The first line before [`write_csv`].
-pub const MIX_CSV: &str = "kernel,by,key,count\n";
+pub const MIX_CSV: &str = "kernel,by,key,count,arch,origin\n";
 
 /// The first line before [`write_sequence_csv`].
 pub const SEQUENCE_CSV: &str = "kernel,offset,instruction,guard,line,opcode,operation,class,type,\
-                                space,distance,producer,producer_operation\n";
+                                space,distance,producer,producer_operation,arch,origin\n";
 
 /// Writes a row for each key of each grouping.
 pub fn write_csv(out: &mut Vec<u8>, counted: Counted<'_>, mix: &Mix, groupings: &[Grouping]) {
-    let name = match counted {
-        Counted::Kernel(subject) => subject.id,
-        Counted::Total { instruction_set, .. } => instruction_set,
+    let (name, [arch, origin]) = match counted {
+        Counted::Kernel(subject) => (subject.id, arch_and_origin(subject)),
+        Counted::Total { instruction_set, .. } => (instruction_set, Default::default()),
     };
     let rows = groupings.iter().flat_map(|grouping| {
         let counts: Vec<(Cow<'_, str>, u64)> = match grouping.counts(mix) {
             Some(counts) => counts.ranked().into_iter().map(|(key, n)| (key.into(), n)).collect(),
             None => mix.distances.iter().map(|(key, count)| (cell(Some(key)), count)).collect(),
         };
-        let row = |(key, count)| [name.into(), grouping.name().into(), key, cell(Some(count))];
+        let row = |(key, count)| {
+            let (arch, origin) = (arch.as_str().into(), origin.as_str().into());
+            [name.into(), grouping.name().into(), key, cell(Some(count)), arch, origin]
+        };
         counts.into_iter().map(row)
     });
     write_rows(out, rows);
@@ -37,6 +40,7 @@ pub fn write_csv(out: &mut Vec<u8>, counted: Counted<'_>, mix: &Mix, groupings: 
 
 /// Writes a row for each instruction.
 pub fn write_sequence_csv(out: &mut Vec<u8>, subject: &Subject<'_>, sequence: Sequence<'_>) {
+    let [arch, origin] = arch_and_origin(subject);
     let rows = sequence.steps().map(|step| {
         let item = StepItem::new(sequence, &step);
         let (guard, text) = split_guard(item.text);
@@ -54,9 +58,15 @@ pub fn write_sequence_csv(out: &mut Vec<u8>, subject: &Subject<'_>, sequence: Se
             cell(item.distance),
             item.producer.into(),
             item.producer_operation.unwrap_or_default().into(),
+            arch.as_str().into(),
+            origin.as_str().into(),
         ]
     });
     write_rows(out, rows);
+}
+
+fn arch_and_origin(subject: &Subject<'_>) -> [String; 2] {
+    [subject.kernel.arch.map(Arch::processor_name).unwrap_or_default(), subject.origin.to_string()]
 }
 
 /// Writes an item of `kernels` or `totals`.

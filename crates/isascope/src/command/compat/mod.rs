@@ -5,7 +5,7 @@ mod gpu_ptx_parser;
 mod kgraph;
 mod liveness_table;
 mod plot_liveness;
-mod triton_disasm;
+pub(super) mod triton_disasm;
 
 use std::ffi::OsString;
 use std::path::Path;

@@ -3,11 +3,11 @@
 use std::ffi::OsString;
 
 use clap::Parser;
-use isascope_report::{Theme, page};
+use isascope_report::{Page, Site, Theme};
 
 use super::liveness_table;
-use crate::command::input;
-use crate::command::report::{LiveReport, serve};
+use crate::command::live::source::file_name;
+use crate::command::{input, report};
 
 #[derive(Parser)]
 #[command(name = "plot_liveness", about = "Serves charts of a rocRoller kernel's register use")]
@@ -23,10 +23,11 @@ struct Arguments {
 pub(super) fn run(arguments: &[OsString]) -> u8 {
     super::run_script(arguments, |Arguments { table, port }, diagnostics| {
         // The file is closed before serving starts, as rocRoller may write it again.
-        let report = {
+        let documents = {
             let text = input::text(&table.file)?;
-            LiveReport::new(&table.file, &table.rows(&text, diagnostics)?)
+            report::live::documents(&table.rows(&text, diagnostics)?)
         };
-        serve(&page(&report, Theme::Dark), port)
+        let page = Page { title: file_name(&table.file), theme: Theme::Dark, documents };
+        report::listen(Site { page, source: None }, port, false)?.run()
     })
 }

@@ -7,6 +7,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::Parser;
+use isascope_containers::Walk;
 use isascope_views::{Excerpt, triton};
 
 use crate::command::diagnostics::Diagnostics;
@@ -28,7 +29,13 @@ struct Arguments {
 
 pub(super) fn run(arguments: &[OsString]) -> u8 {
     super::run_script(arguments, |arguments: Arguments, diagnostics| {
-        let text = arguments.render(diagnostics);
+        let fun = arguments.fun.as_deref();
+        let text = render(shared::walk(&arguments.file), fun, diagnostics);
+        if text.is_empty() && diagnostics.errors.is_empty() {
+            let message =
+                fun.map_or("no function in a cubin".into(), |it| format!("no function {it}"));
+            diagnostics.error(&message, Some(&Origin::new(&arguments.file)), None);
+        }
         // Like the original, it prints all or nothing.
         if !diagnostics.errors.is_empty() {
             return Ok(());
@@ -39,52 +46,41 @@ pub(super) fn run(arguments: &[OsString]) -> u8 {
     })
 }
 
-impl Arguments {
-    fn render(&self, diagnostics: &mut Diagnostics) -> Vec<u8> {
-        let (mut text, mut events) = (Vec::new(), Vec::new());
-        let walk = [shared::walk(&self.file)].into_iter();
-        for module in Reader::new().modules(walk, Unpack::MachineCode, |module| module) {
-            match module {
-                Ok(module) if module.object.kind == Kind::Cubin => {
-                    self.render_module(&module, &mut text, &mut events)
-                }
-                Ok(_) => {}
-                Err(error) => events.push(Event::Failed(error)),
+/// The text of the function `fun`, or of all. It is empty if there is none.
+pub(in crate::command) fn render(
+    walk: Walk,
+    fun: Option<&str>,
+    diagnostics: &mut Diagnostics,
+) -> Vec<u8> {
+    let (mut text, mut events) = (Vec::new(), Vec::new());
+    for module in Reader::new().modules([walk].into_iter(), Unpack::MachineCode, |module| module) {
+        match module {
+            Ok(module) if module.object.kind == Kind::Cubin => {
+                render_module(&module, fun, &mut text, &mut events)
             }
-            // As in the original, a name stands for the first function that has it.
-            if self.fun.is_some() && !text.is_empty() {
-                break;
-            }
+            Ok(_) => {}
+            Err(error) => events.push(Event::Failed(error)),
         }
-        let mut tally = Tally::default();
-        events.into_iter().for_each(|event| tally.add(event, diagnostics));
-        tally.report(diagnostics);
-        if text.is_empty() && diagnostics.errors.is_empty() {
-            let message = self
-                .fun
-                .as_ref()
-                .map_or("no function in a cubin".to_owned(), |fun| format!("no function {fun}"));
-            diagnostics.error(&message, Some(&Origin::new(&self.file)), None);
+        // As in the original, a name stands for the first function that has it.
+        if fun.is_some() && !text.is_empty() {
+            break;
         }
-        text
     }
+    let mut tally = Tally::default();
+    events.into_iter().for_each(|event| tally.add(event, diagnostics));
+    tally.report(diagnostics);
+    text
+}
 
-    fn render_module(&self, module: &Module, text: &mut Vec<u8>, events: &mut Vec<Event>) {
-        let kernels = module.kernels.iter().enumerate();
-        for (index, kernel) in
-            kernels.filter(|(_, kernel)| self.fun.as_ref().is_none_or(|fun| *fun == kernel.name))
-        {
-            match module.disassemble(index, Decoder::Auto) {
-                Ok(disassembly) => {
-                    tally::observe(events, module, &disassembly);
-                    triton::write_function(
-                        text,
-                        &kernel.name,
-                        Excerpt { listing: &disassembly.listing, matches: None },
-                    );
-                }
-                Err(error) => events.push(Event::Failed(error)),
+fn render_module(module: &Module, fun: Option<&str>, text: &mut Vec<u8>, events: &mut Vec<Event>) {
+    let kernels = module.kernels.iter().enumerate();
+    for (index, kernel) in kernels.filter(|(_, kernel)| fun.is_none_or(|fun| fun == kernel.name)) {
+        match module.disassemble(index, Decoder::Auto) {
+            Ok(disassembly) => {
+                tally::observe(events, module, &disassembly);
+                triton::write_function(text, &kernel.name, Excerpt::whole(&disassembly.listing));
             }
+            Err(error) => events.push(Event::Failed(error)),
         }
     }
 }

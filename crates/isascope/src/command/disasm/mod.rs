@@ -2,6 +2,7 @@
 //!
 //! Modules are cut into batches, which threads decode and render while this one writes in order.
 
+mod analyses;
 mod headings;
 mod job;
 mod objdump;
@@ -26,7 +27,17 @@ use crate::error::Cause;
 use crate::module::{Module, Unpack};
 use crate::{Kind, filter};
 
+const EXAMPLES: &str = "\
+Formats: text, json, csv
+
+Examples:
+  isascope disasm pkg.whl -k gemm --arch sm_90     one kernel, straight from a wheel
+  isascope disasm k.cubin --source --live          with source lines and live ranges
+  isascope disasm libkernels.so --grep 'STL|LDL'   which kernels have this instruction
+  isascope disasm k.cubin --style vendor           as cuobjdump or llvm-objdump prints it";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub(super) struct Options {
     #[command(flatten)]
     inputs: Inputs,
@@ -36,6 +47,11 @@ pub(super) struct Options {
     /// Only the instructions that match this regular expression, under their kernels' names
     #[arg(long, value_name = "REGEX", value_parser = filter::regex, allow_hyphen_values = true)]
     grep: Option<Regex>,
+    /// Show the source line of each instruction, and the calls that it was inlined at
+    #[arg(long)]
+    source: bool,
+    #[command(flatten)]
+    analyses: analyses::Wanted,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -52,11 +68,15 @@ impl Options {
     pub(super) fn run(self, shared: &Shared, diagnostics: &mut Diagnostics) -> Result<()> {
         let format: Format = shared.format()?.unwrap_or_default();
         let layout = self.layout(shared, format)?;
-        heap::prepare_for(&self.inputs.paths);
+        if shared.caller.is_none() {
+            heap::prepare_for(&self.inputs.paths);
+        }
         let output = Output::open(shared, &self.inputs.paths, diagnostics)?;
-        let mut document = Document::new(output, format, "kernels", csv::INSTRUCTIONS);
+        let heading = csv::instructions_heading(self.source);
+        let mut document = Document::new(output, format, "kernels", &heading);
         let (reader, decoder, is_search) = (shared.reader(), shared.decoder(), self.grep.is_some());
-        let renderer = Arc::new(Renderer::new(layout, decoder, self.grep));
+        let renderer =
+            Arc::new(Renderer::new(layout, decoder, self.grep, self.source, self.analyses));
 
         let prepare = move |module: Module| {
             module.sass().iter().for_each(|sass| sass.prepare(decoder));
@@ -67,7 +87,8 @@ impl Options {
             _ => Unpack::Instructions,
         };
         let modules = reader.modules(self.inputs.walks(), unpack, prepare);
-        let jobs = batch::split(modules, format != Format::Text).map(|batch| batch.map(Job::new));
+        let jobs =
+            batch::all(shared, modules, format != Format::Text).map(|batch| batch.map(Job::new));
         let jobs: Box<dyn Iterator<Item = _>> = match layout {
             Layout::Vendor => Box::new(job::align(jobs, &reader.workers, decoder)),
             _ => Box::new(jobs),
@@ -124,6 +145,18 @@ impl Options {
         ensure!(
             self.style == Style::Default || format == Format::Text,
             "--style is only for --format text"
+        );
+        ensure!(
+            self.style == Style::Default || !(self.source || self.analyses.is_any()),
+            "--source, --live and --deps are only for the default style"
+        );
+        ensure!(
+            !self.analyses.live || format == Format::Text,
+            "--live is for text; `isascope live` has JSON and CSV"
+        );
+        ensure!(
+            !self.analyses.deps || format != Format::Csv,
+            "--deps is for text and JSON; `isascope waits` has CSV"
         );
         Ok(match (format, self.style) {
             (Format::Json, _) => Layout::Json,

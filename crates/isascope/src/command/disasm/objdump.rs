@@ -28,7 +28,7 @@ pub(super) fn write(
     let lead = function.lead().filter(|_| excerpt.matches.is_none());
     let lead = lead.and_then(|lead| Some((object.disassemble(image, &lead).ok()?.0, lead)));
     if let Some((listing, lead)) = &lead {
-        write(out, lead, Excerpt { listing, matches: None });
+        write(out, lead, Excerpt::whole(listing));
     }
     write(out, function, excerpt);
 }

@@ -2,12 +2,16 @@
 
 use std::sync::{Mutex, PoisonError};
 
+use isascope_analysis::occupancy::{GivenLaunch, occupancy};
+use isascope_model::SourceLine;
 use isascope_sass::Disassembly;
-use isascope_views::{Excerpt, Paint, Subject, csv, cuobjdump, json, listing, triton};
+use isascope_views::{Excerpt, Paint, Source, Subject, csv, cuobjdump, json, listing, triton};
 use regex::bytes::Regex;
 
+use super::analyses::Wanted;
 use super::job::Job;
 use super::objdump;
+use crate::command::source_text::SourceText;
 use crate::command::tally::{self, Event};
 use crate::demangle::demangle;
 use crate::{Decoder, Error, Instruction, Listing};
@@ -35,13 +39,23 @@ pub(super) struct Renderer {
     layout: Layout,
     decoder: Decoder,
     grep: Option<Regex>,
+    /// Set if source lines are to be shown.
+    source_text: Option<SourceText>,
+    analyses: Wanted,
     /// Buffers that have been written out. Reusing them spares a page fault for every 4 KiB.
     spare: Mutex<Vec<Vec<u8>>>,
 }
 
 impl Renderer {
-    pub(super) fn new(layout: Layout, decoder: Decoder, grep: Option<Regex>) -> Self {
-        Self { layout, decoder, grep, spare: Mutex::default() }
+    pub(super) fn new(
+        layout: Layout,
+        decoder: Decoder,
+        grep: Option<Regex>,
+        source: bool,
+        analyses: Wanted,
+    ) -> Self {
+        let source_text = source.then(SourceText::default);
+        Self { layout, decoder, grep, source_text, analyses, spare: Mutex::default() }
     }
 
     pub(super) fn recycle(&self, mut text: Vec<u8>) {
@@ -106,12 +120,30 @@ impl Renderer {
             demangled = demangle(&kernel.name);
             module.annotate(index, &mut disassembly.listing, &demangled)?;
         }
-        let excerpt = Excerpt { listing: &disassembly.listing, matches: matches.as_deref() };
+        let map = self
+            .source_text
+            .as_ref()
+            .map(|_| tally::source_map(&mut rendered.events, module, index));
+        let text =
+            |line: SourceLine<'_>| self.source_text.as_ref()?.line(&module.object.origin, line);
+        let source = map.as_ref().map(|map| Source { map, text: &text });
+        let analysed;
+        let whole = if self.analyses.is_any() {
+            analysed = self.analyses.analyse(module, index, disassembly.listing)?;
+            rendered.events.extend(Event::of_doubts(analysed.liveness.doubts));
+            analysed.excerpt()
+        } else {
+            Excerpt::whole(&disassembly.listing)
+        };
+        let excerpt = Excerpt { matches: matches.as_deref(), source, ..whole };
         let id = job.batch.id(index);
         let subject = Subject { kernel, id, demangled: &demangled, origin: &module.object.origin };
         match self.layout {
             Layout::People(paint) => listing::write(out, paint, &subject, excerpt),
-            Layout::Json => json::write_kernel(out, &subject, Some(excerpt)),
+            Layout::Json => {
+                let occupancy = occupancy(subject.kernel, &GivenLaunch::default());
+                json::write_kernel(out, &subject, occupancy.as_ref(), Some(excerpt));
+            }
             Layout::Csv => csv::write_instructions(out, &subject, excerpt),
             Layout::Triton => triton::write_function(out, &kernel.name, excerpt),
             Layout::Vendor if let Some(object) = module.hsaco() => {

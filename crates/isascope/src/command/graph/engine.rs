@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::io::{self, Write};
-use std::sync::mpsc;
+use std::sync::{OnceLock, mpsc};
 use std::time::Duration;
 use std::{env, thread};
 
@@ -22,6 +22,13 @@ const STACK_BYTES: usize = 256 << 20;
 /// How long a child outlasts its limit, so that its parent is the one to stop it.
 const GRACE: Duration = Duration::from_secs(5);
 
+static LAUNCHER: OnceLock<(OsString, Vec<OsString>)> = OnceLock::new();
+
+/// Says which program and arguments start this one, where that is not the running file: in Python.
+pub fn set_launcher(program: OsString, arguments: Vec<OsString>) {
+    LAUNCHER.get_or_init(|| (program, arguments));
+}
+
 #[derive(Clone, Copy, ValueEnum)]
 pub(in crate::command) enum EngineChoice {
     Own,
@@ -32,15 +39,18 @@ impl EngineChoice {
     pub(in crate::command) fn with_limit(self, time_limit: Duration) -> Result<Engine> {
         Ok(match self {
             Self::Dot => Engine::installed_dot(time_limit),
-            Self::Own => Engine {
-                program: env::current_exe().context("cannot find this program's own file")?.into(),
-                arguments: vec![
-                    "graph".to_owned(),
-                    format!("--{CHILD_FLAG}"),
-                    time_limit.as_secs_f64().to_string(),
-                ],
-                time_limit,
-            },
+            Self::Own => {
+                let (program, mut arguments) = match LAUNCHER.get() {
+                    Some(launcher) => launcher.clone(),
+                    None => {
+                        let own = env::current_exe().context("cannot find this program's own file");
+                        (own?.into(), Vec::new())
+                    }
+                };
+                let (flag, seconds) = (format!("--{CHILD_FLAG}"), time_limit.as_secs_f64());
+                arguments.extend(["graph".into(), flag.into(), seconds.to_string().into()]);
+                Engine { program, arguments, time_limit }
+            }
         })
     }
 }

@@ -1,7 +1,8 @@
-//! `isascope graph`: lists, compares and draws the graphs that are stored in files.
+//! `isascope graph`: lists and draws the control flow of kernels, or the graphs stored in files.
 
 pub(super) mod engine;
 mod json;
+mod kernels;
 pub(super) mod parallel;
 mod pick;
 pub(super) mod source;
@@ -12,7 +13,7 @@ mod write;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use clap::ValueEnum;
 use isascope_rocroller::graphs::{self, Serialized};
 
@@ -22,24 +23,32 @@ use self::source::Source;
 use self::view::Selection;
 use self::write::Writer;
 use super::diagnostics::Diagnostics;
-use super::input;
-use super::shared::Shared;
+use super::input::{self, Peeked};
+use super::shared::{self, Shared};
 
 const EXAMPLES: &str = "\
 Formats: text (a table), dot, svg, pdf, json, and yaml for rocRoller's serialized graph.
 
 Examples:
+  isascope graph k.cubin                                 a kernel's blocks, loops and registers
+  isascope graph libkernels.so -k gemm -o gemm.pdf       a page for each kernel's control flow
   isascope graph rocroller.log                           list the graphs and what each changed
   isascope graph rocroller.log --changed -o passes.pdf   a page for each transform's changes
-  isascope graph gemm.s --around 'Multiply(8)' -o m.svg  one node and its neighbours
+  isascope graph copy.s --around 'Assign(8)' -o a.svg    one node and its neighbours
   isascope graph old.s new.s --pick last -o change.svg   one kernel against its earlier build";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Options {
-    /// rocRoller assembly, a rocRoller log or DOT; - is standard input
+    /// Any GPU code; or rocRoller's assembly, a rocRoller log or DOT; - is standard input
     #[arg(required_unless_present = "lay_out", value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// The control flow, even of assembly that has rocRoller's graphs in it
+    #[arg(long)]
+    flow: bool,
+    /// The most instructions to show in a block of control flow
+    #[arg(long, value_name = "N", default_value_t = 8)]
+    instructions: usize,
     /// Only these graphs, by their number in the table: 3, 2-5 or last
     #[arg(long, value_delimiter = ',', value_name = "NUMBERS")]
     pick: Vec<Pick>,
@@ -84,24 +93,67 @@ impl Options {
             }
             (None, _) => Format::Text,
         };
-        let files = self.paths.iter().map(|path| input::text(path)).collect::<Result<Vec<_>>>()?;
-        let mut texts = Vec::new();
-        for (path, bytes) in self.paths.iter().zip(&files) {
-            source::refuse_binary(path, bytes)?;
-            texts.push(graphs::decode(bytes));
+        let inputs = Peeked::all(shared, &self.paths);
+        let files = Vec::from_iter(inputs.iter().map(Peeked::text));
+        let stores_graphs = files.iter().flatten().any(|bytes| source::stores_graphs(bytes))
+            || inputs.iter().any(Peeked::is_other_text);
+        if self.flow || !(stores_graphs || format == Format::Yaml) {
+            return self.of_code(shared, inputs, format, diagnostics);
         }
+        let files = files
+            .into_iter()
+            .zip(&self.paths)
+            .map(|(file, path)| file.map_or_else(|| input::text(path), Ok));
+        let files = files.collect::<Result<Vec<_>>>()?;
+        let texts = Vec::from_iter(files.iter().map(|bytes| graphs::decode(bytes)));
         let serialized = if format == Format::Yaml { Serialized::Read } else { Serialized::Skip };
         let mut sources = Vec::new();
         for (path, text) in self.paths.iter().zip(&texts) {
             sources.extend(source::read(path, text, serialized)?);
         }
         let wanted = self.wanted(shared, &sources)?;
+        self.write(shared, (&sources, &wanted), format, diagnostics)
+    }
+
+    fn of_code(
+        &self,
+        shared: &Shared,
+        inputs: Vec<Peeked>,
+        format: Format,
+        diagnostics: &mut Diagnostics,
+    ) -> Result<()> {
+        let listed = match format {
+            Format::Yaml => bail!("control flow has no YAML; try --format json"),
+            Format::Text => shared::Format::Text,
+            Format::Json => shared::Format::Json,
+            Format::Dot | Format::Svg | Format::Pdf => {
+                let sources = kernels::sources(shared, inputs, self.instructions, diagnostics)?;
+                if sources.is_empty() {
+                    return Ok(());
+                }
+                let wanted = pick::numbers(&self.pick, sources.len())?;
+                return self.write(shared, (&sources, &wanted), format, diagnostics);
+            }
+        };
+        ensure!(
+            self.pick.is_empty() && !self.selection.is_part(),
+            "--pick, --around and --changed are for drawings of control flow; -k and --arch choose kernels"
+        );
+        kernels::list(shared, (&self.paths, inputs), listed, diagnostics)
+    }
+
+    fn write(
+        &self,
+        shared: &Shared,
+        (sources, wanted): (&[Source<'_>], &[usize]),
+        format: Format,
+        diagnostics: &mut Diagnostics,
+    ) -> Result<()> {
         let mut writer = Writer { shared, inputs: &self.paths, diagnostics };
         if format == Format::Yaml {
-            return writer.serialized(&sources, &wanted);
+            return writer.serialized(sources, wanted);
         }
-        let views =
-            self.selection.views(&sources, &wanted, shared.threads(), writer.diagnostics)?;
+        let views = self.selection.views(sources, wanted, shared.threads(), writer.diagnostics)?;
         match format {
             Format::Svg => writer.svg(&views, &self.engine.with_limit(self.time_limit)?),
             Format::Pdf => writer.pdf(&views, &self.engine.with_limit(self.time_limit)?),

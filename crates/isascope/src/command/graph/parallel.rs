@@ -1,13 +1,11 @@
 //! Works on several graphs at once, with a count of the finished ones on a terminal.
 
-use std::io::{self, IsTerminal, Write};
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 use std::thread;
-use std::time::{Duration, Instant};
 
-const REFRESH: Duration = Duration::from_millis(250);
+use crate::command::progress::{REFRESH, StatusLine};
 
 /// The results of `work`, in the order of the items. `activity` names the work in the progress line, if it has one.
 pub(in crate::command) fn map<'items, Item: Sync, Output: Send>(
@@ -30,47 +28,18 @@ pub(in crate::command) fn map<'items, Item: Sync, Output: Send>(
             });
         }
         drop(sender);
-        let mut progress = activity.filter(|_| io::stderr().is_terminal()).map(Progress::new);
+        let mut status = activity.zip(StatusLine::new());
         loop {
             match receiver.recv_timeout(REFRESH) {
                 Ok(result) => results.push(result),
                 Err(mpsc::RecvTimeoutError::Timeout) => {}
                 Err(mpsc::RecvTimeoutError::Disconnected) => break,
             }
-            if let Some(progress) = &mut progress {
-                progress.show(results.len(), items.len());
+            if let Some((activity, line)) = &mut status {
+                line.show(|| format!("{activity}: {} of {} done", results.len(), items.len()));
             }
         }
     });
     results.sort_unstable_by_key(|&(index, _)| index);
     results.into_iter().map(|(_, output)| output).collect()
-}
-
-/// A line on standard error that is written over, and wiped at the end.
-struct Progress<'text> {
-    activity: &'text str,
-    start: Instant,
-    width: usize,
-}
-
-impl<'text> Progress<'text> {
-    fn new(activity: &'text str) -> Self {
-        Self { activity, start: Instant::now(), width: 0 }
-    }
-
-    fn show(&mut self, done: usize, total: usize) {
-        let line = format!(
-            "{}: {done} of {total} done, {} s",
-            self.activity,
-            self.start.elapsed().as_secs()
-        );
-        self.width = line.len();
-        let _ = write!(io::stderr(), "\r{line}");
-    }
-}
-
-impl Drop for Progress<'_> {
-    fn drop(&mut self) {
-        let _ = write!(io::stderr(), "\r{}\r", " ".repeat(self.width));
-    }
 }

@@ -7,18 +7,16 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, bail};
 use isascope_graph::{Graph, dot};
 use isascope_rocroller::graphs::{self, Kernel, Serialized};
+use isascope_views::Subject;
 
 use crate::command::input;
-
-/// A NUL this early in a file makes it binary. A log can have some later, after a crash.
-const HEAD_BYTES: usize = 512;
 
 /// One graph as its file has it.
 pub(in crate::command) struct Source<'text> {
     pub(super) file: String,
     pub(super) line: usize,
     /// Set for assembly, where the graph is a string in YAML and its lines are not the file's.
-    pub(super) kernel: Option<String>,
+    pub(in crate::command) kernel: Option<String>,
     /// What a log says before the graph, on the same line.
     pub(super) caption: &'text str,
     /// Only a kernel can be without it.
@@ -38,6 +36,12 @@ impl<'text> Source<'text> {
             dot: dot.map(Cow::Owned),
             serialized,
         }
+    }
+
+    /// A graph that was made from a kernel's code, and is on no line of its file.
+    pub(super) fn of_code(subject: &Subject<'_>, dot: String) -> Self {
+        let (file, kernel) = (subject.origin.to_string(), Some(subject.id.to_owned()));
+        Self { file, line: 0, kernel, caption: "", dot: Some(dot.into()), serialized: None }
     }
 
     /// The graphs at these places in `text`, which are in order.
@@ -62,12 +66,27 @@ impl<'text> Source<'text> {
         self.dot.as_deref()
     }
 
-    /// The file and line where the graph starts.
-    pub(in crate::command) fn place(&self) -> String {
-        format!("{}: line {}", self.file, self.line)
+    /// What it or its graph is called, if anything.
+    pub(in crate::command) fn title(&self, graph: &Graph<'_>) -> Option<String> {
+        let titles =
+            [self.kernel.as_deref(), Some(graph.attributes.text("label")), graph.name.as_deref()];
+        titles
+            .into_iter()
+            .flatten()
+            .chain([self.caption])
+            .find(|title| !title.is_empty())
+            .map(str::to_owned)
     }
 
-    pub(super) fn parse(&self) -> Result<Graph<'_>> {
+    /// The file and line where the graph starts.
+    pub(in crate::command) fn place(&self) -> String {
+        match (self.line, &self.kernel) {
+            (0, Some(kernel)) => format!("{}: {kernel}", self.file),
+            (line, _) => format!("{}: line {line}", self.file),
+        }
+    }
+
+    pub(in crate::command) fn parse(&self) -> Result<Graph<'_>> {
         self.parse_as(self.text().ok_or_else(|| anyhow!(self.why_no_dot()))?)
     }
 
@@ -100,18 +119,21 @@ impl<'text> Source<'text> {
     }
 }
 
-pub(super) fn refuse_binary(path: &Path, bytes: &[u8]) -> Result<()> {
-    if bytes.iter().take(HEAD_BYTES).any(|&byte| byte == 0) {
-        bail!(
-            "{} is a binary file: graph reads rocRoller's assembly and logs, and DOT, and does not draw machine code",
-            input::name(path)
-        );
+/// Whether a file has graphs in it, as DOT, a log and rocRoller's assembly do, and is not just code.
+pub(in crate::command) fn stores_graphs(bytes: &[u8]) -> bool {
+    if input::is_binary(bytes) {
+        return false;
     }
-    Ok(())
+    let text = graphs::decode(bytes);
+    match graphs::is_assembly(&text) {
+        _ if dot::starts_with_graph(&text) => true,
+        true => text.contains(".kernel_graph"),
+        false => !graphs::graphs_in_log(&text).is_empty(),
+    }
 }
 
 /// The graphs of a file. There is at least one.
-pub(super) fn read<'text>(
+pub(in crate::command) fn read<'text>(
     path: &Path,
     text: &'text str,
     serialized: Serialized,
@@ -129,7 +151,7 @@ pub(super) fn read<'text>(
     };
     if ranges.is_empty() {
         bail!(
-            "{} has no graph: it is not DOT, a log with `digraph {{` in it, or rocRoller's assembly",
+            "{} has no graph: it is not GPU code, DOT, a log with `digraph {{` in it, or rocRoller's assembly",
             name()
         );
     }

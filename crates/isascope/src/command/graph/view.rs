@@ -88,6 +88,11 @@ impl Selection {
         Ok(views)
     }
 
+    /// Whether only a part of each graph is wanted.
+    pub(super) fn is_part(&self) -> bool {
+        self.changed || !self.around.is_empty()
+    }
+
     fn earlier(&self, sources: &[Source<'_>], number: usize) -> Option<usize> {
         sources[..number].iter().rposition(|earlier| match self.diff {
             Diff::Auto => earlier.dot.is_some() && earlier.kernel == sources[number].kernel,
@@ -103,16 +108,12 @@ impl Selection {
     ) -> Result<Option<View<'source>>> {
         let source = &sources[number];
         let mut graph = source.parse()?;
-        let titles =
-            [source.kernel.as_deref(), Some(graph.attributes.text("label")), graph.name.as_deref()];
-        let title =
-            titles.into_iter().flatten().chain([source.caption]).find(|title| !title.is_empty());
-        let title = title.unwrap_or(&source.file).to_owned();
+        let title = source.title(&graph).unwrap_or_else(|| source.file.clone());
         let compared_with = self.earlier(sources, number);
         if let Some(earlier) = compared_with {
             graph = graph.compared_with(&sources[earlier].parse()?);
         }
-        let is_part = self.changed || !self.around.is_empty();
+        let is_part = self.is_part();
         if is_part {
             let (centres, usual_depth) = if self.changed {
                 (graph.changed_nodes(), 1)

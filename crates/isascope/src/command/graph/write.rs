@@ -60,7 +60,7 @@ impl Writer<'_> {
     pub(super) fn svg(&mut self, views: &[View<'_>], engine: &Engine) -> Result<()> {
         if views.len() > 1 && self.shared.output_file().is_none() {
             bail!(
-                "an SVG holds one graph, and there are {}: use --pick, or -o for numbered files",
+                "an SVG holds one graph, and there are {}: use --pick or -k, or -o for numbered files",
                 views.len()
             );
         }

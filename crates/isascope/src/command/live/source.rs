@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use isascope_containers::Bytes;
 use isascope_model::{Allocation, FilePressure, Pressure, PressureRow};
 use isascope_rocroller::live::{self, Class, Row};
 
@@ -21,25 +20,13 @@ pub(in crate::command) const NAMED_AS_IN_ROCROLLER: Files =
 pub(super) const NAMED_AS_IN_TABLES: Files =
     [(Class::Vgpr, "VGPR"), (Class::Accvgpr, "AGPR"), (Class::Sgpr, "SGPR")];
 
-#[derive(clap::Args)]
 pub(in crate::command) struct LiveFile {
-    /// A .live file, which rocRoller writes with ROCROLLER_KERNEL_ANALYSIS=1; - is standard input
     pub(in crate::command) path: PathBuf,
-    /// Leave out comment lines, and the rows that hold nothing else
-    #[arg(long, alias = "filter_comments")]
-    filter_comments: bool,
+    /// Whether to leave out comment lines, and the rows that hold nothing else.
+    pub(in crate::command) filter_comments: bool,
 }
 
 impl LiveFile {
-    pub(in crate::command) fn open(&self, shared: &Shared) -> Result<Bytes> {
-        let filter = shared.describe_filter();
-        ensure!(
-            filter.is_empty(),
-            "{filter} cannot apply: a .live file names no kernel and no GPU"
-        );
-        input::text(&self.path)
-    }
-
     pub(in crate::command) fn rows<'text>(&self, text: &'text [u8]) -> Result<Vec<Row<'text>>> {
         let rows = live::read(text).with_context(|| input::name(&self.path))?;
         Ok(filtered(rows, self.filter_comments))
@@ -47,10 +34,20 @@ impl LiveFile {
 
     /// The file names no kernel, so `gemm.s.live` stands for `gemm`.
     pub(super) fn id(&self) -> String {
-        let name = file_name(&self.path);
-        let assembly = name.strip_suffix(".live").unwrap_or(&name);
-        format!("{}@unknown", assembly.strip_suffix(".s").unwrap_or(assembly))
+        let mut name = file_name(&self.path);
+        for ending in [".live", ".s"] {
+            if name.to_ascii_lowercase().ends_with(ending) {
+                name.truncate(name.len() - ending.len());
+            }
+        }
+        format!("{name}@unknown")
     }
+}
+
+pub(in crate::command) fn refuse_filter(shared: &Shared) -> Result<()> {
+    let filter = shared.describe_filter();
+    ensure!(filter.is_empty(), "{filter} cannot apply: a .live file names no kernel and no GPU");
+    Ok(())
 }
 
 /// An input's name without its folder, which is nobody's business once a result is passed on.

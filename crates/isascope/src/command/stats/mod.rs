@@ -3,14 +3,15 @@
 mod render;
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use isascope_analysis::Mix;
-use isascope_views::counted;
 use isascope_views::inventory::Layout;
 use isascope_views::stats::{self, Counted, Grouping};
+use isascope_views::{counted, csv};
 
 use self::render::{Rendered, Renderer};
 use super::batch::{self, Batch};
@@ -19,16 +20,18 @@ use super::document::Document;
 use super::output::Output;
 use super::shared::{self, Inputs, Shared};
 use super::tally::{Event, Tally};
+use crate::Error;
 use crate::module::Unpack;
 
 const EXAMPLES: &str = "\
-Formats: text, json, csv, and svg or pdf for bar charts.
+Formats: text, json, csv, parquet, and svg or pdf for bar charts.
 
 Examples:
-  isascope stats kernel.ptx                             the mix of each kernel
-  isascope stats libkernels.so --arch sm_90 --sum       of all kernels together
-  isascope stats libkernels.so -k gemm -o mix.pdf       a chart for each kernel
-  isascope stats kernel.ptx --sequence -o features.csv  a row for each instruction";
+  isascope stats kernel.ptx                               the mix of each kernel
+  isascope stats libkernels.so --arch sm_90 --sum         of all kernels together
+  isascope stats libkernels.so -k gemm -o mix.pdf         a chart for each kernel
+  isascope stats kernel.ptx --sequence -o features.csv    a row for each instruction
+  isascope stats corpus -o mix.parquet --errors bad.csv   a data set, and what is not in it";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -44,6 +47,9 @@ pub(super) struct Options {
     /// Show each instruction with its class, type, memory space and nearest producer
     #[arg(long, conflicts_with_all = ["sum", "by"])]
     sequence: bool,
+    /// Also list what could not be read, as CSV
+    #[arg(long, value_name = "FILE")]
+    errors: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
@@ -52,6 +58,7 @@ enum Format {
     Text,
     Json,
     Csv,
+    Parquet,
     Svg,
     Pdf,
 }
@@ -67,10 +74,16 @@ impl Options {
         let format: Format = shared.format()?.unwrap_or_default();
         ensure!(!(self.sequence && format.is_chart()), "--sequence has no chart");
         ensure!(
-            format != Format::Pdf || shared.width().is_none(),
+            format != Format::Pdf || !shared.writes_to_terminal(),
             "a PDF is not for a terminal; name a file with -o"
         );
         let mut document = self.document(shared, format, diagnostics)?;
+        let taken = [&self.inputs.paths[..], shared.output.as_slice()].concat();
+        ensure!(
+            self.errors.as_ref().is_none_or(|path| !taken.contains(path)),
+            "--errors needs a file of its own"
+        );
+        let list = self.errors.as_ref().map(|path| Output::file(path, &taken)).transpose()?;
         let renderer = Arc::new(Renderer {
             format,
             groupings: self.groupings(format),
@@ -81,17 +94,19 @@ impl Options {
         });
         let (reader, worker) = (shared.reader(), Arc::clone(&renderer));
         let modules = reader.modules(self.inputs.walks(), Unpack::Instructions, Arc::new);
-        let batches = batch::split(modules, !self.sum)
+        let batches = batch::all(shared, modules, !self.sum)
             .map(|batch| (batch.as_ref().map_or(0, Batch::code_bytes), batch));
         let work = move |batch: Result<Batch, _>| batch.map(|batch| worker.render(&batch));
 
         let (mut tally, mut whole) = (Tally::default(), Rendered::default());
         let mut totals: BTreeMap<&str, (usize, Mix)> = BTreeMap::new();
         for rendered in reader.workers.map(batches, batch::AHEAD_BYTES, work) {
-            let rendered = rendered.unwrap_or_else(|error| Rendered {
+            let rendered = rendered.unwrap_or_else(|error: Error| Rendered {
+                file: error.origin().file().to_owned(),
                 events: vec![Event::Failed(error)],
                 ..Rendered::default()
             });
+            diagnostics.advance(&rendered.file, rendered.kernels)?;
             rendered.events.into_iter().for_each(|event| tally.add(event, diagnostics));
             document.write(&rendered.text)?;
             whole.charts.extend(rendered.charts);
@@ -116,7 +131,11 @@ impl Options {
             Format::Pdf => isascope_drawing::pdf(&stats::on_pages(&whole.charts)),
             _ => whole.text,
         })?;
-        document.finish(diagnostics)
+        document.finish(diagnostics)?;
+        list.map_or(Ok(()), |mut list| {
+            list.write(&csv::errors(&diagnostics.errors))?;
+            list.finish()
+        })
     }
 
     fn groupings(&self, format: Format) -> Vec<Grouping> {
@@ -127,7 +146,7 @@ impl Options {
             Format::Text => {
                 Grouping::ALL.into_iter().filter(|by| *by != Grouping::Operation).collect()
             }
-            Format::Json | Format::Csv => Grouping::ALL.into(),
+            Format::Json | Format::Csv | Format::Parquet => Grouping::ALL.into(),
         }
     }
 
@@ -144,12 +163,11 @@ impl Options {
         };
         let list = if self.sum { "totals" } else { "kernels" };
         let heading = if self.sequence { stats::SEQUENCE_CSV } else { stats::MIX_CSV };
-        Ok(Document::new(
-            Output::open(shared, &self.inputs.paths, diagnostics)?,
-            frame,
-            list,
-            heading,
-        ))
+        let output = Output::open(shared, &self.inputs.paths, diagnostics)?;
+        match format {
+            Format::Parquet => Document::parquet(output, shared, heading),
+            _ => Ok(Document::new(output, frame, list, heading)),
+        }
     }
 }
 

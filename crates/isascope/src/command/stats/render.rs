@@ -1,5 +1,7 @@
 //! Works out the mix of a batch's kernels, and puts it in the form that was asked for.
 
+use std::path::PathBuf;
+
 use isascope_analysis::{Mix, producers};
 use isascope_views::Subject;
 use isascope_views::inventory::Layout;
@@ -13,6 +15,7 @@ use crate::{Decoder, Error};
 
 #[derive(Default)]
 pub(super) struct Rendered {
+    pub(super) file: PathBuf,
     pub(super) text: Vec<u8>,
     pub(super) charts: Vec<Chart>,
     pub(super) instruction_set: &'static str,
@@ -35,7 +38,8 @@ pub(super) struct Renderer {
 impl Renderer {
     pub(super) fn render(&self, batch: &Batch) -> Rendered {
         let instruction_set = batch.module.object.kind.instruction_set();
-        let mut rendered = Rendered { instruction_set, ..Rendered::default() };
+        let file = batch.file().to_owned();
+        let mut rendered = Rendered { file, instruction_set, ..Rendered::default() };
         for index in batch.kernels.clone() {
             let result = self.add_kernel(&mut rendered, batch, index);
             rendered.events.extend(result.err().map(Event::Failed));
@@ -73,7 +77,7 @@ impl Renderer {
         let (out, sequence) = (&mut rendered.text, Sequence { listing, effects, producers });
         match self.format {
             Format::Json => stats::write_json(out, counted, mix, Some(sequence)),
-            Format::Csv => stats::write_sequence_csv(out, &subject, sequence),
+            Format::Csv | Format::Parquet => stats::write_sequence_csv(out, &subject, sequence),
             _ => stats::write_sequence(out, counted, mix, sequence, self.layout),
         }
         Ok(())
@@ -84,7 +88,7 @@ impl Renderer {
         match self.format {
             Format::Text => stats::write_mix(out, counted, mix, groupings, self.layout),
             Format::Json => stats::write_json(out, counted, mix, None),
-            Format::Csv => stats::write_csv(out, counted, mix, groupings),
+            Format::Csv | Format::Parquet => stats::write_csv(out, counted, mix, groupings),
             Format::Svg | Format::Pdf => {
                 rendered.charts.extend(groupings.iter().map(|by| Chart::new(counted, mix, *by)));
             }

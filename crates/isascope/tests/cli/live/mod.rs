@@ -1,5 +1,6 @@
 //! `live`, and the reading of `.live` files. Expected counts are those of the symbols shown.
 
+mod kernels;
 mod table;
 
 use std::fs;
@@ -141,8 +142,7 @@ fn a_bad_file_is_reported_with_its_line_and_leaves_the_output_alone() {
 }
 
 #[test]
-fn other_inputs_and_filters_are_refused() {
-    assert_contains(&isascope("live").arg(sample("spill.fatbin")).error(), &["not a rocRoller"]);
+fn filters_are_refused() {
     let error = isascope("live -k gemm").arg(sample("gemm.s.live")).error();
     assert_contains(&error, &["-k gemm cannot apply"]);
 }
@@ -159,7 +159,8 @@ fn cut_and_mutated_files_never_crash() {
         let (command, failure) =
             [("live", 2), ("live --format json", 2), ("compat liveness-table", 1)][round % 3];
         let outcome = isascope(command).stdin(text).finish();
-        let failed_cleanly = outcome.status == failure && outcome.stderr.contains(": line ");
+        let failed_cleanly = outcome.status == failure
+            && [": line ", "no GPU code"].iter().any(|cause| outcome.stderr.contains(cause));
         assert!(outcome.status == 0 || failed_cleanly, "round {round}: {}", outcome.stderr);
     }
 }

@@ -1,0 +1,206 @@
+//! Tells spills from other uses of scratch memory, accumulators and lanes.
+//!
+//! Machine code has no marks for them, only the metadata's counts. So they are told by their shape,
+//! except that LLVM's comments decide about memory where the text has them.
+
+use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
+
+use isascope_amdgpu_decode::register;
+use isascope_model::{
+    Access, Class, Code, Direction, Effect, NoteKind, Register, RegisterFile, Resources, Space,
+    Spill, SpillKind,
+};
+
+use crate::addresses::number;
+use crate::marks::displacement;
+
+/// The stack, frame and base pointers.
+const STACK_POINTERS: RangeInclusive<u32> = 32..=34;
+
+/// How many instructions back the setting of an address is looked for.
+const MAX_SETTER_DISTANCE: usize = 1024;
+
+/// The spills in order, and whether some were told by their shape.
+pub(crate) fn find(code: &Code, resources: &Resources) -> (Vec<Spill>, bool) {
+    let mut spills = commented(code);
+    let marked = spills.len();
+    if resources.vgpr_spills > Some(0) {
+        if marked == 0 {
+            spills = in_memory(code, resources);
+        }
+        spills.extend(in_accumulators(code));
+    }
+    if resources.sgpr_spills > Some(0) {
+        spills.extend(in_lanes(code));
+    }
+    let are_inferred = spills.len() > marked;
+    spills.sort_by_key(|spill| spill.index);
+    (spills, are_inferred)
+}
+
+fn memory_spill(code: &Code, index: u32) -> Option<Spill> {
+    let operation = code.effects.at(index as usize).operation;
+    Some(Spill {
+        index,
+        kind: SpillKind::Memory,
+        is_reload: operation.class == Class::Load,
+        bytes: operation
+            .bytes()
+            .filter(|_| matches!(operation.class, Class::Load | Class::Store))?,
+        slot: fixed_place(code, index as usize),
+    })
+}
+
+/// Whether it can access scratch memory. Before flat scratch, that is a buffer like any other.
+fn is_scratch(code: &Code, index: usize) -> bool {
+    let text = code.text(index);
+    code.effects.at(index).operation.space == Some(Space::Local)
+        || (text.starts_with("buffer_") && !text.contains(" lds") && !text.contains(" idxen"))
+}
+
+/// Where in the frame a scratch access is, unless that is chosen when it runs.
+fn fixed_place(code: &Code, index: usize) -> Option<i64> {
+    let (effect, text) = (code.effects.at(index), code.text(index));
+    let is_buffer = text.starts_with("buffer_");
+    let data = usize::from(!is_buffer && effect.operation.class == Class::Store);
+    let operands = text.split_once(' ')?.1.split(", ").enumerate().filter(|(at, _)| *at != data);
+    let mut place = displacement(text);
+    for operand in operands.filter_map(|(_, operand)| operand.split(' ').next()) {
+        // A buffer's scalar offset is for the whole wave, whose size its mask shows.
+        let mask = effect.reads().find(|access| access.file == RegisterFile::Exec);
+        let lanes = mask.filter(|_| is_buffer).map_or(1, |mask| 32 * i64::from(mask.count));
+        place = place.checked_add(match register::parse(operand, Direction::Read) {
+            Some(Access { count: 4, .. }) => 0,
+            Some(address) if address.file.has_lanes() => frame_offset(code, index, address)?,
+            Some(address) => frame_offset(code, index, address)? / lanes,
+            None => number(operand).unwrap_or(0) / lanes,
+        })?;
+    }
+    Some(place)
+}
+
+/// Past the reach of `offset:`, a register has been set to the rest.
+fn frame_offset(code: &Code, index: usize, address: Access) -> Option<i64> {
+    let is_pointer =
+        |it: Access| it.file == RegisterFile::Sgpr && STACK_POINTERS.contains(&it.first);
+    if is_pointer(address) {
+        return Some(0);
+    }
+    let wanted = address.registers().next()?;
+    let sets =
+        |at: &usize| code.effects.at(*at).writes().any(|it| it.registers().any(|it| it == wanted));
+    let setter = (0..index).rev().take(MAX_SETTER_DISTANCE).find(sets)?;
+    let effect = code.effects.at(setter);
+    let is_plain =
+        ["s_mov", "v_mov", "s_add"].iter().any(|it| effect.operation.opcode.starts_with(it));
+    let is_constant = effect.reads().all(|it| it.file == RegisterFile::Exec || is_pointer(it));
+    number(code.text(setter).rsplit(' ').next()?).filter(|_| is_plain && is_constant)
+}
+
+/// Those that LLVM's comments mark. The comment of an `s_clause` is for its scratch accesses.
+fn commented(code: &Code) -> Vec<Spill> {
+    let notes = code.listing.notes().iter().filter(|note| {
+        note.kind == NoteKind::Comment
+            && ["Folded Spill", "Folded Reload"].iter().any(|it| note.text.contains(it))
+    });
+    let marked = notes.filter_map(|note| code.listing.index_of(note.offset)).flat_map(|index| {
+        let at = index as usize;
+        let clause = code.text(at).strip_prefix("s_clause ").and_then(number);
+        let members = (at + 1..code.len()).take(clause.map_or(0, |last| (last & 63) as usize + 1));
+        std::iter::once(at).chain(members.filter(|&at| is_scratch(code, at)))
+    });
+    let marked = BTreeSet::from_iter(marked);
+    marked.into_iter().filter_map(|index| memory_spill(code, index as u32)).collect()
+}
+
+/// A place is a spill slot if fixed addresses both write and read it, and it lies above the arrays.
+fn in_memory(code: &Code, resources: &Resources) -> Vec<Spill> {
+    let accesses = (0..code.len()).filter(|&at| is_scratch(code, at));
+    let mut spills = Vec::from_iter(accesses.filter_map(|index| memory_spill(code, index as u32)));
+    let words = |spill: &Spill| {
+        let slots =
+            spill.slot.map(|slot| (slot..slot.saturating_add(spill.bytes.into())).step_by(4));
+        slots.into_iter().flatten()
+    };
+    let [stored, loaded] = [false, true].map(|is_reload| {
+        BTreeSet::from_iter(spills.iter().filter(|it| it.is_reload == is_reload).flat_map(words))
+    });
+    // LLVM puts the slots last in the frame, and needs no more of them than it has spills.
+    let most = resources.vgpr_spills.unwrap_or(0) as usize;
+    let mut slots = BTreeSet::from_iter(stored.intersection(&loaded).copied());
+    slots = slots.into_iter().rev().take(most).collect();
+    let has_array = spills.iter().any(|spill| spill.slot.is_none());
+    if let Some(&top) = slots.last().filter(|_| has_array) {
+        let in_array = stored.symmetric_difference(&loaded).filter(|&&word| word < top).max();
+        slots.retain(|word| Some(word) > in_array);
+    }
+    spills.retain(|spill| spill.bytes >= 4 && words(spill).any(|word| slots.contains(&word)));
+    spills
+}
+
+/// The registers of a file that something other than `is_own` instructions touches.
+fn used_otherwise(
+    code: &Code,
+    file: RegisterFile,
+    is_own: impl Fn(usize) -> bool,
+) -> BTreeSet<Register> {
+    let others = code.effects.iter().enumerate().filter(|(index, _)| !is_own(*index));
+    let accesses =
+        others.flat_map(|(_, effect)| effect.accesses).filter(|access| access.file == file);
+    BTreeSet::from_iter(accesses.copied())
+        .into_iter()
+        .flat_map(|access| access.registers())
+        .collect()
+}
+
+fn copies(
+    code: &Code,
+    kind: SpillKind,
+    place: impl Fn(usize) -> Option<(Register, bool)>,
+    busy: &BTreeSet<Register>,
+) -> Vec<Spill> {
+    let spill = |index: usize| {
+        let (_, is_reload) = place(index).filter(|(register, _)| !busy.contains(register))?;
+        Some(Spill { index: index as u32, kind, is_reload, bytes: 4, slot: None })
+    };
+    (0..code.len()).filter_map(spill).collect()
+}
+
+fn first_of(effect: Effect<'_>, file: RegisterFile) -> Option<Register> {
+    effect.accesses.iter().find(|access| access.file == file)?.registers().next()
+}
+
+/// An accumulator that no product works on only keeps a value that has no VGPR.
+fn in_accumulators(code: &Code) -> Vec<Spill> {
+    let class = |index| code.effects.at(index).operation.class;
+    let busy = used_otherwise(code, RegisterFile::Agpr, |index| class(index) != Class::Matrix);
+    let place = |index| {
+        let effect = code.effects.at(index);
+        let is_reload = match effect.operation.opcode.trim_end_matches("_b32") {
+            "v_accvgpr_write" => false,
+            "v_accvgpr_read" => true,
+            _ => return None,
+        };
+        Some((first_of(effect, RegisterFile::Agpr)?, is_reload))
+    };
+    copies(code, SpillKind::Accumulator, place, &busy)
+}
+
+/// A register whose numbered lanes are written one by one keeps spilled scalars.
+fn in_lanes(code: &Code) -> Vec<Spill> {
+    let place = |index| {
+        let effect = code.effects.at(index);
+        let is_reload = match effect.operation.opcode.as_str() {
+            "v_writelane_b32" => false,
+            "v_readlane_b32" => true,
+            _ => return None,
+        };
+        number(code.text(index).rsplit(' ').next()?)?;
+        Some((first_of(effect, RegisterFile::Vgpr)?, is_reload))
+    };
+    let places = || (0..code.len()).filter_map(place);
+    let written = BTreeSet::from_iter(places().filter(|(_, is_reload)| !is_reload).map(|it| it.0));
+    let others = places().map(|it| it.0).filter(|register| !written.contains(register)).collect();
+    copies(code, SpillKind::Lane, place, &others)
+}

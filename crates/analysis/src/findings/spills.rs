@@ -1,0 +1,103 @@
+//! Spills, by kind, by loop and by line.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use isascope_model::{SourceLine, Spill, SpillKind};
+
+use super::demand::{self, Demand};
+use super::{Detail, Evidence, Finding, Severity, Site};
+use crate::{ControlFlow, Liveness, TooLarge};
+
+/// Some spilling instructions. Bytes are for each thread.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct SpillCount {
+    /// Those that put a value away.
+    pub stores: usize,
+    /// Those that bring one back.
+    pub loads: usize,
+    /// What the stores move.
+    pub store_bytes: u64,
+    /// What the loads move.
+    pub load_bytes: u64,
+}
+
+impl SpillCount {
+    fn add(&mut self, spill: &Spill) {
+        let (count, bytes) = match spill.is_reload {
+            true => (&mut self.loads, &mut self.load_bytes),
+            false => (&mut self.stores, &mut self.store_bytes),
+        };
+        *count += 1;
+        *bytes += u64::from(spill.bytes);
+    }
+
+    /// Stores and loads together.
+    pub fn instructions(self) -> usize {
+        self.stores + self.loads
+    }
+}
+
+/// The spills of one line at one depth of loops.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SpillLine<'map> {
+    /// `None` for those without a line.
+    pub line: Option<SourceLine<'map>>,
+    /// The loops that they are in.
+    pub loop_depth: u32,
+    /// How many there are.
+    pub count: SpillCount,
+}
+
+/// All the spills of a kernel.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Spills<'map> {
+    /// For each kind that occurs: those in loops, and those outside.
+    pub kinds: Vec<(SpillKind, SpillCount, SpillCount)>,
+    /// The deepest in loops first, and then the most.
+    pub lines: Vec<SpillLine<'map>>,
+    /// Whether they were told by their shape.
+    pub are_inferred: bool,
+    /// What needs the registers.
+    pub demand: Option<Demand<'map>>,
+}
+
+/// A kernel that says that it spills has the finding even if no instruction shows it.
+pub(super) fn find<'map>(
+    evidence: Evidence<'_, 'map>,
+    flow: &ControlFlow,
+    liveness: &Liveness,
+) -> Result<Option<Finding<'map>>, TooLarge> {
+    let Evidence { kernel, code, marks, source, .. } = evidence;
+    if marks.spills.is_empty() && kernel.resources.spills != Some(true) {
+        return Ok(None);
+    }
+    let mut kinds: BTreeMap<SpillKind, [SpillCount; 2]> = BTreeMap::new();
+    let (mut lines, mut sites) = (BTreeMap::<_, SpillCount>::new(), Vec::new());
+    for spill in &marks.spills {
+        let (index, loop_depth) = (spill.index as usize, flow.depth_at(spill.index as usize));
+        kinds.entry(spill.kind).or_default()[usize::from(loop_depth == 0)].add(spill);
+        lines.entry((source.own_line_at(code.offset(index)), loop_depth)).or_default().add(spill);
+        sites.push(Site { index, loop_depth });
+    }
+    let line = |((line, loop_depth), count)| SpillLine { line, loop_depth, count };
+    let mut lines = Vec::from_iter(lines.into_iter().map(line));
+    lines.sort_by_key(|line| Reverse((line.loop_depth, line.count.instructions())));
+    sites.sort_by_key(|site| Reverse(site.loop_depth));
+    let severity = |(kind, [in_loops, _]): (&SpillKind, &[SpillCount; 2])| match (
+        *kind == SpillKind::Memory,
+        in_loops.instructions() > 0,
+    ) {
+        (true, true) => Severity::High,
+        (false, false) => Severity::Low,
+        _ => Severity::Medium,
+    };
+    let severity = kinds.iter().map(severity).max().unwrap_or(Severity::Low);
+    let spills = Spills {
+        kinds: kinds.into_iter().map(|(kind, [inside, outside])| (kind, inside, outside)).collect(),
+        lines,
+        are_inferred: marks.spills_are_inferred,
+        demand: demand::find(evidence, flow, liveness)?,
+    };
+    Ok(Some(Finding { severity, detail: Detail::Spills(Box::new(spills)), sites }))
+}

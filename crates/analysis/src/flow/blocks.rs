@@ -1,0 +1,164 @@
+//! Basic blocks, and the edges between them.
+
+use std::ops::Range;
+
+use isascope_model::{Destination, Flow, Transfer};
+
+use crate::lists::Lists;
+
+/// Runs of instructions that are entered at the first and left at the last, in the code's order.
+#[derive(Clone, Debug)]
+pub struct Blocks {
+    /// The first instruction of each, and the number of instructions.
+    starts: Vec<u32>,
+    successors: Lists<u32>,
+    predecessors: Lists<u32>,
+    /// The first blocks of the kernel and of the functions that it calls within its code.
+    entries: Vec<u32>,
+}
+
+fn is_call(transfer: &Transfer) -> bool {
+    matches!(transfer.destination, Destination::Call(_) | Destination::CallOutside)
+}
+
+fn targets(transfer: &Transfer) -> &[u32] {
+    match &transfer.destination {
+        Destination::Jump(targets) => targets,
+        _ => &[],
+    }
+}
+
+fn callees(flow: &Flow) -> impl Iterator<Item = u32> {
+    flow.transfers.iter().filter_map(|transfer| match transfer.destination {
+        Destination::Call(entry) => Some(entry),
+        _ => None,
+    })
+}
+
+impl Blocks {
+    /// Blocks that go on past a call.
+    pub fn new(flow: &Flow) -> Self {
+        Self::cut(flow, |transfer| !is_call(transfer), [])
+    }
+
+    /// Blocks in which a call is the last instruction.
+    pub(crate) fn cut_at_calls(flow: &Flow) -> Self {
+        Self::cut_at_calls_and(flow, [])
+    }
+
+    /// The same, with more instructions that start a block.
+    pub(crate) fn cut_at_calls_and(flow: &Flow, more: impl IntoIterator<Item = u32>) -> Self {
+        Self::cut(flow, |_| true, more)
+    }
+
+    fn cut(
+        flow: &Flow,
+        ends_block: impl Fn(&Transfer) -> bool,
+        more: impl IntoIterator<Item = u32>,
+    ) -> Self {
+        let mut starts = Vec::from_iter([0, flow.overwrites.len() as u32].into_iter().chain(more));
+        for transfer in flow.transfers.iter().filter(|transfer| ends_block(transfer)) {
+            starts.push(transfer.index + 1);
+            starts.extend(targets(transfer));
+        }
+        starts.extend(callees(flow));
+        starts.sort_unstable();
+        starts.dedup();
+        let count = starts.len() - 1;
+        let block_at = |index: u32| starts.partition_point(|&start| start < index) as u32;
+
+        let mut successors = Lists::with_capacity(count, 2 * count);
+        let (mut transfers, mut own) = (flow.transfers.iter().peekable(), Vec::new());
+        for (next, &end) in (1..).zip(&starts[1..]) {
+            let inside = std::iter::from_fn(|| transfers.next_if(|each| each.index < end));
+            let last = inside.last().filter(|last| last.index + 1 == end);
+            let goes_on = last.is_none_or(|last| last.is_conditional || is_call(last));
+            own.extend(last.map_or(&[][..], targets).iter().copied().map(block_at));
+            own.extend((goes_on && (next as usize) < count).then_some(next));
+            own.sort_unstable();
+            own.dedup();
+            own.drain(..).for_each(|successor| successors.push(successor));
+            successors.close();
+        }
+        let predecessors = Lists::grouped(count, successors.pairs().map(|(from, &to)| (to, from)));
+        let mut entries = Vec::from_iter((count > 0).then_some(0));
+        entries.extend(callees(flow).map(block_at));
+        entries.sort_unstable();
+        entries.dedup();
+        Self { starts, successors, predecessors, entries }
+    }
+
+    /// The number of blocks.
+    pub fn len(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    /// Whether there is no code.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The indexes of a block's instructions. There is at least one.
+    #[inline]
+    pub fn instructions(&self, block: usize) -> Range<usize> {
+        self.starts[block] as usize..self.starts[block + 1] as usize
+    }
+
+    /// The block that has an instruction.
+    pub fn block_at(&self, index: usize) -> usize {
+        self.starts.partition_point(|&start| start as usize <= index) - 1
+    }
+
+    /// The blocks that can come next, in order.
+    #[inline]
+    pub fn successors(&self, block: usize) -> &[u32] {
+        self.successors.of(block)
+    }
+
+    /// The blocks that can come before, in order.
+    #[inline]
+    pub fn predecessors(&self, block: usize) -> &[u32] {
+        self.predecessors.of(block)
+    }
+
+    pub(crate) fn entries(&self) -> &[u32] {
+        &self.entries
+    }
+
+    /// For each block, the first block of its function. Functions that share code count as one.
+    pub(crate) fn functions(&self) -> Vec<u32> {
+        let mut functions = vec![u32::MAX; self.len()];
+        let mut stack = Vec::new();
+        for first in 0..self.len() as u32 {
+            stack.push(first);
+            while let Some(block) = stack.pop().map(|block| block as usize) {
+                if functions[block] == u32::MAX {
+                    functions[block] = first;
+                    stack.extend(self.successors(block).iter().chain(self.predecessors(block)));
+                }
+            }
+        }
+        functions
+    }
+
+    /// Code that returns may be called through a pointer, and an unknown branch may go anywhere.
+    pub(super) fn reachable(&self, flow: &Flow) -> Vec<bool> {
+        let has = |wanted| flow.transfers.iter().filter(move |each| each.destination == wanted);
+        let mut stack = self.entries.clone();
+        if has(Destination::Unknown).next().is_some() {
+            let is_trap = |&block: &u32| self.predecessors(block as usize) == [block];
+            stack.extend((0..self.len() as u32).filter(|block| !is_trap(block)));
+        } else if has(Destination::Return).next().is_some() {
+            let functions = self.functions();
+            let returning = has(Destination::Return);
+            stack.extend(returning.map(|each| functions[self.block_at(each.index as usize)]));
+        }
+        let mut is_reachable = vec![false; self.len()];
+        while let Some(block) = stack.pop().map(|block| block as usize) {
+            if !std::mem::replace(&mut is_reachable[block], true) {
+                stack.extend(self.successors(block));
+            }
+        }
+        is_reachable
+    }
+}

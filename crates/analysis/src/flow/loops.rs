@@ -1,0 +1,107 @@
+//! Loop nests, after Havlak: inner loops are found first, and then stand for all their blocks.
+
+use super::Blocks;
+use super::search::Search;
+
+/// A cycle of blocks. Cycles that share their header are one loop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Loop {
+    /// The block at which each iteration starts.
+    pub header: usize,
+    /// The index of the loop around it.
+    pub parent: Option<usize>,
+    /// 1 for an outermost loop.
+    pub depth: u32,
+    /// Its instructions, with those of inner loops.
+    pub instructions: usize,
+    /// Whether it can be entered elsewhere too. The header is then just the entry found first.
+    pub is_irreducible: bool,
+}
+
+/// For each number of the search, the header of the outermost loop that has taken it in so far.
+struct Outermost(Vec<u32>);
+
+impl Outermost {
+    fn of(&mut self, mut number: u32) -> u32 {
+        while self.0[number as usize] != number {
+            self.0[number as usize] = self.0[self.0[number as usize] as usize];
+            number = self.0[number as usize];
+        }
+        number
+    }
+}
+
+/// The loops in order of their headers, and each block's innermost one.
+pub(super) fn find(
+    graph: &Blocks,
+    search: &Search,
+    is_reachable: &[bool],
+) -> (Vec<Loop>, Vec<Option<u32>>) {
+    let count = graph.len();
+    let mut outermost = Outermost(Vec::from_iter(0..count as u32));
+    // By number: the header of the loop that took it in, and for a header whether it is irreducible.
+    let (mut owners, mut headers) = (vec![None; count], vec![None; count]);
+    // By number: the edges that enter its loop from the side, which an outer loop has to follow.
+    let mut side_entries: Vec<Vec<u32>> = vec![Vec::new(); count];
+    let runs = |number: &u32| is_reachable[search.blocks[*number as usize] as usize];
+    for header in (0..count as u32).rev().filter(runs) {
+        let is_inside = |number: &u32| search.is_under(header, *number);
+        let mut stack = Vec::from_iter(search.predecessors(graph, header).filter(is_inside));
+        if stack.is_empty() {
+            continue;
+        }
+        let mut from_outside = Vec::new();
+        while let Some(number) = stack.pop().map(|number| outermost.of(number)) {
+            if !is_inside(&number) {
+                from_outside.push(number);
+            } else if number != header {
+                (outermost.0[number as usize], owners[number as usize]) = (header, Some(header));
+                stack.extend(search.predecessors(graph, number).filter(runs));
+                stack.append(&mut side_entries[number as usize]);
+            }
+        }
+        from_outside.sort_unstable();
+        from_outside.dedup();
+        headers[header as usize] = Some(!from_outside.is_empty());
+        side_entries[header as usize] = from_outside;
+    }
+    nest(graph, search, &owners, &headers)
+}
+
+fn nest(
+    graph: &Blocks,
+    search: &Search,
+    owners: &[Option<u32>],
+    headers: &[Option<bool>],
+) -> (Vec<Loop>, Vec<Option<u32>>) {
+    let (mut loops, mut innermost) = (Vec::new(), vec![None; graph.len()]);
+    for (header, &number) in search.numbers.iter().enumerate() {
+        if let Some(is_irreducible) = headers[number as usize] {
+            innermost[header] = Some(loops.len() as u32);
+            loops.push(Loop { header, parent: None, depth: 1, instructions: 0, is_irreducible });
+        }
+    }
+    // In the order of the search, a header comes before all that its loop has.
+    for (&block, owner) in search.blocks.iter().zip(owners) {
+        let around = owner.and_then(|owner| innermost[search.blocks[owner as usize] as usize]);
+        match (innermost[block as usize], around.map(|around| around as usize)) {
+            (Some(own), Some(parent)) => {
+                let depth = loops[parent].depth + 1;
+                let own = &mut loops[own as usize];
+                (own.parent, own.depth) = (Some(parent), depth);
+            }
+            (None, _) => innermost[block as usize] = around,
+            (Some(_), None) => {}
+        }
+    }
+    for block in search.blocks.iter().rev().map(|&block| block as usize) {
+        let Some(own) = innermost[block].map(|own| &mut loops[own as usize]) else { continue };
+        own.instructions += graph.instructions(block).len();
+        if let Loop { parent: Some(parent), instructions, header, .. } = *own
+            && header == block
+        {
+            loops[parent].instructions += instructions;
+        }
+    }
+    (loops, innermost)
+}

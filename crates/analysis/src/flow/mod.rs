@@ -1,0 +1,65 @@
+//! Control flow: basic blocks, dominators and loop nests.
+
+mod blocks;
+mod dominators;
+mod guards;
+mod loops;
+mod search;
+
+use isascope_model::Flow;
+
+pub use self::blocks::Blocks;
+pub use self::guards::exclude_each_other;
+pub use self::loops::Loop;
+use self::search::Search;
+
+/// The blocks of a kernel, and how they nest.
+///
+/// A call does not end a block, and has no edge to its callee. A function within the code is
+/// therefore a part of the graph that no edge leads to.
+#[derive(Clone, Debug)]
+pub struct ControlFlow {
+    /// The graph.
+    pub blocks: Blocks,
+    /// In order of their headers. A loop's parent is an index into this list.
+    pub loops: Vec<Loop>,
+    dominators: Vec<Option<u32>>,
+    innermost_loops: Vec<Option<u32>>,
+    is_reachable: Vec<bool>,
+}
+
+impl ControlFlow {
+    /// Works out all of it, in time that grows about linearly.
+    pub fn new(flow: &Flow) -> Self {
+        let blocks = Blocks::new(flow);
+        let (search, is_reachable) = (Search::new(&blocks), blocks.reachable(flow));
+        let (loops, innermost_loops) = loops::find(&blocks, &search, &is_reachable);
+        let dominators = dominators::immediate(&blocks, &search);
+        Self { is_reachable, blocks, loops, dominators, innermost_loops }
+    }
+
+    /// The nearest block that every path to this one passes. The start of a function has none.
+    pub fn dominator(&self, block: usize) -> Option<usize> {
+        self.dominators[block].map(|block| block as usize)
+    }
+
+    /// False if no path or call can lead to it, as to the branch that closes NVIDIA's code.
+    pub fn is_reachable(&self, block: usize) -> bool {
+        self.is_reachable[block]
+    }
+
+    /// The index of the innermost loop that has a block. Code that cannot run is in no loop.
+    pub fn loop_of(&self, block: usize) -> Option<usize> {
+        self.innermost_loops[block].map(|index| index as usize)
+    }
+
+    /// The index of the innermost loop that has an instruction.
+    pub fn loop_at(&self, index: usize) -> Option<usize> {
+        self.loop_of(self.blocks.block_at(index))
+    }
+
+    /// How many loops an instruction is in, within its function.
+    pub fn depth_at(&self, index: usize) -> u32 {
+        self.loop_at(index).map_or(0, |inner| self.loops[inner].depth)
+    }
+}

@@ -1,0 +1,68 @@
+//! Instructions, spills and register pressure for each source line.
+
+use std::collections::BTreeMap;
+
+use isascope_model::{Code, Marks, RegisterFile, SourceLine, SourceMap};
+
+use crate::{ControlFlow, Liveness};
+
+/// Which of the lines of an inlined instruction it is counted at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Attribution {
+    /// The innermost one in the kernel's own file.
+    Own,
+    /// The innermost one of all.
+    Innermost,
+}
+
+impl Attribution {
+    fn line(self, map: &SourceMap, offset: u32) -> Option<SourceLine<'_>> {
+        match self {
+            Self::Own => map.own_line_at(offset),
+            Self::Innermost => map.lines_at(offset).next(),
+        }
+    }
+}
+
+/// What one line came to.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct LineUse<'map> {
+    /// `None` for the instructions that have no line.
+    pub line: Option<SourceLine<'map>>,
+    /// Its instructions.
+    pub instructions: usize,
+    /// The most loops that one of them is in.
+    pub loop_depth: u32,
+    /// Those that spill.
+    pub spills: usize,
+    /// Those that reload.
+    pub reloads: usize,
+    /// For each of the files that were asked for, the most registers at one of them.
+    pub peaks: Vec<u32>,
+}
+
+/// The lines in order of file and number, and last the instructions without one.
+pub fn per_line<'map>(
+    code: &Code,
+    (map, attribution): (&'map SourceMap, Attribution),
+    (liveness, files): (&Liveness, &[RegisterFile]),
+    flow: &ControlFlow,
+    marks: &Marks,
+) -> Vec<LineUse<'map>> {
+    let mut lines = BTreeMap::new();
+    let mut spills = marks.spills.iter().peekable();
+    for index in 0..code.len() {
+        let line = attribution.line(map, code.offset(index));
+        let empty = || LineUse { line, peaks: vec![0; files.len()], ..LineUse::default() };
+        let used = lines.entry((line.is_none(), line)).or_insert_with(empty);
+        used.instructions += 1;
+        used.loop_depth = used.loop_depth.max(flow.depth_at(index));
+        if let Some(spill) = spills.next_if(|spill| spill.index as usize == index) {
+            *(if spill.is_reload { &mut used.reloads } else { &mut used.spills }) += 1;
+        }
+        for (peak, &file) in used.peaks.iter_mut().zip(files) {
+            *peak = liveness.counts(file).get(index).map_or(0, |&count| count.max(*peak));
+        }
+    }
+    lines.into_values().collect()
+}

@@ -1,0 +1,105 @@
+//! Replays the solution in the code's order, for those who want registers and not only counts.
+
+use std::collections::BTreeSet;
+
+use isascope_model::{Register, RegisterFile};
+
+use super::Liveness;
+use super::touches::Touch;
+
+/// What an instruction is to a register that counts at it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum State {
+    /// It is needed later.
+    Live,
+    /// It is read.
+    Read,
+    /// It is written.
+    Written,
+    /// It is read and written.
+    Both,
+}
+
+/// A cursor over the instructions. Stepping to the next is quick, and any other is a block's work.
+#[derive(Debug)]
+pub struct Rows<'liveness> {
+    liveness: &'liveness Liveness,
+    /// The instruction that `live` is before, and the end of its block.
+    index: usize,
+    block_end: usize,
+    live: Vec<u64>,
+    /// The words of `live` that are not empty.
+    words: BTreeSet<u32>,
+}
+
+impl<'liveness> Rows<'liveness> {
+    pub(super) fn new(liveness: &'liveness Liveness) -> Self {
+        let live = vec![0; liveness.layout.words()];
+        Self { liveness, index: 0, block_end: 0, live, words: BTreeSet::new() }
+    }
+
+    /// The registers at an instruction.
+    pub fn at(&mut self, index: usize) -> Row<'_> {
+        let liveness = self.liveness;
+        if !(self.index..self.block_end).contains(&index) {
+            std::mem::take(&mut self.words).iter().for_each(|&word| self.live[word as usize] = 0);
+            let block = liveness.blocks.block_at(index);
+            liveness.live_in.of(block).iter().for_each(|each| self.set(each.word, each.bits));
+            let range = liveness.blocks.instructions(block);
+            (self.index, self.block_end) = (range.start, range.end);
+        }
+        for touch in liveness.touches.of_all(self.index..index) {
+            self.set(touch.word, touch.live_after);
+        }
+        self.index = index;
+        Row { rows: self, touches: liveness.touches.of(index) }
+    }
+
+    fn set(&mut self, word: u32, bits: u64) {
+        match (std::mem::replace(&mut self.live[word as usize], bits), bits) {
+            (0, 1..) => _ = self.words.insert(word),
+            (1.., 0) => _ = self.words.remove(&word),
+            _ => {}
+        }
+    }
+}
+
+/// The registers at one instruction.
+#[derive(Clone, Copy, Debug)]
+pub struct Row<'rows> {
+    rows: &'rows Rows<'rows>,
+    touches: &'rows [Touch],
+}
+
+impl<'rows> Row<'rows> {
+    /// Those that are live before it, in order.
+    pub fn live_in(self) -> impl Iterator<Item = Register> + 'rows {
+        let Rows { liveness, live, words, .. } = self.rows;
+        words.iter().flat_map(|&word| liveness.layout.registers(word as usize, live[word as usize]))
+    }
+
+    /// Calls `visit` with the number of each register of a file that counts here, in order.
+    pub fn visit(self, file: RegisterFile, mut visit: impl FnMut(u32, State)) {
+        let Rows { liveness, live, words, .. } = self.rows;
+        let (layout, range) = (&liveness.layout, liveness.layout.words_of(file));
+        let range = range.start as u32..range.end as u32;
+        let touched = self.touches.iter().map(|touch| touch.word).filter(|it| range.contains(it));
+        let mut all = Vec::from_iter(touched.chain(words.range(range.clone()).copied()));
+        all.sort_unstable();
+        all.dedup();
+        for word in all {
+            let touch = self.touches.iter().find(|touch| touch.word == word);
+            let Touch { read, written, .. } = touch.copied().unwrap_or_default();
+            for register in layout.registers(word as usize, live[word as usize] | read | written) {
+                let bits = touch.and_then(|_| layout.bits_of(register)).map_or(0, |(_, bits)| bits);
+                let state = match (read & bits != 0, written & bits != 0) {
+                    (false, false) => State::Live,
+                    (true, false) => State::Read,
+                    (false, true) => State::Written,
+                    (true, true) => State::Both,
+                };
+                visit(register.number, state);
+            }
+        }
+    }
+}

@@ -1,0 +1,357 @@
+//! Follows the operations that can be under way along every path. One that finishes in order is
+//! done after a wait that allows no more operations than have followed it in its queue.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use isascope_model::{
+    Counter, Destination, Direction, Effects, Flow, Overwrite, Queue, Signal, Signals, Unfinished,
+};
+
+use super::{Awaited, Hazard, Wait, Waits};
+use crate::liveness::{Liveness, Touch};
+
+/// More operations than this are under way only on paths that exclude one another.
+const MAX_PENDING: usize = 512;
+
+/// In a kernel of very many blocks, each gets its share of this, which bounds time and memory.
+const MAX_PENDING_IN_ALL: usize = 1 << 23;
+
+/// The least share.
+const MIN_PENDING: usize = 16;
+
+/// The issues of an instruction in so many earlier iterations are told apart.
+const MAX_LAPS: u8 = 7;
+
+/// One issue of an instruction, on one counter. Those that sort first are the first to be dropped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Issue {
+    has_results: bool,
+    index: u32,
+    counter: Counter,
+    unfinished: Unfinished,
+    /// How often the instruction has issued again since.
+    laps: u8,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Pending {
+    issue: Issue,
+    queue: Option<Queue>,
+    /// The fewest and the most operations that can have followed it in its queue.
+    followers: (u8, u8),
+    /// The fewest operations that have raised its counter since, in any queue.
+    behind: u8,
+    /// On the shortest path, counted from the first instruction of the current block.
+    distance: i32,
+    /// Whether every path since has had a choice of ways.
+    has_forked: bool,
+}
+
+impl Pending {
+    /// Widens it by the same issue on another path. Returns whether that changed it.
+    fn join(&mut self, other: &Self) -> bool {
+        let (old, (fewest, most)) = (*self, other.followers);
+        self.followers = (old.followers.0.min(fewest), old.followers.1.max(most));
+        self.behind = old.behind.min(other.behind);
+        self.distance = old.distance.min(other.distance);
+        self.has_forked &= other.has_forked;
+        *self != old
+    }
+}
+
+struct Tracer<'kernel> {
+    effects: &'kernel Effects,
+    flow: &'kernel Flow,
+    liveness: &'kernel Liveness,
+    signals: &'kernel Signals,
+    /// The counters that are waited for, each with the most that a wait allows.
+    most_allowed: BTreeMap<Counter, u8>,
+    limit: usize,
+    /// By word, no fewer than the registers that are yet to be written. Most uses meet none.
+    late: Vec<u64>,
+    /// The words of `late` that are not 0. PTX can have too many to clear them all for each block.
+    late_words: Vec<u32>,
+    /// By producer and counter.
+    hazards: BTreeMap<(usize, Counter), Hazard>,
+    result: Waits,
+}
+
+impl Waits {
+    /// Follows every path of a kernel.
+    pub fn new(effects: &Effects, flow: &Flow, liveness: &Liveness, signals: &Signals) -> Self {
+        let mut most_allowed = BTreeMap::new();
+        for (_, signal) in &signals.list {
+            if let Signal::Wait { counter, allowed } = *signal {
+                let most = most_allowed.entry(counter).or_insert(0);
+                *most = allowed.max(*most);
+            }
+        }
+        let blocks = &liveness.blocks;
+        let mut tracer = Tracer {
+            effects,
+            flow,
+            liveness,
+            signals,
+            most_allowed,
+            limit: (MAX_PENDING_IN_ALL / blocks.len().max(1)).clamp(MIN_PENDING, MAX_PENDING),
+            late: vec![0; liveness.layout.words()],
+            late_words: Vec::new(),
+            hazards: BTreeMap::new(),
+            result: Self::default(),
+        };
+        let mut before = vec![Vec::new(); blocks.len()];
+        let mut queue = BTreeSet::from_iter(0..blocks.len());
+        // Going round in order settles all loops together.
+        let mut cursor = 0;
+        while let Some(&block) = queue.range(cursor..).next().or(queue.first()) {
+            queue.remove(&block);
+            cursor = block + 1;
+            let after = tracer.trace(block, before[block].clone(), false);
+            for next in blocks.successors(block).iter().map(|&next| next as usize) {
+                if tracer.merge(&mut before[next], &after) {
+                    queue.insert(next);
+                }
+            }
+        }
+        for (block, pending) in before.into_iter().enumerate() {
+            tracer.trace(block, pending, true);
+        }
+        tracer.result.hazards.extend(tracer.hazards.into_values());
+        tracer.result.hazards.sort_by_key(|hazard| hazard.index);
+        tracer.result
+    }
+}
+
+impl Tracer<'_> {
+    /// Adds what can be under way on one more path. Returns whether that changed anything.
+    fn merge(&mut self, known: &mut Vec<Pending>, more: &[Pending]) -> bool {
+        if known.is_empty() {
+            known.extend(more);
+            return !more.is_empty();
+        }
+        let (mut has_changed, mut at) = (false, 0);
+        for new in more {
+            at += known[at..].iter().take_while(|old| old.issue < new.issue).count();
+            match known.get_mut(at).filter(|old| old.issue == new.issue) {
+                Some(old) => has_changed |= old.join(new),
+                None => has_changed |= self.insert(known, &mut at, *new),
+            }
+        }
+        has_changed
+    }
+
+    /// Puts it at its place, unless it is itself what has to be dropped.
+    fn insert(&mut self, pending: &mut Vec<Pending>, at: &mut usize, new: Pending) -> bool {
+        if pending.len() >= self.limit {
+            self.result.is_cut = true;
+            let Some(earlier) = at.checked_sub(1) else { return false };
+            pending.remove(0);
+            *at = earlier;
+        }
+        pending.insert(*at, new);
+        true
+    }
+
+    /// What is under way after a block.
+    fn trace(&mut self, block: usize, mut pending: Vec<Pending>, reports: bool) -> Vec<Pending> {
+        let (range, list) = (self.liveness.blocks.instructions(block), &self.signals.list);
+        let mut signals = &list[list.partition_point(|(at, _)| (*at as usize) < range.start)..];
+        if reports {
+            self.mark_late(&pending);
+        }
+        for (index, step) in range.clone().zip(0..) {
+            let own;
+            (own, signals) = signals
+                .split_at(signals.iter().take_while(|(at, _)| *at as usize == index).count());
+            for (_, signal) in own {
+                if let Signal::Wait { counter, allowed } = *signal {
+                    if reports {
+                        let awaited = awaited(&pending, counter, allowed, step);
+                        self.result.waits.push(Wait { index, counter, allowed, awaited });
+                    }
+                    wait(&mut pending, counter, allowed);
+                }
+            }
+            if reports {
+                self.find_hazards(index, own, &pending);
+            }
+            for (_, signal) in own {
+                if let Signal::Raise { counter, queue, unfinished } = *signal {
+                    let has_results = unfinished == Unfinished::Results
+                        && self.effects.at(index).writes().next().is_some();
+                    let issue =
+                        Issue { has_results, index: index as u32, counter, unfinished, laps: 0 };
+                    let new = Pending {
+                        issue,
+                        queue,
+                        followers: (0, 0),
+                        behind: 0,
+                        distance: -step,
+                        has_forked: false,
+                    };
+                    self.raise(&mut pending, new);
+                }
+            }
+        }
+        let last = self.flow.transfer_at(range.end - 1).map(|transfer| &transfer.destination);
+        // A callee's own waits are not followed, so nothing is claimed after it.
+        if matches!(last, Some(Destination::Call(_) | Destination::CallOutside)) {
+            pending.clear();
+        }
+        for each in &mut pending {
+            each.distance = each.distance.saturating_add(range.len() as i32);
+            each.has_forked |= self.liveness.blocks.successors(block).len() > 1;
+        }
+        pending
+    }
+
+    fn raise(&mut self, pending: &mut Vec<Pending>, new: Pending) {
+        let Issue { has_results, index, counter, .. } = new.issue;
+        let is_guarded = self.flow.overwrites[index as usize] == Overwrite::Guarded;
+        // No wait tells greater counts apart, and counting on would only slow loops down.
+        let deepest = self.most_allowed.get(&counter).copied();
+        let max_laps = deepest.filter(|_| new.queue.is_some()).unwrap_or(0).min(MAX_LAPS);
+        let capacity = self.effects.at(index as usize).operation.max_under_way;
+        let mut is_repeated = false;
+        pending.retain_mut(|each| {
+            let is_followed =
+                each.issue.counter == counter && each.queue.is_some() && each.queue == new.queue;
+            if is_followed {
+                let (fewest, most) = each.followers;
+                let most = most.saturating_add(1).min(deepest.unwrap_or(0));
+                each.followers = (fewest + u8::from(!is_guarded), most);
+            }
+            if (Issue { laps: 0, ..each.issue }) == new.issue {
+                each.issue.laps = (each.issue.laps + 1).min(max_laps);
+                is_repeated = true;
+            }
+            if each.issue.counter == counter && each.queue.is_none() {
+                // LLVM takes one that may go either way for done once a full counter is behind it.
+                let operation = self.effects.at(each.issue.index as usize).operation;
+                each.behind = each.behind.saturating_add(u8::from(operation.counters.len() > 1));
+                return each.behind < operation.max_under_way;
+            }
+            !is_followed || each.followers.0 < capacity
+        });
+        if is_repeated {
+            pending.dedup_by(|later, kept| {
+                let is_same = later.issue == kept.issue;
+                if is_same {
+                    kept.join(later);
+                }
+                is_same
+            });
+        }
+        if has_results || deepest.is_some() {
+            match pending.binary_search_by_key(&new.issue, |each| each.issue) {
+                Ok(at) => _ = pending[at].join(&new),
+                Err(mut at) => _ = self.insert(pending, &mut at, new),
+            }
+            self.add_late(new.issue);
+        }
+    }
+
+    fn mark_late(&mut self, pending: &[Pending]) {
+        self.late_words.drain(..).for_each(|word| self.late[word as usize] = 0);
+        pending.iter().for_each(|each| self.add_late(each.issue));
+    }
+
+    fn add_late(&mut self, issue: Issue) {
+        if issue.has_results {
+            for touch in self.liveness.touches.of(issue.index as usize) {
+                let late = &mut self.late[touch.word as usize];
+                self.late_words.extend((*late == 0 && touch.written != 0).then_some(touch.word));
+                *late |= touch.written;
+            }
+        }
+    }
+
+    fn find_hazards(&mut self, index: usize, signals: &[(u32, Signal)], pending: &[Pending]) {
+        let mut touches = self.liveness.touches.of(index);
+        let is_late = |it: &Touch| (it.read | it.written) & self.late[it.word as usize] != 0;
+        if !touches.iter().any(is_late) {
+            return;
+        }
+        // A function waits for its own arguments, so a call uses only its operands.
+        let operands;
+        if self.flow.transfer_at(index).is_some() {
+            operands = self.operands(index);
+            touches = &operands;
+        }
+        for each in pending.iter().filter(|each| each.issue.has_results) {
+            if let Some(hazard) = self.hazard(index, touches, signals, each) {
+                let first = self.hazards.entry((hazard.producer, hazard.counter)).or_insert(hazard);
+                if hazard.is_certain && !first.is_certain {
+                    *first = hazard;
+                }
+            }
+        }
+        self.mark_late(pending);
+    }
+
+    fn operands(&self, index: usize) -> Vec<Touch> {
+        let touches = self.effects.at(index).accesses.iter().flat_map(|access| {
+            self.liveness.layout.bits(access).map(|(word, bits)| match access.direction {
+                Direction::Read => Touch { word, read: bits, ..Touch::default() },
+                Direction::Write => Touch { word, written: bits, ..Touch::default() },
+            })
+        });
+        touches.collect()
+    }
+
+    fn hazard(
+        &self,
+        index: usize,
+        touches: &[Touch],
+        signals: &[(u32, Signal)],
+        pending: &Pending,
+    ) -> Option<Hazard> {
+        // Results of one queue arrive in order, so the later may go to the same register.
+        let is_in_order = signals.iter().any(|(_, signal)| {
+            matches!(signal, Signal::Raise { queue: queue @ Some(_), .. } if *queue == pending.queue)
+        });
+        let (producer, counter) = (pending.issue.index as usize, pending.issue.counter);
+        let hazard = touches.iter().find_map(|own| {
+            let late = self.liveness.touches.of(producer).iter().find(|it| it.word == own.word)?;
+            let read = late.written & own.read;
+            let written = if is_in_order { 0 } else { late.written & own.written };
+            let bits = if read == 0 { written } else { read };
+            let register = self.liveness.layout.registers(own.word as usize, bits).next()?;
+            let allowed = pending.followers.0;
+            let (is_read, is_certain) = (read != 0, !pending.has_forked);
+            Some(Hazard { index, register, is_read, producer, counter, allowed, is_certain })
+        })?;
+        // A warpgroup's product may add to the one before it, which need not have finished.
+        let (user, maker) = (self.effects.at(index), self.effects.at(producer));
+        let accumulates = counter == Counter::Warpgroup
+            && user.operation.opcode == maker.operation.opcode
+            && user.writes().eq(maker.writes());
+        let is_excluded = crate::exclude_each_other(self.effects, self.flow, producer, index);
+        (!accumulates && !is_excluded).then_some(hazard)
+    }
+}
+
+/// All that a wait finishes on some path.
+fn awaited(pending: &[Pending], counter: Counter, allowed: u8, step: i32) -> Vec<Awaited> {
+    let finished =
+        pending.iter().filter(|it| it.issue.counter == counter && it.followers.1 >= allowed);
+    let mut awaited = Vec::from_iter(finished.map(|each| Awaited {
+        index: each.issue.index as usize,
+        distance: each.distance.saturating_add(step) as u32,
+        unfinished: each.issue.unfinished,
+    }));
+    awaited.sort_unstable_by_key(|each| (each.index, each.unfinished, each.distance));
+    awaited.dedup_by_key(|each| (each.index, each.unfinished));
+    awaited
+}
+
+/// Takes out what is surely done.
+fn wait(pending: &mut Vec<Pending>, counter: Counter, allowed: u8) {
+    pending.retain_mut(|each| {
+        if each.issue.counter != counter {
+            return true;
+        }
+        each.followers.1 = each.followers.1.min(allowed.saturating_sub(1));
+        each.followers.0 < allowed
+    });
+}

@@ -1,0 +1,8 @@
+//! Holds the fast analyses against slow and obvious ones, on seeded random programs.
+
+mod chains;
+mod diff;
+mod liveness;
+mod nesting;
+mod program;
+mod walk;

@@ -1,0 +1,20 @@
+//! Holds a build against limits, a baseline, another build or a GPU.
+//!
+//! What cannot be told is never a pass: it is a [`Problem`] of its own sort.
+
+pub mod baseline;
+pub mod coverage;
+mod error;
+pub mod limits;
+pub mod matching;
+mod measures;
+mod outcome;
+mod problem;
+pub mod settings;
+mod tolerance;
+
+pub use error::Error;
+pub use measures::{Measures, Metric};
+pub use outcome::Outcome;
+pub use problem::{Problem, Verdict};
+pub use tolerance::{Allowance, Tolerance};

@@ -1,0 +1,191 @@
+//! Which kernel of the new build each old kernel became.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use isascope_analysis::diff::Fingerprint;
+use isascope_model::{Arch, Kernel, stable_name};
+
+/// Two kernels of different names are paired only if they share this much of their instructions.
+const MIN_LIKENESS: f64 = 0.75;
+
+/// Each kernel is compared with so many on either side of it by length.
+const MAX_NEIGHBOURS: usize = 24;
+
+/// What the kernels of a pair have in common, from the most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Basis {
+    /// The user named both.
+    Request,
+    /// Name, architecture and variant.
+    Name,
+    /// Name and GPU, but not the variant, the form or the target's suffix.
+    OtherVariant,
+    /// The GPU, and most of their instructions.
+    Likeness,
+}
+
+impl Basis {
+    /// The name that output uses.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Request => "request",
+            Self::Name => "name",
+            Self::OtherVariant => "other-variant",
+            Self::Likeness => "likeness",
+        }
+    }
+}
+
+/// A kernel of either build, or one of each, by index.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Match {
+    /// The old one and the new.
+    pub kernels: [Option<usize>; 2],
+    /// Why they are a pair, if they are.
+    pub basis: Option<Basis>,
+    /// Whether other kernels had the same names, and the most alike were taken.
+    pub is_ambiguous: bool,
+}
+
+/// A kernel, and the path of its file within its build.
+pub type Candidate<'a> = (&'a Kernel, String);
+
+/// `fingerprints` is given the kernels of a side, and has one for each that it can read.
+pub fn pair(
+    builds: [&[Candidate<'_>]; 2],
+    mut fingerprints: impl FnMut(usize, &[usize]) -> Vec<Option<Fingerprint>>,
+) -> Vec<Match> {
+    let names =
+        builds.map(|all| Vec::from_iter(all.iter().map(|(kernel, _)| stable_name(&kernel.name))));
+    let has_archs = builds.iter().all(|all| all.iter().all(|(kernel, _)| kernel.arch.is_some()));
+    let mut is_free = builds.map(|all| vec![true; all.len()]);
+    let mut known = [BTreeMap::new(), BTreeMap::new()];
+    let mut matches = Vec::new();
+    for (basis, by_file) in [
+        (Basis::Name, true),
+        (Basis::Name, false),
+        (Basis::OtherVariant, false),
+        (Basis::Likeness, false),
+    ] {
+        let mut groups = BTreeMap::<_, [Vec<usize>; 2]>::new();
+        for side in 0..2 {
+            for (index, (kernel, file)) in
+                builds[side].iter().enumerate().filter(|it| is_free[side][it.0])
+            {
+                let variant = kernel.launch.as_ref().map(|launch| &launch.variant);
+                let key = (
+                    kernel.kind.instruction_set(),
+                    kernel.arch.map(Arch::base).filter(|_| has_archs),
+                    (basis < Basis::Likeness).then_some(&names[side][index]),
+                    (basis == Basis::Name).then_some((kernel.arch, kernel.kind, variant)),
+                    by_file.then_some(file),
+                );
+                groups.entry(key).or_default()[side].push(index);
+            }
+        }
+        let groups = Vec::from_iter(
+            groups.into_values().filter(|[old, new]| !old.is_empty() && !new.is_empty()),
+        );
+        let is_plain = |group: &[Vec<usize>; 2]| {
+            basis < Basis::Likeness && group.iter().all(|it| it.len() == 1)
+        };
+        for side in 0..2 {
+            let unclear =
+                groups.iter().filter(|group| !is_plain(group)).flat_map(|group| &group[side]);
+            let mut wanted =
+                Vec::from_iter(unclear.copied().filter(|it| !known[side].contains_key(it)));
+            wanted.sort_unstable();
+            let found = fingerprints(side, &wanted);
+            known[side].extend(wanted.into_iter().zip(found));
+        }
+        for group in groups {
+            let pairs = match is_plain(&group) {
+                true => vec![([group[0][0], group[1][0]], false)],
+                false => most_alike(group, builds, &known, basis),
+            };
+            for ([old, new], is_guess) in pairs {
+                (is_free[0][old], is_free[1][new]) = (false, false);
+                let is_ambiguous = is_guess && basis < Basis::Likeness;
+                matches.push(Match {
+                    kernels: [Some(old), Some(new)],
+                    basis: Some(basis),
+                    is_ambiguous,
+                });
+            }
+        }
+    }
+    for side in 0..2 {
+        matches.extend((0..builds[side].len()).filter(|&index| is_free[side][index]).map(
+            |index| Match {
+                kernels: [0, 1].map(|each| (each == side).then_some(index)),
+                basis: None,
+                is_ambiguous: false,
+            },
+        ));
+    }
+    matches.sort_by_key(|each| (each.kernels[1].is_none(), each.kernels[1], each.kernels[0]));
+    matches
+}
+
+/// The pairs of a group, each with whether it is a guess. Equal code is none.
+fn most_alike(
+    mut group: [Vec<usize>; 2],
+    builds: [&[Candidate<'_>]; 2],
+    known: &[BTreeMap<usize, Option<Fingerprint>>; 2],
+    basis: Basis,
+) -> Vec<([usize; 2], bool)> {
+    let print = |side: usize, index: usize| known[side].get(&index).and_then(Option::as_ref);
+    let order = |side, index| print(side, index).map(|it| (it.instructions(), it.exact()));
+    let kernel = |side: usize, index: usize| builds[side][index].0;
+    let (mut pairs, mut is_taken) = (Vec::new(), [BTreeSet::new(), BTreeSet::new()]);
+    loop {
+        (0..2).for_each(|side| group[side].sort_by_key(|&index| order(side, index)));
+        let mut scored = Vec::new();
+        for (rank, &old) in group[0].iter().enumerate() {
+            // Among equals, the first is nearest to the first.
+            let first_equal = group[0].partition_point(|&it| order(0, it) < order(0, old));
+            let middle =
+                group[1].partition_point(|&it| order(1, it) < order(0, old)) + rank - first_equal;
+            let middle = middle.min(group[1].len());
+            for &new in
+                group[1][middle.saturating_sub(MAX_NEIGHBOURS)..].iter().take(2 * MAX_NEIGHBOURS)
+            {
+                let is_equal = order(0, old).is_some() && order(0, old) == order(1, new);
+                let likeness = match print(0, old).zip(print(1, new)) {
+                    _ if is_equal => 2.0,
+                    prints => prints.map_or(0.0, |(a, b)| a.likeness(b)),
+                };
+                let (before, after) = (kernel(0, old), kernel(1, new));
+                if basis < Basis::Likeness
+                    || (likeness >= MIN_LIKENESS && is_same_sort(before, after))
+                {
+                    scored.push((likeness, shared_ends(&before.name, &after.name), [old, new]));
+                }
+            }
+        }
+        scored.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.cmp(&a.1)).then(a.2.cmp(&b.2)));
+        let before = pairs.len();
+        for (likeness, _, [old, new]) in scored {
+            if !is_taken[0].contains(&old) && !is_taken[1].contains(&new) {
+                is_taken[0].insert(old);
+                is_taken[1].insert(new);
+                pairs.push(([old, new], likeness <= 1.0));
+            }
+        }
+        (0..2).for_each(|side| group[side].retain(|index| !is_taken[side].contains(index)));
+        // Kernels of one name are paired however little they share.
+        if basis == Basis::Likeness || pairs.len() == before {
+            return pairs;
+        }
+    }
+}
+
+fn is_same_sort(old: &Kernel, new: &Kernel) -> bool {
+    old.is_entry.zip(new.is_entry).is_none_or(|(a, b)| a == b)
+}
+
+/// How much two names share at their starts and at their ends.
+fn shared_ends(a: &str, b: &str) -> usize {
+    let start = a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
+    start + a.bytes().rev().zip(b.bytes().rev()).take_while(|(a, b)| a == b).count()
+}

@@ -1,0 +1,36 @@
+//! The analyses of a module's kernels, with errors that say where they are.
+
+use isascope_analysis::findings::{Evidence, Explanation, explain};
+use isascope_analysis::occupancy::GivenLaunch;
+use isascope_analysis::{Liveness, TooLarge};
+use isascope_model::{Code, SourceMap};
+
+use crate::Error;
+use crate::error::Cause;
+use crate::module::Module;
+
+impl Module {
+    pub(crate) fn liveness(&self, index: usize, code: &Code) -> Result<Liveness, Error> {
+        if !code.knows_registers() {
+            return Err(self.error(Cause::NoRegisters));
+        }
+        Liveness::new(&code.effects, &code.flow).map_err(|cause| self.too_large(index, cause))
+    }
+
+    /// The code's listing must have been annotated.
+    pub(crate) fn explain<'map>(
+        &self,
+        index: usize,
+        code: &Code,
+        source: &'map SourceMap,
+        given: &GivenLaunch,
+    ) -> Result<Explanation<'map>, Error> {
+        let (signals, marks) = (&self.signals(code), &self.marks(index, code));
+        let evidence = Evidence { kernel: &self.kernels[index], code, signals, marks, source };
+        explain(evidence, given).map_err(|cause| self.too_large(index, cause))
+    }
+
+    pub(crate) fn too_large(&self, index: usize, cause: TooLarge) -> Error {
+        self.error(Cause::TooLarge { kernel: self.kernels[index].name.clone(), cause })
+    }
+}

@@ -1,0 +1,74 @@
+//! Notices that the inputs have changed, by looking at them now and then.
+//!
+//! That works on network drives and in containers too, where no event arrives.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant, SystemTime};
+use std::{fs, thread};
+
+const INTERVAL: Duration = Duration::from_millis(250);
+
+/// A large folder is looked at so seldom that looking takes no more than a tenth of the time.
+const REST_FACTOR: u32 = 9;
+
+/// A file's size and the time of its last change.
+pub(super) type Stamp = (u64, Option<SystemTime>);
+
+pub(super) fn stamp(path: &Path) -> Option<Stamp> {
+    fs::metadata(path).ok().filter(fs::Metadata::is_file).map(|it| (it.len(), it.modified().ok()))
+}
+
+/// A number that differs for each page, also from those of an earlier run on the same port.
+pub(super) fn version() -> u64 {
+    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_millis() as u64)
+}
+
+pub(super) struct Watcher {
+    roots: Vec<PathBuf>,
+    /// The name of the page's own file, which can lie among the inputs.
+    output: Option<OsString>,
+    known: BTreeMap<PathBuf, Stamp>,
+}
+
+impl Watcher {
+    pub(super) fn new(roots: &[PathBuf], output: Option<&Path>) -> Self {
+        let output = output.and_then(Path::file_name).map(ToOwned::to_owned);
+        let mut watcher = Self { roots: roots.to_vec(), output, known: BTreeMap::new() };
+        watcher.known = watcher.look();
+        watcher
+    }
+
+    fn look(&self) -> BTreeMap<PathBuf, Stamp> {
+        let (mut stamps, mut pending) = (BTreeMap::new(), self.roots.clone());
+        while let Some(path) = pending.pop() {
+            for entry in fs::read_dir(&path).into_iter().flatten().flatten() {
+                // A link to a folder could lead round in a circle.
+                let is_linked_folder =
+                    entry.file_type().is_ok_and(|it| it.is_symlink()) && entry.path().is_dir();
+                pending.extend(
+                    (!is_linked_folder && Some(entry.file_name()) != self.output)
+                        .then(|| entry.path()),
+                );
+            }
+            stamps.extend(stamp(&path).map(|stamp| (path, stamp)));
+        }
+        stamps
+    }
+
+    /// Returns once something has changed and then stayed as it is for a moment.
+    pub(super) fn wait_for_change(&mut self) {
+        let (mut has_changed, mut rest) = (false, INTERVAL);
+        loop {
+            thread::sleep(rest);
+            let (start, now) = (Instant::now(), self.look());
+            rest = INTERVAL.max(start.elapsed() * REST_FACTOR);
+            if now == self.known && has_changed {
+                return;
+            }
+            has_changed |= now != self.known;
+            self.known = now;
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! Chooses the front end for a code object, and keeps the kernels that a filter wants.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use isascope_amdgpu as amdgpu;
+use isascope_amdgpu::assembly::{Assembly, Settings};
+use isascope_containers::CodeObject;
+use isascope_model::{Arch, Kernel, Kind, SmSuffix};
+use isascope_ptx as ptx;
+use isascope_sass as sass;
+
+use super::{Content, Module};
+use crate::Error;
+use crate::filter::Filter;
+
+/// Which kinds of code object are worth unpacking.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Unpack {
+    Everything,
+    /// All that a front end can read.
+    Instructions,
+    MachineCode,
+}
+
+/// What an assembler would be told on its command line.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct AssemblerOptions {
+    pub(crate) include_folders: Vec<PathBuf>,
+    pub(crate) symbols: Vec<(String, i64)>,
+}
+
+impl Module {
+    /// The wanted modules of a code object. Only a saved listing has more than one.
+    pub(crate) fn open(
+        object: &CodeObject,
+        filter: &Filter,
+        assembler: &AssemblerOptions,
+        unpack: Unpack,
+    ) -> Result<Vec<Self>, Error> {
+        let is_skipped = match object.kind {
+            Kind::Cubin | Kind::Sass | Kind::Hsaco | Kind::Assembly => false,
+            Kind::Ptx => unpack == Unpack::MachineCode,
+            _ => unpack != Unpack::Everything,
+        };
+        let image = if is_skipped { Vec::new().into() } else { object.unpack()? };
+        let module = |arch, kernels, content| Self {
+            object: object.clone(),
+            arch,
+            kernels,
+            image: image.clone(),
+            content,
+        };
+        let from_sass =
+            |sass: sass::Module| module(sass.arch(), sass.kernels(), Content::Sass(sass));
+        let shared: sass::Image = Arc::new(image.clone());
+        let mut modules = match object.kind {
+            _ if is_skipped => vec![module(None, Vec::new(), Content::Opaque)],
+            Kind::Cubin => {
+                let cubin = sass::Module::from_cubin(shared)
+                    .map_err(|cause| Error::new(&object.origin, cause))?;
+                vec![from_sass(cubin)]
+            }
+            Kind::Sass => sass::Module::from_text(&shared).into_iter().map(from_sass).collect(),
+            Kind::Ptx => {
+                let ptx =
+                    ptx::Module::open(&image).map_err(|cause| Error::new(&object.origin, cause))?;
+                vec![module(ptx.arch(), ptx.kernels(), Content::Ptx(ptx))]
+            }
+            Kind::Hsaco => {
+                let (hsaco, kernels) = amdgpu::CodeObject::parse(&image)
+                    .map_err(|cause| Error::new(&object.origin, cause))?;
+                vec![module(Some(Arch::Gfx(hsaco.gfx)), kernels, Content::Hsaco(hsaco))]
+            }
+            Kind::Assembly => {
+                let settings = Settings {
+                    path: object.path(),
+                    lines_before: object.first_line.saturating_sub(1),
+                    include_folders: &assembler.include_folders,
+                    symbols: &assembler.symbols,
+                    gfx: object.arch().and_then(Arch::gfx).or(filter.only_gfx()),
+                };
+                let texts = Assembly::read(&image, &settings)
+                    .map_err(|cause| Error::new(&object.origin, cause))?;
+                let open = |(text, kernels): (Assembly, _)| {
+                    module(text.gfx.map(Arch::Gfx), kernels, Content::Assembly(text))
+                };
+                texts.into_iter().map(open).collect()
+            }
+            // Its kernels cannot be told apart, so it stands for them all, without a name.
+            opaque => {
+                vec![module(None, vec![Kernel::new(String::new(), opaque, None)], Content::Opaque)]
+            }
+        };
+        modules.retain_mut(|module| module.select(filter));
+        Ok(modules)
+    }
+
+    /// Completes the kernels, and drops the unwanted. Returns whether the module is wanted.
+    fn select(&mut self, filter: &Filter) -> bool {
+        self.arch = match (self.arch, self.object.arch()) {
+            // The suffix `f` may be known to the container alone.
+            (Some(own), Some(declared @ Arch::Sm { suffix: SmSuffix::Family, .. }))
+                if own == declared.base() =>
+            {
+                Some(declared)
+            }
+            // So may the name of a processor that is too new.
+            (Some(Arch::Gfx(own)), Some(declared)) if !own.is_known() => Some(declared),
+            (own, declared) => own.or(declared),
+        };
+        if !filter.wants_arch(self.arch) {
+            return false;
+        }
+        let wanted: Vec<bool> =
+            self.kernels.iter().map(|kernel| filter.wants_name(&kernel.name)).collect();
+        match &mut self.content {
+            Content::Sass(sass) => sass.retain(&wanted),
+            Content::Ptx(ptx) => ptx.retain(&wanted),
+            Content::Hsaco(hsaco) => hsaco.retain(&wanted),
+            Content::Assembly(text) => text.retain(&wanted),
+            Content::Opaque => {}
+        }
+        let mut wanted = wanted.into_iter();
+        self.kernels.retain(|_| wanted.next() == Some(true));
+        for kernel in &mut self.kernels {
+            kernel.arch = self.arch;
+            kernel.launch =
+                self.object.launch.as_deref().filter(|_| kernel.is_entry != Some(false)).cloned();
+        }
+        filter.patterns.is_empty() || !self.kernels.is_empty()
+    }
+}

@@ -1,0 +1,226 @@
+//! Seeded changes to real kernels. Renaming and moving show no hunk, and nothing else is hidden.
+
+use std::fs;
+
+use fastrand::Rng;
+use isascope::{Decoder, Reader};
+use regex::{Captures, Regex};
+use serde_json::Value;
+
+use super::{compared, rows};
+use crate::support::{built, bytes, find, isascope, sample};
+
+fn instructions(kernel: &Value) -> &[Value] {
+    kernel["instructions"].as_array().unwrap()
+}
+
+/// Where a kernel's code starts in its cubin.
+pub fn place_of(cubin: &[u8], kernel: &Value) -> usize {
+    let digits =
+        String::from_iter(instructions(kernel).iter().map(|it| it["bytes"].as_str().unwrap()));
+    let byte = |at: usize| u8::from_str_radix(&digits[2 * at..][..2], 16).unwrap();
+    find(cubin, &Vec::from_iter((0..digits.len() / 2).map(byte)))
+}
+
+/// The text of each instruction of a cubin's first kernel.
+fn texts(cubin: &[u8]) -> Vec<String> {
+    let kernel = Reader::new().open_bytes("k", cubin.to_vec()).next().unwrap().unwrap();
+    let listing = kernel.disassemble(Decoder::Own).unwrap();
+    listing.code().iter().map(|it| listing.text(it).to_owned()).collect()
+}
+
+/// Cubins, each with the place of its first kernel. They have loops, spills, guards and calls.
+fn cubins() -> Vec<(Vec<u8>, usize)> {
+    let with_place = |cubin: Vec<u8>| {
+        let place = place_of(&cubin, &isascope("disasm").stdin(cubin.clone()).kernels()[0]);
+        (cubin, place)
+    };
+    [
+        fs::read(sample("filters.cubin")).unwrap(),
+        bytes("lines/divide.cubin"),
+        bytes("branches.cubin"),
+    ]
+    .map(with_place)
+    .into()
+}
+
+#[track_caller]
+fn assert_no_hunks(kernel: &Value, status: &str) {
+    assert_eq!((kernel["status"].as_str().unwrap(), rows(kernel)), (status, vec![]));
+}
+
+#[track_caller]
+fn assert_shown(kernel: &Value, is_it: impl Fn(&Value) -> bool, what: &str) {
+    assert_eq!(kernel["status"], "changed", "{what}");
+    assert!(rows(kernel).iter().any(|row| is_it(&row["new"])), "{what}: {kernel:#}");
+}
+
+#[test]
+fn sass_in_other_registers_has_no_hunks() {
+    let register = Regex::new(r"\bR(\d+)").unwrap();
+    for (seed, (cubin, place)) in cubins().into_iter().enumerate() {
+        // Groups of four keep the alignment of wide operands. R1 is the stack pointer.
+        let mut groups = Vec::from_iter(1..60u8);
+        Rng::with_seed(seed as u64).shuffle(&mut groups);
+        let renamed = |number: u8| {
+            groups
+                .get((number as usize / 4).wrapping_sub(1))
+                .map_or(number, |group| 4 * group + number % 4)
+        };
+        let rename = |found: &Captures<'_>| format!("R{}", renamed(found[1].parse().unwrap()));
+        let wanted = Vec::from_iter(
+            texts(&cubin).iter().map(|text| register.replace_all(text, rename).into_owned()),
+        );
+        // Which of these four bytes are registers shows in the text.
+        let (mut new, mut is_done) = (cubin.clone(), vec![false; wanted.len()]);
+        for fields in 0..16 {
+            let mut trial = cubin.clone();
+            for word in trial[place..].chunks_exact_mut(16).take(wanted.len()) {
+                let chosen =
+                    [2, 3, 4, 8].into_iter().enumerate().filter(|(bit, _)| fields >> bit & 1 == 1);
+                chosen.for_each(|(_, at)| word[at] = renamed(word[at]));
+            }
+            for (index, text) in texts(&trial).iter().enumerate().take(wanted.len()) {
+                if *text == wanted[index] && !std::mem::replace(&mut is_done[index], true) {
+                    new[place + 16 * index..][..16]
+                        .copy_from_slice(&trial[place + 16 * index..][..16]);
+                }
+            }
+        }
+        assert_eq!(texts(&new), wanted);
+        assert_no_hunks(&compared(&cubin, &new)[0], "renamed-registers");
+    }
+}
+
+#[test]
+fn no_flipped_bit_of_sass_is_hidden() {
+    let (mut rng, mut checked) = (Rng::with_seed(6), 0);
+    let result = Regex::new(r"^((?:@\S+ )?\S+ )(?:U?[RP]\w+,? ?)+?").unwrap();
+    let numbers = Regex::new(r"\b(U?[RP])\d+").unwrap();
+    for (cubin, place) in cubins() {
+        let before = texts(&cubin);
+        for _ in 0..70 {
+            let (index, bit, mut new) =
+                (rng.usize(..before.len() - 1), rng.usize(12..105), cubin.clone());
+            new[place + 16 * index + bit / 8] ^= 1 << (bit % 8);
+            let (old_text, text) = (&before[index], texts(&new).swap_remove(index));
+            // A result that nothing reads can go anywhere, and a known instruction has a text.
+            let shape = |text: &str| numbers.replace_all(text, "$1").into_owned();
+            let is_result = shape(old_text) == shape(&text)
+                && result.replace(old_text, "$1") == result.replace(&text, "$1");
+            if *old_text == text || is_result || text.starts_with(".unknown") {
+                continue;
+            }
+            let scratch = crate::support::Scratch::new();
+            let [old, new] = super::pair(&scratch, &cubin, &new);
+            let json = isascope("diff --format json").arg(old).arg(new).finish().stdout;
+            let kernel = &crate::support::kernels_of(&json)[0];
+            assert_shown(kernel, |it| it["offset"] == 16 * index, &format!("{old_text} to {text}"));
+            checked += 1;
+        }
+    }
+    assert!(checked > 50, "{checked}");
+}
+
+/// The reduction of `saxpy.hip` as assembly, with its VGPRs from `first` on.
+fn amd_lines(arch: &str, first: u32) -> Vec<String> {
+    let kernel =
+        &isascope(&format!("disasm --arch {arch}")).arg(sample("saxpy.hipfb")).kernels()[1];
+    let register = Regex::new(r"\bv(?:(\d+)|\[(\d+):(\d+)\])").unwrap();
+    let shift = |found: &Captures<'_>| {
+        let number = |group: usize| found[group].parse::<u32>().unwrap() + first;
+        if found.get(1).is_some() {
+            format!("v{}", number(1))
+        } else {
+            format!("v[{}:{}]", number(2), number(3))
+        }
+    };
+    let mut lines = vec![
+        format!(".amdgcn_target \"amdgcn-amd-amdhsa--{arch}\""),
+        format!("k: v_mov_b32 v{first}, v0"),
+    ];
+    for instruction in instructions(kernel) {
+        let text = register.replace_all(instruction["text"].as_str().unwrap(), shift);
+        let text = match instruction["target"].as_u64() {
+            Some(target) => format!("{} .L{first}_{target}", text.split(' ').next().unwrap()),
+            None => text.into_owned(),
+        };
+        lines.push(format!(".L{first}_{}: {text}", instruction["offset"]));
+    }
+    // With a descriptor it is known that no other VGPR holds anything at the start.
+    let accumulators = if arch == "gfx942" { ".amdhsa_accum_offset 64\n" } else { "" };
+    lines.push(format!(".rodata\n.amdhsa_kernel k\n.amdhsa_user_sgpr_kernarg_segment_ptr 1\n.amdhsa_next_free_vgpr 64\n.amdhsa_next_free_sgpr 32\n{accumulators}.end_amdhsa_kernel"));
+    lines
+}
+
+#[test]
+fn amd_code_in_other_registers_and_with_other_labels_has_no_hunks() {
+    for arch in ["gfx942", "gfx1100"] {
+        let [old, new] = [8, 24].map(|first| amd_lines(arch, first).join("\n"));
+        assert_no_hunks(&compared(old, new)[0], "renamed-registers");
+    }
+}
+
+/// A pattern, and what becomes of its group.
+type Edit = (&'static str, fn(&str) -> String);
+
+/// Replaces the group of a pattern on random lines, in a build whose registers are renamed too.
+fn assert_none_hidden(old: &str, lines: &[String], edits: &[Edit]) {
+    let mut rng = Rng::with_seed(6);
+    for (pattern, edit) in edits {
+        let pattern = Regex::new(pattern).unwrap();
+        let mut places = Vec::from_iter(
+            (0..lines.len())
+                .filter_map(|at| Some((at, pattern.captures(&lines[at])?.get(1)?.range()))),
+        );
+        assert!(!places.is_empty(), "{pattern}");
+        rng.shuffle(&mut places);
+        for (at, range) in places.into_iter().take(8) {
+            let mut new = lines.to_vec();
+            new[at].replace_range(range.clone(), &edit(&lines[at][range]));
+            assert_shown(&compared(old, new.join("\n"))[0], |it| it["line"] == at + 1, &new[at]);
+        }
+    }
+}
+
+fn other_number(text: &str) -> String {
+    (text.parse::<u32>().unwrap() ^ 1).to_string()
+}
+
+#[test]
+fn no_edit_of_amd_code_is_hidden() {
+    for arch in ["gfx942", "gfx1100"] {
+        assert_none_hidden(
+            &amd_lines(arch, 8).join("\n"),
+            &amd_lines(arch, 24),
+            &[
+                (r": v_\S+ \S+ (\d+),", other_number),
+                (r": v_\S+ .*, v(\d+)$", other_number),
+                (r": ds_\w+_b32 v\d+, v(\d+)", other_number),
+                (r": v_cmpx?_(gt)_", |_| "ge".into()),
+                (r": s_cbranch_exec(z)", |_| "nz".into()),
+                (r": global_\w+ .*()$", |_| " offset:4".into()),
+            ],
+        );
+    }
+}
+
+#[test]
+fn ptx_can_be_renumbered_and_no_edit_of_it_is_hidden() {
+    let old = fs::read_to_string(built("lines/divide.ptx")).unwrap();
+    let register = Regex::new(r"%(r|rd|f|p)(\d+)\b").unwrap();
+    let new = register.replace_all(&old, |it: &Captures<'_>| {
+        format!("%{}{}", &it[1], it[2].parse::<u32>().unwrap() + 100)
+    });
+    let new = Regex::new(r"<\d+>").unwrap().replace_all(&new, "<999>").replace("$L__BB", "L");
+    compared(&old, &new).iter().for_each(|kernel| assert_no_hunks(kernel, "renamed-registers"));
+    assert_none_hidden(
+        &old,
+        &Vec::from_iter(new.lines().map(str::to_owned)),
+        &[
+            (r"^\s+[a-z].*, (\d+);", other_number),
+            (r"^\s+(?:add|mul|div|rem)\..*, %\w+?(\d{3});", other_number),
+            (r"^\s+ld\.(global)", |_| "volatile.global".into()),
+        ],
+    );
+}

@@ -1,0 +1,104 @@
+//! What AMD's hardware is told to set aside for a kernel.
+
+use crate::Gfx;
+
+/// A number of registers as a descriptor holds it: in whole granules.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Granules {
+    count: u16,
+    size: u16,
+}
+
+impl Granules {
+    fn holding(registers: u64, size: u16) -> Self {
+        let count = u16::try_from(registers.div_ceil(size.into())).unwrap_or(u16::MAX);
+        Self { count: count.max(1), size }
+    }
+
+    /// The fewest registers that take this many granules.
+    pub fn least(self) -> u32 {
+        self.most() - u32::from(self.size) + 1
+    }
+
+    /// The registers in them.
+    pub fn most(self) -> u32 {
+        u32::from(self.count) * u32::from(self.size)
+    }
+}
+
+/// How many of the first registers the hardware fills before a kernel starts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Supplied {
+    /// Pointers, preloaded arguments and the workgroup's number.
+    pub sgprs: u32,
+    /// The work-item's number.
+    pub vgprs: u32,
+}
+
+impl Supplied {
+    /// For `sgprs` that a descriptor enables, and work-item numbers in up to three `dimensions`.
+    pub fn new(gfx: Gfx, sgprs: u64, has_scratch: bool, dimensions: u64) -> Self {
+        let is_modern = gfx.generation() >= Some(11);
+        // Later GPUs set up scratch memory themselves, and pack all three numbers into v0.
+        let has_scratch_offset = has_scratch
+            && !is_modern
+            && !gfx.processor().starts_with("gfx94")
+            && !matches!(gfx.processor(), "gfx950" | "gfx9-4-generic");
+        Self {
+            sgprs: sgprs.min(106) as u32 + u32::from(has_scratch_offset),
+            vgprs: if is_modern || gfx.has_unified_registers() {
+                1
+            } else {
+                dimensions.min(3) as u32
+            },
+        }
+    }
+}
+
+/// The parts of a kernel descriptor that decide how many waves fit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Descriptor {
+    /// VGPRs per thread, with the AGPRs as in [`Resources::registers`](crate::Resources).
+    pub vgprs: Granules,
+    /// SGPRs per wave, with the reserved ones. From gfx10 every wave has them all.
+    pub sgprs: Option<Granules>,
+    /// Where the AGPRs start, on a processor that keeps them in one file with the VGPRs.
+    pub accum_offset: Option<u32>,
+    /// Whether a block may spread over both compute units of a workgroup processor.
+    pub is_wgp_mode: bool,
+    /// Whether metadata describes the kernel too, so that its resources have exact counts.
+    pub has_metadata: bool,
+}
+
+impl Descriptor {
+    const SGPR_GRANULE: u16 = 8;
+
+    /// One that has room for these registers, with an assembler's defaults.
+    pub fn new(gfx: Gfx, wave_size: u8, vgprs: u64, sgprs: u64) -> Self {
+        Self {
+            vgprs: Granules::holding(vgprs, Self::vgpr_granule(gfx, wave_size)),
+            sgprs: matches!(gfx.generation(), Some(..10))
+                .then(|| Granules::holding(sgprs, Self::SGPR_GRANULE)),
+            accum_offset: None,
+            is_wgp_mode: gfx.has_wgp_mode(),
+            has_metadata: false,
+        }
+    }
+
+    /// The same from the descriptor's own fields, which count granules from 0.
+    pub fn from_fields(gfx: Gfx, wave_size: u8, vgprs: u64, sgprs: u64) -> Self {
+        let count = |field: u64, size: u16| field.saturating_add(1).saturating_mul(size.into());
+        let vgprs = count(vgprs, Self::vgpr_granule(gfx, wave_size));
+        Self::new(gfx, wave_size, vgprs, count(sgprs, Self::SGPR_GRANULE))
+    }
+
+    /// The hardware may allocate in larger granules than those of the field.
+    fn vgpr_granule(gfx: Gfx, wave_size: u8) -> u16 {
+        match wave_size {
+            _ if gfx.processor().starts_with("gfx125") => 16,
+            _ if gfx.has_unified_registers() => 8,
+            32 => 8,
+            _ => 4,
+        }
+    }
+}

@@ -1,0 +1,23 @@
+//! A line in plain words about each opcode. Each front end has a text of them.
+
+/// Lines of the form `NAME NAME: What they do`. One that starts with `#` is a comment.
+#[derive(Clone, Copy, Debug)]
+pub struct Glossary(pub &'static str);
+
+impl Glossary {
+    /// What it says of a name.
+    pub fn get(self, name: &str) -> Option<&'static str> {
+        let mut entries = self
+            .0
+            .lines()
+            .filter(|line| !line.starts_with('#'))
+            .filter_map(|line| line.split_once(": "));
+        entries.find(|(names, _)| names.split(' ').any(|each| each == name)).map(|(_, text)| text)
+    }
+
+    /// What it says of the longest start of a name that ends at a `separator`, or at its end.
+    pub fn get_by_start(self, name: &str, separator: char) -> Option<&'static str> {
+        let starts = std::iter::successors(Some(name), |name| Some(name.rsplit_once(separator)?.0));
+        starts.into_iter().find_map(|start| self.get(start))
+    }
+}

@@ -1,0 +1,84 @@
+//! Idioms that only a front end can recognise, for findings to be made of.
+
+/// Where a spilled value is kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum SpillKind {
+    /// In a thread's own memory.
+    Memory,
+    /// In an accumulation register.
+    Accumulator,
+    /// A scalar, in one lane of a vector register.
+    Lane,
+    /// A uniform register, in a general one.
+    Register,
+}
+
+impl SpillKind {
+    /// The name that output uses.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Memory => "memory",
+            Self::Accumulator => "agpr",
+            Self::Lane => "lane",
+            Self::Register => "register",
+        }
+    }
+}
+
+/// An instruction that puts a value away for lack of registers, or brings it back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Spill {
+    /// The instruction.
+    pub index: u32,
+    /// Where the value is kept.
+    pub kind: SpillKind,
+    /// Whether it brings the value back.
+    pub is_reload: bool,
+    /// How much it moves for each thread.
+    pub bytes: u32,
+    /// For memory, the place in the frame, if the instruction names it.
+    pub slot: Option<i64>,
+}
+
+/// Work that the hardware has no instruction for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum SlowPath {
+    /// Division or remainder of integers.
+    IntegerDivision,
+    /// Correctly rounded division or reciprocal.
+    FloatDivision,
+    /// Correctly rounded square root.
+    SquareRoot,
+    /// The reduction of a large argument of a sine or cosine.
+    Trigonometry,
+    /// An atomic update, as a loop of compare-and-swap.
+    AtomicLoop,
+}
+
+/// A load whose address is some registers plus a constant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PlainLoad {
+    /// The instruction. The registers are all that it reads.
+    pub index: u32,
+    /// The constant.
+    pub displacement: i64,
+    /// How much it loads for each thread.
+    pub bytes: u32,
+}
+
+/// The idioms of one kernel. Every list is in order of instruction.
+#[derive(Clone, Debug, Default)]
+pub struct Marks {
+    /// Spills and reloads.
+    pub spills: Vec<Spill>,
+    /// Whether they were told by their shape, because the compiler did not mark them.
+    pub spills_are_inferred: bool,
+    /// The accesses to a thread's own memory that are not spills.
+    pub local_accesses: Vec<u32>,
+    /// One instruction of each slow path.
+    pub slow_paths: Vec<(u32, SlowPath)>,
+    /// Loads that could be part of a wider one.
+    pub plain_loads: Vec<PlainLoad>,
+    /// Calls of the program's own functions, with the callee's symbol if it is known.
+    pub calls: Vec<(u32, Option<String>)>,
+}

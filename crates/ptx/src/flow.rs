@@ -1,0 +1,78 @@
+//! Where a function's instructions send control.
+
+use isascope_model::{
+    Access, Class, Code, Destination, Direction, Effects, Flow, Listing, NoteKind, Overwrite,
+    RegisterName, Transfer,
+};
+use rustc_hash::FxHashMap;
+
+use crate::cursor::ascii;
+use crate::effects;
+use crate::error::Fault;
+use crate::module::Function;
+
+pub(crate) fn code(text: &[u8], function: &Function, listing: Listing) -> Result<Code, Fault> {
+    let mut names = FxHashMap::default();
+    let effects = effects::build(text, function, |name, access| {
+        names.entry((access.file, access.first)).or_insert((name.name, name.selector));
+    })?;
+    let mut flow = transfers(&listing, &effects);
+    let parameters = &function.signature.registers;
+    let mut in_registers = Vec::new();
+    for ((file, first), (name, selector)) in names {
+        let (name, dot) = (ascii(name), if selector.is_empty() { "" } else { "." });
+        if parameters.iter().any(|parameter| parameter == name) {
+            in_registers.push(Access::new(file, first, 1, Direction::Read));
+        }
+        flow.names.push(RegisterName {
+            file,
+            first,
+            name: format!("{name}{dot}{}", ascii(selector)),
+        });
+    }
+    flow.names.sort_unstable();
+    // A call names its arguments and results. Only a function's own can be in registers unnamed.
+    flow.convention.returned = in_registers.clone();
+    flow.convention.supplied = Some(in_registers);
+    Ok(Code { listing, effects, flow })
+}
+
+fn transfers(listing: &Listing, effects: &Effects) -> Flow {
+    let mut flow = Flow::default();
+    for (instruction, effect) in listing.code().iter().zip(effects.iter()) {
+        let is_conditional = listing.text_bytes(instruction).starts_with(b"@");
+        flow.overwrites.push(if is_conditional { Overwrite::Guarded } else { Overwrite::Whole });
+        if effect.operation.class != Class::Control {
+            continue;
+        }
+        let targets = match effect.operation.opcode.as_str() {
+            "bra" => instruction.target.map(|target| vec![target]),
+            "brx" => listed_targets(listing, instruction.offset),
+            _ => None,
+        };
+        let destination = match (effect.operation.opcode.as_str(), targets) {
+            ("call", _) => Destination::CallOutside,
+            ("ret", _) => Destination::Return,
+            ("exit" | "trap", _) => Destination::Exit,
+            ("bra" | "brx", None) => Destination::Unknown,
+            (_, Some(mut targets)) => {
+                // A label after the last instruction is the function's end.
+                targets.retain(|&target| (target as usize) < listing.code().len());
+                if targets.is_empty() { Destination::Return } else { Destination::Jump(targets) }
+            }
+            _ => continue,
+        };
+        flow.transfers.push(Transfer { index: instruction.offset, destination, is_conditional });
+    }
+    flow
+}
+
+/// The places of the labels in a `.branchtargets`. Of labels with one name, the nearest is meant.
+fn listed_targets(listing: &Listing, offset: u32) -> Option<Vec<u32>> {
+    let note = listing.notes_at(offset).iter().find(|note| note.kind == NoteKind::Targets)?;
+    let place = |name: &str| {
+        let named = listing.labels().iter().filter(|label| label.name == name);
+        named.map(|label| label.offset).min_by_key(|place| place.abs_diff(offset))
+    };
+    note.text.strip_prefix("to ")?.split(", ").map(place).collect()
+}

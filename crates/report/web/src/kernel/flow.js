@@ -1,0 +1,68 @@
+// The control-flow graph, a region at a time. A folded node opens as a region of its own.
+
+import { Failure, load } from "../data.js";
+import { button, element, fill } from "../dom.js";
+import { Picture } from "../widgets/picture.js";
+
+/** @import { Region } from "../types.js" */
+/** @import { View } from "./view.js" */
+
+const NOT_HELD = "A saved page holds only the parts with the most pressure. --serve draws any.";
+
+/**
+ * @param {string} key
+ * @param {View} view
+ */
+export function flow(key, view) {
+  /** From the whole kernel to what is shown. @type {{ name: string, region: Region | null }[]} */
+  const path = [];
+  const trail = element("div", "trail");
+  const nodes = () => path.at(-1)?.region?.nodes ?? {};
+  let isOwnDoing = false;
+
+  const picture = new Picture((name) => {
+    const node = nodes()[name];
+    if (!node) return;
+    isOwnDoing = true;
+    view.jump(node.spans[0][0]);
+    isOwnDoing = false;
+    if (node.region) open(node.region, path.length);
+  });
+  const markSelected = (/** @type {boolean} */ reveals) => {
+    for (const [name, { spans }] of Object.entries(nodes())) {
+      const isSelected = spans.some(
+        ([first, end]) => first <= view.selected && view.selected < end,
+      );
+      picture.groups.get(name)?.classList.toggle("selected", isSelected);
+      if (isSelected && reveals) picture.reveal(name);
+    }
+  };
+  /** @type {(name: string, depth: number) => Promise<void>} */
+  const open = async (name, depth) => {
+    /** @type {(typeof path)[0]} */
+    const step = { name, region: null };
+    path.splice(depth, path.length, step);
+    picture.say("Drawing…");
+    /** @type {Region} */
+    const region = await load(`flow/${key}/${name}`, NOT_HELD).catch((error) => {
+      if (!(error instanceof Failure)) throw error;
+      return { title: "Part", picture: null, error: error.message, nodes: {} };
+    });
+    if (path.at(-1) !== step) return;
+    step.region = region;
+    const steps = path.map((each, at) =>
+      button("link", () => open(each.name, at), each.region?.title),
+    );
+    fill(trail, ...steps, element("span", "wide"), element("span", "swatch heat", "pressure"));
+    if (!region.picture) return picture.say(region.error ?? "");
+    picture.show(region.picture);
+    for (const [node, { heat, region: inner }] of Object.entries(region.nodes)) {
+      picture.groups.get(node)?.classList.add("node", inner ? "folded" : "block");
+      picture.groups.get(node)?.style.setProperty("--heat", String(heat / 100));
+    }
+    markSelected(false);
+  };
+  view.subscribe((change) => change === "selection" && markSelected(!isOwnDoing));
+  open("all", 0);
+  return element("div", "flow", trail, picture.element);
+}

@@ -1,0 +1,190 @@
+// The code, with its live counts, controls, loops and arrows.
+
+import { around, element, pane, titled } from "../dom.js";
+import { counted, greatest } from "../numbers.js";
+import { cell, Rows } from "../widgets/rows.js";
+import { hideTooltip, showTooltip } from "../widgets/tooltip.js";
+import { Arrows } from "./arrows.js";
+import { CONTROLS } from "./controls.js";
+import { frameOf, placeOf } from "./places.js";
+import { traceOperand, traceWait } from "./traces.js";
+import { meaningOf, wordsOf } from "./words.js";
+
+/** @import { Kernel } from "../types.js" */
+/** @import { View } from "./view.js" */
+
+const MAX_LOOP_BARS = 5;
+const LOOP_BAR_PIXELS = 4;
+const COUNT_WIDTH = 5;
+/** LLVM puts these on every few instructions, for its debug tables. */
+const DEBUG_LABEL = /^(\$L__|\.L)(tmp|func_begin|func_end)\d+$/;
+
+export class Listing {
+  /**
+   * @param {Kernel} kernel
+   * @param {View} view
+   */
+  constructor(kernel, view) {
+    this.kernel = kernel;
+    this.view = view;
+    this.files = kernel.files
+      .filter((file) => file.live.peak > 0)
+      .slice(0, kernel.about ? 1 : undefined);
+    this.controls = kernel.controls.length > 0 ? CONTROLS : [];
+    this.arrows = new Arrows(kernel);
+    const last = placeOf(kernel, view.rows - 1);
+    this.placeWidth = Math.max(last.unit.length, last.value.length) + 1;
+    this.rows = new Rows(view.rows, {
+      make: (row) => this.#make(row),
+      mark: (made, row) => this.#mark(made, row),
+      after: (first, end, top) => {
+        const y = (/** @type {number} */ row) => (row + 0.5) * this.rows.rowHeight - top;
+        this.arrows.draw(first, end, y, view.selected);
+      },
+    });
+    this.rows.sheet.prepend(this.arrows.element);
+    const counts = this.files.map((file) => (kernel.about ? "live" : file.name));
+    const headings = this.controls.map((control) => control.heading);
+    const name = element("h2", "text", kernel.about?.instructionSet ?? "Instruction");
+    this.element = pane(
+      "listing code",
+      this.#cells(last.unit, counts, headings, 0, name),
+      this.rows.element,
+    );
+    const bars = Math.min(greatest(kernel.depths), MAX_LOOP_BARS);
+    const characters =
+      this.placeWidth +
+      this.files.length * COUNT_WIDTH +
+      this.controls.reduce((sum, it) => sum + it.width, 0);
+    this.element.style.setProperty("--cells", `${characters}ch`);
+    this.element.style.setProperty("--arrows", `${this.arrows.width}px`);
+    this.element.style.setProperty("--loops", `${bars * LOOP_BAR_PIXELS}px`);
+
+    view.subscribe((change) =>
+      change === "cursor" ? this.rows.reveal(view.cursor) : this.rows.draw(),
+    );
+    this.rows.on("click", (row, event) => this.#click(row, event));
+    this.rows.on("pointermove", (row, event) => this.#hover(row, event));
+    this.rows.sheet.addEventListener("pointerleave", () => {
+      view.hover(null, "pointer");
+      hideTooltip();
+    });
+    this.rows.element.addEventListener(
+      "scroll",
+      () => this.rows.element.matches(":hover") && hideTooltip(),
+    );
+  }
+
+  /**
+   * @param {number} row
+   * @param {MouseEvent} event
+   */
+  #click(row, event) {
+    const { kernel, view } = this;
+    const [register, target] = [around(event, ".register"), around(event, ".target")];
+    view.select(row, "pointer");
+    if (target) view.jump(Number(target.dataset.index));
+    else if (register)
+      view.mark(
+        traceOperand(kernel, row, wordsOf(kernel, row).operands, Number(register.dataset.index)),
+      );
+    else if (kernel.waits[row] || !view.trace?.marks.has(row)) view.mark(traceWait(kernel, row));
+  }
+
+  /**
+   * @param {number} row
+   * @param {MouseEvent} event
+   */
+  #hover(row, event) {
+    if (row !== this.view.hovered) this.view.hover(row, "pointer");
+    const subject = around(event, ".opcode, .control, .loops");
+    const text = subject && this.#explain(row, subject);
+    if (text) showTooltip([text], subject.getBoundingClientRect(), event.clientX);
+    else hideTooltip();
+  }
+
+  /**
+   * @param {number} row
+   * @param {HTMLElement} subject
+   */
+  #explain(row, { classList }) {
+    const { kernel } = this;
+    if (classList.contains("opcode")) return meaningOf(kernel, row);
+    if (classList.contains("loops"))
+      return kernel.depths[row] ? `In ${counted(kernel.depths[row], "loop")}` : null;
+    const [control, packed] = [
+      CONTROLS.find((it) => classList.contains(it.heading)),
+      kernel.controls[row],
+    ];
+    return packed === null ? "Its controls are not known." : control?.read(packed)[1];
+  }
+
+  /**
+   * @param {HTMLElement} made
+   * @param {number} row
+   */
+  #mark(made, row) {
+    const { kernel, view } = this;
+    const [own, selected] = [row, view.selected].map((each) => frameOf(kernel.sources, each)?.own);
+    made.classList.toggle("selected", row === view.selected);
+    made.classList.toggle("hovered", row === view.hovered);
+    made.classList.toggle("found", view.found.has(row));
+    made.classList.toggle("kin", own !== undefined && String(own) === String(selected));
+    const mark = view.trace?.marks.get(row) ?? "";
+    if (made.dataset.mark !== mark) made.dataset.mark = mark;
+  }
+
+  /** @param {number} row */
+  #make(row) {
+    const { kernel } = this;
+    const counts = this.files.map((file) => String(file.live.counts[row]));
+    const packed = kernel.controls[row];
+    const controls = this.controls.map((control) =>
+      packed === null ? "?" : control.read(packed)[0],
+    );
+    const notes = (kernel.notes[row] ?? []).map(([kind, text]) =>
+      element("span", `note ${kind}`, text),
+    );
+    const text = element("span", "text", ...wordsOf(kernel, row).pieces, ...notes);
+    const cells = this.#cells(
+      placeOf(kernel, row).value,
+      counts,
+      controls,
+      kernel.depths[row] ?? 0,
+      text,
+    );
+    for (const [at, { live }] of this.files.entries()) {
+      cells[at + 1].classList.toggle("at-peak", live.counts[row] === live.peak);
+    }
+    const label = !DEBUG_LABEL.test(kernel.labels[row] ?? "") && kernel.labels[row];
+    return element(
+      "div",
+      label ? "labelled" : "",
+      ...cells,
+      label && titled(element("span", "label", label), label),
+    );
+  }
+
+  /**
+   * @param {string} place
+   * @param {string[]} counts
+   * @param {string[]} controls
+   * @param {number} depth
+   * @param {HTMLElement} text
+   */
+  #cells(place, counts, controls, depth, text) {
+    const widthOf = (/** @type {number} */ at) =>
+      this.kernel.about ? COUNT_WIDTH : this.files[at].name.length + 1.5;
+    const loops = element("span", "loops");
+    loops.style.backgroundSize = `${depth * LOOP_BAR_PIXELS}px`;
+    return [
+      cell("place", this.placeWidth, place),
+      ...counts.map((count, at) => cell("count", widthOf(at), count)),
+      ...this.controls.map(({ heading, width }, at) =>
+        cell(`control ${heading}`, width, controls[at]),
+      ),
+      loops,
+      text,
+    ];
+  }
+}

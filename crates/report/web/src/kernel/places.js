@@ -1,0 +1,65 @@
+// How rows and source lines are named.
+
+/** @import { Kernel, SourceLine, Sources } from "../types.js" */
+
+/** @param {number} offset */
+const hex = (offset) => `0x${offset.toString(16).padStart(4, "0")}`;
+
+/**
+ * Where a reader would look a row up.
+ * @param {Kernel} kernel
+ * @param {number} row
+ */
+export function placeOf(kernel, row) {
+  const [line, offset] = [kernel.lines[row], kernel.offsets[row]];
+  if (line !== null) return { unit: "Line", value: String(line) };
+  if (offset !== null) return { unit: "Offset", value: hex(offset) };
+  return { unit: "Row", value: String(row) };
+}
+
+/**
+ * @param {Kernel} kernel
+ * @param {number} row
+ */
+export function describeRow(kernel, row) {
+  const { unit, value } = placeOf(kernel, row);
+  return `${unit} ${value} (x=${row}): ${kernel.texts[row]}`;
+}
+
+/**
+ * What a link calls a row: its offset in machine code, and else its index, as a macro repeats a line.
+ * @param {Kernel} kernel
+ * @param {number} row
+ */
+export function anchorOf(kernel, row) {
+  const { unit, value } = placeOf(kernel, row);
+  return unit === "Offset" ? value : String(row);
+}
+
+/**
+ * @param {Kernel} kernel
+ * @param {string | null} anchor
+ */
+export function rowAt(kernel, anchor) {
+  const number = Number(anchor || Number.NaN);
+  if (!Number.isInteger(number)) return null;
+  return anchor?.startsWith("0x")
+    ? kernel.offsets.findLastIndex((it) => (it ?? 0) <= number)
+    : number;
+}
+
+/**
+ * @param {Sources} sources
+ * @param {number} row
+ */
+export function frameOf({ rows, frames }, row) {
+  return frames[rows[row] ?? -1] ?? null;
+}
+
+/**
+ * @param {Sources} sources
+ * @param {SourceLine} line
+ */
+export function nameLine({ files }, [file, number]) {
+  return `${files[file].name}:${number}`;
+}

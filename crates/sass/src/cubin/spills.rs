@@ -1,0 +1,34 @@
+//! Bytes spilled, as `ptxas -v` counts them: the widths of the marked `STL` and `LDL`.
+
+use isascope_model::Arch;
+
+use crate::controls::has_wide_words;
+
+/// By the field that prints as `.U8`, `.S8`, `.U16`, `.S16`, nothing, `.64` or `.128`.
+const WIDTHS: [u64; 7] = [1, 1, 2, 2, 4, 8, 16];
+
+/// The bytes stored and loaded by those of the marked instructions that lie in `code`. `None` if
+/// one of them is of a form that is not known here.
+pub(super) fn bytes(code: &[u8], marked: &[u32], arch: Arch) -> Option<(u64, u64)> {
+    let (mut stored, mut loaded) = (0, 0);
+    for rest in marked.iter().filter_map(|&offset| code.get(offset as usize..)) {
+        let (opcode, [stl, ldl], width) = match rest {
+            [] => continue,
+            _ if has_wide_words(arch) => {
+                let word = u128::from_le_bytes(*rest.first_chunk()?);
+                (word as u64 & 0x1ff, [0x187, 0x183], (word >> 73) as usize)
+            }
+            _ => {
+                let word = u64::from_le_bytes(*rest.first_chunk()?);
+                (word >> 48 & !7, [0xef50, 0xef40], (word >> 48) as usize)
+            }
+        };
+        let total = match opcode {
+            _ if opcode == stl => &mut stored,
+            _ if opcode == ldl => &mut loaded,
+            _ => return None,
+        };
+        *total += WIDTHS.get(width & 7)?;
+    }
+    Some((stored, loaded))
+}

@@ -1,0 +1,141 @@
+//! Where a listing's instructions send control, and NVIDIA's rules for calls.
+
+use isascope_model::{
+    Access, Class, Convention, Destination, Direction, Effects, Flow, Guard, Listing, Overwrite,
+    Register, RegisterFile, Transfer,
+};
+
+use crate::cubin::Facts;
+use crate::lexer::{last_operand, split_mnemonic};
+use crate::saves;
+
+/// How far before a call its return address is looked for.
+const MAX_CALL_SETUP: usize = 256;
+
+/// `facts` is asked for only if a branch or call needs it.
+pub(crate) fn build<Error>(
+    listing: &Listing,
+    effects: &Effects,
+    facts: impl Fn() -> Result<Facts, Error>,
+) -> Result<Flow, Error> {
+    let mut flow = Flow { convention: convention(), ..Flow::default() };
+    let is_guarded = |text: &[u8]| {
+        text.starts_with(b"@") && !text.starts_with(b"@PT ") && !text.starts_with(b"@UPT ")
+    };
+    let overwrite = |instruction| match is_guarded(listing.text_bytes(instruction)) {
+        true => Overwrite::Guarded,
+        false => Overwrite::Whole,
+    };
+    flow.overwrites = listing.code().iter().map(overwrite).collect();
+    let guards = listing.code().iter().zip(0..);
+    flow.guards =
+        guards.filter_map(|(it, index)| Some((index, guard(listing.text_bytes(it))?))).collect();
+    let mut known_facts = None;
+    for ((instruction, effect), index) in listing.code().iter().zip(effects.iter()).zip(0..) {
+        if effect.operation.class != Class::Control && instruction.target.is_none() {
+            continue;
+        }
+        let (mnemonic, operands) = split_mnemonic(listing.text(instruction));
+        let target = instruction.target.and_then(|offset| listing.index_of(offset));
+        let opcode = effect.operation.opcode.as_str();
+        if known_facts.is_none() && matches!(opcode, "BRX" | "BRXU" | "JMX" | "JMXU" | "CALL") {
+            known_facts = Some(facts()?);
+        }
+        let jump = |target: Option<u32>| {
+            target.map_or(Destination::Unknown, |to| Destination::Jump(vec![to]))
+        };
+        let destination = match (opcode, &known_facts) {
+            ("BRA", _) => jump(target),
+            ("BRX" | "BRXU" | "JMX" | "JMXU", Some(facts)) => {
+                switch(listing, facts, instruction.offset)
+            }
+            ("CALL", Some(facts)) => {
+                match target.filter(|_| !is_relocated(facts, instruction.offset)) {
+                    Some(entry) if is_true_call(listing, facts, index as usize) => {
+                        Destination::Call(entry)
+                    }
+                    Some(_) => jump(target),
+                    None => Destination::CallOutside,
+                }
+            }
+            ("CAL", _) => target.map_or(Destination::CallOutside, Destination::Call),
+            ("JCAL", _) => Destination::CallOutside,
+            ("RET" | "RTT", _) => Destination::Return,
+            ("EXIT" | "KILL", _) => Destination::Exit,
+            // The last three take their target from a stack, before sm_70.
+            ("JMP" | "SYNC" | "BRK" | "CONT", _) => Destination::Unknown,
+            ("BSSY" | "SSY", _) => {
+                flow.meetings.extend(target.map(|meeting| (index, meeting)));
+                continue;
+            }
+            _ => continue,
+        };
+        // A condition is the first operand, as in `BRA.U !UP0, 0x80` and `BRA.DIV UR4, 0x80`.
+        let has_condition = operands.trim_start_matches(['!', 'U']).starts_with(['P', 'C'])
+            || (opcode == "BRA"
+                && (operands.contains(',')
+                    || mnemonic.contains(".DIV")
+                    || mnemonic.contains(".CONV")));
+        let is_conditional = has_condition || flow.overwrites[index as usize] == Overwrite::Guarded;
+        flow.transfers.push(Transfer { index, destination, is_conditional });
+    }
+    flow.saved = saves::find(listing, effects, &flow);
+    Ok(flow)
+}
+
+fn guard(text: &[u8]) -> Option<Guard> {
+    let name = text.strip_prefix(b"@")?;
+    let (file, digit) = match name.strip_prefix(b"!").unwrap_or(name) {
+        [b'P', digit @ b'0'..=b'9', ..] => (RegisterFile::P, digit),
+        [b'U', b'P', digit @ b'0'..=b'9', ..] => (RegisterFile::UP, digit),
+        _ => return None,
+    };
+    let register = Register { file, number: (digit - b'0').into() };
+    Some(Guard { register, is_negated: name.starts_with(b"!") })
+}
+
+fn switch(listing: &Listing, facts: &Facts, offset: u32) -> Destination {
+    let recorded = facts.indirect_branches.iter().find(|(branch, _)| *branch == offset);
+    let targets =
+        recorded.and_then(|(_, all)| all.iter().map(|&to| listing.index_of(to)).collect());
+    targets.map_or(Destination::Unknown, Destination::Jump)
+}
+
+fn is_relocated(facts: &Facts, offset: u32) -> bool {
+    facts.relocations.iter().any(|relocation| relocation.offset == u64::from(offset))
+}
+
+/// For sm_80 to sm_89, `ptxas` also leaves long loops by a `CALL` that never returns. A true call
+/// goes to a function's symbol or, in text without symbols, follows a move of its return address.
+fn is_true_call(listing: &Listing, facts: &Facts, index: usize) -> bool {
+    let mut starts = facts.inner_functions.iter().map(|(offset, _)| *offset).chain([0]);
+    starts.any(|start| Some(start) == listing.code()[index].target)
+        || return_address_move(listing, index).is_some()
+}
+
+/// The instruction that puts the return address of the call at an index into a register.
+pub(crate) fn return_address_move(listing: &Listing, index: usize) -> Option<usize> {
+    let (code, call) = (listing.code(), listing.code()[index]);
+    let sets_return = |&earlier: &usize| {
+        let text = listing.text(&code[earlier]);
+        let mnemonic = split_mnemonic(text).0;
+        (mnemonic.contains("MOV") || mnemonic == "LEPC")
+            && last_operand(text) == Some(call.offset + 16)
+    };
+    (0..index).rev().take(MAX_CALL_SETUP).find(sets_return)
+}
+
+/// As `nvdisasm -plr` shows it at calls, and as `ptxas` passes arguments and the return address.
+fn convention() -> Convention {
+    use RegisterFile::{P, R, UP, UR};
+    let run =
+        |file, first: u32, last: u32| Access::new(file, first, last + 1 - first, Direction::Read);
+    Convention {
+        arguments: vec![run(R, 4, 23)],
+        results: vec![run(R, 0, 0), run(R, 3, 15), run(P, 0, 6), run(UR, 4, 35), run(UP, 0, 6)],
+        may_keep_results: false,
+        returned: vec![run(R, 2, 2), run(R, 4, 254), run(UR, 36, 254)],
+        reserved: vec![run(R, 1, 1)],
+        supplied: None,
+    }
+}

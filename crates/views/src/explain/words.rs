@@ -1,0 +1,323 @@
+//! What each finding says, and what it suggests.
+
+use isascope_analysis::findings::{Demand, Detail, Finding, InnerLoop, SpillCount, Spills};
+use isascope_analysis::occupancy::{CannotLaunch, Limiter};
+use isascope_model::{Kernel, RegisterFile, SlowPath, Space, SpillKind};
+
+use super::Report;
+use crate::inventory::is_amd;
+use crate::name::without_signature;
+use crate::number::{counted, grouped};
+use crate::occupancy::sentence;
+use crate::places::position;
+use crate::waits::describe_hazard;
+
+/// A finding in words.
+pub(super) struct Words {
+    pub(super) title: String,
+    /// Sentences.
+    pub(super) evidence: Vec<String>,
+    pub(super) advice: String,
+}
+
+/// Of three wordings, that for Triton, for NVIDIA's compiler, or for AMD's.
+fn for_tools(kernel: &Kernel, [triton, nvidia, amd]: [&'static str; 3]) -> &'static str {
+    match (kernel.launch.is_some(), is_amd(kernel)) {
+        (true, _) => triton,
+        (false, false) => nvidia,
+        (false, true) => amd,
+    }
+}
+
+/// Such as `3 divisions, 2 of them in a loop`.
+fn tally(finding: &Finding<'_>, noun: &str) -> String {
+    let (all, inside) =
+        (finding.sites.len(), finding.sites.iter().filter(|it| it.loop_depth > 0).count());
+    match inside {
+        0 => format!("{}, outside any loop", counted(all, noun)),
+        _ if inside == all => format!("{} in a loop", counted(all, noun)),
+        _ => format!("{}, {} of them in a loop", counted(all, noun), grouped(inside as u64)),
+    }
+}
+
+pub(super) fn describe(report: Report<'_>, finding: &Finding<'_>) -> Words {
+    let (kernel, occupancy) = (report.subject.kernel, report.explanation.occupancy.as_ref());
+    let in_words = || Vec::from_iter(occupancy.map(|it| sentence(kernel, it)));
+    let (title, evidence, advice) = match &finding.detail {
+        Detail::CannotLaunch => (
+            "The kernel cannot launch".to_owned(),
+            in_words().iter().map(|it| it.trim_start_matches("cannot launch: ").to_owned()).collect(),
+            match occupancy.and_then(|it| it.cannot_launch) {
+                Some(CannotLaunch::SharedMemory { .. }) => for_tools(kernel, [
+                    "lower num_stages, or use smaller blocks",
+                    "use smaller tiles or fewer stages in shared memory",
+                    "use smaller tiles or fewer stages in LDS",
+                ]),
+                Some(CannotLaunch::Registers { .. }) => "launch smaller blocks, or give the block size in __launch_bounds__ so that the compiler keeps to it",
+                _ => "launch it with a block size that it allows",
+            },
+        ),
+        Detail::MissingWait(hazards) if hazards.iter().any(|it| !it.is_certain) => (
+            format!("On some path no wait covers {}", tally(finding, "use")),
+            vec!["the register can still have its old value there, unless the branches on the way rule that path out".to_owned()],
+            "check whether that path can run, and if so put the wait that each use needs on it",
+        ),
+        Detail::MissingWait(_) => (
+            format!("No wait covers {}", tally(finding, "use")),
+            vec!["the register can still have its old value there".to_owned()],
+            "put the wait that each use needs before it",
+        ),
+        Detail::Spills(spills) => return of_spills(kernel, spills),
+        Detail::LocalArray => (
+            format!("An array is in {} memory: {}", if is_amd(kernel) { "scratch" } else { "local" }, tally(finding, "read")),
+            vec![match kernel.resources.stack_bytes.or(kernel.resources.scratch_bytes) {
+                Some(bytes) => format!("these are not spills; the stack has {} bytes for each thread", grouped(bytes)),
+                None => "these are not spills".to_owned(),
+            }],
+            "index it only by constants (unroll the loops over it) so that it can stay in registers, or move it to shared memory",
+        ),
+        Detail::OccupancyStep => {
+            let cuts = occupancy.and_then(|it| it.next_step.as_ref()).into_iter().flat_map(|it| &it.reductions);
+            let advice = match cuts.map(|cut| cut.limiter).next() {
+                Some(Limiter::Registers | Limiter::ScalarRegisters) => for_tools(kernel, [
+                    "set maxnreg (NVIDIA) or waves_per_eu (AMD), and check that it does not spill",
+                    "ask for it with __launch_bounds__ or __maxnreg__, and check that it does not spill",
+                    "ask for it with __launch_bounds__ or amdgpu_waves_per_eu, and check that it does not spill",
+                ]),
+                Some(Limiter::SharedMemory) => "trim the padding of shared arrays, or let two of them share memory",
+                _ => "use fewer of what limits it",
+            };
+            ("A higher occupancy is within reach".to_owned(), in_words(), advice)
+        }
+        Detail::EarlyWait(_) => (
+            format!("A load is awaited as soon as it is issued: {}", tally(finding, "wait")),
+            vec!["the warp has no other load under way and next to nothing to do until the data arrives".to_owned()],
+            for_tools(kernel, [
+                "raise num_stages, or load more elements in each iteration",
+                "unroll the loop, or load the next iteration's data before working on this one's",
+                "unroll the loop, or load the next iteration's data before working on this one's",
+            ]),
+        ),
+        Detail::DoublePrecision => (
+            format!("Double precision on single-precision values: {}", tally(finding, "instruction")),
+            vec!["floats are widened to doubles, and the result is narrowed again or compared".to_owned()],
+            for_tools(kernel, [
+                "check for fp64 arguments and casts",
+                "write constants as 0.5f and call sinf, expf and the like, unless the precision is wanted",
+                "write constants as 0.5f and call sinf, expf and the like, unless the precision is wanted",
+            ]),
+        ),
+        Detail::SlowPath(path) => of_slow_path(kernel, finding, *path),
+        Detail::Calls(_) => (
+            format!("Not inlined: {}", tally(finding, "call")),
+            vec!["registers are set aside for the callee, and nothing is scheduled across a call".to_owned()],
+            "make the callee visible and __forceinline__, or link with link-time optimisation; remove any printf or assert",
+        ),
+        Detail::NarrowLoads(_) => (
+            format!("Narrow loads from adjacent addresses: {}", tally(finding, "run")),
+            vec!["one wide load could fetch each run, or each 16 bytes of it".to_owned()],
+            for_tools(kernel, [
+                "let the compiler know the alignment, with tl.multiple_of and tl.max_contiguous",
+                "load a vector type such as float4 from an aligned address, and mark pointers __restrict__",
+                "load a vector type such as float4, and mark pointers __restrict__",
+            ]),
+        ),
+        Detail::LoadHeavyLoop => (
+            "The inner loop loads more than it computes".to_owned(),
+            Vec::from_iter(report.explanation.inner_loop.as_ref().map(|inner| {
+                format!("{} for {} of floating-point or matrix work", counted(inner.loads, "load"), counted(inner.matrix + inner.float, "instruction"))
+            })),
+            "if several results share operands, let each thread work on a tile of them, so that a loaded value is used more than once",
+        ),
+    };
+    Words { title, evidence, advice: advice.to_owned() }
+}
+
+fn of_slow_path(
+    kernel: &Kernel,
+    finding: &Finding<'_>,
+    path: SlowPath,
+) -> (String, Vec<String>, &'static str) {
+    let fast_maths = |triton| {
+        for_tools(
+            kernel,
+            [
+                triton,
+                "if a few units of error in the last place will do, use the intrinsic (__fdividef, rsqrtf, __sinf) or --use_fast_math",
+                "if a few units of error in the last place will do, use the native function or -ffast-math",
+            ],
+        )
+    };
+    let (name, evidence, advice) = match path {
+        SlowPath::IntegerDivision => (
+            "Integer division in software",
+            "the GPU has no divider, so each takes tens of instructions, and one of 64 bits far more",
+            "make the divisor a constant or a power of two, use 32 bits, or work out a multiplier once on the host",
+        ),
+        SlowPath::FloatDivision => (
+            "Correctly rounded division",
+            "each is a reciprocal with steps of refinement and a check for extreme values",
+            fast_maths("multiply by a reciprocal that is worked out once"),
+        ),
+        SlowPath::SquareRoot => (
+            "Correctly rounded square root",
+            "each is an approximation with steps of refinement and a check for extreme values",
+            fast_maths("use tl.sqrt or tl.rsqrt and not tl.sqrt_rn"),
+        ),
+        SlowPath::Trigonometry => (
+            "Sine or cosine for any argument",
+            "a large argument takes a long reduction, whose code and registers the kernel carries",
+            fast_maths("use a fast approximation if the arguments are small"),
+        ),
+        SlowPath::AtomicLoop => (
+            "An atomic update by compare-and-swap",
+            "it repeats whenever another thread got there first",
+            "use a type and operation that the hardware has an atomic for (on AMD, see -munsafe-fp-atomics), or reduce within the warp first",
+        ),
+    };
+    (format!("{name}: {}", tally(finding, "place")), vec![evidence.to_owned()], advice)
+}
+
+fn of_spills(kernel: &Kernel, spills: &Spills<'_>) -> Words {
+    let sum = |part: fn(&(SpillKind, SpillCount, SpillCount)) -> SpillCount| -> u64 {
+        spills.kinds.iter().map(|kind| part(kind).instructions() as u64).sum()
+    };
+    let title = match (sum(|kind| kind.1), sum(|kind| kind.2)) {
+        (0, 0) => "The compiler reports spills, but no instruction shows them".to_owned(),
+        (0, outside) => {
+            format!("Spills: {}, all outside loops", counted(outside as usize, "instruction"))
+        }
+        (inside, outside) => format!(
+            "Spills: {} in loops, {} outside",
+            counted(inside as usize, "instruction"),
+            grouped(outside)
+        ),
+    };
+    let count = |count: SpillCount, is_memory| match is_memory {
+        true => format!(
+            "{} ({} B) and {} ({} B)",
+            counted(count.stores, "store"),
+            grouped(count.store_bytes),
+            counted(count.loads, "load"),
+            grouped(count.load_bytes)
+        ),
+        false => format!("{} and {}", counted(count.stores, "write"), counted(count.loads, "read")),
+    };
+    let of_kind = |&(kind, inside, outside): &(SpillKind, SpillCount, SpillCount)| {
+        let place = match kind {
+            SpillKind::Memory => "to memory",
+            SpillKind::Accumulator => "to AGPRs",
+            SpillKind::Lane => "from SGPRs to lanes of VGPRs",
+            SpillKind::Register => "from uniform to general registers",
+        };
+        let parts = [(inside, "in loops"), (outside, "outside")]
+            .into_iter()
+            .filter(|it| it.0.instructions() > 0);
+        let parts =
+            parts.map(|(part, name)| format!("{} {name}", count(part, kind == SpillKind::Memory)));
+        format!("{place}: {}", Vec::from_iter(parts).join("; "))
+    };
+    let mut evidence = Vec::from_iter(spills.kinds.iter().map(of_kind));
+    evidence.extend(
+        spills.are_inferred.then(|| {
+            "the file does not mark its spills, so they were told by their shape".to_owned()
+        }),
+    );
+    let is_scalar = spills
+        .demand
+        .as_ref()
+        .is_some_and(|it| matches!(it.file, RegisterFile::Sgpr | RegisterFile::UR));
+    let advice = match is_scalar {
+        true => {
+            "keep fewer pointers, strides and masks alive at once, or load arguments nearer to their use"
+        }
+        false => for_tools(
+            kernel,
+            [
+                "raise num_warps so that more threads share those values, or use smaller blocks",
+                "keep fewer of those values alive at once (smaller tiles, less unrolling), or relax __launch_bounds__, __maxnreg__ or -maxrregcount",
+                "keep fewer of those values alive at once (smaller tiles, less unrolling), or allow more registers with a lower __launch_bounds__",
+            ],
+        ),
+    };
+    Words { title, evidence, advice: advice.to_owned() }
+}
+
+/// Why a kernel spills.
+pub(super) fn cause(report: Report<'_>, demand: &Demand<'_>) -> String {
+    let resources = report.subject.kernel.resources;
+    let (noun, has) = match demand.file {
+        RegisterFile::Sgpr => ("SGPR", resources.sgprs),
+        RegisterFile::UR => ("uniform register", None),
+        RegisterFile::Vgpr => ("vector register", resources.registers),
+        _ => ("register", resources.registers),
+    };
+    let has = has
+        .filter(|&count| count > 0)
+        .map_or(String::new(), |count| format!(", and the kernel has {count}"));
+    let in_loop = if demand.loop_depth > 0 { " in a loop" } else { "" };
+    let place = report.places.brief(demand.index);
+    format!(
+        "the values that are live at {place}{in_loop} need {}{has}",
+        counted(demand.registers() as usize, noun)
+    )
+}
+
+/// What there is to add about one of a finding's sites.
+pub(super) fn remark(report: Report<'_>, finding: &Finding<'_>, site: usize) -> Option<String> {
+    let code = report.places.code;
+    Some(match &finding.detail {
+        Detail::MissingWait(hazards) => describe_hazard(code, &hazards[site]),
+        Detail::EarlyWait(waits) => {
+            let (load, distance) = (waits[site].load, waits[site].distance);
+            format!("for {}, {distance} back", position(code, load))
+        }
+        Detail::Calls(callees) => match &callees[site] {
+            Some(symbol) => format!("calls {}", without_signature(&(report.demangle)(symbol))),
+            None => "calls an address that is not known".to_owned(),
+        },
+        Detail::NarrowLoads(runs) => {
+            format!("{} loads of {}", runs[site].count, counted(runs[site].bytes as usize, "byte"))
+        }
+        _ => return None,
+    })
+}
+
+/// Such as `global`, or `copy to shared`.
+pub(super) fn memory_name((space, is_copy): (Space, bool)) -> String {
+    format!("{}{}", if is_copy { "copy to " } else { "" }, space.name())
+}
+
+/// The work and traffic of the inner loop, and its least cycles.
+pub(super) fn of_loop(inner: &InnerLoop) -> Vec<String> {
+    let work =
+        [(inner.matrix, "matrix"), (inner.float, "floating-point"), (inner.integer, "integer")];
+    let work = work
+        .iter()
+        .filter(|it| it.0 > 0)
+        .map(|(count, name)| format!("{} {name}", grouped(*count as u64)));
+    let traffic = inner.traffic.iter().map(|(&memory, traffic)| {
+        let bytes = traffic
+            .bytes
+            .map_or(String::new(), |bytes| format!(" ({} B a thread)", grouped(bytes)));
+        format!("{} {}{bytes}", grouped(traffic.instructions as u64), memory_name(memory))
+    });
+    let list =
+        |parts: Vec<String>| if parts.is_empty() { "none".to_owned() } else { parts.join(", ") };
+    let mut lines = vec![
+        format!("work: {}", list(work.collect())),
+        format!("memory accesses: {}", list(traffic.collect())),
+    ];
+    lines.extend(
+        inner.work_per_access().map(|ratio| {
+            format!("{ratio:.2} matrix and floating-point instructions for each access")
+        }),
+    );
+    lines.extend(inner.least_cycles.map(|cycles| {
+        format!(
+            "at least {} to issue one iteration, by the stall counts and without waits",
+            counted(cycles as usize, "cycle")
+        )
+    }));
+    lines
+}

@@ -1,0 +1,140 @@
+//! The graph as DOT. A loop is a frame, and a block is the darker the more registers are live in it.
+
+use isascope_graph::{Graph, SubgraphId, Value};
+
+use super::FlowGraph;
+use crate::name::{elide, without_signature};
+use crate::number::counted;
+use crate::places::position;
+use crate::{describe_doubts, printable};
+
+/// One hue, from the fewest registers to the most, so that it reads without colour too.
+const FILLS: [&str; 5] = ["#ffffff", "#fff5eb", "#fee6ce", "#fdd0a2", "#fdae6b"];
+const LOOP_COLOUR: &str = "#2166ac";
+const FAINT_COLOUR: &str = "#777777";
+
+const MAX_LINE_WIDTH: usize = 64;
+const MAX_TITLE_WIDTH: usize = 90;
+
+/// Loops inside more than this many get no frame of their own.
+const MAX_FRAME_DEPTH: u32 = 32;
+
+/// The text. A block shows at most `max_instructions`: its first ones and its last.
+pub fn dot(view: FlowGraph<'_>, max_instructions: usize) -> String {
+    let (flow, mut graph) = (view.flow, Graph::directed());
+    let main = |block| view.pressure(block).next().map_or(0, |(_, peak)| peak);
+    let top = view.shown_blocks().map(main).max().unwrap_or(0);
+    let first_peak = view.shown_blocks().find(|&block| top > 0 && main(block) == top);
+    graph
+        .attributes
+        .set("label", Value::lines(title(view, top)))
+        .set("labelloc", "t")
+        .set("labeljust", "l");
+    graph.attributes.set("fontname", "Helvetica").set("fontsize", "12").set("ranksep", "0.3");
+    let frames = add_frames(&mut graph, view);
+    let mut nodes = vec![None; flow.blocks.len()];
+    for block in view.shown_blocks() {
+        let node = *nodes[block].insert(graph.add_node(format!("bb{block}")));
+        let is_peak = Some(block) == first_peak;
+        let shade = main(block) as usize * (FILLS.len() - 1) / top.max(1) as usize;
+        let attributes = &mut graph[node].attributes;
+        attributes.set("label", Value::lines(label(view, block, is_peak, max_instructions)));
+        attributes.set("shape", "box").set("fontname", "Courier").set("fontsize", "10");
+        attributes.set("style", if flow.is_reachable(block) { "filled" } else { "filled,dashed" });
+        attributes
+            .set("fillcolor", FILLS[shade])
+            .set("penwidth", if is_peak { "2.5" } else { "1" });
+        if let Some(frame) = flow.loop_of(block).and_then(|inner| frames[inner]) {
+            graph.place(node, frame);
+        }
+    }
+    for (block, from) in
+        nodes.iter().enumerate().filter_map(|(block, node)| Some((block, (*node)?)))
+    {
+        for &next in flow.blocks.successors(block) {
+            let Some(to) = nodes[next as usize] else { continue };
+            let edge = &mut graph.add_edge(from, to).attributes;
+            if repeats(view, block, next as usize) {
+                edge.set("color", LOOP_COLOUR).set("penwidth", "2");
+            }
+        }
+        for to in view.callees(block).into_iter().filter_map(|callee| nodes[callee]) {
+            graph.add_edge(from, to).attributes.set("style", "dashed").set("color", FAINT_COLOUR);
+        }
+    }
+    graph.to_dot()
+}
+
+fn title(view: FlowGraph<'_>, top: u32) -> Vec<String> {
+    let (kernel, name) =
+        (view.subject.kernel, printable(without_signature(view.subject.demangled)));
+    let name = if name.is_empty() { "(unnamed)".into() } else { elide(&name, MAX_TITLE_WIDTH) };
+    let mut facts = Vec::from_iter(kernel.arch.map(|arch| arch.to_string()));
+    facts.push(counted(view.shown_blocks().count(), "block"));
+    facts.push(counted(view.flow.loops.len(), "loop"));
+    let file = kernel.kind.register_files()[0].name();
+    facts.extend((top > 0).then(|| format!("peak {top} {file} live; darker blocks have more")));
+    let doubts = describe_doubts(view.doubts).map(|phrase| format!("Uncertain: {phrase}"));
+    [name.into_owned(), facts.join(", ")].into_iter().chain(doubts).collect()
+}
+
+/// The frame of each loop.
+fn add_frames(graph: &mut Graph<'_>, view: FlowGraph<'_>) -> Vec<Option<SubgraphId>> {
+    let loops = &view.flow.loops;
+    let (mut order, mut frames) = (Vec::from_iter(0..loops.len()), vec![None; loops.len()]);
+    order.sort_by_key(|&inner| loops[inner].depth);
+    for (number, inner) in order.into_iter().map(|number| (number, loops[number])) {
+        frames[number] = inner.parent.and_then(|parent| frames[parent]);
+        if inner.depth <= MAX_FRAME_DEPTH {
+            let frame =
+                graph.add_subgraph(Some(format!("cluster_loop{number}").into()), frames[number]);
+            let entries = if inner.is_irreducible { ", several entries" } else { "" };
+            let label = format!("loop, depth {}{entries}", inner.depth);
+            let attributes = &mut graph[frame].attributes;
+            attributes.set("label", label).set("fontsize", "10").set("style", "rounded");
+            attributes.set("color", LOOP_COLOUR).set("fontcolor", LOOP_COLOUR);
+            attributes.set("fontname", "Helvetica").set("labeljust", "l");
+            frames[number] = Some(frame);
+        }
+    }
+    frames
+}
+
+/// Whether an edge leads from within a loop to its header.
+pub(super) fn repeats(view: FlowGraph<'_>, from: usize, to: usize) -> bool {
+    let loops = &view.flow.loops;
+    let around = std::iter::successors(view.flow.loop_of(from), |&inner| loops[inner].parent);
+    around.take(MAX_FRAME_DEPTH as usize).any(|inner| loops[inner].header == to)
+}
+
+fn label(view: FlowGraph<'_>, block: usize, is_peak: bool, max_instructions: usize) -> Vec<String> {
+    let (code, range) = (view.places.code, view.instructions(block));
+    let function =
+        code.listing.label_at(code.offset(range.start)).filter(|label| label.is_function);
+    let mut lines = Vec::from_iter(function.map(|label| format!("{}:", label.name)));
+    let source = view.lines(block).map_or(String::new(), |lines| format!("  {lines}"));
+    lines.push(format!("bb{block}  {}{source}", position(code, range.start)));
+    let live = view.pressure(block).filter(|(_, peak)| *peak > 0);
+    let live = String::from_iter(live.map(|(file, peak)| format!(", {peak} {}", file.name())));
+    lines.push(format!(
+        "{}{live}{}",
+        counted(range.len(), "instruction"),
+        if is_peak { " (peak)" } else { "" }
+    ));
+    let meetings = view
+        .meetings(block)
+        .into_iter()
+        .map(|meeting| format!("threads meet again in bb{meeting}"));
+    lines.extend(meetings.take(max_instructions.max(1)));
+    lines.extend(
+        (view.ending(block) == Some("unknown")).then(|| "goes to an unknown place".to_owned()),
+    );
+    if max_instructions > 0 {
+        let hidden = range.len().saturating_sub(max_instructions);
+        let text = |index| format!("  {}", code.text(index));
+        lines.extend((range.start..range.end - 1 - hidden).map(text));
+        lines.extend((hidden > 0).then(|| format!("  ... {hidden} more")));
+        lines.push(text(range.end - 1));
+    }
+    lines.iter().map(|line| elide(&printable(line), MAX_LINE_WIDTH).replace('…', "...")).collect()
+}

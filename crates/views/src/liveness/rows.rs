@@ -1,0 +1,154 @@
+//! A line for each instruction of a kernel: CSV, JSON, or rocRoller's `.live` format.
+//!
+//! A library has millions of these, so they are written without `fmt` and without allocating.
+
+use isascope_analysis::Rows;
+use isascope_model::{Access, Direction, Register, RegisterFile};
+
+use super::json::write_value;
+use super::{Ranges, symbol};
+use crate::csv::write_rows;
+use crate::number::write_decimal;
+use crate::places::{register_name, register_names, text_line};
+
+/// The first line of CSV.
+pub fn csv_heading(files: &[RegisterFile]) -> String {
+    let names = files.iter().map(|file| format!(",{}", file.name()));
+    format!("kernel,offset,instruction{}\n", String::from_iter(names))
+}
+
+fn count(ranges: Ranges<'_>, file: RegisterFile, index: usize) -> u32 {
+    ranges.liveness.counts(file).get(index).copied().unwrap_or(0)
+}
+
+/// Writes the rows of the kernel that is called `id`.
+pub fn write_csv(out: &mut Vec<u8>, id: &str, files: &[RegisterFile], ranges: Ranges<'_>) {
+    let cell = |out: &mut Vec<u8>, text: &str| {
+        write_rows(out, [[text.into()]]);
+        out.pop();
+    };
+    let (listing, mut start) = (&ranges.code.listing, Vec::new());
+    cell(&mut start, id);
+    for (index, instruction) in listing.code().iter().enumerate() {
+        out.extend_from_slice(&start);
+        out.push(b',');
+        write_decimal(out, instruction.offset);
+        out.push(b',');
+        // A listing is printable ASCII, so only a quote or a leading sign needs care.
+        match listing.text_bytes(instruction) {
+            text @ [first @ (b'@' | b'A'..=b'z'), ..] if !text.contains(&b'"') => {
+                out.extend_from_slice(if *first == b'@' { b"\"'" } else { b"\"" });
+                out.extend_from_slice(text);
+                out.push(b'"');
+            }
+            _ => cell(out, listing.text(instruction)),
+        }
+        for &file in files {
+            out.push(b',');
+            write_decimal(out, count(ranges, file, index));
+        }
+        out.push(b'\n');
+    }
+}
+
+/// Writes the items of `instructions`, one at a time.
+pub struct JsonRows<'kernel> {
+    ranges: Ranges<'kernel>,
+    files: &'kernel [RegisterFile],
+    rows: Rows<'kernel>,
+    /// By file and number, each name in quotes and with a comma. Made when first needed.
+    names: [Vec<Box<[u8]>>; RegisterFile::ALL.len()],
+}
+
+impl<'kernel> JsonRows<'kernel> {
+    /// Each item has a count for these files.
+    pub fn new(ranges: Ranges<'kernel>, files: &'kernel [RegisterFile]) -> Self {
+        let slots = |file| vec![Box::default(); ranges.liveness.extent(file) as usize];
+        Self { ranges, files, rows: ranges.liveness.rows(), names: RegisterFile::ALL.map(slots) }
+    }
+
+    /// Writes the item of an instruction.
+    pub fn write(&mut self, out: &mut Vec<u8>, index: usize) {
+        let code = self.ranges.code;
+        out.extend_from_slice(if index == 0 { b"\n{\"offset\":" } else { b",\n{\"offset\":" });
+        write_decimal(out, code.offset(index));
+        out.extend_from_slice(b",\"line\":");
+        write_value(out, &text_line(code, index));
+        out.extend_from_slice(b",\"text\":");
+        write_value(out, &code.text(index));
+        out.extend_from_slice(b",\"live\":");
+        for (position, &file) in self.files.iter().enumerate() {
+            out.extend_from_slice(if position == 0 { b"{\"" } else { b",\"" });
+            out.extend_from_slice(file.name().as_bytes());
+            out.extend_from_slice(b"\":");
+            write_decimal(out, count(self.ranges, file, index));
+        }
+        out.extend_from_slice(b"},\"live_in\":[");
+        let (mut condition, mut last_start) = (None::<Access>, out.len());
+        self.rows.at(index).live_in().for_each(|register @ Register { file, number }| match file {
+            // The hardware needs these throughout.
+            RegisterFile::Exec | RegisterFile::FlatScratch | RegisterFile::XnackMask => {}
+            RegisterFile::Vcc => {
+                condition.get_or_insert(Access::new(file, number, 0, Direction::Read)).count += 1
+            }
+            _ => {
+                let name = &mut self.names[file as usize][number as usize];
+                if name.is_empty() {
+                    *name = quoted(&register_name(code, register));
+                }
+                if code.flow.names.is_empty() || out[last_start..] != **name {
+                    last_start = out.len();
+                    // A copy of fixed length is far quicker.
+                    match **name {
+                        [a, b, c, d, e] => out.extend_from_slice(&[a, b, c, d, e]),
+                        [a, b, c, d, e, f] => out.extend_from_slice(&[a, b, c, d, e, f]),
+                        [a, b, c, d, e, f, g] => out.extend_from_slice(&[a, b, c, d, e, f, g]),
+                        _ => out.extend_from_slice(name),
+                    }
+                }
+            }
+        });
+        for name in condition.into_iter().flat_map(|halves| register_names(code, halves)) {
+            out.extend_from_slice(&quoted(&name));
+        }
+        out.pop_if(|last| *last == b',');
+        out.extend_from_slice(b"]}");
+    }
+}
+
+fn quoted(name: &str) -> Box<[u8]> {
+    let mut text = Vec::new();
+    write_value(&mut text, &name);
+    text.push(b',');
+    text.into()
+}
+
+/// Writes a whole `.live` file for AMD's code. A dead register is shown as free.
+pub fn write_rocroller(out: &mut Vec<u8>, Ranges { code, liveness }: Ranges<'_>) {
+    let all = [
+        (RegisterFile::Agpr, "ACCVGPR"),
+        (RegisterFile::Vgpr, "VGPR"),
+        (RegisterFile::Sgpr, "SGPR"),
+    ];
+    let columns = all.map(|(file, name)| (file, name, liveness.extent(file) as usize));
+    let columns = Vec::from_iter(columns.into_iter().filter(|(.., width)| *width > 0));
+    for (_, name, width) in &columns {
+        out.extend_from_slice(format!("{name:width$}|").as_bytes());
+    }
+    out.extend_from_slice(b"Instruction\n");
+    let mut rows = liveness.rows();
+    for index in 0..code.len() {
+        let row = rows.at(index);
+        for &(file, _, width) in &columns {
+            let start = out.len();
+            out.resize(start + width, b' ');
+            row.visit(file, |number, state| out[start + number as usize] = symbol(state));
+            out.push(b'|');
+        }
+        out.push(b' ');
+        write_decimal(out, text_line(code, index).unwrap_or(index as u32 + 1));
+        out.extend_from_slice(b". ");
+        out.extend_from_slice(code.text(index).as_bytes());
+        out.extend_from_slice(b";\n");
+    }
+}

@@ -1,0 +1,129 @@
+//! A kernel's instructions, as columns.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use isascope_analysis::{ControlFlow, Waits};
+use isascope_model::{Code, Controls, Destination, Marks, NoteKind, Operation, Pressure};
+use serde::Serialize;
+
+use crate::places::{labelled_text, text_line};
+use crate::waits::{describe_hazard, describe_wait};
+
+/// Maps are by row.
+#[derive(Default, Serialize)]
+pub(super) struct Columns<'a> {
+    lines: Vec<Option<u32>>,
+    offsets: Vec<Option<u32>>,
+    texts: Vec<Cow<'a, str>>,
+    labels: BTreeMap<u32, &'a str>,
+    /// Each with its kind.
+    notes: BTreeMap<u32, Vec<(&'static str, String)>>,
+    /// The wait mask, the two scoreboards with 7 for none, the yield flag and the stall count, from bit 0.
+    controls: Vec<Option<u32>>,
+    /// An index into `glossary`.
+    operations: Vec<usize>,
+    /// The name, the class and what it does.
+    glossary: Vec<(&'a str, &'static str, Option<String>)>,
+    /// The rows that a row names.
+    targets: BTreeMap<u32, Vec<u32>>,
+    /// Of the loops around each row.
+    depths: Vec<u32>,
+    /// What a row waits for, in words and as rows.
+    waits: BTreeMap<usize, Vec<(String, Vec<usize>)>>,
+}
+
+fn packed(controls: Controls) -> u32 {
+    let [read, write] =
+        [controls.read_scoreboard, controls.write_scoreboard].map(|it| u32::from(it.unwrap_or(7)));
+    u32::from(controls.wait_mask)
+        | read << 6
+        | write << 9
+        | u32::from(controls.yields) << 12
+        | u32::from(controls.stall) << 13
+}
+
+impl<'a> Columns<'a> {
+    pub(super) fn of_rows(pressure: &'a Pressure) -> Self {
+        let rows = pressure.rows.iter();
+        Self {
+            lines: rows.clone().map(|row| row.line).collect(),
+            offsets: rows.clone().map(|row| row.offset).collect(),
+            texts: rows.map(|row| row.text.as_str().into()).collect(),
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn of_code(
+        code: &'a Code,
+        flow: &ControlFlow,
+        explain: fn(&Operation) -> Option<String>,
+    ) -> Self {
+        let (listing, all) = (&code.listing, 0..code.len());
+        let mut columns = Self {
+            lines: all.clone().map(|index| text_line(code, index)).collect(),
+            offsets: all.clone().map(|index| Some(code.offset(index))).collect(),
+            texts: all.clone().map(|index| labelled_text(code, index)).collect(),
+            labels: listing
+                .labels()
+                .iter()
+                .rev()
+                .filter_map(|it| Some((listing.index_of(it.offset)?, it.name.as_str())))
+                .collect(),
+            operations: code.effects.iter().map(|effect| effect.operation_index).collect(),
+            glossary: code
+                .effects
+                .operations()
+                .iter()
+                .map(|it| (it.opcode.as_str(), it.class.name(), explain(it)))
+                .collect(),
+            depths: all.map(|index| flow.depth_at(index)).collect(),
+            ..Self::default()
+        };
+        if listing.code().iter().any(|instruction| instruction.controls.is_some()) {
+            columns.controls = listing.code().iter().map(|it| it.controls.map(packed)).collect();
+        }
+        for note in listing.notes() {
+            if let Some(index) = listing.index_of(note.offset) {
+                columns.notes.entry(index).or_default().push((note.kind.name(), note.text.clone()));
+            }
+        }
+        for transfer in &code.flow.transfers {
+            match &transfer.destination {
+                Destination::Jump(targets) => {
+                    _ = columns.targets.insert(transfer.index, targets.clone())
+                }
+                Destination::Call(entry) => {
+                    _ = columns.targets.insert(transfer.index, vec![*entry])
+                }
+                _ => {}
+            }
+        }
+        columns.targets.extend(code.flow.meetings.iter().map(|&(from, to)| (from, vec![to])));
+        columns
+    }
+
+    /// Adds the spills that the file does not mark, the waits, and the uses that none covers.
+    pub(super) fn annotate(&mut self, code: &Code, marks: &Marks, waits: &Waits) {
+        for spill in &marks.spills {
+            let notes = self.notes.entry(spill.index).or_default();
+            if notes.iter().all(|(kind, _)| *kind != NoteKind::Spill.name()) {
+                notes.insert(
+                    0,
+                    (
+                        NoteKind::Spill.name(),
+                        if spill.is_reload { "refill" } else { "spill" }.to_owned(),
+                    ),
+                );
+            }
+        }
+        for hazard in &waits.hazards {
+            let note = (NoteKind::Hazard.name(), describe_hazard(code, hazard));
+            self.notes.entry(hazard.index as u32).or_default().insert(0, note);
+        }
+        for wait in &waits.waits {
+            let awaited = wait.awaited.iter().map(|it| it.index).collect();
+            self.waits.entry(wait.index).or_default().push((describe_wait(code, wait), awaited));
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! Register pressure, the map of registers against instructions, and def-use chains.
+
+use isascope_analysis::occupancy::{GivenLaunch, register_steps};
+use isascope_analysis::{Chains, Liveness, State, inputs_of};
+use isascope_model::{
+    Access, Arch, Code, Direction, FilePressure, Gfx, Kernel, Peak, Register, RegisterFile,
+};
+use serde::Serialize;
+
+use crate::places::register_name;
+
+/// The map of a file with more registers, as PTX can have, would show nothing.
+const MAX_MAP_REGISTERS: u32 = 4096;
+
+/// When each register holds a value. A write starts a new range.
+#[derive(Clone, Debug, Default)]
+pub struct Ranges {
+    /// A register, a first row and an end for each.
+    flat: Vec<u32>,
+    /// By register, where its last range is in `flat`.
+    last: Vec<Option<usize>>,
+}
+
+impl Ranges {
+    /// Says that a register counts at a row. Its rows come in order.
+    pub fn add(&mut self, register: usize, row: usize, is_written: bool) {
+        self.last.resize(self.last.len().max(register + 1), None);
+        match self.last[register].filter(|&at| !is_written && self.flat[at + 2] == row as u32) {
+            Some(at) => self.flat[at + 2] += 1,
+            None => {
+                self.last[register] = Some(self.flat.len());
+                self.flat.extend([register as u32, row as u32, row as u32 + 1]);
+            }
+        }
+    }
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Series {
+    counts: Vec<u32>,
+    peak: u32,
+    peak_row: Option<usize>,
+}
+
+impl Series {
+    fn new(counts: Vec<u32>) -> Self {
+        let peak = Peak::of(&counts);
+        Self {
+            counts,
+            peak: peak.map_or(0, |peak| peak.count),
+            peak_row: peak.map(|peak| peak.first_row),
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct File {
+    name: &'static str,
+    live: Series,
+    allocated: Option<Series>,
+    extent: Option<Series>,
+    /// The most registers for each number of waves.
+    steps: Vec<(u32, u32)>,
+    /// How many the kernel has.
+    owned: Option<u32>,
+    /// The names of the map's registers, and its [`Ranges`].
+    registers: Vec<String>,
+    ranges: Vec<u32>,
+}
+
+impl File {
+    fn new(name: &'static str, counts: Vec<u32>) -> Self {
+        let live = Series::new(counts);
+        Self {
+            name,
+            live,
+            allocated: None,
+            extent: None,
+            steps: Vec::new(),
+            owned: None,
+            registers: Vec::new(),
+            ranges: Vec::new(),
+        }
+    }
+
+    pub(super) fn recorded(file: &FilePressure, ranges: Ranges) -> Self {
+        let allocation = file.allocation.as_ref();
+        Self {
+            allocated: allocation.map(|it| Series::new(it.count.clone())),
+            extent: allocation.map(|it| Series::new(it.extent.clone())),
+            registers: (0..ranges.last.len())
+                .map(|number| format!("{}{number}", file.prefix))
+                .collect(),
+            ranges: ranges.flat,
+            ..Self::new(file.name, file.live.clone())
+        }
+    }
+
+    /// The files that a kernel uses, the main one first. Where two share their room, that is both.
+    pub(super) fn all(
+        kernel: &Kernel,
+        given: &GivenLaunch,
+        code: &Code,
+        liveness: &Liveness,
+    ) -> Vec<Self> {
+        use RegisterFile::{Agpr, Sgpr, Vgpr};
+        let is_unified = kernel.arch.and_then(Arch::gfx).is_some_and(Gfx::has_unified_registers)
+            && liveness.extent(Agpr) > 0;
+        let used = kernel
+            .kind
+            .register_files()
+            .iter()
+            .enumerate()
+            .filter(|&(at, &file)| at == 0 || liveness.extent(file) > 0);
+        let mut files = Vec::from_iter(
+            is_unified.then(|| Self::of_files("VGPR+AGPR", &[Vgpr, Agpr], code, liveness)),
+        );
+        files.extend(used.map(|(_, &file)| Self {
+            owned: kernel.resources.sgprs.filter(|_| file == Sgpr),
+            ..Self::of_files(file.name(), &[file], code, liveness)
+        }));
+        (files[0].steps, files[0].owned) =
+            (register_steps(kernel, given), kernel.resources.registers.filter(|&it| it > 0));
+        files
+    }
+
+    fn of_files(
+        name: &'static str,
+        files: &[RegisterFile],
+        code: &Code,
+        liveness: &Liveness,
+    ) -> Self {
+        let (mut counts, mut ranges, mut registers) =
+            (vec![0; code.len()], Ranges::default(), Vec::new());
+        for &file in files {
+            counts.iter_mut().zip(liveness.counts(file)).for_each(|(sum, count)| *sum += count);
+            let (first, extent, mut rows) =
+                (registers.len(), liveness.extent(file), liveness.rows());
+            if extent <= MAX_MAP_REGISTERS {
+                registers.extend(
+                    (0..extent).map(|number| register_name(code, Register { file, number })),
+                );
+                for index in 0..code.len() {
+                    rows.at(index).visit(file, |number, state| {
+                        ranges.add(first + number as usize, index, state == State::Written)
+                    });
+                }
+            }
+        }
+        Self { registers, ranges: ranges.flat, ..Self::new(name, counts) }
+    }
+}
+
+/// Registers are numbered through all the files here.
+#[derive(Default, Serialize)]
+pub(super) struct DefUse {
+    /// Of each register.
+    names: Vec<String>,
+    /// For each row: the first register and the count of each run that it writes.
+    writes: Vec<Vec<u32>>,
+    /// Likewise for each wide operand that it reads.
+    operands: Vec<Vec<u32>>,
+    /// For each row and each run that it reads: the first register, the count, and the rows that
+    /// can have written it. -1 stands for the start, and -2 for more rows.
+    reads: Vec<Vec<Vec<i64>>>,
+}
+
+impl DefUse {
+    pub(super) fn new(code: &Code, liveness: &Liveness) -> Self {
+        let (mut all, mut firsts, mut chains) =
+            (Self::default(), [0; RegisterFile::ALL.len()], Chains::new(liveness));
+        for file in RegisterFile::ALL {
+            firsts[file as usize] = all.names.len() as u32;
+            all.names.extend(
+                (0..liveness.extent(file))
+                    .map(|number| register_name(code, Register { file, number })),
+            );
+        }
+        let run = |access: Access| [firsts[access.file as usize] + access.first, access.count];
+        for (index, effect) in code.effects.iter().enumerate() {
+            let runs = |wanted| {
+                effect
+                    .accesses
+                    .iter()
+                    .filter(move |it| it.direction == wanted && it.file != RegisterFile::Exec)
+            };
+            all.writes.push(runs(Direction::Write).copied().flat_map(run).collect());
+            all.operands.push(
+                runs(Direction::Read).filter(|it| it.count > 1).copied().flat_map(run).collect(),
+            );
+            let reads = inputs_of(&mut chains, index).into_iter().map(|input| {
+                let others = [(input.definitions.from_entry, -1), (input.definitions.is_cut, -2)];
+                let numbers = run(input.registers)
+                    .into_iter()
+                    .chain(input.definitions.writers)
+                    .map(i64::from);
+                numbers.chain(others.into_iter().filter(|it| it.0).map(|it| it.1)).collect()
+            });
+            all.reads.push(reads.collect());
+        }
+        all
+    }
+}

@@ -1,0 +1,7 @@
+//! Listings saved from `cuobjdump` and `nvdisasm`.
+
+#![no_main]
+
+use isascope_fuzz::{ON_CODE, run};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| run(ON_CODE, bytes));

@@ -1,0 +1,126 @@
+"""Data sets: rows about many kernels, with the same columns for every vendor."""
+
+from __future__ import annotations
+
+import contextlib
+import io
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, TypeAlias
+
+from isascope import _errors, _native
+from isascope._build import Build, Decoder, Subject, opened
+from isascope._errors import Error, Fault
+from isascope._files import write_whole
+from isascope._wire import Names, Path, flags, path_word
+
+if TYPE_CHECKING:
+    import pandas
+    import polars
+    import pyarrow
+
+Inputs: TypeAlias = Subject | Iterable[Path]
+Progress: TypeAlias = bool | Callable[[int, int], object]
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """Rows in Parquet, and the parts of the input that are not in them."""
+
+    parquet: bytes = field(repr=False)
+    errors: tuple[Fault, ...]
+
+    def save(self, path: Path) -> None:
+        """Writes a Parquet file, which appears whole or not at all."""
+        write_whole(path, self.parquet)
+
+    def to_arrow(self) -> pyarrow.Table:
+        import pyarrow.parquet
+
+        return pyarrow.parquet.read_table(pyarrow.BufferReader(self.parquet))
+
+    def to_pandas(self) -> pandas.DataFrame:
+        """Integers stay integers where some are not known."""
+        import pandas
+
+        return pandas.read_parquet(io.BytesIO(self.parquet), dtype_backend="numpy_nullable")
+
+    def to_polars(self) -> polars.DataFrame:
+        import polars
+
+        return polars.read_parquet(self.parquet)
+
+
+def stats(
+    inputs: Inputs,
+    *,
+    by: Names | None = None,
+    sum: bool = False,
+    sequence: bool = False,
+    kernel: Names | None = None,
+    arch: Names | None = None,
+    kind: Names | None = None,
+    decoder: Decoder | None = None,
+    jobs: int | None = None,
+    progress: Progress = False,
+) -> Table:
+    """The instruction mix of each kernel, or with `sequence` a row for each instruction.
+
+    Paths are read in parallel and not kept in memory. A bad file becomes an item of `errors`.
+    `progress=True` counts on standard error; a function is given the files and kernels so far.
+    """
+    reading = dict(kernel=kernel, arch=arch, kind=kind, decoder=decoder, jobs=jobs)
+    return _table(["stats", *flags(by=by, sum=sum, sequence=sequence)], inputs, reading, progress)
+
+
+def resources(
+    inputs: Inputs,
+    *,
+    threads: int | None = None,
+    dynamic_shared: int | None = None,
+    kernel: Names | None = None,
+    arch: Names | None = None,
+    kind: Names | None = None,
+    jobs: int | None = None,
+    progress: Progress = False,
+) -> Table:
+    """A row for each kernel, with its registers, memory and occupancy. Otherwise as `stats`."""
+    reading = dict(kernel=kernel, arch=arch, kind=kind, jobs=jobs)
+    arguments = ["ls", *flags(threads=threads, dynamic_shared=dynamic_shared)]
+    return _table(arguments, inputs, reading, progress)
+
+
+def _table(
+    arguments: list[str], inputs: Inputs, reading: Mapping[str, object], progress: Progress
+) -> Table:
+    arguments = [*arguments, "--format=parquet"]
+    if isinstance(inputs, str | os.PathLike):
+        inputs = [inputs]
+    with _watcher(progress) as on_progress:
+        if isinstance(inputs, Iterable) and not isinstance(
+            inputs, Build | bytes | bytearray | memoryview
+        ):
+            words = ["isascope", *arguments, *flags(**reading), "--", *map(path_word, inputs)]
+            answer = _native.call(words, [], on_progress)
+        elif flags(**reading):
+            raise ValueError(f"{', '.join(reading)} are for paths; give them to `open` instead")
+        else:
+            answer = opened(inputs).call(arguments, on_progress=on_progress)
+    output, faults = _errors.tolerant(answer)
+    if not output:
+        raise Error(faults)
+    return Table(output, faults)
+
+
+@contextlib.contextmanager
+def _watcher(progress: Progress) -> Iterator[Callable[[int, int], object] | None]:
+    def show(files: int, kernels: int) -> None:
+        print(f"\rfiles: {files:,}, kernels: {kernels:,}", end="", file=sys.stderr, flush=True)
+
+    try:
+        yield progress if callable(progress) else show if progress else None
+    finally:
+        if progress is True:
+            print(file=sys.stderr)

@@ -1,0 +1,75 @@
+"""Keyword arguments become the command's flags, and its JSON becomes typed objects."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+import os
+import types
+import typing
+from collections.abc import Callable, Iterable
+from typing import Any, TypeAlias, TypeVar
+
+Path: TypeAlias = str | os.PathLike[str]
+Names: TypeAlias = str | Iterable[str]
+
+_Result = TypeVar("_Result")
+_Loader: TypeAlias = Callable[[Any], Any]
+
+
+def flags(**options: object) -> list[str]:
+    """`max_stack=8` is `--max-stack=8`. `None` and `False` give no flag, and a list gives many."""
+    words = []
+    for name, given in options.items():
+        flag = "--" + name.replace("_", "-")
+        values = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+        for value in values:
+            if value is True:
+                words.append(flag)
+            elif value is not None and value is not False:
+                words.append(
+                    f"{flag}={os.fspath(value) if isinstance(value, os.PathLike) else value}"
+                )
+    return words
+
+
+def path_word(path: Path) -> str:
+    """A path as an argument. Here `-` is a file like any other."""
+    word = os.fsdecode(path)
+    return os.path.join(os.curdir, word) if word == "-" else word
+
+
+def named(key: str) -> dict[str, str]:
+    """The metadata of a field that JSON calls by a keyword of Python's."""
+    return {"key": key}
+
+
+def load(kind: type[_Result], item: object) -> _Result:
+    """An instance of a dataclass from JSON. A field that is absent is `None`."""
+    return typing.cast(_Result, _loader(typing.cast(typing.Hashable, kind))(item))
+
+
+def _as_it_is(value: object) -> object:
+    return value
+
+
+@functools.cache
+def _loader(kind: typing.Hashable) -> _Loader:
+    origin, arguments = typing.get_origin(kind), typing.get_args(kind)
+    if isinstance(kind, type) and dataclasses.is_dataclass(kind):
+        hints = typing.get_type_hints(kind)
+        fields = [
+            (field.metadata.get("key", field.name), _loader(hints[field.name]))
+            for field in dataclasses.fields(kind)
+        ]
+        return lambda item: kind(*[convert(item.get(key)) for key, convert in fields])
+    if origin in (types.UnionType, typing.Union):
+        inner = _loader(arguments[0])
+        return inner if inner is _as_it_is else lambda item: None if item is None else inner(item)
+    if origin is tuple:
+        each = _loader(arguments[0])
+        return tuple if each is _as_it_is else lambda items: tuple(map(each, items))
+    if origin is dict:
+        key_type, value = arguments[0], _loader(arguments[1])
+        return lambda items: {key_type(key): value(item) for key, item in items.items()}
+    return _as_it_is
