@@ -2,7 +2,7 @@
 
 use isascope_analysis::findings::{Evidence, Explanation, explain};
 use isascope_analysis::occupancy::GivenLaunch;
-use isascope_analysis::{Liveness, TooLarge};
+use isascope_analysis::{ControlFlow, Liveness, TooLarge, Waits};
 use isascope_model::{Code, SourceMap};
 
 use crate::Error;
@@ -17,6 +17,10 @@ impl Module {
         Liveness::new(&code.effects, &code.flow).map_err(|cause| self.too_large(index, cause))
     }
 
+    pub(crate) fn waits(&self, code: &Code, liveness: &Liveness) -> Waits {
+        Waits::new(&code.effects, &code.flow, liveness, &self.signals(code))
+    }
+
     /// The code's listing must have been annotated.
     pub(crate) fn explain<'map>(
         &self,
@@ -25,9 +29,18 @@ impl Module {
         source: &'map SourceMap,
         given: &GivenLaunch,
     ) -> Result<Explanation<'map>, Error> {
-        let (signals, marks) = (&self.signals(code), &self.marks(index, code));
-        let evidence = Evidence { kernel: &self.kernels[index], code, signals, marks, source };
-        explain(evidence, given).map_err(|cause| self.too_large(index, cause))
+        let too_large = |cause| self.too_large(index, cause);
+        let liveness = &Liveness::new(&code.effects, &code.flow).map_err(too_large)?;
+        let evidence = Evidence {
+            kernel: &self.kernels[index],
+            code,
+            flow: &ControlFlow::new(&code.flow),
+            liveness,
+            waits: &self.waits(code, liveness),
+            marks: &self.marks(index, code),
+            source,
+        };
+        explain(evidence, given).map_err(too_large)
     }
 
     pub(crate) fn too_large(&self, index: usize, cause: TooLarge) -> Error {

@@ -59,13 +59,9 @@ impl Demand<'_> {
     }
 }
 
-pub(super) fn find<'map>(
-    evidence: Evidence<'_, 'map>,
-    flow: &ControlFlow,
-    liveness: &Liveness,
-) -> Result<Option<Demand<'map>>, TooLarge> {
+pub(super) fn find<'map>(evidence: Evidence<'_, 'map>) -> Result<Option<Demand<'map>>, TooLarge> {
     use RegisterFile::{Agpr, R, Sgpr, SpillSlot, UR, Vgpr};
-    let Evidence { kernel, code, marks, source, .. } = evidence;
+    let Evidence { kernel, code, flow, liveness, marks, source, .. } = evidence;
     let is_only = |kind| !marks.spills.is_empty() && marks.spills.iter().all(|it| it.kind == kind);
     let files: &[RegisterFile] = match kernel.kind.register_files()[0] {
         Vgpr if is_only(SpillKind::Lane) => &[Sgpr],
@@ -89,7 +85,7 @@ pub(super) fn find<'map>(
             *values.entry(made).or_insert(true) &= file == SpillSlot;
         });
     }
-    let (mut groups, usual_lines) = (BTreeMap::<_, Vec<_>>::new(), usual_lines(evidence, flow));
+    let (mut groups, usual_lines) = (BTreeMap::<_, Vec<_>>::new(), usual_lines(evidence));
     let line_at = |index| source.own_line_at(code.offset(index));
     for ((made, register), is_spilled) in values {
         let usual =
@@ -133,8 +129,7 @@ fn accumulation(code: &Code, flow: &ControlFlow, index: usize) -> Option<Accumul
 
 /// The line that most products of each accumulation have. `ptxas` gives some that of a neighbour.
 fn usual_lines<'map>(
-    Evidence { code, source, .. }: Evidence<'_, 'map>,
-    flow: &ControlFlow,
+    Evidence { code, flow, source, .. }: Evidence<'_, 'map>,
 ) -> BTreeMap<Accumulation, SourceLine<'map>> {
     let placed =
         |index| Some((accumulation(code, flow, index)?, source.own_line_at(code.offset(index))?));

@@ -11,7 +11,7 @@ mod spills;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use isascope_model::{Class, Code, Kernel, Marks, Signals, SlowPath, SourceMap};
+use isascope_model::{Class, Code, Kernel, Marks, SlowPath, SourceMap};
 
 pub use self::demand::{Demand, Maker};
 pub use self::inner_loop::{InnerLoop, Traffic};
@@ -150,15 +150,19 @@ impl Finding<'_> {
     }
 }
 
-/// What a front end knows about a kernel.
+/// What a front end and the other analyses know about a kernel.
 #[derive(Clone, Copy, Debug)]
 pub struct Evidence<'kernel, 'map> {
     /// Its resources.
     pub kernel: &'kernel Kernel,
     /// Its instructions.
     pub code: &'kernel Code,
+    /// Its blocks and loops.
+    pub flow: &'kernel ControlFlow,
+    /// Its live registers.
+    pub liveness: &'kernel Liveness,
     /// Its waits.
-    pub signals: &'kernel Signals,
+    pub waits: &'kernel Waits,
     /// Its idioms.
     pub marks: &'kernel Marks,
     /// Its source lines.
@@ -183,22 +187,19 @@ pub fn explain<'map>(
     evidence: Evidence<'_, 'map>,
     given: &GivenLaunch,
 ) -> Result<Explanation<'map>, TooLarge> {
-    let Evidence { kernel, code, signals, marks, .. } = evidence;
-    let (flow, liveness) =
-        (ControlFlow::new(&code.flow), Liveness::new(&code.effects, &code.flow)?);
-    let waits = Waits::new(&code.effects, &code.flow, &liveness, signals);
-    let (occupancy, inner_loop) = (occupancy(kernel, given), inner_loop::find(code, &flow));
+    let Evidence { kernel, code, flow, liveness, waits, marks, .. } = evidence;
+    let (occupancy, inner_loop) = (occupancy(kernel, given), inner_loop::find(code, flow));
     let hot_depth = inner_loop.as_ref().map_or(1, |inner| inner.depth);
-    let mut list = List { flow: &flow, hot_depth, findings: Vec::new() };
+    let mut list = List { flow, hot_depth, findings: Vec::new() };
 
     list.add_occupancy(kernel, occupancy.as_ref());
     for (is_certain, severity) in [(true, Severity::Error), (false, Severity::High)] {
         let hazards = waits.hazards.iter().filter(|hazard| hazard.is_certain == is_certain);
         list.add(hazards.map(|hazard| (hazard.index, *hazard)), [severity; 2], Detail::MissingWait);
     }
-    list.findings.extend(spills::find(evidence, &flow, &liveness)?);
+    list.findings.extend(spills::find(evidence)?);
     list.add_plain(local_array(evidence), [Severity::Medium; 2], Detail::LocalArray);
-    list.add(loads::early_waits(marks, &flow, &waits), BY_LOOP, Detail::EarlyWait);
+    list.add(loads::early_waits(marks, flow, waits), BY_LOOP, Detail::EarlyWait);
     list.add_plain(double_precision(code), BY_LOOP, Detail::DoublePrecision);
     let mut slow_paths: BTreeMap<SlowPath, Vec<usize>> = BTreeMap::new();
     for &(index, path) in &marks.slow_paths {
@@ -211,7 +212,7 @@ pub fn explain<'map>(
     }
     let calls = marks.calls.iter().map(|(index, callee)| (*index as usize, callee.clone()));
     list.add(calls, BY_LOOP, Detail::Calls);
-    list.add(loads::narrow(code, marks, &flow), BY_LOOP, Detail::NarrowLoads);
+    list.add(loads::narrow(code, marks, flow), BY_LOOP, Detail::NarrowLoads);
     let heavy = inner_loop.iter().filter(|inner| inner.is_load_heavy()).map(|inner| inner.repeat);
     list.add_plain(heavy, [Severity::Low; 2], Detail::LoadHeavyLoop);
 

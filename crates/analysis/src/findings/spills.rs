@@ -7,7 +7,7 @@ use isascope_model::{SourceLine, Spill, SpillKind};
 
 use super::demand::{self, Demand};
 use super::{Detail, Evidence, Finding, Severity, Site};
-use crate::{ControlFlow, Liveness, TooLarge};
+use crate::TooLarge;
 
 /// Some spilling instructions. Bytes are for each thread.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -63,12 +63,8 @@ pub struct Spills<'map> {
 }
 
 /// A kernel that says that it spills has the finding even if no instruction shows it.
-pub(super) fn find<'map>(
-    evidence: Evidence<'_, 'map>,
-    flow: &ControlFlow,
-    liveness: &Liveness,
-) -> Result<Option<Finding<'map>>, TooLarge> {
-    let Evidence { kernel, code, marks, source, .. } = evidence;
+pub(super) fn find<'map>(evidence: Evidence<'_, 'map>) -> Result<Option<Finding<'map>>, TooLarge> {
+    let Evidence { kernel, code, flow, marks, source, .. } = evidence;
     if marks.spills.is_empty() && kernel.resources.spills != Some(true) {
         return Ok(None);
     }
@@ -97,7 +93,7 @@ pub(super) fn find<'map>(
         kinds: kinds.into_iter().map(|(kind, [inside, outside])| (kind, inside, outside)).collect(),
         lines,
         are_inferred: marks.spills_are_inferred,
-        demand: demand::find(evidence, flow, liveness)?,
+        demand: demand::find(evidence)?,
     };
     Ok(Some(Finding { severity, detail: Detail::Spills(Box::new(spills)), sites }))
 }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use anyhow::Result;
 use isascope_analysis::findings::Explanation;
 use isascope_analysis::occupancy::GivenLaunch;
-use isascope_analysis::{Doubts, Liveness, TooLarge};
-use isascope_model::{Code, Incidentals, Marks, Signals, SourceLine, SourceMap};
+use isascope_analysis::{Doubts, Liveness, TooLarge, Waits};
+use isascope_model::{Code, Incidentals, Marks, SourceLine, SourceMap};
 use isascope_views::{Places, Source, Subject};
 
 use super::batch::{self, Batch};
@@ -52,8 +52,13 @@ impl Study<'_> {
         self.module.liveness(self.index, &self.code)
     }
 
-    pub(super) fn signals(&self) -> Signals {
-        self.module.signals(&self.code)
+    /// `None` if no instruction's registers are known.
+    pub(super) fn known_liveness(&self) -> Result<Option<Liveness>, Error> {
+        self.code.knows_registers().then(|| self.liveness()).transpose()
+    }
+
+    pub(super) fn waits(&self, liveness: &Liveness) -> Waits {
+        self.module.waits(&self.code, liveness)
     }
 
     pub(super) fn marks(&self) -> Marks {

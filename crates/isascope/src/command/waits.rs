@@ -1,7 +1,7 @@
 //! `isascope waits`: what each wait waits for, and the uses that no wait covers.
 
 use anyhow::Result;
-use isascope_analysis::{ControlFlow, Waits};
+use isascope_analysis::ControlFlow;
 use isascope_model::Kind;
 use isascope_views::counted;
 use isascope_views::inventory::Layout;
@@ -44,7 +44,7 @@ impl Options {
                 return Ok((None, Default::default()));
             }
             let (code, liveness) = (&study.code, study.liveness()?);
-            let waits = Waits::new(&code.effects, &code.flow, &liveness, &study.signals());
+            let waits = study.waits(&liveness);
             let (flow, doubts) = (&ControlFlow::new(&code.flow), liveness.doubts);
             let report =
                 Report { places: study.places(), flow, waits: &waits, doubts, only_missing };

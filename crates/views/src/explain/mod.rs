@@ -8,7 +8,7 @@ mod words;
 use isascope_analysis::findings::Explanation;
 
 pub use self::data::{CSV_HEADING, write_csv, write_json};
-pub(crate) use self::page::{FindingCard, cards, loop_sentences};
+pub(crate) use self::page::{FindingCard, cards, first_title, loop_sentences};
 pub use self::text::write_text;
 use crate::{Places, Subject};
 

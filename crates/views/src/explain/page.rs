@@ -14,7 +14,7 @@ const MAX_ROWS: usize = 12;
 pub(crate) struct FindingCard {
     severity: &'static str,
     kind: &'static str,
-    pub(crate) title: String,
+    title: String,
     advice: String,
     parts: Vec<Part>,
 }
@@ -62,6 +62,11 @@ fn in_loops(depth: u32) -> String {
         1 => " in a loop".to_owned(),
         _ => format!(" in {depth} loops"),
     }
+}
+
+/// That of the weightiest finding.
+pub(crate) fn first_title(report: Report<'_>) -> Option<String> {
+    report.explanation.findings.first().map(|finding| words::describe(report, finding).title)
 }
 
 pub(crate) fn cards(report: Report<'_>) -> impl Iterator<Item = FindingCard> {

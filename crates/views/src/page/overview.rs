@@ -6,7 +6,7 @@ use isascope_guard::{Measures, Metric};
 use isascope_model::digest;
 use serde::Serialize;
 
-use crate::explain::{Report, cards};
+use crate::explain::{Report, first_title};
 use crate::name::{elide, family};
 use crate::{Named, printable};
 
@@ -79,6 +79,6 @@ impl FindingsRow {
         let mut counts = Severity::ALL
             .map(|it| findings.iter().filter(|finding| finding.severity == it).count());
         counts.reverse();
-        Self { counts: Some(counts), first: cards(report).next().map(|card| card.title) }
+        Self { counts: Some(counts), first: first_title(report) }
     }
 }

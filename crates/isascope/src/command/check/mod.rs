@@ -128,7 +128,7 @@ impl Options {
         });
         let wants_lines = format != Format::Text || entries.len() <= rules::MAX_KERNELS_WITH_LINES;
         rules::apply(
-            shared,
+            (shared, &reader.workers),
             (&catalog, &chosen),
             settings.rules,
             wants_lines,

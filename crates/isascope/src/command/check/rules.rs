@@ -12,6 +12,7 @@ use crate::command::shared::Shared;
 use crate::command::survey::{Detail, Preparer, Study};
 use crate::command::tally::{Event, Tally};
 use crate::filter::{Filter, Pattern};
+use crate::workers::Workers;
 
 /// In a larger build, text is not held up by decoding kernels only for their lines.
 pub(super) const MAX_KERNELS_WITH_LINES: usize = 5000;
@@ -20,7 +21,7 @@ pub(super) const MAX_KERNELS_WITH_LINES: usize = 5000;
 type Duty = (usize, usize);
 
 pub(super) fn apply(
-    shared: &Shared,
+    (shared, workers): (&Shared, &Workers),
     (catalog, chosen): (&Arc<[Entry]>, &[usize]),
     rules: Vec<Rule>,
     wants_lines: bool,
@@ -68,8 +69,7 @@ pub(super) fn apply(
         (at, checker.check(at, &duties, problems))
     };
     let mut tally = Tally::default();
-    for (at, (problems, events)) in catalog::map(&shared.reader().workers, tasks.into_iter(), work)
-    {
+    for (at, (problems, events)) in catalog::map(workers, tasks.into_iter(), work) {
         findings.by_kernel[at] = Some(problems);
         events.into_iter().for_each(|event| tally.add(event, diagnostics));
     }
@@ -111,16 +111,19 @@ impl Checker {
         }
         let result = self.preparer.study_entry(entry, Detail::Named, &mut events, |study| {
             let (kernel, code) = (study.subject.kernel, &study.code);
-            for (limit, launch) in &on_code {
-                let explanation = matches!(limit, Limit::ForbidFindings(_))
-                    .then(|| study.explain(launch))
-                    .transpose()?;
-                let facts = Facts {
-                    kernel,
-                    listing: Some(&code.listing),
-                    explanation: explanation.as_ref(),
-                };
-                problems.extend(limit.check(facts, launch));
+            for same_launch in on_code.chunk_by(|a, b| a.1 == b.1) {
+                let mut explanation = None;
+                for (limit, launch) in same_launch {
+                    if explanation.is_none() && matches!(limit, Limit::ForbidFindings(_)) {
+                        explanation = Some(study.explain(launch)?);
+                    }
+                    let facts = Facts {
+                        kernel,
+                        listing: Some(&code.listing),
+                        explanation: explanation.as_ref(),
+                    };
+                    problems.extend(limit.check(facts, launch));
+                }
             }
             locate(&study, &mut problems);
             Ok(())

@@ -1,6 +1,6 @@
 //! What `--live` and `--deps` add to a listing.
 
-use isascope_analysis::{Chains, Liveness, Waits, inputs_of};
+use isascope_analysis::{Chains, Liveness, inputs_of};
 use isascope_model::{Code, Listing};
 use isascope_views::Excerpt;
 use isascope_views::dependencies::{self, Inputs};
@@ -42,7 +42,7 @@ impl Wanted {
         let inputs = self.deps.then(|| {
             let mut chains = Chains::new(&liveness);
             let inputs = Vec::from_iter((0..code.len()).map(|index| inputs_of(&mut chains, index)));
-            let waits = Waits::new(&code.effects, &code.flow, &liveness, &module.signals(&code));
+            let waits = module.waits(&code, &liveness);
             let notes =
                 [code.listing.notes(), &dependencies::notes(&code, &inputs, &waits)].concat();
             code.listing.annotate(code.listing.labels().to_vec(), notes);

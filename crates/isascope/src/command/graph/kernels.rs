@@ -21,7 +21,7 @@ fn with_graph<Output>(
     show: impl Fn(FlowGraph<'_>) -> Output,
 ) -> Result<(Output, Doubts), Error> {
     let code = &study.code;
-    let liveness = code.knows_registers().then(|| study.liveness()).transpose()?;
+    let liveness = study.known_liveness()?;
     let doubts =
         liveness.as_ref().map_or_else(|| Doubts::new(&code.effects, &code.flow), |it| it.doubts);
     let (flow, liveness) = (&ControlFlow::new(&code.flow), liveness.as_ref());

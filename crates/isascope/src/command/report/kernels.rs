@@ -3,8 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use isascope_analysis::findings::{Evidence, explain};
 use isascope_analysis::occupancy::GivenLaunch;
-use isascope_analysis::{ControlFlow, Doubts, Liveness, Waits};
+use isascope_analysis::{ControlFlow, Doubts, Liveness};
 use isascope_model::SourceLine;
 use isascope_views::explain::Report;
 use isascope_views::flow::{FlowGraph, Region};
@@ -34,10 +35,6 @@ pub(super) fn is_ptx_of(entry: &Entry, other: &Entry) -> bool {
     (own.kind, ptx.kind) == (Kind::Cubin, Kind::Ptx)
         && own.arch.map(Arch::base) == ptx.arch.map(Arch::base)
         && (&own.name, &own.launch) == (&ptx.name, &ptx.launch)
-}
-
-fn liveness(study: &Study<'_>) -> Result<Option<Liveness>, Error> {
-    study.code.knows_registers().then(|| study.liveness()).transpose()
 }
 
 fn graph<'a>(
@@ -105,11 +102,15 @@ impl Analyst {
         let key = page::key(&entry.id);
         self.preparer.study_entry(entry, Detail::Named, &mut Vec::new(), |study| {
             let (code, flow, liveness) =
-                (&study.code, &ControlFlow::new(&study.code.flow), liveness(&study)?);
-            let waits = liveness
-                .as_ref()
-                .map(|it| Waits::new(&code.effects, &code.flow, it, &study.signals()));
-            let explanation = liveness.as_ref().map(|_| study.explain(&self.given)).transpose()?;
+                (&study.code, &ControlFlow::new(&study.code.flow), study.known_liveness()?);
+            let (kernel, marks, source) = (study.subject.kernel, &study.marks(), study.source.map);
+            let results = liveness.as_ref().map(|liveness| {
+                let waits = study.waits(liveness);
+                let evidence =
+                    Evidence { kernel, code, flow, liveness, waits: &waits, marks, source };
+                explain(evidence, &self.given).map(|explanation| (liveness, waits, explanation))
+            });
+            let results = results.transpose().map_err(|cause| study.too_large(cause))?;
             let read_line = |line: SourceLine<'_>| {
                 self.shows_source
                     .then(|| self.preparer.source_text.indented_line(&entry.origin, line))?
@@ -117,14 +118,10 @@ impl Analyst {
             let text = |line: SourceLine<'_>| Some(read_line(line)?.trim_start().to_owned());
             let document = page::kernel(Analysed {
                 subject: study.subject,
-                places: Places { code, source: Source { map: study.source.map, text: &text } },
+                places: Places { code, source: Source { map: source, text: &text } },
                 flow,
-                marks: &study.marks(),
-                results: liveness
-                    .as_ref()
-                    .zip(waits.as_ref())
-                    .zip(explanation.as_ref())
-                    .map(|((a, b), c)| (a, b, c)),
+                marks,
+                results: results.as_ref().map(|(liveness, waits, found)| (*liveness, waits, found)),
                 given: &self.given,
                 ptx: self.ptx(&study, entry, ptx),
                 read_line: &read_line,
@@ -155,7 +152,7 @@ impl Analyst {
                 .draw(graph(
                     &study,
                     &ControlFlow::new(&study.code.flow),
-                    liveness(&study)?.as_ref(),
+                    study.known_liveness()?.as_ref(),
                 ))
                 .0)
         })
