@@ -13,9 +13,8 @@ pub(crate) fn find(code: &Code, outside: &dyn Fn(i64) -> Option<Referent>) -> In
     let told_elsewhere = || Referent::Named(String::new());
     for ((instruction, effect), index) in listing.code().iter().zip(code.effects.iter()).zip(0..) {
         let (text, opcode) = (listing.text(instruction), effect.operation.opcode.as_str());
-        let note =
-            |kind| listing.notes_at(instruction.offset).iter().find(|note| note.kind == kind);
-        let relocation = note(NoteKind::Relocation).map(|note| note.text.as_str());
+        let note = |kind| listing.note_at(instruction.offset, kind);
+        let relocation = note(NoteKind::Relocation);
         let sum = opcode.starts_with("s_add").then(|| register_plus_number(text)).flatten();
         let referent = match (sum, sum.and_then(|(source, _)| addresses.value(source))) {
             (Some((source, distance)), Some(Value::Address(counter))) => {
@@ -39,7 +38,7 @@ pub(crate) fn find(code: &Code, outside: &dyn Fn(i64) -> Option<Referent>) -> In
                 .transfer_at(index as usize)
                 .and_then(|it| (it.destination != Destination::Unknown).then(told_elsewhere)),
             _ if instruction.target.is_none() => {
-                note(NoteKind::Targets).map(|note| Referent::in_symbol(&note.text, 0, None))
+                note(NoteKind::Targets).map(|text| Referent::in_symbol(text, 0, None))
             }
             _ => None,
         };

@@ -90,12 +90,8 @@ fn calls(code: &Code, name_at: &dyn Fn(i64) -> Option<String>) -> Vec<(u32, Opti
         {
             Some(Value::Address(offset)) => name_at(offset),
             Some(Value::Linked(offset)) => {
-                let relocation = code
-                    .listing
-                    .notes_at(offset)
-                    .iter()
-                    .find(|note| note.kind == NoteKind::Relocation);
-                relocation.and_then(|note| note.text.split('@').next()).map(str::to_owned)
+                let relocation = code.listing.note_at(offset, NoteKind::Relocation);
+                relocation.and_then(|text| text.split('@').next()).map(str::to_owned)
             }
             _ => None,
         };

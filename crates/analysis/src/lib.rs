@@ -14,6 +14,7 @@ mod liveness;
 mod mix;
 pub mod occupancy;
 mod producers;
+mod sets;
 mod values;
 mod waits;
 

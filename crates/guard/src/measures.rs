@@ -103,8 +103,7 @@ impl Measures {
     /// Those of a kernel, from its headers alone.
     pub fn new(kernel: &Kernel, given: &GivenLaunch) -> Self {
         let resources = kernel.resources;
-        let launched = kernel.launch.as_ref().and_then(|launch| launch.dynamic_shared_bytes);
-        let dynamic = given.dynamic_shared_bytes.or(launched).unwrap_or(0);
+        let (dynamic, _) = given.dynamic_shared(kernel);
         let spilled = resources
             .vgpr_spills
             .map(|it| u64::from(it) + u64::from(resources.sgpr_spills.unwrap_or(0)));

@@ -122,6 +122,12 @@ impl Flow {
         let found = self.transfers.binary_search_by_key(&index, |each| each.index as usize);
         found.ok().map(|at| &self.transfers[at])
     }
+
+    /// The guard of the instruction at an index, if it has one that is known.
+    pub fn guard_at(&self, index: usize) -> Option<Guard> {
+        let found = self.guards.binary_search_by_key(&index, |(at, _)| *at as usize);
+        found.ok().map(|at| self.guards[at].1)
+    }
 }
 
 /// A kernel's code with all that analyses need. The three parts are of the same instructions.

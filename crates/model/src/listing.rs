@@ -262,4 +262,11 @@ impl Listing {
         let from_here = &self.notes[self.notes.partition_point(|note| note.offset < offset)..];
         &from_here[..from_here.iter().take_while(|note| note.offset == offset).count()]
     }
+
+    /// The text of the first such note of a kind.
+    #[doc(hidden)]
+    pub fn note_at(&self, offset: u32, kind: NoteKind) -> Option<&str> {
+        let found = self.notes_at(offset).iter().find(|note| note.kind == kind);
+        found.map(|note| note.text.as_str())
+    }
 }

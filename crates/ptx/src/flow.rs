@@ -69,10 +69,10 @@ fn transfers(listing: &Listing, effects: &Effects) -> Flow {
 
 /// The places of the labels in a `.branchtargets`. Of labels with one name, the nearest is meant.
 fn listed_targets(listing: &Listing, offset: u32) -> Option<Vec<u32>> {
-    let note = listing.notes_at(offset).iter().find(|note| note.kind == NoteKind::Targets)?;
+    let names = listing.note_at(offset, NoteKind::Targets)?;
     let place = |name: &str| {
         let named = listing.labels().iter().filter(|label| label.name == name);
         named.map(|label| label.offset).min_by_key(|place| place.abs_diff(offset))
     };
-    note.text.strip_prefix("to ")?.split(", ").map(place).collect()
+    names.strip_prefix("to ")?.split(", ").map(place).collect()
 }

@@ -1,8 +1,8 @@
 //! The idioms of `ptxas` that findings are made of.
 
 use isascope_model::{
-    Class, Code, Destination, Effect, Instruction, Listing, Marks, NoteKind, PlainLoad, Resources,
-    SlowPath, Space, Spill, SpillKind,
+    Class, Code, Destination, Effect, Marks, NoteKind, PlainLoad, Resources, SlowPath, Space,
+    Spill, SpillKind,
 };
 
 use crate::lexer::{parse_hex, split_mnemonic};
@@ -35,7 +35,7 @@ pub fn marks(code: &Code, resources: &Resources) -> Marks {
             is_in_routine = is_routine(&label.name);
         }
         let (mnemonic, operands) = split_mnemonic(listing.text(instruction));
-        let is_marked = || note(listing, instruction, NoteKind::Spill).is_some();
+        let is_marked = || listing.note_at(instruction.offset, NoteKind::Spill).is_some();
         if effect.operation.space == Some(Space::Local)
             && (marks.spills_are_inferred || is_marked())
         {
@@ -71,7 +71,9 @@ pub fn marks(code: &Code, resources: &Resources) -> Marks {
                 let label = listing.label_at(code.offset(*entry as usize));
                 label.filter(|label| label.is_function).map(|label| label.name.as_str())
             }
-            Some(Destination::CallOutside) => note(listing, instruction, NoteKind::Relocation),
+            Some(Destination::CallOutside) => {
+                listing.note_at(instruction.offset, NoteKind::Relocation)
+            }
             _ => continue,
         };
         match callee.filter(|name| is_routine(name)) {
@@ -83,11 +85,6 @@ pub fn marks(code: &Code, resources: &Resources) -> Marks {
         }
     }
     marks
-}
-
-fn note<'a>(listing: &'a Listing, instruction: &Instruction, kind: NoteKind) -> Option<&'a str> {
-    let found = listing.notes_at(instruction.offset).iter().find(|note| note.kind == kind);
-    found.map(|note| note.text.as_str())
 }
 
 fn has_only_fixed_frame(code: &Code) -> bool {

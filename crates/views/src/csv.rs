@@ -147,7 +147,7 @@ pub(crate) fn cell(value: Option<impl ToString>) -> Cow<'static, str> {
 }
 
 /// Text that neither a terminal nor a spreadsheet will act on.
-pub(crate) fn inert(text: &str) -> Cow<'_, str> {
+fn inert(text: &str) -> Cow<'_, str> {
     match printable(text) {
         text if text.starts_with(['=', '+', '-', '@']) => format!("'{text}").into(),
         text => text,

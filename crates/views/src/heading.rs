@@ -27,8 +27,7 @@ pub(crate) fn write(
         paint.text(out, Tone::Plain, &facts.join(", "));
         out.extend_from_slice(if matches.is_some() { b", " } else { b"\n  " });
     }
-    paint.text(out, Tone::Faint, &format!("in {}", subject.origin));
-    out.push(b'\n');
+    paint.line(out, Tone::Faint, &format!("in {}", subject.origin));
 }
 
 pub(crate) fn resources(kernel: &Kernel) -> impl Iterator<Item = String> {

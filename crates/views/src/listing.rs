@@ -106,8 +106,7 @@ impl Lines<'_> {
         self.write_margin_headings(out);
         if self.has_controls {
             pad(out, 2 + self.place_digits + 2);
-            self.paint.text(out, Tone::Faint, CONTROLS_HEADING);
-            out.push(b'\n');
+            self.paint.line(out, Tone::Faint, CONTROLS_HEADING);
         }
     }
 

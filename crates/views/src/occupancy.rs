@@ -81,10 +81,6 @@ fn refusal(reason: CannotLaunch, is_amd: bool) -> String {
 }
 
 /// The JSON object `occupancy`. Where that is not known, each of its fields is `null`.
-pub fn json(kernel: &Kernel, occupancy: Option<&Occupancy>) -> impl Serialize + use<> {
-    Item::new(kernel, occupancy)
-}
-
 #[derive(Default, Serialize)]
 pub(crate) struct Item {
     waves: Option<u32>,

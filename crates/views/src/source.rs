@@ -44,8 +44,7 @@ impl<'a> Runs<'a> {
     /// The whole paths, as runs have only the files' names.
     pub(crate) fn write_files(&self, out: &mut Vec<u8>) {
         for path in self.source.map.files() {
-            self.paint.text(out, Tone::Faint, &format!("  from {path}"));
-            out.push(b'\n');
+            self.paint.line(out, Tone::Faint, &format!("  from {path}"));
         }
     }
 

@@ -207,9 +207,8 @@ impl<'a> Tracer<'a> {
             let (index, effect, block) = (outline.steps[step], outline.effect(step), block as u32);
             let overwrite = flow.overwrites[index as usize];
             let guard = (overwrite == Overwrite::Guarded && !outline.is_literal)
-                .then(|| flow.guards.binary_search_by_key(&index, |it| it.0).ok())
-                .flatten()
-                .map(|at| flow.guards[at].1);
+                .then(|| flow.guard_at(index as usize))
+                .flatten();
             let guarded =
                 guard.map(|it| Threads::Where(self.node_in(it.register, block), it.is_negated));
             let lanes = self.lanes.get(index as usize).copied().unwrap_or(Threads::All);

@@ -9,6 +9,7 @@ use super::NONE;
 use super::outline::Outline;
 use crate::TooLarge;
 use crate::lists::Lists;
+use crate::sets::Sets;
 
 /// Some seconds of work. Real kernels stay far below it.
 const MAX_VISITS: u64 = 1 << 30;
@@ -222,39 +223,5 @@ impl Paths {
 
     fn before(&self, block: usize, is_written_by_callee: bool) -> &[u32] {
         if is_written_by_callee { self.through_calls.of(block) } else { self.over_calls.of(block) }
-    }
-}
-
-/// Disjoint sets, as the parent of each member.
-#[derive(Default)]
-struct Sets(Vec<u32>);
-
-impl Sets {
-    fn add(&mut self) -> u32 {
-        *self.0.push_mut(self.0.len() as u32)
-    }
-
-    fn root(&mut self, mut member: u32) -> u32 {
-        while self.0[member as usize] != member {
-            self.0[member as usize] = self.0[self.0[member as usize] as usize];
-            member = self.0[member as usize];
-        }
-        member
-    }
-
-    fn unite(&mut self, a: u32, b: u32) {
-        let (a, b) = (self.root(a), self.root(b));
-        self.0[a.max(b) as usize] = a.min(b);
-    }
-
-    /// For each member the number of its set, and how many sets there are.
-    fn numbers(mut self) -> (Vec<u32>, usize) {
-        let (mut numbers, mut count) = (Vec::new(), 0);
-        for member in 0..self.0.len() as u32 {
-            let root = self.root(member);
-            numbers.push(if root == member { count } else { numbers[root as usize] });
-            count += u32::from(root == member);
-        }
-        (numbers, count as usize)
     }
 }

@@ -5,11 +5,9 @@ use isascope_model::{Destination, Effects, Flow};
 /// Whether two instructions have opposite guards, and the second is reached only by way of the
 /// first, with the predicate as it was there.
 pub fn exclude_each_other(effects: &Effects, flow: &Flow, first: usize, second: usize) -> bool {
-    let guard = |index: usize| {
-        let found = flow.guards.binary_search_by_key(&index, |(at, _)| *at as usize);
-        found.ok().map(|at| flow.guards[at].1)
+    let (Some(one), Some(other)) = (flow.guard_at(first), flow.guard_at(second)) else {
+        return false;
     };
-    let (Some(one), Some(other)) = (guard(first), guard(second)) else { return false };
     let changes = |index| {
         effects.at(index).writes().flat_map(|it| it.registers()).any(|it| it == one.register)
     };

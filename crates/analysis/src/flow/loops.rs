@@ -2,6 +2,7 @@
 
 use super::Blocks;
 use super::search::Search;
+use crate::sets::Sets;
 
 /// A cycle of blocks. Cycles that share their header are one loop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,19 +19,6 @@ pub struct Loop {
     pub is_irreducible: bool,
 }
 
-/// For each number of the search, the header of the outermost loop that has taken it in so far.
-struct Outermost(Vec<u32>);
-
-impl Outermost {
-    fn of(&mut self, mut number: u32) -> u32 {
-        while self.0[number as usize] != number {
-            self.0[number as usize] = self.0[self.0[number as usize] as usize];
-            number = self.0[number as usize];
-        }
-        number
-    }
-}
-
 /// The loops in order of their headers, and each block's innermost one.
 pub(super) fn find(
     graph: &Blocks,
@@ -38,7 +26,8 @@ pub(super) fn find(
     is_reachable: &[bool],
 ) -> (Vec<Loop>, Vec<Option<u32>>) {
     let count = graph.len();
-    let mut outermost = Outermost(Vec::from_iter(0..count as u32));
+    // The outermost loops so far. A header has the least number in its loop, and so is the root.
+    let mut outermost = Sets::new(count as u32);
     // By number: the header of the loop that took it in, and for a header whether it is irreducible.
     let (mut owners, mut headers) = (vec![None; count], vec![None; count]);
     // By number: the edges that enter its loop from the side, which an outer loop has to follow.
@@ -51,11 +40,12 @@ pub(super) fn find(
             continue;
         }
         let mut from_outside = Vec::new();
-        while let Some(number) = stack.pop().map(|number| outermost.of(number)) {
+        while let Some(number) = stack.pop().map(|number| outermost.root(number)) {
             if !is_inside(&number) {
                 from_outside.push(number);
             } else if number != header {
-                (outermost.0[number as usize], owners[number as usize]) = (header, Some(header));
+                outermost.unite(header, number);
+                owners[number as usize] = Some(header);
                 stack.extend(search.predecessors(graph, number).filter(runs));
                 stack.append(&mut side_entries[number as usize]);
             }

@@ -30,7 +30,7 @@ impl Launched {
             threads: threads.min(MAX_THREADS),
             registers: registers.vector.into(),
             scalar_registers: registers.scalar.into(),
-            shared_bytes: fixed.saturating_add(dynamic_shared(kernel, given).0),
+            shared_bytes: fixed.saturating_add(given.dynamic_shared(kernel).0),
             barriers: kernel.barriers.unwrap_or(0).min(MAX_BARRIERS).into(),
         };
         let (threads, threads_from) = threads(kernel, given, demand(1, allocated));
@@ -39,12 +39,15 @@ impl Launched {
     }
 }
 
-pub(super) fn dynamic_shared(kernel: &Kernel, given: &GivenLaunch) -> (u64, Source) {
-    let recorded = kernel.launch.as_ref().and_then(|launch| launch.dynamic_shared_bytes);
-    match (given.dynamic_shared_bytes, recorded) {
-        (Some(bytes), _) => (bytes, Source::Flag),
-        (None, Some(bytes)) => (bytes, Source::Framework),
-        (None, None) => (0, Source::Assumed),
+impl GivenLaunch {
+    /// The bytes of shared memory that a kernel is launched with, and who says so.
+    pub fn dynamic_shared(&self, kernel: &Kernel) -> (u64, Source) {
+        let recorded = kernel.launch.as_ref().and_then(|launch| launch.dynamic_shared_bytes);
+        match (self.dynamic_shared_bytes, recorded) {
+            (Some(bytes), _) => (bytes, Source::Flag),
+            (None, Some(bytes)) => (bytes, Source::Framework),
+            (None, None) => (0, Source::Assumed),
+        }
     }
 }
 

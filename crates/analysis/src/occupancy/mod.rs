@@ -168,7 +168,7 @@ pub enum CannotLaunch {
 /// A kernel's occupancy. `None` for a device function, for PTX, and where the GPU or the kernel's
 /// resources are not known.
 pub fn occupancy(kernel: &Kernel, given: &GivenLaunch) -> Option<Occupancy> {
-    let (dynamic_shared_bytes, dynamic_shared_from) = launch::dynamic_shared(kernel, given);
+    let (dynamic_shared_bytes, dynamic_shared_from) = given.dynamic_shared(kernel);
     let Launched { used, allocated, threads, threads_from } = Launched::new(kernel, given)?;
     let follows = dynamic_shared_bytes == 0 && padding_follows(&used, &allocated);
     let demand = if follows { used } else { allocated };

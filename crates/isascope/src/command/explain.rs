@@ -3,7 +3,6 @@
 use anyhow::Result;
 use isascope_analysis::findings::Severity;
 use isascope_views::explain::{self as view, Report};
-use isascope_views::inventory::Layout;
 use isascope_views::{Tone, counted};
 
 use super::diagnostics::Diagnostics;
@@ -42,7 +41,7 @@ impl Options {
         let output = Output::open(shared, &self.inputs.paths, diagnostics)?;
         let mut document = Document::new(output, format, "kernels", view::CSV_HEADING);
         let (given, least) = (self.launch.given(), self.min_severity);
-        let layout = Layout { paint: shared.paint(), width: shared.width() };
+        let layout = shared.layout();
         let work = move |study: Study<'_>| {
             let mut explanation = study.explain(&given)?;
             explanation.findings.retain(|finding| Some(finding.severity) >= least);

@@ -13,6 +13,7 @@ use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use isascope_containers::Walk;
 use isascope_views::Paint;
+use isascope_views::inventory::Layout;
 use terminal_size::terminal_size_of;
 
 use super::caller::Caller;
@@ -179,6 +180,10 @@ impl Shared {
     pub(super) fn width(&self) -> Option<usize> {
         let size = self.writes_to_stdout().then(|| terminal_size_of(io::stdout()));
         size.flatten().map(|(width, _)| usize::from(width.0))
+    }
+
+    pub(super) fn layout(&self) -> Layout {
+        Layout { paint: self.paint(), width: self.width() }
     }
 
     pub(super) fn decoder(&self) -> Decoder {

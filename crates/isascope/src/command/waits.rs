@@ -4,7 +4,6 @@ use anyhow::Result;
 use isascope_analysis::ControlFlow;
 use isascope_model::Kind;
 use isascope_views::counted;
-use isascope_views::inventory::Layout;
 use isascope_views::waits::{self as view, Report};
 
 use super::diagnostics::Diagnostics;
@@ -37,8 +36,7 @@ impl Options {
         let format: Format = shared.format()?.unwrap_or_default();
         let output = Output::open(shared, &self.inputs.paths, diagnostics)?;
         let mut document = Document::new(output, format, "kernels", view::CSV_HEADING);
-        let (layout, only_missing) =
-            (Layout { paint: shared.paint(), width: shared.width() }, self.missing);
+        let (layout, only_missing) = (shared.layout(), self.missing);
         let work = move |study: Study<'_>| {
             if study.subject.kernel.kind == Kind::Ptx {
                 return Ok((None, Default::default()));

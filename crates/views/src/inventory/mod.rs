@@ -112,8 +112,7 @@ pub fn write_families(out: &mut Vec<u8>, entries: &[Entry<'_>], layout: Layout) 
     occupancy::write_notes(out, layout.paint, entries);
     let hint =
         "Each row is a template, over all architectures. Use -k NAME or --long for single kernels.";
-    layout.paint.text(out, Tone::Faint, hint);
-    out.push(b'\n');
+    layout.paint.line(out, Tone::Faint, hint);
 }
 
 /// Whether it has the columns and fields that only AMD's kernels have.
@@ -253,8 +252,7 @@ fn write_summary(out: &mut Vec<u8>, paint: Paint, subjects: &[Subject<'_>], shar
         summary += &format!(" in {shared_origin}");
     }
     out.push(b'\n');
-    paint.text(out, Tone::Plain, &summary);
-    out.push(b'\n');
+    paint.line(out, Tone::Plain, &summary);
     for kind in BTreeSet::from_iter(kernels.iter().map(|kernel| kernel.kind)) {
         let of_kind: Vec<&Kernel> =
             kernels.iter().copied().filter(|kernel| kernel.kind == kind).collect();
@@ -263,7 +261,6 @@ fn write_summary(out: &mut Vec<u8>, paint: Paint, subjects: &[Subject<'_>], shar
             .iter()
             .fold(format!("  {}", kind.name()), |line, arch| format!("{line} {arch}"));
         line.extend(code_bytes(&of_kind).map(|bytes| format!(", {} of code", size(bytes))));
-        paint.text(out, Tone::Plain, &line);
-        out.push(b'\n');
+        paint.line(out, Tone::Plain, &line);
     }
 }

@@ -80,10 +80,7 @@ fn short_name(limiter: Limiter) -> &'static str {
 
 /// What the mark means, and why kernels cannot launch.
 pub(super) fn write_notes(out: &mut Vec<u8>, paint: Paint, entries: &[Entry<'_>]) {
-    let mut line = |tone, text: &str| {
-        paint.text(out, tone, text);
-        out.push(b'\n');
-    };
+    let mut line = |tone, text: &str| paint.line(out, tone, text);
     let all =
         || entries.iter().filter_map(|entry| Some((entry.subject, entry.occupancy.as_ref()?)));
     let mut sizes = all().filter(|(_, each)| is_assumed(each)).map(|(_, each)| each.threads);

@@ -12,16 +12,13 @@ use isascope_containers::{CodeObject, Walk};
 use isascope_model::{Kind, SourceMap};
 use rayon::prelude::*;
 
-use crate::corpus::Package;
+use crate::corpus::{Inputs, Package};
 use crate::kernels;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Files with cubins, AMD code objects or assembly. Give only your own and open-source projects'
-    pub files: Vec<PathBuf>,
-    /// Add the AMD libraries of a package
-    #[arg(long, value_enum, value_delimiter = ',')]
-    pub package: Vec<Package>,
+    #[command(flatten)]
+    pub inputs: Inputs,
     /// Add our own kernels, from nvcc, clang and Triton, with each kind of debug information
     #[arg(long)]
     pub own_kernels: bool,
@@ -53,23 +50,21 @@ const MAX_EXAMPLES: usize = 5;
 
 impl Options {
     pub fn of(files: Vec<PathBuf>) -> Self {
-        Self { files, package: Vec::new(), own_kernels: false, every: 1 }
+        Self { inputs: files.into(), own_kernels: false, every: 1 }
     }
 
-    pub fn run(mut self) -> Result<()> {
-        for package in self.package {
-            self.files.extend(package.amd_libraries()?);
-        }
+    pub fn run(self) -> Result<()> {
+        let mut files = self.inputs.paths(Package::amd_libraries)?;
         if self.own_kernels {
             let builds = [kernels::cuda, kernels::triton, kernels::amd, kernels::debug_builds];
-            self.files.extend(builds.map(|build| build()).into_iter().collect::<Result<Vec<_>>>()?);
+            files.extend(builds.map(|build| build()).into_iter().collect::<Result<Vec<_>>>()?);
         }
         // What is among a library's data may belong to one of NVIDIA's.
         let is_wanted = |object: &CodeObject| match object.kind {
             Kind::Cubin => !object.is_embedded(),
             kind => matches!(kind, Kind::Hsaco | Kind::Assembly),
         };
-        let objects = self.files.iter().flat_map(|file| {
+        let objects = files.iter().flat_map(|file| {
             let wanted = Walk::path(file).filter(|it| it.as_ref().map_or(true, is_wanted));
             wanted.step_by(self.every as usize)
         });

@@ -117,9 +117,8 @@ fn compare(llvm: Llvm22, gfx: Gfx, wave_size: u8, count: usize, seed: u64) -> Re
         }
     }
     if has_faithful_assembly(gfx) {
-        let settings =
-            Settings { path: None, lines_before: 0, include_folders: &[], symbols: &[], gfx: None };
-        let mut texts = Assembly::read(&fs::read(folder.path().join("k.s"))?, &settings)?;
+        let mut texts =
+            Assembly::read(&fs::read(folder.path().join("k.s"))?, &Settings::default())?;
         let (_, mut texts) = texts.pop().context("the assembly is empty")?;
         ensure!(texts.len() == count, "kernels are missing from the assembly");
         for (index, (object, text)) in objects.iter().zip(&mut texts).enumerate() {

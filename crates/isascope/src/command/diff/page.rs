@@ -12,7 +12,7 @@ use isascope_views::page::key;
 use super::study::{Compared, Studier};
 use crate::command::diagnostics::Diagnostics;
 use crate::command::output::Output;
-use crate::command::report::{Budget, describe_error};
+use crate::command::report::{Budget, describe_errors};
 use crate::workers::Workers;
 
 /// `all` has the worst first.
@@ -45,9 +45,7 @@ pub(super) fn write(
     let held = Vec::from_iter(rows.iter().map(|row| held.contains(&row.outcome.pair.kernels)));
     let summary =
         Summary { title: None, rows: &rows, identical: all.len() - rows.len(), without_hunks: 0 };
-    let errors = Vec::from_iter(
-        diagnostics.errors.iter().map(|(origin, message)| describe_error(origin.as_ref(), message)),
-    );
+    let errors = describe_errors(diagnostics);
     documents.push(Packed::new("index", &page_index(summary, &held, &errors)));
     output.write(Page { title, documents, ..Page::default() }.html().as_bytes())?;
     output.finish()

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use anyhow::Result;
 use isascope_analysis::{ControlFlow, Doubts};
 use isascope_views::flow::{self, FlowGraph};
-use isascope_views::inventory::Layout;
 
 use super::source::Source;
 use crate::Error;
@@ -40,7 +39,7 @@ pub(super) fn list(
 ) -> Result<()> {
     let mut document =
         Document::new(Output::open(shared, paths, diagnostics)?, format, "kernels", "");
-    let layout = Layout { paint: shared.paint(), width: shared.width() };
+    let layout = shared.layout();
     let work = move |study: Study<'_>| {
         with_graph(&study, |graph| {
             let mut out = Vec::new();

@@ -47,7 +47,7 @@ pub(super) fn run(
         "kernels",
         "",
     );
-    let layout = Layout { paint: shared.paint(), width: shared.width() };
+    let layout = shared.layout();
     let detail = match view.format {
         _ if view.by_line.is_some() => Detail::Sourced,
         Format::Csv | Format::Live => Detail::Bare,

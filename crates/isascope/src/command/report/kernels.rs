@@ -13,6 +13,7 @@ use isascope_views::page::{self, Analysed, FindingsRow, KernelRow, Ptx};
 use isascope_views::{Named, Places, Source};
 
 use crate::catalog::{self, Entry};
+use crate::command::diagnostics::Diagnostics;
 use crate::command::shared::{Shared, walk};
 use crate::command::survey::{Detail, Preparer, Study};
 use crate::command::tally::Event;
@@ -189,6 +190,11 @@ pub(super) fn failure(message: impl ToString) -> Vec<u8> {
 }
 
 /// An error as the page tells it. The page is passed on, so it names no folder.
-pub(in crate::command) fn describe_error(origin: Option<&Origin>, message: &str) -> String {
+pub(super) fn describe_error(origin: Option<&Origin>, message: &str) -> String {
     origin.map(|origin| format!("{}: ", origin.file_name())).unwrap_or_default() + message
+}
+
+pub(in crate::command) fn describe_errors(diagnostics: &Diagnostics) -> Vec<String> {
+    let errors = diagnostics.errors.iter();
+    errors.map(|(origin, message)| describe_error(origin.as_ref(), message)).collect()
 }

@@ -15,7 +15,7 @@ use clap::{ArgGroup, ValueEnum};
 use isascope_report::{Page, Server, Site};
 
 use self::kernels::Analyst;
-pub(super) use self::kernels::describe_error;
+pub(super) use self::kernels::describe_errors;
 pub(super) use self::saved::Budget;
 use self::watch::Watcher;
 use super::diagnostics::Diagnostics;

@@ -8,7 +8,7 @@ use isascope_views::page::{key, to_json};
 use isascope_views::{counted, grouped};
 use serde_json::json;
 
-use super::kernels::{Analyst, describe_error, failure, is_ptx_of};
+use super::kernels::{Analyst, describe_errors, failure, is_ptx_of};
 use crate::Reader;
 use crate::catalog::{self, Entry};
 use crate::command::diagnostics::Diagnostics;
@@ -79,9 +79,7 @@ pub(super) fn documents(
     tally.report(diagnostics);
     rows.first()?;
 
-    let errors = Vec::from_iter(
-        diagnostics.errors.iter().map(|(origin, message)| describe_error(origin.as_ref(), message)),
-    );
+    let errors = describe_errors(diagnostics);
     let mut documents = vec![
         Packed::new("rows/0", &to_json(&json!({"items": rows, "isDone": true, "errors": errors}))),
         Packed::new(

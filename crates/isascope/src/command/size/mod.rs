@@ -9,7 +9,6 @@ use anyhow::{Result, bail, ensure};
 use clap::ValueEnum;
 use isascope_size::Dimension;
 use isascope_views::Subject;
-use isascope_views::inventory::Layout;
 use isascope_views::size::{self as view, Build, Report};
 
 pub(super) use self::measure::measure;
@@ -103,8 +102,7 @@ impl Options {
             Format::Json => return write_json(output, report, diagnostics),
             Format::Csv => view::write_csv(&mut text, report),
             Format::Markdown => report.write_markdown(&mut text),
-            Format::Text => report
-                .write_text(&mut text, Layout { paint: shared.paint(), width: shared.width() }),
+            Format::Text => report.write_text(&mut text, shared.layout()),
         }
         output.write(&text)?;
         output.finish()

@@ -9,7 +9,6 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use isascope_analysis::Mix;
-use isascope_views::inventory::Layout;
 use isascope_views::stats::{self, Counted, Grouping};
 use isascope_views::{counted, csv};
 
@@ -90,7 +89,7 @@ impl Options {
             sums: self.sum,
             with_sequence: self.sequence,
             decoder: shared.decoder(),
-            layout: Layout { paint: shared.paint(), width: shared.width() },
+            layout: shared.layout(),
         });
         let (reader, worker) = (shared.reader(), Arc::clone(&renderer));
         let modules = reader.modules(self.inputs.walks(), Unpack::Instructions, Arc::new);
