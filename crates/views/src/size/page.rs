@@ -1,5 +1,7 @@
 //! Lines and tables, which can be written as text or as Markdown.
 
+use std::iter::once;
+
 use isascope_size::{Dimension, Label, Node};
 
 use super::spell;
@@ -11,9 +13,6 @@ use crate::{Tone, markdown, name};
 const SHARE: char = '~';
 const SHARE_NOTE: &str =
     "~ marks a share of compressed bytes, in proportion to unpacked size. It is not a measurement.";
-
-/// A comment on a pull request has little room.
-const MAX_MARKDOWN_NAME_WIDTH: usize = 100;
 
 /// A part of a line.
 pub(super) enum Span {
@@ -106,16 +105,14 @@ impl Sheet {
         table.write_under(out, layout.paint, layout.width, &self.name_heading, names);
     }
 
-    fn markdown(&self) -> String {
-        let headings = self.headings.join(" | ");
-        let mut text = format!("| {} | {headings} |\n", self.name_heading);
-        text += &format!("|---|{}\n", "--:|".repeat(self.headings.len()));
-        for Row { cells, depth, short_name, .. } in &self.rows {
-            let name = markdown::code(&name::elide(short_name, MAX_MARKDOWN_NAME_WIDTH));
-            let (indent, name) = ("&emsp;".repeat(*depth), name.replace('|', r"\|"));
-            text += &format!("| {indent}{name} | {} |\n", without_strikes(&cells.join(" | ")));
-        }
-        text
+    fn write_markdown(&self, out: &mut Vec<u8>) {
+        let figures = Vec::from_iter(self.headings.iter().map(|heading| format!("{heading}:")));
+        let headings = once(&self.name_heading).chain(&figures).map(String::as_str);
+        let rows = self.rows.iter().map(|Row { cells, depth, short_name, .. }| {
+            let name = "&emsp;".repeat(*depth) + &markdown::name(short_name);
+            once(name).chain(cells.iter().map(|cell| without_strikes(cell))).collect()
+        });
+        markdown::write_table(out, &Vec::from_iter(headings), rows);
     }
 }
 
@@ -179,18 +176,19 @@ impl Page {
                 Span::Name(name) => markdown::code(name),
             }))
         };
-        let mut text = format!("### {}\n\n", joined(&self.title));
+        out.extend(format!("### {}\n\n", joined(&self.title)).bytes());
         for run in self.blocks.chunk_by(|a, b| matches!((a, b), (Block::Line(_), Block::Line(_)))) {
-            text.extend(run.iter().map(|block| match block {
-                Block::Line(spans) => format!("- {}\n", joined(spans)),
-                Block::Sheet(sheet) => sheet.markdown(),
-            }));
-            text.push('\n');
+            for block in run {
+                match block {
+                    Block::Line(spans) => out.extend(format!("- {}\n", joined(spans)).bytes()),
+                    Block::Sheet(sheet) => sheet.write_markdown(out),
+                }
+            }
+            out.push(b'\n');
         }
         if self.has_share() {
-            text += &format!("{}\n", without_strikes(SHARE_NOTE));
+            out.extend(format!("{}\n", without_strikes(SHARE_NOTE)).bytes());
         }
-        out.extend_from_slice(text.as_bytes());
     }
 }
 

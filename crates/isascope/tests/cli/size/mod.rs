@@ -375,6 +375,13 @@ fn names_stay_text() {
 }
 
 #[test]
+fn a_backslash_before_a_bar_does_not_end_a_markdown_cell() {
+    let cubin = replaced(&bytes("branches.cubin"), b"uniform_loop", br"a\|<b>bold_b");
+    let table = isascope("size --by kernel --format markdown").stdin(cubin).stdout();
+    assert_contains(&table, &[r"| `a\ \|<b>bold_b` |"]);
+}
+
+#[test]
 fn the_account_is_the_same_on_any_number_of_threads() {
     let unit = [bytes("long.fatbin"), bytes("group.fatbin")].concat();
     let [one, many] = ["-j1", "-j7"].map(|jobs| of(jobs, unit.repeat(6)));
