@@ -57,11 +57,28 @@ pub fn wheels(name: &str, pins: &[&str]) -> Result<PathBuf> {
     })
 }
 
+/// Fetches lists of packages beside the tools. Returns the options that make `apt-get` use them.
+fn fresh_apt_lists() -> Result<Vec<String>> {
+    let folder = workspace::downloads().join("apt");
+    fs::create_dir_all(folder.join("partial"))?;
+    let options = Vec::from(
+        ["Dir::State::Lists", "Dir::Cache"].map(|it| format!("-o{it}={}", folder.display())),
+    );
+    process::stdout(Command::new("apt-get").args(&options).arg("update"))?;
+    Ok(options)
+}
+
 /// Unpacks a Debian package into the folder `name`, without installing it or what it depends on.
 pub fn debian(name: &str, pin: &str) -> Result<PathBuf> {
     once(name, &[pin], |folder| {
         let scratch = tempfile::tempdir_in(workspace::downloads())?;
-        process::stdout(Command::new("apt-get").args(["download", pin]).current_dir(&scratch))?;
+        let download = |options: &[String]| {
+            process::stdout(
+                Command::new("apt-get").args(options).args(["download", pin]).current_dir(&scratch),
+            )
+        };
+        // Only root can refresh the system's lists of packages, which a fresh machine lacks.
+        download(&[]).or_else(|_| download(&fresh_apt_lists()?))?;
         let package = fs::read_dir(&scratch)?.next().context("apt-get downloaded nothing")??;
         process::run(Command::new("dpkg").arg("-x").arg(package.path()).arg(folder))
     })

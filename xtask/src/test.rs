@@ -1,18 +1,21 @@
 //! `cargo xtask test`: every test, with the vendor's tools and the corpus installed for them.
 
 use std::path::PathBuf;
+use std::process::Command;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 
+use crate::amdgpu::shim;
 use crate::corpus::Package;
 use crate::verify::{self, Check};
 use crate::{amd_resources, kernels, page, process, release_check, resources, tools, workspace};
 
 /// What the tests with a marker in their name need on `PATH`, beyond what the task installs.
-const NEEDS: [(&str, &[&str]); 8] = [
+const NEEDS: [(&str, &[&str]); 9] = [
     (CUDA12, &["micromamba"]),
     (PAGE, &page::PROGRAMS),
     (LLVM22, &tools::LLVM22_PROGRAMS),
+    (AMD_CORPUS, &tools::LLVM22_PROGRAMS),
     ("with_clang", &["clang", "clang++", "ld.lld", "lld-link"]),
     ("with_cmake", &["cmake", "ninja", "make"]),
     ("with_graphviz", &["dot"]),
@@ -26,25 +29,66 @@ const CUDA12: &str = "with_cuda12_disassemblers";
 /// These need [`tools::llvm22`].
 const LLVM22: &str = "with_llvm22";
 
+/// These are [`verify_amd`], which also needs LLVM's headers and Debian's rocRAND.
+const AMD_CORPUS: &str = "of AMD's libraries";
+
 /// These are the tests of [`page::check`].
 const PAGE: &str = "of the page";
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Fail instead of leaving out the tests that need a program which is not on PATH
+    /// Fail instead of leaving out the tests that need something which cannot be had
     #[arg(long)]
     strict: bool,
+    /// Only get what the tests need, and say what cannot be had
+    #[arg(long)]
+    prepare: bool,
+}
+
+/// Gets all that the tests need, so that none fails late for want of it. Returns the marker of each
+/// group that cannot run, with the reason.
+fn prepare() -> Result<Vec<(&'static str, String)>> {
+    let lacking = |programs: &[&str]| {
+        Vec::from_iter(programs.iter().copied().filter(|name| !process::exists(name))).join(", ")
+    };
+    let basics = lacking(&["python3", "g++"]);
+    ensure!(basics.is_empty(), "the tests need these on PATH: {basics}");
+    process::stdout(Command::new("python3").args(["-c", "import ensurepip, pip, venv"])).context(
+        "the tests need Python's pip and venv; on Debian, install python3-pip and python3-venv",
+    )?;
+    tools::cuda13()?;
+    tools::cuda12_ptxas()?;
+    tools::cubloaty()?;
+    Package::Bitsandbytes.folder()?;
+    Package::Triton.folder()?;
+
+    let mut left_out = Vec::new();
+    for (marker, programs) in NEEDS {
+        let got = match (marker, lacking(programs)) {
+            (_, lacking) if !lacking.is_empty() => Err(anyhow!("not on PATH: {lacking}")),
+            (CUDA12, _) => tools::cuda12_disassemblers().map(drop),
+            (PAGE, _) => page::install(),
+            (AMD_CORPUS, _) => shim::load().and_then(|_| Package::Rocrand.folder()).map(drop),
+            _ => Ok(()),
+        };
+        left_out.extend(got.err().map(|error| (marker, format!("{error:#}"))));
+    }
+    Ok(left_out)
 }
 
 impl Options {
     pub fn run(self) -> Result<()> {
-        let lacking = |programs: &[&str]| {
-            Vec::from_iter(programs.iter().copied().filter(|name| !process::exists(name)))
-                .join(", ")
+        let left_out = prepare()?;
+        let tell = || {
+            for (marker, reason) in &left_out {
+                println!("Left out: the tests {} ({reason}).", marker.replace('_', " "));
+            }
         };
-        let mut left_out = Vec::from(NEEDS.map(|(marker, programs)| (marker, lacking(programs))));
-        left_out.retain(|(_, lacking)| !lacking.is_empty());
-        ensure!(left_out.is_empty() || !self.strict, "--strict needs these on PATH: {left_out:?}");
+        tell();
+        ensure!(left_out.is_empty() || !self.strict, "--strict leaves no test out");
+        if self.prepare {
+            return Ok(());
+        }
         let runs = |wanted| left_out.iter().all(|(marker, _)| *marker != wanted);
         let has_cuda12 = runs(CUDA12);
 
@@ -68,14 +112,12 @@ impl Options {
 
         resources::check(&Package::Bitsandbytes.libraries()?)?;
         verify_decoder(has_cuda12)?;
-        if runs(LLVM22) {
+        if runs(AMD_CORPUS) {
             verify_amd()?;
         }
         verify_occupancy(runs(LLVM22))?;
 
-        for (marker, lacking) in left_out {
-            println!("Left out: the tests {}, for want of {lacking}.", marker.replace('_', " "));
-        }
+        tell();
         Ok(())
     }
 }

@@ -33,10 +33,11 @@ const CUBLOATY: [&str; 7] = [
 ];
 
 /// What [`llvm22`] needs on `PATH`.
-pub const LLVM22_PROGRAMS: [&str; 7] = [
+pub const LLVM22_PROGRAMS: [&str; 8] = [
     "clang-22",
     "clang-offload-bundler-22",
     "ld.lld-22",
+    "llc-22",
     "llvm-mc-22",
     "llvm-objdump-22",
     "llvm-readelf-22",

@@ -7,7 +7,7 @@ pub mod flow;
 pub mod learn;
 mod listing;
 mod round_trip;
-mod shim;
+pub mod shim;
 mod tally;
 pub mod verify;
 mod words;
