@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, overload
@@ -66,11 +67,13 @@ class _Code:
         threads: int | None = None,
         dynamic_shared: int | None = None,
         source: bool = True,
+        source_root: str | os.PathLike[str] | None = None,
         max_kernels: int | None = None,
     ) -> Report:
-        """The report page. Without `source`, the text of source files is left out of it."""
+        """The report page. With `source`, it quotes files under the current folder and `source_root`."""
         options = flags(threads=threads, dynamic_shared=dynamic_shared, max_kernels=max_kernels)
-        answer = self._opened.call(["report", *options, *flags(no_source=not source)])
+        options += flags(no_source=not source, source_root=source_root)
+        answer = self._opened.call(["report", *options])
         # The page itself lists the kernels that could not be analysed.
         page, faults = _errors.tolerant(answer)
         if not page:

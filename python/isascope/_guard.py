@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
@@ -30,6 +31,8 @@ class Measures:
     sgprs: int | None
     shared_bytes: int | None
     code_bytes: int | None
+    at_best: tuple[str, ...]
+    """The fields whose value leaves something out, so that the real one can be worse."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +61,8 @@ class KernelDiff:
     new: Measures | None
     opcodes: dict[str, int]
     """How many more of each there are."""
+    settings: dict[str, dict[str, str]]
+    """The modes and terms of launch that differ, each with its `old` and its `new` value."""
     changes: dict[str, int] | None
     hunks: tuple[tuple[Edit, ...], ...] | None = field(repr=False)
 
@@ -100,12 +105,18 @@ def diff(
     new: Subject,
     *,
     scheduling: bool = False,
+    source: bool = True,
+    source_root: str | os.PathLike[str] | None = None,
     threads: int | None = None,
     dynamic_shared: int | None = None,
 ) -> Diff:
-    """Compares two builds. Two `Kernel`s are compared with each other, whatever their names."""
+    """Compares two builds. Two `Kernel`s are compared with each other, whatever their names.
+
+    Markdown and the page quote source files under the current folder and `source_root`.
+    """
     sides = opened(old), opened(new)
     options = flags(scheduling=scheduling, threads=threads, dynamic_shared=dynamic_shared)
+    options += flags(no_source=not source, source_root=source_root)
     if isinstance(old, Kernel) and isinstance(new, Kernel):
         options += flags(old=old.id, new=new.id)
     items = json.loads(_compare(sides, options, "json"))["kernels"]
@@ -140,6 +151,7 @@ class Support:
     id: str
     name: str
     runs: str
+    reason: str | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -148,6 +160,8 @@ class Coverage:
 
     gpu: str
     kernels: tuple[Support, ...]
+    driver: str | None
+    """The oldest that compiles the PTX, if any is needed."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -25,6 +25,11 @@ static cudaOccDeviceProp device(int sm) {
   device.sharedMemPerBlock = traits.max_shared_memory_per_block;
   device.sharedMemPerMultiprocessor = traits.max_shared_memory_per_multiprocessor;
   device.sharedMemPerBlockOptin = traits.max_shared_memory_per_block_optin;
+  if (sm == 107) {
+    // The traits give the default carveout. The calculator knows a larger one.
+    device.sharedMemPerMultiprocessor = 328 * 1024;
+    device.sharedMemPerBlockOptin = 327 * 1024;
+  }
   device.reservedSharedMemPerBlock = traits.reserved_shared_memory_per_block;
   device.numSms = 1;
   return device;

@@ -115,6 +115,8 @@ impl Table {
         const COLUMNS: usize = 32;
         static TABLES: [[OnceLock<Table>; COLUMNS]; Generation::ALL.len()] =
             [const { [const { OnceLock::new() }; COLUMNS] }; Generation::ALL.len()];
+        // LLVM has dropped these, which have the instructions of their successor.
+        let name = if matches!(name, "gfx940" | "gfx941") { "gfx942" } else { name };
         let generation = Generation::of(name)?;
         let wave_size = match generation {
             Generation::Gfx8 | Generation::Gfx9 => WaveSize::Wave64,

@@ -150,6 +150,8 @@ pub struct Function {
     pub items: Range<usize>,
     /// Whether a descriptor or the metadata names it.
     pub is_kernel: bool,
+    /// Whether a `.size` says where it ends.
+    pub has_size: bool,
     /// The wave size that the encoder was told.
     pub wave_size: Option<u32>,
     /// Each from the metadata, or else from the descriptor.
@@ -183,6 +185,12 @@ pub struct Resources {
     pub max_flat_workgroup_size: Option<u64>,
     /// The one workgroup size that it runs with.
     pub reqd_workgroup_size: Option<[u64; 3]>,
+    /// The workgroups of a cluster.
+    pub cluster_dims: Option<[u64; 3]>,
+    /// The fields of its descriptor that were read, as they are written, with their values.
+    pub directives: Vec<(&'static str, u64)>,
+    /// Whether it is a shader of PAL's, whose LDS is all static.
+    pub is_shader: bool,
     /// Hidden ones included.
     pub arguments: Vec<Argument>,
     /// From the descriptor alone.

@@ -28,10 +28,11 @@ mod encoder;
 mod error;
 mod expression;
 pub mod limits;
-mod metadata;
+pub mod metadata;
 pub mod objdump;
 mod operand;
 mod options;
+pub mod pal;
 mod target;
 mod text;
 

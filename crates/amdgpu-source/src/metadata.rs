@@ -4,9 +4,11 @@ use saphyr_parser::{Event, Parser, ScanError};
 
 use crate::{Argument, Resources};
 
+/// A kernel that metadata describes.
 pub struct Kernel {
     /// The symbol of its code.
     pub label: String,
+    /// What it says of it.
     pub resources: Resources,
 }
 
@@ -15,9 +17,11 @@ const DEPTH: usize = 8;
 
 /// A mapping's children are its keys and values in turn.
 #[derive(Default, Clone)]
-struct Node {
-    text: String,
-    children: Vec<Node>,
+pub struct Node {
+    /// That of a scalar.
+    pub text: String,
+    /// Those of a list or a mapping.
+    pub children: Vec<Node>,
 }
 
 impl Node {
@@ -28,32 +32,39 @@ impl Node {
             .map(|pair| &pair[1])
     }
 
-    fn list(&self, keys: &[&str]) -> &[Node] {
+    pub(crate) fn list(&self, keys: &[&str]) -> &[Node] {
         self.get(keys).map_or(&[], |node| &node.children)
     }
 
-    fn text(&self, keys: &[&str]) -> Option<String> {
+    pub(crate) fn text(&self, keys: &[&str]) -> Option<String> {
         self.get(keys).map(|node| node.text.clone())
     }
 
-    fn number(&self, keys: &[&str]) -> Option<u64> {
+    pub(crate) fn number(&self, keys: &[&str]) -> Option<u64> {
         self.get(keys)?.as_number()
     }
 
-    fn as_number(&self) -> Option<u64> {
-        match self.text.strip_prefix("0x") {
+    /// PAL puts a register's name after its number.
+    pub(crate) fn as_number(&self) -> Option<u64> {
+        let number = self.text.split(' ').next()?;
+        match number.strip_prefix("0x") {
             Some(digits) => u64::from_str_radix(digits, 16).ok(),
-            None => self.text.parse().ok(),
+            None => number.parse().ok(),
         }
+    }
+
+    pub(crate) fn shape(&self, keys: &[&str]) -> Option<[u64; 3]> {
+        self.list(keys).iter().map(Self::as_number).collect::<Option<Vec<_>>>()?.try_into().ok()
     }
 }
 
-pub fn kernels(text: &str) -> Result<Vec<Kernel>, ScanError> {
+pub(crate) fn kernels(text: &str) -> Result<Vec<Kernel>, ScanError> {
     let documents = documents(text)?;
     Ok(documents
         .iter()
         .flat_map(|root| root.list(&["amdhsa.kernels", "Kernels"]))
         .filter_map(kernel)
+        .chain(documents.iter().flat_map(crate::pal::shaders))
         .collect())
 }
 
@@ -99,8 +110,6 @@ fn kernel(node: &Node) -> Option<Kernel> {
     let label = symbol.map(str::to_owned).or_else(|| node.text(&[".name", "Name"]))?;
     let code = node.get(&["CodeProps"]).unwrap_or(node);
     let attributes = node.get(&["Attrs"]).unwrap_or(node);
-    let required =
-        attributes.list(&[".reqd_workgroup_size", "ReqdWorkGroupSize"]).iter().map(Node::as_number);
     let wave_size =
         code.number(&[".wavefront_size", "WavefrontSize"]).filter(|size| matches!(size, 32 | 64));
     // Code object v2 leaves out counts that are zero.
@@ -123,9 +132,10 @@ fn kernel(node: &Node) -> Option<Kernel> {
             .and_then(|flag| flag.parse().ok()),
         wavefront_size: wave_size.map(|size| size as u32),
         max_flat_workgroup_size: code.number(&[".max_flat_workgroup_size", "MaxFlatWorkGroupSize"]),
-        reqd_workgroup_size: required
-            .collect::<Option<Vec<_>>>()
-            .and_then(|sizes| sizes.try_into().ok()),
+        reqd_workgroup_size: attributes.shape(&[".reqd_workgroup_size", "ReqdWorkGroupSize"]),
+        cluster_dims: node.shape(&[".cluster_dims"]),
+        directives: Vec::new(),
+        is_shader: false,
         arguments: arguments(node.list(&[".args", "Args"])),
     };
     Some(Kernel { label, resources })

@@ -12,6 +12,8 @@ pub struct Listing {
     pub file: Option<String>,
     /// In the order of the text.
     pub functions: Vec<Function>,
+    /// The first line that has other text before its instruction.
+    pub garbled_line: Option<u32>,
 }
 
 /// The code under one symbol.
@@ -42,12 +44,16 @@ pub struct Instruction {
     pub source: Option<(std::sync::Arc<str>, u32)>,
 }
 
-/// Whether the start of the text looks like a listing, and not like assembly source.
+/// Whether the text looks like a listing, and not like assembly source.
 pub fn is_listing(text: &[u8]) -> bool {
-    physical_lines(text).take(100).any(|(_, line)| {
+    let is_heading = |line: &[u8]| {
         let line = String::from_utf8_lossy(line);
         file_name(&line).is_some() || symbol(&line).is_some()
-    })
+    };
+    // In a log, any amount of other output comes first.
+    physical_lines(text).take(100).any(|(_, line)| is_heading(line))
+        || (memchr::memmem::find(text, b"file format elf64-amdgpu").is_some()
+            && physical_lines(text).any(|(_, line)| is_heading(line)))
 }
 
 /// The AMDGPU listings in the text.
@@ -61,7 +67,7 @@ pub fn read(text: &[u8]) -> Vec<Listing> {
         if line.contains("file format ") && !line.starts_with(';') {
             let file = file_name(&line).map(str::to_owned);
             is_amdgpu = file.is_some();
-            listings.push(std::mem::replace(&mut listing, Listing { file, functions: Vec::new() }));
+            listings.push(std::mem::replace(&mut listing, Listing { file, ..Listing::default() }));
         } else if !is_amdgpu {
             continue;
         } else if let Some(note) = line.strip_prefix("; ") {
@@ -80,6 +86,8 @@ pub fn read(text: &[u8]) -> Vec<Listing> {
                     });
                 }
             }
+        } else if is_garbled(&line) {
+            listing.garbled_line = listing.garbled_line.or(Some(number));
         } else if let Some(instruction) = instruction(&line) {
             if listing.functions.is_empty() {
                 listing
@@ -96,7 +104,7 @@ pub fn read(text: &[u8]) -> Vec<Listing> {
         }
     }
     listings.push(listing);
-    listings.retain(|listing| !listing.functions.is_empty());
+    listings.retain(|listing| !listing.functions.is_empty() || listing.garbled_line.is_some());
     listings
 }
 
@@ -126,16 +134,35 @@ fn position(note: &str) -> Option<(std::sync::Arc<str>, u32)> {
     (!file.starts_with([' ', '\t']) && file.contains(['.', '/', '\\'])).then(|| (file.into(), line))
 }
 
+fn is_mnemonic(word: &str) -> bool {
+    matches!(word, ".long" | ".byte" | "exp" | "export")
+        || (word.contains('_') && word.starts_with(|letter: char| letter.is_ascii_lowercase()))
+}
+
+/// Whether it has an instruction's address and words, but does not start with an instruction.
+fn is_garbled(line: &str) -> bool {
+    const ADDRESS_DIGITS: usize = 12;
+    let Some((text, comment)) = line.rsplit_once("// ") else { return false };
+    let is_address =
+        |it: &str| it.len() == ADDRESS_DIGITS && it.bytes().all(|it| it.is_ascii_hexdigit());
+    let is_name =
+        |word: &str| word.bytes().all(|it| it.is_ascii_alphanumeric() || b"_.".contains(&it));
+    comment.split_once(": ").is_some_and(|(address, _)| is_address(address))
+        && text
+            .split_whitespace()
+            .next()
+            .is_some_and(|word| !(is_name(word) && (is_mnemonic(word) || word.starts_with('.'))))
+}
+
 fn instruction(line: &str) -> Option<Instruction> {
     let (text, comment) = line.split_once("//").unwrap_or((line, ""));
     let (address, words) = comment.split_once(':').unwrap_or_default();
     let address = u64::from_str_radix(address.trim(), 16).ok();
     let mut cursor = Cursor::new(text);
     let mnemonic = cursor.name()?;
-    let is_mnemonic = matches!(mnemonic, ".long" | ".byte" | "exp" | "export")
-        || (mnemonic.contains('_')
-            && mnemonic.starts_with(|letter: char| letter.is_ascii_lowercase()));
-    if address.is_none() && !(is_mnemonic && line.starts_with([' ', '\t']) && !cursor.eat(":")) {
+    if address.is_none()
+        && !(is_mnemonic(mnemonic) && line.starts_with([' ', '\t']) && !cursor.eat(":"))
+    {
         return None;
     }
     let words = words.split_ascii_whitespace().map_while(|word| {

@@ -83,6 +83,21 @@ fn set_order(operation: &mut Operation, generation: Option<Generation>) {
     if is_short {
         operation.max_under_way = 15;
     }
+    // From gfx12 vector loads write in any order. Before, only those that take one way do not.
+    if operation
+        .counters
+        .iter()
+        .any(|it| matches!(it, Counter::Load | Counter::Sample | Counter::Bvh))
+    {
+        operation.write_order = None;
+    } else if operation.class == Class::Texture {
+        let has = |parts: &[&str]| parts.iter().any(|part| operation.opcode.contains(part));
+        operation.write_order = Some(if has(&["bvh"]) {
+            2
+        } else {
+            has(&["sample", "gather", "get_lod", "msaa"]).into()
+        });
+    }
     operation.is_unordered = !operation.counters.is_empty()
         && (operation.opcode.starts_with("s_") || is_flat && generation == Some(Generation::Gfx9));
 }

@@ -35,9 +35,9 @@ pub enum Error {
     /// A source text cannot be assembled.
     #[error("{}", in_one_line(.0))]
     Source(#[from] Box<Diagnostic>),
-    /// A `.loc` of a source text cannot be understood.
+    /// A line of a text cannot be understood, or the text ends there too early.
     #[error("line {line}: {problem}")]
-    Loc {
+    Text {
         /// The line's number, from 1.
         line: u32,
         /// What is wrong with it.

@@ -32,18 +32,28 @@ const MAX_ROOT_LENGTH: usize = 40;
 /// The idioms of annotated code. `name_at` names the function at an offset from this one's start.
 pub(crate) fn build(
     code: &Code,
-    resources: &isascope_model::Resources,
+    kernel: &isascope_model::Kernel,
     name_at: &dyn Fn(i64) -> Option<String>,
 ) -> Marks {
-    let (spills, spills_are_inferred) = spills::find(code, resources);
+    let (resources, slow_paths) = (kernel.recorded(), slow_paths(code));
+    // No metadata describes a function, and it finds the stack pointer set.
+    let is_function =
+        kernel.is_entry != Some(true) && (0..code.len()).any(|at| spills::is_on_stack(code, at));
+    let (spills, spills_are_inferred) = spills::find(code, resources, is_function);
+    let is_double =
+        |&index: &u32| code.effects.at(index as usize).operation.opcode.ends_with("_f64");
     let mut marks = Marks {
+        may_hide_spills: resources.vgpr_spills.is_none()
+            && (spills.is_empty() || spills_are_inferred),
         spills,
         spills_are_inferred,
-        slow_paths: slow_paths(code),
+        double_paths: slow_paths.iter().map(|it| it.0).filter(is_double).collect(),
+        slow_paths,
         calls: calls(code, name_at),
         ..Marks::default()
     };
-    let scratch_buffer = (resources.scratch_bytes > Some(0)).then(|| scratch_buffer(code));
+    let scratch_buffer =
+        (resources.scratch_bytes > Some(0) || is_function).then(|| scratch_buffer(code));
     for (effect, index) in
         code.effects.iter().zip(0..).filter(|(it, _)| it.operation.space.is_some())
     {

@@ -3,10 +3,12 @@
 //! After the chapters on data dependencies in AMD's instruction set references.
 
 use isascope_model::{
-    Class, Counter, Effects, Listing, Operation, Queue, Signal, Signals, Unfinished,
+    Class, Counter, Effects, Listing, Operation, Queue, RegisterFile, Signal, Signals, Space,
+    Unfinished,
 };
 
 use crate::addresses::number;
+use crate::marks::displacement;
 
 /// The waits of a listing's instructions, and the operations that they can be for.
 pub fn signals(listing: &Listing, effects: &Effects) -> Signals {
@@ -23,7 +25,38 @@ pub fn signals(listing: &Listing, effects: &Effects) -> Signals {
             (index, Signal::Raise { counter, queue, unfinished: Unfinished::Results })
         }));
     }
-    Signals { list }
+    Signals { list, shared_fills: shared_fills(listing, effects), has_free_callees: true }
+}
+
+/// A load into LDS goes to where M0 points.
+fn shared_fills(listing: &Listing, effects: &Effects) -> Vec<(u32, Option<i64>)> {
+    let is_fill = |it: &Operation| it.class == Class::Copy && it.space == Some(Space::Shared);
+    if !effects.operations().iter().any(is_fill) {
+        return Vec::new();
+    }
+    let sets_m0 =
+        |effect: &isascope_model::Effect<'_>| effect.writes().any(|it| it.file == RegisterFile::M0);
+    let is_set_once = effects.iter().filter(sets_m0).count() == 1;
+    let targets =
+        rustc_hash::FxHashSet::from_iter(listing.code().iter().filter_map(|it| it.target));
+    let (mut fills, mut m0) = (Vec::new(), None);
+    for ((instruction, effect), index) in listing.code().iter().zip(effects.iter()).zip(0..) {
+        let text = listing.text(instruction);
+        m0 = m0.filter(|_| is_set_once || !targets.contains(&instruction.offset));
+        if sets_m0(&effect) {
+            m0 = text
+                .split_once(" m0, ")
+                .filter(|it| it.0.starts_with("s_mov"))
+                .and_then(|it| number(it.1));
+        } else if is_fill(effect.operation) {
+            let uses_m0 = !effect.operation.opcode.contains("_to_lds");
+            fills.push((
+                index,
+                m0.filter(|_| uses_m0).map(|base| base.wrapping_add(displacement(text))),
+            ));
+        }
+    }
+    fills
 }
 
 fn queue(operation: &Operation, counter: Counter) -> Option<Queue> {

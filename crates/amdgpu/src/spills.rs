@@ -21,13 +21,22 @@ const STACK_POINTERS: RangeInclusive<u32> = 32..=34;
 /// How many instructions back the setting of an address is looked for.
 const MAX_SETTER_DISTANCE: usize = 1024;
 
+/// 4 for each register that the metadata counts as spilled.
+pub(crate) fn bytes(resources: &Resources) -> Option<u64> {
+    let counts = [resources.vgpr_spills, resources.sgpr_spills].into_iter().flatten();
+    counts.map(|count| 4 * u64::from(count)).reduce(u64::saturating_add)
+}
+
 /// The spills in order, and whether some were told by their shape.
-pub(crate) fn find(code: &Code, resources: &Resources) -> (Vec<Spill>, bool) {
+pub(crate) fn find(code: &Code, resources: &Resources, is_function: bool) -> (Vec<Spill>, bool) {
     let mut spills = commented(code);
     let marked = spills.len();
+    if is_function && marked == 0 {
+        spills = in_memory(code, usize::MAX);
+    }
     if resources.vgpr_spills > Some(0) {
         if marked == 0 {
-            spills = in_memory(code, resources);
+            spills = in_memory(code, resources.vgpr_spills.unwrap_or(0) as usize);
         }
         spills.extend(in_accumulators(code));
     }
@@ -57,6 +66,16 @@ fn is_scratch(code: &Code, index: usize) -> bool {
     let text = code.text(index);
     code.effects.at(index).operation.space == Some(Space::Local)
         || (text.starts_with("buffer_") && !text.contains(" lds") && !text.contains(" idxen"))
+}
+
+/// Whether it accesses scratch memory through a function's stack or frame pointer.
+pub(crate) fn is_on_stack(code: &Code, index: usize) -> bool {
+    let is_pointer = |it: Access| {
+        it.file == RegisterFile::Sgpr && it.count == 1 && STACK_POINTERS.contains(&it.first)
+    };
+    let has_stack = code.effects.at(index).operation.space == Some(Space::Local)
+        || code.text(index).contains(" s[0:3],");
+    is_scratch(code, index) && has_stack && code.effects.at(index).reads().any(is_pointer)
 }
 
 /// Where in the frame a scratch access is, unless that is chosen when it runs.
@@ -115,7 +134,7 @@ fn commented(code: &Code) -> Vec<Spill> {
 }
 
 /// A place is a spill slot if fixed addresses both write and read it, and it lies above the arrays.
-fn in_memory(code: &Code, resources: &Resources) -> Vec<Spill> {
+fn in_memory(code: &Code, most: usize) -> Vec<Spill> {
     let accesses = (0..code.len()).filter(|&at| is_scratch(code, at));
     let mut spills = Vec::from_iter(accesses.filter_map(|index| memory_spill(code, index as u32)));
     let words = |spill: &Spill| {
@@ -127,7 +146,6 @@ fn in_memory(code: &Code, resources: &Resources) -> Vec<Spill> {
         BTreeSet::from_iter(spills.iter().filter(|it| it.is_reload == is_reload).flat_map(words))
     });
     // LLVM puts the slots last in the frame, and needs no more of them than it has spills.
-    let most = resources.vgpr_spills.unwrap_or(0) as usize;
     let mut slots = BTreeSet::from_iter(stored.intersection(&loaded).copied());
     slots = slots.into_iter().rev().take(most).collect();
     let has_array = spills.iter().any(|spill| spill.slot.is_none());

@@ -1,4 +1,4 @@
-//! Static libraries: `.a` and `.lib`.
+//! Static libraries, `.a` and `.lib`, and the outside of Debian's packages.
 
 use std::path::Path;
 
@@ -10,15 +10,17 @@ use crate::{Bytes, Cause};
 
 /// The members, up to the first whose header is broken.
 pub(crate) fn expand(bytes: &Bytes, origin: &Origin) -> Vec<Node> {
-    let broken = |error| Node::Failed(Cause::corrupt("or truncated archive", error).at(origin));
+    let broken = |detail: &dyn ToString| {
+        Node::Failed(Cause::Damaged { what: "archive", detail: detail.to_string() }.at(origin))
+    };
     let archive = match ArchiveFile::parse(&**bytes) {
         Ok(archive) => archive,
-        Err(error) => return vec![broken(error)],
+        Err(error) => return vec![broken(&error)],
     };
     let nodes = archive.members().map(|member| {
         let member = match member {
             Ok(member) => member,
-            Err(error) => return broken(error),
+            Err(error) => return broken(&error),
         };
         let name = String::from_utf8_lossy(member.name()).into_owned();
         let inner = origin.join(Step::Member(name.clone()));
@@ -37,13 +39,24 @@ pub(crate) fn expand(bytes: &Bytes, origin: &Origin) -> Vec<Node> {
             Err(cause) => Node::Failed(cause.at(&inner)),
         }
     });
-    nodes.collect()
+    let mut nodes = Vec::from_iter(nodes);
+    // Nothing marks an archive's end, but both sorts say what must be in them.
+    let has = |start: &[u8]| archive.members().flatten().any(|it| it.name().starts_with(start));
+    let last_offset =
+        archive.symbols().into_iter().flatten().flatten().flatten().map(|it| it.offset().0).max();
+    let is_cut =
+        last_offset >= Some(bytes.len() as u64) || (has(b"debian-binary") && !has(b"data.tar"));
+    if is_cut && !matches!(nodes.last(), Some(Node::Failed(_))) {
+        nodes.push(broken(&"it ends before its last member"));
+    }
+    nodes
 }
 
 /// A thin archive holds only the paths of its members, relative to itself.
 fn open_thin_member(archive: &Origin, name: &str) -> Result<Bytes, Cause> {
     let path = archive.file().parent().unwrap_or(Path::new("")).join(name);
     if archive.steps().is_empty() && path.is_file() {
+        crate::note_input(&path);
         return Bytes::open(&path);
     }
     Err(Cause::Unsupported("this member of a thin archive is not beside the archive".to_owned()))

@@ -72,6 +72,19 @@ pub(crate) fn is_program(text: &[u8]) -> bool {
         })
 }
 
+/// Whether a kernel ends in it, outside any macro.
+pub(crate) fn has_an_end(text: &[u8]) -> bool {
+    let mut macro_depth = 0_usize;
+    statements(text).any(|(word, _)| {
+        match word {
+            b".macro" => macro_depth += 1,
+            b".endm" | b".endmacro" => macro_depth = macro_depth.saturating_sub(1),
+            _ => {}
+        }
+        macro_depth == 0 && word == b"s_endpgm"
+    })
+}
+
 /// Whether a text that the user named has any of it, or has nothing but what it includes.
 pub(crate) fn is_fragment(text: &[u8]) -> bool {
     let is_ours = |(word, rest): (&[u8], &[u8])| {
@@ -90,9 +103,12 @@ pub(crate) fn is_fragment(text: &[u8]) -> bool {
 }
 
 /// `llvm-objdump` starts with the file's name and format.
-fn is_disassembly(text: &[u8]) -> bool {
-    let first = text.trim_ascii_start().split(|&byte| byte == b'\n').next().unwrap_or_default();
-    first.trim_ascii_end().ends_with(b"file format elf64-amdgpu")
+pub(crate) fn is_disassembly(text: &[u8]) -> bool {
+    const FORMAT: &[u8] = b"file format elf64-amdgpu";
+    let ends_line = |rest: &[u8]| {
+        rest.iter().take_while(|&&it| it != b'\n' && it != b'\r').all(u8::is_ascii_whitespace)
+    };
+    memmem::find_iter(text, FORMAT).any(|at| ends_line(&text[at + FORMAT.len()..]))
 }
 
 fn is_instruction(word: &[u8], operands: &[u8]) -> bool {
@@ -156,7 +172,7 @@ pub(crate) fn expand_bundled(text: &Bytes, origin: &Origin) -> Vec<Node> {
         let id = String::from_utf8_lossy(rest[..id_len].trim_ascii());
         let Some(len) = memmem::find(&rest[id_len..], PART_END) else {
             let detail = format!("the part that starts at line {line} has no end");
-            nodes.push(Node::Failed(Cause::corrupt("or truncated bundle", detail).at(origin)));
+            nodes.push(Node::Failed(Cause::Damaged { what: "bundle", detail }.at(origin)));
             break;
         };
         let part = rest.tail(id_len).head(len);
@@ -167,7 +183,7 @@ pub(crate) fn expand_bundled(text: &Bytes, origin: &Origin) -> Vec<Node> {
             let origin = origin.join(Step::Entry(nodes.len() as u32 + 1));
             let mut object = CodeObject::bundled(Kind::Assembly, origin, &id, Packed::Stored(part));
             object.storage.header_bytes = (PART_START.len() + id_len) as u64;
-            nodes.push(Node::Found(CodeObject { first_line, ..object }));
+            nodes.push(Node::Found(CodeObject { first_line, fatbin: Some(0), ..object }));
         } else {
             other_bytes += (PART_START.len() + id_len + len) as u64;
         }

@@ -8,7 +8,7 @@ use crate::compressed_bundle::{self, Compressed};
 use crate::compression::Packed;
 use crate::limits::{MAX_BUNDLE_ENTRIES, MAX_BUNDLE_ID_BYTES};
 use crate::walk::Node;
-use crate::{Bytes, Cause, CodeObject, elf};
+use crate::{Bytes, Cause, CodeObject, elf, sniff};
 
 /// Starts a plain bundle, and the name of each section of a bundled object file.
 pub(crate) const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
@@ -54,13 +54,14 @@ impl Bundles {
             Ok(opened) => opened,
             Err(cause) => return vec![Node::Failed(cause.at(&self.origin))],
         };
+        let fatbin = Some(self.offset as u64);
         let nodes = images.into_iter().map(|(id, storage, image)| {
             self.entries_before += 1;
             let origin = self.origin.join(Step::Entry(self.entries_before));
             match image {
                 Ok((kind, packed)) => {
                     let object = CodeObject::bundled(kind, origin, &id, packed);
-                    Node::Found(CodeObject { storage, ..object })
+                    Node::Found(CodeObject { storage, fatbin, ..object })
                 }
                 Err(cause) => Node::Failed(cause.at(&origin)),
             }
@@ -92,7 +93,7 @@ fn open(section: &Bytes, offset: usize) -> Result<Opened, Cause> {
     let bytes = section.tail(offset);
     let (mut entries, len) = read_table(&mut &bytes[..]).map_err(|error| match error.kind() {
         io::ErrorKind::UnexpectedEof => {
-            Cause::corrupt("or truncated offload bundle", "its table ends early")
+            Cause::Damaged { what: "offload bundle", detail: "its table ends early".to_owned() }
         }
         _ => Cause::corrupt("offload bundle", format!("at offset {offset:#x}, {error}")),
     })?;
@@ -102,7 +103,11 @@ fn open(section: &Bytes, offset: usize) -> Result<Opened, Cause> {
     let filled = entries.iter().filter(|entry| entry.len > 0).map(|entry| entry.start);
     let mut starts = Vec::from_iter(filled.chain([len.saturating_add(zeros) as u64]));
     starts.sort_unstable();
-    let others = entries.extract_if(.., |entry| !is_gpu_code(entry));
+    // An id that was damaged must not make an image pass for the host's.
+    let others = entries.extract_if(.., |entry| {
+        let start = usize::try_from(entry.start).unwrap_or(usize::MAX);
+        !is_gpu_code(entry) && elf::gpu_kind(&bytes.tail(start).head(entry.len as usize)).is_none()
+    });
     let host_bytes =
         others.map(|entry| entry.row_bytes.saturating_add(entry.len)).fold(0, u64::saturating_add);
     let images = entries.into_iter().map(|Entry { id, row_bytes, start, len }| {
@@ -121,6 +126,7 @@ fn open(section: &Bytes, offset: usize) -> Result<Opened, Cause> {
 }
 
 fn open_compressed(bundle: &Compressed, offset: u64) -> Result<Opened, Cause> {
+    bundle.verify()?;
     let mut stream = bundle.stream()?;
     let (mut entries, len) = read_table(&mut stream).map_err(compressed_bundle::corrupt)?;
     if len > bundle.unpacked_len {
@@ -159,6 +165,12 @@ pub(crate) fn extent(bytes: &Bytes) -> Option<usize> {
     (!entries.is_empty() && len <= bytes.len() as u64).then_some(len as usize)
 }
 
+/// Whether `bytes` start as only a real bundle does, whole or not.
+pub(crate) fn has_header(bytes: &Bytes) -> bool {
+    let has_entries = |(entries, _): (Vec<Entry>, u64)| entries.iter().any(is_gpu_code);
+    compressed_bundle::has_header(bytes) || read_table(&mut &bytes[..]).is_ok_and(has_entries)
+}
+
 /// The entries, and the length of the whole bundle, which is recorded nowhere.
 fn read_table(stream: &mut impl Read) -> io::Result<(Vec<Entry>, u64)> {
     fn array<const N: usize>(stream: &mut impl Read) -> io::Result<[u8; N]> {
@@ -195,12 +207,17 @@ fn read_table(stream: &mut impl Read) -> io::Result<(Vec<Entry>, u64)> {
 }
 
 fn is_gpu_code(entry: &Entry) -> bool {
-    entry.len > 0 && is_for_amd(&entry.id)
+    entry.len > 0 && is_for_gpu(&entry.id)
 }
 
 /// Whether an id such as `hipv4-amdgcn-amd-amdhsa--gfx942` is not the host's or another vendor's.
 pub(crate) fn is_for_amd(id: &str) -> bool {
     id.contains("amdgcn") || id.contains("-amdhsa")
+}
+
+/// Whether it is AMD's or NVIDIA's.
+pub(crate) fn is_for_gpu(id: &str) -> bool {
+    is_for_amd(id) || id.contains("nvptx")
 }
 
 fn is_spirv(id: &str) -> bool {
@@ -211,7 +228,10 @@ fn is_spirv(id: &str) -> bool {
 pub(crate) fn kind_of(id: &str, head: &[u8]) -> Result<Kind, Cause> {
     match head {
         _ if is_spirv(id) => Ok(Kind::Spirv),
-        _ if head.starts_with(elf::MAGIC) => Ok(Kind::Hsaco),
+        _ if let Some(kind) = elf::gpu_kind(head) => Ok(kind),
+        _ if head.starts_with(elf::MAGIC) && is_for_amd(id) => Ok(Kind::Hsaco),
+        _ if head.starts_with(elf::MAGIC) => Ok(Kind::Cubin),
+        _ if !is_for_amd(id) && (head.starts_with(b"//") || sniff::is_ptx(head)) => Ok(Kind::Ptx),
         [b'B', b'C', 0xc0, 0xde, ..] | [0xde, 0xc0, 0x17, 0x0b, ..] => Ok(Kind::Bitcode),
         _ => Err(Cause::corrupt("bundle entry", "it is neither a code object nor bitcode")),
     }

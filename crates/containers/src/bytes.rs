@@ -1,4 +1,4 @@
-//! Shared bytes, mapped from a file or held in memory. All `unsafe` of the crate is here.
+//! Shared bytes, mapped from a file or held in memory.
 
 use std::fmt;
 use std::fs::File;
@@ -7,16 +7,20 @@ use std::ops::{Deref, Range};
 use std::path::Path;
 use std::sync::Arc;
 
-use memmap2::{Mmap, MmapMut};
+use memmap2::MmapMut;
 
 use crate::Cause;
 use crate::limits::{MAX_STREAM_BYTES, STREAM_MEMORY_BYTES};
+use crate::mapping::Mapping;
+
+/// A smaller file is read as fast as it is mapped.
+const MIN_MAPPED_BYTES: u64 = 128 << 10;
 
 enum Storage {
     Memory(Vec<u8>),
     /// Memory that goes straight back to the system, where the allocator would keep it.
     Pages(MmapMut),
-    Mapped(Mmap),
+    Mapped(Mapping),
 }
 
 /// A view of bytes that is cheap to clone and to send to another thread.
@@ -27,22 +31,30 @@ pub struct Bytes {
 }
 
 impl Bytes {
-    /// Maps a file. Pipes, devices and file systems that cannot map are read instead.
+    /// Maps a file. Small files, pipes, devices and file systems that cannot map are read instead.
     pub fn open(path: &Path) -> Result<Self, Cause> {
         let file = File::open(path)?;
         let metadata = file.metadata()?;
         if metadata.is_file()
-            && metadata.len() > 0
-            && let Ok(bytes) = Self::map(&file)
+            && metadata.len() >= MIN_MAPPED_BYTES
+            && let Ok(mapping) = Mapping::shared(&file, path, &metadata)
         {
-            return Ok(bytes);
+            return Ok(Self::mapped(mapping));
         }
-        Self::read(file)
+        Self::read_file(&file)
     }
 
     /// Reads a file as a stream, so that it may change afterwards.
     pub(crate) fn copy(path: &Path) -> Result<Self, Cause> {
-        Self::read(File::open(path)?)
+        Self::read_file(&File::open(path)?)
+    }
+
+    fn read_file(file: &File) -> Result<Self, Cause> {
+        let (before, bytes, after) = (file.metadata()?, Self::read(file)?, file.metadata()?);
+        match before.is_file() && before.len() != after.len() {
+            true => Err(Cause::Changed),
+            false => Ok(bytes),
+        }
     }
 
     /// Reads a stream to its end, keeping a long one in an unnamed temporary file.
@@ -67,7 +79,7 @@ impl Bytes {
             return Err(Cause::TooLarge { limit: MAX_STREAM_BYTES });
         }
         writer.flush().map_err(Cause::TemporaryFile)?;
-        Ok(Self::map(&file)?)
+        Ok(Self::mapped(Mapping::private(&file)?))
     }
 
     /// Lets `fill` write into `capacity` bytes, and keeps as many as it says it wrote.
@@ -89,12 +101,21 @@ impl Bytes {
         Ok(Self { range: 0..len.min(capacity), storage: Arc::new(storage) })
     }
 
-    #[expect(unsafe_code, reason = "there is no safe way to map a file")]
-    fn map(file: &File) -> io::Result<Self> {
-        // SAFETY: the map is only read. As for every tool that maps its input, the file must not
-        // be changed by another process meanwhile.
-        let map = unsafe { Mmap::map(file)? };
-        Ok(Self { range: 0..map.len(), storage: Arc::new(Storage::Mapped(map)) })
+    fn mapped(mapping: Mapping) -> Self {
+        Self { range: 0..mapping.map.len(), storage: Arc::new(Storage::Mapped(mapping)) }
+    }
+
+    /// Whether its file was cut short while it was being read, so that some of it reads as zeros.
+    pub fn has_shrunk(&self) -> bool {
+        matches!(&*self.storage, Storage::Mapped(mapping) if mapping.has_faulted())
+    }
+
+    /// Its parts of `len` bytes. Each is [released](Self::release) when the next is asked for.
+    pub(crate) fn windows_of(&self, len: usize) -> impl Iterator<Item = Self> {
+        (0..self.len()).step_by(len).map(move |start| {
+            self.tail(start.saturating_sub(len)).head(start.min(len)).release();
+            self.tail(start).head(len)
+        })
     }
 
     /// Tells the system that a pass through the file is done with these bytes, so that they need
@@ -105,7 +126,7 @@ impl Bytes {
     #[cfg_attr(unix, expect(unsafe_code, reason = "memmap2 marks this advice unsafe"))]
     pub fn release(&self) {
         #[cfg(unix)]
-        if let Storage::Mapped(map) = &*self.storage {
+        if let Storage::Mapped(Mapping { map, .. }) = &*self.storage {
             const BLOCK_BYTES: usize = 2 << 20;
             const BLOCKS_BEHIND: usize = 4;
             let (first, last) = (self.range.start / BLOCK_BYTES, self.range.end / BLOCK_BYTES);
@@ -159,7 +180,7 @@ impl Deref for Bytes {
         match &*self.storage {
             Storage::Memory(bytes) => &bytes[self.range.clone()],
             Storage::Pages(pages) => &pages[self.range.clone()],
-            Storage::Mapped(map) => &map[self.range.clone()],
+            Storage::Mapped(mapping) => &mapping.map[self.range.clone()],
         }
     }
 }

@@ -19,12 +19,16 @@ pub struct CodeObject {
     pub entry: Option<FatbinEntry>,
     /// What its framework recorded beside it.
     pub launch: Option<Arc<Launch>>,
-    /// The line of its file that it starts at. Only a part of bundled text starts after 1.
+    /// The line of its file that it starts at. Only a part of a text starts after 1.
     pub first_line: u32,
+    /// Which of its section's fatbins or bundles it is in. A loader takes one image of each.
+    pub fatbin: Option<u64>,
+    /// Whether it is Triton's, and the metadata that says how it is launched is missing or damaged.
+    pub lacks_launch: bool,
     /// What it takes up in its container.
     pub storage: Storage,
     pub(crate) packed: Packed,
-    pub(crate) target: Option<Gfx>,
+    pub(crate) target: Option<Arch>,
     pub(crate) is_on_disk: bool,
 }
 
@@ -41,6 +45,8 @@ impl CodeObject {
             entry: None,
             launch: None,
             first_line: 1,
+            fatbin: None,
+            lacks_launch: false,
             storage: Storage { payload_bytes: packed.claimed_len(), ..Storage::default() },
             packed,
             target: None,
@@ -50,7 +56,11 @@ impl CodeObject {
 
     /// An image of an offload bundle, whose `id` names its target.
     pub(crate) fn bundled(kind: Kind, origin: Origin, id: &str, packed: Packed) -> Self {
-        Self { target: Gfx::from_target_id(id), ..Self::new(kind, origin, packed) }
+        let sm = || id[id.rfind("sm_")?..].parse().ok();
+        Self {
+            target: Gfx::from_target_id(id).map(Arch::Gfx).or_else(sm),
+            ..Self::new(kind, origin, packed)
+        }
     }
 
     /// The file on disk that it is, or that it is a part of the text of. `.include` looks beside
@@ -61,7 +71,7 @@ impl CodeObject {
 
     /// The architecture that its container declares, which is known without unpacking.
     pub fn arch(&self) -> Option<Arch> {
-        self.entry.as_ref().map(|entry| entry.arch).or(self.target.map(Arch::Gfx))
+        self.entry.as_ref().map(|entry| entry.arch).or(self.target)
     }
 
     /// Whether it lies among ordinary data, where the vendor's tools do not look.

@@ -1,12 +1,14 @@
 //! `CCOB`: an offload bundle that is compressed as one stream.
 //!
-//! The stream is unpacked only as far as the last image that is asked for, and an image that
-//! nobody holds any more is passed over without being kept.
+//! The stream is unpacked once to check its hash. After that it is unpacked only as far as the last
+//! image that is asked for, and an image that nobody holds any more is not kept.
 
 use std::collections::VecDeque;
 use std::fmt;
 use std::io::{self, Cursor, Read};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
+
+use md5::{Digest, Md5};
 
 use crate::bundle::Entry;
 use crate::bytes::array_at;
@@ -23,6 +25,16 @@ pub(crate) fn starts(bytes: &[u8]) -> bool {
     bytes.starts_with(MAGIC) && matches!(bytes[MAGIC.len()..], [1..=8, 0, ..])
 }
 
+/// Whether a version and a method that exist follow, and then the start of such a stream.
+pub(crate) fn has_header(bytes: &[u8]) -> bool {
+    let stream = |at: usize| bytes.get(at..).unwrap_or_default();
+    let header_len = [(1, 20), (2, 24), (3, 32)].into_iter().find(|it| bytes.get(4) == Some(&it.0));
+    starts(bytes)
+        && header_len.is_some_and(|(_, len)| {
+            matches!(stream(len), [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x78, ..])
+        })
+}
+
 pub(crate) fn corrupt(detail: impl ToString) -> Cause {
     Cause::corrupt("compressed offload bundle", detail)
 }
@@ -35,6 +47,8 @@ pub(crate) struct Compressed {
     /// With the header.
     pub(crate) len: usize,
     pub(crate) unpacked_len: u64,
+    /// The start of the MD5 of the plain bundle, or zeros if none was recorded.
+    hash: [u8; 8],
 }
 
 impl Compressed {
@@ -70,7 +84,24 @@ impl Compressed {
             None => header_len + stream_len(&bytes[header_len as usize..], is_zstd, unpacked_len)?,
         };
         let data = bytes.part(header_len, len - header_len).ok_or_else(|| cut(len))?;
-        Ok(Self { data, is_zstd, len: len as usize, unpacked_len })
+        let hash = array_at(&bytes, header_len as usize - 8).unwrap_or_default();
+        Ok(Self { data, is_zstd, len: len as usize, unpacked_len, hash })
+    }
+
+    /// LLVM's zstd frames have no checksum of their own, so most damage unpacks without an error.
+    pub(crate) fn verify(&self) -> Result<(), Cause> {
+        if self.hash == [0; 8] {
+            return Ok(());
+        }
+        let (mut hash, mut stream) = (Md5::new(), self.stream()?.take(self.unpacked_len));
+        let mut buffer = vec![0; 128 << 10];
+        while let len @ 1.. = stream.read(&mut buffer).map_err(corrupt)? {
+            hash.update(&buffer[..len]);
+        }
+        match hash.finalize()[..8] == self.hash {
+            true => Ok(()),
+            false => Err(corrupt("its content does not have the hash that its header gives")),
+        }
     }
 
     /// The compressed bytes, without the header.

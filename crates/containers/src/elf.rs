@@ -26,6 +26,22 @@ pub(crate) fn gpu_kind(bytes: &[u8]) -> Option<Kind> {
     }
 }
 
+/// Whether `bytes` start with the header of a real image for a GPU, and not a program's template of one.
+pub(crate) fn has_header(bytes: &[u8]) -> bool {
+    let field = |offset| array_at(bytes, offset).map_or(0, u16::from_le_bytes);
+    let has_sections =
+        array_at::<8>(bytes, 40).is_some_and(|offset| offset != [0; 8]) && field(60) > 0;
+    gpu_kind(bytes).is_some() && has_sections && (field(52) == 64 || field(58) == 64)
+}
+
+/// Whether an ELF header that names no GPU as its machine has a GPU's ABI all the same.
+pub(crate) fn has_gpu_abi(bytes: &[u8]) -> bool {
+    const CUDA_HSA_AND_PAL: [u8; 3] = [0x33, 0x40, 0x41];
+    bytes.starts_with(MAGIC)
+        && bytes.get(4) == Some(&2)
+        && bytes.get(7).is_some_and(|abi| CUDA_HSA_AND_PAL.contains(abi))
+}
+
 /// The length of the 64-bit ELF image that starts `bytes`, or `None` if it is not all there.
 pub(crate) fn extent(bytes: &[u8]) -> Option<usize> {
     let header = FileHeader64::<Endianness>::parse(bytes).ok()?;

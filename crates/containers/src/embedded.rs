@@ -20,8 +20,9 @@ enum Image {
     Ptx,
 }
 
-/// Every whole image in `data`. A magic number with nothing valid behind it is just data.
-pub(crate) fn expand(data: &Bytes, origin: &Origin) -> Vec<Node> {
+/// Every whole image in `data`. A magic number with nothing valid behind it is just data, but a
+/// whole header with a broken image is an error.
+pub(crate) fn expand(data: &Bytes, origin: &Origin, takes_ptx: bool) -> Vec<Node> {
     let mut nodes = Vec::new();
     let (mut claimed, mut text_checked, mut false_starts) = (0, 0, 0);
     for (at, image) in signatures(data) {
@@ -32,7 +33,7 @@ pub(crate) fn expand(data: &Bytes, origin: &Origin) -> Vec<Node> {
             Image::Fatbin => fatbin::extent(rest).map(|len| at..at + len),
             Image::Bundle => bundle::extent(&data.tail(at)).map(|len| at..at + len),
             Image::Elf => elf_kind.and_then(|_| elf::extent(rest)).map(|len| at..at + len),
-            Image::Ptx if at < text_checked => None,
+            Image::Ptx if at < text_checked || !takes_ptx => None,
             Image::Ptx => {
                 let text = text_around(data, claimed, at);
                 text_checked = text.end;
@@ -51,7 +52,21 @@ pub(crate) fn expand(data: &Bytes, origin: &Origin) -> Vec<Node> {
             nodes.push(Node::Failed(Cause::corrupt("data section", detail).at(origin)));
             break;
         }
-        let Some(range) = range else { continue };
+        let Some(range) = range else {
+            let is_real = match image {
+                Image::Fatbin => fatbin::has_headers(rest),
+                Image::Bundle => bundle::has_header(&data.tail(at)),
+                Image::Elf => elf::has_header(rest),
+                Image::Ptx => false,
+            };
+            // The images inside a broken container are broken too, and one error tells of them all.
+            if is_real && at >= claimed && !matches!(nodes.last(), Some(Node::Failed(_))) {
+                let cause =
+                    Cause::Damaged { what: "image", detail: "only its header is whole".to_owned() };
+                nodes.push(Node::Failed(cause.at(&origin.join(Step::Embedded(at as u64)))));
+            }
+            continue;
+        };
         claimed = range.end;
         let origin = origin.join(Step::Embedded(range.start as u64));
         let bytes = data.tail(range.start).head(range.len());

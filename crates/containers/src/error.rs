@@ -44,6 +44,35 @@ pub enum Cause {
         /// How it is wrong.
         detail: String,
     },
+    /// It contradicts its format or ends too early, which its reader does not tell apart.
+    #[error("corrupt or truncated {what}: {detail}")]
+    Damaged {
+        /// The format.
+        what: &'static str,
+        /// How it is wrong.
+        detail: String,
+    },
+    /// Its content is nothing that a file with this extension has.
+    #[error("it is named as a .{0} file, but is damaged or something else")]
+    NotAsNamed(String),
+    /// It is a wrapper of this format, which can hold anything.
+    #[error("{0} files cannot be opened, and this one may hold GPU code")]
+    Wrapper(&'static str),
+    /// It has code of this language that cannot be told from the text around it.
+    #[error("it has {0} among other text, or with text before each line")]
+    Entangled(&'static str),
+    /// It is a link to nothing.
+    #[error("it is a broken link")]
+    BrokenLink,
+    /// It stands for a file that Git has not fetched.
+    #[error("it is a pointer of Git LFS, and not the file")]
+    LfsPointer,
+    /// Its code is in kpack archives, at these paths, and none was found.
+    #[error("its GPU code was split off into the kpack archive {0}, which is not there")]
+    SplitOff(String),
+    /// Another program wrote to it.
+    #[error("the file changed while it was being read")]
+    Changed,
     /// It is valid but uses something that cannot be read.
     #[error("{0}")]
     Unsupported(String),
@@ -62,7 +91,7 @@ pub enum Cause {
     /// It is of no known kind.
     #[error(
         "no GPU code: not a cubin, fatbin, AMD code object, offload bundle, host binary, archive, \
-         zip file, PTX, SASS or AMDGPU assembly"
+         package, PTX, SASS or AMDGPU assembly"
     )]
     Unrecognised,
     /// It has no bytes.
@@ -89,6 +118,11 @@ impl Cause {
         match self {
             Self::Truncated { .. } => Some("the file looks cut short; copy or download it again"),
             Self::TemporaryFile(_) => Some("set TMPDIR to a folder with enough free space"),
+            Self::Wrapper(_) => Some("unpack it, and give the files inside"),
+            Self::Entangled(_) => Some("save the code alone, as the tool printed it"),
+            Self::LfsPointer => Some("run `git lfs pull`"),
+            Self::SplitOff(_) => Some("give a folder that has both the library and its archives"),
+            Self::Changed => Some("run this again once the build is done"),
             _ => None,
         }
     }

@@ -154,9 +154,17 @@ pub(crate) fn extent(bytes: &[u8]) -> Option<usize> {
     (header_len == HEADER_BYTES && entry_at(whole, header_len).is_ok()).then_some(whole.len())
 }
 
+/// Whether `bytes` start as only a real fatbin does, whole or not.
+pub(crate) fn has_headers(bytes: &[u8]) -> bool {
+    const ENTRY_VERSION: u16 = 0x101;
+    let entry = EntryHeader(bytes.get(HEADER_BYTES as usize..).unwrap_or_default());
+    [KIND_PTX, KIND_ELF, KIND_LTO, KIND_GROUP].contains(&entry.kind())
+        && entry.u16(2) == ENTRY_VERSION
+}
+
 /// The images of the fatbins that lie back to back in `bytes`.
 pub(crate) fn expand(bytes: &Bytes, origin: &Origin) -> Vec<Node> {
-    let mut reader = Reader { origin, entries: 0, nodes: Vec::new() };
+    let mut reader = Reader { origin, entries: 0, start: 0, nodes: Vec::new() };
     let mut position = 0;
     // Linkers pad between fatbins with zeros.
     while let Some(padding) = bytes[position..].iter().position(|&byte| byte != 0) {
@@ -195,6 +203,8 @@ fn entry_at(bytes: &[u8], offset: u64) -> Result<EntryHeader<'_>, Cause> {
 struct Reader<'walk> {
     origin: &'walk Origin,
     entries: u32,
+    /// Of the fatbin that is being read.
+    start: u64,
     nodes: Vec<Node>,
 }
 
@@ -203,6 +213,7 @@ impl Reader<'_> {
     fn fatbin(&mut self, section: &Bytes, start: usize) -> Result<usize, Cause> {
         let header = EntryHeader(&section[start..]);
         let start = start as u64;
+        self.start = start;
         if (header.0.len() as u64) < HEADER_BYTES {
             return Err(Cause::truncated("the fatbin header", start, HEADER_BYTES, section));
         }
@@ -274,7 +285,8 @@ impl Reader<'_> {
         self.nodes.push(match (kind, packed) {
             (Ok(kind), Ok(packed)) => {
                 let entry = Some(FatbinEntry { group, ..header.describe() });
-                Node::Found(CodeObject { entry, storage, ..CodeObject::new(kind, origin, packed) })
+                let (fatbin, object) = (Some(self.start), CodeObject::new(kind, origin, packed));
+                Node::Found(CodeObject { entry, storage, fatbin, ..object })
             }
             (Err(cause), _) | (_, Err(cause)) => Node::Failed(cause.at(&origin)),
         });

@@ -1,39 +1,90 @@
-//! Folders, in the order of their names.
+//! Folders, in the order of their names, and the links in them.
 
+use std::collections::HashSet;
 use std::fs::{self, DirEntry};
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use isascope_model::Origin;
 
 use crate::Cause;
+use crate::names::{self, Expected};
 use crate::walk::Node;
 
-/// The files and folders inside. Links to folders are not followed, as they can form a loop. A
-/// link to a neighbouring file is skipped, or `libx.so` and `libx.so.1` would both be shown.
-pub(crate) fn expand(folder: &Path) -> Vec<Node> {
-    let listed = fs::read_dir(folder).and_then(Iterator::collect::<io::Result<Vec<DirEntry>>>);
-    let mut entries = match listed {
-        Ok(entries) => entries,
-        Err(error) => return vec![Node::Failed(Cause::Io(error).at(&Origin::new(folder)))],
-    };
-    entries.sort_by_cached_key(DirEntry::file_name);
-    let nodes = entries.iter().filter_map(|entry| {
-        let (path, kind) = (entry.path(), entry.file_type().ok()?);
-        if kind.is_dir() {
-            // Triton writes into such a folder and then moves the result out of it.
-            let is_unfinished = entry.file_name().to_string_lossy().starts_with("tmp.pid_");
-            return (!is_unfinished).then_some(Node::Folder(path));
-        }
-        let is_new_file = kind.is_file() || (path.is_file() && !points_into(&path, folder));
-        is_new_file.then_some(Node::File(path))
-    });
-    nodes.collect()
+/// Sees to it that each file and folder of a walk is visited once, however many links lead to it.
+#[derive(Default)]
+pub(crate) struct Folders {
+    /// The first folder and the targets of the links that were followed, without links in them.
+    covered: HashSet<PathBuf>,
 }
 
-fn points_into(link: &Path, folder: &Path) -> bool {
-    match (link.canonicalize(), folder.canonicalize()) {
-        (Ok(target), Ok(folder)) => target.starts_with(folder),
-        _ => false,
+impl Folders {
+    /// The files and folders inside.
+    pub(crate) fn expand(&mut self, folder: &Path) -> Vec<Node> {
+        let listed = fs::read_dir(folder).and_then(Iterator::collect::<io::Result<Vec<DirEntry>>>);
+        let (mut entries, real) = match listed.and_then(|all| Ok((all, folder.canonicalize()?))) {
+            Ok(both) => both,
+            Err(error) => return vec![failed(error.into(), folder)],
+        };
+        if self.covered.is_empty() {
+            self.covered.insert(real.clone());
+        }
+        entries.sort_by_cached_key(DirEntry::file_name);
+        let nodes = entries.iter().filter_map(|entry| {
+            let (path, name) = (entry.path(), entry.file_name());
+            match entry.file_type() {
+                Err(error) => Some(failed(error.into(), &path)),
+                Ok(kind) if kind.is_symlink() => self.follow(path, &real),
+                Ok(_) if self.covered.contains(&real.join(&name)) => None,
+                // Triton writes into such a folder and then moves the result out of it.
+                Ok(kind) if kind.is_dir() && name.to_string_lossy().starts_with("tmp.pid_") => None,
+                Ok(kind) => node(path, kind),
+            }
+        });
+        nodes.collect()
     }
+
+    /// Whether a file, given without links, is one that the walk visits.
+    pub(crate) fn covers(&self, real: &Path) -> bool {
+        real.ancestors().any(|place| self.covered.contains(place))
+    }
+
+    fn follow(&mut self, link: PathBuf, folder: &Path) -> Option<Node> {
+        let target = link.canonicalize().and_then(|real| Ok((real.metadata()?, real)));
+        let (metadata, real) = match target {
+            Ok(both) => both,
+            Err(_) => return Some(failed(Cause::BrokenLink, &link)),
+        };
+        if self.covers(&real) {
+            // Under its own name, the target may not count as damaged.
+            let says_more = expected(&link).needs_content() && expected(&link) != expected(&real);
+            return (metadata.is_file() && says_more).then_some(Node::Alias(link));
+        }
+        // A link to a folder above is a loop.
+        if folder.starts_with(&real) {
+            return None;
+        }
+        self.covered.insert(real);
+        node(link, metadata.file_type())
+    }
+}
+
+fn expected(path: &Path) -> Expected {
+    names::expected(&path.file_name().unwrap_or_default().to_string_lossy())
+}
+
+fn node(path: PathBuf, kind: fs::FileType) -> Option<Node> {
+    if kind.is_dir() {
+        Some(Node::Folder(path))
+    } else if kind.is_file() {
+        Some(Node::File(path))
+    } else {
+        // A pipe would wait for a writer, and a device has no end.
+        let cause = Cause::Unsupported("it is not a regular file".to_owned());
+        expected(&path).needs_content().then(|| failed(cause, &path))
+    }
+}
+
+fn failed(cause: Cause, path: &Path) -> Node {
+    Node::Failed(cause.at(&Origin::new(path)))
 }

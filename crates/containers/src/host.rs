@@ -4,6 +4,7 @@ use isascope_model::{Origin, Step};
 use object::{Object, ObjectSection, SectionKind};
 
 use crate::bundle::{self, Bundles};
+use crate::kpack::{self, Marker};
 use crate::walk::Node;
 use crate::{Bytes, Cause, elf, offload_binary};
 
@@ -18,6 +19,10 @@ const HIP: [&str; 2] = [".hip_fatbin", ".hip_fat"];
 
 /// The fatbin and bundle sections, then the data sections that may hide more images.
 pub(crate) fn expand(bytes: &Bytes, origin: &Origin, with_link_inputs: bool) -> Vec<Node> {
+    if elf::has_gpu_abi(bytes) {
+        let cause = Cause::corrupt("ELF header", "it has the ABI of a GPU, but not its machine");
+        return vec![Node::Failed(cause.at(origin))];
+    }
     let unindexed = || Node::Data(bytes.clone(), origin.clone());
     let file = match object::File::parse(&**bytes) {
         Ok(file) if file.sections().next().is_some() => file,
@@ -33,8 +38,18 @@ pub(crate) fn expand(bytes: &Bytes, origin: &Origin, with_link_inputs: bool) -> 
     });
     let (mut fatbins, mut data) = (Vec::new(), Vec::new());
     for section in file.sections() {
-        let name = section.name().unwrap_or("unnamed section");
+        let Ok(name) = section.name() else {
+            let cause = Cause::corrupt("host binary", "the names of its sections cannot be read");
+            return vec![Node::Failed(cause.at(origin)), unindexed()];
+        };
         let Some((start, len)) = section.file_range() else { continue };
+        if kpack::MARKER_SECTIONS.contains(&name) {
+            data.push(match Marker::read(&bytes.tail(start as usize).head(len as usize)) {
+                Ok(marker) => Node::Split(marker, origin.clone()),
+                Err(cause) => Node::Failed(cause.at(origin)),
+            });
+            continue;
+        }
         let is_relocatable = RELOCATABLE.contains(&name);
         let is_fatbin = is_relocatable || LINKED.contains(&name);
         let is_link_input = is_relocatable && is_linked;
@@ -44,7 +59,7 @@ pub(crate) fn expand(bytes: &Bytes, origin: &Origin, with_link_inputs: bool) -> 
             name.get(bundle::MAGIC.len()..).filter(|_| name.as_bytes().starts_with(bundle::MAGIC));
         let is_offload = HIP.contains(&name)
             || name == offload_binary::SECTION
-            || id.is_some_and(bundle::is_for_amd);
+            || id.is_some_and(bundle::is_for_gpu);
         if is_repeat || !(is_fatbin || is_offload || may_hide_images(section.kind(), name)) {
             continue;
         }

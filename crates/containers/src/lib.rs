@@ -1,8 +1,8 @@
 //! Finds the GPU code objects in any file or folder, and unpacks them on demand.
 //!
-//! A file's kind is told by its content. Walking reads headers only: no image is
-//! decompressed until [`CodeObject::unpack`]. Input is untrusted, so every length is checked, and
-//! a broken part becomes an [`Error`] among the items while the walk goes on.
+//! A file's kind is told by its content. No image is kept unpacked until [`CodeObject::unpack`].
+//! Every file is read, is plainly no GPU code, or becomes an [`Error`] among the items while the
+//! walk goes on. Input is untrusted, so every length and checksum is checked.
 //!
 //! ```no_run
 //! for object in isascope_containers::Walk::path("libkernels.so") {
@@ -25,12 +25,21 @@ mod error;
 mod fatbin;
 mod folder;
 mod host;
+mod inputs;
+mod kpack;
 pub mod limits;
+mod mapping;
+mod names;
 mod offload_binary;
 mod parts;
+mod saved_text;
 mod sniff;
+mod stream;
+mod tar;
 mod text;
+mod transcript;
 mod triton;
+mod unknown;
 mod walk;
 mod zip;
 
@@ -38,6 +47,9 @@ pub use bytes::Bytes;
 pub use code_object::CodeObject;
 pub use error::{Cause, Error};
 pub use fatbin::FatbinEntry;
+pub use inputs::{is_input, note_input};
+pub use mapping::changed_files;
+pub use names::is_source_code;
 pub use parts::{Part, Parts};
 pub use sniff::is_recognised;
 pub use text::shared_utf8;

@@ -8,15 +8,50 @@ use serde_json::Value;
 /// More than any metadata or IR that Triton writes.
 pub(crate) const MAX_NEIGHBOUR_BYTES: u64 = 16 << 20;
 
+/// What the files beside a binary say.
+pub(crate) enum Beside {
+    /// It is not Triton's.
+    Nothing,
+    Launch(Launch),
+    /// It is Triton's, and has no metadata.
+    Missing,
+    /// What is wrong with its metadata.
+    Damaged(String),
+}
+
 /// Reads the files beside a binary; `neighbour` gives the one with an extension. The paths in
 /// `__grp__NAME.json` are not used, because they go stale when a cache is copied.
-pub(crate) fn launch(mut neighbour: impl FnMut(&str) -> Option<Vec<u8>>) -> Option<Launch> {
-    let metadata: Value = serde_json::from_slice(&neighbour("json")?).ok()?;
-    let count = |value: &Value| u32::try_from(value.as_u64()?).ok();
-    let warps = count(&metadata["num_warps"])?;
+pub(crate) fn read(mut neighbour: impl FnMut(&str) -> Option<Vec<u8>>) -> Beside {
     let source = neighbour("source").or_else(|| neighbour("ttir")).unwrap_or_default();
     let source = String::from_utf8_lossy(&source);
+    let is_tritons = source.contains("tt.func");
+    let Some(text) = neighbour("json") else {
+        return if is_tritons { Beside::Missing } else { Beside::Nothing };
+    };
+    let text = crate::text::to_utf8(&text);
+    let found =
+        serde_json::from_slice(&text).map_err(|error| error.to_string()).and_then(|metadata| {
+            launch(&metadata, &source).ok_or_else(|| "it has no `num_warps`".to_owned())
+        });
+    // Any other JSON can share the name, as our own output does.
+    let has = |part: &[u8]| memchr::memmem::find(&text, part).is_some();
+    match found {
+        Ok(launch) => Beside::Launch(launch),
+        Err(detail)
+            if is_tritons
+                || text.starts_with(b"{\"hash\"")
+                || has(b"\"num_warps\"")
+                || has(b"\"backend\"") =>
+        {
+            Beside::Damaged(detail)
+        }
+        Err(_) => Beside::Nothing,
+    }
+}
 
+fn launch(metadata: &Value, source: &str) -> Option<Launch> {
+    let count = |value: &Value| u32::try_from(value.as_u64()?).ok();
+    let warps = count(&metadata["num_warps"])?;
     let mut launch = Launch::default();
     launch.warps = Some(warps);
     launch.threads =
@@ -24,8 +59,10 @@ pub(crate) fn launch(mut neighbour: impl FnMut(&str) -> Option<Vec<u8>>) -> Opti
     launch.stages = count(&metadata["num_stages"]);
     launch.cluster_blocks = count(&metadata["num_ctas"]);
     launch.dynamic_shared_bytes = metadata["shared"].as_u64();
-    launch.parameters = parameters(&source).unwrap_or_default();
-    launch.variant = variant(&launch, &source);
+    launch.is_cooperative = metadata["launch_cooperative_grid"].as_bool();
+    launch.is_dependent = metadata["launch_pdl"].as_bool();
+    launch.parameters = parameters(source).unwrap_or_default();
+    launch.variant = variant(&launch, source);
     // Triton appends a pointer for each kind of scratch memory that its version knows.
     for scratch in ["global_scratch", "profile_scratch"] {
         if !source.is_empty() && metadata.get(format!("{scratch}_size")).is_some() {

@@ -1,26 +1,36 @@
 //! The walk from a path to its code objects, depth first and in a stable order.
 
+use std::collections::{HashSet, VecDeque};
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use isascope_model::{Extent, Kind, Origin, Overhead, Step, Stream};
+use isascope_model::{Extent, Kind, Origin, Overhead, Step};
 
 use crate::bundle::Bundles;
+use crate::folder::Folders;
+use crate::kpack::{self, Marker};
 use crate::limits::MAX_NESTING;
+use crate::names::{self, Expected};
 use crate::sniff::{self, Format};
-use crate::triton::{self, MAX_NEIGHBOUR_BYTES};
+use crate::triton::{self, Beside, MAX_NEIGHBOUR_BYTES};
 use crate::{
-    Bytes, Cause, CodeObject, Error, Part, Parts, archive, assembly, embedded, fatbin, folder,
-    host, text, zip,
+    Bytes, Cause, CodeObject, Error, Part, Parts, archive, embedded, fatbin, host, note_input,
+    offload_binary, saved_text, tar, unknown, zip,
 };
 
 /// Something that the walk has yet to open or to report.
 pub(crate) enum Node {
     Folder(PathBuf),
     File(PathBuf),
+    /// A link to a file that is read under another name. Only its faults count.
+    Alias(PathBuf),
     Zipped(zip::Member, Origin),
+    /// A member of a tar file, with its path and the files beside it.
+    Tarred(Bytes, Origin, String, tar::Files),
+    /// A library whose code is in kpack archives.
+    Split(Marker, Origin),
     /// A file's bytes, of a kind not yet told.
     Content(Bytes, Origin),
     /// Fatbins back to back.
@@ -56,6 +66,10 @@ pub struct Walk {
     if_empty: Option<Cause>,
     with_link_inputs: bool,
     copies_files: bool,
+    folders: Folders,
+    /// The libraries whose code is elsewhere, and the names of those whose code has been found.
+    split: VecDeque<(Marker, Origin)>,
+    in_kpacks: HashSet<String>,
 }
 
 impl Walk {
@@ -121,76 +135,136 @@ impl Walk {
             if_empty: Some(Cause::NoGpuCode("folder")),
             with_link_inputs: false,
             copies_files: false,
+            folders: Folders::default(),
+            split: VecDeque::new(),
+            in_kpacks: HashSet::new(),
         }
     }
 
     fn open(&mut self, bytes: &Bytes, origin: Origin) -> Vec<Node> {
-        let mut format = sniff::format(bytes);
-        if origin == self.root {
-            format = format.or_else(|| sniff::whole_text(bytes));
-            self.if_empty = Some(match format {
-                Some(format) => Cause::NoGpuCode(format.description()),
-                None if bytes.is_empty() => Cause::Empty,
-                None => Cause::Unrecognised,
-            });
-        }
-        if origin.steps().iter().filter(|step| matches!(step, Step::Member(_))).count()
-            > MAX_NESTING
-        {
-            return vec![Node::Failed(Cause::TooDeep.at(&origin))];
-        }
-        let Some(format) = format else { return Vec::new() };
-        let len = bytes.len() as u64;
-        let file = Extent::File { origin: origin.clone(), bytes: len, zipped_bytes: None };
-        let mut nodes = vec![Node::Extent(file)];
-        if !matches!(format, Format::Host | Format::Archive | Format::Zip) {
-            nodes.push(Node::region(bytes, &origin, false));
-        }
-        let found = |kind, image: Bytes| {
-            // Text that is stored in another encoding is as good as packed.
-            let stream = (image.len() != bytes.len()).then_some(Stream { key: 0, bytes: len });
-            let mut object = CodeObject::plain(kind, origin.clone(), image);
-            (object.storage.payload_bytes, object.storage.stream) = (len, stream);
-            vec![Node::Found(object)]
+        let (is_named, stored_len) = (origin == self.root, bytes.len() as u64);
+        let mut depth = origin.steps().iter().filter(|it| matches!(it, Step::Member(_))).count();
+        let (mut bytes, mut name, mut is_packed) = (bytes.clone(), origin.file_name(), false);
+        let format = loop {
+            let format = sniff::format(&bytes);
+            if depth > MAX_NESTING {
+                return vec![Node::Failed(Cause::TooDeep.at(&origin))];
+            } else if is_named {
+                self.if_empty = Some(match format {
+                    Some(format) => Cause::NoGpuCode(format.description()),
+                    None if bytes.is_empty() => Cause::Empty,
+                    None => Cause::Unrecognised,
+                });
+            }
+            let Some(Format::Compressed(compression)) = format else { break format };
+            (name, depth, is_packed) = (names::unpacked(&name), depth + 1, true);
+            bytes = match compression.unpack(&bytes, &name) {
+                Ok(Some(content)) => content,
+                Ok(None) => return Vec::new(),
+                Err(cause) => return vec![Node::Failed(cause.at(&origin))],
+            };
         };
-        nodes.extend(match format {
-            Format::Elf(kind) => found(kind, bytes.clone()),
-            Format::Assembly => found(Kind::Assembly, text::shared_utf8(bytes)),
-            Format::BundledText => assembly::expand_bundled(&text::shared_utf8(bytes), &origin),
-            Format::Bundle => vec![Bundles::node(bytes.clone(), origin)],
-            Format::Ptx => found(Kind::Ptx, text::shared_utf8(bytes)),
-            Format::Sass => found(Kind::Sass, text::shared_utf8(bytes)),
-            Format::Fatbin => fatbin::expand(bytes, &origin),
-            Format::Host => host::expand(bytes, &origin, self.with_link_inputs),
-            Format::Archive => archive::expand(bytes, &origin),
-            Format::Zip => zip::expand(bytes, &origin),
-        });
-        nodes
+        let inside = self.expand(&bytes, format, (&origin, &name), is_named);
+        if inside.is_empty() {
+            return inside;
+        }
+        let file = Extent::File {
+            origin,
+            bytes: bytes.len() as u64,
+            zipped_bytes: is_packed.then_some(stored_len),
+        };
+        [Node::Extent(file)].into_iter().chain(inside).collect()
+    }
+
+    /// What is in a file that is not compressed.
+    fn expand(
+        &mut self,
+        bytes: &Bytes,
+        format: Option<Format>,
+        (origin, name): (&Origin, &str),
+        is_named: bool,
+    ) -> Vec<Node> {
+        let expected = names::expected(name);
+        let code = match format {
+            Some(Format::Host) if expected == Expected::GpuCode && !is_named => {
+                return vec![Node::Failed(Cause::NotAsNamed(names::extension(name)).at(origin))];
+            }
+            Some(Format::Host) => return host::expand(bytes, origin, self.with_link_inputs),
+            Some(Format::Archive) => return archive::expand(bytes, origin),
+            Some(Format::Zip) => return zip::expand(bytes, origin),
+            Some(Format::Tar) => return tar::expand(bytes, origin),
+            Some(Format::Elf(kind)) => {
+                vec![Node::Found(CodeObject::plain(kind, origin.clone(), bytes.clone()))]
+            }
+            Some(Format::Bundle) => vec![Bundles::node(bytes.clone(), origin.clone())],
+            Some(Format::OffloadBinary) => offload_binary::expand(bytes, origin),
+            Some(Format::Kpack) => kpack::expand(bytes, origin, None, &mut self.in_kpacks),
+            Some(Format::Fatbin) => fatbin::expand(bytes, origin),
+            Some(Format::Compressed(_)) | None => {
+                let text = sniff::is_text(bytes)
+                    .then(|| saved_text::expand(bytes, origin, expected, is_named));
+                match text.flatten() {
+                    Some(code) => code,
+                    None => return unknown::expand(bytes, origin, name, is_named),
+                }
+            }
+        };
+        [Node::region(bytes, origin, false)].into_iter().chain(code).collect()
+    }
+
+    fn read(&self, path: &Path) -> Result<Bytes, Cause> {
+        if self.copies_files { Bytes::copy(path) } else { Bytes::open(path) }
     }
 
     fn open_file(&mut self, path: &Path) -> Vec<Node> {
         let origin = Origin::new(path);
-        let mut nodes = match if self.copies_files { Bytes::copy(path) } else { Bytes::open(path) }
-        {
+        let mut nodes = match self.read(path) {
+            Ok(bytes) if bytes.is_empty() && is_program(path) => {
+                vec![Node::Failed(Cause::Empty.at(&origin))]
+            }
             Ok(bytes) => self.open(&bytes, origin),
             Err(cause) => vec![Node::Failed(cause.at(&origin))],
         };
+        if !nodes.is_empty() {
+            note_input(path);
+        }
         for node in &mut nodes {
             if let Node::Found(object) = node {
                 object.is_on_disk =
                     object.kind == Kind::Assembly || object.origin.steps().is_empty();
             }
         }
-        with_launch(nodes, |extension| {
+        let mut used = Vec::new();
+        let nodes = with_launch(nodes, |extension| {
             let neighbour = Some(path.with_extension(extension)).filter(|path| path.is_file())?;
             let mut content = Vec::new();
-            File::open(neighbour).ok()?.take(MAX_NEIGHBOUR_BYTES).read_to_end(&mut content).ok()?;
+            // One that cannot be read counts as damaged.
+            let _ = File::open(&neighbour)
+                .and_then(|it| it.take(MAX_NEIGHBOUR_BYTES).read_to_end(&mut content));
+            used.push(neighbour);
             Some(content)
-        })
+        });
+        if nodes
+            .iter()
+            .any(|node| matches!(node, Node::Found(it) if it.launch.is_some() || it.lacks_launch))
+        {
+            used.iter().for_each(|path| note_input(path));
+        }
+        nodes
     }
 
-    fn open_member(&mut self, mut member: zip::Member, origin: Origin) -> Vec<Node> {
-        let mut nodes = match member.unpack() {
+    fn open_alias(&mut self, path: &Path) -> Vec<Node> {
+        let (origin, name) = (Origin::new(path), Origin::new(path).file_name());
+        let is_unknown = |bytes: &Bytes| !sniff::is_recognised(bytes);
+        let unknown = self.read(path).ok().filter(is_unknown);
+        let mut nodes =
+            unknown.map(|bytes| unknown::expand(&bytes, &origin, &name, false)).unwrap_or_default();
+        nodes.retain(|node| matches!(node, Node::Failed(_)));
+        nodes
+    }
+
+    fn open_zipped(&mut self, mut member: zip::Member, origin: Origin) -> Vec<Node> {
+        let mut nodes = match member.unpack(&origin.file_name()) {
             Ok(Some(bytes)) => self.open(&bytes, origin),
             Ok(None) => Vec::new(),
             Err(cause) => vec![Node::Failed(cause.at(&origin))],
@@ -204,22 +278,83 @@ impl Walk {
         })
     }
 
+    fn open_tarred(
+        &mut self,
+        bytes: &Bytes,
+        origin: Origin,
+        path: &str,
+        files: &tar::Files,
+    ) -> Vec<Node> {
+        if let Err(cause) = tar::check_digest(path, bytes) {
+            return vec![Node::Failed(cause.at(&origin))];
+        }
+        let nodes = with_launch(self.open(bytes, origin), |extension| {
+            let neighbour = files.get(&format!("{}.{extension}", path.rsplit_once('.')?.0))?;
+            Some(neighbour.clone().head(MAX_NEIGHBOUR_BYTES as usize).to_vec())
+        });
+        bytes.release();
+        nodes
+    }
+
+    /// The code of a library in the archives beside it that the walk has not come to by itself.
+    fn open_split(&mut self, marker: &Marker, library: &Origin) -> Vec<Node> {
+        let on_disk = library.steps().is_empty().then(|| marker.archives(library.file()));
+        let mut nodes = Vec::new();
+        for path in on_disk.iter().flatten().filter(|path| !self.folders.covers(path)) {
+            let origin = Origin::new(path);
+            note_input(path);
+            match self.read(path) {
+                Ok(bytes) => {
+                    let file = Extent::File {
+                        origin: origin.clone(),
+                        bytes: bytes.len() as u64,
+                        zipped_bytes: None,
+                    };
+                    nodes.extend([Node::Extent(file), Node::region(&bytes, &origin, false)]);
+                    nodes.extend(kpack::expand(
+                        &bytes,
+                        &origin,
+                        Some(&marker.kernel_name),
+                        &mut self.in_kpacks,
+                    ));
+                }
+                Err(cause) => nodes.push(Node::Failed(cause.at(&origin))),
+            }
+        }
+        let is_missing = !self.in_kpacks.contains(&marker.kernel_name);
+        nodes.extend(is_missing.then(|| Node::Failed(marker.missing().at(library))));
+        nodes
+    }
+
     pub(crate) fn next_part(&mut self) -> Option<Result<Part, Error>> {
         let item = loop {
             let Some(node) = self.pending.pop() else {
-                return self.if_empty.take().map(|cause| Err(cause.at(&self.root)));
+                let Some((marker, library)) = self.split.pop_front() else {
+                    return self.if_empty.take().map(|cause| Err(cause.at(&self.root)));
+                };
+                self.pending = self.open_split(&marker, &library);
+                self.pending.reverse();
+                continue;
             };
             let inside = match node {
                 Node::Found(object) => break Ok(Part::Object(object)),
                 Node::Failed(error) => break Err(error),
                 Node::Extent(extent) => return Some(Ok(Part::Extent(extent))),
-                Node::Folder(path) => folder::expand(&path),
+                Node::Folder(path) => self.folders.expand(&path),
                 Node::File(path) => self.open_file(&path),
-                Node::Zipped(member, origin) => self.open_member(member, origin),
+                Node::Alias(path) => self.open_alias(&path),
+                Node::Zipped(member, origin) => self.open_zipped(member, origin),
+                Node::Tarred(bytes, origin, path, files) => {
+                    self.open_tarred(&bytes, origin, &path, &files)
+                }
+                Node::Split(marker, origin) => {
+                    self.split.push_back((marker, origin));
+                    continue;
+                }
                 Node::Content(bytes, origin) => self.open(&bytes, origin),
                 Node::Fatbins(bytes, origin) => fatbin::expand(&bytes, &origin),
                 Node::Bundles(bundles) => bundles.expand(),
-                Node::Data(bytes, origin) => embedded::expand(&bytes, &origin),
+                Node::Data(bytes, origin) => embedded::expand(&bytes, &origin, true),
             };
             self.pending.extend(inside.into_iter().rev());
         };
@@ -228,12 +363,32 @@ impl Walk {
     }
 }
 
+/// A program has no extension to tell it by, but it may be run.
+fn is_program(path: &Path) -> bool {
+    #[cfg(unix)]
+    let may_run = |it: std::fs::Metadata| std::os::unix::fs::MetadataExt::mode(&it) & 0o100 != 0;
+    #[cfg(not(unix))]
+    let may_run = |_| false;
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    (!name.contains('.') || name == "a.out") && path.metadata().is_ok_and(may_run)
+}
+
 /// Gives a file that is a bare image the launch metadata that lies beside it.
 fn with_launch(mut nodes: Vec<Node>, neighbour: impl FnMut(&str) -> Option<Vec<u8>>) -> Vec<Node> {
     if let [Node::Extent(_), Node::Extent(_), Node::Found(object)] = nodes.as_mut_slice()
-        && object.entry.is_none()
+        && object.fatbin.is_none()
     {
-        object.launch = triton::launch(neighbour).map(Arc::new);
+        match triton::read(neighbour) {
+            Beside::Nothing => {}
+            Beside::Launch(launch) => object.launch = Some(Arc::new(launch)),
+            Beside::Missing => object.lacks_launch = true,
+            Beside::Damaged(detail) => {
+                object.lacks_launch = true;
+                let error = Cause::Damaged { what: "JSON of Triton's beside it", detail }
+                    .at(&object.origin);
+                nodes.push(Node::Failed(error));
+            }
+        }
     }
     nodes
 }

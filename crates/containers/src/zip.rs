@@ -1,12 +1,13 @@
-//! Wheels and other zip files. A member is unpacked only if its start looks promising.
+//! Wheels and other zip files. A member is kept only if it may hold GPU code.
 
 use std::io::{Cursor, Read};
 
 use isascope_model::{Origin, Step};
 use zip::{CompressionMethod, ZipArchive};
 
+use crate::stream::{self, Releasing, Sifted};
 use crate::walk::Node;
-use crate::{Bytes, Cause, sniff};
+use crate::{Bytes, Cause};
 
 /// A file in a zip archive.
 pub(crate) struct Member {
@@ -21,7 +22,8 @@ pub(crate) fn expand(bytes: &Bytes, origin: &Origin) -> Vec<Node> {
     let mut archive = match ZipArchive::new(Cursor::new(bytes.clone())) {
         Ok(archive) => archive,
         Err(error) => {
-            return vec![Node::Failed(Cause::corrupt("or truncated zip file", error).at(origin))];
+            let cause = Cause::Damaged { what: "zip file", detail: error.to_string() };
+            return vec![Node::Failed(cause.at(origin))];
         }
     };
     // Members that share their bytes would multiply the work without bound.
@@ -43,29 +45,33 @@ pub(crate) fn expand(bytes: &Bytes, origin: &Origin) -> Vec<Node> {
 }
 
 impl Member {
-    /// The content, or `None` if it is of no kind that can hold GPU code.
-    pub(crate) fn unpack(&mut self) -> Result<Option<Bytes>, Cause> {
+    /// The content, or `None` if it has no trace of GPU code. `name` is without folders.
+    pub(crate) fn unpack(&mut self, name: &str) -> Result<Option<Bytes>, Cause> {
         let unreadable = |error| Cause::Unsupported(format!("cannot unpack this member: {error}"));
-        let mut file = self.archive.by_index(self.index).map_err(unreadable)?;
+        let file = self.archive.by_index(self.index).map_err(unreadable)?;
         let stored =
             file.data_start().and_then(|start| self.whole.part(start, file.compressed_size()));
-        let is_stored = file.compression() == CompressionMethod::Stored;
-        let mut head = Vec::new();
-        let result = match file.by_ref().take(sniff::HEAD_BYTES as u64).read_to_end(&mut head) {
-            Err(error) => Err(Cause::Io(error)),
-            Ok(_) if !sniff::is_promising(&head) => return Ok(None),
-            Ok(_) if is_stored && stored.is_some() => {
-                // Reading it through checks the CRC; the content is then used in place.
-                return match std::io::copy(&mut file, &mut std::io::sink()) {
-                    Ok(_) => Ok(stored),
-                    Err(error) => Err(Cause::corrupt("zip member", error)),
-                };
-            }
-            Ok(_) => {
-                Bytes::read(head.as_slice().chain(Releasing { file, stored, since_release: 0 }))
-            }
+        let in_place = stored.clone().filter(|_| file.compression() == CompressionMethod::Stored);
+        let stored = stored.unwrap_or_else(|| Vec::new().into());
+        let mut file = Releasing::new(file, stored.clone());
+        let sifted = match in_place {
+            // Reading it through checks the CRC.
+            Some(content) => std::io::copy(&mut file, &mut std::io::sink())
+                .map(|_| Sifted::Kept(content))
+                .map_err(Cause::Io),
+            None => stream::sift(&mut file, name),
         };
-        result.map(Some).map_err(|cause| match cause {
+        drop(file);
+        let content = match sifted {
+            Ok(Sifted::Kept(content)) => Ok(Some(content)),
+            Ok(Sifted::Other) => Ok(None),
+            Ok(Sifted::Wanted) => {
+                let file = self.archive.by_index(self.index).map_err(unreadable)?;
+                Bytes::read(Releasing::new(file, stored)).map(Some)
+            }
+            Err(cause) => Err(cause),
+        };
+        content.map_err(|cause| match cause {
             Cause::Io(error) => Cause::corrupt("zip member", error),
             other => other,
         })
@@ -81,25 +87,5 @@ impl Member {
         let mut content = Vec::new();
         self.archive.by_name(name).ok()?.take(limit).read_to_end(&mut content).ok()?;
         Some(content)
-    }
-}
-
-/// Gives the mapped pages of a large member back while it is being unpacked.
-struct Releasing<R> {
-    file: R,
-    stored: Option<Bytes>,
-    since_release: usize,
-}
-
-impl<R: Read> Read for Releasing<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
-        const INTERVAL_BYTES: usize = 16 << 20;
-        let len = self.file.read(buffer)?;
-        self.since_release += len;
-        if len == 0 || self.since_release >= INTERVAL_BYTES {
-            self.stored.iter().for_each(Bytes::release);
-            self.since_release = 0;
-        }
-        Ok(len)
     }
 }

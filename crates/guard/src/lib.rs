@@ -5,6 +5,7 @@
 pub mod baseline;
 pub mod coverage;
 mod error;
+mod figure;
 pub mod limits;
 pub mod matching;
 mod measures;
@@ -14,6 +15,7 @@ pub mod settings;
 mod tolerance;
 
 pub use error::Error;
+pub use figure::{Figure, Gap};
 pub use measures::{Measures, Metric};
 pub use outcome::Outcome;
 pub use problem::{Problem, Verdict};

@@ -2,10 +2,10 @@
 
 use isascope_analysis::findings::{Detail, Explanation, Severity};
 use isascope_analysis::occupancy::{GivenLaunch, Source, occupancy};
-use isascope_model::{Arch, Kernel, Listing};
+use isascope_model::{Arch, Kernel, Kind, Listing};
 use regex::bytes::{Regex, RegexBuilder};
 
-use crate::{Measures, Metric, Problem};
+use crate::{Figure, Gap, Metric, Problem};
 
 /// Limits, and the kernels that they are for.
 #[derive(Clone, Debug, Default)]
@@ -87,6 +87,11 @@ impl Limit {
         }
     }
 
+    /// Whether it matters to it that a kernel has dynamic shared memory.
+    pub fn rests_on_launch(&self) -> bool {
+        matches!(self, Self::Bound(Metric::Shared | Metric::Occupancy, _) | Self::ForbidFindings(_))
+    }
+
     /// Whether it says anything about a kernel of this sort.
     pub fn applies_to(&self, kernel: &Kernel) -> bool {
         match self {
@@ -136,10 +141,10 @@ impl Limit {
             (Self::ForbidFindings(wanted), _, Some(explanation)) => {
                 let least = Severity::ALL.into_iter().find(|severity| severity.name() == wanted);
                 let found = explanation.findings.iter().find(|finding| {
-                    finding.detail.name() == wanted
+                    let is_sure = finding.detail != Detail::LocalArray { may_be_spills: true };
+                    (finding.detail.name() == wanted && is_sure)
                         || least.is_some_and(|it| finding.severity >= it)
                 });
-                let doubts = explanation.doubts;
                 match found {
                     Some(finding) => {
                         let (kind, severity) = (finding.detail.name(), finding.severity.name());
@@ -148,15 +153,60 @@ impl Limit {
                         );
                         failed_at(finding.sites.first().map(|site| site.index), message)
                     }
-                    None if doubts.unknown_instructions + doubts.unknown_targets > 0 => unsure(
-                        "instructions or jumps that are not known may hide a finding".to_owned(),
-                    ),
-                    None => None,
+                    None => blind_spots(facts.kernel, explanation, launch)
+                        .find(|&(kind, worst, _)| {
+                            kind.is_none_or(|it| it == wanted)
+                                || least.is_some_and(|it| worst >= it)
+                        })
+                        .and_then(|(kind, _, why)| {
+                            let what = kind.map_or("a finding".to_owned(), |kind| {
+                                format!("the finding {kind}")
+                            });
+                            unsure(format!("may have {what}: {why}"))
+                        }),
                 }
             }
             _ => unsure("its instructions could not be read".to_owned()),
         }
     }
+}
+
+/// The findings that could be there unseen: each kind, or `None` for any, with the highest severity
+/// that it can have and the reason.
+fn blind_spots(
+    kernel: &Kernel,
+    explanation: &Explanation<'_>,
+    launch: &GivenLaunch,
+) -> impl Iterator<Item = (Option<&'static str>, Severity, &'static str)> {
+    let doubts = explanation.doubts;
+    let uncompiled = (kernel.kind == Kind::Ptx).then_some("it is PTX, which is yet to be compiled");
+    let unknown = (doubts.unknown_instructions + doubts.unknown_targets > 0)
+        .then_some("some of its instructions or jumps are not known");
+    let unmarked =
+        uncompiled.or(explanation.may_hide_spills.then_some("the file does not mark its spills"));
+    let spills = unmarked.or(kernel.gaps.has_unread_callee.then_some(Gap::UnreadCallee.describe()));
+    let waits = uncompiled
+        .or(explanation.waits_are_cut.then_some("some operations under way were not followed"))
+        .or((explanation.undecided_reads > 0)
+            .then_some("it reads LDS while loads into it are under way"));
+    let launch = match Figure::new(kernel, launch, Metric::Occupancy) {
+        Figure::AtBest(_, gap) => Some(gap.describe()),
+        Figure::Unknown if kernel.is_entry != Some(false) => {
+            uncompiled.or(Some("its occupancy is not known"))
+        }
+        _ => None,
+    };
+    [
+        (None, Severity::Error, unknown),
+        (Some("spills"), Severity::High, spills),
+        (Some("local-array"), Severity::Medium, unmarked),
+        (Some("missing-wait"), Severity::Error, waits),
+        (Some("cannot-launch"), Severity::Error, launch),
+        (Some("occupancy-step"), Severity::Medium, launch),
+        (Some("early-wait"), Severity::Medium, uncompiled),
+    ]
+    .into_iter()
+    .filter_map(|(kind, worst, why)| Some((kind, worst, why?)))
 }
 
 fn check_bound(
@@ -165,34 +215,50 @@ fn check_bound(
     kernel: &Kernel,
     launch: &GivenLaunch,
 ) -> Option<Problem> {
-    let (name, unit, measures) = (metric.limit(), metric.unit(), Measures::new(kernel, launch));
-    let Some(value) = measures.get(metric) else {
+    let (name, unit, figure) = (metric.limit(), metric.unit(), Figure::new(kernel, launch, metric));
+    let unsure = |message: String| Some(Problem::unsure(name, message));
+    let Some(value) = figure.value() else {
         let why = match kernel.kind.instruction_set() {
+            _ if metric == Metric::Spills && kernel.gaps.has_unread_callee => {
+                Gap::UnreadCallee.describe().to_owned()
+            }
             "SASS" | "AMDGPU" => "the file does not tell".to_owned(),
             language => format!("it is {language}, which is yet to be compiled"),
         };
-        return Some(Problem::unsure(name, format!("its {unit} are not known: {why}")));
+        return unsure(format!("its {unit} are not known: {why}"));
     };
-    let is_assumed =
-        || occupancy(kernel, launch).is_some_and(|it| it.threads_from == Source::Assumed);
-    let own_spills = measures.get(Metric::SpillBytes).filter(|&bytes| bytes > 0);
-    let message = match metric {
-        Metric::Occupancy if is_assumed() => {
-            let message =
-                "its block size is not recorded: give it with --threads, or `threads` in the rule";
-            return Some(Problem::unsure(name, message.to_owned()));
-        }
-        Metric::SpillBytes
-            if bound == 0 && own_spills.is_none() && kernel.resources.spills == Some(true) =>
+    if metric == Metric::Occupancy && occupancy(kernel, launch)?.threads_from == Source::Assumed {
+        return unsure(
+            "its block size is not recorded: give it with --threads, or `threads` in the rule"
+                .to_owned(),
+        );
+    }
+    let amount = match (figure, metric) {
+        (Figure::AtBest(..), Metric::Occupancy) => format!("at most {value} {unit}"),
+        (Figure::AtBest(..), _) => format!("at least {value} {unit}"),
+        _ => format!("{value} {unit}"),
+    };
+    let message = match (metric, figure) {
+        (Metric::SpillBytes, _)
+            if (value, bound) == (0, 0) && kernel.resources.spills == Some(true) =>
         {
-            "spills in a function that it calls".to_owned()
+            "spills".to_owned()
+        }
+        (_, Figure::AtBest(_, gap)) if metric.excess(value, bound) == 0 => {
+            return unsure(format!("has {amount}: {}", gap.describe()));
         }
         _ if metric.excess(value, bound) == 0 => return None,
-        Metric::Spills => {
-            own_spills.map_or("spills".to_owned(), |bytes| format!("spills {bytes} bytes"))
-        }
-        Metric::Occupancy => format!("has {value} {unit}, and needs {bound}"),
-        _ => format!("has {value} {unit}, and the limit is {bound}"),
+        (Metric::Spills, _) => match kernel.resources.all_spill_bytes {
+            Some(bytes @ 1..)
+                if kernel.recorded().spills == Some(false) && kernel.is_entry == Some(true) =>
+            {
+                format!("spills {bytes} bytes in the functions that it calls")
+            }
+            Some(bytes @ 1..) => format!("spills {bytes} bytes"),
+            _ => "spills".to_owned(),
+        },
+        (Metric::Occupancy, _) => format!("has {amount}, and needs {bound}"),
+        _ => format!("has {amount}, and the limit is {bound}"),
     };
     Some(Problem { metric: Some(metric), ..Problem::failed(name, message) })
 }

@@ -1,14 +1,17 @@
 //! The numbers by which kernels are compared, in the same terms for both vendors.
 
-use isascope_analysis::occupancy::{GivenLaunch, occupancy};
+use isascope_analysis::occupancy::{GivenLaunch, nominal_waves};
 use isascope_model::{Kernel, Kind};
+use serde::ser::SerializeMap;
+
+use crate::Figure;
 
 /// One of those numbers. The weightiest comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Metric {
     /// 1 if the kernel or a callee spills, or else 0.
     Spills,
-    /// What NVIDIA's spills store, or 4 for each register that AMD's compiler spilled.
+    /// What NVIDIA's spills store, or 4 for each register that AMD's compiler spilled, with callees.
     SpillBytes,
     /// Warps per SM, or waves per SIMD.
     Occupancy,
@@ -97,33 +100,47 @@ impl Metric {
 
 /// A value for each metric, where it is known.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Measures(pub(crate) [Option<u64>; Metric::ALL.len()]);
+pub struct Measures {
+    pub(crate) values: [Option<u64>; Metric::ALL.len()],
+    pub(crate) is_at_best: [bool; Metric::ALL.len()],
+}
 
 impl Measures {
     /// Those of a kernel, from its headers alone.
     pub fn new(kernel: &Kernel, given: &GivenLaunch) -> Self {
-        let resources = kernel.resources;
-        let (dynamic, _) = given.dynamic_shared(kernel);
-        let spilled = resources
-            .vgpr_spills
-            .map(|it| u64::from(it) + u64::from(resources.sgpr_spills.unwrap_or(0)));
+        let figures = Metric::ALL.map(|metric| Figure::new(kernel, given, metric));
+        Self {
+            values: figures.map(Figure::value),
+            is_at_best: figures.map(|it| matches!(it, Figure::AtBest(..))),
+        }
+    }
+
+    /// The same as baselines of version 1 define them: spills and stack as the kernel's own headers
+    /// have them, and waves as the vendor's tools count them.
+    pub(crate) fn in_version_1(&self, kernel: &Kernel, given: &GivenLaunch) -> Self {
+        let own = kernel.recorded();
+        let spilled =
+            own.vgpr_spills.map(|it| u64::from(it) + u64::from(own.sgpr_spills.unwrap_or(0)));
         let value = |metric| match metric {
-            Metric::Spills => resources.spills.map(u64::from),
-            Metric::SpillBytes => (resources.spill_store_bytes.or(spilled.map(|count| 4 * count)))
-                .or((resources.spills == Some(false)).then_some(0)),
-            Metric::Occupancy => occupancy(kernel, given).map(|it| it.waves.into()),
-            Metric::Stack => resources.stack_bytes,
-            Metric::Registers => resources.registers.map(u64::from),
-            Metric::Sgprs => resources.sgprs.map(u64::from),
-            Metric::Shared => resources.shared_bytes.map(|bytes| bytes.saturating_add(dynamic)),
-            Metric::Code => resources.code_bytes,
+            Metric::Spills => own.spills.map(u64::from),
+            Metric::SpillBytes => (own.spill_store_bytes.or(spilled.map(|count| 4 * count)))
+                .or((own.spills == Some(false)).then_some(0)),
+            Metric::Occupancy => nominal_waves(kernel, given).map(u64::from),
+            Metric::Stack => own.stack_bytes,
+            _ => self.get(metric),
         };
-        Self(Metric::ALL.map(|metric| value(metric).filter(|_| metric.applies_to(kernel))))
+        let values = Metric::ALL.map(|metric| value(metric).filter(|_| metric.applies_to(kernel)));
+        Self { values, ..Self::default() }
     }
 
     /// One of them.
     pub fn get(&self, metric: Metric) -> Option<u64> {
-        self.0[metric as usize]
+        self.values[metric as usize]
+    }
+
+    /// The metrics whose value is only the best that it can be.
+    pub fn at_best(&self) -> impl Iterator<Item = Metric> {
+        Metric::ALL.into_iter().filter(|&metric| self.is_at_best[metric as usize])
     }
 
     /// The old value and the new of a metric, if both are known and they differ.
@@ -144,7 +161,12 @@ impl Measures {
 
 impl serde::Serialize for Measures {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(Metric::ALL.map(|metric| (metric.field(), self.json(metric))))
+        let mut map = serializer.serialize_map(None)?;
+        for metric in Metric::ALL {
+            map.serialize_entry(metric.field(), &self.json(metric))?;
+        }
+        map.serialize_entry("at_best", &Vec::from_iter(self.at_best().map(Metric::field)))?;
+        map.end()
     }
 }
 

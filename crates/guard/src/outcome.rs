@@ -1,7 +1,7 @@
 //! What became of one kernel from one build to the next.
 
 use isascope_analysis::diff::{Comparison, Status};
-use isascope_model::Kernel;
+use isascope_model::{Kernel, Setting};
 
 use crate::matching::Match;
 use crate::{Measures, Metric};
@@ -19,6 +19,8 @@ pub struct Outcome {
     pub measures: [Measures; 2],
     /// How many more of each opcode the new one has.
     pub opcodes: Vec<(String, i64)>,
+    /// The modes and the terms of launch that differ: each name with its old value and its new.
+    pub settings: Vec<(&'static str, [String; 2])>,
     /// The instructions whose registers are not known, which were compared as text.
     pub unknown_instructions: usize,
 }
@@ -37,24 +39,30 @@ impl Outcome {
             code_status: None,
             measures,
             opcodes: Vec::new(),
+            settings: Vec::new(),
             unknown_instructions: 0,
         }
     }
 
-    /// Adds what their instructions show.
-    pub fn complete(&mut self, [old, new]: [&Kernel; 2], comparison: &Comparison) {
+    /// Adds what their instructions and settings show. A setting that one side does not tell is no change.
+    pub fn complete(
+        &mut self,
+        kernels: [&Kernel; 2],
+        mut settings: [Vec<Setting>; 2],
+        comparison: &Comparison,
+    ) {
         let differs = |metric| self.measures[0].change_to(&self.measures[1], metric).is_some();
-        let bounds = |kernel: &Kernel| {
-            (
-                kernel.required_threads,
-                kernel.max_threads,
-                kernel.launch.as_ref().map(|it| it.threads),
-            )
-        };
+        let is_same_kind = kernels[0].kind == kernels[1].kind;
+        (0..2).for_each(|side| settings[side].extend(terms_of_launch(kernels[side], is_same_kind)));
+        let [old, new] = settings;
+        for Setting { name, value } in old {
+            let other = new.iter().find(|it| it.name == name).filter(|it| it.value != value);
+            self.settings.extend(other.map(|it| (name, [value, it.value.clone()])));
+        }
         // Other registers can change their count and the occupancy, and other waits the size.
         let is_other_kernel = differs(Metric::Shared)
             || differs(Metric::Stack)
-            || (old.kind == new.kind && bounds(old) != bounds(new))
+            || !self.settings.is_empty()
             || (comparison.status == Status::Identical
                 && [Metric::Registers, Metric::Sgprs, Metric::Occupancy].into_iter().any(differs));
         self.status = if is_other_kernel { Status::Changed } else { comparison.status };
@@ -70,4 +78,28 @@ impl Outcome {
         }
         (harm, self.status, self.opcodes.iter().map(|(_, count)| count.unsigned_abs()).sum::<u64>())
     }
+}
+
+/// What any front end or framework tells of a launch. Only code of one kind tells the lack of a bound alike.
+fn terms_of_launch(kernel: &Kernel, is_same_kind: bool) -> Vec<Setting> {
+    let bound = |threads: Option<u32>| {
+        is_same_kind.then(|| threads.map_or("none".to_owned(), |it| it.to_string()))
+    };
+    let launch = kernel.launch.as_ref();
+    let text = |value: Option<u32>| value.map(|it| it.to_string());
+    let terms = [
+        ("required_threads", bound(kernel.required_threads)),
+        ("max_threads", bound(kernel.max_threads)),
+        ("wave_size", text(kernel.wave_size.map(u32::from))),
+        ("barriers", text(kernel.barriers)),
+        (
+            "parameter_bytes",
+            kernel.parameter_bytes.filter(|_| is_same_kind).map(|it| it.to_string()),
+        ),
+        ("launch_threads", text(launch.and_then(|it| it.threads))),
+        ("launch_cluster_blocks", text(launch.and_then(|it| it.cluster_blocks))),
+        ("launch_cooperative", launch.and_then(|it| it.is_cooperative).map(|it| it.to_string())),
+        ("launch_dependent", launch.and_then(|it| it.is_dependent).map(|it| it.to_string())),
+    ];
+    terms.into_iter().filter_map(|(name, value)| Some(Setting { name, value: value? })).collect()
 }

@@ -30,6 +30,8 @@ pub(crate) struct Entry {
     pub(crate) kernel: Kernel,
     pub(crate) id: String,
     pub(crate) origin: Arc<Origin>,
+    /// Tells its fatbin or bundle from the others of its file.
+    pub(crate) fatbin: Option<u64>,
     /// Among the kernels of its module.
     pub(crate) index: usize,
     /// Of its machine code, or of its PTX.
@@ -83,6 +85,7 @@ pub(crate) fn entries(
                 id: ids.next(&kernel),
                 kernel,
                 origin: Arc::clone(&origin),
+                fatbin: module.object.fatbin,
                 index,
                 bytes,
                 slot: slot.clone(),
@@ -112,8 +115,10 @@ impl Entry {
         let mut module = shared.lock().unwrap_or_else(PoisonError::into_inner);
         if module.is_none() {
             let Reader { filter, assembler, .. } = &opener.reader;
-            *module =
-                Module::open(object, filter, assembler, Unpack::Everything)?.pop().map(Arc::new);
+            *module = Module::open(object, filter, assembler, Unpack::Everything)
+                .pop()
+                .transpose()?
+                .map(Arc::new);
         }
         let is_same = |module: &Arc<Module>| {
             module.kernels.get(self.index).is_some_and(|it| it.name == self.kernel.name)

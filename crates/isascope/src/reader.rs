@@ -100,7 +100,7 @@ impl Reader {
         self
     }
 
-    /// The kernels of a file or folder. The file must not change while they are in use.
+    /// The kernels of a file or folder. A file that is cut while they are in use gives errors.
     pub fn open(&self, path: impl AsRef<Path>) -> Kernels {
         self.kernels(Walk::path(path))
     }
@@ -141,15 +141,18 @@ impl Reader {
         let sized =
             objects.map(|object| (object.as_ref().map_or(0, CodeObject::claimed_len), object));
         let (filter, assembler) = (self.filter.clone(), self.assembler.clone());
-        let open = move |object: Result<CodeObject, isascope_containers::Error>| match object
-            .map_err(Error::from)
-            .and_then(|object| Module::open(&object, &filter, &assembler, unpack))
-        {
-            Ok(modules) => {
-                let finish = |module: Module| (module.remarks().to_vec(), Ok(finish(module)));
-                modules.into_iter().map(finish).collect()
-            }
-            Err(error) => vec![(Vec::new(), Err(error))],
+        let open = move |object: Result<CodeObject, isascope_containers::Error>| {
+            let modules = match object {
+                Ok(object) => Module::open(&object, &filter, &assembler, unpack),
+                Err(error) => vec![Err(error.into())],
+            };
+            let finish = |module: Result<Module, Error>| {
+                (
+                    module.iter().flat_map(Module::remarks).cloned().collect::<Vec<_>>(),
+                    module.map(&finish),
+                )
+            };
+            Vec::from_iter(modules.into_iter().map(finish))
         };
         let ahead_bytes = match unpack {
             Unpack::Everything => LIST_AHEAD_BYTES,

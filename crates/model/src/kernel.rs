@@ -18,7 +18,7 @@ pub enum Kind {
     Hsaco,
     /// AMD assembly, as source text or saved from `llvm-objdump -d`.
     Assembly,
-    /// LLVM bitcode for an AMD GPU, which is opaque.
+    /// LLVM bitcode for a GPU, which is opaque.
     Bitcode,
     /// SPIR-V for any AMD GPU, which is opaque.
     Spirv,
@@ -106,6 +106,76 @@ pub struct Kernel {
     pub reserved_shared_bytes: u64,
     /// On AMD, the registers that hold a value when it starts.
     pub supplied: Option<Supplied>,
+    /// The size of its parameters, which is kept where [`Self::arguments`] are not.
+    pub parameter_bytes: Option<u64>,
+    /// On NVIDIA, the tensor memory that a block allocates, if any.
+    pub tensor_memory: Option<TensorMemory>,
+    /// Whether its warps hand registers to each other, so that their number is part of its code.
+    pub shares_registers: bool,
+    /// The major and minor version of its PTX.
+    pub ptx_version: Option<(u8, u8)>,
+    /// What its resources leave out.
+    pub gaps: Gaps,
+    recorded: Option<Box<Resources>>,
+}
+
+/// What a kernel's resources leave out, so that they are only the least that it needs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Gaps {
+    /// It must be linked before it can be loaded.
+    pub is_unlinked: bool,
+    /// The registers, stack and shared memory of its callees are counted only when it is linked.
+    pub lacks_callees: bool,
+    /// It calls a function whose spills are not known.
+    pub has_unread_callee: bool,
+    /// Its framework records its launch beside it, and that record is missing or incomplete.
+    pub lacks_launch: bool,
+    /// Whether its launch adds shared memory.
+    pub dynamic_shared: DynamicShared,
+}
+
+/// Whether a kernel uses shared memory whose size is chosen at launch.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum DynamicShared {
+    /// It does not.
+    #[default]
+    Unused,
+    /// Its headers leave that open, and its instructions may settle it.
+    Open,
+    /// It does, or nothing can rule that out.
+    Likely,
+}
+
+/// The tensor memory of a block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TensorMemory {
+    /// The largest allocation whose size is a constant.
+    pub columns: u32,
+    /// Whether that is the only one.
+    pub is_exact: bool,
+    /// Whether the block never gives up its right to allocate, which one block of an SM has at a time.
+    pub keeps_permit: bool,
+}
+
+/// Something besides its instructions that decides what a kernel does or how it is launched.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Setting {
+    /// Such as `cluster`, or AMD's `float_denorm_mode_32`.
+    pub name: &'static str,
+    /// For people.
+    pub value: String,
+}
+
+impl Setting {
+    /// One with any value.
+    pub fn new(name: &'static str, value: impl ToString) -> Self {
+        Self { name, value: value.to_string() }
+    }
+
+    /// A size in three dimensions, such as `2x1x1`, or `none`.
+    pub fn shape(name: &'static str, sizes: Option<[u64; 3]>) -> Self {
+        Self::new(name, sizes.map_or("none".to_owned(), |[x, y, z]| format!("{x}x{y}x{z}")))
+    }
 }
 
 impl Kernel {
@@ -126,7 +196,24 @@ impl Kernel {
             barriers: None,
             reserved_shared_bytes: 0,
             supplied: None,
+            parameter_bytes: None,
+            tensor_memory: None,
+            shares_registers: false,
+            ptx_version: None,
+            gaps: Gaps::default(),
+            recorded: None,
         }
+    }
+
+    /// Its resources as its own headers and marks give them, with nothing added for callees.
+    pub fn recorded(&self) -> &Resources {
+        self.recorded.as_deref().unwrap_or(&self.resources)
+    }
+
+    /// Its resources, to add to. What they were stays in [`Self::recorded`].
+    pub fn correct(&mut self) -> &mut Resources {
+        self.recorded.get_or_insert_with(|| Box::new(self.resources));
+        &mut self.resources
     }
 
     /// Whether no register holds a value when it starts. NVIDIA's kernels load all that they need.
@@ -167,13 +254,16 @@ pub struct Resources {
     pub stack_bytes: Option<u64>,
     /// Machine code, with the padding after its end.
     pub code_bytes: Option<u64>,
-    /// Whether the compiler ran out of registers. A stack alone does not imply that.
+    /// Whether the compiler ran out of registers, for a kernel also in a callee. A stack alone does not imply that.
     pub spills: Option<bool>,
     /// On NVIDIA, the bytes that its spill instructions store, as `ptxas -v` gives them: without
     /// those of the functions that it calls.
     pub spill_store_bytes: Option<u64>,
     /// Likewise, the bytes that they load.
     pub spill_load_bytes: Option<u64>,
+    /// The bytes that all its spills store, wherever they go, and for a kernel those of its callees
+    /// too. On AMD, 4 for each spilled register.
+    pub all_spill_bytes: Option<u64>,
     /// On AMD, scalar registers per wave.
     pub sgprs: Option<u32>,
     /// On AMD, accumulator registers per thread.
@@ -202,6 +292,10 @@ pub struct Launch {
     pub cluster_blocks: Option<u32>,
     /// Shared memory per block that is requested at launch.
     pub dynamic_shared_bytes: Option<u64>,
+    /// Whether all its blocks must be resident at once.
+    pub is_cooperative: Option<bool>,
+    /// Whether it may start before the kernel ahead of it has ended.
+    pub is_dependent: Option<bool>,
     /// The parameters as the source declares them, in order.
     pub parameters: Vec<Parameter>,
 }

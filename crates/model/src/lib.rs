@@ -1,6 +1,7 @@
 //! The vendor-neutral model that front ends fill and that analyses and views read.
 
 mod arch;
+mod calls;
 mod descriptor;
 mod effects;
 mod flow;
@@ -22,6 +23,7 @@ mod symbol;
 mod waits;
 
 pub use arch::{Arch, ParseArchError, SmSuffix};
+pub use calls::add_callees;
 pub use descriptor::{Descriptor, Granules, Supplied};
 pub use effects::{Certainty, Effect, Effects};
 pub use flow::{
@@ -31,7 +33,10 @@ pub use gfx::Gfx;
 pub use glossary::Glossary;
 pub use incidentals::{Incidentals, Reference, Referent, digest};
 pub use instruction::{Controls, Encoding, Instruction};
-pub use kernel::{Argument, Kernel, Kind, Launch, Parameter, Resources};
+pub use kernel::{
+    Argument, DynamicShared, Gaps, Kernel, Kind, Launch, Parameter, Resources, Setting,
+    TensorMemory,
+};
 pub use listing::{Label, Listing, Note, NoteKind};
 pub use marks::{Marks, PlainLoad, SlowPath, Spill, SpillKind};
 pub use operation::{Class, Counter, Operation, Space};

@@ -5,6 +5,8 @@
 pub enum SpillKind {
     /// In a thread's own memory.
     Memory,
+    /// In its block's shared memory.
+    Shared,
     /// In an accumulation register.
     Accumulator,
     /// A scalar, in one lane of a vector register.
@@ -18,6 +20,7 @@ impl SpillKind {
     pub fn name(self) -> &'static str {
         match self {
             Self::Memory => "memory",
+            Self::Shared => "shared",
             Self::Accumulator => "agpr",
             Self::Lane => "lane",
             Self::Register => "register",
@@ -73,8 +76,14 @@ pub struct Marks {
     pub spills: Vec<Spill>,
     /// Whether they were told by their shape, because the compiler did not mark them.
     pub spills_are_inferred: bool,
-    /// The accesses to a thread's own memory that are not spills.
+    /// The accesses to a thread's own memory that are not known to be spills.
     pub local_accesses: Vec<u32>,
+    /// Whether some of those may be spills, because the input has neither marks nor counts.
+    pub may_hide_spills: bool,
+    /// Each instruction that changes how many registers its warp has, with the new number.
+    pub register_budgets: Vec<(u32, u32)>,
+    /// Those of the slow paths that work on doubles.
+    pub double_paths: Vec<u32>,
     /// One instruction of each slow path.
     pub slow_paths: Vec<(u32, SlowPath)>,
     /// Loads that could be part of a wider one.

@@ -203,6 +203,8 @@ pub struct Operation {
     pub counters: Vec<Counter>,
     /// Whether it can finish before earlier operations on those counters, or after later ones.
     pub is_unordered: bool,
+    /// Operations with the same number write their registers in the order in which they were issued.
+    pub write_order: Option<u8>,
     /// How many of its kind its counters can hold. One more does not issue until the oldest is done.
     pub max_under_way: u8,
 }
@@ -220,6 +222,7 @@ impl Operation {
             space: None,
             counters: Vec::new(),
             is_unordered: false,
+            write_order: Some(0),
             max_under_way: 63,
         }
     }

@@ -41,4 +41,9 @@ pub enum Signal {
 pub struct Signals {
     /// Each with the index of its instruction, in the order in which they take effect.
     pub list: Vec<(u32, Signal)>,
+    /// The loads that go straight into shared memory, in order, each with its address there if
+    /// that is a constant.
+    pub shared_fills: Vec<(u32, Option<i64>)>,
+    /// Whether a callee within the code may be hand-written, and so need not start by waiting.
+    pub has_free_callees: bool,
 }

@@ -11,7 +11,10 @@ pub fn marks(code: &Code) -> Marks {
             text.strip_prefix('@').and_then(|rest| rest.split_once(' ')).map_or(text, |it| it.1);
         let (mnemonic, operands) = text.split_once(' ').unwrap_or((text, ""));
         let operation = effect.operation;
-        marks.slow_paths.extend(slow_path(operation, mnemonic, operands).map(|path| (index, path)));
+        if let Some(path) = slow_path(operation, mnemonic, operands) {
+            marks.slow_paths.push((index, path));
+            marks.double_paths.extend(mnemonic.ends_with(".f64").then_some(index));
+        }
         marks.plain_loads.extend(plain_load(index, operation, mnemonic, operands));
         marks.local_accesses.extend((operation.space == Some(Space::Local)).then_some(index));
         if operation.opcode == "call" {
@@ -19,7 +22,8 @@ pub fn marks(code: &Code) -> Marks {
             let callee = after_results.map_or(operands, |it| it.1).split(',').next();
             match callee.filter(|name| !name.starts_with('%')) {
                 Some(name) if name.contains("trig_reduction") => {
-                    marks.slow_paths.push((index, SlowPath::Trigonometry))
+                    marks.slow_paths.push((index, SlowPath::Trigonometry));
+                    marks.double_paths.extend(name.ends_with("slowpathd").then_some(index));
                 }
                 callee => marks.calls.push((index, callee.map(str::to_owned))),
             }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use isascope_model::{Arch, Code, Effects, Kernel, Kind, Listing, SourceMap};
+use isascope_model::{Arch, Code, Effects, Kernel, Kind, Listing, Setting, SourceMap};
 
 use crate::cursor::{Cursor, ascii};
 use crate::error::{Fault, LineCounter};
@@ -41,6 +41,9 @@ pub struct Definition<'module> {
 #[derive(Clone, Debug, Default)]
 pub struct Module {
     arch: Option<Arch>,
+    version: Option<(u8, u8)>,
+    /// The lines of its file that come before its text.
+    lines_before: usize,
     functions: Vec<Function>,
     files: source::Files,
 }
@@ -48,14 +51,27 @@ pub struct Module {
 impl Module {
     /// Reads everything but the bodies of the functions.
     pub fn open(text: &[u8]) -> Result<Self, Error> {
+        Self::open_part(text, 0)
+    }
+
+    /// The same for a text that comes after so many lines of its file.
+    pub fn open_part(text: &[u8], lines_before: usize) -> Result<Self, Error> {
         // A fatbin pads its text with zeros.
         let len = text.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
-        let (mut cursor, mut module) = (Cursor { text: &text[..len], at: 0 }, Self::default());
+        let (mut cursor, mut module) =
+            (Cursor { text: &text[..len], at: 0 }, Self { lines_before, ..Self::default() });
         let mut lines = LineCounter::new(text);
         while cursor.peek().is_some() {
-            module.read_statement(&mut cursor, &mut lines).map_err(|fault| fault.locate(text))?;
+            module
+                .read_statement(&mut cursor, &mut lines)
+                .map_err(|fault| module.locate(fault, text))?;
         }
         Ok(module)
+    }
+
+    fn locate(&self, fault: Fault, text: &[u8]) -> Error {
+        let error = fault.locate(text);
+        Error { line: self.lines_before + error.line, ..error }
     }
 
     fn read_statement(
@@ -69,7 +85,12 @@ impl Module {
             [b'#', ..] | [b'@', b'@', ..] => cursor.skip_line(),
             [b';', ..] => cursor.at += 1,
             [b'.', ..] => match cursor.word() {
-                b".version" | b".address_size" => drop(cursor.dotted_word()),
+                b".version" => {
+                    let numbers = ascii(cursor.dotted_word()).split_once('.');
+                    self.version = numbers
+                        .and_then(|(major, minor)| major.parse().ok().zip(minor.parse().ok()));
+                }
+                b".address_size" => drop(cursor.dotted_word()),
                 b".target" => self.read_target(cursor),
                 b".file" => {
                     self.files.declare(*cursor);
@@ -92,7 +113,8 @@ impl Module {
                         if cursor.at - open > MAX_BODY_BYTES {
                             return Err(start.fault("the function is over the limit of 1 GiB"));
                         }
-                        let (body, line) = (open..cursor.at, lines.line_at(open));
+                        let (body, line) =
+                            (open..cursor.at, self.lines_before + lines.line_at(open));
                         self.functions.push(Function { signature, start: start.at, body, line });
                     }
                 }
@@ -126,11 +148,17 @@ impl Module {
             let mut kernel = Kernel::new(signature.name.clone(), Kind::Ptx, self.arch);
             kernel.is_entry = Some(signature.is_entry);
             kernel.arguments = signature.arguments.clone();
+            (kernel.parameter_bytes, kernel.ptx_version) = (kernel.argument_bytes(), self.version);
             kernel.required_threads = signature.required_threads;
             kernel.max_threads = signature.max_threads;
             kernel
         };
         self.functions.iter().map(kernel).collect()
+    }
+
+    /// What a kernel's directives say of its launch.
+    pub fn settings(&self, index: usize) -> Vec<Setting> {
+        self.functions[index].signature.settings()
     }
 
     /// Where those are in the text.
@@ -151,22 +179,24 @@ impl Module {
 
     /// A function's instructions and labels. An instruction's offset is its index.
     pub fn listing(&self, text: &[u8], index: usize) -> Result<Listing, Error> {
-        listing::build(text, &self.functions[index]).map_err(|fault| fault.locate(text))
+        listing::build(text, &self.functions[index]).map_err(|fault| self.locate(fault, text))
     }
 
     /// What those instructions do.
     pub fn effects(&self, text: &[u8], index: usize) -> Result<Effects, Error> {
-        effects::build(text, &self.functions[index], |_, _| {}).map_err(|fault| fault.locate(text))
+        effects::build(text, &self.functions[index], |_, _| {})
+            .map_err(|fault| self.locate(fault, text))
     }
 
     /// That listing with its effects, and the paths through it.
     pub fn code(&self, text: &[u8], index: usize, listing: Listing) -> Result<Code, Error> {
-        flow::code(text, &self.functions[index], listing).map_err(|fault| fault.locate(text))
+        flow::code(text, &self.functions[index], listing).map_err(|fault| self.locate(fault, text))
     }
 
     /// Which source line each of them came from.
     pub fn source_map(&self, text: &[u8], index: usize) -> Result<SourceMap, Error> {
-        source::build(text, &self.functions[index], &self.files).map_err(|fault| fault.locate(text))
+        source::build(text, &self.functions[index], &self.files)
+            .map_err(|fault| self.locate(fault, text))
     }
 
     /// Calls `visit` with the mnemonic of each instruction, unless it starts at one of the ascending
@@ -186,7 +216,7 @@ impl Module {
                     body.skip_statement();
                     count += 1;
                 } else if let Some(Statement::Instruction(instruction)) =
-                    body.step().map_err(|fault| fault.locate(text))?
+                    body.step().map_err(|fault| self.locate(fault, text))?
                 {
                     visit(instruction.mnemonic);
                     count += 1;

@@ -1,6 +1,6 @@
 //! What stands between `.entry` or `.func` and the body: name, parameters and launch bounds.
 
-use isascope_model::Argument;
+use isascope_model::{Argument, Setting};
 
 use crate::cursor::{Cursor, ascii};
 use crate::error::Fault;
@@ -15,6 +15,8 @@ pub(crate) struct Signature {
     pub(crate) registers: Vec<String>,
     pub(crate) required_threads: Option<u32>,
     pub(crate) max_threads: Option<u32>,
+    /// Its other directives, each with its numbers.
+    directives: Vec<(String, Vec<u64>)>,
 }
 
 /// One parameter as it is declared.
@@ -68,36 +70,71 @@ impl Signature {
                     cursor.word();
                     cursor.skip_source_place()?;
                 }
-                b".reqntid" => self.required_threads = skip_attribute(cursor)?,
-                b".maxntid" => self.max_threads = skip_attribute(cursor)?,
-                _ => drop(skip_attribute(cursor)?),
+                name => {
+                    let numbers = skip_attribute(cursor)?;
+                    let product = numbers
+                        .iter()
+                        .try_fold(1_u32, |all, &it| all.checked_mul(it.try_into().ok()?));
+                    match name {
+                        b".reqntid" => self.required_threads = product,
+                        b".maxntid" => self.max_threads = product,
+                        _ => {}
+                    }
+                    self.directives.push((ascii(name).to_owned(), numbers));
+                }
             }
         }
     }
+
+    /// What it says of its launch, and asks of the compiler.
+    pub(crate) fn settings(&self) -> Vec<Setting> {
+        let find = |name: &str| self.directives.iter().find(|it| it.0 == name).map(|it| &it.1);
+        let shape = |name, directive| {
+            Setting::shape(
+                name,
+                find(directive)
+                    .map(|sizes| [0, 1, 2].map(|at| sizes.get(at).copied().unwrap_or(1))),
+            )
+        };
+        let number = |name, directive| {
+            Setting::new(
+                name,
+                find(directive).and_then(|it| it.first()).map_or("none".to_owned(), u64::to_string),
+            )
+        };
+        vec![
+            shape("required_block", ".reqntid"),
+            shape("cluster", ".reqnctapercluster"),
+            Setting::new("explicit_cluster", find(".explicitcluster").is_some()),
+            Setting::new("blocks_are_clusters", find(".blocksareclusters").is_some()),
+            number("max_cluster_blocks", ".maxclusterrank"),
+            number("max_registers", ".maxnreg"),
+            number("min_blocks", ".minnctapersm"),
+        ]
+    }
 }
 
-/// Steps over `.name`, `.name 1, 2, 3` or `.attribute(…)`, and returns the product of the numbers.
-fn skip_attribute(cursor: &mut Cursor<'_>) -> Result<Option<u32>, Fault> {
+/// Steps over `.name`, `.name 1, 2, 3` or `.attribute(…)`, and returns the numbers.
+fn skip_attribute(cursor: &mut Cursor<'_>) -> Result<Vec<u64>, Fault> {
     if cursor.word() == b".attribute" {
         let mut depth = 0usize;
         loop {
             match cursor.peek() {
                 Some(b'(') => depth += 1,
                 Some(b')') if depth > 1 => depth -= 1,
-                Some(b')') => return cursor.expect(b')').map(|()| None),
+                Some(b')') => return cursor.expect(b')').map(|()| Vec::new()),
                 Some(b'{' | b';' | b'/') | None => return Err(cursor.expected("`)`")),
                 Some(_) => {}
             }
             cursor.at += 1;
         }
     }
-    let mut product = Some(1u64);
+    let mut numbers = Vec::new();
     while cursor.peek().is_some_and(|byte| byte.is_ascii_digit()) {
-        let factor = cursor.number()?;
-        product = product.and_then(|product| product.checked_mul(factor));
+        numbers.push(cursor.number()?);
         cursor.eat(b',');
     }
-    Ok(product.and_then(|product| product.try_into().ok()))
+    Ok(numbers)
 }
 
 /// A list in parentheses, if one comes next.

@@ -1,10 +1,14 @@
 //! Serves one report on loopback. No request names a file, so it has nothing else to give away.
+//!
+//! Other users of the machine can reach the port, so every path starts with a secret token.
 
 use std::io::{self, Read, Write};
 use std::net::{Ipv4Addr, Shutdown, SocketAddr, TcpListener, TcpStream};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
+
+use sha2::{Digest, Sha256};
 
 use crate::{Page, Source};
 
@@ -46,6 +50,7 @@ struct Published {
 pub struct Server {
     listener: TcpListener,
     address: SocketAddr,
+    token: String,
     current: Mutex<Option<Arc<Published>>>,
 }
 
@@ -59,14 +64,17 @@ impl Server {
     /// Listens on a port, or on any free one for 0.
     pub fn bind(port: u16) -> Result<Self, BindError> {
         let server = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).and_then(|listener| {
-            Ok(Self { address: listener.local_addr()?, listener, current: Mutex::default() })
+            let [high, low] = [getrandom::u64(), getrandom::u64()]
+                .map(|it| it.map_err(|it| io::Error::other(it.to_string())));
+            let token = format!("{:016x}{:016x}", high?, low?);
+            Ok(Self { address: listener.local_addr()?, token, listener, current: Mutex::default() })
         });
         server.map_err(|source| BindError { port, source })
     }
 
     /// The address of the page.
     pub fn url(&self) -> String {
-        format!("http://{}/", self.address)
+        format!("http://{}/{}/", self.address, self.token)
     }
 
     /// Sets what is served. With a `version`, the pages that are open reload when another follows.
@@ -95,6 +103,9 @@ impl Server {
 
     /// The type and the content of what is at a path.
     fn content(&self, path: &str) -> Option<(&'static str, Vec<u8>)> {
+        let (token, path) = path.strip_prefix('/')?.split_at_checked(self.token.len())?;
+        // Comparing hashes takes a time that says nothing of how much was right.
+        (Sha256::digest(token) == Sha256::digest(&self.token)).then_some(())?;
         let site = self.current.lock().unwrap_or_else(PoisonError::into_inner).clone()?;
         match path.strip_prefix("/data/") {
             None => (path == "/").then(|| ("text/html", site.html.clone().into_bytes())),
@@ -115,7 +126,7 @@ fn converse(mut stream: TcpStream, server: &Server) -> io::Result<()> {
     let head = format!(
         "HTTP/1.1 {status}\r\nContent-Type: {kind}; charset=utf-8\r\nContent-Length: {}\r\n\
          Allow: GET, HEAD\r\nCache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\n\
-         Cross-Origin-Resource-Policy: same-origin\r\nConnection: close\r\n\r\n",
+         Cross-Origin-Resource-Policy: same-origin\r\nReferrer-Policy: no-referrer\r\nConnection: close\r\n\r\n",
         body.len()
     );
     stream.set_write_timeout(Some(PATIENCE))?;

@@ -19,6 +19,7 @@ mod opcodes;
 mod saved;
 mod saves;
 mod signals;
+mod usage;
 mod vendor;
 
 pub use cubin::{Cubin, Function};
@@ -28,3 +29,4 @@ pub use glossary::explain_opcode;
 pub use marks::marks;
 pub use module::{Image, Module};
 pub use signals::signals;
+pub use usage::passes_static_shared;

@@ -1,11 +1,15 @@
 //! The idioms of `ptxas` that findings are made of.
 
 use isascope_model::{
-    Class, Code, Destination, Effect, Marks, NoteKind, PlainLoad, Resources, SlowPath, Space,
-    Spill, SpillKind,
+    Class, Code, Destination, Effect, Kernel, Marks, NoteKind, PlainLoad, SlowPath, Space, Spill,
+    SpillKind,
 };
 
 use crate::lexer::{parse_hex, split_mnemonic};
+use crate::usage;
+
+/// Keeps the slots in shared memory apart from those of the frame.
+const SHARED_SLOTS: i64 = 1 << 19;
 
 /// The routines that `ptxas` links in, by a part of their name.
 const ROUTINES: [(&str, SlowPath); 8] = [
@@ -19,15 +23,33 @@ const ROUTINES: [(&str, SlowPath); 8] = [
     ("_atom", SlowPath::AtomicLoop),
 ];
 
+const DOUBLE_ROUTINES: [&str; 4] = ["f64", "dblrcp", "dsqrt", "slowpathd"];
+
 fn is_routine(name: &str) -> bool {
     name.starts_with("__cuda_") || name.starts_with("__internal_")
 }
 
 /// The idioms of annotated code.
-pub fn marks(code: &Code, resources: &Resources) -> Marks {
+pub fn marks(code: &Code, kernel: &Kernel) -> Marks {
     let (listing, mut marks) = (&code.listing, Marks::default());
     // Toolkits before 12.6 mark nothing. A frame that is never indexed can only be for spills.
-    marks.spills_are_inferred = resources.spills.is_none() && has_only_fixed_frame(code);
+    let has_marks = kernel.recorded().spills.is_some()
+        || listing.notes().iter().any(|it| it.kind == NoteKind::Spill);
+    marks.spills_are_inferred = !has_marks && has_only_fixed_frame(code);
+    marks.may_hide_spills = !has_marks;
+    let inner = listing
+        .labels()
+        .iter()
+        .filter(|it| it.is_function)
+        .filter_map(|it| listing.index_of(it.offset));
+    let starts = (kernel.is_entry == Some(false))
+        .then_some(0)
+        .into_iter()
+        .chain(inner.map(|it| it as usize));
+    let saves = match kernel.resources.spills {
+        Some(true) => usage::saves(listing, &code.effects, &Vec::from_iter(starts)),
+        _ => Vec::new(),
+    };
     let (mut functions, mut is_in_routine) =
         (listing.labels().iter().filter(|label| label.is_function).peekable(), false);
     for ((instruction, effect), index) in listing.code().iter().zip(code.effects.iter()).zip(0..) {
@@ -37,7 +59,9 @@ pub fn marks(code: &Code, resources: &Resources) -> Marks {
         let (mnemonic, operands) = split_mnemonic(listing.text(instruction));
         let is_marked = || listing.note_at(instruction.offset, NoteKind::Spill).is_some();
         if effect.operation.space == Some(Space::Local)
-            && (marks.spills_are_inferred || is_marked())
+            && (marks.spills_are_inferred
+                || is_marked()
+                || saves.binary_search(&(index as usize)).is_ok())
         {
             marks.spills.push(Spill {
                 index,
@@ -46,6 +70,18 @@ pub fn marks(code: &Code, resources: &Resources) -> Marks {
                 bytes: effect.operation.bytes().unwrap_or(4),
                 slot: frame_slot(operands),
             });
+        } else if effect.operation.space == Some(Space::Shared) && is_marked() {
+            marks.spills.push(Spill {
+                index,
+                kind: SpillKind::Shared,
+                is_reload: effect.operation.class == Class::Load,
+                bytes: effect.operation.bytes().unwrap_or(4),
+                slot: address(operands).map(|(_, offset)| SHARED_SLOTS + offset),
+            });
+        } else if effect.operation.opcode == "USETMAXREG" {
+            marks
+                .register_budgets
+                .extend(operands.rsplit(' ').next().and_then(parse_hex).map(|it| (index, it)));
         } else if mnemonic.ends_with(".SPILL") || mnemonic.ends_with(".FILL") {
             let is_reload = mnemonic.ends_with(".FILL");
             marks.spills.push(Spill {
@@ -80,6 +116,8 @@ pub fn marks(code: &Code, resources: &Resources) -> Marks {
             Some(name) => {
                 let known = ROUTINES.iter().find(|(part, _)| name.contains(part));
                 marks.slow_paths.extend(known.map(|(_, path)| (index, *path)));
+                let is_double = DOUBLE_ROUTINES.iter().any(|part| name.contains(part));
+                marks.double_paths.extend((known.is_some() && is_double).then_some(index));
             }
             None => marks.calls.push((index, callee.map(str::to_owned))),
         }

@@ -3,12 +3,15 @@
 use std::sync::Arc;
 
 use isascope_model::{
-    Arch, Effects, Flow, Incidentals, Kernel, Kind, Listing, Parameter, SourceMap,
+    Arch, Effects, Flow, Incidentals, Kernel, Kind, Listing, Parameter, Setting, SourceMap,
+    add_callees,
 };
 
-use crate::cubin::Facts;
+use crate::cubin::{Facts, spills};
 use crate::decode::CubinDecoder;
-use crate::{Cubin, Decoder, Disassembly, Error, annotate, effects, flow, incidentals, saved};
+use crate::{
+    Cubin, Decoder, Disassembly, Error, annotate, effects, flow, incidentals, saved, usage,
+};
 
 /// The bytes of a cubin or a saved listing, wherever they are kept.
 pub type Image = Arc<dyn AsRef<[u8]> + Send + Sync>;
@@ -81,7 +84,8 @@ impl Module {
         }
     }
 
-    /// The kernels and device functions. Other methods take an index into this list.
+    /// The kernels and device functions, before any [`Self::retain`]. Other methods take an index
+    /// into this list.
     pub fn kernels(&self) -> Vec<Kernel> {
         let kernel = |name: &str, is_entry, resources| {
             let mut kernel = Kernel::new(name.to_owned(), Kind::Sass, self.arch());
@@ -89,13 +93,82 @@ impl Module {
             kernel
         };
         match &self.code {
-            Code::Cubin(decoder) => {
-                Vec::from_iter(decoder.cubin.functions.iter().map(|f| f.kernel(decoder.cubin.arch)))
+            Code::Cubin(CubinDecoder { cubin, .. }) => {
+                let mut kernels =
+                    Vec::from_iter((0..cubin.functions.len()).map(|at| self.kernel(cubin, at)));
+                add_callees(
+                    &mut kernels,
+                    &Vec::from_iter(cubin.functions.iter().map(|it| it.callees.clone())),
+                );
+                kernels
             }
             Code::Saved(module) => Vec::from_iter(
                 module.functions.iter().map(|f| kernel(&f.name, f.is_entry, f.resources)),
             ),
         }
+    }
+
+    /// One function of a cubin, with what only its instructions tell. Few need to be decoded for that.
+    fn kernel(&self, cubin: &Cubin, index: usize) -> Kernel {
+        let function = &cubin.functions[index];
+        let mut kernel = function.kernel(cubin.arch);
+        kernel.gaps.is_unlinked = !cubin.is_linked;
+        kernel.gaps.lacks_callees = !cubin.is_linked && !function.callees.is_empty();
+        // The linker works out the stack, so until then only the frame is recorded.
+        if kernel.resources.stack_bytes.is_some_and(|it| it < function.frame_bytes.into())
+            && function.is_entry
+        {
+            kernel.correct().stack_bytes = Some(function.frame_bytes.into());
+        }
+        let has_saves =
+            function.inner_frame_bytes > 0 || (function.frame_bytes > 0 && !function.is_entry);
+        let is_needed =
+            function.uses_tensor_memory || (has_saves && kernel.resources.spills.is_some());
+        let Some(Ok(Disassembly { listing, .. })) =
+            is_needed.then(|| self.disassemble(index, Decoder::Own))
+        else {
+            return kernel;
+        };
+        kernel.tensor_memory = function.uses_tensor_memory.then(|| usage::tensor_memory(&listing));
+        let inner =
+            function.inner_functions.iter().filter_map(|(offset, _)| listing.index_of(*offset));
+        let mut starts =
+            Vec::from_iter(inner.map(|at| at as usize).chain((!function.is_entry).then_some(0)));
+        starts.sort_unstable();
+        let marked = self.facts(index).map(|facts| facts.spills).unwrap_or_default();
+        let marked = std::collections::BTreeSet::from_iter(marked);
+        let saves = usage::saves(&listing, &self.effects(&listing), &starts).into_iter();
+        let saves = Vec::from_iter(
+            saves.map(|at| listing.code()[at].offset).filter(|it| !marked.contains(it)),
+        );
+        let code = &self.bytes()[function.code.clone()];
+        let own_len =
+            function.inner_functions.iter().map(|it| it.0 as usize).min().unwrap_or(code.len());
+        let bytes = |code| spills::bytes(code, &saves, cubin.arch).unwrap_or_default();
+        if has_saves && !saves.is_empty() && kernel.resources.spills.is_some() {
+            let (own, all, resources) = (bytes(&code[..own_len]), bytes(code), kernel.correct());
+            resources.spills = Some(true);
+            resources.spill_store_bytes = resources.spill_store_bytes.map(|it| it + own.stored);
+            resources.spill_load_bytes = resources.spill_load_bytes.map(|it| it + own.loaded);
+            resources.all_spill_bytes = resources.all_spill_bytes.map(|it| it + all.stored);
+        }
+        kernel
+    }
+
+    /// Why each kernel cannot be read, for those of a saved listing that was cut or garbled.
+    pub fn faults(&self) -> Vec<Option<Error>> {
+        match &self.code {
+            Code::Cubin(_) => Vec::new(),
+            Code::Saved(module) => {
+                module.functions.iter().map(|it| it.fault(self.bytes())).collect()
+            }
+        }
+    }
+
+    /// What a cubin says of a kernel's launch.
+    pub fn settings(&self, index: usize) -> Result<Vec<Setting>, Error> {
+        self.cubin()
+            .map_or(Ok(Vec::new()), |cubin| Cubin::settings(self.bytes(), &cubin.functions[index]))
     }
 
     /// Keeps the kernels whose flag is set, so that the vendor's tool is asked for no others.

@@ -55,7 +55,7 @@ pub fn signals(listing: &Listing, effects: &Effects) -> Signals {
         }
         _ => true,
     });
-    Signals { list }
+    Signals { list, ..Signals::default() }
 }
 
 /// For each instruction, the scoreboard whose end shows that its result is there.

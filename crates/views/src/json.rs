@@ -17,10 +17,14 @@ pub fn start(list: &str) -> (String, usize) {
     (format!("{{\"schema\":1,\"{list}\":["), ",".len())
 }
 
-/// The text after the items, with the parts of the input that could not be read.
-pub fn end(errors: &[(Option<Origin>, String)]) -> String {
+/// The text after the items, with the parts of the input that could not be read, and the
+/// source text that was left out.
+pub fn end(errors: &[(Option<Origin>, String)], source_note: Option<&str>) -> String {
+    let note = source_note
+        .map(|note| format!(",\"source_left_out\":{}", Value::from(note)))
+        .unwrap_or_default();
     let describe = |(origin, message): &(Option<Origin>, String)| json!({"origin": origin.as_ref().map(Origin::to_string), "message": message});
-    format!("\n],\"errors\":{}}}\n", Value::from_iter(errors.iter().map(describe)))
+    format!("\n],\"errors\":{}{note}}}\n", Value::from_iter(errors.iter().map(describe)))
 }
 
 pub(crate) fn write_item(out: &mut Vec<u8>, item: &impl Serialize) {

@@ -14,7 +14,7 @@ pub mod inventory;
 pub mod json;
 pub mod listing;
 pub mod liveness;
-mod markdown;
+pub mod markdown;
 mod name;
 mod number;
 pub mod objdump;

@@ -7,7 +7,7 @@ use crate::printable;
 const MAX_NAME_WIDTH: usize = 100;
 
 /// A code span, in which nothing is a link, a tag or a mention.
-pub(crate) fn code(text: &str) -> String {
+pub fn code(text: &str) -> String {
     let text = printable(text);
     let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let (fence, space) = ("`".repeat(longest_run + 1), if longest_run > 0 { " " } else { "" });
@@ -33,5 +33,13 @@ pub(crate) fn write_table(
         // A backslash of the text would otherwise undo the one before a bar.
         let cells = row.iter().map(|cell| cell.replace("\\|", "\\ |").replace('|', "\\|"));
         out.extend(format!("| {} |\n", Vec::from_iter(cells).join(" | ")).bytes());
+    }
+}
+
+/// Writes a paragraph for each part of the input that could not be read.
+pub fn write_errors(out: &mut Vec<u8>, errors: &[(Option<isascope_model::Origin>, String)]) {
+    for (origin, message) in errors {
+        let origin = origin.as_ref().map(|origin| format!("{origin}: ")).unwrap_or_default();
+        out.extend(format!("\nError: {}\n", code(&(origin + message))).bytes());
     }
 }

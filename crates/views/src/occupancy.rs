@@ -1,7 +1,7 @@
 //! An occupancy in words and as JSON.
 
 use isascope_analysis::occupancy::{CannotLaunch, Limiter, Occupancy, Reduction};
-use isascope_model::Kernel;
+use isascope_model::{DynamicShared, Kernel};
 use serde::Serialize;
 
 use crate::inventory::is_amd;
@@ -18,6 +18,12 @@ pub fn sentence(kernel: &Kernel, occupancy: &Occupancy) -> String {
     let unit = if is_amd { "waves per SIMD" } else { "warps per SM" };
     let assumed = if occupancy.threads_from.is_assumed() { " (assumed)" } else { "" };
     let mut text = format!("{waves} of {max_waves} {unit} at {threads} threads{assumed}");
+    if lacks_dynamic_shared(kernel, occupancy) {
+        text += " and no dynamic shared memory (assumed)";
+    }
+    if kernel.gaps.lacks_callees {
+        text += ", before its callees are linked";
+    }
     if waves < max_waves {
         let names = Vec::from_iter(occupancy.limiters.iter().map(|&each| noun(each, is_amd)));
         text += &format!(", limited by {}", names.join(" and "));
@@ -32,6 +38,12 @@ pub fn sentence(kernel: &Kernel, occupancy: &Occupancy) -> String {
     text
 }
 
+/// Whether the kernel takes shared memory at launch, and nothing says how much.
+pub(crate) fn lacks_dynamic_shared(kernel: &Kernel, occupancy: &Occupancy) -> bool {
+    kernel.gaps.dynamic_shared == DynamicShared::Likely
+        && occupancy.dynamic_shared_from.is_assumed()
+}
+
 fn noun(limiter: Limiter, is_amd: bool) -> &'static str {
     match limiter {
         Limiter::Registers if is_amd => "VGPRs",
@@ -40,6 +52,7 @@ fn noun(limiter: Limiter, is_amd: bool) -> &'static str {
         Limiter::SharedMemory if is_amd => "LDS",
         Limiter::SharedMemory => "shared memory",
         Limiter::Barriers => "barriers",
+        Limiter::TensorMemory => "tensor memory",
         Limiter::BlockSlots => "the number of blocks",
         Limiter::BlockSize => "the block size",
         Limiter::Maximum => "the hardware",
@@ -51,11 +64,12 @@ fn cut(reduction: Reduction, is_amd: bool) -> String {
     let plural = if reduction.fewer() == 1 { "" } else { "s" };
     match (reduction.limiter, noun(reduction.limiter, is_amd)) {
         (Limiter::SharedMemory, noun) => format!("{fewer} fewer byte{plural} of {noun} ({to})"),
+        (Limiter::TensorMemory, noun) => format!("{fewer} fewer columns of {noun} ({to})"),
         (_, noun) => format!("{fewer} fewer {}{plural} ({to})", noun.trim_end_matches('s')),
     }
 }
 
-fn refusal(reason: CannotLaunch, is_amd: bool) -> String {
+pub(crate) fn refusal(reason: CannotLaunch, is_amd: bool) -> String {
     match reason {
         CannotLaunch::SharedMemory { bytes, limit } => {
             let (bytes, limit) = (grouped(bytes), grouped(limit));

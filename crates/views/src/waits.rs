@@ -71,17 +71,33 @@ pub(crate) fn describe_wait(code: &Code, wait: &Wait) -> String {
     format!("{} for {names}", condition(wait.counter, wait.allowed))
 }
 
-/// Such as `reads v4 before global_load_dword at 0x0004 is done: needs vmcnt(2)`.
+/// Such as `reads v4 before global_load_dword at 0x0004 is done: needs vmcnt(2) (3 back)`.
 pub(crate) fn describe_hazard(code: &Code, hazard: &Hazard) -> String {
     format!(
-        "{}{} {} before {} at {} is done: needs {}",
+        "{}{} {} before {} at {} is done: needs {} ({} back)",
         if hazard.is_certain { "" } else { "on some path " },
         if hazard.is_read { "reads" } else { "overwrites" },
-        register_name(code, hazard.register),
+        late_value(code, hazard),
         mnemonic(code, hazard.producer),
         position(code, hazard.producer),
         condition(hazard.counter, hazard.allowed),
+        hazard.distance,
     )
+}
+
+fn late_value(code: &Code, hazard: &Hazard) -> String {
+    hazard.register.map_or("LDS".to_owned(), |register| register_name(code, register))
+}
+
+/// Why there may be more missing waits than were found.
+pub fn open_questions(is_cut: bool, undecided_reads: usize) -> Vec<String> {
+    let cut = is_cut
+        .then(|| "some operations were not followed: too many, or into a subroutine".to_owned());
+    let reads = (undecided_reads > 0).then(|| {
+        let reads = counted(undecided_reads, "read");
+        format!("{reads} of LDS may or may not need a load into it that is still under way")
+    });
+    cut.into_iter().chain(reads).collect()
 }
 
 /// Each wait with each of its operations, or with none. The flag marks a wait's first row.
@@ -96,15 +112,12 @@ pub fn write_text(out: &mut Vec<u8>, layout: Layout, subject: &Subject<'_>, repo
     let (Report { places, flow, waits, doubts, .. }, paint) = (report, layout.paint);
     let code = places.code;
     heading::write_with_doubts(out, paint, subject, doubts);
-    if waits.is_cut {
-        paint.line(
-            out,
-            Tone::Label,
-            "  uncertain: too many operations are under way to follow them all",
-        );
+    for question in open_questions(waits.is_cut, waits.undecided_reads) {
+        paint.line(out, Tone::Label, &format!("  uncertain: {question}"));
     }
     let uncovered = match waits.hazards.len() {
-        0 => "every use is covered".to_owned(),
+        0 if waits.is_complete() => "every use is covered".to_owned(),
+        0 => "no use is known to lack one".to_owned(),
         count => format!("{} that no wait covers", counted(count, "use")),
     };
     paint.line(out, Tone::Plain, &format!("  {}; {uncovered}", counted(waits.waits.len(), "wait")));
@@ -175,10 +188,9 @@ pub fn write_csv(out: &mut Vec<u8>, id: &str, report: Report<'_>) {
             part.into(),
         ]
     };
-    let missing = waits
-        .hazards
-        .iter()
-        .map(|it| row(it.index, it.counter, it.allowed, Some(it.producer), None, "missing"));
+    let missing = waits.hazards.iter().map(|it| {
+        row(it.index, it.counter, it.allowed, Some(it.producer), Some(it.distance), "missing")
+    });
     let present = rows(report.shown()).map(|(wait, awaited, _)| {
         let (other, distance) = awaited.map(|it| (it.index, it.distance)).unzip();
         row(
@@ -199,6 +211,7 @@ struct KernelItem<'a> {
     identity: Identity<'a>,
     uncertain: Option<DoubtsItem>,
     cut: bool,
+    undecided_reads: usize,
     missing_waits: Vec<HazardItem<'a>>,
     waits: Vec<WaitItem<'a>>,
 }
@@ -230,6 +243,7 @@ struct HazardItem<'a> {
     reads: bool,
     certain: bool,
     producer: PlaceItem<'a>,
+    distance: u32,
     counter: &'static str,
     allowed: u8,
 }
@@ -251,10 +265,11 @@ pub fn write_json(out: &mut Vec<u8>, subject: &Subject<'_>, report: Report<'_>) 
     };
     let hazard = |hazard: &Hazard| HazardItem {
         place: places.item(hazard.index),
-        register: register_name(places.code, hazard.register),
+        register: late_value(places.code, hazard),
         reads: hazard.is_read,
         certain: hazard.is_certain,
         producer: places.item(hazard.producer),
+        distance: hazard.distance,
         counter: hazard.counter.name(),
         allowed: hazard.allowed,
     };
@@ -262,6 +277,7 @@ pub fn write_json(out: &mut Vec<u8>, subject: &Subject<'_>, report: Report<'_>) 
         identity: Identity::new(subject),
         uncertain: DoubtsItem::new(doubts),
         cut: waits.is_cut,
+        undecided_reads: waits.undecided_reads,
         missing_waits: waits.hazards.iter().map(hazard).collect(),
         waits: report.shown().iter().map(wait).collect(),
     };

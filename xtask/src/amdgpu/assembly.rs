@@ -95,6 +95,7 @@ impl Options {
             Ok((name.to_owned(), value.parse()?))
         });
         let settings = Settings {
+            on_include: None,
             path: Some(path),
             include_folders: &self.include_folders,
             symbols: &symbols.collect::<Result<Vec<_>>>()?,

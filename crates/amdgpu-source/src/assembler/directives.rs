@@ -79,7 +79,7 @@ impl Assembler<'_> {
             ".amd_kernel_code_t" => self.kernel_code()?,
             ".amdgpu_metadata" => self.read_metadata(".end_amdgpu_metadata")?,
             ".amd_amdgpu_hsa_metadata" => self.read_metadata(".end_amd_amdgpu_hsa_metadata")?,
-            ".amdgpu_pal_metadata" => drop(self.stream.block(&[], &[".end_amdgpu_pal_metadata"])?),
+            ".amdgpu_pal_metadata" => self.read_metadata(".end_amdgpu_pal_metadata")?,
 
             _ if name.starts_with(".cfi_") || IGNORED.contains(&name) => {}
             _ if self.data(name, cursor)? => {}

@@ -128,6 +128,7 @@ impl Assembler<'_> {
             bytes,
             items,
             is_kernel: declaration.is_kernel,
+            has_size: declaration.size.is_some(),
             wave_size: self.waves.of(name.unwrap_or_default(), self.symbols.target()),
             resources: declaration.resources,
         });

@@ -11,14 +11,32 @@ const KERNEL_CODE_BYTES: u64 = 256;
 /// The fields that are read. Others may use functions that are newer than `llvm-mc` 22, as Triton's do.
 const READ: &[&str] = &[
     ".amdhsa_accum_offset",
+    ".amdhsa_dx10_clamp",
+    ".amdhsa_exception_fp_denorm_src",
+    ".amdhsa_exception_fp_ieee_div_zero",
+    ".amdhsa_exception_fp_ieee_inexact",
+    ".amdhsa_exception_fp_ieee_invalid_op",
+    ".amdhsa_exception_fp_ieee_overflow",
+    ".amdhsa_exception_fp_ieee_underflow",
+    ".amdhsa_exception_int_div_zero",
+    ".amdhsa_float_denorm_mode_16_64",
+    ".amdhsa_float_denorm_mode_32",
+    ".amdhsa_float_round_mode_16_64",
+    ".amdhsa_float_round_mode_32",
+    ".amdhsa_forward_progress",
+    ".amdhsa_fp16_overflow",
     ".amdhsa_group_segment_fixed_size",
+    ".amdhsa_ieee_mode",
     ".amdhsa_kernarg_size",
+    ".amdhsa_memory_ordered",
     ".amdhsa_next_free_sgpr",
     ".amdhsa_next_free_vgpr",
     ".amdhsa_private_segment_fixed_size",
     ".amdhsa_reserve_flat_scratch",
     ".amdhsa_reserve_vcc",
     ".amdhsa_reserve_xnack_mask",
+    ".amdhsa_round_robin_scheduling",
+    ".amdhsa_tg_split",
     ".amdhsa_uses_dynamic_stack",
     ".amdhsa_wavefront_size32",
     ".amdhsa_workgroup_processor_mode",
@@ -128,8 +146,8 @@ impl Assembler<'_> {
         let get =
             |name: &str| values.iter().rfind(|(key, _)| *key == name).map(|(_, value)| *value);
         resources.inputs = inputs::read(get);
-        resources.allocation =
-            self.symbols.target().and_then(|target| allocation::read(get, target));
+        let allocation = self.symbols.target().and_then(|target| allocation::read(get, target));
+        resources.allocation = allocation.or(resources.allocation);
         let vgprs = get(".amdhsa_next_free_vgpr");
         let agprs =
             vgprs.zip(get(".amdhsa_accum_offset")).map(|(all, first)| all.saturating_sub(first));
@@ -162,6 +180,7 @@ impl Assembler<'_> {
         let old_wave_size =
             get("wavefront_size").filter(|power| matches!(power, 5 | 6)).map(|power| 1 << power);
         resources.wavefront_size = resources.wavefront_size.or(wave_size).or(old_wave_size);
+        resources.directives = values;
         Ok(())
     }
 }

@@ -1,7 +1,7 @@
 //! What a source text declares, as the model's kernels.
 
 use isascope_amdgpu_source as source;
-use isascope_model::{Argument, Descriptor, Gfx, Kernel, Kind};
+use isascope_model::{Argument, Descriptor, DynamicShared, Gfx, Kernel, Kind, Setting};
 
 /// A kernel with the same facts as that of the assembled code object.
 pub(super) fn describe(function: &source::Function, section: &source::Section) -> Kernel {
@@ -18,6 +18,7 @@ pub(super) fn describe(function: &source::Function, section: &source::Section) -
     resources.sgpr_spills = count(declared.sgpr_spill_count);
     resources.spills =
         declared.vgpr_spill_count.max(declared.sgpr_spill_count).map(|most| most > 0);
+    resources.all_spill_bytes = crate::spills::bytes(resources);
     // A descriptor has zero for what it leaves out.
     let default = function.is_kernel.then_some(0);
     resources.shared_bytes = declared.group_segment_fixed_size.or(default);
@@ -37,7 +38,27 @@ pub(super) fn describe(function: &source::Function, section: &source::Section) -
         function.wave_size.filter(|size| matches!(size, 32 | 64)).map(|size| size as u8);
     kernel.arguments =
         has_metadata(declared).then(|| declared.arguments.iter().filter_map(visible).collect());
+    kernel.parameter_bytes = kernel.argument_bytes();
+    let is_dynamic = |it: &source::Argument| {
+        matches!(
+            it.value_kind.as_deref(),
+            Some("hidden_dynamic_lds_size" | "dynamic_shared_pointer")
+        )
+    };
+    kernel.gaps.dynamic_shared = match declared.arguments.iter().any(is_dynamic) {
+        true => DynamicShared::Likely,
+        false if declared.is_shader => DynamicShared::Unused,
+        false => DynamicShared::Open,
+    };
     kernel
+}
+
+/// What a kernel's descriptor and metadata say of its modes and its launch.
+pub(super) fn settings(declared: &source::Resources, gfx: Gfx) -> Vec<Setting> {
+    let modes = declared.inputs.map(|_| crate::settings::of_directives(gfx, &declared.directives));
+    let shapes = has_metadata(declared)
+        .then(|| crate::settings::of_shapes(declared.reqd_workgroup_size, declared.cluster_dims));
+    modes.into_iter().flatten().chain(shapes.into_iter().flatten()).collect()
 }
 
 /// Only the metadata has arguments, and it must give the most threads.
@@ -46,7 +67,7 @@ fn has_metadata(declared: &source::Resources) -> bool {
 }
 
 /// The descriptor that an assembler would write.
-pub(super) fn descriptor(
+pub(crate) fn descriptor(
     declared: &source::Resources,
     gfx: Gfx,
     wave_size: u8,
@@ -64,7 +85,7 @@ pub(super) fn descriptor(
         }
     };
     descriptor.is_wgp_mode &= is_wgp_mode != Some(false);
-    descriptor.has_metadata = has_metadata(declared);
+    descriptor.has_metadata = has_metadata(declared) || declared.is_shader;
     Some(descriptor)
 }
 

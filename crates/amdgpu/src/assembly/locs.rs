@@ -64,7 +64,7 @@ impl Files {
     }
 
     fn add(&self, loc: &Loc, calls: &[&str], map: &mut SourceMap) -> Result<FrameId, Error> {
-        let fail = |problem| Error::Loc { line: loc.written_at, problem };
+        let fail = |problem| Error::Text { line: loc.written_at, problem };
         let path = self.by_number.get(&loc.file);
         let path = path.ok_or_else(|| fail(format!("no `.file` names file {}", loc.file)))?;
         if calls.len() >= SourceMap::MAX_DEPTH {

@@ -3,6 +3,7 @@
 //! Source is assembled when it is opened, and its bytes are then decoded as those of a code object
 //! are. So a text and its object give the same offsets, text, reads and writes.
 
+mod includes;
 mod kernels;
 mod locs;
 mod saved;
@@ -15,10 +16,11 @@ use std::sync::Arc;
 use isascope_amdgpu_decode::Table;
 use isascope_amdgpu_source::objdump;
 use isascope_model::{
-    Code, Effects, Gfx, Incidentals, Kernel, Listing, Marks, Referent, Resources, SourceMap,
+    Code, Effects, Gfx, Incidentals, Kernel, Listing, Marks, Referent, Setting, SourceMap,
 };
 
-use crate::{Error, Label, decode, effects, incidentals, marks};
+pub(crate) use self::kernels::descriptor;
+use crate::{Error, Label, decode, effects, ending, incidentals, marks};
 
 /// What is known of a text besides its content.
 #[derive(Clone, Copy, Debug, Default)]
@@ -33,6 +35,8 @@ pub struct Settings<'a> {
     pub symbols: &'a [(String, i64)],
     /// Its target, if it names none.
     pub gfx: Option<Gfx>,
+    /// Is told of each file that it includes.
+    pub on_include: Option<fn(&Path)>,
 }
 
 /// Something to tell about a text that could be read.
@@ -66,7 +70,11 @@ pub struct Function {
     pub address: u64,
     /// Its bytes up to the next function, or to the section's end.
     pub padded_bytes: usize,
+    /// What its descriptor and metadata say of its modes and its launch.
+    pub settings: Vec<Setting>,
     wave_size: Option<u8>,
+    /// Whether it comes last, has a name, and nothing says that it is whole.
+    may_be_cut: bool,
     body: Body,
 }
 
@@ -87,6 +95,21 @@ impl Assembly {
                 .collect();
         }
         Ok(vec![source::open(text, settings)?])
+    }
+
+    /// Why each function cannot be read, for one that the text stops in the middle of.
+    pub fn faults(&self) -> Vec<Option<Error>> {
+        let fault = |function: &Function| {
+            let (listing, _) = function.may_be_cut.then(|| self.disassemble(function).ok())??;
+            let lacks_target =
+                matches!(&function.body, Body::Saved(saved) if saved::leaves_text(saved));
+            let line =
+                listing.instructions().last().and_then(|last| listing.line(last)).unwrap_or(1);
+            let problem =
+                format!("the text of {} is cut short here, before its end", function.name);
+            (lacks_target || ending::runs_on(&listing)).then_some(Error::Text { line, problem })
+        };
+        self.functions.iter().map(fault).collect()
     }
 
     /// Keeps the functions whose flag is set.
@@ -134,9 +157,14 @@ impl Function {
         }
     }
 
+    /// Whether it is from a listing of a code object, and not from source.
+    pub fn is_saved(&self) -> bool {
+        matches!(self.body, Body::Saved(_))
+    }
+
     /// The idioms of its annotated code.
-    pub fn marks(&self, code: &Code, resources: &Resources) -> Marks {
-        marks::build(code, resources, &|offset| self.name_at(offset))
+    pub fn marks(&self, code: &Code, kernel: &Kernel) -> Marks {
+        marks::build(code, kernel, &|offset| self.name_at(offset))
     }
 
     /// What is incidental in that code.

@@ -15,6 +15,10 @@ pub(super) fn open(
     listing: objdump::Listing,
     settings: &Settings,
 ) -> Result<(Assembly, Vec<Kernel>), Error> {
+    if let Some(line) = listing.garbled_line {
+        let problem = "other text stands before this instruction; save the listing without it";
+        return Err(Error::Text { line, problem: problem.to_owned() });
+    }
     let mut saved = join_labels(listing.functions);
     let mut gfx = settings.gfx;
     if saved.iter().flat_map(|function| &function.instructions).all(|each| each.bytes.is_empty()) {
@@ -35,8 +39,18 @@ pub(super) fn open(
         kernel.resources.code_bytes = is_sized.then_some(padded_bytes as u64);
         kernel.wave_size = settings.gfx.and_then(Gfx::fixed_wave_size);
         let body = Body::Saved(Arc::new(function));
-        functions.push(Function { name, address, padded_bytes, wave_size: Some(wave_size), body });
+        let (wave_size, settings) = (Some(wave_size), Vec::new());
+        functions.push(Function {
+            name,
+            address,
+            padded_bytes,
+            settings,
+            wave_size,
+            may_be_cut: false,
+            body,
+        });
     }
+    functions.last_mut().into_iter().for_each(|last| last.may_be_cut = !last.name.is_empty());
     Ok((Assembly { gfx: settings.gfx, functions, remarks, read_for }, kernels))
 }
 
@@ -157,6 +171,25 @@ fn place(function: &mut objdump::Function) -> (u64, usize) {
 
 fn offset_of(instruction: &objdump::Instruction) -> u32 {
     instruction.address.unwrap_or(0) as u32
+}
+
+/// Whether a branch leads past the last instruction, or to a label that is not there.
+pub(super) fn leaves_text(function: &objdump::Function) -> bool {
+    let last = function.instructions.last().map_or(0, offset_of);
+    let labels = FxHashSet::from_iter(named_places(function).map(|(name, _)| name));
+    let conditional = function.instructions.iter().filter(|it| it.text.starts_with("s_cbranch"));
+    conditional.filter_map(|it| Some((it, destination(&it.text)?))).any(|(branch, operand)| {
+        match operand.parse::<u16>() {
+            Ok(words) => {
+                i64::from(offset_of(branch)) + 4 + 4 * i64::from(words as i16) > last.into()
+            }
+            Err(_) => {
+                !labels.contains(operand)
+                    && function.name.as_deref() != Some(operand)
+                    && !operand.contains(['[', ']'])
+            }
+        }
+    })
 }
 
 fn named_places(function: &objdump::Function) -> impl Iterator<Item = (&str, u32)> {

@@ -77,6 +77,16 @@ pub(super) fn open(text: &[u8], settings: &Settings) -> Result<(Assembly, Vec<Ke
             name: kernel.name.clone(),
             address: start.into(),
             padded_bytes: (end - start) as usize,
+            settings: kernels::settings(&function.resources, gfx),
+            may_be_cut: function.name.is_some()
+                && !function.has_size
+                && output
+                    .functions
+                    .get(index + 1)
+                    .is_none_or(|next| next.section != function.section)
+                && section.items[function.items.clone()]
+                    .last()
+                    .is_none_or(|last| last.kind != ItemKind::Data),
             wave_size: kernel.wave_size.or(needs_wave64.then_some(64)),
             body: super::Body::Source(Body {
                 section: Arc::clone(section),

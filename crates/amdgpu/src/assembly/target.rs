@@ -48,7 +48,7 @@ pub(super) fn assemble(text: &[u8], settings: &Settings) -> Result<Assembled, Er
             include_folders: settings.include_folders,
             symbols: settings.symbols,
             processor: processor.as_deref(),
-            ..Options::default()
+            files: settings,
         };
         let mut encoder = TableEncoder::default();
         let output = source::assemble(text, &options, &mut encoder).map_err(Box::new)?;

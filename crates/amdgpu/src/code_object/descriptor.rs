@@ -25,11 +25,21 @@ pub(super) struct Settings {
     rsrc1: u64,
     rsrc2: u64,
     rsrc3: Option<u64>,
+    /// Its properties, and above them its preload.
+    properties: u64,
 }
 
 impl Settings {
     fn read(bytes: &[u8], rsrc3: Option<u64>) -> Self {
-        Self { rsrc1: u32_at(bytes, 48).unwrap_or(0), rsrc2: u32_at(bytes, 52).unwrap_or(0), rsrc3 }
+        let word = |offset| u32_at(bytes, offset).unwrap_or(0);
+        Self { rsrc1: word(48), rsrc2: word(52), rsrc3, properties: word(56) }
+    }
+
+    /// Version 2's header has other flags where a descriptor has its preload.
+    pub(super) fn words(self) -> crate::settings::Words {
+        let preload = self.rsrc3.map_or(0, |_| self.properties >> 16);
+        [self.rsrc1, self.rsrc2, self.rsrc3.unwrap_or(0), self.properties, preload]
+            .map(|it| it as u32)
     }
 
     /// Not read from version 2's header, as its text is not either.

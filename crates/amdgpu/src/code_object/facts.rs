@@ -1,6 +1,6 @@
 //! Joins what symbols, descriptors and metadata say about each function.
 
-use isascope_model::{Arch, Argument, Descriptor, Gfx, Kernel, Kind};
+use isascope_model::{Arch, Argument, Descriptor, DynamicShared, Gfx, Kernel, Kind};
 use rustc_hash::FxHashMap;
 
 use super::elf::Note;
@@ -10,6 +10,9 @@ use crate::Error;
 
 const NT_AMD_HSA_METADATA: u32 = 10;
 const NT_AMDGPU_METADATA: u32 = 32;
+
+/// The block that a kernel requires, and its cluster.
+pub(super) type Shapes = [Option<[u64; 3]>; 2];
 
 /// What one source says about a kernel.
 #[derive(Debug, Default)]
@@ -25,6 +28,11 @@ pub(super) struct Facts {
     pub(super) wave_size: Option<u64>,
     pub(super) max_threads: Option<u64>,
     pub(super) required_threads: Option<u64>,
+    pub(super) shapes: Shapes,
+    /// Whether the runtime passes it the size of its dynamic LDS.
+    pub(super) has_dynamic_lds: bool,
+    /// Set for a shader of PAL's, which has no descriptor.
+    pub(super) shader: Option<Box<isascope_amdgpu_source::Resources>>,
     pub(super) arguments: Option<Vec<Argument>>,
     pub(super) settings: Option<descriptor::Settings>,
 }
@@ -55,8 +63,17 @@ pub(super) fn describe(
         kernel.is_entry = (role != Role::Label).then(|| hardware.is_some() || declared.is_some());
         kernel.resources.code_bytes = Some((function.code.len() - function.header_bytes) as u64);
         let (has_metadata, hardware) = (declared.is_some(), hardware.unwrap_or_default());
-        fill(&mut kernel, declared.take().unwrap_or_default(), &hardware);
+        let mut declared = declared.take().unwrap_or_default();
+        let shader = declared.shader.take();
+        function.words = hardware.settings.map(descriptor::Settings::words);
+        function.shapes = has_metadata.then_some(declared.shapes);
+        fill(&mut kernel, declared, &hardware);
         kernel.wave_size = gfx.fixed_wave_size().or(kernel.wave_size);
+        if let Some(shader) = shader {
+            kernel.gaps.dynamic_shared = DynamicShared::Unused;
+            kernel.descriptor =
+                kernel.wave_size.and_then(|size| crate::assembly::descriptor(&shader, gfx, size));
+        }
         if let (Some(settings), Some(size), true) =
             (hardware.settings, kernel.wave_size, gfx.is_known())
         {
@@ -106,6 +123,7 @@ fn fill(kernel: &mut Kernel, declared: Facts, hardware: &Facts) {
     resources.vgpr_spills = count(declared.vgpr_spills);
     resources.sgpr_spills = count(declared.sgpr_spills);
     resources.spills = declared.vgpr_spills.max(declared.sgpr_spills).map(|most| most > 0);
+    resources.all_spill_bytes = crate::spills::bytes(resources);
     resources.shared_bytes = declared.shared_bytes.or(hardware.shared_bytes);
     resources.scratch_bytes = declared.scratch_bytes.or(hardware.scratch_bytes);
     let has_dynamic_stack = declared.has_dynamic_stack || hardware.has_dynamic_stack;
@@ -115,4 +133,7 @@ fn fill(kernel: &mut Kernel, declared: Facts, hardware: &Facts) {
     kernel.max_threads = count(declared.max_threads).filter(|&threads| threads > 0);
     kernel.required_threads = count(declared.required_threads).filter(|&threads| threads > 0);
     kernel.arguments = declared.arguments;
+    kernel.parameter_bytes = kernel.argument_bytes();
+    kernel.gaps.dynamic_shared =
+        if declared.has_dynamic_lds { DynamicShared::Likely } else { DynamicShared::Open };
 }

@@ -1,6 +1,6 @@
 //! The instructions of a code object's functions.
 
-use isascope_model::{Effects, Incidentals, Listing, Marks, Note, NoteKind, Referent, Resources};
+use isascope_model::{Effects, Incidentals, Kernel, Listing, Marks, Note, NoteKind, Referent};
 
 use super::{AddressMap, CodeObject, Function, Relocation};
 use crate::decode::{self, Code, Outside};
@@ -37,12 +37,12 @@ impl CodeObject {
         image: &[u8],
         function: &Function,
         code: &isascope_model::Code,
-        resources: &Resources,
+        kernel: &Kernel,
     ) -> Marks {
         let name_at = |offset| {
             self.name_of(image, function, function.address.checked_add_signed(offset)?)?.exact()
         };
-        marks::build(code, resources, &name_at)
+        marks::build(code, kernel, &name_at)
     }
 
     /// What is incidental in that code. `reads_data` asks for what its variables hold.

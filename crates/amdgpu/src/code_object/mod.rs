@@ -19,12 +19,12 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use isascope_lines::{Code, Lines};
-use isascope_model::{Gfx, Kernel, SourceMap};
+use isascope_model::{Gfx, Kernel, Setting, SourceMap};
 
 use self::elf::Elf;
 use self::linked::AddressMap;
 use self::symbols::{Role, Symbol};
-use crate::Error;
+use crate::{Error, settings};
 
 /// The index of a code object.
 #[derive(Clone, Debug)]
@@ -64,6 +64,9 @@ pub struct Function {
     section_name: Range<usize>,
     /// The padding before it that no other function has.
     lead_bytes: usize,
+    /// From its descriptor, and from its metadata.
+    words: Option<settings::Words>,
+    shapes: Option<facts::Shapes>,
 }
 
 /// A place in a function that has a symbol other than the function's own.
@@ -102,8 +105,12 @@ impl CodeObject {
         let (symbols, descriptors) = symbols::read(&elf)?;
         let (mut functions, roles): (Vec<_>, Vec<_>) =
             symbols::functions(&elf, &symbols)?.into_iter().unzip();
-        let kernels = facts::describe(image, gfx, &mut functions, &roles, &descriptors, &notes)?;
+        let mut kernels =
+            facts::describe(image, gfx, &mut functions, &roles, &descriptors, &notes)?;
         let (version, is_relocatable) = (elf.version(), elf.is_relocatable());
+        kernels
+            .iter_mut()
+            .for_each(|kernel| kernel.gaps.is_unlinked = is_relocatable && version.is_some());
         let (lines, addresses) = (Lines::default(), OnceLock::new());
         Ok((Self { gfx, version, is_relocatable, functions, symbols, lines, addresses }, kernels))
     }
@@ -112,6 +119,20 @@ impl CodeObject {
     pub fn retain(&mut self, wanted: &[bool]) {
         let mut wanted = wanted.iter();
         self.functions.retain(|_| wanted.next() == Some(&true));
+    }
+
+    /// What a kernel's descriptor and metadata say of its modes and its launch.
+    pub fn settings(&self, function: &Function) -> Vec<Setting> {
+        let modes =
+            function.words.into_iter().flat_map(|words| settings::of_words(self.gfx, words));
+        modes
+            .chain(
+                function
+                    .shapes
+                    .into_iter()
+                    .flat_map(|[block, cluster]| settings::of_shapes(block, cluster)),
+            )
+            .collect()
     }
 
     /// The labels in a function and its padding, by offset.

@@ -31,7 +31,7 @@ impl<'data> Reader<'data> {
     }
 
     #[inline]
-    fn token(&mut self) -> Option<Token<'data>> {
+    pub(super) fn token(&mut self) -> Option<Token<'data>> {
         let tag = *self.rest.split_off_first()?;
         Some(match tag {
             0x00..=0x7f => Token::Unsigned(tag.into()),

@@ -134,6 +134,8 @@ pub(super) fn functions(elf: &Elf<'_>, symbols: &[Symbol]) -> Result<Vec<(Functi
             wave_size: None,
             section_name: section_name.clone(),
             lead_bytes: 0,
+            words: None,
+            shapes: None,
         };
 
         let first = starts.first().map_or(end, |start| start.address);

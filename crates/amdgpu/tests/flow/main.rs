@@ -66,6 +66,6 @@ impl Analysed {
     }
 
     fn marks(&self) -> Marks {
-        self.text.functions[0].marks(&self.code, &self.kernel.resources)
+        self.text.functions[0].marks(&self.code, &self.kernel)
     }
 }

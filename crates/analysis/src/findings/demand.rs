@@ -10,7 +10,7 @@ use isascope_model::{
     Access, Class, Code, Direction, Effects, Marks, Register, RegisterFile, SourceLine, SpillKind,
 };
 
-use super::Evidence;
+use super::{Evidence, budgets};
 use crate::{Chains, ControlFlow, Liveness, State, TooLarge};
 
 /// No GPU gives a thread more stack.
@@ -43,6 +43,8 @@ pub struct Demand<'map> {
     pub loop_depth: u32,
     /// The main file that ran out.
     pub file: RegisterFile,
+    /// The registers that `setmaxnreg` gives this part of the kernel, if it does.
+    pub budget: Option<u32>,
     /// Who made the values, the most first. A value with several copies counts once.
     pub makers: Vec<Maker<'map>>,
 }
@@ -73,7 +75,9 @@ pub(super) fn find<'map>(evidence: Evidence<'_, 'map>) -> Result<Option<Demand<'
     let with_slots =
         effects.as_ref().map(|effects| Liveness::new(effects, &code.flow)).transpose()?;
     let liveness = with_slots.as_ref().unwrap_or(liveness);
-    let Some(index) = liveness.peak(files).map(|peak| peak.first_row) else { return Ok(None) };
+    let part = (files[0] == R).then(|| budgets::tightest(marks, flow, liveness, files)).flatten();
+    let peak = || liveness.peak(files).map(|peak| (peak.first_row, None));
+    let Some((index, budget)) = part.or_else(peak) else { return Ok(None) };
     let effects = effects.as_ref().unwrap_or(&code.effects);
     let mut tracer = Tracer { code, effects, marks, flow, files, chains: Chains::new(liveness) };
 
@@ -115,7 +119,7 @@ pub(super) fn find<'map>(evidence: Evidence<'_, 'map>) -> Result<Option<Demand<'
     };
     let mut makers = Vec::from_iter(groups.into_iter().map(maker));
     makers.sort_by_key(|maker| Reverse(maker.registers));
-    Ok(Some(Demand { index, loop_depth: flow.depth_at(index), file: files[0], makers }))
+    Ok(Some(Demand { index, loop_depth: flow.depth_at(index), file: files[0], budget, makers }))
 }
 
 /// The matrix products of one block that add into the same registers.

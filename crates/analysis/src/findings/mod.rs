@@ -3,6 +3,7 @@
 //! All of it is read from the code. How often a loop runs is not known, so the only measure of
 //! weight is the depth of loops.
 
+mod budgets;
 mod demand;
 mod inner_loop;
 mod loads;
@@ -22,6 +23,9 @@ use crate::{ControlFlow, Doubts, Hazard, Liveness, TooLarge, Waits};
 
 /// A step is within reach if it takes no more than a tenth off each resource.
 const REACH_DIVISOR: u64 = 10;
+
+/// A load that lies this many instructions back has had about the time that memory takes.
+const FAR_DISTANCE: u32 = 500;
 
 /// The frame that the long way of a sine or cosine has for itself.
 const TRIGONOMETRY_FRAME_BYTES: u64 = 40;
@@ -64,7 +68,10 @@ pub enum Detail<'map> {
     /// The compiler ran out of registers.
     Spills(Box<Spills<'map>>),
     /// An array in a thread's own memory. The sites are its reads.
-    LocalArray,
+    LocalArray {
+        /// Whether the input cannot tell them from the reloads of spills.
+        may_be_spills: bool,
+    },
     /// [`Explanation::occupancy`] has the step.
     OccupancyStep,
     /// Waits right behind their loads, in loops.
@@ -72,7 +79,12 @@ pub enum Detail<'map> {
     /// Arithmetic in double precision on values of single precision. The sites are that arithmetic.
     DoublePrecision,
     /// Work that is done in software.
-    SlowPath(SlowPath),
+    SlowPath {
+        /// Which work.
+        path: SlowPath,
+        /// How many of the sites work on doubles, which no compiler flag makes cheaper.
+        doubles: usize,
+    },
     /// Calls that were not inlined, with their callees where those are known.
     Calls(Vec<Option<String>>),
     /// Loads that one wider load could replace.
@@ -107,15 +119,15 @@ impl Detail<'_> {
             Self::CannotLaunch => "cannot-launch",
             Self::MissingWait(_) => "missing-wait",
             Self::Spills(_) => "spills",
-            Self::LocalArray => "local-array",
+            Self::LocalArray { .. } => "local-array",
             Self::OccupancyStep => "occupancy-step",
             Self::EarlyWait(_) => "early-wait",
             Self::DoublePrecision => "double-precision",
-            Self::SlowPath(SlowPath::IntegerDivision) => "integer-division",
-            Self::SlowPath(SlowPath::FloatDivision) => "float-division",
-            Self::SlowPath(SlowPath::SquareRoot) => "square-root",
-            Self::SlowPath(SlowPath::Trigonometry) => "trigonometry",
-            Self::SlowPath(SlowPath::AtomicLoop) => "atomic-loop",
+            Self::SlowPath { path: SlowPath::IntegerDivision, .. } => "integer-division",
+            Self::SlowPath { path: SlowPath::FloatDivision, .. } => "float-division",
+            Self::SlowPath { path: SlowPath::SquareRoot, .. } => "square-root",
+            Self::SlowPath { path: SlowPath::Trigonometry, .. } => "trigonometry",
+            Self::SlowPath { path: SlowPath::AtomicLoop, .. } => "atomic-loop",
             Self::Calls(_) => "calls",
             Self::NarrowLoads(_) => "narrow-loads",
             Self::LoadHeavyLoop => "load-heavy-loop",
@@ -139,14 +151,15 @@ pub struct Finding<'map> {
     pub severity: Severity,
     /// What it is.
     pub detail: Detail<'map>,
-    /// Where it shows, the deepest in loops first. Empty if it is about the whole kernel.
+    /// Where it shows, the deepest in loops first, or for waits the nearest to its load. Empty if it
+    /// is about the whole kernel.
     pub sites: Vec<Site>,
 }
 
 impl Finding<'_> {
     /// The depth of its deepest site.
     pub fn loop_depth(&self) -> Option<u32> {
-        self.sites.first().map(|site| site.loop_depth)
+        self.sites.iter().map(|site| site.loop_depth).max()
     }
 }
 
@@ -180,6 +193,12 @@ pub struct Explanation<'map> {
     pub inner_loop: Option<InnerLoop>,
     /// What the findings are not sure of.
     pub doubts: Doubts,
+    /// Whether some operations under way were not followed, so that a missing wait can be unseen.
+    pub waits_are_cut: bool,
+    /// As [`Waits::undecided_reads`].
+    pub undecided_reads: usize,
+    /// Whether some accesses to a thread's own memory can be either spills or an array's.
+    pub may_hide_spills: bool,
 }
 
 /// Explains a kernel.
@@ -193,12 +212,11 @@ pub fn explain<'map>(
     let mut list = List { flow, hot_depth, findings: Vec::new() };
 
     list.add_occupancy(kernel, occupancy.as_ref());
-    for (is_certain, severity) in [(true, Severity::Error), (false, Severity::High)] {
-        let hazards = waits.hazards.iter().filter(|hazard| hazard.is_certain == is_certain);
-        list.add(hazards.map(|hazard| (hazard.index, *hazard)), [severity; 2], Detail::MissingWait);
-    }
+    list.add_hazards(&waits.hazards);
     list.findings.extend(spills::find(evidence)?);
-    list.add_plain(local_array(evidence), [Severity::Medium; 2], Detail::LocalArray);
+    let may_hide_spills = marks.may_hide_spills && !marks.local_accesses.is_empty();
+    let array = Detail::LocalArray { may_be_spills: may_hide_spills };
+    list.add_plain(local_array(evidence), [Severity::Medium; 2], array);
     list.add(loads::early_waits(marks, flow, waits), BY_LOOP, Detail::EarlyWait);
     list.add_plain(double_precision(code), BY_LOOP, Detail::DoublePrecision);
     let mut slow_paths: BTreeMap<SlowPath, Vec<usize>> = BTreeMap::new();
@@ -208,7 +226,8 @@ pub fn explain<'map>(
         }
     }
     for (path, sites) in slow_paths {
-        list.add_plain(sites, BY_LOOP, Detail::SlowPath(path));
+        let doubles = sites.iter().filter(|&&it| marks.double_paths.contains(&(it as u32))).count();
+        list.add_plain(sites, BY_LOOP, Detail::SlowPath { path, doubles });
     }
     let calls = marks.calls.iter().map(|(index, callee)| (*index as usize, callee.clone()));
     list.add(calls, BY_LOOP, Detail::Calls);
@@ -218,7 +237,15 @@ pub fn explain<'map>(
 
     let mut findings = list.findings;
     findings.sort_by_key(|finding| Reverse((finding.severity, finding.loop_depth())));
-    Ok(Explanation { findings, occupancy, inner_loop, doubts: liveness.doubts })
+    Ok(Explanation {
+        findings,
+        occupancy,
+        inner_loop,
+        doubts: liveness.doubts,
+        waits_are_cut: waits.is_cut,
+        undecided_reads: waits.undecided_reads,
+        may_hide_spills,
+    })
 }
 
 /// The severity of what is less deep than the inner loop, and of the rest.
@@ -256,6 +283,24 @@ impl<'map> List<'_, 'map> {
         detail: Detail<'map>,
     ) {
         self.add(sites.into_iter().map(|index| (index, ())), severities, |_| detail);
+    }
+
+    /// They come with the nearest to its load first, and keep that order.
+    fn add_hazards(&mut self, hazards: &[Hazard]) {
+        for is_certain in [true, false] {
+            let hazards =
+                Vec::from_iter(hazards.iter().filter(|it| it.is_certain == is_certain).copied());
+            let severity = match hazards.first() {
+                None => continue,
+                Some(_) if is_certain => Severity::Error,
+                Some(nearest) if nearest.distance < FAR_DISTANCE => Severity::High,
+                Some(_) => Severity::Medium,
+            };
+            let site =
+                |it: &Hazard| Site { index: it.index, loop_depth: self.flow.depth_at(it.index) };
+            let sites = hazards.iter().map(site).collect();
+            self.findings.push(Finding { severity, detail: Detail::MissingWait(hazards), sites });
+        }
     }
 
     fn add_occupancy(&mut self, kernel: &Kernel, occupancy: Option<&Occupancy>) {

@@ -60,6 +60,8 @@ pub struct Spills<'map> {
     pub are_inferred: bool,
     /// What needs the registers.
     pub demand: Option<Demand<'map>>,
+    /// Whether they are all in functions that it calls.
+    pub are_of_callees: bool,
 }
 
 /// A kernel that says that it spills has the finding even if no instruction shows it.
@@ -89,11 +91,13 @@ pub(super) fn find<'map>(evidence: Evidence<'_, 'map>) -> Result<Option<Finding<
         _ => Severity::Medium,
     };
     let severity = kinds.iter().map(severity).max().unwrap_or(Severity::Low);
+    let are_of_callees = marks.spills.is_empty() && kernel.recorded().spills != Some(true);
     let spills = Spills {
         kinds: kinds.into_iter().map(|(kind, [inside, outside])| (kind, inside, outside)).collect(),
         lines,
         are_inferred: marks.spills_are_inferred,
-        demand: demand::find(evidence)?,
+        demand: if are_of_callees { None } else { demand::find(evidence)? },
+        are_of_callees,
     };
     Ok(Some(Finding { severity, detail: Detail::Spills(Box::new(spills)), sites }))
 }

@@ -1,6 +1,6 @@
 //! What a block asks of a unit, and how many blocks each resource then has room for.
 
-use super::limits::Limits;
+use super::limits::{Limits, MIN_TENSOR_COLUMNS, TENSOR_COLUMNS};
 use super::{Limiter, NextStep, Reduction};
 
 #[derive(Clone, Copy, Debug)]
@@ -13,6 +13,7 @@ pub(super) struct Demand {
     /// Static and dynamic, without what the driver reserves.
     pub(super) shared_bytes: u64,
     pub(super) barriers: u64,
+    pub(super) tensor_columns: u64,
 }
 
 /// What one resource has room for.
@@ -22,16 +23,22 @@ struct Room {
     blocks: u32,
 }
 
-const RESOURCES: [Limiter; 6] = [
+const RESOURCES: [Limiter; 7] = [
     Limiter::Registers,
     Limiter::ScalarRegisters,
     Limiter::SharedMemory,
     Limiter::Barriers,
+    Limiter::TensorMemory,
     Limiter::BlockSlots,
     Limiter::BlockSize,
 ];
 
 impl Demand {
+    /// As the vendor's tools count it.
+    pub(super) fn nominal(self) -> Self {
+        Self { limits: self.limits.nominal(), tensor_columns: 0, ..self }
+    }
+
     pub(super) fn waves(&self) -> u32 {
         self.rooms().map(|(_, room)| room.waves).min().unwrap_or(0)
     }
@@ -55,7 +62,8 @@ impl Demand {
             let from = *reduced.amount(limiter)?;
             let to = self.most_with_room_above(limiter, waves)?;
             *reduced.amount(limiter)? = to;
-            Some(Reduction { limiter, from, to })
+            let can_be = limiter != Limiter::TensorMemory || to >= MIN_TENSOR_COLUMNS;
+            can_be.then_some(Reduction { limiter, from, to })
         };
         let reductions = limiters.iter().map(reduce).collect::<Option<_>>()?;
         Some(NextStep { waves: reduced.waves(), reductions })
@@ -89,6 +97,7 @@ impl Demand {
             Limiter::ScalarRegisters => Some(&mut self.scalar_registers),
             Limiter::SharedMemory => Some(&mut self.shared_bytes),
             Limiter::Barriers => Some(&mut self.barriers),
+            Limiter::TensorMemory => Some(&mut self.tensor_columns),
             Limiter::BlockSlots | Limiter::BlockSize | Limiter::Maximum => None,
         }
     }
@@ -121,6 +130,11 @@ impl Demand {
             Limiter::Barriers => {
                 self.room_for_blocks(u64::from(limits.barriers?).checked_div(self.barriers)? as u32)
             }
+            Limiter::TensorMemory if self.tensor_columns == 0 => return None,
+            Limiter::TensorMemory => {
+                let columns = self.tensor_columns.clamp(MIN_TENSOR_COLUMNS, TENSOR_COLUMNS);
+                self.room_for_blocks((TENSOR_COLUMNS / columns.next_power_of_two()) as u32)
+            }
             Limiter::BlockSlots if limits.is_amd && self.waves_per_block() == 1 => return None,
             Limiter::BlockSlots => self.room_for_blocks(limits.block_slots),
             Limiter::BlockSize | Limiter::Maximum => {
@@ -147,10 +161,9 @@ impl Demand {
         Room { waves: waves.div_ceil(simds), blocks }
     }
 
-    /// AMD's compiler does not round the waves that registers allow down to whole blocks.
     fn room_for_waves(&self, per_simd: u32) -> Room {
         let blocks = per_simd * self.limits.simds / self.waves_per_block();
-        match self.limits.is_amd && blocks > 0 {
+        match self.limits.splits_blocks && blocks > 0 {
             true => Room { waves: per_simd, blocks },
             false => self.room_for_blocks(blocks),
         }

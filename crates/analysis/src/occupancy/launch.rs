@@ -3,7 +3,7 @@
 use isascope_model::Kernel;
 
 use super::demand::Demand;
-use super::limits::{Limits, MAX_BARRIERS, MAX_THREADS};
+use super::limits::{Limits, MAX_BARRIERS, MAX_THREADS, TENSOR_COLUMNS};
 use super::registers::Registers;
 use super::{CannotLaunch, GivenLaunch, Limiter, Source};
 
@@ -32,6 +32,11 @@ impl Launched {
             scalar_registers: registers.scalar.into(),
             shared_bytes: fixed.saturating_add(given.dynamic_shared(kernel).0),
             barriers: kernel.barriers.unwrap_or(0).min(MAX_BARRIERS).into(),
+            // While a block keeps the permit, no other gets any.
+            tensor_columns: kernel.tensor_memory.map_or(0, |own| match own.keeps_permit {
+                true => TENSOR_COLUMNS,
+                false => own.columns.into(),
+            }),
         };
         let (threads, threads_from) = threads(kernel, given, demand(1, allocated));
         let (used, allocated) = (demand(threads, used), demand(threads, allocated));
@@ -67,7 +72,7 @@ fn assume_threads(kernel: &Kernel, demand: Demand) -> (u32, Source) {
     let mut threads = bound.unwrap_or(ASSUMED_THREADS).min(MAX_THREADS);
     // AMD's compiler reports the better of the largest block and one of a single wave.
     let without_registers =
-        |threads| Demand { threads, registers: 0, scalar_registers: 0, ..demand }.waves();
+        |threads| Demand { threads, registers: 0, scalar_registers: 0, ..demand }.nominal().waves();
     if demand.limits.is_amd
         && bound > Some(wave_size)
         && without_registers(wave_size) > without_registers(threads)

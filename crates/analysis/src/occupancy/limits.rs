@@ -1,7 +1,8 @@
 //! What each GPU has to share out among blocks.
 //!
 //! NVIDIA's rows agree with `cuda_occupancy.h` and `<cuda/devices>` of CUDA 13.5, and AMD's with
-//! LLVM 22. `cargo xtask verify occupancy` holds them to that.
+//! LLVM 22. `cargo xtask verify occupancy` holds them to that. The granules of LDS are those of
+//! AMD's ISA guides, and tensor memory is as the PTX guide describes it.
 
 use isascope_model::{Arch, Gfx, Kernel};
 
@@ -15,6 +16,10 @@ pub(super) const MAX_BARRIERS: u32 = 16;
 
 /// On NVIDIA, a block gets more shared memory than this only if the host asks for it.
 pub(super) const SHARED_WITHOUT_OPT_IN: u64 = 48 * KIB;
+
+/// The columns of tensor memory in an SM, and the fewest that a block can allocate.
+pub(super) const TENSOR_COLUMNS: u64 = 512;
+pub(super) const MIN_TENSOR_COLUMNS: u64 = 32;
 
 /// SM numbers; then warps, blocks and barriers per SM; KiB of shared memory per SM and per block.
 /// Barriers are a limit from sm_90 on.
@@ -30,7 +35,7 @@ const SMS: [(&[u16], [u32; 3], [u64; 2]); 13] = [
     (&[89],             [48, 24,  0], [100,  99]),
     (&[90, 100],        [64, 32, 64], [228, 227]),
     (&[103],            [64, 32, 32], [228, 227]),
-    (&[107],            [32, 16, 16], [228, 227]),
+    (&[107],            [32, 16, 16], [328, 327]),
     (&[101, 110],       [48, 24, 24], [228, 227]),
     (&[120, 121],       [48, 24, 24], [100,  99]),
 ];
@@ -58,6 +63,8 @@ const SCALAR_STEPS_GFX8: [(u32, u32); 4] = [(80, 10), (88, 9), (100, 8), (u32::M
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Limits {
     pub(super) is_amd: bool,
+    /// Whether to count as AMD's compiler does, with parts of blocks.
+    pub(super) splits_blocks: bool,
     pub(super) wave_size: u32,
     /// The parts of the unit that have a register file of their own.
     pub(super) simds: u32,
@@ -79,6 +86,16 @@ pub(super) struct Limits {
     pub(super) barriers: Option<u32>,
 }
 
+/// Whether a GPU of this name is known.
+pub fn is_known_gpu(arch: Arch) -> bool {
+    // Fermi and Kepler have no row, as nothing here reads their code.
+    let is_sm = |number| {
+        SMS.iter().any(|row| row.0.contains(&number))
+            || matches!(number, 20 | 21 | 30 | 32 | 35 | 37)
+    };
+    arch.gfx().is_some_and(|gfx| gfx.is_known()) || arch.sm_number().is_some_and(is_sm)
+}
+
 impl Limits {
     pub(super) fn of(kernel: &Kernel) -> Option<Self> {
         match kernel.arch? {
@@ -93,6 +110,7 @@ impl Limits {
         let simds = if number == 60 { 2 } else { 4 };
         Some(Self {
             is_amd: false,
+            splits_blocks: false,
             wave_size: 32,
             simds,
             waves_per_simd: warps / simds,
@@ -121,6 +139,7 @@ impl Limits {
         let compute_units = if is_wgp { 2 } else { 1 };
         Some(Self {
             is_amd: true,
+            splits_blocks: false,
             wave_size,
             simds: if gfx.has_wgp_mode() { 2 * compute_units } else { 4 },
             waves_per_simd,
@@ -135,11 +154,34 @@ impl Limits {
             },
             shared_per_unit: lds * KIB * u64::from(compute_units),
             shared_per_block: lds * KIB,
-            shared_granule: 1,
+            shared_granule: match generation {
+                ..7 => 256,
+                _ if name.starts_with("gfx950") => 1280,
+                _ if name.starts_with("gfx125") => 2048,
+                _ if generation < 10
+                    || name.starts_with("gfx101")
+                    || name.starts_with("gfx10-1") =>
+                {
+                    512
+                }
+                _ => 1024,
+            },
             reserved_shared: 0,
             block_slots: 16 * compute_units,
             barriers: None,
         })
+    }
+
+    /// As the vendor's tools take them by default.
+    pub(super) fn nominal(self) -> Self {
+        match self.is_amd {
+            true => Self { splits_blocks: true, shared_granule: 1, ..self },
+            false => Self {
+                shared_per_unit: self.shared_per_unit.min(228 * KIB),
+                shared_per_block: self.shared_per_block.min(227 * KIB),
+                ..self
+            },
+        }
     }
 
     /// Warps per SM, or waves per SIMD.

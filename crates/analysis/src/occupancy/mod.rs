@@ -1,7 +1,6 @@
 //! How many waves of a kernel a GPU can hold at once, what limits them, and what would allow more.
 //!
-//! The figures are the vendors' own arithmetic: warps per SM as `cuda_occupancy.h` gives them, and
-//! waves per SIMD as LLVM does. Clusters and tensor memory are not counted.
+//! The figures are what the hardware can hold: whole blocks, with each resource in its granules.
 
 mod demand;
 mod launch;
@@ -10,11 +9,12 @@ mod registers;
 #[cfg(test)]
 mod tests;
 
-use isascope_model::Kernel;
+use isascope_model::{Arch, Kernel};
 
 use self::demand::Demand;
 use self::launch::Launched;
 use self::limits::SHARED_WITHOUT_OPT_IN;
+pub use self::limits::is_known_gpu;
 
 /// What the user says about the launch. It overrides what the input records.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -99,6 +99,8 @@ pub enum Limiter {
     SharedMemory,
     /// NVIDIA's barriers per block.
     Barriers,
+    /// NVIDIA's columns of tensor memory per block.
+    TensorMemory,
     /// The number of blocks that a unit holds: the blocks are too small.
     BlockSlots,
     /// Another whole block does not fit into the waves that are left, or the size is refused.
@@ -115,6 +117,7 @@ impl Limiter {
             Self::ScalarRegisters => "scalar_registers",
             Self::SharedMemory => "shared_memory",
             Self::Barriers => "barriers",
+            Self::TensorMemory => "tensor_memory",
             Self::BlockSlots => "block_slots",
             Self::BlockSize => "block_size",
             Self::Maximum => "maximum",
@@ -170,13 +173,20 @@ pub enum CannotLaunch {
 pub fn occupancy(kernel: &Kernel, given: &GivenLaunch) -> Option<Occupancy> {
     let (dynamic_shared_bytes, dynamic_shared_from) = given.dynamic_shared(kernel);
     let Launched { used, allocated, threads, threads_from } = Launched::new(kernel, given)?;
-    let follows = dynamic_shared_bytes == 0 && padding_follows(&used, &allocated);
+    let follows = dynamic_shared_bytes == 0
+        && used.waves() == allocated.waves()
+        && padding_follows(&used.nominal(), &allocated.nominal());
     let demand = if follows { used } else { allocated };
     let limiters = demand.limiters();
     let is_padded = |limiter: &Limiter| match limiter {
         Limiter::Registers => demand.registers > used.registers,
         Limiter::ScalarRegisters => demand.scalar_registers > used.scalar_registers,
         _ => false,
+    };
+    let can_give_way = |limiter: &Limiter| match limiter {
+        Limiter::Registers => !kernel.shares_registers,
+        Limiter::TensorMemory => kernel.tensor_memory.is_none_or(|own| !own.keeps_permit),
+        _ => true,
     };
     let occupancy = Occupancy {
         waves: demand.waves(),
@@ -186,7 +196,7 @@ pub fn occupancy(kernel: &Kernel, given: &GivenLaunch) -> Option<Occupancy> {
         threads_from,
         dynamic_shared_bytes,
         dynamic_shared_from,
-        next_step: demand.next_step(&limiters),
+        next_step: demand.next_step(&limiters).filter(|_| limiters.iter().all(can_give_way)),
         cannot_launch: launch::refuse_resources(&demand),
         needs_opt_in: !demand.limits.is_amd
             && dynamic_shared_bytes > 0
@@ -209,6 +219,22 @@ pub fn occupancy(kernel: &Kernel, given: &GivenLaunch) -> Option<Occupancy> {
     })
 }
 
+/// Why a kernel that `gpu` can load would not launch there, by as much as is known of it.
+pub fn refusal_on(gpu: Arch, kernel: &Kernel, given: &GivenLaunch) -> Option<CannotLaunch> {
+    let mut moved = kernel.clone();
+    (moved.arch, moved.is_entry) = (Some(gpu), Some(true));
+    moved.resources.registers.get_or_insert(0);
+    moved.resources.shared_bytes.get_or_insert(0);
+    occupancy(&moved, given)?.cannot_launch
+}
+
+/// The waves as the vendor's tools give them: clang's remark, or `cuda_occupancy.h` with its default
+/// carveout. They can be more than the hardware holds.
+pub fn nominal_waves(kernel: &Kernel, given: &GivenLaunch) -> Option<u32> {
+    let Launched { allocated, threads, .. } = Launched::new(kernel, given)?;
+    Some(launch::refuse_size(kernel, threads).map_or_else(|| allocated.nominal().waves(), |_| 0))
+}
+
 /// A compiler pads registers just enough to rule out the waves that static LDS or the block size
 /// rule out anyway. Such padding goes away with its cause, so it is no limiter.
 fn padding_follows(used: &Demand, allocated: &Demand) -> bool {
@@ -222,7 +248,9 @@ fn padding_follows(used: &Demand, allocated: &Demand) -> bool {
 /// registers for each number of waves, as `(registers, waves)` with the fewest registers first.
 pub fn register_steps(kernel: &Kernel, given: &GivenLaunch) -> Vec<(u32, u32)> {
     let launched = Launched::new(kernel, given);
-    let launched = launched.filter(|own| launch::refuse_size(kernel, own.threads).is_none());
+    let launched = launched.filter(|own| {
+        launch::refuse_size(kernel, own.threads).is_none() && !kernel.shares_registers
+    });
     let Some(Launched { used, .. }) = launched else { return Vec::new() };
     let waves = |registers: u32| Demand { registers: registers.into(), ..used }.waves();
     let steps = (1..=used.limits.registers_per_thread).map(|count| (count, waves(count)));

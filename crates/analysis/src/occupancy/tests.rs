@@ -1,6 +1,7 @@
-//! NVIDIA's values are those of `cuda_occupancy.h`, and AMD's those of `llc` 22's remarks.
+//! NVIDIA's values are those of `cuda_occupancy.h`, and AMD's those of `llc` 22's remarks,
+//! unless a test derives its own.
 
-use isascope_model::{Arch, Descriptor, Gfx, Kernel, Kind};
+use isascope_model::{Arch, Descriptor, Gfx, Kernel, Kind, TensorMemory};
 
 use super::*;
 
@@ -147,4 +148,72 @@ fn what_is_not_known_has_no_occupancy() {
     for kernel in [function, saved, kernel("sm_130", 8, 0), kernel("gfx1310", 8, 0)] {
         assert_eq!(occupancy(&kernel, &GivenLaunch::default()), None);
     }
+}
+
+#[test]
+fn lds_comes_in_granules() {
+    // Three blocks of 21,800 bytes would fit into 64 KiB, but each takes 43 granules of 512.
+    let kernel_of = |arch, bytes| {
+        let mut kernel = kernel(arch, 8, bytes);
+        (kernel.required_threads, kernel.wave_size) = (Some(256), Some(64));
+        kernel
+    };
+    let cdna3 = kernel_of("gfx942", 21_800);
+    assert_eq!(nominal_waves(&cdna3, &GivenLaunch::default()), Some(3));
+    assert_eq!((by_default(&cdna3).waves, by_default(&cdna3).blocks), (2, 2));
+    assert_eq!(step(&by_default(&cdna3)), (3, vec![(Limiter::SharedMemory, 42 * 512)]));
+    // 160 KiB are 128 granules of 1,280 bytes, and 32 KiB take 26 of them.
+    let cdna4 = by_default(&kernel_of("gfx950", 32 << 10));
+    assert_eq!((cdna4.blocks, step(&cdna4)), (4, (5, vec![(Limiter::SharedMemory, 25 * 1280)])));
+}
+
+#[test]
+fn only_whole_blocks_count_and_each_step_is_reached() {
+    // 72 VGPRs allow 7 waves on each of 4 SIMDs, which is one block of 16 waves.
+    let found = at(&kernel("gfx942", 72, 0), 1024, 0);
+    assert_eq!((found.waves, found.blocks), (4, 1));
+    assert_eq!(step(&found), (8, vec![(Limiter::Registers, 64)]));
+    for arch in ["gfx906", "gfx942", "gfx950", "sm_86", "sm_90"] {
+        for (registers, bytes) in (24..256).step_by(11).zip((0..).step_by(2311)) {
+            for threads in [64, 192, 320, 512, 768] {
+                let found = at(&kernel(arch, registers, bytes), threads, 0);
+                let Some(next) = found.next_step else { continue };
+                let to = |limiter, now| {
+                    next.reductions.iter().find(|it| it.limiter == limiter).map_or(now, |it| it.to)
+                };
+                let registers = to(Limiter::Registers, registers.into()) as u32;
+                let then =
+                    at(&kernel(arch, registers, to(Limiter::SharedMemory, bytes)), threads, 0);
+                assert!(then.waves == next.waves && then.blocks > found.blocks, "{arch} {then:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn tensor_memory_limits_blocks() {
+    let with = |columns, keeps_permit| {
+        let mut kernel = kernel("sm_100a", 32, 0);
+        kernel.tensor_memory = Some(TensorMemory { columns, is_exact: true, keeps_permit });
+        at(&kernel, 128, 0)
+    };
+    assert_eq!([512, 256, 128].map(|columns| with(columns, false).blocks), [1, 2, 4]);
+    assert_eq!(step(&with(512, false)), (8, vec![(Limiter::TensorMemory, 256)]));
+    assert_eq!((with(64, true).blocks, with(64, true).next_step), (1, None));
+}
+
+#[test]
+fn registers_that_warps_hand_on_are_no_step() {
+    let mut kernel = kernel("sm_90a", 168, 0);
+    assert!(at(&kernel, 384, 0).next_step.is_some());
+    kernel.shares_registers = true;
+    assert_eq!(at(&kernel, 384, 0).next_step, None);
+}
+
+#[test]
+fn sm_107_has_the_larger_carveout() {
+    assert_eq!(
+        ["sm_107", "sm_100"].map(|arch| at(&kernel(arch, 32, 0), 128, 300 << 10).blocks),
+        [1, 0]
+    );
 }

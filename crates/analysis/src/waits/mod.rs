@@ -1,5 +1,6 @@
 //! What each wait waits for, and the uses that no wait covers.
 
+mod fills;
 mod tracer;
 
 use isascope_model::{Counter, Register, Unfinished};
@@ -28,17 +29,19 @@ pub struct Wait {
     pub awaited: Vec<Awaited>,
 }
 
-/// A use of a register that an operation may not have written yet.
+/// A use of a register, or of shared memory, that an operation may not have written yet.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Hazard {
     /// The instruction that uses it.
     pub index: usize,
-    /// The first such register.
-    pub register: Register,
+    /// The first such register. `None` for shared memory.
+    pub register: Option<Register>,
     /// False if the instruction only writes it, so that the late result would replace its own.
     pub is_read: bool,
     /// The operation's instruction.
     pub producer: usize,
+    /// How many instructions back that is on the shortest path.
+    pub distance: u32,
     /// The counter to wait for.
     pub counter: Counter,
     /// The most that such a wait may allow.
@@ -54,7 +57,17 @@ pub struct Waits {
     /// The waits.
     pub waits: Vec<Wait>,
     /// For each result and counter, the first use that no wait covers. A certain one is preferred.
+    /// The nearest to their operations come first, as they are the likeliest to go wrong.
     pub hazards: Vec<Hazard>,
-    /// Whether so much was under way that some operations were no longer followed.
+    /// Whether some operations were no longer followed: too many, or into a subroutine.
     pub is_cut: bool,
+    /// The reads of shared memory while a load into it is under way, which may be to another place.
+    pub undecided_reads: usize,
+}
+
+impl Waits {
+    /// Whether there is no hazard beyond those listed.
+    pub fn is_complete(&self) -> bool {
+        !self.is_cut && self.undecided_reads == 0
+    }
 }

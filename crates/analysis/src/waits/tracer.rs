@@ -4,9 +4,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use isascope_model::{
-    Counter, Destination, Direction, Effects, Flow, Overwrite, Queue, Signal, Signals, Unfinished,
+    Class, Counter, Destination, Direction, Effects, Flow, Overwrite, Queue, Register, Signal,
+    Signals, Space, Unfinished,
 };
 
+use super::fills::Fills;
 use super::{Awaited, Hazard, Wait, Waits};
 use crate::liveness::{Liveness, Touch};
 
@@ -57,6 +59,20 @@ impl Pending {
         self.has_forked &= other.has_forked;
         *self != old
     }
+
+    /// Its use by the instruction at `index`, which is `step` into its block.
+    fn hazard(&self, index: usize, step: i32, register: Option<Register>, is_read: bool) -> Hazard {
+        Hazard {
+            index,
+            register,
+            is_read,
+            producer: self.issue.index as usize,
+            distance: self.distance.saturating_add(step) as u32,
+            counter: self.issue.counter,
+            allowed: self.followers.0,
+            is_certain: !self.has_forked,
+        }
+    }
 }
 
 struct Tracer<'kernel> {
@@ -64,6 +80,7 @@ struct Tracer<'kernel> {
     flow: &'kernel Flow,
     liveness: &'kernel Liveness,
     signals: &'kernel Signals,
+    fills: Fills<'kernel>,
     /// The counters that are waited for, each with the most that a wait allows.
     most_allowed: BTreeMap<Counter, u8>,
     limit: usize,
@@ -92,6 +109,7 @@ impl Waits {
             flow,
             liveness,
             signals,
+            fills: Fills::new(effects, signals),
             most_allowed,
             limit: (MAX_PENDING_IN_ALL / blocks.len().max(1)).clamp(MIN_PENDING, MAX_PENDING),
             late: vec![0; liveness.layout.words()],
@@ -117,7 +135,7 @@ impl Waits {
             tracer.trace(block, pending, true);
         }
         tracer.result.hazards.extend(tracer.hazards.into_values());
-        tracer.result.hazards.sort_by_key(|hazard| hazard.index);
+        tracer.result.hazards.sort_by_key(|hazard| (hazard.distance, hazard.index));
         tracer.result
     }
 }
@@ -173,7 +191,8 @@ impl Tracer<'_> {
                 }
             }
             if reports {
-                self.find_hazards(index, own, &pending);
+                self.find_hazards(index, step, own, &pending);
+                self.find_early_read(index, step, &pending);
             }
             for (_, signal) in own {
                 if let Signal::Raise { counter, queue, unfinished } = *signal {
@@ -196,6 +215,9 @@ impl Tracer<'_> {
         let last = self.flow.transfer_at(range.end - 1).map(|transfer| &transfer.destination);
         // A callee's own waits are not followed, so nothing is claimed after it.
         if matches!(last, Some(Destination::Call(_) | Destination::CallOutside)) {
+            let is_subroutine =
+                self.signals.has_free_callees && matches!(last, Some(Destination::Call(_)));
+            self.result.is_cut |= is_subroutine && pending.iter().any(|it| it.issue.has_results);
             pending.clear();
         }
         for each in &mut pending {
@@ -242,7 +264,7 @@ impl Tracer<'_> {
                 is_same
             });
         }
-        if has_results || deepest.is_some() {
+        if has_results || deepest.is_some() || self.fills.has(index) {
             match pending.binary_search_by_key(&new.issue, |each| each.issue) {
                 Ok(at) => _ = pending[at].join(&new),
                 Err(mut at) => _ = self.insert(pending, &mut at, new),
@@ -266,7 +288,13 @@ impl Tracer<'_> {
         }
     }
 
-    fn find_hazards(&mut self, index: usize, signals: &[(u32, Signal)], pending: &[Pending]) {
+    fn find_hazards(
+        &mut self,
+        index: usize,
+        step: i32,
+        signals: &[(u32, Signal)],
+        pending: &[Pending],
+    ) {
         let mut touches = self.liveness.touches.of(index);
         let is_late = |it: &Touch| (it.read | it.written) & self.late[it.word as usize] != 0;
         if !touches.iter().any(is_late) {
@@ -279,14 +307,37 @@ impl Tracer<'_> {
             touches = &operands;
         }
         for each in pending.iter().filter(|each| each.issue.has_results) {
-            if let Some(hazard) = self.hazard(index, touches, signals, each) {
-                let first = self.hazards.entry((hazard.producer, hazard.counter)).or_insert(hazard);
-                if hazard.is_certain && !first.is_certain {
-                    *first = hazard;
-                }
+            if let Some(hazard) = self.hazard(index, step, touches, signals, each) {
+                self.record(hazard);
             }
         }
         self.mark_late(pending);
+    }
+
+    fn record(&mut self, hazard: Hazard) {
+        let first = self.hazards.entry((hazard.producer, hazard.counter)).or_insert(hazard);
+        if hazard.is_certain && !first.is_certain {
+            *first = hazard;
+        }
+    }
+
+    /// Reports a read of shared memory that comes before the loads into it are done.
+    fn find_early_read(&mut self, index: usize, step: i32, pending: &[Pending]) {
+        let operation = self.effects.at(index).operation;
+        if self.fills.is_empty()
+            || (operation.class, operation.space) != (Class::Load, Some(Space::Shared))
+        {
+            return;
+        }
+        let fills = Vec::from_iter(pending.iter().filter(|it| self.fills.has(it.issue.index)));
+        // The oldest needs the weakest wait, and is the least that the read can depend on.
+        let oldest = fills.iter().min_by_key(|it| (it.issue.laps, it.issue.index));
+        let Some(oldest) = oldest else { return };
+        let is_pending = |fill| fills.iter().any(|it| it.issue.index == fill);
+        match self.fills.are_only_source(index, is_pending) {
+            true => self.record(oldest.hazard(index, step, None, true)),
+            false => self.result.undecided_reads += 1,
+        }
     }
 
     fn operands(&self, index: usize) -> Vec<Touch> {
@@ -302,27 +353,27 @@ impl Tracer<'_> {
     fn hazard(
         &self,
         index: usize,
+        step: i32,
         touches: &[Touch],
         signals: &[(u32, Signal)],
         pending: &Pending,
     ) -> Option<Hazard> {
-        // Results of one queue arrive in order, so the later may go to the same register.
-        let is_in_order = signals.iter().any(|(_, signal)| {
+        let (producer, counter) = (pending.issue.index as usize, pending.issue.counter);
+        let (user, maker) = (self.effects.at(index), self.effects.at(producer));
+        // Results that arrive in order may go to the same register.
+        let order = user.operation.write_order;
+        let is_in_order = order.is_some() && order == maker.operation.write_order && signals.iter().any(|(_, signal)| {
             matches!(signal, Signal::Raise { queue: queue @ Some(_), .. } if *queue == pending.queue)
         });
-        let (producer, counter) = (pending.issue.index as usize, pending.issue.counter);
         let hazard = touches.iter().find_map(|own| {
             let late = self.liveness.touches.of(producer).iter().find(|it| it.word == own.word)?;
             let read = late.written & own.read;
             let written = if is_in_order { 0 } else { late.written & own.written };
             let bits = if read == 0 { written } else { read };
             let register = self.liveness.layout.registers(own.word as usize, bits).next()?;
-            let allowed = pending.followers.0;
-            let (is_read, is_certain) = (read != 0, !pending.has_forked);
-            Some(Hazard { index, register, is_read, producer, counter, allowed, is_certain })
+            Some(pending.hazard(index, step, Some(register), read != 0))
         })?;
         // A warpgroup's product may add to the one before it, which need not have finished.
-        let (user, maker) = (self.effects.at(index), self.effects.at(producer));
         let accumulates = counter == Counter::Warpgroup
             && user.operation.opcode == maker.operation.opcode
             && user.writes().eq(maker.writes());

@@ -9,6 +9,8 @@ use isascope_views::{Paint, Tone, counted};
 
 use super::progress::{Progress, StatusLine};
 use super::shared::Shared;
+use super::source_text::Withheld;
+use crate::error::Cause;
 use crate::{Error, Origin};
 
 /// A check failed, or builds differ.
@@ -44,6 +46,8 @@ pub(super) struct Diagnostics {
     held: Option<Vec<u8>>,
     /// How a check came out. An error outweighs it.
     pub(super) verdict: Verdict,
+    /// The source files that the results do not quote.
+    pub(super) withheld: Withheld,
     /// Set if nothing is to be printed.
     recorded: Option<Vec<Message>>,
     progress: Arc<Progress>,
@@ -59,6 +63,7 @@ impl Diagnostics {
             errors: Vec::new(),
             held: None,
             verdict: Verdict::Passed,
+            withheld: Withheld::default(),
             recorded: None,
             progress: Arc::default(),
             file: PathBuf::new(),
@@ -105,6 +110,17 @@ impl Diagnostics {
     pub(super) fn error(&mut self, message: &str, origin: Option<&Origin>, help: Option<&str>) {
         self.tell(Level::Error, message, origin, help);
         self.errors.push((origin.cloned(), message.to_owned()));
+    }
+
+    /// Reports the inputs that were cut or rewritten while they were in use.
+    pub(super) fn report_changed_files(&mut self) {
+        for file in isascope_containers::changed_files() {
+            let error = Error::new(&Origin::new(file), Cause::Changed);
+            let known = (Some(error.origin().clone()), error.cause().to_string());
+            if !self.errors.contains(&known) {
+                self.unreadable(&error);
+            }
+        }
     }
 
     pub(super) fn warning(&mut self, message: &str) {

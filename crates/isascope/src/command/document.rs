@@ -12,6 +12,8 @@ pub(super) struct Document {
     format: Format,
     /// What precedes the first item, and how many of that item's bytes to leave out.
     start: Option<(String, usize)>,
+    /// Makes text from the input fit for the document.
+    pub(super) quote: fn(&str) -> String,
     /// Set if the rows of CSV become Parquet.
     parquet: Option<parquet::Writer>,
 }
@@ -24,7 +26,7 @@ impl Document {
             Format::Json => json::start(list),
             Format::Csv => (csv_heading.to_owned(), 0),
         };
-        Self { output, format, start: Some(start), parquet: None }
+        Self { output, format, start: Some(start), quote: str::to_owned, parquet: None }
     }
 
     /// Takes the rows of CSV that has this heading, and writes them as Parquet.
@@ -47,15 +49,22 @@ impl Document {
     }
 
     /// Closes the document. A run that has nothing but errors writes nothing, unless it has a caller.
-    pub(super) fn finish(mut self, diagnostics: &Diagnostics) -> Result<()> {
+    pub(super) fn finish(mut self, diagnostics: &mut Diagnostics) -> Result<()> {
+        diagnostics.report_changed_files();
         if let Some((start, _)) = self.start {
             if !diagnostics.errors.is_empty() && !diagnostics.is_recording() {
                 return Ok(());
             }
             self.output.write(start.as_bytes())?;
         }
-        if self.format == Format::Json {
-            self.output.write(json::end(&diagnostics.errors).as_bytes())?;
+        match (self.format, diagnostics.withheld.note()) {
+            (Format::Json, note) => {
+                self.output.write(json::end(&diagnostics.errors, note.as_deref()).as_bytes())?
+            }
+            (Format::Text, Some(note)) => {
+                self.output.write(format!("\nNote: {}\n", (self.quote)(&note)).as_bytes())?
+            }
+            _ => {}
         }
         if let Some(parquet) = self.parquet {
             self.output.write(&parquet.finish()?)?;

@@ -62,7 +62,15 @@ impl Options {
                 }
             };
             let path = folder.join(namer.name(&module));
-            if !self.force && fs::read(&path).is_ok_and(|present| present != *module.image) {
+            let has_other = fs::read(&path).is_ok_and(|present| present != *module.image);
+            if has_other && self.force && self.may_be_input(&path) {
+                diagnostics.error(
+                    &format!("cannot write {}: it is also an input", path.display()),
+                    None,
+                    Some("choose another folder"),
+                );
+                continue;
+            } else if has_other && !self.force {
                 let message = format!("{} exists and has other content", path.display());
                 diagnostics.error(
                     &message,
@@ -82,6 +90,13 @@ impl Options {
         let mut document = Document::new(Output::stdout(), format, "files", csv::FILES);
         document.write(&report)?;
         document.finish(diagnostics)
+    }
+
+    /// Whether this run reads a file, or is yet to.
+    fn may_be_input(&self, path: &Path) -> bool {
+        let Ok(real) = path.canonicalize() else { return false };
+        let mut inputs = self.inputs.paths.iter().filter_map(|input| input.canonicalize().ok());
+        inputs.any(|input| input == real || Some(&*input) == real.parent())
     }
 
     /// Whether it was found in the output folder while walking a folder above that.

@@ -11,9 +11,14 @@ use super::shared::{self, Shared};
 
 /// The bytes of a file, which is mapped if it can be. `-` is standard input.
 pub(super) fn bytes(path: &Path) -> Result<Bytes> {
-    let bytes =
-        if path == Path::new("-") { Bytes::read(io::stdin().lock()) } else { Bytes::open(path) };
+    let bytes = if path == Path::new("-") { Bytes::read(stdin()) } else { Bytes::open(path) };
     bytes.with_context(|| format!("cannot read {}", name(path)))
+}
+
+/// Standard input. A file behind it counts as an input.
+pub(super) fn stdin() -> io::StdinLock<'static> {
+    isascope_containers::note_input(Path::new("/dev/stdin"));
+    io::stdin().lock()
 }
 
 /// [`bytes`] without a byte order mark, and converted from UTF-16 if that is what it says.

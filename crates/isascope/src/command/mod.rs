@@ -117,6 +117,7 @@ enum Command {
 
 impl Command {
     fn run(self, shared: &Shared, diagnostics: &mut Diagnostics) -> Result<()> {
+        diagnostics.withheld = shared.withheld.clone();
         let result = match self {
             Self::Ls(options) => options.run(shared, diagnostics),
             Self::Disasm(options) => options.run(shared, diagnostics),
@@ -136,6 +137,8 @@ impl Command {
             Self::Compat(_) => Err(anyhow::anyhow!("a stand-in runs only as a program")),
         };
         shared.report_remarks(diagnostics);
+        shared.withheld.note().iter().for_each(|note| diagnostics.note(note));
+        diagnostics.report_changed_files();
         result
     }
 }

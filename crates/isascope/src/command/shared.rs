@@ -18,6 +18,7 @@ use terminal_size::terminal_size_of;
 
 use super::caller::Caller;
 use super::diagnostics::Diagnostics;
+use super::source_text::{Reach, SourceText, Withheld};
 use crate::catalog::{self, Entry};
 use crate::{Arch, Decoder, Error, Kind, Reader, Remark};
 
@@ -60,9 +61,17 @@ pub(super) struct Shared {
     /// Who decodes: our tables (own), an installed nvdisasm (vendor), or that where ours fall short
     #[arg(long, global = true, value_enum, default_value_t = DecoderChoice::Auto)]
     decoder: DecoderChoice,
+    /// Quote no text of source files
+    #[arg(long, global = true)]
+    no_source: bool,
+    /// A page, Markdown, JSON or -o file may quote source files under this folder, as under the current one
+    #[arg(long, global = true, value_name = "DIR", value_parser = folder)]
+    source_root: Vec<PathBuf>,
     /// Do not send long output to $PAGER
     #[arg(long, global = true)]
     pub(super) no_pager: bool,
+    #[arg(skip)]
+    pub(super) withheld: Withheld,
     #[arg(skip)]
     remarks: Remarks,
     #[arg(skip)]
@@ -77,6 +86,10 @@ impl Default for Remarks {
         let (sender, receiver) = mpsc::channel();
         Self(sender, receiver)
     }
+}
+
+fn folder(text: &str) -> Result<PathBuf, &'static str> {
+    Path::new(text).canonicalize().ok().filter(|it| it.is_dir()).ok_or("there is no such folder")
 }
 
 /// Reads `NAME=VALUE`, whose value is an integer as assembly writes it.
@@ -142,6 +155,28 @@ impl Shared {
             let entries = catalog::entries(reader, walks);
             entries.filter_map(|entry| entry.map_err(&mut on_error).ok()).collect()
         })
+    }
+
+    /// The source text that the results may quote.
+    pub(super) fn source_text(&self) -> SourceText {
+        let is_read_here = self.format.as_deref().is_none_or(|name| match &*name.to_lowercase() {
+            "text" | "unified" | "diff" | "patch" | "side-by-side" => true,
+            // A caller makes its objects from this.
+            "json" => self.caller.is_some(),
+            _ => false,
+        });
+        self.source_text_for(self.output.is_some() || !is_read_here)
+    }
+
+    /// The same for a result of which the subcommand knows whether it is made to be passed on.
+    pub(super) fn source_text_for(&self, is_passed_on: bool) -> SourceText {
+        let roots = self.source_root.iter().cloned().chain(Path::new(".").canonicalize());
+        let reach = match is_passed_on {
+            _ if self.no_source => Reach::Nowhere,
+            true => Reach::Under(roots.collect()),
+            false => Reach::Anywhere,
+        };
+        SourceText::new(reach, self.withheld.clone())
     }
 
     /// Prints what the readers had to tell.
@@ -246,7 +281,7 @@ pub(super) fn by_name<Value: Copy + Send + Sync>(
 /// The inputs that a subcommand reads.
 #[derive(clap::Args)]
 pub(super) struct Inputs {
-    /// Cubins, PTX, fatbins, AMD code objects, bundles or assembly, programs, libraries, wheels, folders or saved listings; - is standard input
+    /// Cubins, PTX, fatbins, AMD code objects, bundles or assembly, programs, libraries, wheels, packages, archives, folders or saved listings; - is standard input
     #[arg(required = true, value_name = "PATH")]
     pub(super) paths: Vec<PathBuf>,
 }
@@ -260,7 +295,7 @@ impl Inputs {
 
 pub(super) fn walk(path: &Path) -> Walk {
     if path == Path::new("-") {
-        Walk::stream("<stdin>", io::stdin().lock())
+        Walk::stream("<stdin>", super::input::stdin())
     } else {
         Walk::path(path)
     }

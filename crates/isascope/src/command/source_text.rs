@@ -1,13 +1,17 @@
 //! The text of source lines, from the files that are still on disk.
+//!
+//! An input can name any file, so only source code is read. What is made to be passed on quotes
+//! only the project's own.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
+use isascope_containers::{is_source_code, note_input};
 use isascope_model::SourceLine;
-use isascope_views::printable;
+use isascope_views::{counted, printable};
 
 use crate::Origin;
 
@@ -19,15 +23,57 @@ const MAX_KEPT_BYTES: usize = 256 << 20;
 /// Generated code can have very long lines.
 const MAX_LINE_CHARS: usize = 160;
 
+/// A note names no more files than this.
+const MAX_NAMED: usize = 5;
+
+/// Which source files may be quoted.
+pub(super) enum Reach {
+    Nowhere,
+    /// Those under these folders, whose links are resolved.
+    Under(Vec<PathBuf>),
+    Anywhere,
+}
+
+/// The source files that were there, but out of reach.
+#[derive(Clone, Default)]
+pub(super) struct Withheld(Arc<Mutex<BTreeSet<PathBuf>>>);
+
+impl Withheld {
+    /// What is left out and how to include it. It names no folder.
+    pub(super) fn note(&self) -> Option<String> {
+        let files = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let names = files
+            .iter()
+            .take(MAX_NAMED)
+            .filter_map(|it| it.file_name())
+            .map(|it| it.to_string_lossy());
+        let names =
+            Vec::from_iter(names.chain((files.len() > MAX_NAMED).then_some("…".into()))).join(", ");
+        let count = counted(files.len(), "source file");
+        (!files.is_empty()).then(|| {
+            format!("the text of {count} outside the current folder is left out ({}); --source-root DIR includes those under DIR", printable(&names))
+        })
+    }
+}
+
 /// Reads each file once, for all threads.
-#[derive(Default)]
-pub(super) struct SourceText(Mutex<Cache>);
+pub(super) struct SourceText {
+    reach: Reach,
+    withheld: Withheld,
+    cache: Mutex<Cache>,
+}
 
 #[derive(Default)]
 struct Cache {
-    /// `None` for a path that cannot be read.
-    files: HashMap<PathBuf, Option<Text>>,
+    files: HashMap<PathBuf, Found>,
     bytes: usize,
+}
+
+enum Found {
+    Text(Text),
+    /// Source code that is out of reach, at this path.
+    Withheld(PathBuf),
+    Nothing,
 }
 
 struct Text {
@@ -37,6 +83,10 @@ struct Text {
 }
 
 impl SourceText {
+    pub(super) fn new(reach: Reach, withheld: Withheld) -> Self {
+        Self { reach, withheld, cache: Mutex::default() }
+    }
+
     /// A line without its indentation, fit for a terminal. Its file is looked for at the recorded
     /// path, and then beside the input that `origin` names.
     pub(super) fn line(&self, origin: &Origin, line: SourceLine<'_>) -> Option<String> {
@@ -45,27 +95,55 @@ impl SourceText {
 
     /// [`Self::line`] with its indentation.
     pub(super) fn indented_line(&self, origin: &Origin, line: SourceLine<'_>) -> Option<String> {
+        self.look_up(origin, line).ok()?
+    }
+
+    /// Whether a file is there, and may not be quoted.
+    pub(super) fn is_withheld(&self, origin: &Origin, file: &str) -> bool {
+        self.look_up(origin, SourceLine { file, line: 1 }).is_err()
+    }
+
+    fn look_up(&self, origin: &Origin, line: SourceLine<'_>) -> Result<Option<String>, PathBuf> {
+        if matches!(self.reach, Reach::Nowhere) || !is_source_code(line.file_name()) {
+            return Ok(None);
+        }
         let folder = origin.file().parent().unwrap_or(Path::new(""));
         // On Windows, to look at `\\host\share` is to log in to that host.
         let is_remote = matches!(line.file.as_bytes(), [b'/' | b'\\', b'/' | b'\\' | b'?', ..]);
         let recorded = (!is_remote).then(|| [line.file.into(), folder.join(line.file)]);
-        let mut cache = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut paths = recorded.into_iter().flatten().chain([folder.join(line.file_name())]);
-        paths.find_map(|path| Some(cache.get(path)?.line(line.line)))?
+        let (mut cache, mut withheld) =
+            (self.cache.lock().unwrap_or_else(PoisonError::into_inner), None);
+        for path in recorded.into_iter().flatten().chain([folder.join(line.file_name())]) {
+            match cache.get(path, &self.reach) {
+                Found::Text(text) => return Ok(text.line(line.line)),
+                Found::Withheld(path) => withheld = withheld.or_else(|| Some(path.clone())),
+                Found::Nothing => {}
+            }
+        }
+        self.withheld.0.lock().unwrap_or_else(PoisonError::into_inner).extend(withheld.clone());
+        withheld.map_or(Ok(None), Err)
     }
 }
 
 impl Cache {
-    fn get(&mut self, path: PathBuf) -> Option<&Text> {
+    fn get(&mut self, path: PathBuf, reach: &Reach) -> &Found {
         if self.bytes > MAX_KEPT_BYTES {
             *self = Self::default();
         }
-        let read = |path: &PathBuf| {
-            let text = Text::read(path)?;
+        let mut find = |path: &PathBuf| {
+            // A link with a source's name can lead anywhere.
+            let real = path.canonicalize().ok().filter(|it| it.is_file())?;
+            real.file_name().filter(|name| is_source_code(&name.to_string_lossy()))?;
+            note_input(&real);
+            if matches!(reach, Reach::Under(roots) if !roots.iter().any(|root| real.starts_with(root)))
+            {
+                return Some(Found::Withheld(real));
+            }
+            let text = Text::read(&real)?;
             self.bytes += text.content.len() + size_of_val(&text.starts[..]);
-            Some(text)
+            Some(Found::Text(text))
         };
-        self.files.entry(path).or_insert_with_key(read).as_ref()
+        self.files.entry(path).or_insert_with_key(|path| find(path).unwrap_or(Found::Nothing))
     }
 }
 

@@ -50,6 +50,14 @@ impl Staged {
     fn file(path: &Path, unchanged: IfUnchanged) -> io::Result<Self> {
         let name = path.display().to_string();
         let existing = fs::metadata(path).ok();
+        if let Some(stream) = stream_name(path) {
+            let writer: Box<dyn Write> = match &*stream {
+                "1" | "stdout" => Box::new(io::stdout().lock()),
+                "2" | "stderr" => Box::new(io::stderr()),
+                _ => Box::new(File::options().append(true).open(path)?),
+            };
+            return Ok(Self::direct(writer, name));
+        }
         if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
             return Ok(Self::direct(Box::new(File::options().write(true).open(path)?), name));
         }
@@ -97,7 +105,7 @@ pub(super) fn commit<'a>(
     for output in &mut outputs {
         output.flush()?;
         let Some(Draft { target, .. }) = &output.replacement else { continue };
-        if output.replaces && inputs.contains(target) {
+        if output.replaces && (inputs.contains(target) || isascope_containers::is_input(target)) {
             bail!("cannot write {}: it is also an input", output.name);
         } else if targets.contains(&target) {
             bail!("cannot write {}: it is named as two outputs", output.name);
@@ -114,6 +122,25 @@ pub(super) fn commit<'a>(
         }
     }
     complete.into_iter().try_for_each(|(ready, failure)| ready.put_in_place().context(failure))
+}
+
+/// Whether a path stands for a stream that is open already, such as `/dev/stdout`. A file behind
+/// that belongs to whoever opened it, and is only added to.
+pub(super) fn is_stream(path: &Path) -> bool {
+    stream_name(path).is_some()
+}
+
+/// Its last part, after any links to it.
+fn stream_name(path: &Path) -> Option<String> {
+    const MAX_LINKS: usize = 40;
+    let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+    std::iter::successors(std::path::absolute(path).ok(), follow).take(MAX_LINKS).find_map(|path| {
+        let (folder, name) = (path.parent()?.canonicalize().ok()?, path.file_name()?.to_str()?);
+        let is_descriptor =
+            folder.ends_with("fd") && (folder.starts_with("/proc") || folder.starts_with("/dev"));
+        let is_standard = folder == Path::new("/dev") && ["stdout", "stderr"].contains(&name);
+        (is_descriptor || is_standard).then(|| name.to_owned())
+    })
 }
 
 /// The one path of a file that need not exist yet.

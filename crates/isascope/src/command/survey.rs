@@ -138,7 +138,7 @@ pub(super) struct Preparer {
 
 impl Preparer {
     pub(super) fn new(shared: &Shared) -> Self {
-        Self { decoder: shared.decoder(), source_text: SourceText::default() }
+        Self { decoder: shared.decoder(), source_text: shared.source_text() }
     }
 
     /// [`Self::study`] of a kernel from a catalog.

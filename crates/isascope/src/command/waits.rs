@@ -53,9 +53,9 @@ impl Options {
                 Format::Json => view::write_json(&mut out, &study.subject, report),
                 Format::Csv => view::write_csv(&mut out, study.subject.id, report),
             }
-            Ok((Some((out, waits.hazards.len())), doubts))
+            Ok((Some((out, waits.hazards.len(), waits.is_complete())), doubts))
         };
-        let (mut has_ptx, mut kernels, mut missing) = (false, 0, 0);
+        let (mut has_ptx, mut kernels, mut missing, mut open) = (false, 0, 0, 0);
         survey::run(
             shared,
             (Peeked::all(shared, &self.inputs.paths), Detail::Named),
@@ -63,7 +63,8 @@ impl Options {
             work,
             |studied| {
                 has_ptx |= studied.is_none();
-                let Some((out, count)) = studied else { return Ok(()) };
+                let Some((out, count, is_complete)) = studied else { return Ok(()) };
+                open += usize::from(!is_complete);
                 (kernels, missing) = (kernels + 1, missing + count);
                 document.write(&out)
             },
@@ -74,6 +75,10 @@ impl Options {
                 None,
                 Some("give the cubin"),
             ),
+            (1.., 0) if only_missing && open > 0 => diagnostics.note(&format!(
+                "no missing wait was found in {}, but not every use could be judged in {open}",
+                counted(kernels, "kernel")
+            )),
             (1.., 0) if only_missing => {
                 diagnostics.note(&format!("no missing wait in {}", counted(kernels, "kernel")))
             }

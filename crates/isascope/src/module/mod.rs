@@ -1,12 +1,14 @@
 //! A code object opened by its front end, to which this passes every question.
 
+mod callees;
 mod open;
 
 use isascope_amdgpu as amdgpu;
 use isascope_amdgpu::assembly::{Assembly, Remark};
 use isascope_containers::{Bytes, CodeObject};
 use isascope_model::{
-    Arch, Code, Effects, Incidentals, Kernel, Kind, Listing, Marks, Operation, Signals, SourceMap,
+    Arch, Code, DynamicShared, Effects, Incidentals, Kernel, Kind, Listing, Marks, Operation,
+    Setting, Signals, SourceMap,
 };
 use isascope_ptx as ptx;
 use isascope_sass::{self as sass, Decoder, Disassembly};
@@ -82,6 +84,12 @@ impl Module {
     }
 
     pub(crate) fn disassemble(&self, index: usize, decoder: Decoder) -> Result<Disassembly, Error> {
+        let decoded = self.decode(index, decoder);
+        // What a file has lost since it was mapped reads as zeros.
+        if self.image.has_shrunk() { Err(self.error(Cause::Changed)) } else { decoded }
+    }
+
+    fn decode(&self, index: usize, decoder: Decoder) -> Result<Disassembly, Error> {
         match &self.content {
             Content::Sass(sass) => {
                 sass.disassemble(index, decoder).map_err(|cause| self.error(cause))
@@ -167,16 +175,43 @@ impl Module {
 
     /// The idioms in a kernel's code, whose listing has been annotated.
     pub(crate) fn marks(&self, index: usize, code: &Code) -> Marks {
-        let resources = &self.kernels[index].resources;
+        let kernel = &self.kernels[index];
         match &self.content {
-            Content::Sass(_) => sass::marks(code, resources),
+            Content::Sass(_) => sass::marks(code, kernel),
             Content::Hsaco(hsaco) => {
-                hsaco.marks(&self.image, &hsaco.functions[index], code, resources)
+                hsaco.marks(&self.image, &hsaco.functions[index], code, kernel)
             }
-            Content::Assembly(text) => text.functions[index].marks(code, resources),
+            Content::Assembly(text) => text.functions[index].marks(code, kernel),
             Content::Ptx(_) => ptx::marks(code),
             Content::Opaque => Marks::default(),
         }
+    }
+
+    /// What besides its instructions decides what a kernel does, or how it is launched.
+    pub(crate) fn settings(&self, index: usize) -> Result<Vec<Setting>, Error> {
+        Ok(match &self.content {
+            Content::Sass(sass) => sass.settings(index).map_err(|cause| self.error(cause))?,
+            Content::Hsaco(hsaco) => hsaco.settings(&hsaco.functions[index]),
+            Content::Assembly(text) => text.functions[index].settings.clone(),
+            Content::Ptx(ptx) => ptx.settings(index),
+            Content::Opaque => Vec::new(),
+        })
+    }
+
+    /// Whether a kernel uses dynamic shared memory, by its instructions where its headers do not say.
+    pub(crate) fn dynamic_shared(&self, index: usize) -> Result<DynamicShared, Error> {
+        let kernel = &self.kernels[index];
+        let (DynamicShared::Open, Some(fixed)) =
+            (kernel.gaps.dynamic_shared, kernel.resources.shared_bytes)
+        else {
+            return Ok(kernel.gaps.dynamic_shared);
+        };
+        let code = self.code(index, self.disassemble(index, Decoder::Own)?.listing)?;
+        let passes = match self.sass() {
+            Some(_) => sass::passes_static_shared(&code, fixed, kernel.reserved_shared_bytes),
+            None => amdgpu::passes_static_shared(&code, fixed),
+        };
+        Ok(if passes { DynamicShared::Likely } else { DynamicShared::Unused })
     }
 
     /// What is incidental in that code. `reads_data` asks for the constants that it refers to.

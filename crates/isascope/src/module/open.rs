@@ -6,7 +6,7 @@ use std::sync::Arc;
 use isascope_amdgpu as amdgpu;
 use isascope_amdgpu::assembly::{Assembly, Settings};
 use isascope_containers::CodeObject;
-use isascope_model::{Arch, Kernel, Kind, SmSuffix};
+use isascope_model::{Arch, DynamicShared, Kernel, Kind, SmSuffix};
 use isascope_ptx as ptx;
 use isascope_sass as sass;
 
@@ -31,8 +31,34 @@ pub(crate) struct AssemblerOptions {
 }
 
 impl Module {
-    /// The wanted modules of a code object. Only a saved listing has more than one.
+    /// The wanted modules of a code object, and the parts of it that cannot be read. Only a saved
+    /// listing has more than one module.
     pub(crate) fn open(
+        object: &CodeObject,
+        filter: &Filter,
+        assembler: &AssemblerOptions,
+        unpack: Unpack,
+    ) -> Vec<Result<Self, Error>> {
+        let modules = match Self::parse(object, filter, assembler, unpack) {
+            Ok(modules) => modules,
+            Err(error) => return vec![Err(error)],
+        };
+        let mut results = Vec::new();
+        for mut module in modules {
+            module.settle_arch();
+            if filter.wants_arch(module.arch) {
+                module.add_amd_callees();
+                let faults = module.select(filter);
+                let is_wanted =
+                    !module.kernels.is_empty() || (filter.patterns.is_empty() && faults.is_empty());
+                results.extend(is_wanted.then_some(Ok(module)));
+                results.extend(faults.into_iter().map(Err));
+            }
+        }
+        results
+    }
+
+    fn parse(
         object: &CodeObject,
         filter: &Filter,
         assembler: &AssemblerOptions,
@@ -54,7 +80,7 @@ impl Module {
         let from_sass =
             |sass: sass::Module| module(sass.arch(), sass.kernels(), Content::Sass(sass));
         let shared: sass::Image = Arc::new(image.clone());
-        let mut modules = match object.kind {
+        Ok(match object.kind {
             _ if is_skipped => vec![module(None, Vec::new(), Content::Opaque)],
             Kind::Cubin => {
                 let cubin = sass::Module::from_cubin(shared)
@@ -64,7 +90,8 @@ impl Module {
             Kind::Sass => sass::Module::from_text(&shared).into_iter().map(from_sass).collect(),
             Kind::Ptx => {
                 let ptx =
-                    ptx::Module::open(&image).map_err(|cause| Error::new(&object.origin, cause))?;
+                    ptx::Module::open_part(&image, object.first_line.saturating_sub(1) as usize)
+                        .map_err(|cause| Error::new(&object.origin, cause))?;
                 vec![module(ptx.arch(), ptx.kernels(), Content::Ptx(ptx))]
             }
             Kind::Hsaco => {
@@ -79,6 +106,7 @@ impl Module {
                     include_folders: &assembler.include_folders,
                     symbols: &assembler.symbols,
                     gfx: object.arch().and_then(Arch::gfx).or(filter.only_gfx()),
+                    on_include: Some(isascope_containers::note_input),
                 };
                 let texts = Assembly::read(&image, &settings)
                     .map_err(|cause| Error::new(&object.origin, cause))?;
@@ -91,13 +119,10 @@ impl Module {
             opaque => {
                 vec![module(None, vec![Kernel::new(String::new(), opaque, None)], Content::Opaque)]
             }
-        };
-        modules.retain_mut(|module| module.select(filter));
-        Ok(modules)
+        })
     }
 
-    /// Completes the kernels, and drops the unwanted. Returns whether the module is wanted.
-    fn select(&mut self, filter: &Filter) -> bool {
+    fn settle_arch(&mut self) {
         self.arch = match (self.arch, self.object.arch()) {
             // The suffix `f` may be known to the container alone.
             (Some(own), Some(declared @ Arch::Sm { suffix: SmSuffix::Family, .. }))
@@ -109,11 +134,24 @@ impl Module {
             (Some(Arch::Gfx(own)), Some(declared)) if !own.is_known() => Some(declared),
             (own, declared) => own.or(declared),
         };
-        if !filter.wants_arch(self.arch) {
-            return false;
-        }
-        let wanted: Vec<bool> =
+    }
+
+    /// Completes the kernels, and drops the unwanted and those that are not whole. Returns what is
+    /// wrong with the latter.
+    fn select(&mut self, filter: &Filter) -> Vec<Error> {
+        let mut wanted: Vec<bool> =
             self.kernels.iter().map(|kernel| filter.wants_name(&kernel.name)).collect();
+        let faults: Vec<Option<Error>> = match &self.content {
+            Content::Sass(sass) => {
+                sass.faults().into_iter().map(|it| Some(self.error(it?))).collect()
+            }
+            Content::Assembly(text) => {
+                text.faults().into_iter().map(|it| Some(self.error(it?))).collect()
+            }
+            _ => Vec::new(),
+        };
+        // A cut also hides whatever came after it, so no name rules it out.
+        wanted.iter_mut().zip(&faults).for_each(|(is_wanted, fault)| *is_wanted &= fault.is_none());
         match &mut self.content {
             Content::Sass(sass) => sass.retain(&wanted),
             Content::Ptx(ptx) => ptx.retain(&wanted),
@@ -127,7 +165,13 @@ impl Module {
             kernel.arch = self.arch;
             kernel.launch =
                 self.object.launch.as_deref().filter(|_| kernel.is_entry != Some(false)).cloned();
+            let lacks_size =
+                kernel.launch.as_ref().is_some_and(|it| it.dynamic_shared_bytes.is_none());
+            kernel.gaps.lacks_launch = self.object.lacks_launch || lacks_size;
+            if kernel.gaps.lacks_launch {
+                kernel.gaps.dynamic_shared = DynamicShared::Likely;
+            }
         }
-        filter.patterns.is_empty() || !self.kernels.is_empty()
+        faults.into_iter().flatten().collect()
     }
 }

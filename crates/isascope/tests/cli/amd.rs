@@ -80,8 +80,9 @@ fn kernels_and_functions_are_as_their_source_declares() {
     ] {
         let content = bytes(&format!("amd/{file}"));
         let rows = ls(content.clone(), "name entry spills required_threads parameter_bytes");
+        // `depth` saves registers on its stack, and nothing in a binary says whether those are spills.
         for row in
-            ["depth false null null null", "recurse true false null 8", "spill true true 64 16"]
+            ["depth false null null null", "recurse true null null 8", "spill true true 64 16"]
         {
             assert!(rows.iter().any(|ours| ours == row), "{file}: {rows:?}");
         }

@@ -76,3 +76,62 @@ pub fn zip(method: CompressionMethod, members: &[(&str, &[u8])]) -> Vec<u8> {
 pub fn wheel(members: &[(&str, &[u8])]) -> Vec<u8> {
     zip(CompressionMethod::Deflated, members)
 }
+
+pub fn tar(members: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut builder = tar::Builder::new(Vec::new());
+    for (name, content) in members {
+        let mut header = tar::Header::new_gnu();
+        header.set_size(content.len() as u64);
+        builder.append_data(&mut header, name, *content).unwrap();
+    }
+    builder.into_inner().unwrap()
+}
+
+/// In the format that an extension names.
+pub fn compressed(extension: &str, content: &[u8]) -> Vec<u8> {
+    let mut reader: Box<dyn std::io::Read> = match extension {
+        "gz" => Box::new(flate2::read::GzEncoder::new(content, flate2::Compression::fast())),
+        "xz" => Box::new(liblzma::read::XzEncoder::new(content, 1)),
+        "bz2" => Box::new(bzip2::read::BzEncoder::new(content, bzip2::Compression::fast())),
+        "zst" => Box::new(zstd::stream::read::Encoder::new(content, 1).unwrap()),
+        _ => panic!("{extension} is no compression"),
+    };
+    let mut packed = Vec::new();
+    reader.read_to_end(&mut packed).unwrap();
+    packed
+}
+
+pub const WRAPPERS: [&str; 11] =
+    ["gz", "xz", "zst", "bz2", "tar", "tgz", "whl", "a", "conda", "deb", "docker"];
+
+/// The name and the content of a file that holds another in one of [`WRAPPERS`].
+pub fn wrapped(wrapper: &str, name: &str, content: &[u8]) -> (String, Vec<u8>) {
+    use sha2::Digest;
+    let in_tar = || tar(&[(&format!("usr/lib/{name}"), content), ("README", b"About it\n")]);
+    let bytes = match wrapper {
+        "tar" => in_tar(),
+        "tgz" => compressed("gz", &in_tar()),
+        "whl" => wheel(&[(&format!("pkg/{name}"), content)]),
+        "a" => archive(&[(name, content)]),
+        "conda" => zip(
+            CompressionMethod::Stored,
+            &[("metadata.json", b"{}"), ("pkg-k-1.tar.zst", &compressed("zst", &in_tar()))],
+        ),
+        "deb" => archive(&[
+            ("debian-binary", b"2.0\n"),
+            ("control.tar.gz", &compressed("gz", &tar(&[("control", b"Package: k\n")]))),
+            ("data.tar.xz", &compressed("xz", &in_tar())),
+        ]),
+        "docker" => {
+            let layer = compressed("gz", &in_tar());
+            let digest = String::from_iter(
+                sha2::Sha256::digest(&layer).iter().map(|it| format!("{it:02x}")),
+            );
+            let image =
+                tar(&[(&format!("blobs/sha256/{digest}"), &layer), ("manifest.json", b"[]")]);
+            return (format!("{name}.tar"), image);
+        }
+        _ => compressed(wrapper, content),
+    };
+    (format!("{name}.{wrapper}"), bytes)
+}

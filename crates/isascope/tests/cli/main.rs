@@ -31,6 +31,10 @@ mod ls;
 mod manual;
 mod mutation;
 mod occupancy;
+#[cfg(unix)]
+mod outputs;
+mod packages;
+mod privacy;
 mod ptx;
 mod report;
 mod saved_text;
@@ -38,6 +42,9 @@ mod size;
 mod source_lines;
 mod stats;
 mod support;
+mod transcripts;
 mod triton_disasm;
+#[cfg(unix)]
+mod unread;
 mod vendor;
 mod waits;

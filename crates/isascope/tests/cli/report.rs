@@ -17,6 +17,7 @@ use crate::support::{Scratch, assert_contains, fields_of, isascope, sample};
 struct Served {
     child: Child,
     address: String,
+    token: String,
 }
 
 impl Served {
@@ -27,9 +28,11 @@ impl Served {
     fn of(arguments: &str, input: &Path) -> Self {
         let mut run = isascope(arguments).arg("--port=0").arg(input);
         let child = run.command.stdout(Stdio::piped()).spawn().unwrap();
-        let (mut served, mut line) = (Self { child, address: String::new() }, String::new());
+        let (mut served, mut line) =
+            (Self { child, address: String::new(), token: String::new() }, String::new());
         BufReader::new(served.child.stdout.take().unwrap()).read_line(&mut line).unwrap();
         served.address = line.split('/').nth(2).unwrap().to_owned();
+        served.token = line.split('/').nth(3).unwrap().to_owned();
         assert!(served.address.starts_with("127.0.0.1:"), "{line}");
         served
     }
@@ -50,6 +53,7 @@ impl Served {
     }
 
     fn request(&self, method_and_path: &str, host: &str) -> (u16, String) {
+        let method_and_path = method_and_path.replacen('/', &format!("/{}/", self.token), 1);
         self.ask(&format!("{method_and_path} HTTP/1.1\r\nHost: {host}\r\n\r\n"))
     }
 
@@ -106,6 +110,19 @@ fn only_requests_that_name_this_machine_are_answered() {
         assert_eq!(served.request("GET /", host), (403, "403 Forbidden".to_owned()), "{host}");
     }
     assert_eq!(served.ask("GET / HTTP/1.0\r\n\r\n").0, 403);
+}
+
+#[test]
+fn nothing_is_served_without_the_token_which_differs_for_each_run() {
+    let [served, other] = [(); 2].map(|()| Served::of("report --serve", &sample("filters.cubin")));
+    assert!(served.token.len() >= 32 && served.token != other.token);
+    for start in ["", &format!("/{}", other.token), &format!("/{}", &served.token[1..])] {
+        for path in ["/", "/data/rows/0"] {
+            let (status, body) =
+                served.ask(&format!("GET {start}{path} HTTP/1.1\r\nHost: localhost\r\n\r\n"));
+            assert!(status == 404 && !body.contains(&served.token), "{start}{path}");
+        }
+    }
 }
 
 #[test]

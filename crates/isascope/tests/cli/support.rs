@@ -104,6 +104,11 @@ impl Run {
         self
     }
 
+    pub fn within(mut self, folder: impl AsRef<Path>) -> Self {
+        self.command.current_dir(folder);
+        self
+    }
+
     pub fn with_tools(mut self, folder: impl AsRef<OsStr>) -> Self {
         self.command.env("PATH", folder);
         self

@@ -48,7 +48,7 @@ fn a_wait_that_allows_too_much_is_reported_everywhere() {
     assert_eq!(
         csv.lines().nth(1),
         Some(
-            "waits@gfx942/assembly,44,13,0,vmcnt,2,4,7,\"global_load_dword v4, v[0:1], off\",,missing"
+            "waits@gfx942/assembly,44,13,0,vmcnt,2,4,7,\"global_load_dword v4, v[0:1], off\",6,missing"
         )
     );
 }
@@ -101,5 +101,70 @@ fn ptx_has_no_waits() {
     assert_contains(
         &isascope("waits").arg(fixtures().join("ptx/twice.ptx")).error(),
         &["until it is compiled"],
+    );
+}
+
+/// The register, the distance and the certainty of each missing wait, and how the gate on them ends.
+fn missing(gfx: &str, body: &str) -> (Vec<String>, i32) {
+    let text = format!(
+        ".amdgcn_target \"amdgcn-amd-amdhsa--{gfx}\"\n.type k,@function\nk:\n{}\ns_endpgm\n",
+        body.replace("; ", "\n")
+    );
+    let found = crate::support::kernels_of(
+        &isascope("waits --format json").stdin(text.clone()).finish().stdout,
+    );
+    let status = isascope("check --forbid-findings missing-wait").stdin(text).finish().status;
+    (fields_of(found[0]["missing_waits"].as_array().unwrap(), "register distance"), status)
+}
+
+#[test]
+fn a_read_of_lds_needs_the_load_into_it() {
+    let (fill, read) = ("global_load_lds_dword v1, s[4:5]", "ds_read_b32 v2, v1");
+    let run = |body: String| missing("gfx942", &body);
+    assert_eq!(run(format!("s_mov_b32 m0, 0; {fill}; s_waitcnt vmcnt(0); {read}")), (vec![], 0));
+    assert_eq!(
+        run(format!("s_mov_b32 m0, 0; {fill}; s_barrier; {read}")),
+        (vec!["LDS 2".to_owned()], 1)
+    );
+    let first = format!("s_mov_b32 m0, 0; {fill}; s_waitcnt vmcnt(0)");
+    assert_eq!(run(format!("{first}; {fill}; {read}")), (vec!["LDS 1".to_owned()], 1));
+    // It may be reading the first buffer, or the second.
+    assert_eq!(run(format!("{first}; s_mov_b32 m0, 256; {fill}; {read}")), (vec![], 2));
+}
+
+#[test]
+fn only_loads_that_write_in_order_may_share_a_register() {
+    // `llc` 22 puts a wait between the two on gfx12, and between a load and a sample before that.
+    let twice = "global_load_b32 v4, v[0:1], off; global_load_b32 v4, v[2:3], off";
+    assert_eq!(missing("gfx1100", twice), (vec![], 0));
+    assert_eq!(missing("gfx1200", twice), (vec!["v4 1".to_owned()], 1));
+    let mixed = "image_sample v4, v0, s[0:7], s[8:11] dmask:0x1 dim:SQ_RSRC_IMG_1D; global_load_b32 v4, v[2:3], off";
+    assert_eq!(missing("gfx1100", mixed), (vec!["v4 1".to_owned()], 1));
+}
+
+#[test]
+fn the_use_that_is_nearest_to_its_load_comes_first() {
+    let load = |register| format!("global_load_dword {register}, v[0:1], off");
+    let body = format!(
+        "{}; {}v_mov_b32 v6, v4; {}; v_mov_b32 v6, v5",
+        load("v4"),
+        "s_nop 0; ".repeat(9),
+        load("v5")
+    );
+    assert_eq!(missing("gfx942", &body).0, ["v5 1", "v4 10"]);
+}
+
+#[test]
+fn an_analysis_that_stopped_early_passes_no_gate() {
+    let branches = String::from_iter(
+        (0..600).map(|it| format!("s_cbranch_scc0 .L{it}; ds_read_b32 v2, v3; .L{it}:; ")),
+    );
+    assert_ne!(
+        missing(
+            "gfx942",
+            &format!("global_load_dword v9, v[0:1], off; {branches}v_mov_b32 v10, v9")
+        )
+        .1,
+        0
     );
 }

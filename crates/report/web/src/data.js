@@ -35,7 +35,7 @@ function unpack(base64) {
 /** @param {string} name It can come from the address. */
 async function ask(name) {
   if (!isServed || !/^[\w/-]+$/.test(name)) return null;
-  return fetch(`/data/${name}`).catch(() => {
+  return fetch(`data/${name}`).catch(() => {
     throw new Failure("isascope no longer serves this report.");
   });
 }
@@ -49,7 +49,7 @@ export function pause(milliseconds) {
 export async function reloadOnChange() {
   while (settings.version) {
     await pause(VERSION_POLL_MS);
-    const answer = await fetch("/data/version").catch(() => null);
+    const answer = await fetch("data/version").catch(() => null);
     if (answer?.ok && (await answer.text()) !== settings.version) return location.reload();
   }
 }

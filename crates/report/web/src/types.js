@@ -111,7 +111,7 @@
 /**
  * @typedef {[file: number, number: number]} SourceLine
  * @typedef {object} Sources
- * @property {{ name: string, numbers: number[], texts: string[] | null }[]} files
+ * @property {{ name: string, numbers: number[], texts: string[] | null, withheld: boolean }[]} files
  * @property {(number | null)[]} rows Indexes into the frames.
  * @property {{ own: SourceLine, chain: SourceLine[] }[]} frames
  */
@@ -143,7 +143,7 @@
  */
 
 /**
- * @typedef {{ kind: "compare", totals: string, headings: string[], rows: PairRow[], errors: string[] }} Comparison
+ * @typedef {{ kind: "compare", totals: string, headings: string[], rows: PairRow[], errors: string[], note: string | null }} Comparison
  * @typedef {{ places: (string | null)[], texts: (string | null)[] }} Side
  */
 

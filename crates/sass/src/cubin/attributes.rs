@@ -14,11 +14,19 @@ impl Attribute {
     pub(super) const FRAME_SIZE: Self = Self(0x11);
     pub(super) const MIN_STACK_SIZE: Self = Self(0x12);
     pub(super) const KPARAM_INFO: Self = Self(0x17);
+    pub(super) const CBANK_PARAM_SIZE: Self = Self(0x19);
     pub(super) const REGCOUNT: Self = Self(0x2f);
     pub(super) const INDIRECT_BRANCH_TARGETS: Self = Self(0x34);
     pub(super) const CUDA_API_VERSION: Self = Self(0x37);
+    pub(super) const CTA_PER_CLUSTER: Self = Self(0x3d);
+    pub(super) const EXPLICIT_CLUSTER: Self = Self(0x3e);
+    pub(super) const MAX_CLUSTER_RANK: Self = Self(0x3f);
     pub(super) const KPARAM_INFO_V2: Self = Self(0x45);
     pub(super) const NUM_BARRIERS: Self = Self(0x4c);
+    pub(super) const TCGEN05_1CTA_USED: Self = Self(0x51);
+    pub(super) const TCGEN05_2CTA_USED: Self = Self(0x52);
+    pub(super) const REG_RECONFIG: Self = Self(0x54);
+    pub(super) const BLOCKS_ARE_CLUSTERS: Self = Self(0x5b);
     pub(super) const ANNOTATIONS: Self = Self(0x55);
     /// In `.nv.compat`, which numbers its attributes on its own.
     pub(super) const COMPAT_CUDA_ACCELERATOR_TARGET: Self = Self(0x09);
@@ -42,6 +50,11 @@ impl<'data> Record<'data> {
 
     pub(super) fn word(self, index: usize) -> Option<u32> {
         self.value.as_chunks().0.get(index).copied().map(u32::from_le_bytes)
+    }
+
+    /// The three sizes that the record holds.
+    pub(super) fn shape(self) -> Option<[u64; 3]> {
+        Some([self.word(0)?, self.word(1)?, self.word(2)?].map(u64::from))
     }
 
     /// The threads of a block whose three sizes the record holds.

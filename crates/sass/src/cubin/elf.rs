@@ -11,6 +11,7 @@ use crate::Error;
 
 const EM_CUDA: u16 = 190;
 const STO_CUDA_ENTRY: u8 = 0x10;
+const STO_CUDA_SHARED: u8 = 0x40;
 
 type Header = FileHeader64<LE>;
 
@@ -62,6 +63,10 @@ impl Section<'_> {
 
     pub(super) fn size(self) -> u64 {
         self.header.sh_size(LE)
+    }
+
+    pub(super) fn alignment(self) -> u64 {
+        self.header.sh_addralign(LE)
     }
 
     pub(super) fn holds_relocations(self) -> bool {
@@ -179,6 +184,25 @@ impl<'data> Elf<'data> {
             }
         }
         Ok(by_section)
+    }
+
+    /// The names of the functions that it calls and does not have, by the index of their symbol.
+    pub(super) fn undefined_functions(&self) -> Result<HashMap<usize, &'data [u8]>, Error> {
+        let table = self.symbols()?;
+        let undefined = table
+            .enumerate()
+            .filter(|(_, it)| it.st_type() == elf::STT_FUNC && it.is_undefined(LE));
+        undefined.map(|(index, it)| Ok((index.0, table.symbol_name(LE, it)?))).collect()
+    }
+
+    /// Whether it has shared variables that only a linker gives to the kernels that use them.
+    pub(super) fn has_unplaced_shared(&self) -> Result<bool, Error> {
+        let table = self.symbols()?;
+        let is_unplaced = |symbol: &&elf::Sym64<LE>| {
+            let section = self.section(symbol.st_shndx(LE).0.into());
+            symbol.st_other().0 & 0xe0 == STO_CUDA_SHARED && section.is_none_or(|it| it.info() == 0)
+        };
+        Ok(table.iter().find(is_unplaced).is_some())
     }
 
     /// The variables in constant bank 3, and the initialised ones in global memory.

@@ -4,11 +4,12 @@
 //! `cuobjdump -res-usage` for toolkits 11.8 to 13.5.
 
 mod attributes;
+mod calls;
 mod constants;
 mod elf;
 mod facts;
 mod info;
-mod spills;
+pub(crate) mod spills;
 mod target;
 
 use std::collections::HashMap;
@@ -16,7 +17,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use isascope_lines::{Code, Lines, PtxLines};
-use isascope_model::{Arch, Kernel, Kind, Resources, SmSuffix, SourceMap};
+use isascope_model::{Arch, DynamicShared, Kernel, Kind, Resources, Setting, SmSuffix, SourceMap};
 
 use self::attributes::Attribute;
 use self::constants::SharedBanks;
@@ -49,6 +50,8 @@ pub struct Cubin {
     pub header_flags: String,
     /// The ELF ABI version: 7 up to CUDA 12, and 8 from CUDA 13 or sm_100.
     pub abi_version: u8,
+    /// Whether it can be loaded as it is.
+    pub(crate) is_linked: bool,
     lines: Lines,
     ptx_lines: PtxLines,
     banks: Box<OnceLock<Result<SharedBanks, Error>>>,
@@ -65,10 +68,16 @@ pub struct Function {
     pub is_entry: bool,
     /// What it occupies.
     pub resources: Resources,
+    /// Its own frame, and the largest of those of the functions inside it.
+    pub(crate) frame_bytes: u32,
+    pub(crate) inner_frame_bytes: u32,
+    /// Those with sections of their own, by index. `None` stands for any that are not known.
+    pub(crate) callees: Vec<Option<usize>>,
+    pub(crate) uses_tensor_memory: bool,
     section_index: usize,
     block: Block,
     sections: OwnSections,
-    inner_functions: Vec<(u32, String)>,
+    pub(crate) inner_functions: Vec<(u32, String)>,
 }
 
 /// What a function asks of the block that it runs in.
@@ -78,6 +87,9 @@ struct Block {
     max_threads: Option<u32>,
     barriers: u32,
     reserved_shared_bytes: u64,
+    dynamic_shared: DynamicShared,
+    parameter_bytes: u64,
+    shares_registers: bool,
 }
 
 impl Function {
@@ -98,6 +110,9 @@ impl Function {
         kernel.max_threads = self.block.max_threads;
         kernel.barriers = Some(self.block.barriers);
         kernel.reserved_shared_bytes = self.block.reserved_shared_bytes;
+        kernel.gaps.dynamic_shared = self.block.dynamic_shared;
+        kernel.parameter_bytes = Some(self.block.parameter_bytes);
+        kernel.shares_registers = self.block.shares_registers;
         kernel
     }
 }
@@ -135,7 +150,7 @@ impl Cubin {
         let usage = usage_by_symbol(&elf)?;
         let mut owned = sections_by_owner(&elf);
         let mut symbols = elf.function_symbols()?;
-        let mut functions = Vec::new();
+        let (mut functions, mut own_symbols) = (Vec::new(), Vec::new());
         for text in elf.sections() {
             let Some(name) = elf.name(text)?.strip_prefix(b".text.") else { continue };
             let code = elf.range(text)?;
@@ -148,18 +163,27 @@ impl Cubin {
                 Error::Corrupt(format!("section .text.{name} has no function symbol"))
             })?;
             let sections = owned.remove(&text.index).unwrap_or_default();
+            let frames = symbols.iter().filter_map(|symbol| usage.get(&symbol.index)?.frame);
+            let inner_frame_bytes = frames.max().unwrap_or(0);
             let usage = usage.get(&own.index).copied().unwrap_or_default();
+            own_symbols.push(own.index);
             let inner =
                 symbols.iter().filter(|symbol| (1..code.len() as u64).contains(&symbol.offset));
             let own_end = inner.clone().map(|symbol| symbol.offset as usize).min();
             let own_code = &image[code.clone()][..own_end.unwrap_or(code.len())];
             let info = Info::read(elf.data_at(sections.info)?)?;
             let mut resources = resources(&elf, text, &sections, &info, usage, own.is_entry);
-            (resources.spill_store_bytes, resources.spill_load_bytes) = resources
-                .spills
-                .and_then(|_| spills::bytes(own_code, &info.spills, target.arch))
-                .unzip();
+            let spilled =
+                |code| resources.spills.and(spills::bytes(code, &info.spills, target.arch));
+            let (in_own, in_all) = (spilled(own_code), spilled(&image[code.clone()]));
+            (resources.spill_store_bytes, resources.spill_load_bytes) =
+                in_own.map(|it| (it.stored, it.loaded)).unzip();
+            resources.all_spill_bytes = in_all.map(|it| it.stored + it.stored_in_shared);
             functions.push(Function {
+                frame_bytes: usage.frame.unwrap_or(0),
+                inner_frame_bytes,
+                callees: Vec::new(),
+                uses_tensor_memory: info.uses_tensor_memory,
                 is_entry: own.is_entry,
                 block: block(&elf, text, &info, &resources, target.arch),
                 resources,
@@ -174,7 +198,10 @@ impl Cubin {
                 sections,
             });
         }
+        calls::read(&elf, &mut functions, &own_symbols)?;
+        mark_dynamic_shared(&elf, &mut functions)?;
         Ok(Self {
+            is_linked: elf.is_linked(),
             arch: target.arch,
             functions,
             header_flags: target.header_flags,
@@ -183,6 +210,11 @@ impl Cubin {
             ptx_lines: PtxLines::default(),
             banks: Box::default(),
         })
+    }
+
+    /// What it says of the launch of one of its kernels.
+    pub(crate) fn settings(image: &[u8], function: &Function) -> Result<Vec<Setting>, Error> {
+        info::settings(Elf::parse(image)?.data_at(function.sections.info)?)
     }
 
     /// What one of its functions finds in the constant banks.
@@ -208,6 +240,33 @@ impl Cubin {
     ) -> Result<(SourceMap, Vec<u8>), Error> {
         Ok(function.with_place(|code| self.ptx_lines.read(image, code))?)
     }
+}
+
+/// No header says that a kernel has dynamic shared memory. But its section is then aligned for that
+/// to follow, and `ptxas` does so for every kernel of the module. `nvlink` does it for each that needs it.
+fn mark_dynamic_shared(elf: &Elf<'_>, functions: &mut [Function]) -> Result<(), Error> {
+    const DYNAMIC_ALIGNMENT: u64 = 16;
+    let is_aligned = |function: &Function| {
+        let section = function.sections.shared.and_then(|index| elf.section(index));
+        section.is_some_and(|section| section.alignment() >= DYNAMIC_ALIGNMENT)
+    };
+    let has_any = match elf.is_linked() {
+        true => {
+            elf.section_named(b".nv_debug.shared").is_some()
+                || functions.iter().filter(|it| it.is_entry).all(is_aligned)
+        }
+        false => elf.has_unplaced_shared()?,
+    };
+    for function in functions.iter_mut().filter(|it| has_any && it.is_entry) {
+        function.block.dynamic_shared = match elf.is_linked() {
+            true if is_aligned(function) => DynamicShared::Open,
+            true => DynamicShared::Unused,
+            // Before linking, no address is a constant.
+            false if function.resources.shared_bytes > Some(0) => DynamicShared::Likely,
+            false => DynamicShared::Open,
+        };
+    }
+    Ok(())
 }
 
 fn check_code_size(name: &str, len: usize, arch: Arch) -> Result<(), Error> {
@@ -300,5 +359,8 @@ fn block(
         // Older toolkits keep the count in the section's flags.
         barriers: info.barriers.unwrap_or((text.flags() >> 20) as u32 & 0x1f),
         reserved_shared_bytes: if has_reserve { RESERVED_SHARED_BYTES } else { 0 },
+        dynamic_shared: DynamicShared::Unused,
+        parameter_bytes: info.parameter_bytes,
+        shares_registers: info.shares_registers,
     }
 }

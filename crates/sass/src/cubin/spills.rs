@@ -7,10 +7,22 @@ use crate::controls::has_wide_words;
 /// By the field that prints as `.U8`, `.S8`, `.U16`, `.S16`, nothing, `.64` or `.128`.
 const WIDTHS: [u64; 7] = [1, 1, 2, 2, 4, 8, 16];
 
-/// The bytes stored and loaded by those of the marked instructions that lie in `code`. `None` if
-/// one of them is of a form that is not known here.
-pub(super) fn bytes(code: &[u8], marked: &[u32], arch: Arch) -> Option<(u64, u64)> {
-    let (mut stored, mut loaded) = (0, 0);
+/// What some spills move.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct SpillBytes {
+    /// To local memory, and from it.
+    pub(crate) stored: u64,
+    pub(crate) loaded: u64,
+    /// To shared memory, which `ptxas -v` leaves out.
+    pub(crate) stored_in_shared: u64,
+}
+
+/// That of those of the marked instructions that lie in `code`. `None` if one of them is of a form
+/// that is not known here.
+pub(crate) fn bytes(code: &[u8], marked: &[u32], arch: Arch) -> Option<SpillBytes> {
+    const STS: u64 = 0x188;
+    const LDS: u64 = 0x184;
+    let mut sum = SpillBytes::default();
     for rest in marked.iter().filter_map(|&offset| code.get(offset as usize..)) {
         let (opcode, [stl, ldl], width) = match rest {
             [] => continue,
@@ -24,11 +36,13 @@ pub(super) fn bytes(code: &[u8], marked: &[u32], arch: Arch) -> Option<(u64, u64
             }
         };
         let total = match opcode {
-            _ if opcode == stl => &mut stored,
-            _ if opcode == ldl => &mut loaded,
+            _ if opcode == stl => &mut sum.stored,
+            _ if opcode == ldl => &mut sum.loaded,
+            STS => &mut sum.stored_in_shared,
+            LDS => continue,
             _ => return None,
         };
         *total += WIDTHS.get(width & 7)?;
     }
-    Some((stored, loaded))
+    Some(sum)
 }

@@ -14,8 +14,6 @@ const MAX_TEXT_BYTES: usize = 2 << 30;
 
 /// An instruction as its lines give it.
 struct Written {
-    /// The offset of its first line in the function's text.
-    line_start: usize,
     offset: u32,
     text: String,
     has_space: bool,
@@ -26,6 +24,22 @@ struct Written {
 }
 
 impl Function {
+    /// Why its text is not all there, if it is not.
+    pub(crate) fn fault(&self, listing: &[u8]) -> Option<Error> {
+        let (start, problem) = match (self.garbled, &self.ending) {
+            (Some(start), _) => (
+                start,
+                "other text stands before this instruction; save the listing without it".to_owned(),
+            ),
+            (None, Ending::Dots | Ending::Label(_)) => (
+                self.last_line.max(self.text.start),
+                format!("the listing of {} is cut short here", self.name),
+            ),
+            (None, Ending::Anywhere | Ending::Reached) => return None,
+        };
+        Some(Error::Text { line: line::number_at(listing, start), problem })
+    }
+
     /// The instructions, and what `nvdisasm` noted about them.
     pub(crate) fn parse(&self, listing: &[u8]) -> Result<(Listing, Facts), Error> {
         let text = &listing[self.text.clone()];
@@ -43,8 +57,7 @@ impl Function {
             match (line, written.last_mut()) {
                 (Line::Instruction { offset, rest }, _) => {
                     written.push(
-                        Written::parse(start, offset, rest)
-                            .map_err(|problem| fail(start, problem))?,
+                        Written::parse(offset, rest).map_err(|problem| fail(start, problem))?,
                     );
                 }
                 (Line::Bits(bits), Some(last)) if last.low.is_none() => last.low = Some(bits),
@@ -53,12 +66,8 @@ impl Function {
                 _ => {}
             }
         }
-        if matches!(self.ending, Ending::Dots | Ending::Label(_)) {
-            let last_line = written.last().map_or(0, |last| last.line_start);
-            return Err(fail(
-                last_line,
-                &format!("the listing of {} is cut short here", self.name),
-            ));
+        if let Some(error) = self.fault(listing) {
+            return Err(error);
         }
         let places =
             labels.into_iter().filter_map(|(name, next)| Some((name, written.get(next)?.offset)));
@@ -108,7 +117,7 @@ fn with_numeric_target(text: &str, labels: &HashMap<String, u32>) -> Option<Stri
 }
 
 impl Written {
-    fn parse(line_start: usize, offset: u32, rest: &[u8]) -> Result<Self, &'static str> {
+    fn parse(offset: u32, rest: &[u8]) -> Result<Self, &'static str> {
         let comment = memchr::memmem::find(rest, b"/*").unwrap_or(rest.len());
         let code = lossy(&rest[..comment]);
         // Before sm_70, braces enclose a pair that issues together, and may replace the `;`.
@@ -127,7 +136,6 @@ impl Written {
             return Err("this is not an instruction in printable ASCII");
         }
         Ok(Self {
-            line_start,
             offset,
             text: code.strip_suffix(' ').unwrap_or(code).to_owned(),
             has_space: code.ends_with(' '),

@@ -22,6 +22,8 @@ pub(super) enum Line<'text> {
     Label(&'text [u8]),
     /// `//## File "NAME", line 3`, with all that follows `File`.
     Source(&'text [u8]),
+    /// An instruction after some other text, such as a log's prefix of a form that is not known.
+    Garbled,
     /// A comment, a heading, or whatever else was saved with the listing.
     Other,
 }
@@ -83,8 +85,14 @@ fn classify(line: &[u8]) -> Line<'_> {
         [b'.', b'.', ..] => Line::End,
         [name @ .., b':'] if rest.is_empty() => Line::Label(name),
         [b'.', name @ ..] => Line::Directive { name, arguments: rest },
+        _ if has_instruction(line) => Line::Garbled,
         _ => Line::Other,
     }
+}
+
+fn has_instruction(line: &[u8]) -> bool {
+    line.contains(&b';')
+        && memchr::memmem::find_iter(line, b"/*").any(|at| instruction(&line[at..]).is_some())
 }
 
 fn instruction(line: &[u8]) -> Option<Line<'_>> {

@@ -30,8 +30,12 @@ pub(crate) struct Function {
     /// Its lines in the listing.
     text: Range<usize>,
     last_offset: Option<u32>,
+    /// Where the line of its last instruction starts.
+    last_line: usize,
     has_narrow_words: bool,
     ending: Ending,
+    /// Where the first of its lines starts that cannot be read.
+    garbled: Option<usize>,
 }
 
 /// Tells a whole function from one whose listing was cut off.
@@ -110,18 +114,24 @@ impl Indexer {
                 }
             }
             Line::Source(_) => self.source_start = self.source_start.or(Some(start)),
+            Line::Garbled => {
+                if self.open.is_none() {
+                    self.open_function(start, b"", Ending::Anywhere);
+                }
+                self.open.iter_mut().for_each(|it| it.garbled = it.garbled.or(Some(start)));
+            }
             Line::Bits(_) | Line::Other => {}
         }
     }
 
     fn instruction(&mut self, start: usize, offset: u32) {
-        let start = self.source_start.take().unwrap_or(start);
+        let (line_start, start) = (start, self.source_start.take().unwrap_or(start));
         // With no headings, as after `grep`, offsets that start over are the only boundary.
         if self.open.as_ref().is_none_or(|function| function.last_offset >= Some(offset)) {
             self.open_function(start, b"", Ending::Anywhere);
         }
         if let Some(function) = &mut self.open {
-            function.last_offset = Some(offset);
+            (function.last_offset, function.last_line) = (Some(offset), line_start);
             function.has_narrow_words |=
                 self.module.arch.map_or(offset % 16 == 8, |arch| !has_wide_words(arch));
         }

@@ -32,9 +32,13 @@ fn coverage(report: Report<'_>, coverage: &Coverage) -> Value {
     let kernels = coverage.kernels.iter().map(|covered| {
         let name = &report.kernels[covered.kernel].name;
         let forms = covered.available.iter().map(|(kind, arch)| json!({"kind": kind.name(), "arch": arch.map(|it| it.to_string())}));
-        json!({"id": name.id, "name": name.kernel.name, "runs": covered.support.name(), "available": Value::from_iter(forms)})
+        json!({"id": name.id, "name": name.kernel.name, "runs": covered.support.name(), "reason": super::obstacle(coverage.gpu, covered), "available": Value::from_iter(forms)})
     });
-    json!({"gpu": coverage.gpu.to_string(), "kernels": Value::from_iter(kernels), "other_vendor": coverage.foreign})
+    json!({"gpu": coverage.gpu.to_string(), "kernels": Value::from_iter(kernels), "other_vendor": coverage.foreign,
+        "other_gpus": coverage.for_other_gpus,
+        "ptx_version": coverage.ptx_version.map(|(major, minor)| format!("{major}.{minor}")),
+        "driver": super::driver(coverage),
+    })
 }
 
 /// Writes the whole document.
@@ -54,5 +58,5 @@ pub fn write_json(out: &mut Vec<u8>, report: Report<'_>) {
         write_item(&mut items, &item);
     }
     out.extend(items.strip_prefix(b",").unwrap_or_default());
-    out.extend(end(report.errors).bytes());
+    out.extend(end(report.errors, None).bytes());
 }

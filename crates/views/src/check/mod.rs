@@ -6,7 +6,7 @@ mod text;
 
 use std::collections::BTreeSet;
 
-use isascope_guard::coverage::Coverage;
+use isascope_guard::coverage::{self, Coverage, Covered, Obstacle, Support};
 use isascope_guard::{Measures, Problem, Verdict};
 use isascope_model::{Arch, Kind, Origin};
 
@@ -65,7 +65,52 @@ impl<'run> Report<'run> {
     }
 }
 
+/// What is wrong with a kernel on a GPU, unless it runs there in a way that is allowed.
+pub fn coverage_problem(gpu: Arch, covered: &Covered, allows_jit: bool) -> Option<Problem> {
+    let has = || describe_forms(&covered.available);
+    let failed = |message| Some(Problem::failed(coverage::CHECK, message));
+    match (covered.support, obstacle(gpu, covered)) {
+        (Support::Jit, _) if !allows_jit => failed(format!("has only PTX for {gpu}: {}", has())),
+        (Support::Native | Support::Jit, _) => None,
+        (Support::None, None) => failed(format!("has no code for {gpu}, only {}", has())),
+        (Support::None, Some(why)) => failed(format!("does not run on {gpu}: {why}")),
+        (Support::Unsure, why) => Some(Problem::unsure(
+            coverage::CHECK,
+            format!("may not run on {gpu}: {}", why.unwrap_or_else(has)),
+        )),
+    }
+}
+
+fn obstacle(gpu: Arch, covered: &Covered) -> Option<String> {
+    Some(match covered.obstacle? {
+        Obstacle::Limit => crate::occupancy::refusal(covered.refusal?, gpu.gfx().is_some()),
+        Obstacle::OtherImage => "the loader takes an image of its fatbin that lacks it".to_owned(),
+        Obstacle::Mode => format!(
+            "it needs a mode, so give the GPU as rocminfo prints it, such as {}:sramecc+:xnack-",
+            gpu.base()
+        ),
+        Obstacle::Unlinked => "its code is yet to be linked".to_owned(),
+        Obstacle::NoPromise => {
+            format!("NVIDIA does not promise that {gpu} loads machine code for another GPU")
+        }
+        Obstacle::Launch => {
+            "the JSON file in which Triton records its shared memory is missing or lacks it"
+                .to_owned()
+        }
+        Obstacle::NoTarget => "the input does not name its GPU".to_owned(),
+    })
+}
+
+/// Such as `CUDA 12.8 (R570)`: the oldest driver that compiles the PTX.
+fn driver(coverage: &Coverage) -> Option<String> {
+    let ((major, minor), branch) = coverage::driver_for_ptx(coverage.ptx_version?)?;
+    Some(format!(
+        "CUDA {major}.{minor}{}",
+        branch.map(|it| format!(" (R{it})")).unwrap_or_default()
+    ))
+}
+
 /// Such as `sm_80, sm_90, sm_90 ptx`.
-pub fn describe_forms(forms: &BTreeSet<(Kind, Option<Arch>)>) -> String {
+fn describe_forms(forms: &BTreeSet<(Kind, Option<Arch>)>) -> String {
     Vec::from_iter(forms.iter().map(|&(kind, arch)| crate::form(kind, arch))).join(", ")
 }

@@ -9,9 +9,29 @@ use serde_json::{Value, json};
 use super::Report;
 use crate::Named;
 
+/// GitHub refuses a run with more.
+const MAX_RESULTS: usize = 25_000;
+
 /// Writes the whole log.
 pub fn write_sarif(out: &mut Vec<u8>, report: Report<'_>) {
-    let (problems, folder) = (report.problems(), std::env::current_dir().unwrap_or_default());
+    let folder = std::env::current_dir().unwrap_or_default();
+    // A host shows only results, so a run that could not read its input must not look clean.
+    let unread = Vec::from_iter(report.errors.iter().map(|(origin, message)| {
+        let place = origin.as_ref().map(|origin| format!("{origin}: ")).unwrap_or_default();
+        let source =
+            origin.as_ref().map(|origin| (origin.file().to_string_lossy().into_owned(), 1));
+        Problem { source, ..Problem::unsure("input", place + message) }
+    }));
+    let mut problems = report.problems();
+    problems.extend(unread.iter().map(|problem| (None, problem)));
+    let rest;
+    if problems.len() > MAX_RESULTS {
+        let left_out = problems.split_off(MAX_RESULTS - 1);
+        let message =
+            format!("{} more problems are left out; --format json has them all", left_out.len());
+        rest = Problem { verdict: left_out[0].1.verdict, ..Problem::unsure("more", message) };
+        problems.push((None, &rest));
+    }
     let checks = BTreeSet::from_iter(problems.iter().map(|(_, problem)| problem.check));
     let rules = checks
         .into_iter()
@@ -38,12 +58,8 @@ fn result(report: Report<'_>, name: Option<&Named<'_>>, problem: &Problem, folde
     let input = name
         .or(report.kernels.first().map(|it| &it.name))
         .map(|it| it.origin.file().to_string_lossy());
-    let file = problem
-        .source
-        .as_ref()
-        .map(|(file, _)| file.as_str())
-        .or(input.as_deref())
-        .unwrap_or_default();
+    let file =
+        problem.source.as_ref().map(|(file, _)| file.as_str()).or(input.as_deref()).unwrap_or(".");
     let mut location =
         json!({"physicalLocation": {"artifactLocation": {"uri": uri(file, folder)}}});
     if let Some((_, line)) = problem.source {

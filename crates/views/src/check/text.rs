@@ -4,7 +4,7 @@ use isascope_guard::coverage::{self, Coverage, Covered, Support};
 use isascope_guard::{Problem, Verdict};
 use isascope_model::SourceLine;
 
-use super::{Report, describe_forms};
+use super::{Report, describe_forms, driver, obstacle};
 use crate::inventory::Layout;
 use crate::name::elide;
 use crate::places::short;
@@ -90,30 +90,34 @@ impl<'run> Report<'run> {
 
 /// Such as `sm_120: 10 native, 2 compiled from PTX at start-up`.
 fn totals(coverage: &Coverage) -> String {
-    let words = ["with machine code", "compiled from PTX at start-up", "unsure", "with no code"];
+    let words =
+        ["with machine code", "compiled from PTX at start-up", "unsure", "with no code that runs"];
     let count = |support| coverage.kernels.iter().filter(|it| it.support == support).count();
-    let counts = Support::ALL
-        .map(count)
-        .into_iter()
-        .zip(words)
-        .chain([(coverage.foreign, "left out as the other vendor's")]);
+    let counts = Support::ALL.map(count).into_iter().zip(words).chain([
+        (coverage.foreign, "left out as the other vendor's"),
+        (coverage.for_other_gpus, "left out, in files for other GPUs"),
+    ]);
     let parts = counts
         .filter(|it| it.0 > 0)
         .map(|(count, words)| format!("{} {words}", counted(count, "kernel")));
     format!("{}: {}", coverage.gpu, Vec::from_iter(parts).join(", "))
 }
 
-fn advice(coverage: &Coverage) -> Option<String> {
-    let gpu = coverage.gpu;
-    coverage.kernels.iter().any(|it| it.support == Support::Unsure).then(|| match gpu.gfx() {
-        Some(gfx) if gfx.xnack.is_none() || gfx.sramecc.is_none() => {
-            format!(
-                "Give the GPU's modes as rocminfo prints them, such as {}:sramecc+:xnack-.",
-                gfx.base()
-            )
+/// What is in the way of some of the kernels that are shown, and the driver that the PTX needs.
+fn advice(report: Report<'_>, coverage: &Coverage, shown: &[&Covered]) -> Vec<String> {
+    let (mut notes, mut seen) = (Vec::new(), Vec::new());
+    for row in shown {
+        if let Some(why) = obstacle(coverage.gpu, row).filter(|why| !seen.contains(why)) {
+            let name = crate::name::family(&report.kernels[row.kernel].name.demangled).to_string();
+            notes.push(format!("{}: {why}.", if name.is_empty() { "(unnamed)" } else { &name }));
+            seen.push(why);
         }
-        _ => "The kernels in code that is yet to be linked cannot be listed.".to_owned(),
-    })
+    }
+    notes.extend(coverage.ptx_version.map(|(major, minor)| match driver(coverage) {
+        Some(driver) => format!("Its PTX {major}.{minor} needs a driver for {driver} or later."),
+        None => format!("It needs a driver that compiles PTX {major}.{minor}."),
+    }));
+    notes
 }
 
 /// Writes the problems, a table for each GPU, and the conclusion.
@@ -173,7 +177,7 @@ pub fn write_text(out: &mut Vec<u8>, Layout { paint, width }: Layout, report: Re
             table.write(out, paint, width, titles.iter().map(String::as_str));
         }
         rest.into_iter()
-            .chain(advice(coverage))
+            .chain(advice(report, coverage, &rows))
             .for_each(|note| paint.line(out, Tone::Faint, &format!("  {note}")));
         out.push(b'\n');
     }
@@ -212,6 +216,7 @@ pub fn write_markdown(out: &mut Vec<u8>, report: Report<'_>) {
     for coverage in report.coverage {
         paragraph(out, &format!("**{}**", totals(coverage)));
         let (rows, rest) = report.listed_kernels(coverage);
+        let notes = advice(report, coverage, &rows).into_iter().map(|note| markdown::code(&note));
         if !rows.is_empty() {
             let rows = rows.iter().map(|row| {
                 let name = &report.kernels[row.kernel].name;
@@ -225,10 +230,7 @@ pub fn write_markdown(out: &mut Vec<u8>, report: Report<'_>) {
             out.push(b'\n');
             markdown::write_table(out, &["Runs", "Kernel", "Has", "File"], rows);
         }
-        rest.into_iter().chain(advice(coverage)).for_each(|note| paragraph(out, &note));
+        rest.into_iter().chain(notes).for_each(|note| paragraph(out, &note));
     }
-    for (origin, message) in report.errors {
-        let origin = origin.as_ref().map(|origin| format!("{origin}: ")).unwrap_or_default();
-        paragraph(out, &format!("Error: {}", markdown::code(&(origin + message))));
-    }
+    markdown::write_errors(out, report.errors);
 }

@@ -6,7 +6,7 @@ use isascope_analysis::diff::Change;
 use isascope_guard::{Measures, Metric};
 use serde::Serialize;
 
-use super::summary::describe_opcodes;
+use super::summary::{describe_opcodes, describe_settings};
 use super::{Hunks, Look, Row};
 use crate::csv::{cell, write_rows};
 use crate::json::{Identity, write_item};
@@ -16,7 +16,7 @@ use crate::places::PlaceItem;
 pub fn csv_heading() -> String {
     let metrics = Metric::ALL.map(|metric| format!("old_{0},new_{0}", metric.field()));
     format!(
-        "id,name,demangled,arch,status,old_id,paired_by,ambiguous,{},opcodes\n",
+        "id,name,demangled,arch,status,old_id,paired_by,ambiguous,{},opcodes,settings\n",
         metrics.join(",")
     )
 }
@@ -38,6 +38,7 @@ pub fn write_csv(out: &mut Vec<u8>, row: &Row<'_>) {
         Metric::ALL.into_iter().flat_map(|metric| outcome.measures.map(|it| it.json(metric)));
     cells.extend(values.map(|value| cell(Some(value).filter(|it| !it.is_null()))));
     cells.push(describe_opcodes(outcome, usize::MAX).into());
+    cells.push(Vec::from_iter(describe_settings(outcome)).join(", ").into());
     write_rows(out, [cells]);
 }
 
@@ -52,8 +53,15 @@ struct KernelItem<'a> {
     old: Option<SideItem<'a>>,
     new: Option<SideItem<'a>>,
     opcodes: BTreeMap<&'a str, i64>,
+    settings: BTreeMap<&'static str, SettingItem<'a>>,
     changes: Option<BTreeMap<&'static str, usize>>,
     hunks: Option<Vec<Vec<RowItem<'a>>>>,
+}
+
+#[derive(Serialize)]
+struct SettingItem<'a> {
+    old: &'a str,
+    new: &'a str,
 }
 
 #[derive(Serialize)]
@@ -113,6 +121,11 @@ pub fn write_json(out: &mut Vec<u8>, look: Look, row: &Row<'_>, hunks: Option<Hu
         old,
         new,
         opcodes: outcome.opcodes.iter().map(|(opcode, count)| (opcode.as_str(), *count)).collect(),
+        settings: outcome
+            .settings
+            .iter()
+            .map(|(name, [old, new])| (*name, SettingItem { old, new }))
+            .collect(),
         changes,
         hunks,
     };

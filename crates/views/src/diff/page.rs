@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use isascope_analysis::diff::Status;
 use serde_json::{Value, json};
 
-use super::summary::{COLUMNS, cell, describe_measures, describe_opcodes, title};
+use super::summary::{COLUMNS, cell, describe_changes, describe_measures, title};
 use super::{Hunks, Look, Row, Summary, digest};
 use crate::page::{key, to_json};
 use crate::places::{position, short};
@@ -15,7 +15,12 @@ const MAX_GROUPS: usize = 200;
 const MAX_OPCODES: usize = 4;
 
 /// The overview. `held` says of each row whether the page has its instructions.
-pub fn page_index(summary: Summary<'_>, held: &[bool], errors: &[String]) -> Vec<u8> {
+pub fn page_index(
+    summary: Summary<'_>,
+    held: &[bool],
+    errors: &[String],
+    note: Option<&str>,
+) -> Vec<u8> {
     let columns = Vec::from_iter(
         COLUMNS
             .into_iter()
@@ -33,14 +38,14 @@ pub fn page_index(summary: Summary<'_>, held: &[bool], errors: &[String]) -> Vec
             "target": row.latest().target(),
             "status": row.outcome.status.name(),
             "cells": Value::from_iter(cells),
-            "mix": describe_opcodes(row.outcome, MAX_OPCODES),
+            "mix": describe_changes(row.outcome, MAX_OPCODES),
             "hasCode": row.outcome.code_status >= Some(Status::RenamedRegisters),
             "isHeld": is_held,
         })
     });
     let headings = Value::from_iter(columns.iter().map(|it| it.2.trim_end_matches(':')));
     to_json(
-        &json!({"kind": "compare", "totals": summary.totals(), "headings": headings, "rows": Value::from_iter(rows), "errors": errors}),
+        &json!({"kind": "compare", "totals": summary.totals(), "headings": headings, "rows": Value::from_iter(rows), "errors": errors, "note": note}),
     )
 }
 

@@ -133,6 +133,18 @@ pub(super) fn describe_measures(outcome: &Outcome) -> impl Iterator<Item = Strin
     cells
         .filter(|(_, cell)| !cell.is_empty())
         .map(|(metric, cell)| format!("{} {cell}", metric.name().replace('-', " ")))
+        .chain(describe_settings(outcome))
+}
+
+/// Such as `cluster none → 2x1x1`.
+pub(super) fn describe_settings(outcome: &Outcome) -> impl Iterator<Item = String> {
+    outcome.settings.iter().map(|(name, [old, new])| format!("{name} {old} → {new}"))
+}
+
+/// The settings that differ, and then the most changed opcodes.
+pub(super) fn describe_changes(outcome: &Outcome, most: usize) -> String {
+    let opcodes = Some(describe_opcodes(outcome, most)).filter(|it| !it.is_empty());
+    Vec::from_iter(describe_settings(outcome).chain(opcodes)).join(", ")
 }
 
 /// Such as `-32 FMUL, +32 FADD`.
@@ -175,7 +187,13 @@ pub fn write_summary(out: &mut Vec<u8>, look: Look, summary: Summary<'_>) {
             table.column(heading, Align::Right, rows.iter().map(|row| cell(row.outcome, metric)));
         }
         let most = if look.layout.width.is_some_and(|width| width < 160) { 2 } else { MAX_OPCODES };
-        table.plain("MIX", Align::Left, rows.iter().map(|row| describe_opcodes(row.outcome, most)));
+        let has_settings = rows.iter().any(|row| !row.outcome.settings.is_empty());
+        let heading = if has_settings { "SETTINGS AND MIX" } else { "MIX" };
+        table.plain(
+            heading,
+            Align::Left,
+            rows.iter().map(|row| describe_changes(row.outcome, most)),
+        );
         let titles = Vec::from_iter(rows.iter().map(|row| title(row, str::to_owned)));
         out.push(b'\n');
         table.write(
@@ -198,7 +216,11 @@ pub fn write_markdown_summary(out: &mut Vec<u8>, look: Look, summary: Summary<'_
         let headings = ["Kernel", "GPU", "Status"]
             .into_iter()
             .chain(columns.iter().map(|it| it.2))
-            .chain(["Mix"]);
+            .chain([if summary.rows.iter().any(|it| !it.outcome.settings.is_empty()) {
+                "Settings and mix"
+            } else {
+                "Mix"
+            }]);
         let rows = summary.shown(look).iter().map(|row| {
             let start = [
                 title(row, markdown::name),
@@ -212,7 +234,7 @@ pub fn write_markdown_summary(out: &mut Vec<u8>, look: Look, summary: Summary<'_
             start
                 .into_iter()
                 .chain(cells)
-                .chain([markdown::code(&describe_opcodes(row.outcome, MAX_OPCODES))])
+                .chain([markdown::code(&describe_changes(row.outcome, MAX_OPCODES))])
                 .collect()
         });
         out.push(b'\n');

@@ -52,6 +52,7 @@ struct KernelItem<'a> {
     identity: Identity<'a>,
     analysis: &'static str,
     uncertain: Option<DoubtsItem>,
+    not_checked: Vec<String>,
     occupancy: occupancy::Item,
     findings: Vec<FindingItem<'a>>,
     inner_loop: Option<LoopItem<'a>>,
@@ -121,6 +122,7 @@ struct CauseItem<'a> {
     loop_depth: u32,
     file: &'static str,
     registers: u32,
+    budget: Option<u32>,
     spilled: u32,
     values: Vec<MakerItem<'a>>,
 }
@@ -160,6 +162,7 @@ pub fn write_json(out: &mut Vec<u8>, report: Report<'_>) {
         identity: Identity::new(&report.subject),
         analysis: "static",
         uncertain: DoubtsItem::new(explanation.doubts),
+        not_checked: words::not_checked(explanation),
         occupancy: occupancy::Item::new(report.subject.kernel, explanation.occupancy.as_ref()),
         findings: explanation.findings.iter().map(|it| finding_item(report, it)).collect(),
         inner_loop: explanation.inner_loop.as_ref().map(|it| loop_item(report, it)),
@@ -223,6 +226,7 @@ fn cause_item<'a>(report: Report<'a>, demand: &Demand<'a>) -> CauseItem<'a> {
         loop_depth: demand.loop_depth,
         file: demand.file.name(),
         registers: demand.registers(),
+        budget: demand.budget,
         spilled: demand.spilled(),
         values: values.collect(),
     }

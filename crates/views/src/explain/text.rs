@@ -20,6 +20,9 @@ const MAX_ROWS: usize = 6;
 pub fn write_text(out: &mut Vec<u8>, layout: Layout, report: Report<'_>) {
     let (explanation, paint) = (report.explanation, layout.paint);
     heading::write_with_doubts(out, paint, &report.subject, explanation.doubts);
+    for gap in words::not_checked(explanation) {
+        paint.line(out, Tone::Label, &format!("  uncertain: {gap}"));
+    }
     if let Some(occupancy) = explanation.occupancy.as_ref().filter(|it| it.cannot_launch.is_none())
     {
         paint.line(

@@ -1,6 +1,8 @@
 //! What each finding says, and what it suggests.
 
-use isascope_analysis::findings::{Demand, Detail, Finding, InnerLoop, SpillCount, Spills};
+use isascope_analysis::findings::{
+    Demand, Detail, Explanation, Finding, InnerLoop, SpillCount, Spills,
+};
 use isascope_analysis::occupancy::{CannotLaunch, Limiter};
 use isascope_model::{Kernel, RegisterFile, SlowPath, Space, SpillKind};
 
@@ -10,7 +12,7 @@ use crate::name::without_signature;
 use crate::number::{counted, grouped};
 use crate::occupancy::sentence;
 use crate::places::position;
-use crate::waits::describe_hazard;
+use crate::waits::{describe_hazard, open_questions};
 
 /// A finding in words.
 pub(super) struct Words {
@@ -40,6 +42,15 @@ fn tally(finding: &Finding<'_>, noun: &str) -> String {
     }
 }
 
+/// Why there may be more findings than were found.
+pub(super) fn not_checked(explanation: &Explanation<'_>) -> Vec<String> {
+    let mut gaps = open_questions(explanation.waits_are_cut, explanation.undecided_reads);
+    gaps.extend(
+        explanation.may_hide_spills.then(|| "the input does not mark its spills".to_owned()),
+    );
+    gaps
+}
+
 pub(super) fn describe(report: Report<'_>, finding: &Finding<'_>) -> Words {
     let (kernel, occupancy) = (report.subject.kernel, report.explanation.occupancy.as_ref());
     let in_words = || Vec::from_iter(occupancy.map(|it| sentence(kernel, it)));
@@ -59,16 +70,21 @@ pub(super) fn describe(report: Report<'_>, finding: &Finding<'_>) -> Words {
         ),
         Detail::MissingWait(hazards) if hazards.iter().any(|it| !it.is_certain) => (
             format!("On some path no wait covers {}", tally(finding, "use")),
-            vec!["the register can still have its old value there, unless the branches on the way rule that path out".to_owned()],
+            vec!["the old value can still be there, unless the branches on the way rule that path out".to_owned()],
             "check whether that path can run, and if so put the wait that each use needs on it",
         ),
         Detail::MissingWait(_) => (
             format!("No wait covers {}", tally(finding, "use")),
-            vec!["the register can still have its old value there".to_owned()],
+            vec!["the old value can still be there".to_owned()],
             "put the wait that each use needs before it",
         ),
         Detail::Spills(spills) => return of_spills(kernel, spills),
-        Detail::LocalArray => (
+        Detail::LocalArray { may_be_spills: true } => (
+            format!("Spills or an array in {} memory: {}", if is_amd(kernel) { "scratch" } else { "local" }, tally(finding, "read")),
+            vec!["this input does not mark its spills, so the two cannot be told apart".to_owned()],
+            "explain the binary, which tells them apart; an array stays in registers if only constants index it",
+        ),
+        Detail::LocalArray { .. } => (
             format!("An array is in {} memory: {}", if is_amd(kernel) { "scratch" } else { "local" }, tally(finding, "read")),
             vec![match kernel.resources.stack_bytes.or(kernel.resources.scratch_bytes) {
                 Some(bytes) => format!("these are not spills; the stack has {} bytes for each thread", grouped(bytes)),
@@ -85,6 +101,7 @@ pub(super) fn describe(report: Report<'_>, finding: &Finding<'_>) -> Words {
                     "ask for it with __launch_bounds__ or amdgpu_waves_per_eu, and check that it does not spill",
                 ]),
                 Some(Limiter::SharedMemory) => "trim the padding of shared arrays, or let two of them share memory",
+                Some(Limiter::TensorMemory) => "allocate fewer columns of tensor memory",
                 _ => "use fewer of what limits it",
             };
             ("A higher occupancy is within reach".to_owned(), in_words(), advice)
@@ -93,7 +110,11 @@ pub(super) fn describe(report: Report<'_>, finding: &Finding<'_>) -> Words {
             format!("A load is awaited as soon as it is issued: {}", tally(finding, "wait")),
             vec!["the warp has no other load under way and next to nothing to do until the data arrives".to_owned()],
             for_tools(kernel, [
-                "raise num_stages, or load more elements in each iteration",
+                // The launch's num_stages only pipelines the loads that feed tl.dot.
+                match report.explanation.inner_loop.as_ref().is_some_and(|it| it.matrix > 0) {
+                    true => "raise num_stages, or load more elements in each iteration",
+                    false => "write the loop with tl.range(..., num_stages=3), or load more elements in each iteration",
+                },
                 "unroll the loop, or load the next iteration's data before working on this one's",
                 "unroll the loop, or load the next iteration's data before working on this one's",
             ]),
@@ -107,7 +128,7 @@ pub(super) fn describe(report: Report<'_>, finding: &Finding<'_>) -> Words {
                 "write constants as 0.5f and call sinf, expf and the like, unless the precision is wanted",
             ]),
         ),
-        Detail::SlowPath(path) => of_slow_path(kernel, finding, *path),
+        Detail::SlowPath { path, doubles } => of_slow_path(kernel, finding, *path, *doubles),
         Detail::Calls(_) => (
             format!("Not inlined: {}", tally(finding, "call")),
             vec!["registers are set aside for the callee, and nothing is scheduled across a call".to_owned()],
@@ -137,8 +158,19 @@ fn of_slow_path(
     kernel: &Kernel,
     finding: &Finding<'_>,
     path: SlowPath,
+    doubles: usize,
 ) -> (String, Vec<String>, &'static str) {
     let fast_maths = |triton| {
+        if doubles > 0 {
+            return match path {
+                SlowPath::FloatDivision => {
+                    "multiply by a reciprocal that is worked out once, or compute in single precision with the fast intrinsic"
+                }
+                _ => {
+                    "if its precision will do, compute in single precision with the fast intrinsic"
+                }
+            };
+        }
         for_tools(
             kernel,
             [
@@ -175,7 +207,11 @@ fn of_slow_path(
             "use a type and operation that the hardware has an atomic for (on AMD, see -munsafe-fp-atomics), or reduce within the warp first",
         ),
     };
-    (format!("{name}: {}", tally(finding, "place")), vec![evidence.to_owned()], advice)
+    let mut evidence = vec![evidence.to_owned()];
+    evidence.extend(
+        (doubles > 0).then(|| format!("in double precision: {}", counted(doubles, "place"))),
+    );
+    (format!("{name}: {}", tally(finding, "place")), evidence, advice)
 }
 
 fn of_spills(kernel: &Kernel, spills: &Spills<'_>) -> Words {
@@ -183,6 +219,7 @@ fn of_spills(kernel: &Kernel, spills: &Spills<'_>) -> Words {
         spills.kinds.iter().map(|kind| part(kind).instructions() as u64).sum()
     };
     let title = match (sum(|kind| kind.1), sum(|kind| kind.2)) {
+        (0, 0) if spills.are_of_callees => "A function that it calls spills".to_owned(),
         (0, 0) => "The compiler reports spills, but no instruction shows them".to_owned(),
         (0, outside) => {
             format!("Spills: {}, all outside loops", counted(outside as usize, "instruction"))
@@ -206,6 +243,7 @@ fn of_spills(kernel: &Kernel, spills: &Spills<'_>) -> Words {
     let of_kind = |&(kind, inside, outside): &(SpillKind, SpillCount, SpillCount)| {
         let place = match kind {
             SpillKind::Memory => "to memory",
+            SpillKind::Shared => "to shared memory",
             SpillKind::Accumulator => "to AGPRs",
             SpillKind::Lane => "from SGPRs to lanes of VGPRs",
             SpillKind::Register => "from uniform to general registers",
@@ -213,8 +251,9 @@ fn of_spills(kernel: &Kernel, spills: &Spills<'_>) -> Words {
         let parts = [(inside, "in loops"), (outside, "outside")]
             .into_iter()
             .filter(|it| it.0.instructions() > 0);
-        let parts =
-            parts.map(|(part, name)| format!("{} {name}", count(part, kind == SpillKind::Memory)));
+        let parts = parts.map(|(part, name)| {
+            format!("{} {name}", count(part, matches!(kind, SpillKind::Memory | SpillKind::Shared)))
+        });
         format!("{place}: {}", Vec::from_iter(parts).join("; "))
     };
     let mut evidence = Vec::from_iter(spills.kinds.iter().map(of_kind));
@@ -227,7 +266,14 @@ fn of_spills(kernel: &Kernel, spills: &Spills<'_>) -> Words {
         .demand
         .as_ref()
         .is_some_and(|it| matches!(it.file, RegisterFile::Sgpr | RegisterFile::UR));
+    let has_budget = spills.demand.as_ref().is_some_and(|it| it.budget.is_some());
     let advice = match is_scalar {
+        _ if spills.are_of_callees => {
+            "inline the callee, or keep fewer values alive in it and across its calls"
+        }
+        _ if has_budget => {
+            "give these warps more registers with setmaxnreg and the others fewer, or keep fewer of those values alive at once"
+        }
         true => {
             "keep fewer pointers, strides and masks alive at once, or load arguments nearer to their use"
         }
@@ -252,9 +298,11 @@ pub(super) fn cause(report: Report<'_>, demand: &Demand<'_>) -> String {
         RegisterFile::Vgpr => ("vector register", resources.registers),
         _ => ("register", resources.registers),
     };
-    let has = has
-        .filter(|&count| count > 0)
-        .map_or(String::new(), |count| format!(", and the kernel has {count}"));
+    let has = match (demand.budget, has) {
+        (Some(budget), _) => format!(", and setmaxnreg gives these warps {budget}"),
+        (None, Some(count @ 1..)) => format!(", and the kernel has {count}"),
+        _ => String::new(),
+    };
     let in_loop = if demand.loop_depth > 0 { " in a loop" } else { "" };
     let place = report.places.brief(demand.index);
     format!(

@@ -12,15 +12,27 @@ const ASSUMED: char = '*';
 /// So that a library which fails as a whole does not print twice.
 const MAX_REFUSALS: usize = 5;
 
-fn is_assumed(occupancy: &Occupancy) -> bool {
-    occupancy.threads_from.is_assumed() && occupancy.cannot_launch.is_none()
+/// What an entry's occupancy rests on: a block size, no dynamic shared memory, and no callees.
+fn assumptions(entry: &Entry<'_>) -> [bool; 3] {
+    let (kernel, own) = (entry.subject.kernel, entry.occupancy.as_ref());
+    own.filter(|it| it.cannot_launch.is_none()).map_or([false; 3], |it| {
+        let lacks_shared = occupancy::lacks_dynamic_shared(kernel, it);
+        [it.threads_from.is_assumed(), lacks_shared, kernel.gaps.lacks_callees]
+    })
+}
+
+/// An occupancy, and whether it rests on an assumption.
+type Figure<'a> = (&'a Occupancy, bool);
+
+fn figure<'a>(entry: &'a Entry<'_>) -> Option<Figure<'a>> {
+    Some((entry.occupancy.as_ref()?, assumptions(entry).contains(&true)))
 }
 
 /// Waves out of the most, and what limits them.
 pub(super) fn add_for_kernels(table: &mut Table, entries: &[Entry<'_>]) {
     let occupancies = || entries.iter().map(|entry| entry.occupancy.as_ref());
-    let rows = Vec::from_iter(occupancies().map(Vec::from_iter));
-    if !add_figures(table, &rows, |row| format!("{}/{}", row[0].waves, row[0].max_waves)) {
+    let rows = Vec::from_iter(entries.iter().map(|entry| Vec::from_iter(figure(entry))));
+    if !add_figures(table, &rows, |row| format!("{}/{}", row[0].0.waves, row[0].0.max_waves)) {
         return;
     }
     let limit = |occupancy: &Occupancy| {
@@ -36,9 +48,9 @@ pub(super) fn add_for_kernels(table: &mut Table, entries: &[Entry<'_>]) {
 
 /// A range of percentages, as a template's kernels are for different GPUs.
 pub(super) fn add_for_families(table: &mut Table, families: &[Vec<&Entry<'_>>]) {
-    let rows = families.iter().map(|row| row.iter().filter_map(|entry| entry.occupancy.as_ref()));
+    let rows = families.iter().map(|row| row.iter().filter_map(|entry| figure(entry)));
     add_figures(table, &Vec::from_iter(rows.map(Vec::from_iter)), |row| {
-        let percentages = row.iter().map(|each| 100 * each.waves / each.max_waves);
+        let percentages = row.iter().map(|(each, _)| 100 * each.waves / each.max_waves);
         match percentages.fold((100, 0), |(least, most), each| (each.min(least), each.max(most))) {
             (least, most) if least < most => format!("{least}-{most}%"),
             (only, _) => format!("{only}%"),
@@ -49,15 +61,15 @@ pub(super) fn add_for_families(table: &mut Table, families: &[Vec<&Entry<'_>>]) 
 /// Returns whether there is any figure, and so a column.
 fn add_figures(
     table: &mut Table,
-    rows: &[Vec<&Occupancy>],
-    figure: impl Fn(&[&Occupancy]) -> String,
+    rows: &[Vec<Figure<'_>>],
+    figure: impl Fn(&[Figure<'_>]) -> String,
 ) -> bool {
-    let has_marks = rows.iter().flatten().copied().any(is_assumed);
-    let cell = |row: &Vec<&Occupancy>| {
+    let has_marks = rows.iter().flatten().any(|it| it.1);
+    let cell = |row: &Vec<Figure<'_>>| {
         let (tone, mut text) = known((!row.is_empty()).then(|| figure(row)));
-        let is_marked = row.iter().copied().any(is_assumed);
+        let is_marked = row.iter().any(|it| it.1);
         text.extend(has_marks.then_some(if is_marked { ASSUMED } else { ' ' }));
-        (if row.iter().any(|each| each.cannot_launch.is_some()) { Tone::Alarm } else { tone }, text)
+        (if row.iter().any(|it| it.0.cannot_launch.is_some()) { Tone::Alarm } else { tone }, text)
     };
     let has_figures = rows.iter().any(|row| !row.is_empty());
     if has_figures {
@@ -72,6 +84,7 @@ fn short_name(limiter: Limiter) -> &'static str {
         Limiter::ScalarRegisters => "sgprs",
         Limiter::SharedMemory => "shared",
         Limiter::Barriers => "barriers",
+        Limiter::TensorMemory => "tmem",
         Limiter::BlockSlots => "blocks",
         Limiter::BlockSize => "threads",
         Limiter::Maximum => "max",
@@ -83,16 +96,27 @@ pub(super) fn write_notes(out: &mut Vec<u8>, paint: Paint, entries: &[Entry<'_>]
     let mut line = |tone, text: &str| paint.line(out, tone, text);
     let all =
         || entries.iter().filter_map(|entry| Some((entry.subject, entry.occupancy.as_ref()?)));
-    let mut sizes = all().filter(|(_, each)| is_assumed(each)).map(|(_, each)| each.threads);
-    if let Some(first) = sizes.next() {
-        let what = match sizes.all(|size| size == first) {
-            true => format!("{} per block", counted(first as usize, "thread")),
-            false => "a block size".to_owned(),
-        };
+    let assuming = |what: usize| entries.iter().filter(move |entry| assumptions(entry)[what]);
+    let mut sizes = assuming(0).filter_map(|entry| Some(entry.occupancy.as_ref()?.threads));
+    let size = sizes.next().map(|first| match sizes.all(|size| size == first) {
+        true => format!("{} per block", counted(first as usize, "thread")),
+        false => "a block size".to_owned(),
+    });
+    let shared = assuming(1).next().map(|_| "no dynamic shared memory".to_owned());
+    let what = Vec::from_iter(size.into_iter().chain(shared)).join(" and ");
+    if !what.is_empty() {
         line(
             Tone::Faint,
             &format!(
                 "{ASSUMED} Assumes {what}. Set the launch with --threads and --dynamic-shared."
+            ),
+        );
+    }
+    if assuming(2).next().is_some() {
+        line(
+            Tone::Faint,
+            &format!(
+                "{ASSUMED} Before linking, a kernel's figures lack the functions that it calls."
             ),
         );
     }

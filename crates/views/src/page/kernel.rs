@@ -31,6 +31,8 @@ pub struct Analysed<'kernel> {
     pub ptx: Option<Ptx>,
     /// Gives a source line with its indentation.
     pub read_line: &'kernel dyn Fn(SourceLine<'_>) -> Option<String>,
+    /// Whether a source file is there, and may not be quoted.
+    pub is_withheld: &'kernel dyn Fn(&str) -> bool,
     /// Says what an opcode does.
     pub glossary: fn(&Operation) -> Option<String>,
     /// Turns a callee's symbol into its name.
@@ -112,7 +114,7 @@ pub fn kernel(it: Analysed<'_>) -> Vec<u8> {
             .unwrap_or_default(),
         about: Some(about),
         def_use: liveness.map(|liveness| DefUse::new(code, liveness)).unwrap_or_default(),
-        sources: Sources::new(code, it.places.source.map, it.read_line),
+        sources: Sources::new(code, it.places.source.map, it.read_line, it.is_withheld),
         ptx: it.ptx,
     })
 }

@@ -28,6 +28,8 @@ struct File<'a> {
     /// The numbers of its lines that are kept, and their texts if the file could be read.
     numbers: Vec<u32>,
     texts: Option<Vec<String>>,
+    /// Whether it lies outside the folders that the page may quote.
+    withheld: bool,
 }
 
 /// A line is a file's index and a number.
@@ -44,6 +46,7 @@ impl<'a> Sources<'a> {
         code: &Code,
         map: &'a SourceMap,
         read: &dyn Fn(SourceLine<'_>) -> Option<String>,
+        is_withheld: &dyn Fn(&str) -> bool,
     ) -> Self {
         let (mut sources, mut known) = (Self::default(), HashMap::new());
         let mut files = IndexMap::<&str, BTreeSet<u32>>::new();
@@ -78,6 +81,7 @@ impl<'a> Sources<'a> {
                 name: SourceLine { file, line: 1 }.file_name(),
                 numbers: if is_read { numbers } else { used.into_iter().collect() },
                 texts: is_read.then_some(texts),
+                withheld: is_withheld(file),
             });
         }
         sources

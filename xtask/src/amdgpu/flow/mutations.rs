@@ -87,7 +87,7 @@ fn describe(subject: &Subject, hazard: &Hazard) -> String {
         subject.place(hazard.index),
         hazard.counter.name(),
         hazard.allowed,
-        name(hazard.register),
+        hazard.register.map_or("LDS".to_owned(), name),
         subject.code.offset(hazard.producer),
         subject.code.text(hazard.producer),
     )

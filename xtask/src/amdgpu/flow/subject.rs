@@ -25,7 +25,7 @@ impl Subject {
             let (listing, _) = object.disassemble(image, function)?;
             let effects = object.effects(function, &listing);
             let mut subject = Self::new(file, Some(object.gfx), kernel, listing, effects)?;
-            subject.marks = object.marks(image, function, &subject.code, &subject.kernel.resources);
+            subject.marks = object.marks(image, function, &subject.code, &subject.kernel);
             Ok(subject)
         });
         subjects.collect()
@@ -40,7 +40,7 @@ impl Subject {
                 function.annotate(&mut listing);
                 let effects = text.effects(function, &listing);
                 let mut subject = Self::new(&file, text.gfx, kernel, listing, effects)?;
-                subject.marks = function.marks(&subject.code, &subject.kernel.resources);
+                subject.marks = function.marks(&subject.code, &subject.kernel);
                 subjects.push(subject);
             }
         }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use fastrand::Rng;
 use isascope_amdgpu::CodeObject;
 use isascope_amdgpu::assembly::{Assembly, Settings};
-use isascope_analysis::occupancy::{GivenLaunch, occupancy};
+use isascope_analysis::occupancy::{GivenLaunch, nominal_waves, occupancy};
 use isascope_model::{Gfx, Kernel};
 use rayon::prelude::*;
 
@@ -112,7 +112,9 @@ fn compare(llvm: Llvm22, gfx: Gfx, wave_size: u8, count: usize, seed: u64) -> Re
         |index: usize| format!("{gfx} wave{wave_size}: {}", sources[index].replace('\n', " "));
     let mut differences = Vec::new();
     for (index, (object, remark)) in objects.iter().zip(remarks).enumerate() {
-        if ours(object).is_none_or(|own| own.waves != remark) {
+        // The hardware holds no more than the remark says, and sometimes fewer.
+        let is_nominal = nominal_waves(object, &GivenLaunch::default()) == Some(remark);
+        if !is_nominal || ours(object).is_none_or(|own| own.waves > remark) {
             differences.push(format!("{}: {:?} against {remark}", label(index), ours(object)));
         }
     }

@@ -1,19 +1,21 @@
 //! Reads, compares and saves a baseline.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use isascope_guard::baseline::{Baseline, CHECK, Record};
+use isascope_analysis::occupancy::GivenLaunch;
+use isascope_guard::baseline::{Baseline, CHECK, Key, Measured};
 use isascope_guard::{Allowance, Measures, Metric, Problem, Tolerance, Verdict};
 use isascope_views::counted;
 
-use super::{Findings, flags};
-use crate::Reader;
+use super::{Findings, flags, selection};
 use crate::catalog::Entry;
 use crate::command::diagnostics::Diagnostics;
-use crate::command::{input, output};
+use crate::command::{input, output, staged};
 use crate::demangle::demangle;
+use crate::filter::Filter;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Baseline")]
@@ -40,6 +42,19 @@ fn read(path: &Path) -> Result<Baseline> {
         .with_context(|| format!("cannot use {}", input::name(path)))
 }
 
+/// The kernels that a baseline is about.
+#[derive(Default)]
+pub(super) struct Build {
+    /// Their places in the catalog.
+    chosen: Vec<usize>,
+    measured: Vec<Measured>,
+}
+
+fn is_wanted(filter: &Filter, key: &Key) -> bool {
+    filter.wants_arch(key.arch.as_ref().and_then(|it| it.parse().ok()))
+        && filter.wants_name(&key.name)
+}
+
 impl BaselineFlags {
     pub(super) fn paths(&self) -> Vec<PathBuf> {
         self.baseline.iter().chain(&self.save_baseline).cloned().collect()
@@ -49,56 +64,75 @@ impl BaselineFlags {
         !self.paths().is_empty()
     }
 
-    /// The baseline to compare with. A file that would be replaced must be one too, or be empty.
+    /// The baseline to compare with.
     pub(super) fn read(&self) -> Result<Option<Baseline>> {
-        let has_content =
-            |path: &&Path| fs::metadata(path).is_ok_and(|it| it.is_file() && it.len() > 0);
-        if let Some(path) = self.save_baseline.as_deref().filter(has_content) {
-            read(path).map_err(|error| {
-                anyhow::anyhow!("{error:#}; it is left as it is, so remove it to save a new one")
-            })?;
-        }
+        self.replaced()?;
         self.baseline.as_deref().map(read).transpose()
     }
 
-    /// A record for each chosen kernel, if they are needed.
-    pub(super) fn records(
+    /// What saving would replace, which must be a baseline too, or be empty.
+    fn replaced(&self) -> Result<Option<Baseline>> {
+        let has_content = |path: &&Path| {
+            fs::metadata(path).is_ok_and(|it| it.is_file() && it.len() > 0)
+                && !staged::is_stream(path)
+        };
+        self.save_baseline.as_deref().filter(has_content).map(read).transpose().map_err(|error| {
+            anyhow::anyhow!("{error:#}; it is left as it is, so remove it to save a new one")
+        })
+    }
+
+    /// Nothing, unless a baseline is asked for.
+    pub(super) fn measure(
         &self,
         entries: &[Entry],
-        measures: &[Measures],
-        chosen: &[usize],
+        given: &GivenLaunch,
         findings: &mut Findings,
-    ) -> Vec<Record> {
-        let record = |&at: &usize| {
+    ) -> Build {
+        if !self.is_asked_for() {
+            return Build::default();
+        }
+        let measure = |&at: &usize| {
             let Entry { kernel, origin, .. } = &entries[at];
-            let problems = findings.of(at);
-            if measures[at] == Measures::default() {
+            let (problems, measured) =
+                (findings.of(at), Measured::new(kernel, origin.file_name(), given));
+            if measured.record.measures == Measures::default() {
                 let language = kernel.kind.instruction_set();
                 problems.push(Problem::unsure(
                     CHECK,
                     format!("has nothing to measure in its {language}; --kind leaves it out"),
                 ));
             }
-            Record::new(kernel, origin.file_name(), measures[at])
+            measured
         };
-        chosen.iter().filter(|_| self.is_asked_for()).map(record).collect()
+        let chosen = selection::for_baselines(entries);
+        Build { measured: chosen.iter().map(measure).collect(), chosen }
     }
 
     /// Returns how many kernels have improved.
     pub(super) fn compare(
         &self,
         mut standard: Baseline,
-        (chosen, records): (&[usize], &[Record]),
-        reader: &Reader,
-        mut tolerance: Tolerance,
+        Build { chosen, measured }: &mut Build,
+        (filter, mut tolerance): (&Filter, Tolerance),
         findings: &mut Findings,
+        diagnostics: &mut Diagnostics,
     ) -> usize {
         self.tolerance.iter().for_each(|&(metric, allowance)| tolerance.set(metric, allowance));
-        standard.0.retain(|Record { key, .. }| {
-            reader.filter.wants_arch(key.arch.as_ref().and_then(|it| it.parse().ok()))
-                && reader.filter.wants_name(&key.name)
-        });
-        let outcome = standard.compare(records, &tolerance);
+        // A pattern can match a part of a name that the baseline leaves out.
+        let present = BTreeSet::from_iter(measured.iter().map(|it| &it.record.key));
+        standard.0.retain(|it| present.contains(&it.key) || is_wanted(filter, &it.key));
+        let outcome = standard.compare(measured, &tolerance);
+        if outcome.partly_compared > 0 {
+            diagnostics.note(&format!(
+                "the baseline is of version 1, whose figures for {} leave out callees or the hardware's limits; save it again to guard those too",
+                counted(outcome.partly_compared, "kernel")
+            ));
+        }
+        let [read, written] =
+            [&self.baseline, &self.save_baseline].map(|it| it.as_ref()?.canonicalize().ok());
+        if read.is_some() && read == written {
+            measured.iter_mut().zip(outcome.best).for_each(|(own, best)| own.record = best);
+        }
         for (at, problem) in outcome.problems {
             findings.of(chosen[at]).push(problem);
         }
@@ -123,8 +157,8 @@ impl BaselineFlags {
     /// Says what was saved, if anything.
     pub(super) fn save(
         &self,
-        records: Vec<Record>,
-        inputs: &[PathBuf],
+        build: Build,
+        (inputs, filter): (&[PathBuf], &Filter),
         diagnostics: &mut Diagnostics,
     ) -> Result<Option<String>> {
         let Some(path) = &self.save_baseline else { return Ok(None) };
@@ -133,8 +167,16 @@ impl BaselineFlags {
                 .note(&format!("{} is not saved, as the check did not pass", path.display()));
             return Ok(None);
         }
-        let baseline = Baseline::new(records);
+        let mut baseline = Baseline::new(build.measured.into_iter().map(|it| it.record).collect());
+        let saved = baseline.0.len();
+        // A record does not say of what kind its code is.
+        let is_kept = |key: &Key| !filter.kinds.is_empty() || !is_wanted(filter, key);
+        baseline.carry_over(self.replaced()?.unwrap_or_default(), is_kept);
+        let kept = match baseline.0.len() - saved {
+            0 => String::new(),
+            count => format!(", and kept {} that the filter leaves out", counted(count, "other")),
+        };
         output::write_file(path, inputs, baseline.to_text().as_bytes())?;
-        Ok(Some(format!("Saved {} to {}", counted(baseline.0.len(), "kernel"), path.display())))
+        Ok(Some(format!("Saved {} to {}{kept}", counted(saved, "kernel"), path.display())))
     }
 }

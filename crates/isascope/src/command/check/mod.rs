@@ -3,13 +3,15 @@
 mod baseline;
 mod flags;
 mod rules;
+mod selection;
 
-use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
-use isascope_guard::coverage::{self, Coverage, Support};
+use isascope_guard::coverage::{self, Coverage, Image};
+use isascope_guard::limits::Limit;
 use isascope_guard::settings::Settings;
 use isascope_guard::{Measures, Problem, Verdict};
 use isascope_views::Named;
@@ -23,9 +25,9 @@ use super::launch::LaunchFlags;
 use super::output::Output;
 use super::shared::{Inputs, Shared};
 use super::{input, survey};
+use crate::Arch;
 use crate::catalog::Entry;
 use crate::demangle::demangle;
-use crate::{Arch, Kind};
 
 const EXAMPLES: &str = "\
 Formats: text, json, markdown, sarif
@@ -94,52 +96,34 @@ impl Findings {
     }
 }
 
+/// All that a report is made from.
+#[derive(Default)]
+struct Run {
+    catalog: Arc<[Entry]>,
+    findings: Findings,
+    coverage: Vec<Coverage>,
+    improved: usize,
+    saved: Option<String>,
+}
+
 impl Options {
     pub(super) fn run(self, shared: &Shared, diagnostics: &mut Diagnostics) -> Result<()> {
         let format: Format = shared.format()?.unwrap_or_default();
-        let settings = self.settings()?;
-        let standard = self.baseline.read()?;
-        let reader = survey::reader(shared, self.inputs.paths.iter().map(PathBuf::as_path));
         let protected =
             [&self.inputs.paths[..], self.limits.as_slice(), &self.baseline.paths()].concat();
         let mut output = Output::open(shared, &protected, diagnostics)?;
-        let catalog =
-            shared.catalog(0, (&reader, self.inputs.walks()), |it| diagnostics.unreadable(&it));
-        let entries = &catalog[..];
-        if entries.is_empty() {
-            diagnostics.nothing_found(shared, "kernel");
-            ensure!(!diagnostics.errors.is_empty(), "there is no kernel to check");
-            return Ok(());
-        }
-
-        let (given, chosen) = (self.launch.given(), without_twins(entries));
-        let measures =
-            Vec::from_iter(entries.iter().map(|entry| Measures::new(&entry.kernel, &given)));
-        let mut findings = Findings { by_kernel: vec![None; entries.len()], general: Vec::new() };
-        let records = self.baseline.records(entries, &measures, &chosen, &mut findings);
-        let improved = standard.map(|standard| {
-            self.baseline.compare(
-                standard,
-                (&chosen, &records),
-                &reader,
-                settings.tolerance,
-                &mut findings,
-            )
-        });
-        let wants_lines = format != Format::Text || entries.len() <= rules::MAX_KERNELS_WITH_LINES;
-        rules::apply(
-            (shared, &reader.workers),
-            (&catalog, &chosen),
-            settings.rules,
-            wants_lines,
-            &mut findings,
-            diagnostics,
-        );
-        let coverage =
-            Vec::from_iter(self.runs_on.iter().map(|&gpu| self.cover(gpu, entries, &mut findings)));
-        diagnostics.verdict = findings.verdict();
-        let saved = self.baseline.save(records, &self.inputs.paths, diagnostics)?;
-
+        let run = match self.check(shared, format, diagnostics) {
+            Ok(run) if !run.catalog.is_empty() || format == Format::Sarif => run,
+            Ok(_) => return Ok(()),
+            // The step that uploads it needs the file, and must not find an earlier run's.
+            Err(error) if format == Format::Sarif => {
+                diagnostics.error(&format!("{error:#}"), None, None);
+                Run::default()
+            }
+            Err(error) => return Err(error),
+        };
+        let Run { catalog: entries, findings, coverage, improved, saved } = run;
+        let given = self.launch.given();
         let named = |(at, entry): (usize, &'_ Entry)| {
             let problems = findings.by_kernel[at].as_deref();
             let is_shown = format == Format::Json
@@ -151,7 +135,7 @@ impl Options {
             let (demangled, problems) = named((at, entry));
             let name =
                 Named { kernel: &entry.kernel, id: &entry.id, demangled, origin: &entry.origin };
-            Checked { name, measures: measures[at], problems }
+            Checked { name, measures: Measures::new(&entry.kernel, &given), problems }
         });
         let report = Report {
             verdict: if diagnostics.errors.is_empty() {
@@ -162,7 +146,7 @@ impl Options {
             kernels: &Vec::from_iter(kernels),
             general: &findings.general,
             coverage: &coverage,
-            improved: improved.unwrap_or(0),
+            improved,
             saved: saved.as_deref(),
             errors: &diagnostics.errors,
             is_long: self.long,
@@ -180,6 +164,53 @@ impl Options {
         }
         output.write(&out)?;
         output.finish()
+    }
+
+    fn check(&self, shared: &Shared, format: Format, diagnostics: &mut Diagnostics) -> Result<Run> {
+        let (settings, standard) = (self.settings()?, self.baseline.read()?);
+        let reader = survey::reader(shared, self.inputs.paths.iter().map(PathBuf::as_path));
+        let mut catalog =
+            shared.catalog(0, (&reader, self.inputs.walks()), |it| diagnostics.unreadable(&it));
+        if catalog.is_empty() {
+            diagnostics.nothing_found(shared, "kernel");
+            ensure!(!diagnostics.errors.is_empty(), "there is no kernel to check");
+            return Ok(Run::default());
+        }
+        let given = self.launch.given();
+        let limits = || settings.rules.iter().flat_map(|rule| &rule.limits);
+        if given.dynamic_shared_bytes.is_none()
+            && (self.baseline.is_asked_for() || limits().any(Limit::rests_on_launch))
+        {
+            catalog = selection::with_dynamic_shared(&catalog, &reader.workers);
+        }
+
+        let mut findings = Findings { by_kernel: vec![None; catalog.len()], general: Vec::new() };
+        let mut build = self.baseline.measure(&catalog, &given, &mut findings);
+        let improved = standard.map_or(0, |standard| {
+            self.baseline.compare(
+                standard,
+                &mut build,
+                (&reader.filter, settings.tolerance),
+                &mut findings,
+                diagnostics,
+            )
+        });
+        let wants_lines = format != Format::Text || catalog.len() <= rules::MAX_KERNELS_WITH_LINES;
+        rules::apply(
+            (shared, &reader.workers),
+            (&catalog, &selection::for_limits(&catalog)),
+            settings.rules,
+            wants_lines,
+            &mut findings,
+            diagnostics,
+        );
+        let coverage = Vec::from_iter(
+            self.runs_on.iter().map(|&gpu| self.cover(gpu, &catalog, &mut findings)),
+        );
+        diagnostics.verdict = findings.verdict();
+        diagnostics.report_changed_files();
+        let saved = self.baseline.save(build, (&self.inputs.paths, &reader.filter), diagnostics)?;
+        Ok(Run { catalog, findings, coverage, improved, saved })
     }
 
     fn settings(&self) -> Result<Settings> {
@@ -205,31 +236,23 @@ impl Options {
             "say what to check: a limit such as --no-spills, or --limits, --baseline, --save-baseline or --runs-on"
         );
         for gpu in &self.runs_on {
-            ensure!(coverage::is_gpu(*gpu), "--runs-on {gpu} names a family of targets, not a GPU");
+            if let Some(reason) = coverage::refuse_gpu(*gpu) {
+                bail!("--runs-on {gpu} {reason}");
+            }
         }
         Ok(settings)
     }
 
     fn cover(&self, gpu: Arch, entries: &[Entry], findings: &mut Findings) -> Coverage {
-        let kernels = Vec::from_iter(entries.iter().map(|entry| (&entry.kernel, &*entry.origin)));
-        let coverage = Coverage::new(gpu, &kernels);
+        let folders =
+            Vec::from_iter(self.inputs.paths.iter().map(PathBuf::as_path).filter(|it| it.is_dir()));
+        let images = entries.iter().map(|Entry { kernel, origin, fatbin, .. }| {
+            let holds = |folder: &&Path| origin.file().starts_with(folder);
+            Image { kernel, origin, fatbin: *fatbin, folder: folders.iter().copied().find(holds) }
+        });
+        let coverage = Coverage::new(gpu, &Vec::from_iter(images), &self.launch.given());
         for covered in &coverage.kernels {
-            let has = || view::describe_forms(&covered.available);
-            findings.of(covered.kernel).extend(match covered.support {
-                Support::Jit if self.no_jit => Some(Problem::failed(
-                    coverage::CHECK,
-                    format!("has only PTX for {gpu}: {}", has()),
-                )),
-                Support::None => Some(Problem::failed(
-                    coverage::CHECK,
-                    format!("has no code for {gpu}, only {}", has()),
-                )),
-                Support::Unsure => Some(Problem::unsure(
-                    coverage::CHECK,
-                    format!("may have no code for {gpu}: {}", has()),
-                )),
-                Support::Native | Support::Jit => None,
-            });
+            findings.of(covered.kernel).extend(view::coverage_problem(gpu, covered, !self.no_jit));
         }
         if coverage.kernels.is_empty() {
             findings.general.push(Problem::unsure(
@@ -239,23 +262,4 @@ impl Options {
         }
         coverage
     }
-}
-
-/// The kernels to measure. PTX and link-time code are left out where their file has the machine code too.
-fn without_twins(entries: &[Entry]) -> Vec<usize> {
-    let is_compiled = |entry: &Entry| {
-        matches!(entry.kernel.kind, Kind::Cubin | Kind::Sass | Kind::Hsaco | Kind::Assembly)
-    };
-    let compiled = entries.iter().filter(|entry| is_compiled(entry));
-    let names = HashSet::<_>::from_iter(compiled.clone().map(|it| it.kernel.name.as_str()));
-    let files =
-        HashSet::<_>::from_iter(compiled.map(|it| (it.origin.file(), it.origin.file_name())));
-    let is_twin = |entry: &Entry| match (entry.kernel.kind, entry.kernel.is_entry) {
-        _ if is_compiled(entry) => false,
-        (Kind::Ptx, Some(true)) => names.contains(entry.kernel.name.as_str()),
-        // A function of PTX is compiled into the kernels that call it.
-        (Kind::Ptx, _) => !names.is_empty(),
-        _ => files.contains(&(entry.origin.file(), entry.origin.file_name())),
-    };
-    (0..entries.len()).filter(|&at| !is_twin(&entries[at])).collect()
 }

@@ -110,7 +110,7 @@ impl Checker {
             return (problems, events);
         }
         let result = self.preparer.study_entry(entry, Detail::Named, &mut events, |study| {
-            let (kernel, code) = (study.subject.kernel, &study.code);
+            let (kernel, code) = (&entry.kernel, &study.code);
             for same_launch in on_code.chunk_by(|a, b| a.1 == b.1) {
                 let mut explanation = None;
                 for (limit, launch) in same_launch {

@@ -45,7 +45,7 @@ impl Builds {
     pub(super) fn open(
         shared: &Shared,
         paths: &[PathBuf],
-        picks: &Picks,
+        (picks, is_gate): (&Picks, bool),
         diagnostics: &mut Diagnostics,
     ) -> Result<Option<Self>> {
         let (roots, git_path) = match paths {
@@ -65,11 +65,14 @@ impl Builds {
             let errors = diagnostics.errors.len();
             let catalog = shared.catalog(side, (&reader, walks), |error| match error.cause() {
                 // An error would end git's whole run.
-                Cause::Container(
-                    ContainerCause::NoGpuCode(_)
-                    | ContainerCause::Unrecognised
-                    | ContainerCause::Empty,
-                ) if git_path.is_some() => is_other_file = true,
+                Cause::Container(ContainerCause::NoGpuCode(_)) if git_path.is_some() => {
+                    is_other_file = true
+                }
+                Cause::Container(ContainerCause::Unrecognised | ContainerCause::Empty)
+                    if git_path.is_some() && !is_gate =>
+                {
+                    is_other_file = true
+                }
                 _ => diagnostics.unreadable(&error),
             });
             // Everything in the other build would pass for added or removed.

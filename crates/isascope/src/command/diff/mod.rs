@@ -14,6 +14,7 @@ use isascope_analysis::diff::Status;
 use isascope_guard::Verdict;
 use isascope_views::diff::{self as view, Style, Summary};
 use isascope_views::inventory::Layout;
+use isascope_views::markdown;
 
 use self::builds::{Builds, Picks};
 use self::study::{Compared, Studier};
@@ -85,7 +86,9 @@ enum Format {
 impl Options {
     pub(super) fn run(self, shared: &Shared, diagnostics: &mut Diagnostics) -> Result<()> {
         let format: Format = shared.format()?.unwrap_or_default();
-        let Some(builds) = Builds::open(shared, &self.paths, &self.picks, diagnostics)? else {
+        let Some(builds) =
+            Builds::open(shared, &self.paths, (&self.picks, self.exit_code), diagnostics)?
+        else {
             return Ok(());
         };
         let output = Output::open(shared, &self.paths, diagnostics)?;
@@ -120,6 +123,7 @@ impl Options {
             all.extend(compared);
         }
         tally.report(diagnostics);
+        diagnostics.report_changed_files();
         all.sort_by_cached_key(|it| Reverse(it.outcome.weight()));
         if is_selective && !self.summary {
             let worst = Vec::from_iter(
@@ -155,6 +159,9 @@ impl Options {
             _ => shared::Format::Text,
         };
         let mut document = Document::new(output, frame, "kernels", &view::csv_heading());
+        if is_markdown {
+            document.quote = markdown::code;
+        }
         if all.is_empty() {
             diagnostics.nothing_found(shared, "kernel");
         } else if frame == shared::Format::Text {
@@ -177,6 +184,9 @@ impl Options {
             let write =
                 if is_markdown { view::write_markdown_summary } else { view::write_summary };
             write(&mut out, look, summary);
+            if is_markdown {
+                markdown::write_errors(&mut out, &diagnostics.errors);
+            }
             document.write(&out)?;
         }
         all.iter().try_for_each(|Compared { rendered, .. }| document.write(rendered))?;

@@ -46,7 +46,10 @@ pub(super) fn write(
     let summary =
         Summary { title: None, rows: &rows, identical: all.len() - rows.len(), without_hunks: 0 };
     let errors = describe_errors(diagnostics);
-    documents.push(Packed::new("index", &page_index(summary, &held, &errors)));
+    documents.push(Packed::new(
+        "index",
+        &page_index(summary, &held, &errors, diagnostics.withheld.note().as_deref()),
+    ));
     output.write(Page { title, documents, ..Page::default() }.html().as_bytes())?;
     output.finish()
 }

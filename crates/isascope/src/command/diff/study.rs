@@ -142,7 +142,8 @@ impl Studier {
                 });
                 let comparison =
                     compare(builds, wants_rows).map_err(|cause| new.too_large(cause))?;
-                outcome.complete(builds.map(|build| build.kernel), &comparison);
+                let settings = [old.module.settings(old.index)?, new.module.settings(new.index)?];
+                outcome.complete(builds.map(|build| build.kernel), settings, &comparison);
                 if comparison.status >= Status::Rescheduled {
                     outcome.opcodes = opcode_changes([&old.code, &new.code]);
                 }

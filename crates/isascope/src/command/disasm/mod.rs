@@ -75,8 +75,13 @@ impl Options {
         let heading = csv::instructions_heading(self.source);
         let mut document = Document::new(output, format, "kernels", &heading);
         let (reader, decoder, is_search) = (shared.reader(), shared.decoder(), self.grep.is_some());
-        let renderer =
-            Arc::new(Renderer::new(layout, decoder, self.grep, self.source, self.analyses));
+        let renderer = Arc::new(Renderer::new(
+            layout,
+            decoder,
+            self.grep,
+            self.source.then(|| shared.source_text()),
+            self.analyses,
+        ));
 
         let prepare = move |module: Module| {
             module.sass().iter().for_each(|sass| sass.prepare(decoder));

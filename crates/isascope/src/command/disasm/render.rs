@@ -51,10 +51,9 @@ impl Renderer {
         layout: Layout,
         decoder: Decoder,
         grep: Option<Regex>,
-        source: bool,
+        source_text: Option<SourceText>,
         analyses: Wanted,
     ) -> Self {
-        let source_text = source.then(SourceText::default);
         Self { layout, decoder, grep, source_text, analyses, spare: Mutex::default() }
     }
 

@@ -60,7 +60,7 @@ pub(super) fn document(views: &[View<'_>]) -> Vec<u8> {
         serde_json::to_writer(&mut out, &item(view))
             .expect("all keys are strings, and memory takes any write");
     }
-    out.extend_from_slice(json::end(&[]).as_bytes());
+    out.extend_from_slice(json::end(&[], None).as_bytes());
     out
 }
 

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::sync::LazyLock;
 
 use isascope_analysis::findings::{Evidence, explain};
 use isascope_analysis::occupancy::GivenLaunch;
@@ -11,6 +12,7 @@ use isascope_views::explain::Report;
 use isascope_views::flow::{FlowGraph, Region};
 use isascope_views::page::{self, Analysed, FindingsRow, KernelRow, Ptx};
 use isascope_views::{Named, Places, Source};
+use regex::Regex;
 
 use crate::catalog::{self, Entry};
 use crate::command::diagnostics::Diagnostics;
@@ -27,7 +29,6 @@ pub(super) type Document = (String, Vec<u8>);
 pub(super) struct Analyst {
     preparer: Preparer,
     given: GivenLaunch,
-    shows_source: bool,
 }
 
 /// Whether `other` is the PTX that a kernel can have been compiled from.
@@ -53,8 +54,10 @@ fn graph<'a>(
 }
 
 impl Analyst {
-    pub(super) fn new(shared: &Shared, given: GivenLaunch, shows_source: bool) -> Self {
-        Self { preparer: Preparer::new(shared), given, shows_source }
+    pub(super) fn new(shared: &Shared, given: GivenLaunch, is_saved: bool) -> Self {
+        let mut preparer = Preparer::new(shared);
+        preparer.source_text = shared.source_text_for(is_saved);
+        Self { preparer, given }
     }
 
     pub(super) fn row(&self, entry: &Entry) -> KernelRow {
@@ -84,7 +87,7 @@ impl Analyst {
             }))
         });
         result.unwrap_or_else(|error| {
-            let first = Some(error.cause().to_string());
+            let first = Some(describe_cause(&error));
             events.extend(
                 (!matches!(error.cause(), Cause::NotMachineCode(_)))
                     .then_some(Event::Failed(error)),
@@ -112,10 +115,8 @@ impl Analyst {
                 explain(evidence, &self.given).map(|explanation| (liveness, waits, explanation))
             });
             let results = results.transpose().map_err(|cause| study.too_large(cause))?;
-            let read_line = |line: SourceLine<'_>| {
-                self.shows_source
-                    .then(|| self.preparer.source_text.indented_line(&entry.origin, line))?
-            };
+            let read_line =
+                |line: SourceLine<'_>| self.preparer.source_text.indented_line(&entry.origin, line);
             let text = |line: SourceLine<'_>| Some(read_line(line)?.trim_start().to_owned());
             let document = page::kernel(Analysed {
                 subject: study.subject,
@@ -126,6 +127,7 @@ impl Analyst {
                 given: &self.given,
                 ptx: self.ptx(&study, entry, ptx),
                 read_line: &read_line,
+                is_withheld: &|file| self.preparer.source_text.is_withheld(&entry.origin, file),
                 glossary: study.module.glossary(),
                 demangle,
             });
@@ -191,7 +193,21 @@ pub(super) fn failure(message: impl ToString) -> Vec<u8> {
 
 /// An error as the page tells it. The page is passed on, so it names no folder.
 pub(super) fn describe_error(origin: Option<&Origin>, message: &str) -> String {
-    origin.map(|origin| format!("{}: ", origin.file_name())).unwrap_or_default() + message
+    origin.map(|origin| format!("{}: ", origin.file_name())).unwrap_or_default()
+        + &without_folders(origin, message)
+}
+
+pub(super) fn describe_cause(error: &Error) -> String {
+    without_folders(Some(error.origin()), &error.cause().to_string())
+}
+
+fn without_folders(origin: Option<&Origin>, message: &str) -> String {
+    static FOLDERS: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"[^\s"'`(]*[/\\]"#).expect("the pattern is valid"));
+    // Its own folder can have spaces in its name.
+    let own = origin.and_then(|it| it.file().parent()?.to_str()).filter(|it| it.contains(' '));
+    let message = own.map_or(message.to_owned(), |own| message.replace(own, "."));
+    FOLDERS.replace_all(&message, "").into_owned()
 }
 
 pub(in crate::command) fn describe_errors(diagnostics: &Diagnostics) -> Vec<String> {

@@ -53,9 +53,6 @@ pub(super) struct Options {
     /// Show the graphs in rocRoller's assembly, and not its code
     #[arg(long)]
     graphs: bool,
-    /// Leave the text of source files out of the page
-    #[arg(long)]
-    no_source: bool,
     /// In a .live file, leave out comment lines, and the rows that hold nothing else
     #[arg(long, alias = "filter_comments")]
     filter_comments: bool,
@@ -152,7 +149,7 @@ impl Options {
                 None => source = Some(graphs.into_source()),
             }
         } else {
-            let analyst = Analyst::new(shared, self.launch.given(), !self.no_source);
+            let analyst = Analyst::new(shared, self.launch.given(), output.is_some());
             let reader = super::survey::reader(shared, self.paths.iter().map(PathBuf::as_path));
             let copies = self.watch;
             let walks = inputs.into_iter().map(move |input| input.into_walk().with_copies(copies));

@@ -8,7 +8,7 @@ use isascope_views::page::{key, to_json};
 use isascope_views::{counted, grouped};
 use serde_json::json;
 
-use super::kernels::{Analyst, describe_errors, failure, is_ptx_of};
+use super::kernels::{Analyst, describe_cause, describe_errors, failure, is_ptx_of};
 use crate::Reader;
 use crate::catalog::{self, Entry};
 use crate::command::diagnostics::Diagnostics;
@@ -79,6 +79,7 @@ pub(super) fn documents(
     tally.report(diagnostics);
     rows.first()?;
 
+    diagnostics.report_changed_files();
     let errors = describe_errors(diagnostics);
     let mut documents = vec![
         Packed::new("rows/0", &to_json(&json!({"items": rows, "isDone": true, "errors": errors}))),
@@ -93,7 +94,7 @@ pub(super) fn documents(
     let pack = move |at: usize| {
         let ptx = all.iter().find(|other| is_ptx_of(&all[at], other));
         let failed = |error: crate::Error| {
-            vec![(format!("kernel/{}", key(&all[at].id)), failure(error.cause()))]
+            vec![(format!("kernel/{}", key(&all[at].id)), failure(describe_cause(&error)))]
         };
         let own = analyst.documents(&all[at], ptx, MAX_REGIONS).unwrap_or_else(failed);
         Vec::from_iter(own.iter().map(|(name, json)| Packed::new(name, json)))

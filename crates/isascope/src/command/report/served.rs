@@ -12,7 +12,7 @@ use isascope_views::flow::Region;
 use isascope_views::page::{FindingsRow, KernelRow, to_json};
 use serde_json::json;
 
-use super::kernels::{Analyst, describe_error, failure, is_ptx_of};
+use super::kernels::{Analyst, describe_cause, describe_error, failure, is_ptx_of};
 use super::watch::{Stamp, stamp};
 use crate::catalog::{self, Entry};
 use crate::command::diagnostics::Diagnostics;
@@ -31,7 +31,7 @@ struct Progress {
     findings: Vec<FindingsRow>,
     errors: Vec<String>,
     is_listed: bool,
-    /// Of the files that are mapped, as they were. To read one that has been cut short would end the program.
+    /// Of the files that are mapped, as they were.
     stamps: HashMap<PathBuf, Option<Stamp>>,
 }
 
@@ -137,7 +137,7 @@ impl Library {
         let entry = entry.ok_or_else(|| "there is no such kernel in this build".to_owned());
         let made = entry.and_then(|entry| {
             self.check_unchanged(&entry)
-                .and_then(|()| make(&entry).map_err(|it| it.cause().to_string()))
+                .and_then(|()| make(&entry).map_err(|it| describe_cause(&it)))
         });
         made.unwrap_or_else(failure)
     }

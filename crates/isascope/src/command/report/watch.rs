@@ -2,7 +2,7 @@
 //!
 //! That works on network drives and in containers too, where no event arrives.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
@@ -42,14 +42,13 @@ impl Watcher {
 
     fn look(&self) -> BTreeMap<PathBuf, Stamp> {
         let (mut stamps, mut pending) = (BTreeMap::new(), self.roots.clone());
+        let mut seen = BTreeSet::new();
         while let Some(path) = pending.pop() {
-            for entry in fs::read_dir(&path).into_iter().flatten().flatten() {
-                // A link to a folder could lead round in a circle.
-                let is_linked_folder =
-                    entry.file_type().is_ok_and(|it| it.is_symlink()) && entry.path().is_dir();
+            // A link to a folder can lead round in a circle.
+            if path.is_dir() && path.canonicalize().is_ok_and(|real| seen.insert(real)) {
+                let entries = fs::read_dir(&path).into_iter().flatten().flatten();
                 pending.extend(
-                    (!is_linked_folder && Some(entry.file_name()) != self.output)
-                        .then(|| entry.path()),
+                    entries.filter(|it| Some(it.file_name()) != self.output).map(|it| it.path()),
                 );
             }
             stamps.extend(stamp(&path).map(|stamp| (path, stamp)));

@@ -107,7 +107,10 @@ impl Opener {
     /// `None` if nothing in it is wanted.
     fn open(&self, object: &CodeObject) -> Option<Entry> {
         let mut modules =
-            match Module::open(object, &self.any_name, &self.assembler, Unpack::Everything) {
+            match Module::open(object, &self.any_name, &self.assembler, Unpack::Everything)
+                .into_iter()
+                .collect::<Result<Vec<_>, _>>()
+            {
                 Ok(modules) => modules,
                 Err(error) => {
                     return Some(Entry::Image(found(object, Reading::Failed), Some(error)));

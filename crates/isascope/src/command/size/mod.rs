@@ -127,6 +127,6 @@ fn write_json(mut output: Output, report: Report<'_>, diagnostics: &Diagnostics)
         view::write_kernel(&mut item, &subject, account, function);
         output.write(&item[std::mem::take(&mut skipped)..])?;
     }
-    output.write(isascope_views::json::end(&diagnostics.errors).as_bytes())?;
+    output.write(isascope_views::json::end(&diagnostics.errors, None).as_bytes())?;
     output.finish()
 }

@@ -3,6 +3,9 @@
 //! The figures of `frames.cubin` are those of `ptxas -v`, and AMD's those of `llvm-readelf --notes`.
 
 mod baseline;
+#[cfg(unix)]
+mod property;
+mod runs_on;
 
 use std::path::Path;
 
@@ -36,7 +39,7 @@ fn each_limit_holds_and_fails_from_flags_and_from_a_file() {
         ("amd/acc.gfx942.hsaco", "acc", "max-registers", "128", "127"),
         ("amd/acc.gfx942.hsaco", "acc", "max-sgprs", "8", "7"),
         ("amd/acc.gfx942.hsaco", "acc", "min-occupancy", "4", "5"),
-        ("amd/v5.hsaco", ".", "max-spill-bytes", "48", "47"),
+        ("amd/v5.hsaco", "^spill$", "max-spill-bytes", "48", "47"),
     ] {
         for (value, status) in [(holds, 0), (fails, 1)] {
             let by_flag = check(&format!("-k {kernel} --{limit} {value}"), &built(file));

@@ -255,3 +255,28 @@ fn a_build_that_cannot_be_read_is_not_taken_for_empty() {
     assert_contains(&isascope("diff -o").arg(&old).arg(&old).arg(&old).error(), &["also an input"]);
     assert_eq!(fs::read(old).unwrap(), bytes("frames.cubin"));
 }
+
+#[test]
+fn a_cubin_equals_its_own_listings() {
+    for listing in ["calls.cubin.sass", "calls.nvdisasm.sass"] {
+        let outcome =
+            isascope("diff --exit-code").arg(built("calls.cubin")).arg(built(listing)).finish();
+        assert_eq!(outcome.status, 0, "{listing}: {}", outcome.stdout);
+    }
+}
+
+#[test]
+fn another_float_mode_is_a_change_with_the_same_instructions() {
+    let (scratch, old) = (Scratch::new(), built("amd/acc.gfx942.s"));
+    let text = std::fs::read_to_string(&old).unwrap();
+    let new =
+        scratch.write("new.s", text.replace("float_denorm_mode_32 3", "float_denorm_mode_32 0"));
+    for old in [old, built("amd/acc.gfx942.hsaco")] {
+        for format in ["text", "markdown", "csv"] {
+            let outcome =
+                isascope("diff --exit-code --format").arg(format).arg(&old).arg(&new).finish();
+            assert_eq!(outcome.status, 1);
+            assert_contains(&outcome.stdout, &["float_denorm_mode_32 3 → 0"]);
+        }
+    }
+}

@@ -20,7 +20,7 @@ export function statusBadge(status) {
  * @param {Comparison} comparison
  * @returns {Screen}
  */
-export function comparisonScreen({ totals, headings, rows, errors }) {
+export function comparisonScreen({ totals, headings, rows, errors, note }) {
   const ranks = new Map(rows.map((row, rank) => [row, rank]));
   /** @type {Column[]} */
   const columns = [
@@ -53,7 +53,7 @@ export function comparisonScreen({ totals, headings, rows, errors }) {
     "div",
     "screen",
     element("div", "facts", element("b", "fact", totals)),
-    element("div", "notices", heldNotice(held.length, all.length, false), errorsNotice(errors)),
+    element("div", "notices", heldNotice(held.length, all.length, false), errorsNotice(errors), note ? element("p", "notice", `Note: ${note}.`) : null),
     rows.length > 0 ? table.element : element("p", "aside", "No kernel differs."),
   );
   if (rows.length === 0) return { element: screen };

@@ -24,8 +24,9 @@ export function sourcePane(kernel, view) {
   const { files, frames, rows } = kernel.sources;
   /** @type {Item[]} */
   const items = [];
-  const indexes = files.map(({ name: file, numbers, texts }) => {
-    items.push({ kind: "file", file, text: texts ? file : `${file}, whose text is not at hand` });
+  const indexes = files.map(({ name: file, numbers, texts, withheld }) => {
+    const lack = withheld ? "is left out; --source-root includes it" : "is not at hand";
+    items.push({ kind: "file", file, text: texts ? file : `${file}, whose text ${lack}` });
     const placed = numbers.map((number, at) => {
       if (texts && at > 0 && number > numbers[at - 1] + 1)
         items.push({ kind: "gap", file, text: "⋯" });

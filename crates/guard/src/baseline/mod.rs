@@ -1,18 +1,14 @@
 //! A build's measures, kept in a file to hold later builds against.
-//!
-//! The file is JSON with a kernel on each line, sorted, so that a change to it can be reviewed.
 
-use std::collections::BTreeMap;
-use std::fmt::Write;
+mod file;
 
+use std::collections::{BTreeMap, BTreeSet};
+
+use isascope_analysis::occupancy::GivenLaunch;
 use isascope_model::{Kernel, stable_name};
-use serde::Deserialize;
-use serde_json::Value;
 
-use crate::{Error, Measures, Metric, Problem, Tolerance};
-
-/// The newest format that can be read, and the one that is written.
-const VERSION: u64 = 1;
+pub use self::file::Refusal;
+use crate::{Measures, Metric, Problem, Tolerance};
 
 /// What messages call this check.
 pub const CHECK: &str = "baseline";
@@ -37,94 +33,36 @@ pub struct Record {
     pub file: Option<String>,
     /// Its numbers.
     pub measures: Measures,
+    /// Whether they are as baselines of version 1 define them.
+    pub is_version_1: bool,
 }
 
-impl Record {
-    /// That of a kernel in the file with this name.
-    pub fn new(kernel: &Kernel, file: String, measures: Measures) -> Self {
+/// One kernel of the build at hand.
+#[derive(Clone, Debug)]
+pub struct Measured {
+    /// What a baseline would keep of it.
+    pub record: Record,
+    /// What a record of version 1 is held against, as its figures leave things out.
+    in_version_1: Measures,
+}
+
+impl Measured {
+    /// A kernel in the file with this name.
+    pub fn new(kernel: &Kernel, file: String, given: &GivenLaunch) -> Self {
         let key = Key {
             name: stable_name(&kernel.name).into_owned(),
             arch: kernel.arch.map(|arch| arch.to_string()),
             variant: kernel.launch.as_ref().map(|launch| launch.variant.clone()),
         };
-        Self { key, file: Some(file), measures }
+        let measures = Measures::new(kernel, given);
+        let record = Record { key, file: Some(file), measures, is_version_1: false };
+        Self { record, in_version_1: measures.in_version_1(kernel, given) }
     }
 }
 
 /// The records of a build, sorted.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Baseline(pub Vec<Record>);
-
-/// Why a text is no baseline that can be used.
-#[derive(Debug, thiserror::Error)]
-pub enum Refusal {
-    /// It is corrupt, or something else.
-    #[error("it is not a baseline, or is corrupt")]
-    Corrupt(#[from] Error),
-    /// A later release wrote it.
-    #[error("it is a baseline of version {0}, and this isascope reads up to version {VERSION}")]
-    Newer(u64),
-}
-
-#[derive(Deserialize)]
-struct Header {
-    isascope_baseline: std::num::NonZeroU64,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct File {
-    #[serde(rename = "isascope_baseline")]
-    _version: u64,
-    #[serde(rename = "schema", default)]
-    _schema: u64,
-    kernels: Vec<Line>,
-}
-
-/// A measure that is not known is `null`. One that is left out is a fault, not a licence.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Line {
-    name: String,
-    arch: Option<String>,
-    variant: Option<String>,
-    file: Option<String>,
-    #[serde(deserialize_with = "Option::deserialize")]
-    spills: Option<bool>,
-    #[serde(deserialize_with = "Option::deserialize")]
-    spill_bytes: Option<u64>,
-    #[serde(deserialize_with = "Option::deserialize")]
-    waves: Option<u64>,
-    #[serde(deserialize_with = "Option::deserialize")]
-    stack_bytes: Option<u64>,
-    #[serde(deserialize_with = "Option::deserialize")]
-    registers: Option<u64>,
-    sgprs: Option<u64>,
-    #[serde(deserialize_with = "Option::deserialize")]
-    shared_bytes: Option<u64>,
-    #[serde(deserialize_with = "Option::deserialize")]
-    code_bytes: Option<u64>,
-}
-
-impl From<Line> for Record {
-    fn from(it: Line) -> Self {
-        let spills = it.spills.map(u64::from);
-        Self {
-            key: Key { name: it.name, arch: it.arch, variant: it.variant },
-            file: it.file,
-            measures: Measures([
-                spills,
-                it.spill_bytes,
-                it.waves,
-                it.stack_bytes,
-                it.registers,
-                it.sgprs,
-                it.shared_bytes,
-                it.code_bytes,
-            ]),
-        }
-    }
-}
 
 /// How a build compares with a baseline. Its kernels are given by index.
 #[derive(Debug, Default)]
@@ -137,6 +75,10 @@ pub struct Outcome {
     pub missing: Vec<Key>,
     /// How many are better in some way, and worse in none.
     pub improved: usize,
+    /// How many were held against figures of version 1 that leave out something that they have.
+    pub partly_compared: usize,
+    /// The build's records, with the baseline's value wherever they are worse.
+    pub best: Vec<Record>,
 }
 
 impl Baseline {
@@ -153,43 +95,25 @@ impl Baseline {
         Self(records)
     }
 
-    /// Reads a file's text.
-    pub fn parse(text: &[u8]) -> Result<Self, Refusal> {
-        let version =
-            serde_json::from_slice::<Header>(text).map_err(Error::from)?.isascope_baseline.get();
-        if version > VERSION {
-            return Err(Refusal::Newer(version));
-        }
-        let file: File = serde_json::from_slice(text).map_err(Error::from)?;
-        Ok(Self(file.kernels.into_iter().map(Record::from).collect()))
-    }
-
-    /// The text of its file.
-    pub fn to_text(&self) -> String {
-        let mut text = format!("{{\"schema\":1,\"isascope_baseline\":{VERSION},\"kernels\":[");
-        for (at, Record { key, file, measures }) in self.0.iter().enumerate() {
-            let names = [("arch", &key.arch), ("variant", &key.variant), ("file", file)];
-            let names = names
-                .into_iter()
-                .filter_map(|(field, it)| Some((field, Value::from(it.as_deref()?))));
-            let metrics = Metric::ALL
-                .into_iter()
-                .filter(|&it| it != Metric::Sgprs || measures.get(it).is_some());
-            text += if at == 0 { "\n" } else { ",\n" };
-            let _ = write!(text, "{{\"name\":{}", Value::from(key.name.as_str()));
-            for (field, value) in names.chain(metrics.map(|it| (it.field(), measures.json(it)))) {
-                let _ = write!(text, ",\"{field}\":{value}");
-            }
-            text.push('}');
-        }
-        text + "\n]}\n"
+    /// Adds the records of an earlier baseline that `is_kept` chooses, unless their kernel is here.
+    pub fn carry_over(&mut self, earlier: Self, is_kept: impl Fn(&Key) -> bool) {
+        let own = BTreeSet::from_iter(self.0.iter().map(|it| it.key.clone()));
+        self.0
+            .extend(earlier.0.into_iter().filter(|it| !own.contains(&it.key) && is_kept(&it.key)));
+        self.0.sort_unstable();
     }
 
     /// Holds a build's records against these.
-    pub fn compare(&self, build: &[Record], tolerance: &Tolerance) -> Outcome {
+    pub fn compare(&self, measured: &[Measured], tolerance: &Tolerance) -> Outcome {
+        let old = BTreeSet::from_iter(self.0.iter().filter(|it| it.is_version_1).map(|it| &it.key));
+        let build = Vec::from_iter(measured.iter().map(|Measured { record, in_version_1 }| {
+            let measures = if old.contains(&record.key) { *in_version_1 } else { record.measures };
+            Record { measures, ..record.clone() }
+        }));
         let mut groups = BTreeMap::<&Key, (Vec<&Record>, bool)>::new();
         self.0.iter().for_each(|record| groups.entry(&record.key).or_default().0.push(record));
-        let mut outcome = Outcome::default();
+        let best = measured.iter().map(|it| it.record.clone()).collect();
+        let mut outcome = Outcome { best, ..Outcome::default() };
         let mut copies = BTreeMap::<&Key, Vec<&Record>>::new();
         build.iter().for_each(|record| copies.entry(&record.key).or_default().push(record));
         for (index, record) in build.iter().enumerate() {
@@ -199,8 +123,11 @@ impl Baseline {
             };
             *is_found = true;
             let candidates = candidates(known, record, &copies[&record.key]);
+            let best = &mut outcome.best[index].measures;
+            outcome.partly_compared += usize::from(best.values != record.measures.values);
+            take_back_creep(best, &record.measures, &candidates);
             let mut all = Vec::from_iter(
-                candidates.iter().map(|it| regressions(&it.measures, &record.measures, tolerance)),
+                candidates.iter().map(|it| regressions(it, &record.measures, tolerance)),
             );
             all.sort_by_key(Vec::len);
             let problems = match (all.first().is_some_and(Vec::is_empty), all.pop()) {
@@ -215,7 +142,9 @@ impl Baseline {
                 (_, worst) => all.into_iter().next().or(worst).unwrap_or_default(),
             };
             let is_better = |old: &&Record| {
-                old.measures != record.measures
+                Metric::ALL
+                    .into_iter()
+                    .any(|it| old.measures.change_to(&record.measures, it).is_some())
                     && old.measures.harm_of(&record.measures).iter().all(|&it| it == 0)
             };
             outcome.improved +=
@@ -250,15 +179,46 @@ fn candidates<'a>(known: &[&'a Record], record: &Record, copies: &[&Record]) -> 
     narrowed(in_file, &|it| is_own(it) || (may_be_other && !is_taken(it)))
 }
 
-fn regressions(old: &Measures, new: &Measures, tolerance: &Tolerance) -> Vec<Problem> {
+/// Makes `saved` better by as much as `compared` is worse than the kernel's old record.
+fn take_back_creep(saved: &mut Measures, compared: &Measures, candidates: &[&Record]) {
+    for metric in Metric::ALL {
+        let creep = |old: &&Record| {
+            old.measures.change_to(compared, metric).map_or(0, |(old, new)| metric.excess(new, old))
+        };
+        let creep = candidates.iter().map(creep).min().unwrap_or(0);
+        if let Some(value) = &mut saved.values[metric as usize] {
+            *value = match metric {
+                Metric::Occupancy => value.saturating_add(creep),
+                _ => value.saturating_sub(creep),
+            };
+        }
+    }
+}
+
+fn regressions(record: &Record, new: &Measures, tolerance: &Tolerance) -> Vec<Problem> {
+    let old = &record.measures;
     let has_other_spills = old.change_to(new, Metric::SpillBytes).is_some();
     let regression = |metric: Metric| {
-        let (before, unit, allowance) = (old.get(metric)?, metric.unit(), tolerance.of(metric));
-        let Some(after) = new.get(metric) else {
-            return Some(Problem::unsure(CHECK, format!("no longer tells its {unit}")));
+        let (unit, allowance) = (metric.unit(), tolerance.of(metric));
+        let unsure =
+            |message| Some(Problem { metric: Some(metric), ..Problem::unsure(CHECK, message) });
+        let (before, after) = match (old.get(metric), new.get(metric)) {
+            (Some(before), Some(after)) => (before, after),
+            (Some(_), None) => return unsure(format!("no longer tells its {unit}")),
+            (None, Some(1)) if metric == Metric::Spills && !record.is_version_1 => {
+                return unsure("spills, and the baseline does not tell whether it did".to_owned());
+            }
+            (None, _) => return None,
         };
         let message = match metric {
-            _ if allowance.covers(metric.excess(after, before), before) => return None,
+            _ if allowance.covers(metric.excess(after, before), before) => {
+                let is_newly_open =
+                    new.is_at_best[metric as usize] && !old.is_at_best[metric as usize];
+                let message = || {
+                    format!("had exactly {before} {unit}, and its {after} may now leave some out")
+                };
+                return is_newly_open.then(message).and_then(unsure);
+            }
             // The bytes say more, and have the tolerance.
             Metric::Spills if has_other_spills => return None,
             Metric::Spills => "spills, and did not before".to_owned(),

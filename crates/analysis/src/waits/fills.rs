@@ -1,0 +1,43 @@
+//! Loads that go straight into shared memory, and the reads that depend on them.
+//!
+//! Addresses in registers are not followed, and a pipeline reads one buffer while it fills the next.
+//! So a read is only known to need a load under way if nothing else can have put its data there.
+
+use isascope_model::{Class, Effects, Signals, Space};
+
+pub(super) struct Fills<'kernel> {
+    fills: &'kernel [(u32, Option<i64>)],
+    /// The first instruction that writes shared memory from a register.
+    first_store: usize,
+}
+
+impl<'kernel> Fills<'kernel> {
+    pub(super) fn new(effects: &Effects, signals: &'kernel Signals) -> Self {
+        let is_store = |&index: &usize| {
+            let operation = effects.at(index).operation;
+            matches!(operation.class, Class::Store | Class::Atomic)
+                && matches!(operation.space, Some(Space::Shared | Space::Generic))
+        };
+        let end = if signals.shared_fills.is_empty() { 0 } else { effects.iter().count() };
+        Self { fills: &signals.shared_fills, first_store: (0..end).find(is_store).unwrap_or(end) }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.fills.is_empty()
+    }
+
+    pub(super) fn has(&self, index: u32) -> bool {
+        self.fills.binary_search_by_key(&index, |fill| fill.0).is_ok()
+    }
+
+    /// Whether all that the code before a read has put into shared memory is still under way, or is
+    /// being replaced.
+    pub(super) fn are_only_source(&self, read: usize, is_pending: impl Fn(u32) -> bool) -> bool {
+        let earlier = &self.fills[..self.fills.partition_point(|fill| (fill.0 as usize) < read)];
+        let is_replaced = |&(index, place): &(u32, Option<i64>)| {
+            is_pending(index)
+                || (place.is_some() && earlier.iter().any(|it| it.1 == place && is_pending(it.0)))
+        };
+        self.first_store > read && !earlier.is_empty() && earlier.iter().all(is_replaced)
+    }
+}

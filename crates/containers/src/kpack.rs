@@ -1,0 +1,184 @@
+//! ROCm's kpack archives, which hold the code that was split from its libraries.
+//!
+//! An archive is a header, the code objects, and a table in MessagePack. What is left in a library
+//! is a marker that says where its archives are.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use isascope_model::{Kind, Origin, Overhead, Step, Storage, Stream};
+use serde::Deserialize;
+
+use crate::bytes::array_at;
+use crate::compression::Packed;
+use crate::walk::Node;
+use crate::{Bytes, Cause, CodeObject};
+
+pub(crate) const MAGIC: &[u8] = b"KPAK";
+pub(crate) const MARKER_SECTIONS: [&str; 2] = [".rocm_kpack_ref", ".kpackrf"];
+
+const HEADER_BYTES: u64 = 16;
+
+/// In a marker's path, this stands for the GPU.
+const ANY_GPU: &str = "@GFXARCH@";
+
+#[derive(Deserialize)]
+struct Table {
+    /// By binary, and then by target.
+    toc: BTreeMap<String, BTreeMap<String, Entry>>,
+    compression_scheme: Option<String>,
+    #[serde(default)]
+    blobs: Vec<Blob>,
+    #[serde(default)]
+    zstd_offset: u64,
+}
+
+#[derive(Deserialize)]
+struct Entry {
+    ordinal: usize,
+    original_size: Option<u64>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+struct Blob {
+    offset: u64,
+    size: u64,
+}
+
+/// What a library keeps in place of its code.
+#[derive(Deserialize)]
+pub(crate) struct Marker {
+    kpack_search_paths: Vec<String>,
+    /// The library's name in its archives.
+    pub(crate) kernel_name: String,
+}
+
+fn corrupt(detail: impl ToString) -> Cause {
+    Cause::Damaged { what: "kpack archive", detail: detail.to_string() }
+}
+
+/// The code objects of an archive, of all its binaries or of one. Their names are added to `binaries`.
+pub(crate) fn expand(
+    bytes: &Bytes,
+    origin: &Origin,
+    only: Option<&str>,
+    binaries: &mut impl Extend<String>,
+) -> Vec<Node> {
+    let (table, blobs, is_zstd) = match read(bytes) {
+        Ok(parts) => parts,
+        Err(cause) => return vec![Node::Failed(cause.at(origin))],
+    };
+    let (mut nodes, mut stored_bytes) = (Vec::new(), 0_u64);
+    for (key, targets) in table.toc {
+        // A binary has a key for each of its bundles, as in `lib/libk.so#0`.
+        let binary = key.rsplit_once('#').map_or(&*key, |(binary, _)| binary);
+        if only.is_some_and(|only| only != binary) {
+            continue;
+        }
+        binaries.extend([binary.to_owned()]);
+        for ((target, entry), number) in targets.into_iter().zip(1..) {
+            let origin = origin.join(Step::Section(key.clone())).join(Step::Entry(number));
+            let blob = blobs.get(entry.ordinal).ok_or_else(|| corrupt("an entry has no content"));
+            nodes.push(match blob.and_then(|&blob| image(bytes, blob, is_zstd, &entry)) {
+                Ok((packed, storage)) => {
+                    stored_bytes = stored_bytes.saturating_add(storage.payload_bytes);
+                    let object = CodeObject::bundled(Kind::Hsaco, origin, &target, packed);
+                    Node::Found(CodeObject { storage, ..object })
+                }
+                Err(cause) => Node::Failed(cause.at(&origin)),
+            });
+        }
+    }
+    nodes
+        .push(Node::overhead(Overhead::Headers, (bytes.len() as u64).saturating_sub(stored_bytes)));
+    nodes
+}
+
+/// The table, where each code object is, and whether they are compressed.
+fn read(bytes: &Bytes) -> Result<(Table, Vec<Blob>, bool), Cause> {
+    let cut = || Cause::truncated("the kpack header", 0, HEADER_BYTES, bytes);
+    let start = array_at(bytes, 8).map(u64::from_le_bytes).ok_or_else(cut)?;
+    if let Some(version @ (0 | 2..)) = array_at(bytes, 4).map(u32::from_le_bytes) {
+        return Err(Cause::Unsupported(format!(
+            "kpack archives of version {version} cannot be read"
+        )));
+    }
+    let text = bytes.tail(usize::try_from(start).unwrap_or(usize::MAX));
+    let mut table: Table = rmp_serde::from_slice(&text).map_err(corrupt)?;
+    let blobs = std::mem::take(&mut table.blobs);
+    match table.compression_scheme.as_deref() {
+        None | Some("none") => Ok((table, blobs, false)),
+        Some("zstd-per-kernel") => {
+            let frames =
+                frames(bytes, table.zstd_offset).ok_or_else(|| corrupt("its frames end early"))?;
+            Ok((table, frames, true))
+        }
+        Some(other) => {
+            Err(Cause::Unsupported(format!("kpack's compression {other:?} cannot be read")))
+        }
+    }
+}
+
+/// A count, and then each frame after its size.
+fn frames(bytes: &[u8], start: u64) -> Option<Vec<Blob>> {
+    let number = |at: u64| array_at(bytes, usize::try_from(at).ok()?).map(u32::from_le_bytes);
+    let (count, mut end) = (number(start)?, start + 4);
+    let next = |_| {
+        let blob = Blob { size: number(end)?.into(), offset: end + 4 };
+        end = blob.offset + blob.size;
+        Some(blob)
+    };
+    (0..count).map(next).collect()
+}
+
+fn image(
+    bytes: &Bytes,
+    blob: Blob,
+    is_zstd: bool,
+    entry: &Entry,
+) -> Result<(Packed, Storage), Cause> {
+    let Blob { offset, size } = blob;
+    let stored = bytes
+        .part(offset, size)
+        .ok_or_else(|| Cause::truncated("the entry", offset, size, bytes))?;
+    let stream = is_zstd.then_some(Stream { key: offset, bytes: size });
+    let storage = Storage { payload_bytes: size, stream, ..Storage::default() };
+    if !is_zstd {
+        return Ok((Packed::Stored(stored), storage));
+    }
+    let len =
+        entry.original_size.or_else(|| zstd::zstd_safe::get_frame_content_size(&stored).ok()?);
+    let len = len.ok_or_else(|| corrupt("an entry has no size"))?;
+    Ok((Packed::Zstd { frame: stored, len }, storage))
+}
+
+impl Marker {
+    pub(crate) fn read(section: &[u8]) -> Result<Self, Cause> {
+        rmp_serde::from_slice(section).map_err(|error| Cause::corrupt("kpack marker", error))
+    }
+
+    /// The archives that it names for a library on disk, for every GPU.
+    pub(crate) fn archives(&self, library: &Path) -> Vec<PathBuf> {
+        let library = library.canonicalize().unwrap_or_default();
+        let mut found = Vec::new();
+        for path in self.kpack_search_paths.iter().map(|path| library.with_file_name(path)) {
+            let pattern = path.file_name().unwrap_or_default().to_string_lossy();
+            let (start, end) = pattern.split_once(ANY_GPU).unwrap_or((&pattern, ""));
+            let beside = path.parent().and_then(|folder| folder.read_dir().ok());
+            let fitting = beside.into_iter().flatten().flatten().filter(|entry| {
+                let name = entry.file_name().to_string_lossy().into_owned();
+                name.starts_with(start) && name.ends_with(end) && name.ends_with(".kpack")
+            });
+            found.extend(fitting.filter_map(|entry| entry.path().canonicalize().ok()));
+        }
+        found.retain(|path| path.is_file());
+        found.sort();
+        found.dedup();
+        found
+    }
+
+    /// Why the library is unread, if no archive has its code.
+    pub(crate) fn missing(&self) -> Cause {
+        Cause::SplitOff(self.kpack_search_paths.join(" or ").replace(ANY_GPU, "*"))
+    }
+}

@@ -1,0 +1,132 @@
+//! Files that are compressed as a whole, and the choice of which streams to keep.
+
+use std::io::{self, BufReader, Cursor, Read};
+
+use crate::limits::{MAX_STREAM_BYTES, MAX_WINDOW_LOG};
+use crate::names::{self, Expected};
+use crate::{Bytes, Cause, sniff};
+
+/// A stream that ends within this is kept without a look.
+const CHUNK_BYTES: u64 = 1 << 20;
+
+/// Longer than any mark that [`sniff::has_marks`] looks for.
+const OVERLAP_BYTES: usize = 64;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Compression {
+    Gzip,
+    Xz,
+    Zstd,
+    Bzip2,
+}
+
+impl Compression {
+    pub(crate) fn of(head: &[u8]) -> Option<Self> {
+        match head {
+            [0x1f, 0x8b, 8, ..] => Some(Self::Gzip),
+            [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => Some(Self::Xz),
+            // The second is a frame to skip, with which `pzstd` starts.
+            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Some(Self::Zstd),
+            [b'B', b'Z', b'h', b'1'..=b'9', 0x31 | 0x17, ..] => Some(Self::Bzip2),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn description(self) -> &'static str {
+        match self {
+            Self::Gzip => "gzip file",
+            Self::Xz => "xz file",
+            Self::Zstd => "zstd file",
+            Self::Bzip2 => "bzip2 file",
+        }
+    }
+
+    /// Each decoder checks its format's sums, and goes on through streams that were joined.
+    fn decoder(self, bytes: &Bytes) -> io::Result<Box<dyn Read>> {
+        let packed = BufReader::new(Releasing::new(Cursor::new(bytes.clone()), bytes.clone()));
+        Ok(match self {
+            Self::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(packed)),
+            Self::Xz => Box::new(liblzma::bufread::XzDecoder::new_multi_decoder(packed)),
+            Self::Bzip2 => Box::new(bzip2::bufread::MultiBzDecoder::new(packed)),
+            Self::Zstd => {
+                let mut decoder = zstd::Decoder::with_buffer(packed)?;
+                decoder.window_log_max(MAX_WINDOW_LOG)?;
+                Box::new(decoder)
+            }
+        })
+    }
+
+    /// The content, whose name is `name`, or `None` if it has no trace of GPU code.
+    pub(crate) fn unpack(self, bytes: &Bytes, name: &str) -> Result<Option<Bytes>, Cause> {
+        let unpacked = match sift(self.decoder(bytes)?, name) {
+            Ok(Sifted::Kept(bytes)) => Ok(Some(bytes)),
+            Ok(Sifted::Other) => Ok(None),
+            Ok(Sifted::Wanted) => Bytes::read(self.decoder(bytes)?).map(Some),
+            Err(cause) => Err(cause),
+        };
+        unpacked.map_err(|cause| match cause {
+            Cause::Io(error) => {
+                Cause::Damaged { what: self.description(), detail: error.to_string() }
+            }
+            other => other,
+        })
+    }
+}
+
+/// What came of reading a stream once.
+pub(crate) enum Sifted {
+    Kept(Bytes),
+    /// It has a trace of GPU code in a part that was not kept, so it must be read again.
+    Wanted,
+    Other,
+}
+
+/// Keeps a stream that is of a known kind. Any other is only searched, so that it takes no room.
+pub(crate) fn sift(mut stream: impl Read, name: &str) -> Result<Sifted, Cause> {
+    let (mut chunk, expected) = (Vec::new(), names::expected(name));
+    if (stream.by_ref().take(CHUNK_BYTES).read_to_end(&mut chunk)? as u64) < CHUNK_BYTES {
+        return Ok(Sifted::Kept(chunk.into()));
+    }
+    if expected.needs_content() || sniff::is_promising(&chunk) {
+        return Bytes::read(chunk.as_slice().chain(stream)).map(Sifted::Kept);
+    }
+    if matches!(expected, Expected::Data | Expected::Source) {
+        return Ok(Sifted::Other);
+    }
+    for _ in 0..MAX_STREAM_BYTES / CHUNK_BYTES {
+        if sniff::has_marks(&chunk) {
+            return Ok(Sifted::Wanted);
+        }
+        chunk.drain(..chunk.len().saturating_sub(OVERLAP_BYTES));
+        if stream.by_ref().take(CHUNK_BYTES).read_to_end(&mut chunk)? == 0 {
+            return Ok(Sifted::Other);
+        }
+    }
+    Err(Cause::TooLarge { limit: MAX_STREAM_BYTES })
+}
+
+/// Gives the mapped pages of a large stream back while it is being unpacked.
+pub(crate) struct Releasing<R> {
+    reader: R,
+    stored: Bytes,
+    since_release: usize,
+}
+
+impl<R> Releasing<R> {
+    pub(crate) fn new(reader: R, stored: Bytes) -> Self {
+        Self { reader, stored, since_release: 0 }
+    }
+}
+
+impl<R: Read> Read for Releasing<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        const INTERVAL_BYTES: usize = 16 << 20;
+        let len = self.reader.read(buffer)?;
+        self.since_release += len;
+        if len == 0 || self.since_release >= INTERVAL_BYTES {
+            self.stored.release();
+            self.since_release = 0;
+        }
+        Ok(len)
+    }
+}

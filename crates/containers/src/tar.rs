@@ -1,0 +1,126 @@
+//! Tar files, which are also the inside of conda and Debian packages and of `docker save`.
+
+use std::collections::HashMap;
+use std::io::{self, Cursor};
+use std::sync::Arc;
+
+use isascope_model::{Origin, Step};
+use sha2::{Digest, Sha256};
+use tar::{Archive, EntryType};
+
+use crate::names::{self, Expected};
+use crate::walk::Node;
+use crate::{Bytes, Cause};
+
+const BLOCK_BYTES: usize = 512;
+
+/// The files of one archive, by path.
+pub(crate) type Files = Arc<HashMap<String, Bytes>>;
+
+/// The oldest form has no magic number, but every form has a checksum.
+pub(crate) fn starts(head: &[u8]) -> bool {
+    head.get(..BLOCK_BYTES).is_some_and(|block| {
+        let mut header = tar::Header::from_byte_slice(block).clone();
+        let recorded = header.cksum().ok();
+        header.set_cksum();
+        block[257..].starts_with(b"ustar") || recorded == header.cksum().ok()
+    })
+}
+
+enum Item {
+    File(Result<Bytes, Cause>),
+    /// With the last part of its target.
+    Link(String),
+}
+
+/// The members, up to the first whose header is broken.
+pub(crate) fn expand(bytes: &Bytes, origin: &Origin) -> Vec<Node> {
+    let mut items = Vec::new();
+    let fault = list(bytes, &mut items).err();
+    let files = items.iter().filter_map(|(path, item)| match item {
+        Item::File(Ok(content)) => Some((path.clone(), content.clone())),
+        _ => None,
+    });
+    let files: Files = Arc::new(files.collect());
+    let by_name: HashMap<&str, Option<&Bytes>> = (items.iter())
+        .map(|(path, _)| (last_part(path), files.get(path)))
+        .fold(HashMap::new(), |mut all, (name, content)| {
+            let known = all.entry(name).or_insert(None);
+            *known = known.or(content);
+            all
+        });
+    // A library's link often leads into another package. That of a kernel has no reason to.
+    let broken = Vec::from_iter(items.iter().map(|(path, item)| {
+        let Item::Link(target) = item else { return None };
+        let expected = names::expected(last_part(path));
+        match by_name.get(&**target) {
+            Some(Some(content)) if content.is_empty() => {
+                expected.needs_content().then_some(Cause::Empty)
+            }
+            Some(Some(_)) => None,
+            Some(None) if target != last_part(path) => None,
+            _ => (expected == Expected::GpuCode).then_some(Cause::BrokenLink),
+        }
+    }));
+    let nodes = items.into_iter().zip(broken).filter_map(|((path, item), broken)| {
+        let origin = origin.join(Step::Member(path.clone()));
+        Some(match item {
+            Item::File(Ok(content)) => Node::Tarred(content, origin, path, Arc::clone(&files)),
+            Item::File(Err(cause)) => Node::Failed(cause.at(&origin)),
+            Item::Link(_) => Node::Failed(broken?.at(&origin)),
+        })
+    });
+    let damaged = |error: io::Error| Cause::Damaged { what: "tar file", detail: error.to_string() };
+    nodes.chain(fault.map(|error| Node::Failed(damaged(error).at(origin)))).collect()
+}
+
+fn last_part(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+fn list(bytes: &Bytes, items: &mut Vec<(String, Item)>) -> io::Result<()> {
+    let (mut archive, mut end) = (Archive::new(Cursor::new(&bytes[..])), 0);
+    // Joined archives have their marks of an end in the middle.
+    archive.set_ignore_zeros(true);
+    for entry in archive.entries_with_seek()? {
+        let entry = entry?;
+        let path = String::from_utf8_lossy(&entry.path_bytes()).trim_start_matches("./").to_owned();
+        let (start, kind) = (entry.raw_file_position(), entry.header().entry_type());
+        let len = if kind.is_gnu_sparse() { entry.header().entry_size()? } else { entry.size() };
+        end = start.saturating_add(len);
+        let content =
+            bytes.part(start, len).ok_or_else(|| Cause::truncated("the member", start, len, bytes));
+        let item = match kind {
+            _ if kind.is_gnu_sparse() || path.contains("GNUSparseFile") => {
+                Item::File(Err(Cause::Unsupported("a sparse member cannot be read".to_owned())))
+            }
+            EntryType::Regular | EntryType::Continuous => Item::File(content),
+            EntryType::Symlink | EntryType::Link => {
+                let target = entry.link_name_bytes().unwrap_or_default();
+                Item::Link(last_part(&String::from_utf8_lossy(&target)).to_owned())
+            }
+            _ => continue,
+        };
+        items.push((path, item));
+    }
+    // Without this, a file that was cut between two members would pass for whole.
+    let closed =
+        end.div_ceil(BLOCK_BYTES as u64).saturating_add(1).saturating_mul(BLOCK_BYTES as u64);
+    if end <= bytes.len() as u64 && closed > bytes.len() as u64 {
+        return Err(io::Error::other("it lacks the mark of its end"));
+    }
+    Ok(())
+}
+
+/// A container image names each of its parts by its hash, which is a plain layer's only checksum.
+pub(crate) fn check_digest(path: &str, content: &Bytes) -> Result<(), Cause> {
+    let Some(recorded) = path.strip_prefix("blobs/sha256/").filter(|it| it.len() == 64) else {
+        return Ok(());
+    };
+    let mut hash = Sha256::new();
+    content.windows_of(16 << 20).for_each(|part| hash.update(&*part));
+    match String::from_iter(hash.finalize().iter().map(|byte| format!("{byte:02x}"))) == recorded {
+        true => Ok(()),
+        false => Err(Cause::corrupt("image layer", "its SHA-256 is not the one in its name")),
+    }
+}

@@ -1,0 +1,128 @@
+//! Where code lies: its package, and the files that a program chooses among by their GPU's name.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::sync::LazyLock;
+
+use isascope_model::{Arch, Origin, Step};
+use regex::Regex;
+
+static GPU_NAME: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?i-u)(?:(?:sm|compute)[_-]?(\d{2,3})[af]?|(gfx[0-9a-f]{3,4}))(?:[-_:]?(?:xnack|sramecc)[+-]?)*";
+    Regex::new(pattern).expect("the pattern is valid")
+});
+
+/// Files that hold other files, but are not what is installed on its own.
+const WRAPPERS: [&str; 5] = ["gz", "xz", "zst", "bz2", "kpack"];
+
+/// The innermost file of some code.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct File {
+    /// The archives that it is in, outermost first.
+    pub(super) archives: Vec<String>,
+    /// Its path in the last of them, or else on disk. A wrapper counts as a folder.
+    pub(super) path: String,
+}
+
+impl File {
+    pub(super) fn new(origin: &Origin) -> Self {
+        let mut file =
+            Self { archives: Vec::new(), path: origin.file().to_string_lossy().into_owned() };
+        for step in origin.steps() {
+            let Step::Member(name) = step else { continue };
+            match Path::new(&file.path)
+                .extension()
+                .is_some_and(|it| WRAPPERS.iter().any(|known| it == *known))
+            {
+                true => file.path += &format!("/{name}"),
+                false => file.archives.push(std::mem::replace(&mut file.path, name.clone())),
+            }
+        }
+        file
+    }
+
+    /// What its name is besides a GPU's and an extension, if it has a GPU's.
+    pub(super) fn stem(&self) -> Option<String> {
+        let name = self.path.rsplit(['/', '\\']).next().filter(|name| GPU_NAME.is_match(name))?;
+        Some(GPU_NAME.replace_all(name, "").split('.').next()?.replace(['_', '-'], ""))
+    }
+
+    /// Each file or folder on its path that is named for a GPU: the path to it with that name left
+    /// out, which its siblings share, and the name.
+    fn choices(&self) -> impl Iterator<Item = (String, &str)> {
+        GPU_NAME.find_iter(&self.path).map(|name| {
+            let rest = self.path[name.end()..].split(['/', '\\']).next().unwrap_or_default();
+            (
+                format!("{}*{}", &self.path[..name.start()], GPU_NAME.replace_all(rest, "*")),
+                name.as_str(),
+            )
+        })
+    }
+}
+
+fn is_name_of(name: &str, gpu: Arch) -> bool {
+    GPU_NAME.captures(name).is_some_and(|parts| match gpu.gfx() {
+        Some(gfx) => {
+            parts.get(2).is_some_and(|it| it.as_str().eq_ignore_ascii_case(gfx.processor()))
+        }
+        None => parts.get(1).and_then(|it| it.as_str().parse().ok()) == gpu.sm_number(),
+    })
+}
+
+/// One kernel in one file.
+pub(super) struct Held<'a> {
+    pub(super) file: &'a File,
+    pub(super) name: &'a str,
+    /// Whether this code of it may run on the GPU.
+    pub(super) may_run: bool,
+}
+
+/// For each, whether it lies in a file or folder for another GPU, beside one that serves `gpu`.
+///
+/// Such siblings can have kernels of their own. But where the one that serves has nothing that the
+/// other lacks, what it lacks itself is missing.
+pub(super) fn for_other_gpus(gpu: Arch, kernels: &[Held<'_>]) -> Vec<bool> {
+    let mut by_file = BTreeMap::<&File, Vec<usize>>::new();
+    kernels
+        .iter()
+        .enumerate()
+        .for_each(|(index, it)| by_file.entry(it.file).or_default().push(index));
+    let mut families = BTreeMap::<_, BTreeMap<&str, Vec<usize>>>::new();
+    for (file, held) in by_file {
+        for (pattern, name) in file.choices() {
+            families
+                .entry((&file.archives, pattern))
+                .or_default()
+                .entry(name)
+                .or_default()
+                .extend(&held);
+        }
+    }
+    let mut is_other = vec![false; kernels.len()];
+    for ((_, pattern), members) in &families {
+        let names = |held: &[usize], must_run: bool| {
+            let held = held.iter().map(|&at| &kernels[at]);
+            BTreeSet::from_iter(held.filter(|it| it.may_run || !must_run).map(|it| it.name))
+        };
+        let rank = |(name, held): (&&str, &Vec<usize>)| {
+            let running = names(held, true).len();
+            (running > 0).then(|| (!is_name_of(name, gpu), names(held, false).len() - running))
+        };
+        // Of equals, the one for the newest GPU.
+        let best =
+            members.iter().rev().filter_map(|it| Some((rank(it)?, it))).min_by_key(|it| it.0);
+        let Some((_, (chosen, serving))) = best else { continue };
+        let (serving, is_file) =
+            (names(serving, false), pattern.rsplit('*').next().is_some_and(|it| it.contains('.')));
+        for (_, held) in members.iter().filter(|it| it.0 != chosen) {
+            let own = names(held, false);
+            // Folders that share nothing may be parts of one program.
+            let is_alternative =
+                (is_file || !own.is_disjoint(&serving)) && !own.is_superset(&serving);
+            for &at in held {
+                is_other[at] |= is_alternative || serving.contains(kernels[at].name);
+            }
+        }
+    }
+    is_other
+}

@@ -1,0 +1,59 @@
+//! The spills of the functions that AMD kernels call, which no metadata counts.
+
+use std::collections::HashMap;
+
+use isascope_model::{Kind, Marks, SpillKind, add_callees};
+use isascope_sass::Decoder;
+
+use super::Module;
+use crate::Error;
+
+impl Module {
+    /// Must come before any function is dropped. A module without calls is not decoded.
+    pub(super) fn add_amd_callees(&mut self) {
+        let is_amd = matches!(self.object.kind, Kind::Hsaco | Kind::Assembly);
+        let may_call = |it: &isascope_model::Kernel| {
+            it.is_entry == Some(false)
+                || (it.resources.scratch_bytes.is_some() && it.resources.stack_bytes.is_none())
+        };
+        let has_counts = |it: &isascope_model::Kernel| it.resources.spills.is_some();
+        if !is_amd || !self.kernels.iter().any(may_call) || !self.kernels.iter().any(has_counts) {
+            return;
+        }
+        let names = self.kernels.iter().enumerate().map(|(index, it)| (it.name.clone(), index));
+        let by_name = HashMap::<_, _>::from_iter(names);
+        let mut callees = Vec::new();
+        for index in 0..self.kernels.len() {
+            let kernel = &self.kernels[index];
+            // A callee that spills to memory needs a stack, which counts in its caller's.
+            if kernel.is_entry == Some(true) && kernel.resources.stack_bytes == Some(0) {
+                callees.push(Vec::new());
+                continue;
+            }
+            let Ok(marks) = self.annotated_marks(index) else {
+                callees.push(vec![None]);
+                continue;
+            };
+            let callee = |(_, name): &(u32, Option<String>)| by_name.get(name.as_ref()?).copied();
+            callees.push(marks.calls.iter().map(callee).collect());
+            let function = &mut self.kernels[index];
+            if function.is_entry == Some(false) {
+                let stores =
+                    marks.spills.iter().filter(|it| it.kind == SpillKind::Memory && !it.is_reload);
+                let bytes: u64 = stores.map(|it| u64::from(it.bytes)).sum();
+                let is_sure =
+                    !marks.spills_are_inferred && (bytes > 0 || marks.local_accesses.is_empty());
+                let resources = function.correct();
+                resources.spills = is_sure.then_some(bytes > 0);
+                resources.all_spill_bytes = is_sure.then_some(bytes);
+            }
+        }
+        add_callees(&mut self.kernels, &callees);
+    }
+
+    fn annotated_marks(&self, index: usize) -> Result<Marks, Error> {
+        let mut listing = self.disassemble(index, Decoder::Own)?.listing;
+        self.annotate(index, &mut listing, "")?;
+        Ok(self.marks(index, &self.code(index, listing)?))
+    }
+}
