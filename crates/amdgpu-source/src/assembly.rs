@@ -16,6 +16,8 @@ pub struct Assembly {
     pub source_files: Vec<SourceFile>,
     /// The code sections that are not empty.
     pub sections: Vec<Section>,
+    /// The [digest](crate::content_digest) of each variable, by its name.
+    pub variables: rustc_hash::FxHashMap<String, u32>,
     /// By section, then by offset.
     pub functions: Vec<Function>,
     /// Unknown directives, unreadable metadata and `.warning`s.

@@ -37,6 +37,7 @@ mod target;
 mod text;
 
 pub use assembler::assemble;
+pub use assembler::sections::content_digest;
 pub use assembly::{
     Allocation, Argument, Assembly, Function, Inputs, Item, ItemKind, Label, Loc, Place,
     Relocation, Resources, Section, SourceFile,

@@ -28,4 +28,4 @@ pub use error::Error;
 pub use flow::flow;
 pub use glossary::explain_opcode;
 pub use signals::signals;
-pub use usage::passes_static_shared;
+pub use usage::{passes_static_shared, shared_accesses};

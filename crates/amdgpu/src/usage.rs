@@ -5,16 +5,25 @@ use isascope_model::{Class, Code, Space};
 use crate::addresses::number;
 use crate::marks::displacement;
 
-/// Whether code may use LDS beyond its `fixed` bytes.
+/// The instructions that may access LDS.
+pub fn shared_accesses(code: &Code) -> Vec<usize> {
+    // A flat address of LDS is made from the base of its aperture.
+    let has_aperture = (0..code.len())
+        .map(|at| code.text(at))
+        .any(|it| it.contains("src_shared_base") || it.contains("SH_MEM_BASES"));
+    let may_reach = |&index: &usize| {
+        let it = code.effects.at(index).operation;
+        it.space == Some(Space::Shared)
+            || it.class == Class::Unknown
+            || (has_aperture && it.space == Some(Space::Generic))
+    };
+    (0..code.len()).filter(may_reach).collect()
+}
+
+/// Whether an instruction that `makes_addresses` of LDS may reach beyond the `fixed` bytes.
 ///
 /// Dynamic LDS starts where the static ends, and LLVM puts that size into a register as it is.
-pub fn passes_static_shared(code: &Code, fixed: u64) -> bool {
-    let is_lds = |index: usize| {
-        let operation = code.effects.at(index).operation;
-        operation.space == Some(Space::Shared)
-            || operation.class == Class::Unknown
-            || code.text(index).contains("src_shared_base")
-    };
+pub fn passes_static_shared(code: &Code, makes_addresses: &[bool], fixed: u64) -> bool {
     let is_beyond = |index: usize| {
         let (operation, text) = (code.effects.at(index).operation, code.text(index));
         match operation.class {
@@ -31,5 +40,5 @@ pub fn passes_static_shared(code: &Code, fixed: u64) -> bool {
             }
         }
     };
-    (0..code.len()).any(is_lds) && (fixed == 0 || (0..code.len()).any(is_beyond))
+    (0..code.len()).any(|index| makes_addresses[index] && (fixed == 0 || is_beyond(index)))
 }

@@ -15,6 +15,7 @@ mod mix;
 pub mod occupancy;
 mod producers;
 mod sets;
+mod slice;
 mod values;
 mod waits;
 
@@ -25,5 +26,6 @@ pub use lines::{Attribution, LineUse, per_line};
 pub use liveness::{Liveness, Row, Rows, State, TooLarge, UnsetRead};
 pub use mix::{Counts, Mix};
 pub use producers::{Producer, ProducerKind, producers};
+pub use slice::address_slice;
 pub use values::{Input, Value, inputs_of, values_at};
 pub use waits::{Awaited, Hazard, Wait, Waits};

@@ -172,6 +172,13 @@ impl Setting {
         Self { name, value: value.to_string() }
     }
 
+    /// The initial content of the variables that code names, from a digest of each. `None` if it names none.
+    pub fn variables(digests: impl IntoIterator<Item = u32>) -> Option<Self> {
+        let digests = std::collections::BTreeSet::from_iter(digests);
+        let all = crate::digest(digests.iter().flat_map(|it| it.to_le_bytes()));
+        (!digests.is_empty()).then(|| Self::new("variables", format!("#{all:08x}")))
+    }
+
     /// A size in three dimensions, such as `2x1x1`, or `none`.
     pub fn shape(name: &'static str, sizes: Option<[u64; 3]>) -> Self {
         Self::new(name, sizes.map_or("none".to_owned(), |[x, y, z]| format!("{x}x{y}x{z}")))

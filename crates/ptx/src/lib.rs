@@ -22,6 +22,7 @@ mod registers;
 mod signature;
 mod source;
 mod statement;
+mod variables;
 
 pub use effects::{OperandNames, operand_names};
 pub use error::Error;

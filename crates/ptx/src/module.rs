@@ -8,7 +8,7 @@ use crate::cursor::{Cursor, ascii};
 use crate::error::{Fault, LineCounter};
 use crate::signature::Signature;
 use crate::statement::{Body, Statement};
-use crate::{Error, effects, flow, listing, source};
+use crate::{Error, effects, flow, listing, source, variables};
 
 /// Keeps the offsets into a listing's text within 32 bits.
 const MAX_BODY_BYTES: usize = 1 << 30;
@@ -45,6 +45,8 @@ pub struct Module {
     /// The lines of its file that come before its text.
     lines_before: usize,
     functions: Vec<Function>,
+    /// The declarations of its variables.
+    variables: Vec<Range<usize>>,
     files: source::Files,
 }
 
@@ -118,8 +120,11 @@ impl Module {
                         self.functions.push(Function { signature, start: start.at, body, line });
                     }
                 }
-                b".global" | b".const" | b".shared" | b".local" | b".tex" | b".pragma"
-                | b".alias" => cursor.skip_declaration(false)?,
+                b".global" | b".const" | b".shared" => {
+                    cursor.skip_declaration(false)?;
+                    self.variables.push(start.at..cursor.at);
+                }
+                b".local" | b".tex" | b".pragma" | b".alias" => cursor.skip_declaration(false)?,
                 _ => cursor.skip_declaration(true)?,
             },
             _ => return Err(cursor.expected("a directive such as `.entry`")),
@@ -156,9 +161,14 @@ impl Module {
         self.functions.iter().map(kernel).collect()
     }
 
-    /// What a kernel's directives say of its launch.
-    pub fn settings(&self, index: usize) -> Vec<Setting> {
-        self.functions[index].signature.settings()
+    /// What a kernel's directives say of its launch, and what the variables that it names hold.
+    pub fn settings(&self, text: &[u8], index: usize) -> Vec<Setting> {
+        let Function { signature, body, .. } = &self.functions[index];
+        signature
+            .settings()
+            .into_iter()
+            .chain(variables::named_in(text, body.clone(), &self.variables))
+            .collect()
     }
 
     /// Where those are in the text.

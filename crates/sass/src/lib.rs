@@ -29,4 +29,4 @@ pub use glossary::explain_opcode;
 pub use marks::marks;
 pub use module::{Image, Module};
 pub use signals::signals;
-pub use usage::passes_static_shared;
+pub use usage::{passes_static_shared, shared_accesses};

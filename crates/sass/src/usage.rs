@@ -73,24 +73,42 @@ pub(crate) fn tensor_memory(listing: &Listing) -> TensorMemory {
     }
 }
 
-/// Whether code may use shared memory beyond its `fixed` bytes, which start with the `reserved` ones.
+/// The instructions that may access shared memory.
+pub fn shared_accesses(code: &Code) -> Vec<usize> {
+    // A generic address of shared memory is made from the base of its window.
+    let names_window = |index| {
+        ["SR_SWIN", "c[0x0][0x18]", "c[0x0][0x1c]"].iter().any(|it| code.text(index).contains(it))
+    };
+    let has_window = (0..code.len()).any(names_window);
+    let may_reach = |&index: &usize| {
+        let it = code.effects.at(index).operation;
+        it.space == Some(Space::Shared)
+            || (has_window && (it.space == Some(Space::Generic) || names_window(index)))
+            || it.class == Class::Unknown
+            || ["UTMA", "UBLK", "UTC"].iter().any(|start| it.opcode.starts_with(start))
+            || it.opcode.ends_with("GMMA")
+    };
+    (0..code.len()).filter(may_reach).collect()
+}
+
+/// Whether an instruction that `makes_addresses` of shared memory may reach beyond the `fixed`
+/// bytes, which start with the `reserved` ones.
 ///
 /// Dynamic shared memory starts where the static ends, so its addresses are made with a constant
 /// that is at least that. The reserved bytes can be added on their own.
-pub fn passes_static_shared(code: &Code, fixed: u64, reserved: u64) -> bool {
+pub fn passes_static_shared(
+    code: &Code,
+    makes_addresses: &[bool],
+    fixed: u64,
+    reserved: u64,
+) -> bool {
     let fixed = fixed.saturating_sub(reserved);
-    let may_reach = |it: &isascope_model::Operation| {
-        matches!(it.space, Some(Space::Shared | Space::Generic))
-            || it.class == Class::Unknown
-            || it.opcode.starts_with("UTMA")
-            || it.opcode.starts_with("UBLK")
-    };
     let is_beyond = |index: usize| {
         let (operation, (mnemonic, operands)) =
             (code.effects.at(index).operation, split_mnemonic(code.text(index)));
         let makes_address =
             matches!(operation.class, Class::Integer | Class::Logic | Class::Move | Class::Compare)
-                && !mnemonic.contains("SETP");
+                && !["SETP", "PRMT"].iter().any(|it| mnemonic.contains(it));
         let mut constants = operands
             .split(", ")
             .filter(|it| !it.contains("c["))
@@ -104,13 +122,5 @@ pub fn passes_static_shared(code: &Code, fixed: u64, reserved: u64) -> bool {
                         .is_some_and(|it| (fixed..MAX_SHARED_BYTES).contains(&it) && !is_base(it))
                 }))
     };
-    let calls_out = code
-        .flow
-        .transfers
-        .iter()
-        .any(|it| it.destination == isascope_model::Destination::CallOutside);
-    match fixed {
-        0 => calls_out || code.effects.operations().iter().any(may_reach),
-        _ => calls_out || (0..code.len()).any(is_beyond),
-    }
+    (0..code.len()).any(|index| makes_addresses[index] && (fixed == 0 || is_beyond(index)))
 }

@@ -9,7 +9,7 @@ mod fixups;
 mod functions;
 mod inputs;
 mod kernels;
-mod sections;
+pub(crate) mod sections;
 mod waves;
 
 use std::rc::Rc;
@@ -97,6 +97,7 @@ impl<'a> Assembler<'a> {
         Ok(Assembly {
             target: self.symbols.target().cloned(),
             files: self.stream.files,
+            variables: self.sections.take_variables(),
             sections: self.sections.into_code(),
             ..self.assembly
         })

@@ -1,4 +1,4 @@
-//! Sections. Of those that hold no code, only the size is kept.
+//! Sections. Of those that hold no code, only the size and a digest of each variable are kept.
 
 use rustc_hash::FxHashMap;
 
@@ -11,6 +11,26 @@ use crate::{Item, ItemKind, Label, Section, limits};
 pub struct Growing {
     pub size: u64,
     pub code: Option<Section>,
+    /// In order, each label of data with its offset and the [`content_digest`] of what follows it.
+    variables: Vec<(String, u64, u32)>,
+}
+
+/// A longer run of one pattern counts by its length, and not byte by byte.
+const MAX_DIGESTED_RUN: u64 = 256;
+
+/// The digest of some bytes at an offset in a variable. Those of its parts add up, and zeros add
+/// nothing, so padding does not count.
+pub fn content_digest(offset: u64, bytes: &[u8]) -> u32 {
+    let mix = |(&byte, at): (&u8, u64)| {
+        let word =
+            (offset.wrapping_add(at) << 8 | u64::from(byte)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        if byte == 0 {
+            0
+        } else {
+            ((word ^ word >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 32) as u32
+        }
+    };
+    bytes.iter().zip(0..).map(mix).fold(0, u32::wrapping_add)
 }
 
 #[derive(Default)]
@@ -47,7 +67,7 @@ impl Sections {
                 || name.starts_with(".text.")
                 || flags.is_some_and(|flags| flags.contains('x'));
             let code = is_code.then(|| Section { name: name.to_owned(), ..Section::default() });
-            self.all.push(Growing { size: 0, code });
+            self.all.push(Growing { size: 0, code, variables: Vec::new() });
             self.all.len() - 1
         });
     }
@@ -63,9 +83,19 @@ impl Sections {
     }
 
     pub fn label(&mut self, name: &str) {
-        if let Some(code) = self.code() {
-            code.labels.push(Label { name: name.to_owned(), offset: code.bytes.len() as u32 });
+        let section = &mut self.all[self.current];
+        match &mut section.code {
+            Some(code) => {
+                code.labels.push(Label { name: name.to_owned(), offset: code.bytes.len() as u32 })
+            }
+            None => section.variables.push((name.to_owned(), section.size, 0)),
         }
+    }
+
+    /// The labels of data, each with its digest.
+    pub fn take_variables(&mut self) -> FxHashMap<String, u32> {
+        let all = self.all.iter_mut().flat_map(|section| section.variables.drain(..));
+        all.map(|(name, _, digest)| (name, digest)).collect()
     }
 
     /// The code sections that are not empty, each with its number among all sections.
@@ -106,6 +136,13 @@ impl Assembler<'_> {
         let sections = &mut self.sections;
         let section = &mut sections.all[sections.current];
         let size = times.saturating_mul(pattern.len() as u64);
+        if let Some((_, start, digest)) = section.variables.last_mut() {
+            let offset = section.size - *start;
+            *digest = digest.wrapping_add(match times {
+                ..=MAX_DIGESTED_RUN => content_digest(offset, &pattern.repeat(times as usize)),
+                _ => content_digest(offset ^ times << 32, pattern),
+            });
+        }
         section.size = section.size.saturating_add(size);
         self.symbols.here.offset = section.size;
         let Some(code) = section.code.as_mut().filter(|_| size > 0) else { return Ok(()) };

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use isascope_amdgpu_decode::Table;
 use isascope_amdgpu_source::{self as source, Item, ItemKind, Relocation, Section};
-use isascope_model::{Instruction, Kernel, Listing, Note, NoteKind, SourceMap, Supplied};
+use isascope_model::{Instruction, Kernel, Listing, Note, NoteKind, Setting, SourceMap, Supplied};
 
 use super::target::{self, Assembled};
 use super::{Assembly, Function, Remark, Settings, kernels, locs, write_printable};
@@ -73,11 +73,17 @@ pub(super) fn open(text: &[u8], settings: &Settings) -> Result<(Assembly, Vec<Ke
             wave_size.and_then(|size| kernels::descriptor(&function.resources, gfx, size));
         kernel.supplied = (function.resources.inputs.filter(|_| !is_guess))
             .map(|inputs| Supplied::new(gfx, inputs.sgprs, inputs.has_scratch, inputs.dimensions));
+        let from = section.relocations.partition_point(|it| it.offset < start);
+        let relocations = section.relocations[from..].iter().take_while(|it| it.offset < end);
+        let named = relocations.filter_map(|it| output.variables.get(&it.symbol).copied());
         functions.push(Function {
             name: kernel.name.clone(),
             address: start.into(),
             padded_bytes: (end - start) as usize,
-            settings: kernels::settings(&function.resources, gfx),
+            settings: kernels::settings(&function.resources, gfx)
+                .into_iter()
+                .chain(Setting::variables(named))
+                .collect(),
             may_be_cut: function.name.is_some()
                 && !function.has_size
                 && output

@@ -130,6 +130,27 @@ impl<'data> Elf<'data> {
         Ok(found)
     }
 
+    /// The initial content of the variables of these names. That of a section's symbol is all of it.
+    pub(super) fn variables(&self, names: &[&str]) -> Result<Vec<&'data [u8]>, Error> {
+        let (symbols, mut found) = (self.symbols()?, Vec::new());
+        for (index, symbol) in symbols.enumerate() {
+            let section =
+                self.sections.section(SectionIndex(symbol.st_shndx.get(LE).0.into())).ok();
+            let is_data = |it: &&Section| !it.sh_flags(LE).contains(elf::SHF_EXECINSTR);
+            if let Some(section) =
+                section.filter(is_data).filter(|it| it.sh_type(LE) != elf::SHT_NULL)
+                && names.contains(&&*self.symbol_name(&symbols, index)?)
+            {
+                let has_bytes = section.sh_type(LE) != elf::SHT_NOBITS;
+                let content = if has_bytes { &self.image[self.range(section)?] } else { &[] };
+                let rest = content.get(symbol.st_value.get(LE) as usize..).unwrap_or_default();
+                let size = Some(symbol.st_size.get(LE) as usize).filter(|&size| size > 0);
+                found.push(size.and_then(|size| rest.get(..size)).unwrap_or(rest));
+            }
+        }
+        Ok(found)
+    }
+
     fn symbol_name(
         &self,
         symbols: &SymbolTable<'data, Header>,

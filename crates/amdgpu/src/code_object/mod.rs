@@ -135,6 +135,17 @@ impl CodeObject {
             .collect()
     }
 
+    /// What the variables hold that a function names before it is linked.
+    pub fn variables(&self, image: &[u8], function: &Function) -> Result<Option<Setting>, Error> {
+        let relocations = self.relocations(image, function)?;
+        let names = Vec::from_iter(relocations.iter().map(|it| it.symbol.as_str()));
+        let contents =
+            if names.is_empty() { Vec::new() } else { Elf::parse(image)?.variables(&names)? };
+        Ok(Setting::variables(
+            contents.into_iter().map(|it| isascope_amdgpu_source::content_digest(0, it)),
+        ))
+    }
+
     /// The labels in a function and its padding, by offset.
     pub fn labels<'image>(&self, image: &'image [u8], function: &Function) -> Vec<Label<'image>> {
         let index = |at| self.symbols.partition_point(|s| s.place() < (function.section_index, at));

@@ -8,6 +8,7 @@
 
 mod align;
 mod likeness;
+mod listing;
 mod memory;
 mod outline;
 mod pairing;
@@ -19,7 +20,7 @@ mod webs;
 
 use std::collections::BTreeMap;
 
-use isascope_model::{Certainty, Code, Incidentals, Kernel, Kind};
+use isascope_model::{Certainty, Code, Incidentals, Kernel};
 
 pub use self::likeness::Fingerprint;
 use self::outline::Outline;
@@ -170,7 +171,7 @@ pub fn compare(builds: [Build<'_>; 2], wants_rows: bool) -> Result<Comparison, T
     });
     let result =
         |status, rows| Comparison { status, rows, unknown_instructions: unknown[0] + unknown[1] };
-    if is_same_text(builds) || is_own_listing(builds) {
+    if is_same_text(builds) || listing::is_of_binary(builds) {
         let all = (0..builds[0].code.len() as u32).filter(|_| wants_rows);
         let rows = all.map(|at| Row { old: Some(at), new: Some(at), change: Change::Same });
         return Ok(result(Status::Identical, rows.collect()));
@@ -234,18 +235,6 @@ fn is_same_text([old, new]: [Build<'_>; 2]) -> bool {
         })
         && old.incidentals.references == new.incidentals.references
         && old.code.flow.transfers == new.code.flow.transfers
-}
-
-/// A saved listing spells calls and relocations in its own way, but has the bits of its cubin.
-fn is_own_listing([old, new]: [Build<'_>; 2]) -> bool {
-    let (before, after) = (old.code.listing.code(), new.code.listing.code());
-    let kinds = [old.kernel.kind, new.kernel.kind];
-    matches!(kinds, [Kind::Cubin, Kind::Sass] | [Kind::Sass, Kind::Cubin])
-        && before.len() == after.len()
-        && before
-            .iter()
-            .zip(after)
-            .all(|(a, b)| !a.encoding.bytes().is_empty() && a.encoding == b.encoding)
 }
 
 /// Adds a number to a hash.

@@ -24,8 +24,8 @@ use crate::{ControlFlow, Doubts, Hazard, Liveness, TooLarge, Waits};
 /// A step is within reach if it takes no more than a tenth off each resource.
 const REACH_DIVISOR: u64 = 10;
 
-/// A load that lies this many instructions back has had about the time that memory takes.
-const FAR_DISTANCE: u32 = 500;
+/// A load that lies this many instructions back has had some hundreds of cycles, and is often done.
+const FAR_DISTANCE: u32 = 100;
 
 /// The frame that the long way of a sine or cosine has for itself.
 const TRIGONOMETRY_FRAME_BYTES: u64 = 40;
@@ -292,9 +292,11 @@ impl<'map> List<'_, 'map> {
                 Vec::from_iter(hazards.iter().filter(|it| it.is_certain == is_certain).copied());
             let severity = match hazards.first() {
                 None => continue,
-                Some(_) if is_certain => Severity::Error,
-                Some(nearest) if nearest.distance < FAR_DISTANCE => Severity::High,
-                Some(_) => Severity::Medium,
+                Some(nearest) => match (is_certain, nearest.distance < FAR_DISTANCE) {
+                    (true, true) => Severity::Error,
+                    (false, false) => Severity::Medium,
+                    _ => Severity::High,
+                },
             };
             let site =
                 |it: &Hazard| Site { index: it.index, loop_depth: self.flow.depth_at(it.index) };

@@ -106,6 +106,8 @@ pub struct Coverage {
     pub foreign: usize,
     /// The kernels of files for other GPUs that lie beside one for this GPU, which are left out.
     pub for_other_gpus: usize,
+    /// The pieces of link-time code that a program keeps as data, which no loader sees.
+    pub link_inputs: usize,
     /// The newest version of the PTX that the driver would compile.
     pub ptx_version: Option<(u8, u8)>,
 }
@@ -146,8 +148,23 @@ impl Coverage {
         }
         let is_own = |it: &Image<'_>| is_amd(it.kernel.kind, it.kernel.arch) == gpu.gfx().is_some();
         let has_own = images.iter().any(is_own);
-        let mut coverage =
-            Self { gpu, kernels: Vec::new(), foreign: 0, for_other_gpus: 0, ptx_version: None };
+        let named = (0..images.len()).filter(|&at| !is_opaque(images[at].kernel.kind));
+        let programs = BTreeSet::from_iter(named.map(|at| &files[at]));
+        let is_link_input = |at: usize| {
+            let Image { kernel, origin, .. } = images[at];
+            is_opaque(kernel.kind)
+                && origin.steps().iter().any(|step| matches!(step, Step::Embedded(_)))
+                && programs.contains(&files[at])
+                && rank(gpu, kernel).0 != Support::None
+        };
+        let mut coverage = Self {
+            gpu,
+            kernels: Vec::new(),
+            foreign: 0,
+            for_other_gpus: 0,
+            link_inputs: 0,
+            ptx_version: None,
+        };
         for (scope, members) in scopes {
             let is_fatbin = matches!(scope, Scope::Fatbin(..));
             let loaded =
@@ -157,6 +174,8 @@ impl Coverage {
                     coverage.foreign += 1;
                 } else if group.iter().all(|&at| is_for_other[at]) {
                     coverage.for_other_gpus += 1;
+                } else if group.iter().all(|&at| is_link_input(at)) {
+                    coverage.link_inputs += 1;
                 } else {
                     coverage.kernels.extend(cover(gpu, images, &group, loaded, given));
                 }

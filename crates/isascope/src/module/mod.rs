@@ -1,14 +1,15 @@
 //! A code object opened by its front end, to which this passes every question.
 
 mod callees;
+mod dynamic_shared;
 mod open;
 
 use isascope_amdgpu as amdgpu;
 use isascope_amdgpu::assembly::{Assembly, Remark};
 use isascope_containers::{Bytes, CodeObject};
 use isascope_model::{
-    Arch, Code, DynamicShared, Effects, Incidentals, Kernel, Kind, Listing, Marks, Operation,
-    Setting, Signals, SourceMap,
+    Arch, Code, Effects, Incidentals, Kernel, Kind, Listing, Marks, Operation, Setting, Signals,
+    SourceMap,
 };
 use isascope_ptx as ptx;
 use isascope_sass::{self as sass, Decoder, Disassembly};
@@ -191,27 +192,16 @@ impl Module {
     pub(crate) fn settings(&self, index: usize) -> Result<Vec<Setting>, Error> {
         Ok(match &self.content {
             Content::Sass(sass) => sass.settings(index).map_err(|cause| self.error(cause))?,
-            Content::Hsaco(hsaco) => hsaco.settings(&hsaco.functions[index]),
+            Content::Hsaco(hsaco) => {
+                let function = &hsaco.functions[index];
+                let variables =
+                    hsaco.variables(&self.image, function).map_err(|cause| self.error(cause))?;
+                hsaco.settings(function).into_iter().chain(variables).collect()
+            }
             Content::Assembly(text) => text.functions[index].settings.clone(),
-            Content::Ptx(ptx) => ptx.settings(index),
+            Content::Ptx(ptx) => ptx.settings(&self.image, index),
             Content::Opaque => Vec::new(),
         })
-    }
-
-    /// Whether a kernel uses dynamic shared memory, by its instructions where its headers do not say.
-    pub(crate) fn dynamic_shared(&self, index: usize) -> Result<DynamicShared, Error> {
-        let kernel = &self.kernels[index];
-        let (DynamicShared::Open, Some(fixed)) =
-            (kernel.gaps.dynamic_shared, kernel.resources.shared_bytes)
-        else {
-            return Ok(kernel.gaps.dynamic_shared);
-        };
-        let code = self.code(index, self.disassemble(index, Decoder::Own)?.listing)?;
-        let passes = match self.sass() {
-            Some(_) => sass::passes_static_shared(&code, fixed, kernel.reserved_shared_bytes),
-            None => amdgpu::passes_static_shared(&code, fixed),
-        };
-        Ok(if passes { DynamicShared::Likely } else { DynamicShared::Unused })
     }
 
     /// What is incidental in that code. `reads_data` asks for the constants that it refers to.

@@ -152,6 +152,17 @@ fn the_use_that_is_nearest_to_its_load_comes_first() {
         load("v5")
     );
     assert_eq!(missing("gfx942", &body).0, ["v5 1", "v4 10"]);
+    let severity = |gap: usize| {
+        let target = ".amdgcn_target \"amdgcn-amd-amdhsa--gfx942\"";
+        let text = format!(
+            "{target}\n{}\n{}v_mov_b32 v6, v4\ns_endpgm\n",
+            load("v4"),
+            "s_nop 0\n".repeat(gap)
+        );
+        let json = isascope("explain --format json").stdin(text).finish().stdout;
+        crate::support::kernels_of(&json)[0]["findings"][0]["severity"].clone()
+    };
+    assert_eq!([3, 300].map(severity), ["error", "high"]);
 }
 
 #[test]

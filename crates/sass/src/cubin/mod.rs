@@ -52,6 +52,8 @@ pub struct Cubin {
     pub abi_version: u8,
     /// Whether it can be loaded as it is.
     pub(crate) is_linked: bool,
+    /// Whether a call out of a kernel can reach more than what the driver supplies, such as `printf`.
+    pub may_call_own_code: bool,
     lines: Lines,
     ptx_lines: PtxLines,
     banks: Box<OnceLock<Result<SharedBanks, Error>>>,
@@ -200,8 +202,10 @@ impl Cubin {
         }
         calls::read(&elf, &mut functions, &own_symbols)?;
         mark_dynamic_shared(&elf, &mut functions)?;
+        let may_call_own_code = !elf.is_linked() || functions.iter().any(|it| !it.is_entry);
         Ok(Self {
             is_linked: elf.is_linked(),
+            may_call_own_code,
             arch: target.arch,
             functions,
             header_flags: target.header_flags,

@@ -36,6 +36,7 @@ fn coverage(report: Report<'_>, coverage: &Coverage) -> Value {
     });
     json!({"gpu": coverage.gpu.to_string(), "kernels": Value::from_iter(kernels), "other_vendor": coverage.foreign,
         "other_gpus": coverage.for_other_gpus,
+        "link_inputs": coverage.link_inputs,
         "ptx_version": coverage.ptx_version.map(|(major, minor)| format!("{major}.{minor}")),
         "driver": super::driver(coverage),
     })

@@ -96,6 +96,7 @@ fn totals(coverage: &Coverage) -> String {
     let counts = Support::ALL.map(count).into_iter().zip(words).chain([
         (coverage.foreign, "left out as the other vendor's"),
         (coverage.for_other_gpus, "left out, in files for other GPUs"),
+        (coverage.link_inputs, "left out, as data for linking at run time"),
     ]);
     let parts = counts
         .filter(|it| it.0 > 0)

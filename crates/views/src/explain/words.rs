@@ -1,7 +1,7 @@
 //! What each finding says, and what it suggests.
 
 use isascope_analysis::findings::{
-    Demand, Detail, Explanation, Finding, InnerLoop, SpillCount, Spills,
+    Demand, Detail, Explanation, Finding, InnerLoop, Severity, SpillCount, Spills,
 };
 use isascope_analysis::occupancy::{CannotLaunch, Limiter};
 use isascope_model::{Kernel, RegisterFile, SlowPath, Space, SpillKind};
@@ -75,7 +75,10 @@ pub(super) fn describe(report: Report<'_>, finding: &Finding<'_>) -> Words {
         ),
         Detail::MissingWait(_) => (
             format!("No wait covers {}", tally(finding, "use")),
-            vec!["the old value can still be there".to_owned()],
+            vec![match finding.severity {
+                Severity::Error => "the old value can still be there".to_owned(),
+                _ => "the old value can still be there, though each load is so far back that it is often done".to_owned(),
+            }],
             "put the wait that each use needs before it",
         ),
         Detail::Spills(spills) => return of_spills(kernel, spills),
