@@ -31,7 +31,8 @@ const RGA_HEADINGS: [&str; 5] = ["asic(", "type(", "sgpr_count(", "vgpr_count(",
 
 /// The text, which is UTF-8, as the tool printed it. It is copied only if something must go.
 pub(crate) fn clean(text: Bytes) -> Bytes {
-    let steps: [fn(&[u8]) -> Option<Vec<u8>>; 5] =
+    type Step = fn(&[u8]) -> Option<Vec<u8>>;
+    let steps: [Step; 5] =
         [without_colours, without_prefixes, without_fences, without_prompts, without_rga_headings];
     steps.into_iter().fold(text, |text, step| step(&text).map_or(text.clone(), Bytes::from))
 }

@@ -70,7 +70,7 @@ pub(crate) fn expand(bytes: &Bytes, origin: &Origin, name: &str, is_named: bool)
         }
         Expected::GpuCode | Expected::Package => failed(Cause::NotAsNamed(names::extension(name))),
         // A text is a linker's script, unless it is as short as a magic number.
-        Expected::HostCode if !is_other_code && !(is_text && bytes.len() > 8) => {
+        Expected::HostCode if !is_other_code && (!is_text || bytes.len() <= 8) => {
             failed(Cause::NotAsNamed(names::extension(name)))
         }
         _ => Vec::new(),

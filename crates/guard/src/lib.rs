@@ -3,6 +3,7 @@
 //! What cannot be told is never a pass: it is a [`Problem`] of its own sort.
 
 pub mod baseline;
+mod blind_spots;
 pub mod coverage;
 mod error;
 mod figure;

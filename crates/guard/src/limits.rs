@@ -2,9 +2,10 @@
 
 use isascope_analysis::findings::{Detail, Explanation, Severity};
 use isascope_analysis::occupancy::{GivenLaunch, Source, occupancy};
-use isascope_model::{Arch, Kernel, Kind, Listing};
+use isascope_model::{Arch, Kernel, Listing};
 use regex::bytes::{Regex, RegexBuilder};
 
+use crate::blind_spots::{is_excerpt, unseen_findings};
 use crate::{Figure, Gap, Metric, Problem};
 
 /// Limits, and the kernels that they are for.
@@ -103,6 +104,21 @@ impl Limit {
 
     /// What is wrong, unless it holds.
     pub fn check(&self, facts: Facts<'_>, launch: &GivenLaunch) -> Option<Problem> {
+        let found = self.check_what_is_there(facts, launch);
+        // What is missing can only be a forbidden thing, or a required one.
+        let rests_on_absence = found.is_some() == matches!(self, Self::Require(_));
+        match facts
+            .listing
+            .filter(|listing| rests_on_absence && is_excerpt(facts.kernel.kind, listing))
+        {
+            Some(_) => {
+                Some(Problem::unsure(self.name(), "its text is only a part of its code".to_owned()))
+            }
+            None => found,
+        }
+    }
+
+    fn check_what_is_there(&self, facts: Facts<'_>, launch: &GivenLaunch) -> Option<Problem> {
         let name = self.name();
         let unsure = |message: String| Some(Problem::unsure(name, message));
         let failed_at =
@@ -153,7 +169,7 @@ impl Limit {
                         );
                         failed_at(finding.sites.first().map(|site| site.index), message)
                     }
-                    None => blind_spots(facts.kernel, explanation, launch)
+                    None => unseen_findings(facts.kernel, explanation, launch)
                         .find(|&(kind, worst, _)| {
                             kind.is_none_or(|it| it == wanted)
                                 || least.is_some_and(|it| worst >= it)
@@ -169,44 +185,6 @@ impl Limit {
             _ => unsure("its instructions could not be read".to_owned()),
         }
     }
-}
-
-/// The findings that could be there unseen: each kind, or `None` for any, with the highest severity
-/// that it can have and the reason.
-fn blind_spots(
-    kernel: &Kernel,
-    explanation: &Explanation<'_>,
-    launch: &GivenLaunch,
-) -> impl Iterator<Item = (Option<&'static str>, Severity, &'static str)> {
-    let doubts = explanation.doubts;
-    let uncompiled = (kernel.kind == Kind::Ptx).then_some("it is PTX, which is yet to be compiled");
-    let unknown = (doubts.unknown_instructions + doubts.unknown_targets > 0)
-        .then_some("some of its instructions or jumps are not known");
-    let unmarked =
-        uncompiled.or(explanation.may_hide_spills.then_some("the file does not mark its spills"));
-    let spills = unmarked.or(kernel.gaps.has_unread_callee.then_some(Gap::UnreadCallee.describe()));
-    let waits = uncompiled
-        .or(explanation.waits_are_cut.then_some("some operations under way were not followed"))
-        .or((explanation.undecided_reads > 0)
-            .then_some("it reads LDS while loads into it are under way"));
-    let launch = match Figure::new(kernel, launch, Metric::Occupancy) {
-        Figure::AtBest(_, gap) => Some(gap.describe()),
-        Figure::Unknown if kernel.is_entry != Some(false) => {
-            uncompiled.or(Some("its occupancy is not known"))
-        }
-        _ => None,
-    };
-    [
-        (None, Severity::Error, unknown),
-        (Some("spills"), Severity::High, spills),
-        (Some("local-array"), Severity::Medium, unmarked),
-        (Some("missing-wait"), Severity::Error, waits),
-        (Some("cannot-launch"), Severity::Error, launch),
-        (Some("occupancy-step"), Severity::Medium, launch),
-        (Some("early-wait"), Severity::Medium, uncompiled),
-    ]
-    .into_iter()
-    .filter_map(|(kind, worst, why)| Some((kind, worst, why?)))
 }
 
 fn check_bound(

@@ -57,3 +57,22 @@ fn rgas_headings_are_no_instructions() {
         [true, true, false]
     );
 }
+
+#[test]
+fn a_listing_that_lacks_lines_rules_no_instruction_out() {
+    let whole = text("mark-12.6-sm_90a.cubin.sass");
+    let without = |part: &str| {
+        each_line(&whole, |line| if line.contains(part) { "" } else { line }.to_owned())
+    };
+    let status =
+        |gate: &str, text: String| isascope(&format!("check {gate}")).stdin(text).finish().status;
+    assert_eq!(["--forbid STG", "--forbid LDG"].map(|gate| status(gate, whole.clone())), [1, 0]);
+    assert_eq!(
+        ["--forbid STG", "--require STG", "--forbid EXIT"].map(|gate| status(gate, without("STG"))),
+        [2, 2, 1]
+    );
+    assert_eq!(status("--forbid LDG", without("/*0000*/")), 2);
+    let amd = "0000000000001000 <k>:\n\tv_mov_b32_e32 v0, 1 // 000000001000: 7E000281\n\ts_endpgm // 00000000100C: BF810000\n";
+    assert_eq!(status("--forbid global_store", amd.to_owned()), 2);
+    assert_eq!(status("--forbid global_store", amd.replace("100C", "1004")), 0);
+}

@@ -44,7 +44,7 @@ let pages = 0;
 /** The address of the page that a command saves. */
 export function pageOf(...words) {
   const path = join(scratch, `${pages++}.html`);
-  execFileSync(program, [...words, "-o", path], { stdio: "pipe" });
+  execFileSync(program, [...words, "-o", path], { stdio: "pipe", cwd: sample("") });
   return pathToFileURL(path).href;
 }
 

@@ -53,7 +53,13 @@ export function comparisonScreen({ totals, headings, rows, errors, note }) {
     "div",
     "screen",
     element("div", "facts", element("b", "fact", totals)),
-    element("div", "notices", heldNotice(held.length, all.length, false), errorsNotice(errors), note ? element("p", "notice", `Note: ${note}.`) : null),
+    element(
+      "div",
+      "notices",
+      heldNotice(held.length, all.length, false),
+      errorsNotice(errors),
+      note ? element("p", "notice", `Note: ${note}.`) : null,
+    ),
     rows.length > 0 ? table.element : element("p", "aside", "No kernel differs."),
   );
   if (rows.length === 0) return { element: screen };

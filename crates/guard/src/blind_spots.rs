@@ -1,0 +1,65 @@
+//! What a kernel could have without showing it, so that its absence proves nothing.
+
+use isascope_analysis::findings::{Explanation, Severity};
+use isascope_analysis::occupancy::GivenLaunch;
+use isascope_model::{Instruction, Kernel, Kind, Listing};
+
+use crate::{Figure, Gap, Metric};
+
+/// Whether a text lacks instructions, as after `grep`: its offsets skip, or it has no way out.
+pub(crate) fn is_excerpt(kind: Kind, listing: &Listing) -> bool {
+    const WAYS_OUT: [&str; 7] =
+        ["EXIT", "RET", "BRA", "s_endpgm", "s_setpc", "s_set_pc", "s_branch"];
+    let size = |instruction: &Instruction| match instruction.encoding.bytes().len() {
+        // Before sm_70 that leaves room for a control word.
+        _ if kind == Kind::Sass => 16,
+        0 => u32::MAX,
+        len => len as u32,
+    };
+    let code = listing.code();
+    let is_way_out = |it: &Instruction| WAYS_OUT.iter().any(|name| listing.text(it).contains(name));
+    matches!(kind, Kind::Sass | Kind::Assembly)
+        && (code
+            .windows(2)
+            .any(|pair| pair[1].offset.saturating_sub(pair[0].offset) > size(&pair[0]))
+            || (kind == Kind::Sass && code.first().is_some_and(|first| first.offset > 8))
+            || !code.iter().rev().any(is_way_out))
+}
+
+/// The findings that could be there unseen: each kind, or `None` for any, with the highest severity
+/// that it can have and the reason.
+pub(crate) fn unseen_findings(
+    kernel: &Kernel,
+    explanation: &Explanation<'_>,
+    launch: &GivenLaunch,
+) -> impl Iterator<Item = (Option<&'static str>, Severity, &'static str)> {
+    let doubts = explanation.doubts;
+    let uncompiled = (kernel.kind == Kind::Ptx).then_some("it is PTX, which is yet to be compiled");
+    let unknown = (doubts.unknown_instructions + doubts.unknown_targets > 0)
+        .then_some("some of its instructions or jumps are not known");
+    let unmarked =
+        uncompiled.or(explanation.may_hide_spills.then_some("the file does not mark its spills"));
+    let spills = unmarked.or(kernel.gaps.has_unread_callee.then_some(Gap::UnreadCallee.describe()));
+    let waits = uncompiled
+        .or(explanation.waits_are_cut.then_some("some operations under way were not followed"))
+        .or((explanation.undecided_reads > 0)
+            .then_some("it reads LDS while loads into it are under way"));
+    let launch = match Figure::new(kernel, launch, Metric::Occupancy) {
+        Figure::AtBest(_, gap) => Some(gap.describe()),
+        Figure::Unknown if kernel.is_entry != Some(false) => {
+            uncompiled.or(Some("its occupancy is not known"))
+        }
+        _ => None,
+    };
+    [
+        (None, Severity::Error, unknown),
+        (Some("spills"), Severity::High, spills),
+        (Some("local-array"), Severity::Medium, unmarked),
+        (Some("missing-wait"), Severity::Error, waits),
+        (Some("cannot-launch"), Severity::Error, launch),
+        (Some("occupancy-step"), Severity::Medium, launch),
+        (Some("early-wait"), Severity::Medium, uncompiled),
+    ]
+    .into_iter()
+    .filter_map(|(kind, worst, why)| Some((kind, worst, why?)))
+}
