@@ -38,10 +38,14 @@ pub fn sentence(kernel: &Kernel, occupancy: &Occupancy) -> String {
     text
 }
 
-/// Whether the kernel takes shared memory at launch, and nothing says how much.
+/// Whether the kernel may well take shared memory at launch, and nothing says how much.
 pub(crate) fn lacks_dynamic_shared(kernel: &Kernel, occupancy: &Occupancy) -> bool {
-    kernel.gaps.dynamic_shared == DynamicShared::Likely
-        && occupancy.dynamic_shared_from.is_assumed()
+    // AMD's headers leave it open for nearly every kernel, and NVIDIA's only beside one that has some.
+    let is_likely = match kernel.gaps.dynamic_shared {
+        DynamicShared::Open => !is_amd(kernel),
+        known => known == DynamicShared::Likely,
+    };
+    is_likely && occupancy.dynamic_shared_from.is_assumed()
 }
 
 fn noun(limiter: Limiter, is_amd: bool) -> &'static str {

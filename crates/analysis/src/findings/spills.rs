@@ -90,8 +90,9 @@ pub(super) fn find<'map>(evidence: Evidence<'_, 'map>) -> Result<Option<Finding<
         (false, false) => Severity::Low,
         _ => Severity::Medium,
     };
-    let severity = kinds.iter().map(severity).max().unwrap_or(Severity::Low);
     let are_of_callees = marks.spills.is_empty() && kernel.recorded().spills != Some(true);
+    let unlocated = if are_of_callees { Severity::Medium } else { Severity::Low };
+    let severity = kinds.iter().map(severity).max().unwrap_or(unlocated);
     let spills = Spills {
         kinds: kinds.into_iter().map(|(kind, [inside, outside])| (kind, inside, outside)).collect(),
         lines,

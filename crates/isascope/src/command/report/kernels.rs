@@ -203,7 +203,7 @@ pub(super) fn describe_cause(error: &Error) -> String {
 
 fn without_folders(origin: Option<&Origin>, message: &str) -> String {
     static FOLDERS: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#"[^\s"'`(]*[/\\]"#).expect("the pattern is valid"));
+        LazyLock::new(|| Regex::new(r#"[^[:space:]"'`(]*[/\\]"#).expect("the pattern is valid"));
     // Its own folder can have spaces in its name.
     let own = origin.and_then(|it| it.file().parent()?.to_str()).filter(|it| it.contains(' '));
     let message = own.map_or(message.to_owned(), |own| message.replace(own, "."));

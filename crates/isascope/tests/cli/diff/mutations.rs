@@ -57,7 +57,7 @@ fn assert_shown(kernel: &Value, is_it: impl Fn(&Value) -> bool, what: &str) {
 
 #[test]
 fn sass_in_other_registers_has_no_hunks() {
-    let register = Regex::new(r"\bR(\d+)").unwrap();
+    let register = ascii_regex(r"\bR(\d+)");
     for (seed, (cubin, place)) in cubins().into_iter().enumerate() {
         // Groups of four keep the alignment of wide operands. R1 is the stack pointer.
         let mut groups = Vec::from_iter(1..60u8);
@@ -95,8 +95,8 @@ fn sass_in_other_registers_has_no_hunks() {
 #[test]
 fn no_flipped_bit_of_sass_is_hidden() {
     let (mut rng, mut checked) = (Rng::with_seed(6), 0);
-    let result = Regex::new(r"^((?:@\S+ )?\S+ )(?:U?[RP]\w+,? ?)+?").unwrap();
-    let numbers = Regex::new(r"\b(U?[RP])\d+").unwrap();
+    let result = ascii_regex(r"^((?:@\S+ )?\S+ )(?:U?[RP]\w+,? ?)+?");
+    let numbers = ascii_regex(r"\b(U?[RP])\d+");
     for (cubin, place) in cubins() {
         let before = texts(&cubin);
         for _ in 0..70 {
@@ -126,7 +126,7 @@ fn no_flipped_bit_of_sass_is_hidden() {
 fn amd_lines(arch: &str, first: u32) -> Vec<String> {
     let kernel =
         &isascope(&format!("disasm --arch {arch}")).arg(sample("saxpy.hipfb")).kernels()[1];
-    let register = Regex::new(r"\bv(?:(\d+)|\[(\d+):(\d+)\])").unwrap();
+    let register = ascii_regex(r"\bv(?:(\d+)|\[(\d+):(\d+)\])");
     let shift = |found: &Captures<'_>| {
         let number = |group: usize| found[group].parse::<u32>().unwrap() + first;
         if found.get(1).is_some() {
@@ -168,7 +168,7 @@ type Edit = (&'static str, fn(&str) -> String);
 fn assert_none_hidden(old: &str, lines: &[String], edits: &[Edit]) {
     let mut rng = Rng::with_seed(6);
     for (pattern, edit) in edits {
-        let pattern = Regex::new(pattern).unwrap();
+        let pattern = ascii_regex(pattern);
         let mut places = Vec::from_iter(
             (0..lines.len())
                 .filter_map(|at| Some((at, pattern.captures(&lines[at])?.get(1)?.range()))),
@@ -208,11 +208,11 @@ fn no_edit_of_amd_code_is_hidden() {
 #[test]
 fn ptx_can_be_renumbered_and_no_edit_of_it_is_hidden() {
     let old = fs::read_to_string(built("lines/divide.ptx")).unwrap();
-    let register = Regex::new(r"%(r|rd|f|p)(\d+)\b").unwrap();
+    let register = ascii_regex(r"%(r|rd|f|p)(\d+)\b");
     let new = register.replace_all(&old, |it: &Captures<'_>| {
         format!("%{}{}", &it[1], it[2].parse::<u32>().unwrap() + 100)
     });
-    let new = Regex::new(r"<\d+>").unwrap().replace_all(&new, "<999>").replace("$L__BB", "L");
+    let new = ascii_regex(r"<\d+>").replace_all(&new, "<999>").replace("$L__BB", "L");
     compared(&old, &new).iter().for_each(|kernel| assert_no_hunks(kernel, "renamed-registers"));
     assert_none_hidden(
         &old,
@@ -223,4 +223,19 @@ fn ptx_can_be_renumbered_and_no_edit_of_it_is_hidden() {
             (r"^\s+ld\.(global)", |_| "volatile.global".into()),
         ],
     );
+}
+
+/// The program has no Unicode tables, and a test that added them would hide a pattern that needs them.
+fn ascii_regex(pattern: &str) -> Regex {
+    let classes = [
+        (r"\d", "[0-9]"),
+        (r"\w", "[0-9A-Za-z_]"),
+        (r"\S", "[^[:space:]]"),
+        (r"\s", "[[:space:]]"),
+        (r"\b", r"(?-u:\b)"),
+    ];
+    Regex::new(
+        &classes.iter().fold(pattern.to_owned(), |text, (class, ascii)| text.replace(class, ascii)),
+    )
+    .unwrap()
 }

@@ -35,7 +35,7 @@ export function comparisonScreen({ totals, headings, rows, errors, note }) {
     },
     ...headings.map((heading, at) => measure(rows, heading, at)),
     {
-      heading: "Opcodes",
+      heading: "What differs",
       width: "minmax(120px, 2fr)",
       value: (row) => row.mix || null,
       cell: (row) => [titled(element("span", "faint", row.mix), row.mix)],
