@@ -70,7 +70,7 @@ class _Code:
         source_root: str | os.PathLike[str] | None = None,
         max_kernels: int | None = None,
     ) -> Report:
-        """The report page. With `source`, it quotes files under the current folder and `source_root`."""
+        """The page. With `source`, it quotes files under the current folder and `source_root`."""
         options = flags(threads=threads, dynamic_shared=dynamic_shared, max_kernels=max_kernels)
         options += flags(no_source=not source, source_root=source_root)
         answer = self._opened.call(["report", *options])

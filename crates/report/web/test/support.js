@@ -44,7 +44,8 @@ let pages = 0;
 /** The address of the page that a command saves. */
 export function pageOf(...words) {
   const path = join(scratch, `${pages++}.html`);
-  execFileSync(program, [...words, "-o", path], { stdio: "pipe", cwd: sample("") });
+  const roots = ["--source-root", scratch, "--source-root", sample("")];
+  execFileSync(program, [...words, ...roots, "-o", path], { stdio: "pipe" });
   return pathToFileURL(path).href;
 }
 
@@ -59,7 +60,7 @@ export async function served(test, ...words) {
   });
   test.after(() => server.kill());
   const [line] = await Promise.race([once(server.stdout, "data"), once(server, "exit")]);
-  return String(line).match(/http:\/\/127\.0\.0\.1:\d+\//)[0];
+  return String(line).match(/http:\/\/127\.0\.0\.1:\d+\/\w+\//)[0];
 }
 
 /** Runs `use` on a page, which must log nothing, and request only itself and its server's documents. */
