@@ -84,8 +84,8 @@ impl Module {
         }
     }
 
-    /// The kernels and device functions, before any [`Self::retain`]. Other methods take an index
-    /// into this list.
+    /// The kernels and device functions. Other methods take an index into this list. A callee that
+    /// [`Self::retain`] has dropped counts as unread.
     pub fn kernels(&self) -> Vec<Kernel> {
         let kernel = |name: &str, is_entry, resources| {
             let mut kernel = Kernel::new(name.to_owned(), Kind::Sass, self.arch());
@@ -176,7 +176,13 @@ impl Module {
         let mut flags = keep.iter().copied();
         let mut next = || flags.next().unwrap_or(false);
         match &mut self.code {
-            Code::Cubin(decoder) => decoder.cubin.functions.retain(|_| next()),
+            Code::Cubin(decoder) => {
+                decoder.cubin.functions.retain(|_| next());
+                let kept = Vec::from_iter((0..keep.len()).filter(|&at| keep[at]));
+                for callee in decoder.cubin.functions.iter_mut().flat_map(|it| &mut it.callees) {
+                    *callee = callee.and_then(|old| kept.binary_search(&old).ok());
+                }
+            }
             Code::Saved(module) => module.functions.retain(|_| next()),
         }
     }
