@@ -140,7 +140,10 @@ kernel void straight_to_lds(global int *data) {
   __builtin_amdgcn_global_load_lds(data + LANE, tile, 4, 0, 0);
   int value = data[LANE + 64];
   __builtin_amdgcn_global_load_lds(data + LANE + 128, tile + 64, 4, 0, 0);
-  data[value] = tile[LANE ^ 1];
+  data[value] = 1;
+  // LLVM 22 would read the tile without waiting for it.
+  __builtin_amdgcn_s_waitcnt(0);
+  data[LANE] = tile[LANE ^ 1];
 }
 #endif
 

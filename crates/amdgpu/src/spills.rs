@@ -31,7 +31,9 @@ pub(crate) fn bytes(resources: &Resources) -> Option<u64> {
 pub(crate) fn find(code: &Code, resources: &Resources, is_function: bool) -> (Vec<Spill>, bool) {
     let mut spills = commented(code);
     let marked = spills.len();
-    if is_function && marked == 0 {
+    // With no count to go by, an array's elements cannot be told from the slots above them.
+    let is_indexed = |at| is_scratch(code, at) && fixed_place(code, at).is_none();
+    if is_function && marked == 0 && !(0..code.len()).any(is_indexed) {
         spills = in_memory(code, usize::MAX);
     }
     if resources.vgpr_spills > Some(0) {
