@@ -48,6 +48,8 @@ pub(super) struct Diagnostics {
     pub(super) verdict: Verdict,
     /// The source files that the results do not quote.
     pub(super) withheld: Withheld,
+    /// Those that have been reported.
+    changed_files: Vec<PathBuf>,
     /// Set if nothing is to be printed.
     recorded: Option<Vec<Message>>,
     progress: Arc<Progress>,
@@ -64,6 +66,7 @@ impl Diagnostics {
             held: None,
             verdict: Verdict::Passed,
             withheld: Withheld::default(),
+            changed_files: Vec::new(),
             recorded: None,
             progress: Arc::default(),
             file: PathBuf::new(),
@@ -104,7 +107,11 @@ impl Diagnostics {
     }
 
     pub(super) fn unreadable(&mut self, error: &Error) {
-        self.error(&error.cause().to_string(), Some(error.origin()), error.help());
+        // What is wrong in a file that has changed is only a sign of that.
+        self.report_changed_files();
+        if !self.changed_files.iter().any(|file| file == error.origin().file()) {
+            self.error(&error.cause().to_string(), Some(error.origin()), error.help());
+        }
     }
 
     pub(super) fn error(&mut self, message: &str, origin: Option<&Origin>, help: Option<&str>) {
@@ -115,12 +122,17 @@ impl Diagnostics {
     /// Reports the inputs that were cut or rewritten while they were in use.
     pub(super) fn report_changed_files(&mut self) {
         for file in isascope_containers::changed_files() {
-            let error = Error::new(&Origin::new(file), Cause::Changed);
-            let known = (Some(error.origin().clone()), error.cause().to_string());
-            if !self.errors.contains(&known) {
-                self.unreadable(&error);
+            if !self.changed_files.contains(&file) {
+                self.error(&Cause::Changed.to_string(), Some(&Origin::new(&file)), None);
+                self.changed_files.push(file);
             }
         }
+    }
+
+    /// Starts afresh, for another build of the same inputs.
+    pub(super) fn forget_errors(&mut self) {
+        self.errors.clear();
+        self.changed_files.clear();
     }
 
     pub(super) fn warning(&mut self, message: &str) {

@@ -99,7 +99,7 @@ impl Options {
             }
             while let Some(watcher) = &mut watcher {
                 watcher.wait_for_change();
-                diagnostics.errors.clear();
+                diagnostics.forget_errors();
                 // A build that is broken or half done leaves the page as it was.
                 match self.build(shared, is_served, diagnostics) {
                     Ok(Some(site)) => {
