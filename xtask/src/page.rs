@@ -20,12 +20,12 @@ pub fn can_run() -> bool {
 /// Needs `npm` on `PATH`, and `chromium` there or in `ISASCOPE_CHROMIUM`.
 pub fn run() -> Result<()> {
     process::run(workspace::cargo("build").args(["--package", "isascope"]))?;
+    install()?;
     check()
 }
 
-/// [`run`], with the program as it was last built.
+/// [`run`], with the program as it was last built, after [`install`].
 pub fn check() -> Result<()> {
-    install()?;
     process::run(&mut npm("run lint"))?;
     process::run(&mut npm("run types"))?;
     let program = workspace::target().join(format!("debug/isascope{EXE_SUFFIX}"));

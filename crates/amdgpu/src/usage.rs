@@ -5,6 +5,11 @@ use isascope_model::{Class, Code, Space};
 use crate::addresses::number;
 use crate::marks::displacement;
 
+/// Whether an argument's `.value_kind` says that the launch adds LDS.
+pub(crate) fn is_dynamic_lds(value_kind: &[u8]) -> bool {
+    matches!(value_kind, b"hidden_dynamic_lds_size" | b"dynamic_shared_pointer")
+}
+
 /// The instructions that may access LDS.
 pub fn shared_accesses(code: &Code) -> Vec<usize> {
     // A flat address of LDS is made from the base of its aperture.

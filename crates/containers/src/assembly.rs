@@ -59,14 +59,10 @@ pub(crate) fn may_start(head: &[u8]) -> bool {
 
 /// Whether it is clearly a whole program, and no file for others to include.
 pub(crate) fn is_program(text: &[u8]) -> bool {
-    let (mut macro_depth, mut has_mark, mut has_code) = (0_usize, false, false);
+    let (mut has_mark, mut has_code) = (false, false);
     is_disassembly(text)
-        || statements(text).any(|(word, rest)| {
-            match word {
-                b".macro" => macro_depth += 1,
-                b".endm" | b".endmacro" => macro_depth = macro_depth.saturating_sub(1),
-                _ => has_mark |= macro_depth == 0 && PROGRAM_MARKS.contains(&word),
-            }
+        || with_macro_depth(text).any(|(depth, word, rest)| {
+            has_mark |= depth == 0 && PROGRAM_MARKS.contains(&word);
             has_code = has_code || word == b".include" || is_instruction(word, rest);
             has_mark && has_code
         })
@@ -74,14 +70,19 @@ pub(crate) fn is_program(text: &[u8]) -> bool {
 
 /// Whether a kernel ends in it, outside any macro.
 pub(crate) fn has_an_end(text: &[u8]) -> bool {
-    let mut macro_depth = 0_usize;
-    statements(text).any(|(word, _)| {
+    with_macro_depth(text).any(|(depth, word, _)| depth == 0 && word == b"s_endpgm")
+}
+
+/// Each statement, with the number of macro definitions that are open.
+fn with_macro_depth(text: &[u8]) -> impl Iterator<Item = (usize, &[u8], &[u8])> {
+    let mut depth = 0_usize;
+    statements(text).map(move |(word, rest)| {
         match word {
-            b".macro" => macro_depth += 1,
-            b".endm" | b".endmacro" => macro_depth = macro_depth.saturating_sub(1),
+            b".macro" => depth += 1,
+            b".endm" | b".endmacro" => depth = depth.saturating_sub(1),
             _ => {}
         }
-        macro_depth == 0 && word == b"s_endpgm"
+        (depth, word, rest)
     })
 }
 

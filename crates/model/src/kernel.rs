@@ -179,9 +179,14 @@ impl Setting {
         (!digests.is_empty()).then(|| Self::new("variables", format!("#{all:08x}")))
     }
 
+    /// One whose value is `none` if it is not set.
+    pub fn optional(name: &'static str, value: Option<impl ToString>) -> Self {
+        Self::new(name, value.map_or("none".to_owned(), |it| it.to_string()))
+    }
+
     /// A size in three dimensions, such as `2x1x1`, or `none`.
     pub fn shape(name: &'static str, sizes: Option<[u64; 3]>) -> Self {
-        Self::new(name, sizes.map_or("none".to_owned(), |[x, y, z]| format!("{x}x{y}x{z}")))
+        Self::optional(name, sizes.map(|[x, y, z]| format!("{x}x{y}x{z}")))
     }
 }
 

@@ -96,12 +96,8 @@ impl Signature {
                     .map(|sizes| [0, 1, 2].map(|at| sizes.get(at).copied().unwrap_or(1))),
             )
         };
-        let number = |name, directive| {
-            Setting::new(
-                name,
-                find(directive).and_then(|it| it.first()).map_or("none".to_owned(), u64::to_string),
-            )
-        };
+        let number =
+            |name, directive| Setting::optional(name, find(directive).and_then(|it| it.first()));
         vec![
             shape("required_block", ".reqntid"),
             shape("cluster", ".reqnctapercluster"),

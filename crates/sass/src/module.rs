@@ -120,16 +120,18 @@ impl Module {
         {
             kernel.correct().stack_bytes = Some(function.frame_bytes.into());
         }
-        let has_saves =
-            function.inner_frame_bytes > 0 || (function.frame_bytes > 0 && !function.is_entry);
-        let is_needed =
-            function.uses_tensor_memory || (has_saves && kernel.resources.spills.is_some());
+        let has_saves = kernel.resources.spills.is_some()
+            && (function.inner_frame_bytes > 0 || (function.frame_bytes > 0 && !function.is_entry));
+        let is_needed = function.uses_tensor_memory || has_saves;
         let Some(Ok(Disassembly { listing, .. })) =
             is_needed.then(|| self.disassemble(index, Decoder::Own))
         else {
             return kernel;
         };
         kernel.tensor_memory = function.uses_tensor_memory.then(|| usage::tensor_memory(&listing));
+        if !has_saves {
+            return kernel;
+        }
         let inner =
             function.inner_functions.iter().filter_map(|(offset, _)| listing.index_of(*offset));
         let mut starts =
@@ -145,7 +147,7 @@ impl Module {
         let own_len =
             function.inner_functions.iter().map(|it| it.0 as usize).min().unwrap_or(code.len());
         let bytes = |code| spills::bytes(code, &saves, cubin.arch).unwrap_or_default();
-        if has_saves && !saves.is_empty() && kernel.resources.spills.is_some() {
+        if !saves.is_empty() {
             let (own, all, resources) = (bytes(&code[..own_len]), bytes(code), kernel.correct());
             resources.spills = Some(true);
             resources.spill_store_bytes = resources.spill_store_bytes.map(|it| it + own.stored);

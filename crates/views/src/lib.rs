@@ -142,3 +142,8 @@ impl<'listing> Excerpt<'listing> {
         self.matches.unwrap_or(self.listing.instructions())
     }
 }
+
+/// An error's message, after the part of the input that it is about.
+fn located(origin: Option<&Origin>, message: &str) -> String {
+    origin.map_or_else(|| message.to_owned(), |origin| format!("{origin}: {message}"))
+}

@@ -39,7 +39,7 @@ pub(crate) fn write_table(
 /// Writes a paragraph for each part of the input that could not be read.
 pub fn write_errors(out: &mut Vec<u8>, errors: &[(Option<isascope_model::Origin>, String)]) {
     for (origin, message) in errors {
-        let origin = origin.as_ref().map(|origin| format!("{origin}: ")).unwrap_or_default();
-        out.extend(format!("\nError: {}\n", code(&(origin + message))).bytes());
+        let error = crate::located(origin.as_ref(), message);
+        out.extend(format!("\nError: {}\n", code(&error)).bytes());
     }
 }

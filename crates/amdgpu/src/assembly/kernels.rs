@@ -3,6 +3,8 @@
 use isascope_amdgpu_source as source;
 use isascope_model::{Argument, Descriptor, DynamicShared, Gfx, Kernel, Kind, Setting};
 
+use crate::usage::is_dynamic_lds;
+
 /// A kernel with the same facts as that of the assembled code object.
 pub(super) fn describe(function: &source::Function, section: &source::Section) -> Kernel {
     let declared = &function.resources;
@@ -40,10 +42,7 @@ pub(super) fn describe(function: &source::Function, section: &source::Section) -
         has_metadata(declared).then(|| declared.arguments.iter().filter_map(visible).collect());
     kernel.parameter_bytes = kernel.argument_bytes();
     let is_dynamic = |it: &source::Argument| {
-        matches!(
-            it.value_kind.as_deref(),
-            Some("hidden_dynamic_lds_size" | "dynamic_shared_pointer")
-        )
+        it.value_kind.as_ref().is_some_and(|kind| is_dynamic_lds(kind.as_bytes()))
     };
     kernel.gaps.dynamic_shared = match declared.arguments.iter().any(is_dynamic) {
         true => DynamicShared::Likely,

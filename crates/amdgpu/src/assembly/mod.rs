@@ -157,11 +157,6 @@ impl Function {
         }
     }
 
-    /// Whether it is from a listing of a code object, and not from source.
-    pub fn is_saved(&self) -> bool {
-        matches!(self.body, Body::Saved(_))
-    }
-
     /// The idioms of its annotated code.
     pub fn marks(&self, code: &Code, kernel: &Kernel) -> Marks {
         marks::build(code, kernel, &|offset| self.name_at(offset))

@@ -7,6 +7,7 @@ use isascope_model::Argument;
 use super::facts::Facts;
 use super::msgpack::{Reader, Token};
 use crate::Error;
+use crate::usage::is_dynamic_lds;
 
 /// Gives `add` each kernel's symbol and name, and its facts.
 pub(super) fn read(note: &[u8], add: &mut impl FnMut([&[u8]; 2], Facts)) -> Result<(), Error> {
@@ -121,8 +122,7 @@ fn argument(
             b".size" => size = value.unsigned(),
             b".value_kind" => {
                 is_hidden = value.text().starts_with(b"hidden_");
-                facts.has_dynamic_lds |=
-                    matches!(value.text(), b"hidden_dynamic_lds_size" | b"dynamic_shared_pointer");
+                facts.has_dynamic_lds |= is_dynamic_lds(value.text());
             }
             _ => {}
         }

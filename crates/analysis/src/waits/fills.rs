@@ -18,7 +18,7 @@ impl<'kernel> Fills<'kernel> {
             matches!(operation.class, Class::Store | Class::Atomic)
                 && matches!(operation.space, Some(Space::Shared | Space::Generic))
         };
-        let end = if signals.shared_fills.is_empty() { 0 } else { effects.iter().count() };
+        let end = if signals.shared_fills.is_empty() { 0 } else { effects.iter().len() };
         Self { fills: &signals.shared_fills, first_store: (0..end).find(is_store).unwrap_or(end) }
     }
 

@@ -169,7 +169,7 @@ impl Coverage {
             let is_fatbin = matches!(scope, Scope::Fatbin(..));
             let loaded =
                 members.iter().filter(|_| is_fatbin).map(|&at| rank(gpu, images[at].kernel)).min();
-            for group in by_kernel(images, &files, &members, is_fatbin) {
+            for group in by_kernel(images, &files, &names, &members, is_fatbin) {
                 if has_own && !group.iter().any(|&at| is_own(&images[at])) {
                     coverage.foreign += 1;
                 } else if group.iter().all(|&at| is_for_other[at]) {
@@ -192,6 +192,7 @@ impl Coverage {
 fn by_kernel(
     images: &[Image<'_>],
     files: &[File],
+    names: &[impl Ord],
     members: &[usize],
     is_fatbin: bool,
 ) -> Vec<Vec<usize>> {
@@ -200,9 +201,8 @@ fn by_kernel(
         kernels.partition(|&at| is_opaque(images[at].kernel.kind));
     let mut by_name = BTreeMap::<_, Vec<usize>>::new();
     for at in named {
-        let kernel = images[at].kernel;
-        let variant = kernel.launch.as_ref().map(|launch| &launch.variant);
-        by_name.entry((stable_name(&kernel.name), variant)).or_default().push(at);
+        let variant = images[at].kernel.launch.as_ref().map(|launch| &launch.variant);
+        by_name.entry((&names[at], variant)).or_default().push(at);
     }
     let mut groups = Vec::new();
     for namesakes in by_name.into_values() {

@@ -57,9 +57,6 @@ pub(super) fn settings(section: &[u8]) -> Result<Vec<Setting>, Error> {
         shape("cluster", Attribute::CTA_PER_CLUSTER),
         flag("explicit_cluster", Attribute::EXPLICIT_CLUSTER),
         flag("blocks_are_clusters", Attribute::BLOCKS_ARE_CLUSTERS),
-        Setting::new(
-            "max_cluster_blocks",
-            most_blocks.map_or("none".to_owned(), |it| it.to_string()),
-        ),
+        Setting::optional("max_cluster_blocks", most_blocks),
     ])
 }

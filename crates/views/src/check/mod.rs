@@ -7,7 +7,7 @@ mod text;
 use std::collections::BTreeSet;
 
 use isascope_guard::coverage::{self, Coverage, Covered, Obstacle, Support};
-use isascope_guard::{Measures, Problem, Verdict};
+use isascope_guard::{Gap, Measures, Problem, Verdict};
 use isascope_model::{Arch, Kind, Origin};
 
 pub use self::json::write_json;
@@ -93,10 +93,7 @@ fn obstacle(gpu: Arch, covered: &Covered) -> Option<String> {
         Obstacle::NoPromise => {
             format!("NVIDIA does not promise that {gpu} loads machine code for another GPU")
         }
-        Obstacle::Launch => {
-            "the JSON file in which Triton records its shared memory is missing or lacks it"
-                .to_owned()
-        }
+        Obstacle::Launch => Gap::Launch.describe().to_owned(),
         Obstacle::NoTarget => "the input does not name its GPU".to_owned(),
     })
 }

@@ -7,7 +7,7 @@ use isascope_guard::{Problem, Verdict};
 use serde_json::{Value, json};
 
 use super::Report;
-use crate::Named;
+use crate::{Named, located};
 
 /// GitHub refuses a run with more.
 const MAX_RESULTS: usize = 25_000;
@@ -17,10 +17,9 @@ pub fn write_sarif(out: &mut Vec<u8>, report: Report<'_>) {
     let folder = std::env::current_dir().unwrap_or_default();
     // A host shows only results, so a run that could not read its input must not look clean.
     let unread = Vec::from_iter(report.errors.iter().map(|(origin, message)| {
-        let place = origin.as_ref().map(|origin| format!("{origin}: ")).unwrap_or_default();
         let source =
             origin.as_ref().map(|origin| (origin.file().to_string_lossy().into_owned(), 1));
-        Problem { source, ..Problem::unsure("input", place + message) }
+        Problem { source, ..Problem::unsure("input", located(origin.as_ref(), message)) }
     }));
     let mut problems = report.problems();
     problems.extend(unread.iter().map(|problem| (None, problem)));
@@ -36,10 +35,8 @@ pub fn write_sarif(out: &mut Vec<u8>, report: Report<'_>) {
     let rules = checks
         .into_iter()
         .map(|id| json!({"id": id, "shortDescription": {"text": format!("isascope check: {id}")}}));
-    let errors = report.errors.iter().map(|(origin, message)| {
-        let origin = origin.as_ref().map(|origin| format!("{origin}: ")).unwrap_or_default();
-        json!({"level": "error", "message": {"text": plain(&(origin + message))}})
-    });
+    let errors =
+        unread.iter().map(|it| json!({"level": "error", "message": {"text": plain(&it.message)}}));
     let results = problems.iter().map(|&(name, problem)| result(report, name, problem, &folder));
     let log = json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",

@@ -12,12 +12,22 @@ const ASSUMED: char = '*';
 /// So that a library which fails as a whole does not print twice.
 const MAX_REFUSALS: usize = 5;
 
-/// What an entry's occupancy rests on: a block size, no dynamic shared memory, and no callees.
-fn assumptions(entry: &Entry<'_>) -> [bool; 3] {
+/// What an entry's occupancy rests on.
+#[derive(Default)]
+struct Assumptions {
+    block_size: bool,
+    no_dynamic_shared: bool,
+    no_callees: bool,
+}
+
+fn assumptions(entry: &Entry<'_>) -> Assumptions {
     let (kernel, own) = (entry.subject.kernel, entry.occupancy.as_ref());
-    own.filter(|it| it.cannot_launch.is_none()).map_or([false; 3], |it| {
-        let lacks_shared = occupancy::lacks_dynamic_shared(kernel, it);
-        [it.threads_from.is_assumed(), lacks_shared, kernel.gaps.lacks_callees]
+    own.filter(|it| it.cannot_launch.is_none()).map_or_else(Assumptions::default, |it| {
+        Assumptions {
+            block_size: it.threads_from.is_assumed(),
+            no_dynamic_shared: occupancy::lacks_dynamic_shared(kernel, it),
+            no_callees: kernel.gaps.lacks_callees,
+        }
     })
 }
 
@@ -25,7 +35,8 @@ fn assumptions(entry: &Entry<'_>) -> [bool; 3] {
 type Figure<'a> = (&'a Occupancy, bool);
 
 fn figure<'a>(entry: &'a Entry<'_>) -> Option<Figure<'a>> {
-    Some((entry.occupancy.as_ref()?, assumptions(entry).contains(&true)))
+    let Assumptions { block_size, no_dynamic_shared, no_callees } = assumptions(entry);
+    Some((entry.occupancy.as_ref()?, block_size || no_dynamic_shared || no_callees))
 }
 
 /// Waves out of the most, and what limits them.
@@ -96,13 +107,17 @@ pub(super) fn write_notes(out: &mut Vec<u8>, paint: Paint, entries: &[Entry<'_>]
     let mut line = |tone, text: &str| paint.line(out, tone, text);
     let all =
         || entries.iter().filter_map(|entry| Some((entry.subject, entry.occupancy.as_ref()?)));
-    let assuming = |what: usize| entries.iter().filter(move |entry| assumptions(entry)[what]);
-    let mut sizes = assuming(0).filter_map(|entry| Some(entry.occupancy.as_ref()?.threads));
+    let assuming = |what: fn(Assumptions) -> bool| {
+        entries.iter().filter(move |entry| what(assumptions(entry)))
+    };
+    let mut sizes =
+        assuming(|it| it.block_size).filter_map(|entry| Some(entry.occupancy.as_ref()?.threads));
     let size = sizes.next().map(|first| match sizes.all(|size| size == first) {
         true => format!("{} per block", counted(first as usize, "thread")),
         false => "a block size".to_owned(),
     });
-    let shared = assuming(1).next().map(|_| "no dynamic shared memory".to_owned());
+    let shared =
+        assuming(|it| it.no_dynamic_shared).next().map(|_| "no dynamic shared memory".to_owned());
     let what = Vec::from_iter(size.into_iter().chain(shared)).join(" and ");
     if !what.is_empty() {
         line(
@@ -112,7 +127,7 @@ pub(super) fn write_notes(out: &mut Vec<u8>, paint: Paint, entries: &[Entry<'_>]
             ),
         );
     }
-    if assuming(2).next().is_some() {
+    if assuming(|it| it.no_callees).next().is_some() {
         line(
             Tone::Faint,
             &format!(

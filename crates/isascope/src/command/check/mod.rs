@@ -198,7 +198,7 @@ impl Options {
         let wants_lines = format != Format::Text || catalog.len() <= rules::MAX_KERNELS_WITH_LINES;
         rules::apply(
             (shared, &reader.workers),
-            (&catalog, &selection::for_limits(&catalog)),
+            &catalog,
             settings.rules,
             wants_lines,
             &mut findings,

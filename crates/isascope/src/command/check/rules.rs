@@ -5,7 +5,7 @@ use std::sync::Arc;
 use isascope_guard::limits::{Facts, Limit, Rule};
 use isascope_guard::{Metric, Problem};
 
-use super::Findings;
+use super::{Findings, selection};
 use crate::catalog::{self, Entry};
 use crate::command::diagnostics::Diagnostics;
 use crate::command::shared::Shared;
@@ -22,12 +22,13 @@ type Duty = (usize, usize);
 
 pub(super) fn apply(
     (shared, workers): (&Shared, &Workers),
-    (catalog, chosen): (&Arc<[Entry]>, &[usize]),
+    catalog: &Arc<[Entry]>,
     rules: Vec<Rule>,
     wants_lines: bool,
     findings: &mut Findings,
     diagnostics: &mut Diagnostics,
 ) {
+    let chosen = if rules.is_empty() { Vec::new() } else { selection::for_limits(catalog) };
     let mut duties = vec![Vec::new(); catalog.len()];
     for (number, rule) in rules.iter().enumerate() {
         let patterns = rule.kernels.iter().map(|text| Pattern::new(text)).collect();
