@@ -18,5 +18,5 @@ def test_a_notebook_shows_a_page_that_works_with_chromium(tmp_path):
     build = isascope.open(SAMPLES / "spill.fatbin", arch="sm_90", kind="cubin")
     cells = build.report()._repr_html_() + build["tally"]._repr_html_()
     (tmp_path / "notebook.html").write_text(f"<!doctype html><meta charset=utf-8>{cells}", "utf-8")
-    driver = ROOT / "crates/report/web/test/notebook.js"
+    driver = ROOT / "crates/apps/page/web/test/notebook.js"
     subprocess.run(["node", driver, tmp_path / "notebook.html"], check=True, timeout=120)

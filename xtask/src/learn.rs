@@ -77,7 +77,7 @@ impl InstructionSet {
         };
         let cache = workspace::target().join("learn");
         let plan = plan(&archs, alone, &cache)?;
-        let tables = workspace::root().join("crates/sass-decode/tables");
+        let tables = workspace::root().join("crates/isa/sass-decode/tables");
 
         let mut real: BTreeMap<Arch, Vec<u128>> = BTreeMap::new();
         for (arch, words) in words::distinct(&Package::training_libraries()?)? {

@@ -38,7 +38,7 @@ pub fn install() -> Result<()> {
 }
 
 pub fn folder() -> PathBuf {
-    workspace::root().join("crates/report/web")
+    workspace::root().join("crates/apps/page/web")
 }
 
 fn npm(arguments: &str) -> Command {

@@ -52,7 +52,7 @@ pub fn run() -> Result<()> {
             }
         }
     }
-    let folder = workspace::root().join("crates/sass-decode/tests/recorded");
+    let folder = workspace::root().join("crates/isa/sass-decode/tests/recorded");
     fs::create_dir_all(&folder)?;
     fs::write(folder.join("text.tsv"), texts)?;
     Ok(fs::write(folder.join("accesses.tsv"), marks)?)

@@ -130,6 +130,6 @@ pub fn run() -> Result<()> {
     println!("{} aliases from {} names", lines.len(), candidates.len());
     let heading =
         "# Written by `cargo xtask learn amdgpu-aliases` from the answers of llvm-mc 22.\n";
-    let path = workspace::root().join("crates/amdgpu-encode/tables/aliases.txt");
+    let path = workspace::root().join("crates/isa/amdgpu-encode/tables/aliases.txt");
     Ok(fs::write(path, heading.to_owned() + &String::from_iter(lines))?)
 }

@@ -4,8 +4,8 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use isascope_guard::Verdict;
-use isascope_views::{Paint, Tone, counted};
+use isascope_check::Verdict;
+use isascope_render::{Paint, Tone, counted};
 
 use super::progress::{Progress, StatusLine};
 use super::shared::Shared;

@@ -1,7 +1,7 @@
 //! The frame around a run's items: JSON's brackets or CSV's heading, written only with content.
 
 use anyhow::{Result, ensure};
-use isascope_views::{json, parquet};
+use isascope_render::{json, parquet};
 
 use super::diagnostics::Diagnostics;
 use super::output::Output;

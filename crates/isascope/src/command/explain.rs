@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use isascope_analysis::findings::Severity;
-use isascope_views::explain::{self as view, Report};
-use isascope_views::{Tone, counted};
+use isascope_render::explain::{self as view, Report};
+use isascope_render::{Tone, counted};
 
 use super::diagnostics::Diagnostics;
 use super::document::Document;

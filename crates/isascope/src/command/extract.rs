@@ -6,7 +6,7 @@ use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use isascope_views::{Paint, SavedFile, Tone, csv, json};
+use isascope_render::{Paint, SavedFile, Tone, csv, json};
 
 use super::diagnostics::Diagnostics;
 use super::document::Document;

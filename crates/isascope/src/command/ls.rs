@@ -8,8 +8,8 @@ use anyhow::Result;
 use clap::ValueEnum;
 use isascope_analysis::occupancy::{Occupancy, occupancy};
 use isascope_model::{Kernel, Origin};
-use isascope_views::inventory::{self, Entry, Layout};
-use isascope_views::{Subject, csv, json};
+use isascope_render::inventory::{self, Entry, Layout};
+use isascope_render::{Subject, csv, json};
 
 use super::diagnostics::Diagnostics;
 use super::document::Document;

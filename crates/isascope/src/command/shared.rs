@@ -12,8 +12,8 @@ use anyhow::{Result, anyhow};
 use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use isascope_containers::Walk;
-use isascope_views::Paint;
-use isascope_views::inventory::Layout;
+use isascope_render::Paint;
+use isascope_render::inventory::Layout;
 use terminal_size::terminal_size_of;
 
 use super::caller::Caller;

@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use isascope_containers::{is_source_code, note_input};
 use isascope_model::SourceLine;
-use isascope_views::{counted, printable};
+use isascope_render::{counted, printable};
 
 use crate::Origin;
 

@@ -8,7 +8,7 @@ use isascope_analysis::findings::Explanation;
 use isascope_analysis::occupancy::GivenLaunch;
 use isascope_analysis::{Doubts, Liveness, TooLarge, Waits};
 use isascope_model::{Code, Incidentals, Marks, SourceLine, SourceMap};
-use isascope_views::{Places, Source, Subject};
+use isascope_render::{Places, Source, Subject};
 
 use super::batch::{self, Batch};
 use super::diagnostics::Diagnostics;

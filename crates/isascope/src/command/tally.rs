@@ -7,7 +7,7 @@ use isascope_amdgpu as amdgpu;
 use isascope_analysis::Doubts;
 use isascope_model::SourceMap;
 use isascope_sass::{self as sass, Disassembly};
-use isascope_views::{counted, describe_doubts};
+use isascope_render::{counted, describe_doubts};
 
 use super::diagnostics::Diagnostics;
 use crate::error::Cause;

@@ -3,8 +3,8 @@
 use anyhow::Result;
 use isascope_analysis::ControlFlow;
 use isascope_model::Kind;
-use isascope_views::counted;
-use isascope_views::waits::{self as view, Report};
+use isascope_render::counted;
+use isascope_render::waits::{self as view, Report};
 
 use super::diagnostics::Diagnostics;
 use super::document::Document;

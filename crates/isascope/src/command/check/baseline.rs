@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use isascope_analysis::occupancy::GivenLaunch;
-use isascope_guard::baseline::{Baseline, CHECK, Key, Measured};
-use isascope_guard::{Allowance, Measures, Metric, Problem, Tolerance, Verdict};
-use isascope_views::counted;
+use isascope_check::baseline::{Baseline, CHECK, Key, Measured};
+use isascope_check::{Allowance, Measures, Metric, Problem, Tolerance, Verdict};
+use isascope_render::counted;
 
 use super::{Findings, flags, selection};
 use crate::catalog::Entry;

@@ -1,8 +1,8 @@
 //! The limits and the tolerance that the command line gives.
 
 use isascope_analysis::occupancy::GivenLaunch;
-use isascope_guard::limits::{Limit, Rule, finding_name, instruction_pattern};
-use isascope_guard::{Allowance, Metric, Tolerance};
+use isascope_check::limits::{Limit, Rule, finding_name, instruction_pattern};
+use isascope_check::{Allowance, Metric, Tolerance};
 use regex::bytes::Regex;
 
 #[derive(clap::Args)]

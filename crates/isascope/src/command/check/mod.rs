@@ -10,13 +10,13 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
-use isascope_guard::coverage::{self, Coverage, Image};
-use isascope_guard::limits::Limit;
-use isascope_guard::settings::Settings;
-use isascope_guard::{Measures, Problem, Verdict};
-use isascope_views::Named;
-use isascope_views::check::{self as view, Checked, Report};
-use isascope_views::inventory::Layout;
+use isascope_check::coverage::{self, Coverage, Image};
+use isascope_check::limits::Limit;
+use isascope_check::settings::Settings;
+use isascope_check::{Measures, Problem, Verdict};
+use isascope_render::Named;
+use isascope_render::check::{self as view, Checked, Report};
+use isascope_render::inventory::Layout;
 
 use self::baseline::BaselineFlags;
 use self::flags::LimitFlags;

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use isascope_guard::limits::{Facts, Limit, Rule};
-use isascope_guard::{Metric, Problem};
+use isascope_check::limits::{Facts, Limit, Rule};
+use isascope_check::{Metric, Problem};
 
 use super::{Findings, selection};
 use crate::catalog::{self, Entry};

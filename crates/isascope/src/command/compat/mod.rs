@@ -94,7 +94,7 @@ fn run_script<Arguments: Parser>(
         Ok(arguments) => arguments,
         Err(error) => return print_usage(&error),
     };
-    let mut diagnostics = Diagnostics::new(isascope_views::Paint { colour: false });
+    let mut diagnostics = Diagnostics::new(isascope_render::Paint { colour: false });
     let result = run(arguments, &mut diagnostics);
     if diagnostics.finish(result) == 0 { 0 } else { EXIT_FAILURE }
 }

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 use clap::Parser;
-use isascope_report::{Page, Site, Theme};
+use isascope_page::{Page, Site, Theme};
 
 use super::liveness_table;
 use crate::command::live::source::file_name;

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use clap::Parser;
 use isascope_containers::Walk;
-use isascope_views::{Excerpt, triton};
+use isascope_render::{Excerpt, triton};
 
 use crate::command::diagnostics::Diagnostics;
 use crate::command::output::Output;

@@ -11,10 +11,10 @@ use std::sync::Arc;
 use anyhow::Result;
 use clap::ValueEnum;
 use isascope_analysis::diff::Status;
-use isascope_guard::Verdict;
-use isascope_views::diff::{self as view, Style, Summary};
-use isascope_views::inventory::Layout;
-use isascope_views::markdown;
+use isascope_check::Verdict;
+use isascope_render::diff::{self as view, Style, Summary};
+use isascope_render::inventory::Layout;
+use isascope_render::markdown;
 
 use self::builds::{Builds, Picks};
 use self::study::{Compared, Studier};

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use isascope_analysis::diff::Status;
-use isascope_report::{Packed, Page};
-use isascope_views::diff::{Summary, page_index};
-use isascope_views::page::key;
+use isascope_page::{Packed, Page};
+use isascope_render::diff::{Summary, page_index};
+use isascope_render::page::key;
 
 use super::study::{Compared, Studier};
 use crate::command::diagnostics::Diagnostics;

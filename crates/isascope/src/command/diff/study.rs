@@ -5,9 +5,9 @@ use std::sync::Arc;
 use anyhow::Result;
 use isascope_analysis::diff::{Build, Fingerprint, Status, compare, opcode_changes};
 use isascope_analysis::occupancy::GivenLaunch;
-use isascope_guard::matching::{self, Basis, Match};
-use isascope_guard::{Measures, Outcome};
-use isascope_views::diff::{self as view, Hunks, Look};
+use isascope_check::matching::{self, Basis, Match};
+use isascope_check::{Measures, Outcome};
+use isascope_render::diff::{self as view, Hunks, Look};
 
 use super::Format;
 use super::builds::{Builds, Picks};
@@ -178,7 +178,7 @@ impl Studier {
     }
 
     pub(super) fn row<'a>(&'a self, outcome: &'a Outcome) -> view::Row<'a> {
-        let named = |entry: &'a Entry| isascope_views::Named {
+        let named = |entry: &'a Entry| isascope_render::Named {
             kernel: &entry.kernel,
             id: &entry.id,
             demangled: demangle(&entry.kernel.name),

@@ -2,9 +2,9 @@
 
 use isascope_analysis::{Chains, Liveness, inputs_of};
 use isascope_model::{Code, Listing};
-use isascope_views::Excerpt;
-use isascope_views::dependencies::{self, Inputs};
-use isascope_views::liveness::Ranges;
+use isascope_render::Excerpt;
+use isascope_render::dependencies::{self, Inputs};
+use isascope_render::liveness::Ranges;
 
 use crate::Error;
 use crate::module::Module;

@@ -1,7 +1,7 @@
 //! What `cuobjdump -sass` prints between cubins: archive members and fatbin entries.
 
 use isascope_containers::FatbinEntry;
-use isascope_views::{cuobjdump, printable};
+use isascope_render::{cuobjdump, printable};
 
 use crate::module::Module;
 use crate::{Kind, Step};

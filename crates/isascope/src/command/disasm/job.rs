@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use isascope_sass::Disassembly;
-use isascope_views::cuobjdump;
+use isascope_render::cuobjdump;
 
 use super::headings::Headings;
 use crate::command::batch::{AHEAD_BYTES, Batch};

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
-use isascope_views::csv;
+use isascope_render::csv;
 use regex::bytes::Regex;
 
 use self::job::Job;

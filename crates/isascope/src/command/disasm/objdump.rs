@@ -2,8 +2,8 @@
 
 use isascope_amdgpu::assembly::Assembly;
 use isascope_amdgpu::{CodeObject, Function, Label};
-use isascope_views::Excerpt;
-use isascope_views::objdump::{self, Symbol};
+use isascope_render::Excerpt;
+use isascope_render::objdump::{self, Symbol};
 
 use crate::module::Module;
 

@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use isascope_analysis::occupancy::{GivenLaunch, occupancy};
 use isascope_model::SourceLine;
 use isascope_sass::Disassembly;
-use isascope_views::{Excerpt, Paint, Source, Subject, csv, cuobjdump, json, listing, triton};
+use isascope_render::{Excerpt, Paint, Source, Subject, csv, cuobjdump, json, listing, triton};
 use regex::bytes::Regex;
 
 use super::analyses::Wanted;

@@ -1,7 +1,7 @@
 //! The graphs as a JSON document.
 
 use isascope_graph::{Attributes, Change, Edge, Graph};
-use isascope_views::json;
+use isascope_render::json;
 use serde::{Serialize, Serializer};
 
 use super::view::View;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use isascope_analysis::{ControlFlow, Doubts};
-use isascope_views::flow::{self, FlowGraph};
+use isascope_render::flow::{self, FlowGraph};
 
 use super::source::Source;
 use crate::Error;

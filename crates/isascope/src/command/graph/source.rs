@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, bail};
 use isascope_graph::{Graph, dot};
 use isascope_rocroller::graphs::{self, Kernel, Serialized};
-use isascope_views::Subject;
+use isascope_render::Subject;
 
 use crate::command::input;
 

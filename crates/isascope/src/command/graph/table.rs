@@ -1,7 +1,7 @@
 //! The graphs as a table for a terminal.
 
 use isascope_graph::Change;
-use isascope_views::{Paint, Tone, grouped};
+use isascope_render::{Paint, Tone, grouped};
 
 use super::view::View;
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use isascope_graph::{Drawing, Engine, Graph, Value};
-use isascope_views::{counted, printable};
+use isascope_render::{counted, printable};
 
 use super::source::Source;
 use super::view::{self, View};

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use anyhow::{Result, bail, ensure};
 use isascope_analysis::{Attribution, Chains, ControlFlow, Liveness, per_line, values_at};
 use isascope_model::{Code, RegisterFile};
-use isascope_views::inventory::Layout;
-use isascope_views::liveness::summary::{self, FilePeak};
-use isascope_views::liveness::{JSON_KERNEL_END, Ranges, lines, rows};
+use isascope_render::inventory::Layout;
+use isascope_render::liveness::summary::{self, FilePeak};
+use isascope_render::liveness::{JSON_KERNEL_END, Ranges, lines, rows};
 
 use super::Format;
 use crate::command::diagnostics::Diagnostics;

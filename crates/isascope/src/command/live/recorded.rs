@@ -1,7 +1,7 @@
 //! Liveness as rocRoller recorded it in a `.live` file.
 
 use anyhow::Result;
-use isascope_views::liveness;
+use isascope_render::liveness;
 
 use super::source::{self, LiveFile, NAMED_AS_IN_ROCROLLER, NAMED_AS_IN_TABLES};
 use crate::command::diagnostics::Diagnostics;

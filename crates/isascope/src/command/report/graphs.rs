@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use isascope_graph::{Change, Engine};
-use isascope_report::{Packed, Source as Documents};
+use isascope_page::{Packed, Source as Documents};
 use isascope_rocroller::graphs::{self, Serialized};
-use isascope_views::page::{Picture, to_json};
+use isascope_render::page::{Picture, to_json};
 use serde_json::{Value, json};
 
 use super::kernels::failure;
@@ -113,7 +113,7 @@ impl Graphs {
         });
         let large = self.passes.iter().filter(|pass| pass.nodes > MAX_SAVED_NODES).count();
         if large > 0 {
-            let graphs = isascope_views::counted(large, "graph");
+            let graphs = isascope_render::counted(large, "graph");
             diagnostics.note(&format!("of {graphs} with over {MAX_SAVED_NODES} nodes, the page holds only the changes; --serve has all"));
         }
         let pack = |&(number, is_part): &(usize, bool)| {

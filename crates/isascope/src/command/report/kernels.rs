@@ -8,10 +8,10 @@ use isascope_analysis::findings::{Evidence, explain};
 use isascope_analysis::occupancy::GivenLaunch;
 use isascope_analysis::{ControlFlow, Doubts, Liveness};
 use isascope_model::SourceLine;
-use isascope_views::explain::Report;
-use isascope_views::flow::{FlowGraph, Region};
-use isascope_views::page::{self, Analysed, FindingsRow, KernelRow, Ptx};
-use isascope_views::{Named, Places, Source};
+use isascope_render::explain::Report;
+use isascope_render::flow::{FlowGraph, Region};
+use isascope_render::page::{self, Analysed, FindingsRow, KernelRow, Ptx};
+use isascope_render::{Named, Places, Source};
 use regex::Regex;
 
 use crate::catalog::{self, Entry};

@@ -1,9 +1,9 @@
 //! The page of a `.live` file.
 
 use isascope_containers::Bytes;
-use isascope_report::Packed;
+use isascope_page::Packed;
 use isascope_rocroller::live::{self, Row};
-use isascope_views::page::{self, Ranges};
+use isascope_render::page::{self, Ranges};
 
 use crate::command::input::Peeked;
 use crate::command::live::source::{NAMED_AS_IN_ROCROLLER, pressure};

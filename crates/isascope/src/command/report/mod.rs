@@ -12,7 +12,7 @@ use std::thread;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::{ArgGroup, ValueEnum};
-use isascope_report::{Page, Server, Site};
+use isascope_page::{Page, Server, Site};
 
 use self::kernels::Analyst;
 pub(super) use self::kernels::describe_errors;

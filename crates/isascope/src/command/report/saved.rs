@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use isascope_report::Packed;
-use isascope_views::page::{key, to_json};
-use isascope_views::{counted, grouped};
+use isascope_page::Packed;
+use isascope_render::page::{key, to_json};
+use isascope_render::{counted, grouped};
 use serde_json::json;
 
 use super::kernels::{Analyst, describe_cause, describe_errors, failure, is_ptx_of};

@@ -7,9 +7,9 @@ use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, Weak, mpsc};
 use std::thread;
 
 use isascope_containers::Walk;
-use isascope_report::Source;
-use isascope_views::flow::Region;
-use isascope_views::page::{FindingsRow, KernelRow, to_json};
+use isascope_page::Source;
+use isascope_render::flow::Region;
+use isascope_render::page::{FindingsRow, KernelRow, to_json};
 use serde_json::json;
 
 use super::kernels::{Analyst, describe_cause, describe_error, failure, is_ptx_of};

@@ -82,7 +82,7 @@ pub(crate) fn measure(
     }
     let demangled = demangle_all(reader, ledger.symbols());
     let demangled = ledger.symbols().map(|symbol| demangled[symbol].clone()).collect();
-    ledger.close(demangled, isascope_views::family)
+    ledger.close(demangled, isascope_render::family)
 }
 
 fn found(object: &CodeObject, reading: Reading) -> Box<Found> {

@@ -8,8 +8,8 @@ use std::slice;
 use anyhow::{Result, bail, ensure};
 use clap::ValueEnum;
 use isascope_size::Dimension;
-use isascope_views::Subject;
-use isascope_views::size::{self as view, Build, Report};
+use isascope_render::Subject;
+use isascope_render::size::{self as view, Build, Report};
 
 pub(super) use self::measure::measure;
 use super::diagnostics::Diagnostics;
@@ -127,6 +127,6 @@ fn write_json(mut output: Output, report: Report<'_>, diagnostics: &Diagnostics)
         view::write_kernel(&mut item, &subject, account, function);
         output.write(&item[std::mem::take(&mut skipped)..])?;
     }
-    output.write(isascope_views::json::end(&diagnostics.errors, None).as_bytes())?;
+    output.write(isascope_render::json::end(&diagnostics.errors, None).as_bytes())?;
     output.finish()
 }

@@ -9,8 +9,8 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use isascope_analysis::Mix;
-use isascope_views::stats::{self, Counted, Grouping};
-use isascope_views::{counted, csv};
+use isascope_render::stats::{self, Counted, Grouping};
+use isascope_render::{counted, csv};
 
 use self::render::{Rendered, Renderer};
 use super::batch::{self, Batch};

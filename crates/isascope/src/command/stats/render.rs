@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use isascope_analysis::{Mix, producers};
-use isascope_views::Subject;
-use isascope_views::inventory::Layout;
-use isascope_views::stats::{self, Chart, Counted, Grouping, Sequence};
+use isascope_render::Subject;
+use isascope_render::inventory::Layout;
+use isascope_render::stats::{self, Chart, Counted, Grouping, Sequence};
 
 use super::Format;
 use crate::command::batch::Batch;

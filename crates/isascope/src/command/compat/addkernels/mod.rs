@@ -13,7 +13,7 @@ use anyhow::{Context, Result};
 use isascope_containers::Bytes;
 use isascope_embed::include::{self, Cause, Inliner, OPTIONAL_MARKER};
 use isascope_embed::symbol::{self, Symbols};
-use isascope_views::{Paint, Tone};
+use isascope_render::{Paint, Tone};
 
 use self::arguments::{Arguments, Input, USAGE};
 use self::render::Array;

@@ -18,8 +18,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use clap::Parser;
 use isascope_ptx::Module;
-use isascope_views::stats::{self, Chart};
-use isascope_views::{counted, grouped};
+use isascope_render::stats::{self, Chart};
+use isascope_render::{counted, grouped};
 
 use self::encode::Kernel;
 use self::trace::python_string;

@@ -1,0 +1,166 @@
+// Makes pages with the program, and opens them in a Chromium that notes errors and requests.
+
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after } from "node:test";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { launch } from "./browser.js";
+
+const program = process.env.ISASCOPE_PROGRAM;
+assert(program, "ISASCOPE_PROGRAM must name the program; `cargo xtask page` sets it");
+
+const scratch = mkdtempSync(join(tmpdir(), "isascope-page-"));
+const browser = await launch();
+after(async () => {
+  await browser.close();
+  rmSync(scratch, { recursive: true });
+});
+
+/** Writes a `.live` file whose row X is line X + 10. `rowAt` gives a row's columns and text. */
+export function liveFile(name, columns, count, rowAt) {
+  const rows = Array.from({ length: count }, (_, x) => {
+    const cells = rowAt(x);
+    return [...cells.slice(0, -1), ` ${x + 10}. ${cells.at(-1)}`].join("|");
+  });
+  return written(name, [`${columns}|Instruction`, ...rows, "\n"].join("\n"));
+}
+
+/** The path of a new file. */
+export function written(name, text) {
+  writeFileSync(join(scratch, name), text);
+  return join(scratch, name);
+}
+
+export function sample(name) {
+  return fileURLToPath(new URL(`../../../../../samples/${name}`, import.meta.url));
+}
+
+let pages = 0;
+
+/** The address of the page that a command saves. */
+export function pageOf(...words) {
+  const path = join(scratch, `${pages++}.html`);
+  const roots = ["--source-root", scratch, "--source-root", sample("")];
+  execFileSync(program, [...words, ...roots, "-o", path], { stdio: "pipe" });
+  return pathToFileURL(path).href;
+}
+
+export function saved(...words) {
+  return pageOf("report", ...words);
+}
+
+/** The address of a page that is served until the test ends. */
+export async function served(test, ...words) {
+  const server = spawn(program, [...words, "--port", "0"], {
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  test.after(() => server.kill());
+  const [line] = await Promise.race([once(server.stdout, "data"), once(server, "exit")]);
+  return String(line).match(/http:\/\/127\.0\.0\.1:\d+\/\w+\//)[0];
+}
+
+/** Runs `use` on a page, which must log nothing, and request only itself and its server's documents. */
+export async function withPage(url, use, width = 1366) {
+  const page = await browser.newPage({ viewport: { width, height: 768 } });
+  const [own] = url.split("#");
+  const allowed = own.startsWith("http:") ? ["data:", `${own}data/`] : ["data:"];
+  page.setDefaultTimeout(20_000);
+  const faults = [];
+  page.on("pageerror", (error) => faults.push(error.message));
+  page.on("console", (message) => faults.push(message.text()));
+  page.on("request", (request) => {
+    const [asked] = request.url().split("#");
+    if (asked !== own && !allowed.some((start) => asked.startsWith(start))) faults.push(asked);
+  });
+  try {
+    await page.goto(url);
+    await opened(page);
+    await use(page);
+  } finally {
+    await page.close();
+    assert.deepEqual(faults, []);
+  }
+}
+
+/** Waits for a screen, or for the reason that there is none. */
+export async function opened(page) {
+  await settled(page);
+  await page.locator("#status", { hasText: "Opening" }).waitFor({ state: "detached" });
+  await settled(page);
+}
+
+/** The texts of all that a selector finds. */
+export async function texts(page, selector) {
+  await settled(page);
+  return page.locator(selector).allTextContents();
+}
+
+/** Waits until the address has a value for a name. */
+export function addressHas(page, name, value) {
+  return page.waitForURL((url) => new URLSearchParams(url.hash.slice(1)).get(name) === value);
+}
+
+/** How a picture is moved and scaled. */
+export function placing(page) {
+  return page.locator(".stage svg").evaluate((svg) => {
+    const { a: scale, e: x, f: y } = new DOMMatrix(svg.style.transform);
+    return { scale, x, y };
+  });
+}
+
+/** Waits until events have been handled and drawn. */
+export function settled(page) {
+  return page.evaluate(
+    () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))),
+  );
+}
+
+/** Moves the pointer to a fraction of the way across a chart, counted from 0. */
+export async function pointAt(page, chart, fraction) {
+  const { x, y, width, height } = await page.locator(".area").nth(chart).boundingBox();
+  await page.mouse.move(x + fraction * width, y + height / 2);
+}
+
+export async function hoverText(page, chart, fraction) {
+  await pointAt(page, chart, fraction);
+  return page.locator("#tooltip:visible > div").allTextContents();
+}
+
+/** The first and the last row in view, or `null` if all are. */
+export async function range(page) {
+  await settled(page);
+  const found = (await page.textContent(".range")).replaceAll(",", "").match(/(\d+) to (\d+)/);
+  return found && [Number(found[1]), Number(found[2])];
+}
+
+/** The rows of the listing that are wholly in sight. */
+export async function rowsInSight(page) {
+  await settled(page);
+  return page.evaluate(() => {
+    const frame = document.querySelector(".listing .rows").getBoundingClientRect();
+    const isInSight = (box) => box.top > frame.top - 2 && box.bottom < frame.bottom + 2;
+    return [...document.querySelectorAll(".listing .row")]
+      .filter((row) => isInSight(row.getBoundingClientRect()))
+      .map((row) => Number(row.dataset.row));
+  });
+}
+
+/** The fractions across a chart at which it has the live series' colour, a fraction down it. */
+export async function liveInk(page, chart, down) {
+  await settled(page);
+  const read = (area, down) => {
+    const { offsetLeft, offsetTop, offsetWidth, offsetHeight, previousSibling: canvas } = area;
+    const y = offsetTop + Math.round(down * offsetHeight);
+    // Chromium warns in the console if one canvas is read often.
+    const copy = new OffscreenCanvas(offsetWidth, 1).getContext("2d");
+    copy.drawImage(canvas, -offsetLeft, -y);
+    const { data } = copy.getImageData(0, 0, offsetWidth, 1);
+    const isBlue = (x) => data[4 * x + 3] > 0 && data[4 * x + 2] > data[4 * x] + 100;
+    return [...Array(offsetWidth).keys()].filter(isBlue).map((x) => x / offsetWidth);
+  };
+  return page.locator(".area").nth(chart).evaluate(read, down);
+}

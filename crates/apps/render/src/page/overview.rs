@@ -1,0 +1,84 @@
+//! A kernel's row in the overview.
+
+use isascope_analysis::findings::Severity;
+use isascope_analysis::occupancy::{GivenLaunch, occupancy};
+use isascope_check::{Measures, Metric};
+use isascope_model::digest;
+use serde::Serialize;
+
+use crate::explain::{Report, first_title};
+use crate::name::{elide, family};
+use crate::{Named, printable};
+
+/// Names run to kilobytes, and a library can have a hundred thousand.
+const MAX_NAME_WIDTH: usize = 320;
+
+/// What links and documents call the kernel with an id. It is the same from build to build.
+pub fn key(id: &str) -> String {
+    format!("{:08x}{:08x}", digest(id.bytes()), digest(id.bytes().rev()))
+}
+
+/// What its headers tell.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct KernelRow {
+    /// See [`key`].
+    pub key: String,
+    name: String,
+    family: String,
+    target: String,
+    file: String,
+    is_function: bool,
+    registers: Option<u64>,
+    spills: Option<bool>,
+    spill_bytes: Option<u64>,
+    stack: Option<u64>,
+    shared: Option<u64>,
+    bytes: Option<u64>,
+    /// Waves, the most that there can be, and whether the block size is assumed.
+    occupancy: Option<(u32, u32, bool)>,
+}
+
+impl KernelRow {
+    /// That of a kernel with so many bytes of code.
+    pub fn new(named: &Named<'_>, bytes: Option<u64>, given: &GivenLaunch) -> Self {
+        let (kernel, measures) = (named.kernel, Measures::new(named.kernel, given));
+        let short = |name: &str| elide(&printable(name), MAX_NAME_WIDTH).into_owned();
+        Self {
+            key: key(named.id),
+            name: short(&named.title()),
+            family: short(&family(&named.demangled)),
+            target: named.target(),
+            file: named.origin.file_name(),
+            is_function: kernel.is_entry == Some(false),
+            registers: measures.get(Metric::Registers),
+            spills: kernel.resources.spills,
+            spill_bytes: measures.get(Metric::SpillBytes),
+            stack: measures.get(Metric::Stack),
+            shared: measures.get(Metric::Shared),
+            bytes,
+            occupancy: occupancy(kernel, given)
+                .map(|it| (it.waves, it.max_waves, it.threads_from.is_assumed())),
+        }
+    }
+}
+
+/// What its code tells.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct FindingsRow {
+    /// The findings of each severity, the highest first. `None` if its code was not understood.
+    pub counts: Option<[usize; 4]>,
+    /// The weightiest of them, or why there are none to tell.
+    pub first: Option<String>,
+}
+
+impl FindingsRow {
+    /// That of an explained kernel.
+    pub fn new(report: Report<'_>) -> Self {
+        let findings = &report.explanation.findings;
+        let mut counts = Severity::ALL
+            .map(|it| findings.iter().filter(|finding| finding.severity == it).count());
+        counts.reverse();
+        Self { counts: Some(counts), first: first_title(report) }
+    }
+}
