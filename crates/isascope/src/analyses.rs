@@ -37,7 +37,7 @@ impl Module {
             flow: &ControlFlow::new(&code.flow),
             liveness,
             waits: &self.waits(code, liveness),
-            marks: &self.marks(index, code),
+            idioms: &self.idioms(index, code),
             source,
         };
         explain(evidence, given).map_err(too_large)

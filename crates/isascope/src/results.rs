@@ -55,7 +55,7 @@ impl Pressure {
         let mut counts = liveness.counts(file).to_vec();
         counts.resize(instructions, 0);
         let peak = counts.iter().copied().max().unwrap_or(0);
-        Self { file: file.name(), counts, peak, is_certain: liveness.doubts.is_empty() }
+        Self { file: file.name(), counts, peak, is_certain: liveness.uncertainty.is_empty() }
     }
 }
 
@@ -100,7 +100,7 @@ impl Finding {
             kind: whole.detail.name(),
             severity: whole.severity.name(),
             sites: whole.sites.iter().map(site).collect(),
-            is_certain: explanation.doubts.is_empty(),
+            is_certain: explanation.uncertainty.is_empty(),
         };
         explanation.findings.iter().map(finding).collect()
     }

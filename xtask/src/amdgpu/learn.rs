@@ -45,8 +45,9 @@ impl Options {
         if self.verbose {
             print_missing(llvm, &columns);
         }
-        let folder =
-            self.output.unwrap_or_else(|| workspace::root().join("crates/isa/amdgpu-decode/tables"));
+        let folder = self
+            .output
+            .unwrap_or_else(|| workspace::root().join("crates/isa/amdgpu-decode/tables"));
         fs::create_dir_all(&folder)?;
         for (name, text) in files(&columns, &shim::config("--version")?) {
             fs::write(folder.join(name), text)?;

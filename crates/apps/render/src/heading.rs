@@ -1,6 +1,6 @@
 //! The lines that name a kernel above whatever is shown of it.
 
-use isascope_analysis::Doubts;
+use isascope_analysis::Uncertainty;
 use isascope_model::{Kernel, Kind};
 
 use crate::inventory::is_amd;
@@ -59,11 +59,11 @@ pub(crate) fn resources(kernel: &Kernel) -> impl Iterator<Item = String> {
 }
 
 /// What an analysis could not see through, as a phrase. `None` if there was nothing.
-pub fn describe_doubts(doubts: Doubts) -> Option<String> {
+pub fn describe_uncertainty(uncertainty: Uncertainty) -> Option<String> {
     let phrases = [
-        (doubts.unknown_instructions, "instruction", "whose registers are not known"),
-        (doubts.unknown_targets, "jump", "whose targets are not known"),
-        (doubts.inferred_calls, "call or return", "whose arguments or results are inferred"),
+        (uncertainty.unknown_instructions, "instruction", "whose registers are not known"),
+        (uncertainty.unknown_targets, "jump", "whose targets are not known"),
+        (uncertainty.inferred_calls, "call or return", "whose arguments or results are inferred"),
     ];
     let phrases =
         phrases.into_iter().filter(|(count, ..)| *count > 0).map(|(count, noun, rest)| {
@@ -76,18 +76,18 @@ pub fn describe_doubts(doubts: Doubts) -> Option<String> {
 }
 
 /// [`write`], and a line for any doubts.
-pub(crate) fn write_with_doubts(
+pub(crate) fn write_with_uncertainty(
     out: &mut Vec<u8>,
     paint: Paint,
     subject: &Subject<'_>,
-    doubts: Doubts,
+    uncertainty: Uncertainty,
 ) {
     write(out, paint, subject, None);
-    write_doubts(out, paint, doubts);
+    write_uncertainty(out, paint, uncertainty);
 }
 
-pub(crate) fn write_doubts(out: &mut Vec<u8>, paint: Paint, doubts: Doubts) {
-    if let Some(phrase) = describe_doubts(doubts) {
+pub(crate) fn write_uncertainty(out: &mut Vec<u8>, paint: Paint, uncertainty: Uncertainty) {
+    if let Some(phrase) = describe_uncertainty(uncertainty) {
         paint.line(out, Tone::Label, &format!("  uncertain: {phrase}"));
     }
 }

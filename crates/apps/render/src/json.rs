@@ -2,7 +2,7 @@
 //!
 //! Items are rendered apart, each after a comma. [`start`] says how the first is to be joined.
 
-use isascope_analysis::Doubts;
+use isascope_analysis::Uncertainty;
 use isascope_analysis::occupancy::Occupancy;
 use isascope_model::{Arch, Argument, Controls, Instruction, Origin, SourceLine};
 use serde::{Serialize, Serializer};
@@ -131,16 +131,16 @@ impl<'a> Identity<'a> {
 
 /// The field `uncertain`, which is `null` if an analysis has no doubts.
 #[derive(Serialize)]
-pub(crate) struct DoubtsItem {
+pub(crate) struct UncertaintyItem {
     unknown_instructions: usize,
     unknown_targets: usize,
     inferred_calls: usize,
 }
 
-impl DoubtsItem {
-    pub(crate) fn new(doubts: Doubts) -> Option<Self> {
-        let Doubts { unknown_instructions, unknown_targets, inferred_calls } = doubts;
-        (!doubts.is_empty()).then_some(Self {
+impl UncertaintyItem {
+    pub(crate) fn new(uncertainty: Uncertainty) -> Option<Self> {
+        let Uncertainty { unknown_instructions, unknown_targets, inferred_calls } = uncertainty;
+        (!uncertainty.is_empty()).then_some(Self {
             unknown_instructions,
             unknown_targets,
             inferred_calls,

@@ -32,7 +32,7 @@ pub mod waits;
 
 use isascope_model::{Arch, Instruction, Kernel, Kind, Listing, Origin};
 
-pub use heading::describe_doubts;
+pub use heading::describe_uncertainty;
 pub use name::family;
 pub use number::{counted, grouped, size};
 pub use paint::{Paint, Tone, printable};

@@ -23,7 +23,9 @@ const MAX_TEXT_WIDTH: usize = 110;
 pub fn write(out: &mut Vec<u8>, paint: Paint, subject: &Subject<'_>, excerpt: Excerpt<'_>) {
     let Excerpt { listing, matches, source, ranges, .. } = excerpt;
     heading::write(out, paint, subject, matches.map(<[_]>::len));
-    ranges.iter().for_each(|ranges| heading::write_doubts(out, paint, ranges.liveness.doubts));
+    ranges
+        .iter()
+        .for_each(|ranges| heading::write_uncertainty(out, paint, ranges.liveness.uncertainty));
     let mut runs = source.map(|source| Runs::new(source, paint));
     runs.iter().for_each(|runs| runs.write_files(out));
     let instructions = excerpt.instructions();

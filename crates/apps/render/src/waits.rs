@@ -2,13 +2,13 @@
 
 use std::borrow::Cow;
 
-use isascope_analysis::{Awaited, ControlFlow, Doubts, Hazard, Wait, Waits};
+use isascope_analysis::{Awaited, ControlFlow, Hazard, Uncertainty, Wait, Waits};
 use isascope_model::{Code, Counter, Unfinished};
 use serde::Serialize;
 
 use crate::csv::{cell, write_rows};
 use crate::inventory::Layout;
-use crate::json::{DoubtsItem, Identity, write_item};
+use crate::json::{Identity, UncertaintyItem, write_item};
 use crate::number::counted;
 use crate::places::{PlaceItem, mnemonic, position, register_name, short, text_line};
 use crate::table::{Align, Table};
@@ -30,7 +30,7 @@ pub struct Report<'kernel> {
     /// Its waits.
     pub waits: &'kernel Waits,
     /// What they are not sure of.
-    pub doubts: Doubts,
+    pub uncertainty: Uncertainty,
     /// Whether to show only the uses that no wait covers.
     pub only_missing: bool,
 }
@@ -109,9 +109,9 @@ fn rows(waits: &[Wait]) -> impl Iterator<Item = (&Wait, Option<&Awaited>, bool)>
 
 /// Writes a heading, the uses that no wait covers, and a table of the waits.
 pub fn write_text(out: &mut Vec<u8>, layout: Layout, subject: &Subject<'_>, report: Report<'_>) {
-    let (Report { places, flow, waits, doubts, .. }, paint) = (report, layout.paint);
+    let (Report { places, flow, waits, uncertainty, .. }, paint) = (report, layout.paint);
     let code = places.code;
-    heading::write_with_doubts(out, paint, subject, doubts);
+    heading::write_with_uncertainty(out, paint, subject, uncertainty);
     for question in open_questions(waits.is_cut, waits.undecided_reads) {
         paint.line(out, Tone::Label, &format!("  uncertain: {question}"));
     }
@@ -209,7 +209,7 @@ pub fn write_csv(out: &mut Vec<u8>, id: &str, report: Report<'_>) {
 struct KernelItem<'a> {
     #[serde(flatten)]
     identity: Identity<'a>,
-    uncertain: Option<DoubtsItem>,
+    uncertain: Option<UncertaintyItem>,
     cut: bool,
     undecided_reads: usize,
     missing_waits: Vec<HazardItem<'a>>,
@@ -250,7 +250,7 @@ struct HazardItem<'a> {
 
 /// Writes an item of `kernels`.
 pub fn write_json(out: &mut Vec<u8>, subject: &Subject<'_>, report: Report<'_>) {
-    let Report { places, flow, waits, doubts, .. } = report;
+    let Report { places, flow, waits, uncertainty, .. } = report;
     let awaited = |it: &Awaited| AwaitedItem {
         place: places.item(it.index),
         distance: it.distance,
@@ -275,7 +275,7 @@ pub fn write_json(out: &mut Vec<u8>, subject: &Subject<'_>, report: Report<'_>) 
     };
     let item = KernelItem {
         identity: Identity::new(subject),
-        uncertain: DoubtsItem::new(doubts),
+        uncertain: UncertaintyItem::new(uncertainty),
         cut: waits.is_cut,
         undecided_reads: waits.undecided_reads,
         missing_waits: waits.hazards.iter().map(hazard).collect(),

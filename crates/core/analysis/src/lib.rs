@@ -5,7 +5,6 @@
 
 mod chains;
 pub mod diff;
-mod doubts;
 pub mod findings;
 mod flow;
 mod lines;
@@ -16,16 +15,17 @@ pub mod occupancy;
 mod producers;
 mod sets;
 mod slice;
+mod uncertainty;
 mod values;
 mod waits;
 
 pub use chains::{Chains, Definitions};
-pub use doubts::Doubts;
 pub use flow::{Blocks, ControlFlow, Loop, exclude_each_other};
 pub use lines::{Attribution, LineUse, per_line};
 pub use liveness::{Liveness, Row, Rows, State, TooLarge, UnsetRead};
 pub use mix::{Counts, Mix};
 pub use producers::{Producer, ProducerKind, producers};
 pub use slice::address_slice;
+pub use uncertainty::Uncertainty;
 pub use values::{Input, Value, inputs_of, values_at};
 pub use waits::{Awaited, Hazard, Wait, Waits};

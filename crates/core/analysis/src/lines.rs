@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use isascope_model::{Code, Marks, RegisterFile, SourceLine, SourceMap};
+use isascope_model::{Code, Idioms, RegisterFile, SourceLine, SourceMap};
 
 use crate::{ControlFlow, Liveness};
 
@@ -47,10 +47,10 @@ pub fn per_line<'map>(
     (map, attribution): (&'map SourceMap, Attribution),
     (liveness, files): (&Liveness, &[RegisterFile]),
     flow: &ControlFlow,
-    marks: &Marks,
+    idioms: &Idioms,
 ) -> Vec<LineUse<'map>> {
     let mut lines = BTreeMap::new();
-    let mut spills = marks.spills.iter().peekable();
+    let mut spills = idioms.spills.iter().peekable();
     for index in 0..code.len() {
         let line = attribution.line(map, code.offset(index));
         let empty = || LineUse { line, peaks: vec![0; files.len()], ..LineUse::default() };

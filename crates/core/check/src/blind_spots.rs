@@ -33,9 +33,9 @@ pub(crate) fn unseen_findings(
     explanation: &Explanation<'_>,
     launch: &GivenLaunch,
 ) -> impl Iterator<Item = (Option<&'static str>, Severity, &'static str)> {
-    let doubts = explanation.doubts;
+    let uncertainty = explanation.uncertainty;
     let uncompiled = (kernel.kind == Kind::Ptx).then_some("it is PTX, which is yet to be compiled");
-    let unknown = (doubts.unknown_instructions + doubts.unknown_targets > 0)
+    let unknown = (uncertainty.unknown_instructions + uncertainty.unknown_targets > 0)
         .then_some("some of its instructions or jumps are not known");
     let unmarked =
         uncompiled.or(explanation.may_hide_spills.then_some("the file does not mark its spills"));

@@ -107,7 +107,7 @@ pub struct Flow {
     /// They affect the files that [have lanes](RegisterFile::has_lanes).
     pub lane_changes: Vec<(u32, LaneChange)>,
     /// Each instruction that sets up a convergence barrier, and the one at which threads meet.
-    pub meetings: Vec<(u32, u32)>,
+    pub reconvergence: Vec<(u32, u32)>,
     /// The first instruction of a callee, with a register that it only saves and restores.
     pub saved: Vec<(u32, Register)>,
     /// The rules of calls.

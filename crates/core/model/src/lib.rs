@@ -7,11 +7,10 @@ mod effects;
 mod flow;
 mod gfx;
 mod glossary;
-mod incidentals;
+mod idioms;
 mod instruction;
 mod kernel;
 mod listing;
-mod marks;
 mod operation;
 mod origin;
 mod piece;
@@ -20,6 +19,7 @@ mod register;
 mod source;
 mod storage;
 mod symbol;
+mod symbol_refs;
 mod waits;
 
 pub use arch::{Arch, ParseArchError, SmSuffix};
@@ -31,14 +31,13 @@ pub use flow::{
 };
 pub use gfx::Gfx;
 pub use glossary::Glossary;
-pub use incidentals::{Incidentals, Reference, Referent, digest};
+pub use idioms::{Idioms, PlainLoad, SlowPath, Spill, SpillKind};
 pub use instruction::{Controls, Encoding, Instruction};
 pub use kernel::{
     Argument, DynamicShared, Gaps, Kernel, Kind, Launch, Parameter, Resources, Setting,
     TensorMemory,
 };
 pub use listing::{Label, Listing, Note, NoteKind};
-pub use marks::{Marks, PlainLoad, SlowPath, Spill, SpillKind};
 pub use operation::{Class, Counter, Operation, Space};
 pub use origin::{Origin, Step};
 pub use piece::{Lexer, Piece};
@@ -47,4 +46,5 @@ pub use register::{Access, Direction, Part, Register, RegisterFile};
 pub use source::{FileId, FrameId, SourceLine, SourceMap, source_path};
 pub use storage::{Extent, Overhead, Storage, Stream, shares};
 pub use symbol::stable_name;
+pub use symbol_refs::{Reference, Referent, SymbolRefs, digest};
 pub use waits::{Queue, Signal, Signals, Unfinished};

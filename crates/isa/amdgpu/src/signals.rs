@@ -8,7 +8,7 @@ use isascope_model::{
 };
 
 use crate::addresses::number;
-use crate::marks::displacement;
+use crate::idioms::displacement;
 
 /// The waits of a listing's instructions, and the operations that they can be for.
 pub fn signals(listing: &Listing, effects: &Effects) -> Signals {

@@ -13,7 +13,7 @@ use isascope_model::{
 };
 
 use crate::addresses::number;
-use crate::marks::displacement;
+use crate::idioms::displacement;
 
 /// The stack, frame and base pointers.
 const STACK_POINTERS: RangeInclusive<u32> = 32..=34;

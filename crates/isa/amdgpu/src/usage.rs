@@ -3,7 +3,7 @@
 use isascope_model::{Class, Code, Space};
 
 use crate::addresses::number;
-use crate::marks::displacement;
+use crate::idioms::displacement;
 
 /// Whether an argument's `.value_kind` says that the launch adds LDS.
 pub(crate) fn is_dynamic_lds(value_kind: &[u8]) -> bool {

@@ -65,7 +65,7 @@ pub(crate) fn build<Error>(
             // The last three take their target from a stack, before sm_70.
             ("JMP" | "SYNC" | "BRK" | "CONT", _) => Destination::Unknown,
             ("BSSY" | "SSY", _) => {
-                flow.meetings.extend(target.map(|meeting| (index, meeting)));
+                flow.reconvergence.extend(target.map(|meeting| (index, meeting)));
                 continue;
             }
             _ => continue,

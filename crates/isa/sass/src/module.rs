@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use isascope_model::{
-    Arch, Effects, Flow, Incidentals, Kernel, Kind, Listing, Parameter, Setting, SourceMap,
+    Arch, Effects, Flow, Kernel, Kind, Listing, Parameter, Setting, SourceMap, SymbolRefs,
     add_callees,
 };
 
 use crate::cubin::{Facts, spills};
 use crate::decode::CubinDecoder;
 use crate::{
-    Cubin, Decoder, Disassembly, Error, annotate, effects, flow, incidentals, saved, usage,
+    Cubin, Decoder, Disassembly, Error, annotate, effects, flow, saved, symbol_refs, usage,
 };
 
 /// The bytes of a cubin or a saved listing, wherever they are kept.
@@ -237,19 +237,19 @@ impl Module {
     }
 
     /// What is incidental in that kernel's code. `reads_data` asks for what its constants hold.
-    pub fn incidentals(
+    pub fn symbol_refs(
         &self,
         index: usize,
         code: &isascope_model::Code,
         reads_data: bool,
-    ) -> Result<Incidentals, Error> {
+    ) -> Result<SymbolRefs, Error> {
         let constants = match &self.code {
             Code::Cubin(CubinDecoder { cubin, .. }) if reads_data => {
                 Some(cubin.constants(self.bytes(), &cubin.functions[index])?)
             }
             _ => None,
         };
-        Ok(incidentals::find(code, self.name(index), &self.facts(index)?, constants.as_ref()))
+        Ok(symbol_refs::find(code, self.name(index), &self.facts(index)?, constants.as_ref()))
     }
 
     fn name(&self, index: usize) -> &str {

@@ -8,7 +8,8 @@ use isascope_sass::{Decoder, Image, Module, signals};
 
 const PATHS: &[u8] = include_bytes!("../../../isascope/tests/fixtures/built/paths.cubin");
 const CALLS: &[u8] = include_bytes!("../../../isascope/tests/fixtures/built/calls.cubin");
-const RELOCATABLE: &[u8] = include_bytes!("../../../isascope/tests/fixtures/built/relocatable.cubin");
+const RELOCATABLE: &[u8] =
+    include_bytes!("../../../isascope/tests/fixtures/built/relocatable.cubin");
 
 fn code_of(module: &Module, index: usize) -> Code {
     let listing = module.disassemble(index, Decoder::Own).unwrap().listing;
@@ -108,7 +109,7 @@ fn a_shared_load_without_a_scoreboard_ends_before_the_next() {
             ("EXIT", 0x794d, 0x0380_0000 | controls(None, 0b110)),
         ],
     );
-    assert!(liveness(&code).doubts.is_empty());
+    assert!(liveness(&code).uncertainty.is_empty());
     assert_eq!(waits(&code).hazards, []);
     assert_eq!(awaited_by(&code, 3, Counter::Scoreboard(2)), [1, 2]);
 }

@@ -60,7 +60,7 @@ impl Options {
             }
             let lacks_lines = study.source.map.is_empty()
                 && explanation.findings.iter().any(|it| !it.sites.is_empty());
-            Ok(((out, explanation.findings.len(), lacks_lines), explanation.doubts))
+            Ok(((out, explanation.findings.len(), lacks_lines), explanation.uncertainty))
         };
         let (mut kernels, mut findings, mut without_lines) = (0, 0, 0);
         survey::run(

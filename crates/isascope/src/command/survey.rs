@@ -6,8 +6,8 @@ use std::sync::Arc;
 use anyhow::Result;
 use isascope_analysis::findings::Explanation;
 use isascope_analysis::occupancy::GivenLaunch;
-use isascope_analysis::{Doubts, Liveness, TooLarge, Waits};
-use isascope_model::{Code, Incidentals, Marks, SourceLine, SourceMap};
+use isascope_analysis::{Liveness, TooLarge, Uncertainty, Waits};
+use isascope_model::{Code, Idioms, SourceLine, SourceMap, SymbolRefs};
 use isascope_render::{Places, Source, Subject};
 
 use super::batch::{self, Batch};
@@ -61,13 +61,13 @@ impl Study<'_> {
         self.module.waits(&self.code, liveness)
     }
 
-    pub(super) fn marks(&self) -> Marks {
-        self.module.marks(self.index, &self.code)
+    pub(super) fn idioms(&self) -> Idioms {
+        self.module.idioms(self.index, &self.code)
     }
 
     /// `reads_data` asks for the constants that its code refers to.
-    pub(super) fn incidentals(&self, reads_data: bool) -> Result<Incidentals, Error> {
-        self.module.incidentals(self.index, &self.code, reads_data)
+    pub(super) fn symbol_refs(&self, reads_data: bool) -> Result<SymbolRefs, Error> {
+        self.module.symbol_refs(self.index, &self.code, reads_data)
     }
 
     pub(super) fn explain(&self, given: &GivenLaunch) -> Result<Explanation<'_>, Error> {
@@ -85,7 +85,7 @@ pub(super) fn run<Output: Send + 'static>(
     shared: &Shared,
     (inputs, detail): (Vec<Peeked>, Detail),
     diagnostics: &mut Diagnostics,
-    work: impl Fn(Study<'_>) -> Result<(Output, Doubts), Error> + Send + Sync + 'static,
+    work: impl Fn(Study<'_>) -> Result<(Output, Uncertainty), Error> + Send + Sync + 'static,
     mut consume: impl FnMut(Output) -> Result<()>,
 ) -> Result<()> {
     let reader = reader(shared, inputs.iter().map(|input| input.path.as_path()));
@@ -104,9 +104,9 @@ pub(super) fn run<Output: Send + 'static>(
                 &mut events,
                 &work,
             ) {
-                Ok((output, doubts)) => {
+                Ok((output, uncertainty)) => {
                     outputs.push(output);
-                    events.extend(Event::of_doubts(doubts));
+                    events.extend(Event::of_uncertainty(uncertainty));
                 }
                 Err(error) => events.push(Event::Failed(error)),
             }

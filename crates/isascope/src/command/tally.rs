@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use isascope_amdgpu as amdgpu;
-use isascope_analysis::Doubts;
+use isascope_analysis::Uncertainty;
 use isascope_model::SourceMap;
+use isascope_render::{counted, describe_uncertainty};
 use isascope_sass::{self as sass, Disassembly};
-use isascope_render::{counted, describe_doubts};
 
 use super::diagnostics::Diagnostics;
 use crate::error::Cause;
@@ -21,14 +21,14 @@ pub(super) enum Event {
     Unknown { instructions: usize, arch: Option<Arch>, reason: Option<String> },
     NoLines,
     UnreadableLines(Error),
-    Uncertain(Doubts),
+    Uncertain(Uncertainty),
 }
 
 impl Event {
     /// Calls are too common for a warning. The results themselves tell of them.
-    pub(super) fn of_doubts(doubts: Doubts) -> Option<Self> {
-        let doubts = Doubts { inferred_calls: 0, ..doubts };
-        (!doubts.is_empty()).then_some(Self::Uncertain(doubts))
+    pub(super) fn of_uncertainty(uncertainty: Uncertainty) -> Option<Self> {
+        let uncertainty = Uncertainty { inferred_calls: 0, ..uncertainty };
+        (!uncertainty.is_empty()).then_some(Self::Uncertain(uncertainty))
     }
 }
 
@@ -100,7 +100,7 @@ pub(super) struct Tally {
     repeated: Vec<(Error, usize)>,
     without_lines: usize,
     /// The kernels whose analysis is not sure, and the sum of the reasons.
-    uncertain: (usize, Doubts),
+    uncertain: (usize, Uncertainty),
     /// A module's kernels share its tables of lines, and so their fault.
     last_lines_error: String,
 }
@@ -114,11 +114,11 @@ impl Tally {
             Event::Unknown { instructions, arch, reason } => {
                 self.unknown.add(instructions, arch, reason)
             }
-            Event::Uncertain(doubts) => {
+            Event::Uncertain(uncertainty) => {
                 let (kernels, sum) = &mut self.uncertain;
                 *kernels += 1;
-                sum.unknown_instructions += doubts.unknown_instructions;
-                sum.unknown_targets += doubts.unknown_targets;
+                sum.unknown_instructions += uncertainty.unknown_instructions;
+                sum.unknown_targets += uncertainty.unknown_targets;
             }
             Event::NoLines => self.without_lines += 1,
             Event::UnreadableLines(error) => {
@@ -156,7 +156,7 @@ impl Tally {
                 self.unknown.detail.as_ref().map_or(String::new(), |reason| format!(": {reason}"));
             diagnostics.warning(&format!("{} left as .unknown{reason}", self.unknown.describe()));
         }
-        if let Some(reasons) = describe_doubts(self.uncertain.1) {
+        if let Some(reasons) = describe_uncertainty(self.uncertain.1) {
             let kernels = counted(self.uncertain.0, "kernel");
             diagnostics.warning(&format!("the results for {kernels} are uncertain: {reasons}"));
         }

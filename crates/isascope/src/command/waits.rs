@@ -43,9 +43,9 @@ impl Options {
             }
             let (code, liveness) = (&study.code, study.liveness()?);
             let waits = study.waits(&liveness);
-            let (flow, doubts) = (&ControlFlow::new(&code.flow), liveness.doubts);
+            let (flow, uncertainty) = (&ControlFlow::new(&code.flow), liveness.uncertainty);
             let report =
-                Report { places: study.places(), flow, waits: &waits, doubts, only_missing };
+                Report { places: study.places(), flow, waits: &waits, uncertainty, only_missing };
             let mut out = Vec::new();
             match format {
                 _ if only_missing && waits.hazards.is_empty() => {}
@@ -53,7 +53,7 @@ impl Options {
                 Format::Json => view::write_json(&mut out, &study.subject, report),
                 Format::Csv => view::write_csv(&mut out, study.subject.id, report),
             }
-            Ok((Some((out, waits.hazards.len(), waits.is_complete())), doubts))
+            Ok((Some((out, waits.hazards.len(), waits.is_complete())), uncertainty))
         };
         let (mut has_ptx, mut kernels, mut missing, mut open) = (false, 0, 0, 0);
         survey::run(

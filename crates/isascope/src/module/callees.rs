@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use isascope_model::{Kind, Marks, SpillKind, add_callees};
+use isascope_model::{Idioms, Kind, SpillKind, add_callees};
 use isascope_sass::Decoder;
 
 use super::Module;
@@ -30,19 +30,19 @@ impl Module {
                 callees.push(Vec::new());
                 continue;
             }
-            let Ok(marks) = self.annotated_marks(index) else {
+            let Ok(idioms) = self.annotated_idioms(index) else {
                 callees.push(vec![None]);
                 continue;
             };
             let callee = |(_, name): &(u32, Option<String>)| by_name.get(name.as_ref()?).copied();
-            callees.push(marks.calls.iter().map(callee).collect());
+            callees.push(idioms.calls.iter().map(callee).collect());
             let function = &mut self.kernels[index];
             if function.is_entry == Some(false) {
                 let stores =
-                    marks.spills.iter().filter(|it| it.kind == SpillKind::Memory && !it.is_reload);
+                    idioms.spills.iter().filter(|it| it.kind == SpillKind::Memory && !it.is_reload);
                 let bytes: u64 = stores.map(|it| u64::from(it.bytes)).sum();
                 let is_sure =
-                    !marks.spills_are_inferred && (bytes > 0 || marks.local_accesses.is_empty());
+                    !idioms.spills_are_inferred && (bytes > 0 || idioms.local_accesses.is_empty());
                 let resources = function.correct();
                 resources.spills = is_sure.then_some(bytes > 0);
                 resources.all_spill_bytes = is_sure.then_some(bytes);
@@ -51,9 +51,9 @@ impl Module {
         add_callees(&mut self.kernels, &callees);
     }
 
-    fn annotated_marks(&self, index: usize) -> Result<Marks, Error> {
+    fn annotated_idioms(&self, index: usize) -> Result<Idioms, Error> {
         let mut listing = self.disassemble(index, Decoder::Own)?.listing;
         self.annotate(index, &mut listing, "")?;
-        Ok(self.marks(index, &self.code(index, listing)?))
+        Ok(self.idioms(index, &self.code(index, listing)?))
     }
 }

@@ -8,8 +8,8 @@ use isascope_amdgpu as amdgpu;
 use isascope_amdgpu::assembly::{Assembly, Remark};
 use isascope_containers::{Bytes, CodeObject};
 use isascope_model::{
-    Arch, Code, Effects, Incidentals, Kernel, Kind, Listing, Marks, Operation, Setting, Signals,
-    SourceMap,
+    Arch, Code, Effects, Idioms, Kernel, Kind, Listing, Operation, Setting, Signals, SourceMap,
+    SymbolRefs,
 };
 use isascope_ptx as ptx;
 use isascope_sass::{self as sass, Decoder, Disassembly};
@@ -175,16 +175,16 @@ impl Module {
     }
 
     /// The idioms in a kernel's code, whose listing has been annotated.
-    pub(crate) fn marks(&self, index: usize, code: &Code) -> Marks {
+    pub(crate) fn idioms(&self, index: usize, code: &Code) -> Idioms {
         let kernel = &self.kernels[index];
         match &self.content {
-            Content::Sass(_) => sass::marks(code, kernel),
+            Content::Sass(_) => sass::idioms(code, kernel),
             Content::Hsaco(hsaco) => {
-                hsaco.marks(&self.image, &hsaco.functions[index], code, kernel)
+                hsaco.idioms(&self.image, &hsaco.functions[index], code, kernel)
             }
-            Content::Assembly(text) => text.functions[index].marks(code, kernel),
-            Content::Ptx(_) => ptx::marks(code),
-            Content::Opaque => Marks::default(),
+            Content::Assembly(text) => text.functions[index].idioms(code, kernel),
+            Content::Ptx(_) => ptx::idioms(code),
+            Content::Opaque => Idioms::default(),
         }
     }
 
@@ -205,21 +205,21 @@ impl Module {
     }
 
     /// What is incidental in that code. `reads_data` asks for the constants that it refers to.
-    pub(crate) fn incidentals(
+    pub(crate) fn symbol_refs(
         &self,
         index: usize,
         code: &Code,
         reads_data: bool,
-    ) -> Result<Incidentals, Error> {
+    ) -> Result<SymbolRefs, Error> {
         match &self.content {
             Content::Sass(sass) => {
-                sass.incidentals(index, code, reads_data).map_err(|cause| self.error(cause))
+                sass.symbol_refs(index, code, reads_data).map_err(|cause| self.error(cause))
             }
             Content::Hsaco(hsaco) => {
-                Ok(hsaco.incidentals(&self.image, &hsaco.functions[index], code, reads_data))
+                Ok(hsaco.symbol_refs(&self.image, &hsaco.functions[index], code, reads_data))
             }
-            Content::Assembly(text) => Ok(text.functions[index].incidentals(code)),
-            Content::Ptx(_) => Ok(ptx::incidentals(code, &self.kernels[index].name)),
+            Content::Assembly(text) => Ok(text.functions[index].symbol_refs(code)),
+            Content::Ptx(_) => Ok(ptx::symbol_refs(code, &self.kernels[index].name)),
             Content::Opaque => Err(self.opaque()),
         }
     }

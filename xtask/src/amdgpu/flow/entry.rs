@@ -59,11 +59,11 @@ fn check_peaks(subject: &Subject, topic: &'static str, is_hand_written: bool, ta
 }
 
 fn check_start(subject: &Subject, topic: &'static str, is_hand_written: bool, tally: &mut Tally) {
-    let (unset, doubts) = (&subject.liveness.unset_reads, subject.liveness.doubts);
+    let (unset, uncertainty) = (&subject.liveness.unset_reads, subject.liveness.uncertainty);
     let Some(supplied) = &subject.code.flow.convention.supplied else {
         let verdict = match subject.kernel.supplied {
             None => Ok("kernels not judged: they have no descriptor of version 3 or later"),
-            _ if doubts.unknown_instructions + doubts.unknown_targets > 0 => {
+            _ if uncertainty.unknown_instructions + uncertainty.unknown_targets > 0 => {
                 Ok("kernels not judged: some registers or targets are not known")
             }
             _ => Err("kernels not judged"),
@@ -110,7 +110,7 @@ fn harmless(subject: &Subject, &UnsetRead { index, register }: &UnsetRead) -> Op
     let opcode = effect.operation.opcode.as_str();
     Some(match effect.operation.class {
         Class::Move => "unset reads: a copy",
-        _ if subject.marks.spills.iter().any(|it| it.index as usize == index) => {
+        _ if subject.idioms.spills.iter().any(|it| it.index as usize == index) => {
             "unset reads: a spill"
         }
         _ if ["cndmask", "cselect", "cmov"].iter().any(|it| opcode.contains(it)) => {

@@ -125,7 +125,7 @@ impl<'a> Paths<'a> {
         } else if !needed.is_empty() {
             Ok("only LLVM: nothing can have written it yet")
         } else if halves.iter().any(|&half| self.reaches(block, half, true, with_calls)) {
-            match self.subject.liveness.doubts.inferred_calls {
+            match self.subject.liveness.uncertainty.inferred_calls {
                 0 => Err("passed on, and we miss it without a doubt"),
                 _ => Ok("only LLVM: an argument or result that we do not infer"),
             }

@@ -40,7 +40,7 @@ pub fn compare(source: &str, text: &Subject, object: &Subject, tally: &mut Tally
             _ => None,
         };
         let [in_text, in_object] = [text, object].map(|subject| {
-            let spills = &subject.marks.spills;
+            let spills = &subject.idioms.spills;
             spills
                 .binary_search_by_key(&index, |it| it.index as usize)
                 .ok()
@@ -89,7 +89,7 @@ fn is_parked(subject: &Subject, index: usize) -> bool {
 pub fn count(subject: &Subject, tally: &mut Tally) {
     let Some(declared @ 1..) = subject.kernel.resources.vgpr_spills else { return };
     let stored = |kind| {
-        let stores = subject.marks.spills.iter().filter(|it| it.kind == kind && !it.is_reload);
+        let stores = subject.idioms.spills.iter().filter(|it| it.kind == kind && !it.is_reload);
         stores.map(|spill| spill.bytes / 4).sum::<u32>()
     };
     let (in_memory, in_accumulators) = (stored(SpillKind::Memory), stored(SpillKind::Accumulator));

@@ -7,7 +7,7 @@ use anyhow::Result;
 use isascope_amdgpu::CodeObject;
 use isascope_amdgpu::assembly::{Assembly, Settings};
 use isascope_analysis::Liveness;
-use isascope_model::{Code, Effects, Gfx, Kernel, Listing, Marks, Register};
+use isascope_model::{Code, Effects, Gfx, Idioms, Kernel, Listing, Register};
 
 pub struct Subject {
     file: String,
@@ -15,7 +15,7 @@ pub struct Subject {
     pub kernel: Kernel,
     pub code: Code,
     pub liveness: Liveness,
-    pub marks: Marks,
+    pub idioms: Idioms,
 }
 
 impl Subject {
@@ -25,7 +25,7 @@ impl Subject {
             let (listing, _) = object.disassemble(image, function)?;
             let effects = object.effects(function, &listing);
             let mut subject = Self::new(file, Some(object.gfx), kernel, listing, effects)?;
-            subject.marks = object.marks(image, function, &subject.code, &subject.kernel);
+            subject.idioms = object.idioms(image, function, &subject.code, &subject.kernel);
             Ok(subject)
         });
         subjects.collect()
@@ -40,7 +40,7 @@ impl Subject {
                 function.annotate(&mut listing);
                 let effects = text.effects(function, &listing);
                 let mut subject = Self::new(&file, text.gfx, kernel, listing, effects)?;
-                subject.marks = function.marks(&subject.code, &subject.kernel);
+                subject.idioms = function.idioms(&subject.code, &subject.kernel);
                 subjects.push(subject);
             }
         }
@@ -58,7 +58,7 @@ impl Subject {
         let liveness = Liveness::new(&effects, &flow)?;
         let code = Code { listing, effects, flow };
         let file = file.rsplit('/').next().unwrap_or(file).to_owned();
-        Ok(Self { file, gfx, kernel, code, liveness, marks: Marks::default() })
+        Ok(Self { file, gfx, kernel, code, liveness, idioms: Idioms::default() })
     }
 
     pub fn generation(&self) -> Option<u8> {

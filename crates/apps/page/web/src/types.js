@@ -82,7 +82,7 @@
  * @property {string} file
  * @property {string[]} facts
  * @property {string | null} occupancy
- * @property {string | null} doubts
+ * @property {string | null} uncertainty
  * @property {Finding[] | null} findings
  * @property {[row: number, sentences: string[]] | null} innerLoop
  * @property {[string, number][]} classes

@@ -32,7 +32,7 @@ impl<'kernel> Hunks<'kernel> {
         let (code, index) = (self.places[side].code, index as usize);
         let instruction = &code.listing.code()[index];
         let mut text = labelled_text(code, index).into_owned();
-        for reference in self.incidentals[side].references_at(index) {
+        for reference in self.symbol_refs[side].references_at(index) {
             match &reference.referent {
                 Referent::Named(name)
                     if !name.is_empty() && !instruction.encoding.bytes().is_empty() =>
@@ -74,7 +74,7 @@ impl<'kernel> Hunks<'kernel> {
     /// Whether the new text alone shows it.
     fn is_one_line(self, row: &Row) -> bool {
         let (side, index) = Self::latest(row);
-        let only_schedules = (self.incidentals[side].only_schedules)(
+        let only_schedules = (self.symbol_refs[side].only_schedules)(
             self.places[side].code.effects.at(index).operation,
         );
         matches!(row.change, Change::Moved | Change::Relocated | Change::Unproven)

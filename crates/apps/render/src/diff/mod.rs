@@ -9,7 +9,7 @@ mod summary;
 
 use isascope_analysis::diff::{Row as Pair, Status};
 use isascope_check::Outcome;
-use isascope_model::Incidentals;
+use isascope_model::SymbolRefs;
 
 pub use self::data::{csv_heading, write_csv, write_json};
 pub use self::hunks::{write_hunks, write_markdown_hunks};
@@ -69,7 +69,7 @@ pub struct Hunks<'kernel> {
     /// The old code and the new.
     pub places: [Places<'kernel>; 2],
     /// What their operands stand for.
-    pub incidentals: [&'kernel Incidentals; 2],
+    pub symbol_refs: [&'kernel SymbolRefs; 2],
     /// All of both.
     pub rows: &'kernel [Pair],
 }

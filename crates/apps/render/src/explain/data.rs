@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::{Report, words};
 use crate::csv::{cell, write_rows};
-use crate::json::{DoubtsItem, Identity, SourceItem, write_item};
+use crate::json::{Identity, SourceItem, UncertaintyItem, write_item};
 use crate::occupancy;
 use crate::places::PlaceItem;
 
@@ -51,7 +51,7 @@ struct KernelItem<'a> {
     #[serde(flatten)]
     identity: Identity<'a>,
     analysis: &'static str,
-    uncertain: Option<DoubtsItem>,
+    uncertain: Option<UncertaintyItem>,
     not_checked: Vec<String>,
     occupancy: occupancy::Item,
     findings: Vec<FindingItem<'a>>,
@@ -161,7 +161,7 @@ pub fn write_json(out: &mut Vec<u8>, report: Report<'_>) {
     let item = KernelItem {
         identity: Identity::new(&report.subject),
         analysis: "static",
-        uncertain: DoubtsItem::new(explanation.doubts),
+        uncertain: UncertaintyItem::new(explanation.uncertainty),
         not_checked: words::not_checked(explanation),
         occupancy: occupancy::Item::new(report.subject.kernel, explanation.occupancy.as_ref()),
         findings: explanation.findings.iter().map(|it| finding_item(report, it)).collect(),

@@ -19,7 +19,7 @@ const MAX_ROWS: usize = 6;
 /// Writes a kernel's heading, occupancy, findings and inner loop.
 pub fn write_text(out: &mut Vec<u8>, layout: Layout, report: Report<'_>) {
     let (explanation, paint) = (report.explanation, layout.paint);
-    heading::write_with_doubts(out, paint, &report.subject, explanation.doubts);
+    heading::write_with_uncertainty(out, paint, &report.subject, explanation.uncertainty);
     for gap in words::not_checked(explanation) {
         paint.line(out, Tone::Label, &format!("  uncertain: {gap}"));
     }

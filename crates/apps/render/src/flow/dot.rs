@@ -6,7 +6,7 @@ use super::FlowGraph;
 use crate::name::{elide, without_signature};
 use crate::number::counted;
 use crate::places::position;
-use crate::{describe_doubts, printable};
+use crate::{describe_uncertainty, printable};
 
 /// One hue, from the fewest registers to the most, so that it reads without colour too.
 const FILLS: [&str; 5] = ["#ffffff", "#fff5eb", "#fee6ce", "#fdd0a2", "#fdae6b"];
@@ -74,8 +74,9 @@ fn title(view: FlowGraph<'_>, top: u32) -> Vec<String> {
     facts.push(counted(view.flow.loops.len(), "loop"));
     let file = kernel.kind.register_files()[0].name();
     facts.extend((top > 0).then(|| format!("peak {top} {file} live; darker blocks have more")));
-    let doubts = describe_doubts(view.doubts).map(|phrase| format!("Uncertain: {phrase}"));
-    [name.into_owned(), facts.join(", ")].into_iter().chain(doubts).collect()
+    let uncertainty =
+        describe_uncertainty(view.uncertainty).map(|phrase| format!("Uncertain: {phrase}"));
+    [name.into_owned(), facts.join(", ")].into_iter().chain(uncertainty).collect()
 }
 
 /// The frame of each loop.
@@ -121,11 +122,11 @@ fn label(view: FlowGraph<'_>, block: usize, is_peak: bool, max_instructions: usi
         counted(range.len(), "instruction"),
         if is_peak { " (peak)" } else { "" }
     ));
-    let meetings = view
-        .meetings(block)
+    let reconvergence = view
+        .reconvergence(block)
         .into_iter()
         .map(|meeting| format!("threads meet again in bb{meeting}"));
-    lines.extend(meetings.take(max_instructions.max(1)));
+    lines.extend(reconvergence.take(max_instructions.max(1)));
     lines.extend(
         (view.ending(block) == Some("unknown")).then(|| "goes to an unknown place".to_owned()),
     );

@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::FlowGraph;
-use crate::json::{DoubtsItem, Identity, write_item};
+use crate::json::{Identity, UncertaintyItem, write_item};
 use crate::places::text_line;
 
 #[derive(Serialize)]
 struct KernelItem<'a> {
     #[serde(flatten)]
     identity: Identity<'a>,
-    uncertain: Option<DoubtsItem>,
+    uncertain: Option<UncertaintyItem>,
     blocks: Vec<BlockItem<'a>>,
     loops: Vec<LoopItem>,
 }
@@ -55,7 +55,7 @@ pub fn write_json(out: &mut Vec<u8>, graph: FlowGraph<'_>) {
             successors: flow.blocks.successors(block),
             ends: graph.ending(block),
             calls: graph.callees(block),
-            reconverges_at: graph.meetings(block),
+            reconverges_at: graph.reconvergence(block),
             reachable: flow.is_reachable(block),
             dominator: flow.dominator(block),
             inner_loop: flow.loop_of(block),
@@ -74,7 +74,7 @@ pub fn write_json(out: &mut Vec<u8>, graph: FlowGraph<'_>) {
     });
     let item = KernelItem {
         identity: Identity::new(&graph.subject),
-        uncertain: DoubtsItem::new(graph.doubts),
+        uncertain: UncertaintyItem::new(graph.uncertainty),
         blocks: (0..flow.blocks.len()).map(block).collect(),
         loops: loops.collect(),
     };

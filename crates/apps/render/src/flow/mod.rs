@@ -6,7 +6,7 @@ mod regions;
 
 use std::ops::Range;
 
-use isascope_analysis::{ControlFlow, Doubts, Liveness};
+use isascope_analysis::{ControlFlow, Liveness, Uncertainty};
 use isascope_model::{Destination, RegisterFile, Transfer};
 
 pub use self::dot::dot;
@@ -30,7 +30,7 @@ pub struct FlowGraph<'kernel> {
     /// `None` if no instruction's registers are known.
     pub liveness: Option<&'kernel Liveness>,
     /// What those are not sure of.
-    pub doubts: Doubts,
+    pub uncertainty: Uncertainty,
 }
 
 impl<'kernel> FlowGraph<'kernel> {
@@ -62,8 +62,8 @@ impl<'kernel> FlowGraph<'kernel> {
     }
 
     /// The blocks in which the threads meet for which a block sets up a barrier.
-    fn meetings(self, block: usize) -> Vec<usize> {
-        let (all, range) = (&self.places.code.flow.meetings, self.instructions(block));
+    fn reconvergence(self, block: usize) -> Vec<usize> {
+        let (all, range) = (&self.places.code.flow.reconvergence, self.instructions(block));
         let later = &all[all.partition_point(|(start, _)| (*start as usize) < range.start)..];
         let own = later.iter().take_while(|(start, _)| (*start as usize) < range.end);
         own.map(|(_, meeting)| self.flow.blocks.block_at(*meeting as usize)).collect()
@@ -101,7 +101,7 @@ impl<'kernel> FlowGraph<'kernel> {
 /// Writes a heading and a row for each block.
 pub fn write_text(out: &mut Vec<u8>, layout: Layout, graph: FlowGraph<'_>) {
     let (flow, blocks) = (graph.flow, graph.shown_blocks());
-    heading::write_with_doubts(out, layout.paint, &graph.subject, graph.doubts);
+    heading::write_with_uncertainty(out, layout.paint, &graph.subject, graph.uncertainty);
     let counts = format!(
         "  {}, {}",
         counted(blocks.clone().count(), "block"),

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use isascope_analysis::{Doubts, LineUse};
+use isascope_analysis::{LineUse, Uncertainty};
 use isascope_model::RegisterFile;
 use serde::Serialize;
 
 use crate::csv::{cell, write_rows};
 use crate::inventory::Layout;
-use crate::json::{DoubtsItem, Identity, write_item};
+use crate::json::{Identity, UncertaintyItem, write_item};
 use crate::table::{Align, Table};
 use crate::{Places, Subject, Tone, heading};
 
@@ -23,10 +23,10 @@ pub fn write_text(
     out: &mut Vec<u8>,
     layout: Layout,
     subject: &Subject<'_>,
-    (places, doubts): (Places<'_>, Doubts),
+    (places, uncertainty): (Places<'_>, Uncertainty),
     lines: &[LineUse<'_>],
 ) {
-    heading::write_with_doubts(out, layout.paint, subject, doubts);
+    heading::write_with_uncertainty(out, layout.paint, subject, uncertainty);
     out.push(b'\n');
     let mut table = Table::indented(2);
     let unless_zero = |count: usize| if count == 0 { String::new() } else { count.to_string() };
@@ -67,7 +67,7 @@ pub fn write_csv(out: &mut Vec<u8>, id: &str, lines: &[LineUse<'_>]) {
 struct KernelItem<'a> {
     #[serde(flatten)]
     identity: Identity<'a>,
-    uncertain: Option<DoubtsItem>,
+    uncertain: Option<UncertaintyItem>,
     lines: Vec<LineItem<'a>>,
 }
 
@@ -86,7 +86,7 @@ struct LineItem<'a> {
 pub fn write_json<'a>(
     out: &mut Vec<u8>,
     subject: &Subject<'a>,
-    doubts: Doubts,
+    uncertainty: Uncertainty,
     lines: &[LineUse<'a>],
 ) {
     let names = subject.kernel.kind.register_files().iter().map(|file| file.name());
@@ -99,6 +99,6 @@ pub fn write_json<'a>(
         reloads: used.reloads,
         live: names.clone().zip(used.peaks.iter().copied()).collect(),
     };
-    let (identity, uncertain) = (Identity::new(subject), DoubtsItem::new(doubts));
+    let (identity, uncertain) = (Identity::new(subject), UncertaintyItem::new(uncertainty));
     write_item(out, &KernelItem { identity, uncertain, lines: lines.iter().map(line).collect() });
 }

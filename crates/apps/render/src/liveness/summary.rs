@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::json::write_with_open_list;
 use super::text::{MARGIN, write_file};
 use crate::inventory::Layout;
-use crate::json::{DoubtsItem, Identity};
+use crate::json::{Identity, UncertaintyItem};
 use crate::places::{PlaceItem, position, register_names, register_range, text_line};
 use crate::table::{Align, Table};
 use crate::{Places, Subject, Tone, heading};
@@ -34,7 +34,7 @@ pub fn write_text(
     peaks: &[FilePeak],
 ) {
     let (paint, code) = (layout.paint, places.code);
-    heading::write_with_doubts(out, paint, subject, liveness.doubts);
+    heading::write_with_uncertainty(out, paint, subject, liveness.uncertainty);
     let row = |index| PressureRow {
         offset: Some(code.offset(index)),
         line: text_line(code, index),
@@ -105,7 +105,7 @@ fn made_at(places: Places<'_>, definitions: &Definitions) -> String {
 struct KernelItem<'a> {
     #[serde(flatten)]
     identity: Identity<'a>,
-    uncertain: Option<DoubtsItem>,
+    uncertain: Option<UncertaintyItem>,
     peaks: BTreeMap<&'static str, PeakItem<'a>>,
 }
 
@@ -150,7 +150,8 @@ pub fn write_json_start(
         };
         (file.name(), item)
     };
-    let (identity, uncertain) = (Identity::new(subject), DoubtsItem::new(liveness.doubts));
+    let (identity, uncertain) =
+        (Identity::new(subject), UncertaintyItem::new(liveness.uncertainty));
     out.extend_from_slice(b",\n");
     let item = KernelItem { identity, uncertain, peaks: peaks.iter().map(peak).collect() };
     write_with_open_list(out, &item, "instructions");

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use isascope_analysis::{ControlFlow, Waits};
-use isascope_model::{Code, Controls, Destination, Marks, NoteKind, Operation, Pressure};
+use isascope_model::{Code, Controls, Destination, Idioms, NoteKind, Operation, Pressure};
 use serde::Serialize;
 
 use crate::places::{labelled_text, text_line};
@@ -99,13 +99,13 @@ impl<'a> Columns<'a> {
                 _ => {}
             }
         }
-        columns.targets.extend(code.flow.meetings.iter().map(|&(from, to)| (from, vec![to])));
+        columns.targets.extend(code.flow.reconvergence.iter().map(|&(from, to)| (from, vec![to])));
         columns
     }
 
     /// Adds the spills that the file does not mark, the waits, and the uses that none covers.
-    pub(super) fn annotate(&mut self, code: &Code, marks: &Marks, waits: &Waits) {
-        for spill in &marks.spills {
+    pub(super) fn annotate(&mut self, code: &Code, idioms: &Idioms, waits: &Waits) {
+        for spill in &idioms.spills {
             let notes = self.notes.entry(spill.index).or_default();
             if notes.iter().all(|(kind, _)| *kind != NoteKind::Spill.name()) {
                 notes.insert(

@@ -2,8 +2,8 @@
 
 use isascope_analysis::findings::Explanation;
 use isascope_analysis::occupancy::GivenLaunch;
-use isascope_analysis::{ControlFlow, Doubts, Liveness, Mix, Waits};
-use isascope_model::{Marks, Operation, Pressure, SourceLine};
+use isascope_analysis::{ControlFlow, Liveness, Mix, Uncertainty, Waits};
+use isascope_model::{Idioms, Operation, Pressure, SourceLine};
 use serde::Serialize;
 
 use super::code::Columns;
@@ -11,7 +11,7 @@ use super::registers::{DefUse, File, Ranges};
 use super::sources::{Ptx, Sources};
 use super::to_json;
 use crate::explain::{FindingCard, Report, cards, loop_sentences};
-use crate::{Named, Places, Subject, describe_doubts, heading, occupancy, printable};
+use crate::{Named, Places, Subject, describe_uncertainty, heading, occupancy, printable};
 
 /// A kernel with all that has been worked out about it.
 pub struct Analysed<'kernel> {
@@ -22,7 +22,7 @@ pub struct Analysed<'kernel> {
     /// Its blocks and loops.
     pub flow: &'kernel ControlFlow,
     /// Its idioms.
-    pub marks: &'kernel Marks,
+    pub idioms: &'kernel Idioms,
     /// `None` if no instruction's registers are known.
     pub results: Option<(&'kernel Liveness, &'kernel Waits, &'kernel Explanation<'kernel>)>,
     /// How it is launched.
@@ -62,7 +62,7 @@ struct About {
     file: String,
     facts: Vec<String>,
     occupancy: Option<String>,
-    doubts: Option<String>,
+    uncertainty: Option<String>,
     /// `None` if they cannot be told.
     findings: Option<Vec<FindingCard>>,
     inner_loop: Option<(usize, Vec<String>)>,
@@ -74,7 +74,7 @@ struct About {
 pub fn kernel(it: Analysed<'_>) -> Vec<u8> {
     let (Subject { kernel, id, demangled, origin }, code) = (it.subject, it.places.code);
     let mut columns = Columns::of_code(code, it.flow, it.glossary);
-    columns.annotate(code, it.marks, it.results.map_or(&Waits::default(), |results| results.1));
+    columns.annotate(code, it.idioms, it.results.map_or(&Waits::default(), |results| results.1));
     let report = it.results.map(|(.., explanation)| Report {
         subject: it.subject,
         places: it.places,
@@ -97,10 +97,10 @@ pub fn kernel(it: Analysed<'_>) -> Vec<u8> {
         facts: heading::resources(kernel).collect(),
         occupancy: report
             .and_then(|it| Some(occupancy::sentence(kernel, it.explanation.occupancy.as_ref()?))),
-        doubts: describe_doubts(
-            report
-                .map_or_else(|| Doubts::new(&code.effects, &code.flow), |it| it.explanation.doubts),
-        ),
+        uncertainty: describe_uncertainty(report.map_or_else(
+            || Uncertainty::new(&code.effects, &code.flow),
+            |it| it.explanation.uncertainty,
+        )),
         findings: report.map(|report| cards(report).collect()),
         inner_loop: report.and_then(loop_sentences),
         classes,

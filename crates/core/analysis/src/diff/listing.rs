@@ -11,7 +11,7 @@ pub(super) fn is_of_binary(builds: [Build<'_>; 2]) -> bool {
         // Source names what it refers to, and is compared by that. A listing names nothing.
         [(Kind::Hsaco, binary), (Kind::Assembly, text)]
         | [(Kind::Assembly, text), (Kind::Hsaco, binary)]
-            if text.incidentals.references.iter().all(|it| !is_named(&it.referent)) =>
+            if text.symbol_refs.references.iter().all(|it| !is_named(&it.referent)) =>
         {
             (binary, text)
         }

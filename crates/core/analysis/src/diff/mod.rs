@@ -20,7 +20,7 @@ mod webs;
 
 use std::collections::BTreeMap;
 
-use isascope_model::{Certainty, Code, Incidentals, Kernel};
+use isascope_model::{Certainty, Code, Kernel, SymbolRefs};
 
 pub use self::likeness::Fingerprint;
 use self::outline::Outline;
@@ -39,7 +39,7 @@ pub struct Build<'kernel> {
     /// Its instructions.
     pub code: &'kernel Code,
     /// What in them does not count.
-    pub incidentals: &'kernel Incidentals,
+    pub symbol_refs: &'kernel SymbolRefs,
 }
 
 /// How far two kernels differ, from the least.
@@ -233,7 +233,7 @@ fn is_same_text([old, new]: [Build<'_>; 2]) -> bool {
             (a.controls, a.target, before.text_bytes(a))
                 == (b.controls, b.target, after.text_bytes(b))
         })
-        && old.incidentals.references == new.incidentals.references
+        && old.symbol_refs.references == new.symbol_refs.references
         && old.code.flow.transfers == new.code.flow.transfers
 }
 

@@ -31,9 +31,9 @@ pub(super) struct Outline<'kernel> {
 
 impl<'kernel> Outline<'kernel> {
     pub(super) fn new(build: Build<'kernel>, is_literal: bool) -> Self {
-        let Build { code, incidentals, .. } = build;
+        let Build { code, symbol_refs, .. } = build;
         let is_skipped =
-            Vec::from_iter(code.effects.operations().iter().map(incidentals.only_schedules));
+            Vec::from_iter(code.effects.operations().iter().map(symbol_refs.only_schedules));
         let is_step = |&index: &u32| !is_skipped[code.effects.at(index as usize).operation_index];
         let steps = Vec::from_iter((0..code.len() as u32).filter(is_step));
         // What names an instruction that only schedules is taken to name the next step.
@@ -97,7 +97,7 @@ pub(super) fn sum(shapes: &[u64]) -> u64 {
 }
 
 /// Each instruction with each instruction that it names.
-fn named_places(Build { code, incidentals, .. }: Build<'_>) -> Vec<(u32, u32)> {
+fn named_places(Build { code, symbol_refs, .. }: Build<'_>) -> Vec<(u32, u32)> {
     let mut named = Vec::new();
     for Transfer { index, destination, .. } in &code.flow.transfers {
         match destination {
@@ -109,7 +109,7 @@ fn named_places(Build { code, incidentals, .. }: Build<'_>) -> Vec<(u32, u32)> {
     for (instruction, index) in code.listing.code().iter().zip(0..) {
         named.extend(instruction.target.and_then(|to| Some((index, code.listing.index_of(to)?))));
     }
-    for reference in &incidentals.references {
+    for reference in &symbol_refs.references {
         if let Referent::Place(place) = reference.referent {
             named.push((reference.index, place));
         }

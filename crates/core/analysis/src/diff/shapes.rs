@@ -21,9 +21,9 @@ pub(super) struct Hashes {
 
 /// Those of each instruction. With `is_literal`, registers are a part of the shape.
 pub(super) fn hash_all(build: Build<'_>, is_literal: bool) -> Vec<Hashes> {
-    let Build { code, incidentals, .. } = build;
+    let Build { code, symbol_refs, .. } = build;
     let names = FxHashSet::from_iter(code.flow.names.iter().map(|each| each.name.as_str()));
-    let mut references = &incidentals.references[..];
+    let mut references = &symbol_refs.references[..];
     let hash_one = |(index, instruction)| {
         let own = references.iter().take_while(|each| each.index as usize == index).count();
         let own = references.split_off(..own).unwrap_or_default();
@@ -42,7 +42,7 @@ pub(super) fn hash_all(build: Build<'_>, is_literal: bool) -> Vec<Hashes> {
             let (guard, name) =
                 word.split_at(word.len() - word.trim_start_matches(['@', '!']).len());
             let is_register = match piece {
-                Piece::Modifier if Some(word) == incidentals.hint => {
+                Piece::Modifier if Some(word) == symbol_refs.hint => {
                     return hashes.hints |= 1 << (operands % 64);
                 }
                 Piece::Register | Piece::Predicate | Piece::Guard | Piece::Name

@@ -2,21 +2,22 @@
 
 use std::cmp::Reverse;
 
-use isascope_model::{Marks, RegisterFile};
+use isascope_model::{Idioms, RegisterFile};
 
 use crate::{ControlFlow, Liveness};
 
 /// Of the parts that spill, the instruction whose values pass its budget by the most, with that budget.
 pub(super) fn tightest(
-    marks: &Marks,
+    idioms: &Idioms,
     flow: &ControlFlow,
     liveness: &Liveness,
     files: &[RegisterFile],
 ) -> Option<(usize, Option<u32>)> {
     let len = liveness.counts(files[0]).len();
-    let budgets = (!marks.register_budgets.is_empty()).then(|| by_instruction(marks, flow, len))?;
+    let budgets =
+        (!idioms.register_budgets.is_empty()).then(|| by_instruction(idioms, flow, len))?;
     let mut spilling =
-        Vec::from_iter(marks.spills.iter().filter_map(|it| *budgets.get(it.index as usize)?));
+        Vec::from_iter(idioms.spills.iter().filter_map(|it| *budgets.get(it.index as usize)?));
     spilling.sort_unstable();
     spilling.dedup();
     let excess = |index: usize| {
@@ -29,7 +30,7 @@ pub(super) fn tightest(
 }
 
 /// For each instruction, the registers that it was last given. `None` before any change.
-fn by_instruction(marks: &Marks, flow: &ControlFlow, len: usize) -> Vec<Option<u32>> {
+fn by_instruction(idioms: &Idioms, flow: &ControlFlow, len: usize) -> Vec<Option<u32>> {
     let (blocks, mut budgets) = (&flow.blocks, vec![None; len]);
     // Code that several parts share must fit the least of their budgets.
     let least = |a: Option<u32>, b: Option<u32>| a.zip(b).map(|(a, b)| a.min(b)).or(a).or(b);
@@ -38,8 +39,8 @@ fn by_instruction(marks: &Marks, flow: &ControlFlow, len: usize) -> Vec<Option<u
     while let Some(block) = pending.pop() {
         let mut budget = before[block];
         for index in blocks.instructions(block) {
-            let set = marks.register_budgets.binary_search_by_key(&index, |it| it.0 as usize);
-            budget = set.map_or(budget, |at| Some(marks.register_budgets[at].1));
+            let set = idioms.register_budgets.binary_search_by_key(&index, |it| it.0 as usize);
+            budget = set.map_or(budget, |at| Some(idioms.register_budgets[at].1));
             budgets[index] = budget;
         }
         for next in blocks.successors(block).iter().map(|&next| next as usize) {

@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use isascope_model::{
-    Access, Class, Code, Direction, Effects, Marks, Register, RegisterFile, SourceLine, SpillKind,
+    Access, Class, Code, Direction, Effects, Idioms, Register, RegisterFile, SourceLine, SpillKind,
 };
 
 use super::{Evidence, budgets};
@@ -63,23 +63,24 @@ impl Demand<'_> {
 
 pub(super) fn find<'map>(evidence: Evidence<'_, 'map>) -> Result<Option<Demand<'map>>, TooLarge> {
     use RegisterFile::{Agpr, R, Sgpr, SpillSlot, UR, Vgpr};
-    let Evidence { kernel, code, flow, liveness, marks, source, .. } = evidence;
-    let is_only = |kind| !marks.spills.is_empty() && marks.spills.iter().all(|it| it.kind == kind);
+    let Evidence { kernel, code, flow, liveness, idioms, source, .. } = evidence;
+    let is_only =
+        |kind| !idioms.spills.is_empty() && idioms.spills.iter().all(|it| it.kind == kind);
     let files: &[RegisterFile] = match kernel.kind.register_files()[0] {
         Vgpr if is_only(SpillKind::Lane) => &[Sgpr],
         Vgpr => &[Vgpr, Agpr, SpillSlot],
         _ if is_only(SpillKind::Register) => &[UR],
         _ => &[R, SpillSlot],
     };
-    let effects = with_slots(code, marks);
+    let effects = with_slots(code, idioms);
     let with_slots =
         effects.as_ref().map(|effects| Liveness::new(effects, &code.flow)).transpose()?;
     let liveness = with_slots.as_ref().unwrap_or(liveness);
-    let part = (files[0] == R).then(|| budgets::tightest(marks, flow, liveness, files)).flatten();
+    let part = (files[0] == R).then(|| budgets::tightest(idioms, flow, liveness, files)).flatten();
     let peak = || liveness.peak(files).map(|peak| (peak.first_row, None));
     let Some((index, budget)) = part.or_else(peak) else { return Ok(None) };
     let effects = effects.as_ref().unwrap_or(&code.effects);
-    let mut tracer = Tracer { code, effects, marks, flow, files, chains: Chains::new(liveness) };
+    let mut tracer = Tracer { code, effects, idioms, flow, files, chains: Chains::new(liveness) };
 
     // Each value with whether it is only in memory.
     let (mut values, mut rows) = (BTreeMap::new(), liveness.rows());
@@ -146,9 +147,9 @@ fn usual_lines<'map>(
 }
 
 /// The effects with the slots that spills write and reloads read, if any has one.
-fn with_slots(code: &Code, marks: &Marks) -> Option<Effects> {
-    let base = marks.spills.iter().filter_map(|spill| spill.slot).min()?;
-    let (mut effects, mut spills) = (Effects::default(), marks.spills.iter().peekable());
+fn with_slots(code: &Code, idioms: &Idioms) -> Option<Effects> {
+    let base = idioms.spills.iter().filter_map(|spill| spill.slot).min()?;
+    let (mut effects, mut spills) = (Effects::default(), idioms.spills.iter().peekable());
     code.effects.operations().iter().for_each(|it| _ = effects.add_operation(it.clone()));
     for (effect, index) in code.effects.iter().zip(0..) {
         let slot = spills.next_if(|spill| spill.index == index).and_then(|spill| {
@@ -172,7 +173,7 @@ fn with_slots(code: &Code, marks: &Marks) -> Option<Effects> {
 struct Tracer<'kernel> {
     code: &'kernel Code,
     effects: &'kernel Effects,
-    marks: &'kernel Marks,
+    idioms: &'kernel Idioms,
     flow: &'kernel ControlFlow,
     files: &'kernel [RegisterFile],
     chains: Chains<'kernel>,
@@ -195,7 +196,7 @@ impl Tracer<'_> {
         let (mut seen, mut makers) = (BTreeSet::new(), Vec::new());
         while let Some((writer, written)) = stack.pop().filter(|_| seen.len() < MAX_COPIES) {
             if seen.insert((writer, written)) {
-                match copied(self.code, self.effects, self.marks, self.files, writer, written) {
+                match copied(self.code, self.effects, self.idioms, self.files, writer, written) {
                     Some(source) => stack.extend(writers(writer, source)),
                     None => makers.push((writer, written)),
                 }
@@ -216,13 +217,13 @@ impl Tracer<'_> {
 fn copied(
     code: &Code,
     effects: &Effects,
-    marks: &Marks,
+    idioms: &Idioms,
     files: &[RegisterFile],
     index: usize,
     written: Register,
 ) -> Option<Register> {
     let effect = effects.at(index);
-    let is_spill = marks.spills.binary_search_by_key(&index, |spill| spill.index as usize).is_ok();
+    let is_spill = idioms.spills.binary_search_by_key(&index, |spill| spill.index as usize).is_ok();
     if effect.operation.class != Class::Move && !is_spill {
         return None;
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use isascope_model::{Access, Code, Marks, Overwrite, PlainLoad, Register, Unfinished};
+use isascope_model::{Access, Code, Idioms, Overwrite, PlainLoad, Register, Unfinished};
 use rustc_hash::FxHashMap;
 
 use crate::{ControlFlow, Waits};
@@ -33,12 +33,12 @@ pub struct NarrowLoads {
 
 /// The waits in loops for a load that has just been issued, while no other is under way.
 pub(super) fn early_waits(
-    marks: &Marks,
+    idioms: &Idioms,
     flow: &ControlFlow,
     waits: &Waits,
 ) -> Vec<(usize, EarlyWait)> {
     let is_load =
-        |index| marks.plain_loads.binary_search_by_key(&index, |it| it.index as usize).is_ok();
+        |index| idioms.plain_loads.binary_search_by_key(&index, |it| it.index as usize).is_ok();
     let mut flights = Vec::new();
     for wait in &waits.waits {
         let loads = wait
@@ -80,11 +80,15 @@ pub(super) fn early_waits(
 }
 
 /// The runs of loads in one block that together fill a load four times as wide, or the widest.
-pub(super) fn narrow(code: &Code, marks: &Marks, flow: &ControlFlow) -> Vec<(usize, NarrowLoads)> {
+pub(super) fn narrow(
+    code: &Code,
+    idioms: &Idioms,
+    flow: &ControlFlow,
+) -> Vec<(usize, NarrowLoads)> {
     let mut found = Vec::new();
     let block_of = |load: &PlainLoad| flow.blocks.block_at(load.index as usize);
     for loads in
-        marks.plain_loads.chunk_by(|a, b| block_of(a) == block_of(b)).filter(|it| it.len() > 1)
+        idioms.plain_loads.chunk_by(|a, b| block_of(a) == block_of(b)).filter(|it| it.len() > 1)
     {
         let mut last_writes: FxHashMap<Register, usize> = FxHashMap::default();
         let (mut groups, mut next) = (BTreeMap::<_, Vec<_>>::new(), loads[0].index as usize);

@@ -12,14 +12,14 @@ mod spills;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use isascope_model::{Class, Code, Kernel, Marks, SlowPath, SourceMap};
+use isascope_model::{Class, Code, Idioms, Kernel, SlowPath, SourceMap};
 
 pub use self::demand::{Demand, Maker};
 pub use self::inner_loop::{InnerLoop, Traffic};
 pub use self::loads::{EarlyWait, NarrowLoads};
 pub use self::spills::{SpillCount, SpillLine, Spills};
 use crate::occupancy::{GivenLaunch, Occupancy, occupancy};
-use crate::{ControlFlow, Doubts, Hazard, Liveness, TooLarge, Waits};
+use crate::{ControlFlow, Hazard, Liveness, TooLarge, Uncertainty, Waits};
 
 /// A step is within reach if it takes no more than a tenth off each resource.
 const REACH_DIVISOR: u64 = 10;
@@ -177,7 +177,7 @@ pub struct Evidence<'kernel, 'map> {
     /// Its waits.
     pub waits: &'kernel Waits,
     /// Its idioms.
-    pub marks: &'kernel Marks,
+    pub idioms: &'kernel Idioms,
     /// Its source lines.
     pub source: &'map SourceMap,
 }
@@ -192,7 +192,7 @@ pub struct Explanation<'map> {
     /// The loop that is likely to take the most time, if there is a loop.
     pub inner_loop: Option<InnerLoop>,
     /// What the findings are not sure of.
-    pub doubts: Doubts,
+    pub uncertainty: Uncertainty,
     /// Whether some operations under way were not followed, so that a missing wait can be unseen.
     pub waits_are_cut: bool,
     /// As [`Waits::undecided_reads`].
@@ -206,7 +206,7 @@ pub fn explain<'map>(
     evidence: Evidence<'_, 'map>,
     given: &GivenLaunch,
 ) -> Result<Explanation<'map>, TooLarge> {
-    let Evidence { kernel, code, flow, liveness, waits, marks, .. } = evidence;
+    let Evidence { kernel, code, flow, liveness, waits, idioms, .. } = evidence;
     let (occupancy, inner_loop) = (occupancy(kernel, given), inner_loop::find(code, flow));
     let hot_depth = inner_loop.as_ref().map_or(1, |inner| inner.depth);
     let mut list = List { flow, hot_depth, findings: Vec::new() };
@@ -214,24 +214,25 @@ pub fn explain<'map>(
     list.add_occupancy(kernel, occupancy.as_ref());
     list.add_hazards(&waits.hazards);
     list.findings.extend(spills::find(evidence)?);
-    let may_hide_spills = marks.may_hide_spills && !marks.local_accesses.is_empty();
+    let may_hide_spills = idioms.may_hide_spills && !idioms.local_accesses.is_empty();
     let array = Detail::LocalArray { may_be_spills: may_hide_spills };
     list.add_plain(local_array(evidence), [Severity::Medium; 2], array);
-    list.add(loads::early_waits(marks, flow, waits), BY_LOOP, Detail::EarlyWait);
+    list.add(loads::early_waits(idioms, flow, waits), BY_LOOP, Detail::EarlyWait);
     list.add_plain(double_precision(code), BY_LOOP, Detail::DoublePrecision);
     let mut slow_paths: BTreeMap<SlowPath, Vec<usize>> = BTreeMap::new();
-    for &(index, path) in &marks.slow_paths {
+    for &(index, path) in &idioms.slow_paths {
         if path != SlowPath::AtomicLoop || flow.depth_at(index as usize) > 0 {
             slow_paths.entry(path).or_default().push(index as usize);
         }
     }
     for (path, sites) in slow_paths {
-        let doubles = sites.iter().filter(|&&it| marks.double_paths.contains(&(it as u32))).count();
+        let doubles =
+            sites.iter().filter(|&&it| idioms.double_paths.contains(&(it as u32))).count();
         list.add_plain(sites, BY_LOOP, Detail::SlowPath { path, doubles });
     }
-    let calls = marks.calls.iter().map(|(index, callee)| (*index as usize, callee.clone()));
+    let calls = idioms.calls.iter().map(|(index, callee)| (*index as usize, callee.clone()));
     list.add(calls, BY_LOOP, Detail::Calls);
-    list.add(loads::narrow(code, marks, flow), BY_LOOP, Detail::NarrowLoads);
+    list.add(loads::narrow(code, idioms, flow), BY_LOOP, Detail::NarrowLoads);
     let heavy = inner_loop.iter().filter(|inner| inner.is_load_heavy()).map(|inner| inner.repeat);
     list.add_plain(heavy, [Severity::Low; 2], Detail::LoadHeavyLoop);
 
@@ -241,7 +242,7 @@ pub fn explain<'map>(
         findings,
         occupancy,
         inner_loop,
-        doubts: liveness.doubts,
+        uncertainty: liveness.uncertainty,
         waits_are_cut: waits.is_cut,
         undecided_reads: waits.undecided_reads,
         may_hide_spills,
@@ -327,11 +328,11 @@ impl<'map> List<'_, 'map> {
 }
 
 /// The reads, which show why it is in memory. A frame that is only written holds a call's arguments.
-fn local_array(Evidence { kernel, code, marks, .. }: Evidence<'_, '_>) -> Vec<usize> {
+fn local_array(Evidence { kernel, code, idioms, .. }: Evidence<'_, '_>) -> Vec<usize> {
     let is_of_trigonometry =
-        marks.slow_paths.iter().any(|(_, path)| *path == SlowPath::Trigonometry)
+        idioms.slow_paths.iter().any(|(_, path)| *path == SlowPath::Trigonometry)
             && kernel.resources.stack_bytes <= Some(TRIGONOMETRY_FRAME_BYTES);
-    let accesses = marks.local_accesses.iter().map(|&index| index as usize);
+    let accesses = idioms.local_accesses.iter().map(|&index| index as usize);
     accesses
         .filter(|&index| {
             !is_of_trigonometry && code.effects.at(index).operation.class == Class::Load

@@ -66,13 +66,13 @@ pub struct Spills<'map> {
 
 /// A kernel that says that it spills has the finding even if no instruction shows it.
 pub(super) fn find<'map>(evidence: Evidence<'_, 'map>) -> Result<Option<Finding<'map>>, TooLarge> {
-    let Evidence { kernel, code, flow, marks, source, .. } = evidence;
-    if marks.spills.is_empty() && kernel.resources.spills != Some(true) {
+    let Evidence { kernel, code, flow, idioms, source, .. } = evidence;
+    if idioms.spills.is_empty() && kernel.resources.spills != Some(true) {
         return Ok(None);
     }
     let mut kinds: BTreeMap<SpillKind, [SpillCount; 2]> = BTreeMap::new();
     let (mut lines, mut sites) = (BTreeMap::<_, SpillCount>::new(), Vec::new());
-    for spill in &marks.spills {
+    for spill in &idioms.spills {
         let (index, loop_depth) = (spill.index as usize, flow.depth_at(spill.index as usize));
         kinds.entry(spill.kind).or_default()[usize::from(loop_depth == 0)].add(spill);
         lines.entry((source.own_line_at(code.offset(index)), loop_depth)).or_default().add(spill);
@@ -90,13 +90,13 @@ pub(super) fn find<'map>(evidence: Evidence<'_, 'map>) -> Result<Option<Finding<
         (false, false) => Severity::Low,
         _ => Severity::Medium,
     };
-    let are_of_callees = marks.spills.is_empty() && kernel.recorded().spills != Some(true);
+    let are_of_callees = idioms.spills.is_empty() && kernel.recorded().spills != Some(true);
     let unlocated = if are_of_callees { Severity::Medium } else { Severity::Low };
     let severity = kinds.iter().map(severity).max().unwrap_or(unlocated);
     let spills = Spills {
         kinds: kinds.into_iter().map(|(kind, [inside, outside])| (kind, inside, outside)).collect(),
         lines,
-        are_inferred: marks.spills_are_inferred,
+        are_inferred: idioms.spills_are_inferred,
         demand: if are_of_callees { None } else { demand::find(evidence)? },
         are_of_callees,
     };

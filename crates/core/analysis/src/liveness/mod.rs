@@ -4,7 +4,7 @@
 //! - Nor does a write while lanes are switched off, if those lanes need the value. Where a branch
 //!   skips such code, the branch carries their values, as in LLVM.
 //! - An instruction whose registers are not known is taken to touch none, and is counted in
-//!   [`Doubts`](crate::Doubts).
+//!   [`Uncertainty`](crate::Uncertainty).
 
 mod calls;
 mod layout;
@@ -26,7 +26,7 @@ use self::spread::{Bits, Passage, bits_in};
 pub(crate) use self::touches::Touch;
 pub use self::unset::UnsetRead;
 use self::walker::Walker;
-use crate::Doubts;
+use crate::Uncertainty;
 use crate::flow::Blocks;
 use crate::lists::Lists;
 
@@ -46,7 +46,7 @@ impl std::error::Error for TooLarge {}
 #[derive(Clone, Debug)]
 pub struct Liveness {
     /// What the result is not sure of.
-    pub doubts: Doubts,
+    pub uncertainty: Uncertainty,
     /// Empty unless it is known what the kernel's start supplies.
     pub unset_reads: Vec<UnsetRead>,
     /// A call ends each of these.
@@ -96,8 +96,9 @@ impl Liveness {
         let (live_in, counts) = fill(&mut problem, &live_out);
         calls.show_results(&mut problem.touches);
         let Problem { blocks, layout, touches, .. } = problem;
-        let doubts = Doubts { inferred_calls: calls.inferred, ..Doubts::new(effects, flow) };
-        Ok(Self { doubts, unset_reads, blocks, layout, touches, live_in, counts })
+        let uncertainty =
+            Uncertainty { inferred_calls: calls.inferred, ..Uncertainty::new(effects, flow) };
+        Ok(Self { uncertainty, unset_reads, blocks, layout, touches, live_in, counts })
     }
 
     /// For each instruction, the registers that it reads or writes or that are needed after it.

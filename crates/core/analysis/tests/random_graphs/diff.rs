@@ -4,8 +4,8 @@ use fastrand::Rng;
 use isascope_analysis::diff::{Build, Status, compare};
 use isascope_model::{
     Access, Certainty, Class, Code, Destination, Direction, Effects, Encoding, Flow, Guard,
-    Incidentals, Instruction, Kernel, Kind, Listing, Operation, Overwrite, Piece, Register,
-    RegisterFile, Transfer,
+    Instruction, Kernel, Kind, Listing, Operation, Overwrite, Piece, Register, RegisterFile,
+    SymbolRefs, Transfer,
 };
 
 const REGISTERS: u32 = 6;
@@ -184,7 +184,7 @@ fn mutate(program: &mut [Line], rng: &mut Rng) {
 #[test]
 fn what_is_not_called_changed_does_the_same() {
     let kernel = Kernel::new(String::new(), Kind::Cubin, None);
-    let incidentals = Incidentals { references: Vec::new(), only_schedules: |_| false, hint: None };
+    let symbol_refs = SymbolRefs { references: Vec::new(), only_schedules: |_| false, hint: None };
     let mut seen = [0; Status::ALL.len()];
     for seed in 0..6000 {
         let mut rng = Rng::with_seed(seed);
@@ -193,7 +193,7 @@ fn what_is_not_called_changed_does_the_same() {
         (0..rng.u8(1..3)).for_each(|_| mutate(&mut new, &mut rng));
         let codes = [code(&old), code(&new)];
         let builds =
-            codes.each_ref().map(|code| Build { kernel: &kernel, code, incidentals: &incidentals });
+            codes.each_ref().map(|code| Build { kernel: &kernel, code, symbol_refs: &symbol_refs });
         let comparison = compare(builds, true).unwrap();
         assert_eq!(compare(builds, false).unwrap().status, comparison.status, "seed {seed}");
         for side in 0..2 {

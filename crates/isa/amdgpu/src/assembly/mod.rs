@@ -16,11 +16,11 @@ use std::sync::Arc;
 use isascope_amdgpu_decode::Table;
 use isascope_amdgpu_source::objdump;
 use isascope_model::{
-    Code, Effects, Gfx, Incidentals, Kernel, Listing, Marks, Referent, Setting, SourceMap,
+    Code, Effects, Gfx, Idioms, Kernel, Listing, Referent, Setting, SourceMap, SymbolRefs,
 };
 
 pub(crate) use self::kernels::descriptor;
-use crate::{Error, Label, decode, effects, ending, incidentals, marks};
+use crate::{Error, Label, decode, effects, ending, idioms, symbol_refs};
 
 /// What is known of a text besides its content.
 #[derive(Clone, Copy, Debug, Default)]
@@ -158,13 +158,13 @@ impl Function {
     }
 
     /// The idioms of its annotated code.
-    pub fn marks(&self, code: &Code, kernel: &Kernel) -> Marks {
-        marks::build(code, kernel, &|offset| self.name_at(offset))
+    pub fn idioms(&self, code: &Code, kernel: &Kernel) -> Idioms {
+        idioms::build(code, kernel, &|offset| self.name_at(offset))
     }
 
     /// What is incidental in that code.
-    pub fn incidentals(&self, code: &Code) -> Incidentals {
-        incidentals::find(code, &|offset| {
+    pub fn symbol_refs(&self, code: &Code) -> SymbolRefs {
+        symbol_refs::find(code, &|offset| {
             Some(Referent::in_symbol(&self.name_at(offset)?, 0, None))
         })
     }

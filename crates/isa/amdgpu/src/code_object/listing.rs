@@ -1,10 +1,10 @@
 //! The instructions of a code object's functions.
 
-use isascope_model::{Effects, Incidentals, Kernel, Listing, Marks, Note, NoteKind, Referent};
+use isascope_model::{Effects, Idioms, Kernel, Listing, Note, NoteKind, Referent, SymbolRefs};
 
 use super::{AddressMap, CodeObject, Function, Relocation};
 use crate::decode::{self, Code, Outside};
-use crate::{Error, effects, incidentals, labels, marks};
+use crate::{Error, effects, idioms, labels, symbol_refs};
 
 impl CodeObject {
     /// A function's instructions, and how many of them are unknown.
@@ -32,28 +32,28 @@ impl CodeObject {
     }
 
     /// The idioms of a function's annotated code.
-    pub fn marks(
+    pub fn idioms(
         &self,
         image: &[u8],
         function: &Function,
         code: &isascope_model::Code,
         kernel: &Kernel,
-    ) -> Marks {
+    ) -> Idioms {
         let name_at = |offset| {
             self.name_of(image, function, function.address.checked_add_signed(offset)?)?.exact()
         };
-        marks::build(code, kernel, &name_at)
+        idioms::build(code, kernel, &name_at)
     }
 
     /// What is incidental in that code. `reads_data` asks for what its variables hold.
-    pub fn incidentals(
+    pub fn symbol_refs(
         &self,
         image: &[u8],
         function: &Function,
         code: &isascope_model::Code,
         reads_data: bool,
-    ) -> Incidentals {
-        incidentals::find(code, &|offset| {
+    ) -> SymbolRefs {
+        symbol_refs::find(code, &|offset| {
             let address = function.address.checked_add_signed(offset)?;
             if self.is_relocatable {
                 return self

@@ -58,7 +58,7 @@ fn an_address_that_was_chosen_earlier_has_a_target_for_each_path() {
 fn one_path_with_an_unknown_address_leaves_the_jump_unknown() {
     let analysed = choice("s_add_u32 s8, s8, s2");
     assert_eq!(destinations(&analysed)[2], (6, Unknown));
-    assert_eq!(analysed.liveness.doubts.unknown_targets, 1);
+    assert_eq!(analysed.liveness.uncertainty.unknown_targets, 1);
 }
 
 #[test]

@@ -9,7 +9,7 @@ mod waits;
 
 use isascope_amdgpu::assembly::{Assembly, Settings};
 use isascope_analysis::{Liveness, Waits};
-use isascope_model::{Code, Kernel, Marks, RegisterFile};
+use isascope_model::{Code, Idioms, Kernel, RegisterFile};
 
 struct Analysed {
     text: Assembly,
@@ -65,7 +65,7 @@ impl Analysed {
         Waits::new(effects, flow, &self.liveness, &isascope_amdgpu::signals(listing, effects))
     }
 
-    fn marks(&self) -> Marks {
-        self.text.functions[0].marks(&self.code, &self.kernel)
+    fn idioms(&self) -> Idioms {
+        self.text.functions[0].idioms(&self.code, &self.kernel)
     }
 }

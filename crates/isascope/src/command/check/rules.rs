@@ -146,7 +146,7 @@ fn locate(study: &Study<'_>, problems: &mut [Problem]) {
     let line = |index: usize| map.own_line_at(code.offset(index));
     for problem in problems {
         let spills = matches!(problem.metric, Some(Metric::Spills | Metric::SpillBytes))
-            .then(|| study.marks().spills);
+            .then(|| study.idioms().spills);
         let spills = spills.into_iter().flatten().map(|spill| spill.index as usize);
         let found =
             problem.instruction.into_iter().chain(spills).chain(0..code.len()).find_map(line);

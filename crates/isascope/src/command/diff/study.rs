@@ -85,7 +85,7 @@ impl Studier {
             &mut Vec::new(),
             |study| {
                 let (kernel, code) = (study.subject.kernel, &study.code);
-                Ok(Fingerprint::new(Build { kernel, code, incidentals: &study.incidentals(true)? }))
+                Ok(Fingerprint::new(Build { kernel, code, symbol_refs: &study.symbol_refs(true)? }))
             },
         )
     }
@@ -133,12 +133,12 @@ impl Studier {
             self.preparer.study_entry(new, detail, &mut more_events, |new| {
                 // Text has no constants to hold a binary's against.
                 let reads_data = old.subject.kernel.kind == new.subject.kernel.kind;
-                let incidentals = [old.incidentals(reads_data)?, new.incidentals(reads_data)?];
+                let symbol_refs = [old.symbol_refs(reads_data)?, new.symbol_refs(reads_data)?];
                 let studies = [&old, &new];
                 let builds = [0, 1].map(|side| Build {
                     kernel: studies[side].subject.kernel,
                     code: &studies[side].code,
-                    incidentals: &incidentals[side],
+                    symbol_refs: &symbol_refs[side],
                 });
                 let comparison =
                     compare(builds, wants_rows).map_err(|cause| new.too_large(cause))?;
@@ -149,7 +149,7 @@ impl Studier {
                 }
                 let hunks = Hunks {
                     places: studies.map(Study::places),
-                    incidentals: incidentals.each_ref(),
+                    symbol_refs: symbol_refs.each_ref(),
                     rows: &comparison.rows,
                 };
                 Ok(self.render(outcome, wants_rows.then_some(hunks)))

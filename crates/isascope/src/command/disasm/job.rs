@@ -2,8 +2,8 @@
 
 use std::collections::VecDeque;
 
-use isascope_sass::Disassembly;
 use isascope_render::cuobjdump;
+use isascope_sass::Disassembly;
 
 use super::headings::Headings;
 use crate::command::batch::{AHEAD_BYTES, Batch};

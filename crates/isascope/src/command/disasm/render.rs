@@ -4,8 +4,8 @@ use std::sync::{Mutex, PoisonError};
 
 use isascope_analysis::occupancy::{GivenLaunch, occupancy};
 use isascope_model::SourceLine;
-use isascope_sass::Disassembly;
 use isascope_render::{Excerpt, Paint, Source, Subject, csv, cuobjdump, json, listing, triton};
+use isascope_sass::Disassembly;
 use regex::bytes::Regex;
 
 use super::analyses::Wanted;
@@ -129,7 +129,7 @@ impl Renderer {
         let analysed;
         let whole = if self.analyses.is_any() {
             analysed = self.analyses.analyse(module, index, disassembly.listing)?;
-            rendered.events.extend(Event::of_doubts(analysed.liveness.doubts));
+            rendered.events.extend(Event::of_uncertainty(analysed.liveness.uncertainty));
             analysed.excerpt()
         } else {
             Excerpt::whole(&disassembly.listing)

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use isascope_analysis::{ControlFlow, Doubts};
+use isascope_analysis::{ControlFlow, Uncertainty};
 use isascope_render::flow::{self, FlowGraph};
 
 use super::source::Source;
@@ -18,15 +18,22 @@ use crate::command::survey::{self, Detail, Study};
 fn with_graph<Output>(
     study: &Study<'_>,
     show: impl Fn(FlowGraph<'_>) -> Output,
-) -> Result<(Output, Doubts), Error> {
+) -> Result<(Output, Uncertainty), Error> {
     let code = &study.code;
     let liveness = study.known_liveness()?;
-    let doubts =
-        liveness.as_ref().map_or_else(|| Doubts::new(&code.effects, &code.flow), |it| it.doubts);
+    let uncertainty = liveness
+        .as_ref()
+        .map_or_else(|| Uncertainty::new(&code.effects, &code.flow), |it| it.uncertainty);
     let (flow, liveness) = (&ControlFlow::new(&code.flow), liveness.as_ref());
     Ok((
-        show(FlowGraph { subject: study.subject, places: study.places(), flow, liveness, doubts }),
-        doubts,
+        show(FlowGraph {
+            subject: study.subject,
+            places: study.places(),
+            flow,
+            liveness,
+            uncertainty,
+        }),
+        uncertainty,
     ))
 }
 

@@ -6,8 +6,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
 use isascope_graph::{Graph, dot};
-use isascope_rocroller::graphs::{self, Kernel, Serialized};
 use isascope_render::Subject;
+use isascope_rocroller::graphs::{self, Kernel, Serialized};
 
 use crate::command::input;
 

@@ -55,8 +55,8 @@ pub(super) fn run(
     };
     let work = move |study: Study<'_>| {
         let liveness = study.liveness()?;
-        let doubts = liveness.doubts;
-        Ok((view.render(layout, study, liveness), doubts))
+        let uncertainty = liveness.uncertainty;
+        Ok((view.render(layout, study, liveness), uncertainty))
     };
     // A `.live` file waits for the end, as a second kernel makes it an error.
     let (mut first_files, mut held) = (None, Vec::new());
@@ -106,22 +106,24 @@ impl View {
         let mut is_unfinished = false;
         match (self.by_line, self.format) {
             (Some(attribution), format) => {
-                let (flow, marks) = (ControlFlow::new(&study.code.flow), study.marks());
+                let (flow, idioms) = (ControlFlow::new(&study.code.flow), study.idioms());
                 let used = per_line(
                     &study.code,
                     (study.source.map, attribution),
                     (&liveness, files),
                     &flow,
-                    &marks,
+                    &idioms,
                 );
                 match format {
-                    Format::Json => lines::write_json(&mut out, subject, liveness.doubts, &used),
+                    Format::Json => {
+                        lines::write_json(&mut out, subject, liveness.uncertainty, &used)
+                    }
                     Format::Csv => lines::write_csv(&mut out, subject.id, &used),
                     _ => lines::write_text(
                         &mut out,
                         layout,
                         subject,
-                        (study.places(), liveness.doubts),
+                        (study.places(), liveness.uncertainty),
                         &used,
                     ),
                 }

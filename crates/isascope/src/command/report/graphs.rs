@@ -6,8 +6,8 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use isascope_graph::{Change, Engine};
 use isascope_page::{Packed, Source as Documents};
-use isascope_rocroller::graphs::{self, Serialized};
 use isascope_render::page::{Picture, to_json};
+use isascope_rocroller::graphs::{self, Serialized};
 use serde_json::{Value, json};
 
 use super::kernels::failure;

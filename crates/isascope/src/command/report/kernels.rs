@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use isascope_analysis::findings::{Evidence, explain};
 use isascope_analysis::occupancy::GivenLaunch;
-use isascope_analysis::{ControlFlow, Doubts, Liveness};
+use isascope_analysis::{ControlFlow, Liveness, Uncertainty};
 use isascope_model::SourceLine;
 use isascope_render::explain::Report;
 use isascope_render::flow::{FlowGraph, Region};
@@ -49,7 +49,7 @@ fn graph<'a>(
         places: study.places(),
         flow,
         liveness,
-        doubts: Doubts::default(),
+        uncertainty: Uncertainty::default(),
     }
 }
 
@@ -107,11 +107,12 @@ impl Analyst {
         self.preparer.study_entry(entry, Detail::Named, &mut Vec::new(), |study| {
             let (code, flow, liveness) =
                 (&study.code, &ControlFlow::new(&study.code.flow), study.known_liveness()?);
-            let (kernel, marks, source) = (study.subject.kernel, &study.marks(), study.source.map);
+            let (kernel, idioms, source) =
+                (study.subject.kernel, &study.idioms(), study.source.map);
             let results = liveness.as_ref().map(|liveness| {
                 let waits = study.waits(liveness);
                 let evidence =
-                    Evidence { kernel, code, flow, liveness, waits: &waits, marks, source };
+                    Evidence { kernel, code, flow, liveness, waits: &waits, idioms, source };
                 explain(evidence, &self.given).map(|explanation| (liveness, waits, explanation))
             });
             let results = results.transpose().map_err(|cause| study.too_large(cause))?;
@@ -122,7 +123,7 @@ impl Analyst {
                 subject: study.subject,
                 places: Places { code, source: Source { map: source, text: &text } },
                 flow,
-                marks,
+                idioms,
                 results: results.as_ref().map(|(liveness, waits, found)| (*liveness, waits, found)),
                 given: &self.given,
                 ptx: self.ptx(&study, entry, ptx),

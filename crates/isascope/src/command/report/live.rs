@@ -2,8 +2,8 @@
 
 use isascope_containers::Bytes;
 use isascope_page::Packed;
-use isascope_rocroller::live::{self, Row};
 use isascope_render::page::{self, Ranges};
+use isascope_rocroller::live::{self, Row};
 
 use crate::command::input::Peeked;
 use crate::command::live::source::{NAMED_AS_IN_ROCROLLER, pressure};

@@ -7,9 +7,9 @@ use std::slice;
 
 use anyhow::{Result, bail, ensure};
 use clap::ValueEnum;
-use isascope_size::Dimension;
 use isascope_render::Subject;
 use isascope_render::size::{self as view, Build, Report};
+use isascope_size::Dimension;
 
 pub(super) use self::measure::measure;
 use super::diagnostics::Diagnostics;

@@ -102,8 +102,8 @@ function analysed(kernel, about, view, { side, listing, below, plots }) {
     (fact) => fact && element("span", "fact", fact),
   );
   const origin = titled(element("b", "fact", about.target), `${about.signature}\nin ${about.file}`);
-  const doubts =
-    about.doubts && element("p", "notice", `Results may be off: this code has ${about.doubts}.`);
+  const uncertainty =
+    about.uncertainty && element("p", "notice", `Results may be off: this code has ${about.uncertainty}.`);
   const code = element("div", "beside", source, ptx, listing);
   return [
     element(
@@ -112,7 +112,7 @@ function analysed(kernel, about, view, { side, listing, below, plots }) {
       element("div", "wide flowing", origin, ...facts),
       element("span", "choices", ...switches),
     ),
-    doubts,
+    uncertainty,
     element("div", "beside", side, element("div", "stack", code, below, plots)),
   ];
 }

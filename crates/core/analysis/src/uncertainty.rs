@@ -4,7 +4,7 @@ use isascope_model::{Certainty, Destination, Effects, Flow};
 
 /// Counts of the things in a kernel that an analysis could not see through.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Doubts {
+pub struct Uncertainty {
     /// Instructions whose registers are not known exactly.
     pub unknown_instructions: usize,
     /// Branches whose targets are not known.
@@ -13,7 +13,7 @@ pub struct Doubts {
     pub inferred_calls: usize,
 }
 
-impl Doubts {
+impl Uncertainty {
     /// Those that do not depend on liveness.
     pub fn new(effects: &Effects, flow: &Flow) -> Self {
         let inexact = effects.iter().filter(|effect| effect.certainty != Certainty::Exact);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use isascope_model::{
-    Class, Code, Destination, Incidentals, Listing, Operation, Reference, Referent,
+    Class, Code, Destination, Listing, Operation, Reference, Referent, SymbolRefs,
 };
 
 use crate::cubin::{Constants, Facts, Relocation};
@@ -16,7 +16,7 @@ pub(crate) fn find(
     name: &str,
     facts: &Facts,
     constants: Option<&Constants<'_>>,
-) -> Incidentals {
+) -> SymbolRefs {
     let (listing, mut references) = (&code.listing, Vec::new());
     for transfer in &code.flow.transfers {
         let (index, text) = (transfer.index, code.text(transfer.index as usize));
@@ -50,7 +50,7 @@ pub(crate) fn find(
         }
     }
     references.sort_by_key(|reference| reference.index);
-    Incidentals { references, only_schedules, hint: Some(".reuse") }
+    SymbolRefs { references, only_schedules, hint: Some(".reuse") }
 }
 
 fn only_schedules(operation: &Operation) -> bool {

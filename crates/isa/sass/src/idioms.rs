@@ -1,7 +1,7 @@
 //! The idioms of `ptxas` that findings are made of.
 
 use isascope_model::{
-    Class, Code, Destination, Effect, Kernel, Marks, NoteKind, PlainLoad, SlowPath, Space, Spill,
+    Class, Code, Destination, Effect, Idioms, Kernel, NoteKind, PlainLoad, SlowPath, Space, Spill,
     SpillKind,
 };
 
@@ -30,13 +30,13 @@ fn is_routine(name: &str) -> bool {
 }
 
 /// The idioms of annotated code.
-pub fn marks(code: &Code, kernel: &Kernel) -> Marks {
-    let (listing, mut marks) = (&code.listing, Marks::default());
+pub fn idioms(code: &Code, kernel: &Kernel) -> Idioms {
+    let (listing, mut idioms) = (&code.listing, Idioms::default());
     // Toolkits before 12.6 mark nothing. A frame that is never indexed can only be for spills.
     let has_marks = kernel.recorded().spills.is_some()
         || listing.notes().iter().any(|it| it.kind == NoteKind::Spill);
-    marks.spills_are_inferred = !has_marks && has_only_fixed_frame(code);
-    marks.may_hide_spills = !has_marks;
+    idioms.spills_are_inferred = !has_marks && has_only_fixed_frame(code);
+    idioms.may_hide_spills = !has_marks;
     let inner = listing
         .labels()
         .iter()
@@ -59,11 +59,11 @@ pub fn marks(code: &Code, kernel: &Kernel) -> Marks {
         let (mnemonic, operands) = split_mnemonic(listing.text(instruction));
         let is_marked = || listing.note_at(instruction.offset, NoteKind::Spill).is_some();
         if effect.operation.space == Some(Space::Local)
-            && (marks.spills_are_inferred
+            && (idioms.spills_are_inferred
                 || is_marked()
                 || saves.binary_search(&(index as usize)).is_ok())
         {
-            marks.spills.push(Spill {
+            idioms.spills.push(Spill {
                 index,
                 kind: SpillKind::Memory,
                 is_reload: effect.operation.class == Class::Load,
@@ -71,7 +71,7 @@ pub fn marks(code: &Code, kernel: &Kernel) -> Marks {
                 slot: frame_slot(operands),
             });
         } else if effect.operation.space == Some(Space::Shared) && is_marked() {
-            marks.spills.push(Spill {
+            idioms.spills.push(Spill {
                 index,
                 kind: SpillKind::Shared,
                 is_reload: effect.operation.class == Class::Load,
@@ -79,12 +79,12 @@ pub fn marks(code: &Code, kernel: &Kernel) -> Marks {
                 slot: address(operands).map(|(_, offset)| SHARED_SLOTS + offset),
             });
         } else if effect.operation.opcode == "USETMAXREG" {
-            marks
+            idioms
                 .register_budgets
                 .extend(operands.rsplit(' ').next().and_then(parse_hex).map(|it| (index, it)));
         } else if mnemonic.ends_with(".SPILL") || mnemonic.ends_with(".FILL") {
             let is_reload = mnemonic.ends_with(".FILL");
-            marks.spills.push(Spill {
+            idioms.spills.push(Spill {
                 index,
                 kind: SpillKind::Register,
                 is_reload,
@@ -92,13 +92,13 @@ pub fn marks(code: &Code, kernel: &Kernel) -> Marks {
                 slot: None,
             });
         } else if effect.operation.space == Some(Space::Local) && !is_in_routine {
-            marks.local_accesses.push(index);
+            idioms.local_accesses.push(index);
         }
         if is_in_routine {
             continue;
         }
-        marks.plain_loads.extend(plain_load(index, effect, mnemonic, operands));
-        marks
+        idioms.plain_loads.extend(plain_load(index, effect, mnemonic, operands));
+        idioms
             .slow_paths
             .extend(inline_slow_path(effect, mnemonic, operands).map(|path| (index, path)));
         let destination = code.flow.transfer_at(index as usize).map(|it| &it.destination);
@@ -115,14 +115,14 @@ pub fn marks(code: &Code, kernel: &Kernel) -> Marks {
         match callee.filter(|name| is_routine(name)) {
             Some(name) => {
                 let known = ROUTINES.iter().find(|(part, _)| name.contains(part));
-                marks.slow_paths.extend(known.map(|(_, path)| (index, *path)));
+                idioms.slow_paths.extend(known.map(|(_, path)| (index, *path)));
                 let is_double = DOUBLE_ROUTINES.iter().any(|part| name.contains(part));
-                marks.double_paths.extend((known.is_some() && is_double).then_some(index));
+                idioms.double_paths.extend((known.is_some() && is_double).then_some(index));
             }
-            None => marks.calls.push((index, callee.map(str::to_owned))),
+            None => idioms.calls.push((index, callee.map(str::to_owned))),
         }
     }
-    marks
+    idioms
 }
 
 fn has_only_fixed_frame(code: &Code) -> bool {

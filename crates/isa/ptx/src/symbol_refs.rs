@@ -1,12 +1,12 @@
 //! The names in PTX that a compiler makes up.
 
-use isascope_model::{Code, Incidentals, Piece, Reference, Referent, stable_name};
+use isascope_model::{Code, Piece, Reference, Referent, SymbolRefs, stable_name};
 
 /// These are numbered through a whole file.
 const NUMBERED: [&str; 4] = ["__local_depot", "prototype_", "$L_brx_", "$L__prototype_"];
 
 /// What is incidental in the code of the function with a name. PTX is not scheduled yet.
-pub fn incidentals(code: &Code, name: &str) -> Incidentals {
+pub fn symbol_refs(code: &Code, name: &str) -> SymbolRefs {
     let mut references = Vec::new();
     for index in 0..code.len() {
         let mut start = 0;
@@ -24,7 +24,7 @@ pub fn incidentals(code: &Code, name: &str) -> Incidentals {
             }
         });
     }
-    Incidentals { references, only_schedules: |_| false, hint: None }
+    SymbolRefs { references, only_schedules: |_| false, hint: None }
 }
 
 /// A name as it is in any build and under any name of its function, unless it is that already.

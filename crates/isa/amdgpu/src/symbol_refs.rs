@@ -1,13 +1,13 @@
 //! The operands of AMD's code that move with it, and the instructions that only schedule.
 
 use isascope_model::{
-    Class, Code, Destination, Incidentals, NoteKind, Operation, Reference, Referent,
+    Class, Code, Destination, NoteKind, Operation, Reference, Referent, SymbolRefs,
 };
 
 use crate::addresses::{Addresses, Value, number, scalar_operand};
 
 /// `outside` names what lies at an offset from the function's start.
-pub(crate) fn find(code: &Code, outside: &dyn Fn(i64) -> Option<Referent>) -> Incidentals {
+pub(crate) fn find(code: &Code, outside: &dyn Fn(i64) -> Option<Referent>) -> SymbolRefs {
     let (listing, mut references) = (&code.listing, Vec::new());
     let (mut addresses, mut high_halves) = (Addresses::default(), Vec::new());
     let told_elsewhere = || Referent::Named(String::new());
@@ -53,7 +53,7 @@ pub(crate) fn find(code: &Code, outside: &dyn Fn(i64) -> Option<Referent>) -> In
             .extend(referent.map(|it| Reference::last_operand(index, text, it)).or_else(added));
         addresses.step(instruction, text, effect);
     }
-    Incidentals { references, only_schedules, hint: None }
+    SymbolRefs { references, only_schedules, hint: None }
 }
 
 /// The sources of an instruction such as `s_add_u32 s4, s4, 0x1234`.

@@ -1,8 +1,8 @@
 //! The idioms of LLVM's AMDGPU back end that findings are made of.
 
 use isascope_model::{
-    Class, Code, Destination, Effect, Instruction, Marks, NoteKind, Operation, PlainLoad, SlowPath,
-    Space, Transfer,
+    Class, Code, Destination, Effect, Idioms, Instruction, NoteKind, Operation, PlainLoad,
+    SlowPath, Space, Transfer,
 };
 
 use crate::addresses::{Addresses, Value, number};
@@ -34,7 +34,7 @@ pub(crate) fn build(
     code: &Code,
     kernel: &isascope_model::Kernel,
     name_at: &dyn Fn(i64) -> Option<String>,
-) -> Marks {
+) -> Idioms {
     let (resources, slow_paths) = (kernel.recorded(), slow_paths(code));
     // No metadata describes a function, and it finds the stack pointer set.
     let is_function =
@@ -42,7 +42,7 @@ pub(crate) fn build(
     let (spills, spills_are_inferred) = spills::find(code, resources, is_function);
     let is_double =
         |&index: &u32| code.effects.at(index as usize).operation.opcode.ends_with("_f64");
-    let mut marks = Marks {
+    let mut idioms = Idioms {
         may_hide_spills: resources.vgpr_spills.is_none()
             && (spills.is_empty() || spills_are_inferred),
         spills,
@@ -50,7 +50,7 @@ pub(crate) fn build(
         double_paths: slow_paths.iter().map(|it| it.0).filter(is_double).collect(),
         slow_paths,
         calls: calls(code, name_at),
-        ..Marks::default()
+        ..Idioms::default()
     };
     let scratch_buffer =
         (resources.scratch_bytes > Some(0) || is_function).then(|| scratch_buffer(code));
@@ -61,12 +61,12 @@ pub(crate) fn build(
         let is_scratch_buffer = text.starts_with("buffer_")
             && scratch_buffer.as_ref().is_some_and(|it| text.contains(it));
         if effect.operation.space != Some(Space::Local) && !is_scratch_buffer {
-            marks.plain_loads.extend(plain_load(index, effect, text));
-        } else if marks.spills.binary_search_by_key(&index, |spill| spill.index).is_err() {
-            marks.local_accesses.push(index);
+            idioms.plain_loads.extend(plain_load(index, effect, text));
+        } else if idioms.spills.binary_search_by_key(&index, |spill| spill.index).is_err() {
+            idioms.local_accesses.push(index);
         }
     }
-    marks
+    idioms
 }
 
 /// Before flat scratch, four SGPRs describe scratch memory as a buffer. A kernel starts by adding

@@ -71,7 +71,7 @@ pub struct PlainLoad {
 
 /// The idioms of one kernel. Every list is in order of instruction.
 #[derive(Clone, Debug, Default)]
-pub struct Marks {
+pub struct Idioms {
     /// Spills and reloads.
     pub spills: Vec<Spill>,
     /// Whether they were told by their shape, because the compiler did not mark them.

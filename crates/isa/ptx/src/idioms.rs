@@ -1,10 +1,10 @@
 //! What PTX shows of the findings. Spills come about only when it is compiled.
 
-use isascope_model::{Class, Code, Marks, Operation, PlainLoad, SlowPath, Space};
+use isascope_model::{Class, Code, Idioms, Operation, PlainLoad, SlowPath, Space};
 
 /// The idioms of a function.
-pub fn marks(code: &Code) -> Marks {
-    let mut marks = Marks::default();
+pub fn idioms(code: &Code) -> Idioms {
+    let mut idioms = Idioms::default();
     for (effect, index) in code.effects.iter().zip(0..) {
         let text = code.text(index as usize);
         let text =
@@ -12,24 +12,24 @@ pub fn marks(code: &Code) -> Marks {
         let (mnemonic, operands) = text.split_once(' ').unwrap_or((text, ""));
         let operation = effect.operation;
         if let Some(path) = slow_path(operation, mnemonic, operands) {
-            marks.slow_paths.push((index, path));
-            marks.double_paths.extend(mnemonic.ends_with(".f64").then_some(index));
+            idioms.slow_paths.push((index, path));
+            idioms.double_paths.extend(mnemonic.ends_with(".f64").then_some(index));
         }
-        marks.plain_loads.extend(plain_load(index, operation, mnemonic, operands));
-        marks.local_accesses.extend((operation.space == Some(Space::Local)).then_some(index));
+        idioms.plain_loads.extend(plain_load(index, operation, mnemonic, operands));
+        idioms.local_accesses.extend((operation.space == Some(Space::Local)).then_some(index));
         if operation.opcode == "call" {
             let after_results = operands.strip_prefix('(').and_then(|rest| rest.split_once("), "));
             let callee = after_results.map_or(operands, |it| it.1).split(',').next();
             match callee.filter(|name| !name.starts_with('%')) {
                 Some(name) if name.contains("trig_reduction") => {
-                    marks.slow_paths.push((index, SlowPath::Trigonometry));
-                    marks.double_paths.extend(name.ends_with("slowpathd").then_some(index));
+                    idioms.slow_paths.push((index, SlowPath::Trigonometry));
+                    idioms.double_paths.extend(name.ends_with("slowpathd").then_some(index));
                 }
-                callee => marks.calls.push((index, callee.map(str::to_owned))),
+                callee => idioms.calls.push((index, callee.map(str::to_owned))),
             }
         }
     }
-    marks
+    idioms
 }
 
 fn slow_path(operation: &Operation, mnemonic: &str, operands: &str) -> Option<SlowPath> {

@@ -60,7 +60,7 @@ impl Reference {
 
 /// The incidentals of one kernel. The operand that gives an instruction's `target` is always one.
 #[derive(Clone, Debug)]
-pub struct Incidentals {
+pub struct SymbolRefs {
     /// In order of instruction.
     pub references: Vec<Reference>,
     /// Whether an operation only waits, fills time or steers the scheduler.
@@ -69,7 +69,7 @@ pub struct Incidentals {
     pub hint: Option<&'static str>,
 }
 
-impl Incidentals {
+impl SymbolRefs {
     /// The references of one instruction.
     pub fn references_at(&self, index: usize) -> &[Reference] {
         let start = self.references.partition_point(|each| (each.index as usize) < index);
