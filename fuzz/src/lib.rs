@@ -48,6 +48,6 @@ pub fn run(commands: &[&str], bytes: &[u8]) {
     let line = format!("isascope {command} {flags}");
     let arguments = Vec::from_iter(line.split_whitespace().map(OsString::from));
     // A mistake here would have every input refused unread.
-    isascope::command::check_usage(arguments.clone()).unwrap();
-    isascope::command::run(arguments);
+    isascope_command::check_usage(arguments.clone()).unwrap();
+    isascope_command::run(arguments);
 }

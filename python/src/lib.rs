@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
 use std::time::Duration;
 
-use isascope::command::caller::{self, Input, Outcome};
-use isascope::command::{self, Message, Progress};
+use isascope_command::caller::{self, Input, Outcome};
+use isascope_command::{self as command, Message, Progress};
 use pyo3::exceptions::{PyIndexError, PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;

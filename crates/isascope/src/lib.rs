@@ -21,31 +21,4 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-// Some of what a module knows is only shown by the command.
-#![cfg_attr(not(feature = "command"), allow(dead_code))]
-
-mod analyses;
-mod catalog;
-#[cfg(feature = "command")]
-#[doc(hidden)]
-pub mod command;
-mod demangle;
-mod error;
-mod filter;
-mod id;
-mod kernel;
-mod module;
-mod reader;
-mod results;
-mod workers;
-
-pub use error::Error;
-pub use isascope_amdgpu::assembly::Remark;
-pub use isascope_model::{
-    Arch, Controls, Encoding, Gfx, Instruction, Kind, Label, Launch, Listing, Note, NoteKind,
-    Origin, Parameter, ParseArchError, Piece, Resources, SmSuffix, Step,
-};
-pub use isascope_sass::Decoder;
-pub use kernel::Kernel;
-pub use reader::{Kernels, Reader, open};
-pub use results::{Finding, Occupancy, Pressure, Site};
+pub use isascope_library::*;

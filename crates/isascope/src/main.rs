@@ -1,5 +1,5 @@
 //! The `isascope` program.
 
 fn main() -> std::process::ExitCode {
-    isascope::command::run(std::env::args_os().collect()).into()
+    isascope_command::run(std::env::args_os().collect()).into()
 }

@@ -11,6 +11,7 @@ mod idioms;
 mod instruction;
 mod kernel;
 mod listing;
+pub mod operand;
 mod operation;
 mod origin;
 mod piece;
@@ -20,6 +21,7 @@ mod source;
 mod storage;
 mod symbol;
 mod symbol_refs;
+pub mod target;
 mod waits;
 
 pub use arch::{Arch, ParseArchError, SmSuffix};

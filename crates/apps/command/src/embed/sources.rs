@@ -1,0 +1,90 @@
+//! The files to embed: their paths, names and bytes.
+
+use std::path::{self, Component, Path, PathBuf};
+
+use anyhow::{Context, Result};
+use isascope_containers::{Bytes, shared_utf8};
+use isascope_embed::File;
+use isascope_embed::include::{self, Inliner, Preprocessor};
+
+use crate::input;
+
+pub(super) struct Source {
+    pub(super) name: Vec<u8>,
+    label: String,
+    data: Bytes,
+    /// The absolute path, if the data is what a file there holds.
+    verbatim: Option<PathBuf>,
+}
+
+impl Source {
+    /// Its name is its path from `base`, or else the last part of its path.
+    pub(super) fn read(
+        path: &Path,
+        base: Option<&Path>,
+        inliner: Option<&mut Inliner<Preprocessor>>,
+    ) -> Result<Self> {
+        let label = input::name(path);
+        let data = input::bytes(path)?;
+        let name = match base {
+            _ if is_stdin(path) => b"stdin".to_vec(),
+            Some(base) => name_under(base, path)
+                .with_context(|| format!("{label} is not in {}", base.display()))?,
+            None => path.file_name().unwrap_or_default().as_encoded_bytes().to_vec(),
+        };
+        if let Some(inliner) = inliner
+            && let Some(text) = inliner.expand(&label_path(path), &shared_utf8(&data))?
+        {
+            return Ok(Self { name, label, data: text.into(), verbatim: None });
+        }
+        // A pipe cannot be read a second time.
+        let verbatim = path.canonicalize().ok().filter(|file| !is_stdin(path) && file.is_file());
+        Ok(Self { name, label, data, verbatim })
+    }
+
+    pub(super) fn file(&self) -> File<'_> {
+        let Self { name, label, data, verbatim } = self;
+        File { name, label, data, path: verbatim.as_deref() }
+    }
+}
+
+pub(super) fn is_stdin(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// The path that an include trace shows.
+fn label_path(path: &Path) -> PathBuf {
+    if is_stdin(path) { input::name(path).into() } else { path.to_owned() }
+}
+
+/// The path from `base`, with `/` on every system.
+fn name_under(base: &Path, path: &Path) -> Option<Vec<u8>> {
+    let (base, path) = (without_dots(base)?, without_dots(path)?);
+    let parts = path.strip_prefix(base).ok()?.iter().map(|part| part.as_encoded_bytes());
+    Some(Vec::from_iter(parts).join(&b'/'))
+}
+
+/// Links are not followed, so that a linked file keeps the name that it was given.
+fn without_dots(path: &Path) -> Option<PathBuf> {
+    let mut plain = PathBuf::new();
+    for component in path::absolute(path).ok()?.components() {
+        match component {
+            Component::ParentDir => _ = plain.pop(),
+            _ => plain.push(component),
+        }
+    }
+    Some(plain)
+}
+
+/// The list that an argument of the form `@LIST` names.
+pub(crate) fn list_named_by(argument: &Path) -> Option<PathBuf> {
+    argument.as_os_str().as_encoded_bytes().strip_prefix(b"@").map(include::path_from)
+}
+
+/// The paths in a list, one on each line. Empty lines and those that start with `#` are skipped.
+pub(crate) fn read_list(list: &Path) -> Result<Vec<PathBuf>> {
+    let text = input::text(list)?;
+    let lines = text.split(|&byte| byte == b'\n');
+    let lines = lines.map(|line| line.strip_suffix(b"\r").unwrap_or(line));
+    Ok(lines.filter(|line| !matches!(line, [] | [b'#', ..])).map(include::path_from).collect())
+}

@@ -1,0 +1,170 @@
+//! `isascope extract`: the code objects as files.
+
+use std::collections::HashMap;
+use std::fs;
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use isascope_render::{Paint, SavedFile, Tone, csv, json};
+
+use super::diagnostics::Diagnostics;
+use super::document::Document;
+use super::draft::Draft;
+use super::output::Output;
+use super::shared::{Format, Inputs, Shared};
+use isascope_library::Kind;
+use isascope_library::module::{Module, Unpack};
+
+/// Leaves room for the number, the architecture and the kind in a name of 255 bytes.
+const MAX_STEM_LEN: usize = 160;
+
+const EXAMPLES: &str = "\
+Formats: text, json, csv
+
+Examples:
+  isascope extract libkernels.so -o cubins         every code object, unpacked
+  isascope extract pkg.whl --kind ptx -o sources   only the PTX";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Options {
+    #[command(flatten)]
+    inputs: Inputs,
+    /// Replace files that exist and have other content
+    #[arg(short, long)]
+    force: bool,
+}
+
+impl Options {
+    pub(super) fn run(self, shared: &Shared, diagnostics: &mut Diagnostics) -> Result<()> {
+        let Some(folder) = shared.output_file() else {
+            bail!("extract needs a folder to write to: -o DIR")
+        };
+        // The extension of a folder says nothing about the report.
+        let format: Format = shared.named_format()?.unwrap_or_default();
+        let mut report = Vec::new();
+        let mut namer = Namer::default();
+        for module in
+            shared.reader().modules(self.inputs.walks(), Unpack::Everything, |module| module)
+        {
+            let module = match module {
+                // A saved listing is text about code, and what an earlier run wrote is not new.
+                Ok(module)
+                    if module.object.kind == Kind::Sass || self.is_own_output(&module, folder) =>
+                {
+                    continue;
+                }
+                Ok(module) => module,
+                Err(error) => {
+                    diagnostics.unreadable(&error);
+                    continue;
+                }
+            };
+            let path = folder.join(namer.name(&module));
+            let has_other = fs::read(&path).is_ok_and(|present| present != *module.image);
+            if has_other && self.force && self.may_be_input(&path) {
+                diagnostics.error(
+                    &format!("cannot write {}: it is also an input", path.display()),
+                    None,
+                    Some("choose another folder"),
+                );
+                continue;
+            } else if has_other && !self.force {
+                let message = format!("{} exists and has other content", path.display());
+                diagnostics.error(
+                    &message,
+                    None,
+                    Some("use --force to replace it, or choose another folder"),
+                );
+                continue;
+            }
+            save(&path, &module.image)
+                .with_context(|| format!("cannot write {}", path.display()))?;
+            describe(&mut report, format, &path, &module);
+        }
+        if namer.counts.is_empty() {
+            diagnostics.nothing_found(shared, "code object");
+        }
+        // The report comes last, so that a closed pipe cannot stop the work halfway.
+        let mut document = Document::new(Output::stdout(), format, "files", csv::FILES);
+        document.write(&report)?;
+        document.finish(diagnostics)
+    }
+
+    /// Whether this run reads a file, or is yet to.
+    fn may_be_input(&self, path: &Path) -> bool {
+        let Ok(real) = path.canonicalize() else { return false };
+        let mut inputs = self.inputs.paths.iter().filter_map(|input| input.canonicalize().ok());
+        inputs.any(|input| input == real || Some(&*input) == real.parent())
+    }
+
+    /// Whether it was found in the output folder while walking a folder above that.
+    fn is_own_output(&self, module: &Module, folder: &Path) -> bool {
+        let file = module.object.origin.file();
+        let Ok(folder) = folder.canonicalize() else { return false };
+        let is_named =
+            |input: &Path| input == file || input.canonicalize().is_ok_and(|input| input == folder);
+        file.parent()
+            .is_some_and(|parent| parent.canonicalize().is_ok_and(|parent| parent == folder))
+            && !self.inputs.paths.iter().any(|input| is_named(input))
+    }
+}
+
+fn save(path: &Path, bytes: &[u8]) -> Result<()> {
+    path.parent().map(fs::create_dir_all).transpose()?;
+    let mut draft = Draft::new(path.to_owned())?;
+    draft.file.write_all(bytes)?;
+    Ok(draft.complete()?.put_in_place()?)
+}
+
+fn describe(out: &mut Vec<u8>, format: Format, path: &Path, module: &Module) {
+    let (path, object) = (path.display().to_string(), &module.object);
+    let file = SavedFile {
+        path: &path,
+        kind: object.kind,
+        arch: module.arch,
+        bytes: module.image.len(),
+        origin: &object.origin,
+    };
+    match format {
+        Format::Json => json::write_file(out, file),
+        Format::Csv => csv::write_file(out, file),
+        Format::Text => {
+            Paint { colour: false }.text(out, Tone::Plain, &path);
+            out.push(b'\n');
+        }
+    }
+}
+
+/// Makes names like `cuobjdump`'s, `STEM.NUMBER.ARCH.KIND`, that never collide within a run.
+#[derive(Default)]
+struct Namer {
+    /// By the stem in lower case, because some file systems ignore case.
+    counts: HashMap<(String, Kind), u32>,
+}
+
+impl Namer {
+    fn name(&mut self, module: &Module) -> String {
+        let kind = module.object.kind;
+        let stem = safe_stem(&module.object.origin.file_name());
+        let count = self.counts.entry((stem.to_lowercase(), kind)).or_default();
+        *count += 1;
+        let arch = module.arch.map_or_else(|| "unknown".to_owned(), |arch| arch.to_string());
+        // Windows allows no colon in a name.
+        let arch = arch.replace(':', "_");
+        let extension = if kind == Kind::Assembly { "s" } else { kind.name() };
+        format!("{stem}.{count}.{arch}.{extension}")
+    }
+}
+
+/// A member's name comes from the input, so only harmless characters of it are kept.
+fn safe_stem(file_name: &str) -> String {
+    let stem = file_name.rsplit_once('.').map_or(file_name, |(stem, _)| stem);
+    let harmless = |c: char| if c.is_ascii_alphanumeric() || "._-".contains(c) { c } else { '_' };
+    let stem: String = stem.chars().map(harmless).take(MAX_STEM_LEN).collect();
+    match stem.trim_matches(['.', '-', '_']) {
+        "" => "code".to_owned(),
+        stem => stem.to_owned(),
+    }
+}

@@ -1,0 +1,73 @@
+//! The one error type of the library.
+
+use std::fmt;
+
+use isascope_model::{Kind, Origin};
+
+/// A part of the input that could not be read or decoded. The other parts are not affected.
+#[derive(Debug)]
+pub struct Error(Box<(Origin, Cause)>);
+
+#[derive(Debug, thiserror::Error)]
+pub enum Cause {
+    #[error(transparent)]
+    Container(#[from] isascope_containers::Cause),
+    #[error(transparent)]
+    Sass(#[from] isascope_sass::Error),
+    #[error(transparent)]
+    Ptx(#[from] isascope_ptx::Error),
+    #[error(transparent)]
+    Amdgpu(#[from] isascope_amdgpu::Error),
+    #[error("which registers its instructions use is not known")]
+    NoRegisters,
+    #[error("the file changed while it was being read")]
+    Changed,
+    #[error("{kernel}: {cause}")]
+    TooLarge { kernel: String, cause: isascope_analysis::TooLarge },
+    #[error("{} is not machine code, so it cannot be disassembled", .0.name().to_uppercase())]
+    NotMachineCode(Kind),
+}
+
+impl Error {
+    pub fn new(origin: &Origin, cause: impl Into<Cause>) -> Self {
+        Self(Box::new((origin.clone(), cause.into())))
+    }
+
+    /// The part that is at fault.
+    pub fn origin(&self) -> &Origin {
+        &self.0.0
+    }
+
+    pub fn cause(&self) -> &Cause {
+        &self.0.1
+    }
+
+    /// What the user can do about it, if there is anything to suggest.
+    pub fn help(&self) -> Option<&'static str> {
+        match self.cause() {
+            Cause::Container(cause) => cause.help(),
+            Cause::Sass(cause) => cause.help(),
+            Cause::Amdgpu(cause) => cause.help(),
+            Cause::NoRegisters => Some(
+                "that needs the bits of code for sm_70 or later: give the binary, or text that has them",
+            ),
+            Cause::Changed | Cause::Ptx(_) | Cause::TooLarge { .. } | Cause::NotMachineCode(_) => {
+                None
+            }
+        }
+    }
+}
+
+impl From<isascope_containers::Error> for Error {
+    fn from(error: isascope_containers::Error) -> Self {
+        Self::new(&error.origin, error.cause)
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.origin(), self.cause())
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,108 @@
+//! Parallel work whose results come back in order, and never run far ahead of their consumer.
+
+use std::collections::VecDeque;
+use std::num::NonZeroUsize;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::{Arc, OnceLock, mpsc};
+use std::thread;
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+/// Until this much input has been seen, starting threads would cost more than they save.
+const SERIAL_BYTES: u64 = 128 << 10;
+
+/// Enough to keep a thread busy while the consumer is held up.
+const TASKS_PER_THREAD: usize = 4;
+
+/// As much as the main thread has, for the demangler's recursion.
+const STACK_BYTES: usize = 8 << 20;
+
+/// A pool of threads that is started only when there is enough to do.
+#[derive(Clone, Debug, Default)]
+pub struct Workers {
+    /// `None` for one per processor.
+    count: Option<NonZeroUsize>,
+    pool: Arc<OnceLock<Option<ThreadPool>>>,
+}
+
+impl Workers {
+    pub fn new(count: NonZeroUsize) -> Self {
+        Self { count: Some(count), pool: Arc::default() }
+    }
+
+    /// `None` if there is to be one thread, or the system gives no more.
+    fn pool(&self) -> Option<&ThreadPool> {
+        let start = || {
+            let count = self.count.or_else(|| thread::available_parallelism().ok())?.get();
+            let builder = ThreadPoolBuilder::new().num_threads(count).stack_size(STACK_BYTES);
+            (count > 1).then(|| builder.build().ok())?
+        };
+        self.pool.get_or_init(start).as_ref()
+    }
+
+    /// Applies `work` to each item. Items come with their size in bytes, and no more are started
+    /// while those under way add up to `ahead_bytes`.
+    pub fn map<T, U, I, F>(
+        &self,
+        items: I,
+        ahead_bytes: u64,
+        work: F,
+    ) -> impl Iterator<Item = U> + use<T, U, I, F>
+    where
+        T: Send + 'static,
+        U: Send + 'static,
+        I: Iterator<Item = (u64, T)>,
+        F: Fn(T) -> U + Send + Sync + 'static,
+    {
+        let (workers, work, mut items) = (self.clone(), Arc::new(work), items.fuse());
+        let mut started: VecDeque<(u64, mpsc::Receiver<thread::Result<U>>)> = VecDeque::new();
+        let (mut seen_bytes, mut started_bytes, mut max_started) = (0u64, 0, 1);
+        std::iter::from_fn(move || {
+            while started.len() < max_started && started_bytes < ahead_bytes {
+                let Some((bytes, item)) = items.next() else { break };
+                let bytes = bytes.min(ahead_bytes);
+                seen_bytes = seen_bytes.saturating_add(bytes);
+                let Some(pool) = (seen_bytes >= SERIAL_BYTES).then(|| workers.pool()).flatten()
+                else {
+                    return Some(work(item));
+                };
+                let ((sender, receiver), work) = (mpsc::sync_channel(1), Arc::clone(&work));
+                pool.spawn_fifo(move || {
+                    drop(sender.send(panic::catch_unwind(AssertUnwindSafe(|| work(item)))))
+                });
+                started.push_back((bytes, receiver));
+                started_bytes += bytes;
+                max_started = pool.current_num_threads() * TASKS_PER_THREAD;
+            }
+            let (bytes, receiver) = started.pop_front()?;
+            started_bytes -= bytes;
+            let result = receiver.recv().expect("a task sends its result before it ends");
+            Some(result.unwrap_or_else(|payload| panic::resume_unwind(payload)))
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+
+    use super::*;
+
+    #[test]
+    fn results_keep_their_order_and_work_stays_within_the_budget() {
+        const ITEM_BYTES: u64 = 1 << 20;
+        let taken = Cell::new(0);
+        let items = (0..500u64).inspect(|_| taken.set(taken.get() + 1)).map(|n| (ITEM_BYTES, n));
+        let workers = Workers::new(NonZeroUsize::new(8).unwrap());
+        let mut count = 0;
+        for (square, thread) in
+            workers.map(items, 3 * ITEM_BYTES, |n| (n * n, thread::current().id()))
+        {
+            assert_eq!(square, count * count);
+            assert_ne!(thread, thread::current().id());
+            assert!(taken.get() <= count + 3);
+            count += 1;
+        }
+        assert_eq!(count, 500);
+    }
+}
