@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use gimli::{AttributeValue, DebuggingInformationEntry, UnitRef};
 
-use crate::Reader;
+use crate::sections::Reader;
 use crate::error::Problem;
 use crate::frames::{FrameIndex, Frames};
 use crate::program::Files;

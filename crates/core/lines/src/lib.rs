@@ -10,15 +10,13 @@ mod program;
 mod sections;
 mod tables;
 
-use std::ops::Range;
 use std::sync::OnceLock;
 
 use isascope_model::SourceMap;
 
 pub use self::error::Error;
+pub use self::tables::Code;
 use self::tables::Tables;
-
-type Reader<'data> = gimli::EndianSlice<'data, gimli::LittleEndian>;
 
 /// The lines of one ELF image. They are read at the first request, once for all functions.
 #[derive(Clone, Debug, Default)]
@@ -38,17 +36,6 @@ impl PtxLines {
         let text = section.transpose()?.unwrap_or_default().into_owned();
         Ok((map, text))
     }
-}
-
-/// Where the code of a listing lies.
-#[derive(Clone, Debug)]
-pub struct Code<'a> {
-    /// The index of its section.
-    pub section: usize,
-    /// Its addresses, as symbols give them. The listing's offsets count from the first.
-    pub addresses: Range<u64>,
-    /// The offsets of other functions inside it.
-    pub inner_functions: &'a [u32],
 }
 
 impl Lines {

@@ -3,7 +3,7 @@
 use gimli::{DwLne, IncompleteLineProgram, LineInstruction, LineRow, Reader as _};
 use isascope_model::source_path;
 
-use crate::Reader;
+use crate::sections::Reader;
 use crate::error::Problem;
 use crate::frames::{FileIndex, FrameIndex, Frames};
 

@@ -12,6 +12,8 @@ use object::{LittleEndian as LE, SectionIndex, SymbolIndex};
 use crate::Error;
 use crate::error::Problem;
 
+pub(crate) type Reader<'data> = gimli::EndianSlice<'data, gimli::LittleEndian>;
+
 const EM_CUDA: u16 = 190;
 
 /// One unpacked section.

@@ -1,15 +1,27 @@
 //! All the lines of an image by address, and one function's part of them.
 
+use std::ops::Range;
+
 use gimli::{AbbreviationsCacheStrategy, DebugLineOffset, DwarfSections, LittleEndian, SectionId};
 use isascope_model::{FrameId, SourceMap};
 use rustc_hash::FxHashMap;
 
 use crate::calls::{Budget, Calls};
-use crate::error::Problem;
+use crate::error::{Error, Problem};
 use crate::frames::{FileIndex, Frame, FrameIndex, Frames};
 use crate::program::{self, Files, Row};
-use crate::sections::{Layout, Sections};
-use crate::{Code, Error, Reader};
+use crate::sections::{Layout, Reader, Sections};
+
+/// Where the code of a listing lies.
+#[derive(Clone, Debug)]
+pub struct Code<'a> {
+    /// The index of its section.
+    pub section: usize,
+    /// Its addresses, as symbols give them. The listing's offsets count from the first.
+    pub addresses: Range<u64>,
+    /// The offsets of other functions inside it.
+    pub inner_functions: &'a [u32],
+}
 
 type Dwarf<'data> = gimli::Dwarf<Reader<'data>>;
 
