@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::ops::Deref;
 
 use isascope_model::Register;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -62,16 +63,16 @@ struct History {
 
 /// Answers questions about one kernel, and remembers what it has found.
 #[derive(Debug)]
-pub struct Chains<'liveness> {
-    liveness: &'liveness Liveness,
+pub struct Chains<L> {
+    liveness: L,
     histories: FxHashMap<Cell, History>,
     /// For the starts of blocks.
     known: FxHashMap<(u32, Cell), Definitions>,
 }
 
-impl<'liveness> Chains<'liveness> {
+impl<L: Deref<Target = Liveness>> Chains<L> {
     /// Indexes the reads and writes.
-    pub fn new(liveness: &'liveness Liveness) -> Self {
+    pub fn new(liveness: L) -> Self {
         let mut histories = FxHashMap::<_, History>::default();
         for (index, &Touch { word, read, written, killed, .. }) in liveness.touches.pairs() {
             for cell in cells(word, read) {
@@ -87,7 +88,7 @@ impl<'liveness> Chains<'liveness> {
 
     /// The registers whose values an instruction uses, in order. A call's arguments are among them.
     pub fn inputs(&self, index: usize) -> Vec<Register> {
-        let Liveness { touches, layout, .. } = self.liveness;
+        let Liveness { touches, layout, .. } = &*self.liveness;
         let read = |touch: &Touch| layout.registers(touch.word as usize, touch.read);
         let mut inputs = Vec::from_iter(touches.of(index).iter().flat_map(read));
         inputs.sort_unstable();
@@ -96,10 +97,10 @@ impl<'liveness> Chains<'liveness> {
 
     /// The writes whose value a register can hold just before an instruction.
     pub fn definitions(&mut self, index: usize, register: Register) -> Definitions {
-        let blocks = &self.liveness.blocks;
-        let (block, mut found) = (blocks.block_at(index), Definitions::default());
+        let (block, mut found) = (self.liveness.blocks.block_at(index), Definitions::default());
+        let start = self.liveness.blocks.instructions(block).start;
         for cell in self.cells_of(register) {
-            if !self.add_writes(blocks.instructions(block).start..index, cell, &mut found) {
+            if !self.add_writes(start..index, cell, &mut found) {
                 found.add(self.before_block(block as u32, cell));
             }
         }
@@ -107,7 +108,7 @@ impl<'liveness> Chains<'liveness> {
         found
     }
 
-    fn cells_of(&self, register: Register) -> impl Iterator<Item = Cell> + use<> {
+    fn cells_of(&self, register: Register) -> impl Iterator<Item = Cell> + use<L> {
         // A register that nothing names gets a cell that nothing touches.
         let layout = &self.liveness.layout;
         let (word, bits) = layout.bits_of(register).unwrap_or((layout.words() as u32, 1));

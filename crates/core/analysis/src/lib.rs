@@ -4,6 +4,7 @@
 //! result that depends on it.
 
 mod chains;
+mod context;
 pub mod diff;
 pub mod findings;
 mod flow;
@@ -20,6 +21,7 @@ mod values;
 mod waits;
 
 pub use chains::{Chains, Definitions};
+pub use context::{Context, Recognizer};
 pub use flow::{Blocks, ControlFlow, Loop, exclude_each_other};
 pub use lines::{Attribution, LineUse, per_line};
 pub use liveness::{Liveness, Row, Rows, State, TooLarge, UnsetRead};

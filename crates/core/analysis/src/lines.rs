@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use isascope_model::{Code, Idioms, RegisterFile, SourceLine, SourceMap};
 
-use crate::{ControlFlow, Liveness};
+use crate::{Context, ControlFlow, Liveness, TooLarge};
 
 /// Which of the lines of an inlined instruction it is counted at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,7 +41,19 @@ pub struct LineUse<'map> {
     pub peaks: Vec<u32>,
 }
 
-/// The lines in order of file and number, and last the instructions without one.
+impl Context<'_> {
+    /// The lines in order of file and number, and last the instructions without one.
+    pub fn per_line(
+        &self,
+        attribution: Attribution,
+        files: &[RegisterFile],
+    ) -> Result<Vec<LineUse<'_>>, TooLarge> {
+        let (lines, registers) = ((&self.source, attribution), (self.liveness()?, files));
+        Ok(per_line(&self.code, lines, registers, self.control_flow(), self.idioms()))
+    }
+}
+
+/// [`Context::per_line`], for a caller that has no context.
 pub fn per_line<'map>(
     code: &Code,
     (map, attribution): (&'map SourceMap, Attribution),

@@ -2,10 +2,17 @@
 
 use isascope_model::{Class, Code, Register, RegisterFile, Space};
 
-use crate::{Chains, Liveness};
+use crate::{Chains, Context, Liveness, TooLarge};
 
-/// For each instruction, whether it is one of `uses` or computes a register for one. `None` if that
-/// cannot be followed, as through the stack.
+impl Context<'_> {
+    /// For each instruction, whether it is one of `accesses` or computes a register for one. `None`
+    /// if that cannot be followed, as through the stack.
+    pub fn address_slice(&self, accesses: Vec<usize>) -> Result<Option<Vec<bool>>, TooLarge> {
+        Ok(address_slice(&self.code, self.liveness()?, accesses))
+    }
+}
+
+/// [`Context::address_slice`], for a caller that has no context.
 pub fn address_slice(code: &Code, liveness: &Liveness, uses: Vec<usize>) -> Option<Vec<bool>> {
     use RegisterFile::{Agpr, M0, R, Sgpr, UR, Vgpr};
     let (mut chains, mut is_in, mut pending) =

@@ -1,8 +1,11 @@
 //! The values that an instruction reads, and those that are live at it.
 
+use std::ops::Deref;
+
 use isascope_model::{Access, Direction, Register, RegisterFile};
 
-use crate::{Chains, Definitions, Liveness, State};
+use crate::chains::{Chains, Definitions};
+use crate::liveness::{Liveness, State};
 
 /// Neighbouring registers that were made together and are next used together.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,7 +21,7 @@ pub struct Value {
 /// The values of all the registers of a file that count at an instruction, in order.
 pub fn values_at(
     liveness: &Liveness,
-    chains: &mut Chains<'_>,
+    chains: &mut Chains<impl Deref<Target = Liveness>>,
     index: usize,
     file: RegisterFile,
 ) -> Vec<Value> {
@@ -58,7 +61,7 @@ pub struct Input {
 }
 
 /// What an instruction reads, but for the mask of active lanes, which nearly all of AMD's read.
-pub fn inputs_of(chains: &mut Chains<'_>, index: usize) -> Vec<Input> {
+pub fn inputs_of(chains: &mut Chains<impl Deref<Target = Liveness>>, index: usize) -> Vec<Input> {
     let mut inputs: Vec<Input> = Vec::new();
     for register in chains.inputs(index).into_iter().filter(|it| it.file != RegisterFile::Exec) {
         let definitions = chains.definitions(index, register);

@@ -7,11 +7,11 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use isascope_model::{
-    Access, Class, Code, Direction, Effects, Idioms, Register, RegisterFile, SourceLine, SpillKind,
+    Access, Class, Code, Direction, Effects, Idioms, Register, RegisterFile, SourceLine, SourceMap, SpillKind,
 };
 
-use super::{Evidence, budgets};
-use crate::{Chains, ControlFlow, Liveness, State, TooLarge};
+use super::budgets;
+use crate::{Chains, Context, ControlFlow, Liveness, State, TooLarge};
 
 /// No GPU gives a thread more stack.
 const MAX_FRAME_BYTES: i64 = 1 << 20;
@@ -61,9 +61,10 @@ impl Demand<'_> {
     }
 }
 
-pub(super) fn find<'map>(evidence: Evidence<'_, 'map>) -> Result<Option<Demand<'map>>, TooLarge> {
+pub(super) fn find<'map>(context: &Context<'_>, source: &'map SourceMap) -> Result<Option<Demand<'map>>, TooLarge> {
     use RegisterFile::{Agpr, R, Sgpr, SpillSlot, UR, Vgpr};
-    let Evidence { kernel, code, flow, liveness, idioms, source, .. } = evidence;
+    let Context { kernel, code, .. } = context;
+    let (flow, liveness, idioms) = (context.control_flow(), context.liveness()?, context.idioms());
     let is_only =
         |kind| !idioms.spills.is_empty() && idioms.spills.iter().all(|it| it.kind == kind);
     let files: &[RegisterFile] = match kernel.kind.register_files()[0] {
@@ -90,7 +91,7 @@ pub(super) fn find<'map>(evidence: Evidence<'_, 'map>) -> Result<Option<Demand<'
             *values.entry(made).or_insert(true) &= file == SpillSlot;
         });
     }
-    let (mut groups, usual_lines) = (BTreeMap::<_, Vec<_>>::new(), usual_lines(evidence));
+    let (mut groups, usual_lines) = (BTreeMap::<_, Vec<_>>::new(), usual_lines(code, flow, source));
     let line_at = |index| source.own_line_at(code.offset(index));
     for ((made, register), is_spilled) in values {
         let usual =
@@ -134,7 +135,7 @@ fn accumulation(code: &Code, flow: &ControlFlow, index: usize) -> Option<Accumul
 
 /// The line that most products of each accumulation have. `ptxas` gives some that of a neighbour.
 fn usual_lines<'map>(
-    Evidence { code, flow, source, .. }: Evidence<'_, 'map>,
+    code: &Code, flow: &ControlFlow, source: &'map SourceMap,
 ) -> BTreeMap<Accumulation, SourceLine<'map>> {
     let placed =
         |index| Some((accumulation(code, flow, index)?, source.own_line_at(code.offset(index))?));
@@ -176,7 +177,7 @@ struct Tracer<'kernel> {
     idioms: &'kernel Idioms,
     flow: &'kernel ControlFlow,
     files: &'kernel [RegisterFile],
-    chains: Chains<'kernel>,
+    chains: Chains<&'kernel Liveness>,
 }
 
 impl Tracer<'_> {

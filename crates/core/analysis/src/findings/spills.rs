@@ -3,11 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use isascope_model::{SourceLine, Spill, SpillKind};
+use isascope_model::{SourceLine, SourceMap, Spill, SpillKind};
 
 use super::demand::{self, Demand};
-use super::{Detail, Evidence, Finding, Severity, Site};
-use crate::TooLarge;
+use super::severity::Severity;
+use crate::{Context, TooLarge};
 
 /// Some spilling instructions. Bytes are for each thread.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -65,23 +65,25 @@ pub struct Spills<'map> {
 }
 
 /// A kernel that says that it spills has the finding even if no instruction shows it.
-pub(super) fn find<'map>(evidence: Evidence<'_, 'map>) -> Result<Option<Finding<'map>>, TooLarge> {
-    let Evidence { kernel, code, flow, idioms, source, .. } = evidence;
+pub(super) fn find<'map>(
+    context: &Context<'_>,
+    source: &'map SourceMap,
+) -> Result<Option<(Severity, Spills<'map>)>, TooLarge> {
+    let Context { kernel, code, .. } = context;
+    let (flow, idioms) = (context.control_flow(), context.idioms());
     if idioms.spills.is_empty() && kernel.resources.spills != Some(true) {
         return Ok(None);
     }
     let mut kinds: BTreeMap<SpillKind, [SpillCount; 2]> = BTreeMap::new();
-    let (mut lines, mut sites) = (BTreeMap::<_, SpillCount>::new(), Vec::new());
+    let mut lines = BTreeMap::<_, SpillCount>::new();
     for spill in &idioms.spills {
         let (index, loop_depth) = (spill.index as usize, flow.depth_at(spill.index as usize));
         kinds.entry(spill.kind).or_default()[usize::from(loop_depth == 0)].add(spill);
         lines.entry((source.own_line_at(code.offset(index)), loop_depth)).or_default().add(spill);
-        sites.push(Site { index, loop_depth });
     }
     let line = |((line, loop_depth), count)| SpillLine { line, loop_depth, count };
     let mut lines = Vec::from_iter(lines.into_iter().map(line));
     lines.sort_by_key(|line| Reverse((line.loop_depth, line.count.instructions())));
-    sites.sort_by_key(|site| Reverse(site.loop_depth));
     let severity = |(kind, [in_loops, _]): (&SpillKind, &[SpillCount; 2])| match (
         *kind == SpillKind::Memory,
         in_loops.instructions() > 0,
@@ -97,8 +99,8 @@ pub(super) fn find<'map>(evidence: Evidence<'_, 'map>) -> Result<Option<Finding<
         kinds: kinds.into_iter().map(|(kind, [inside, outside])| (kind, inside, outside)).collect(),
         lines,
         are_inferred: idioms.spills_are_inferred,
-        demand: if are_of_callees { None } else { demand::find(evidence)? },
+        demand: if are_of_callees { None } else { demand::find(context, source)? },
         are_of_callees,
     };
-    Ok(Some(Finding { severity, detail: Detail::Spills(Box::new(spills)), sites }))
+    Ok(Some((severity, spills)))
 }

@@ -1,0 +1,105 @@
+//! One kernel, with each analysis of it worked out once and on demand.
+//!
+//! This file has the results that others build on. An analysis that only reads them adds its method
+//! in its own file.
+
+use std::cell::{OnceCell, RefCell, RefMut};
+use std::sync::Arc;
+
+use isascope_model::{Code, Idioms, Kernel, RegisterFile, Signals, SourceMap};
+
+use crate::chains::Chains;
+use crate::flow::ControlFlow;
+use crate::liveness::{Liveness, TooLarge};
+use crate::values::{Input, Value, inputs_of, values_at};
+use crate::waits::Waits;
+
+/// What only a front end can tell about its code.
+pub trait Recognizer {
+    /// Who raises a counter, and who waits.
+    fn signals(&self, code: &Code) -> Signals;
+    /// Spills, slow paths, plain loads and calls.
+    fn idioms(&self, code: &Code) -> Idioms;
+}
+
+/// A kernel and its analyses.
+///
+/// Results are remembered, so the code's effects and flow must stay as they are.
+pub struct Context<'k> {
+    /// Its resources.
+    pub kernel: &'k Kernel,
+    /// Its instructions.
+    pub code: Code,
+    /// Its source lines.
+    pub source: SourceMap,
+    recognizer: Box<dyn Recognizer + Send + 'k>,
+    control_flow: OnceCell<ControlFlow>,
+    liveness: OnceCell<Result<Arc<Liveness>, TooLarge>>,
+    chains: OnceCell<RefCell<Chains<Arc<Liveness>>>>,
+    idioms: OnceCell<Idioms>,
+    pub(crate) waits: OnceCell<Waits>,
+}
+
+impl<'k> Context<'k> {
+    /// Works nothing out yet.
+    pub fn new(
+        kernel: &'k Kernel,
+        code: Code,
+        source: SourceMap,
+        recognizer: Box<dyn Recognizer + Send + 'k>,
+    ) -> Self {
+        Self {
+            kernel,
+            code,
+            source,
+            recognizer,
+            control_flow: OnceCell::new(),
+            liveness: OnceCell::new(),
+            chains: OnceCell::new(),
+            idioms: OnceCell::new(),
+            waits: OnceCell::new(),
+        }
+    }
+
+    /// Its blocks, dominators and loops.
+    pub fn control_flow(&self) -> &ControlFlow {
+        self.control_flow.get_or_init(|| ControlFlow::new(&self.code.flow))
+    }
+
+    /// Its live registers.
+    pub fn liveness(&self) -> Result<&Liveness, TooLarge> {
+        self.shared_liveness().map(Arc::as_ref)
+    }
+
+    /// Its idioms.
+    pub fn idioms(&self) -> &Idioms {
+        self.idioms.get_or_init(|| self.recognizer.idioms(&self.code))
+    }
+
+    /// Its waits, and the uses that none covers.
+    pub fn waits(&self) -> Result<&Waits, TooLarge> {
+        let (code, liveness) = (&self.code, self.liveness()?);
+        let signals = || self.recognizer.signals(code);
+        Ok(self.waits.get_or_init(|| Waits::new(&code.effects, &code.flow, liveness, &signals())))
+    }
+
+    /// What an instruction reads, and where that can have been written.
+    pub fn inputs_of(&self, index: usize) -> Result<Vec<Input>, TooLarge> {
+        Ok(inputs_of(&mut *self.chains()?, index))
+    }
+
+    /// The values of all the registers of a file that count at an instruction, in order.
+    pub fn values_at(&self, index: usize, file: RegisterFile) -> Result<Vec<Value>, TooLarge> {
+        Ok(values_at(self.liveness()?, &mut *self.chains()?, index, file))
+    }
+
+    pub(crate) fn chains(&self) -> Result<RefMut<'_, Chains<Arc<Liveness>>>, TooLarge> {
+        let liveness = self.shared_liveness()?;
+        Ok(self.chains.get_or_init(|| Chains::new(liveness.clone()).into()).borrow_mut())
+    }
+
+    fn shared_liveness(&self) -> Result<&Arc<Liveness>, TooLarge> {
+        let solve = || Liveness::new(&self.code.effects, &self.code.flow).map(Arc::new);
+        self.liveness.get_or_init(solve).as_ref().map_err(|&error| error)
+    }
+}

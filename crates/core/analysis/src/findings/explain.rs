@@ -1,0 +1,213 @@
+//! Gathers the findings of a kernel, and ranks them.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use isascope_model::{Class, Code, Idioms, Kernel, SlowPath, SourceMap};
+
+use super::finding::{Detail, Finding, Site};
+use super::inner_loop::{self, InnerLoop};
+use super::severity::Severity;
+use super::{loads, spills};
+use crate::occupancy::{GivenLaunch, Occupancy, occupancy};
+use crate::{Context, ControlFlow, Hazard, TooLarge, Uncertainty};
+
+/// A step is within reach if it takes no more than a tenth off each resource.
+const REACH_DIVISOR: u64 = 10;
+
+/// A load that lies this many instructions back has had some hundreds of cycles, and is often done.
+const FAR_DISTANCE: u32 = 100;
+
+/// The frame that the long way of a sine or cosine has for itself.
+const TRIGONOMETRY_FRAME_BYTES: u64 = 40;
+
+/// All that there is to say about a kernel.
+#[derive(Clone, Debug)]
+pub struct Explanation<'map> {
+    /// The weightiest first.
+    pub findings: Vec<Finding<'map>>,
+    /// If it can be worked out.
+    pub occupancy: Option<Occupancy>,
+    /// The loop that is likely to take the most time, if there is a loop.
+    pub inner_loop: Option<InnerLoop>,
+    /// What the findings are not sure of.
+    pub uncertainty: Uncertainty,
+    /// Whether some operations under way were not followed, so that a missing wait can be unseen.
+    pub waits_are_cut: bool,
+    /// As [`Waits::undecided_reads`](crate::Waits::undecided_reads).
+    pub undecided_reads: usize,
+    /// Whether some accesses to a thread's own memory can be either spills or an array's.
+    pub may_hide_spills: bool,
+}
+
+impl Context<'_> {
+    /// What is likely to cost time in the kernel, or to be wrong with it. The listing must have
+    /// been annotated.
+    pub fn explain(&self, given: &GivenLaunch) -> Result<Explanation<'_>, TooLarge> {
+        explain(self, &self.source, given)
+    }
+}
+
+pub(super) fn explain<'map>(
+    context: &Context<'_>,
+    source: &'map SourceMap,
+    given: &GivenLaunch,
+) -> Result<Explanation<'map>, TooLarge> {
+    let Context { kernel, code, .. } = context;
+    let (flow, waits, idioms) = (context.control_flow(), context.waits()?, context.idioms());
+    let (occupancy, inner_loop) = (occupancy(kernel, given), inner_loop::find(code, flow));
+    let hot_depth = inner_loop.as_ref().map_or(1, |inner| inner.depth);
+    let mut list = List { flow, hot_depth, findings: Vec::new() };
+
+    list.add_occupancy(kernel, occupancy.as_ref());
+    list.add_hazards(&waits.hazards);
+    if let Some((severity, spills)) = spills::find(context, source)? {
+        let mut sites = Vec::from_iter(idioms.spills.iter().map(|it| list.site(it.index as usize)));
+        sites.sort_by_key(|site| Reverse(site.loop_depth));
+        list.findings.push(Finding { severity, detail: Detail::Spills(Box::new(spills)), sites });
+    }
+    let may_hide_spills = idioms.may_hide_spills && !idioms.local_accesses.is_empty();
+    let array = Detail::LocalArray { may_be_spills: may_hide_spills };
+    list.add_plain(local_array(kernel, code, idioms), [Severity::Medium; 2], array);
+    list.add(loads::early_waits(idioms, flow, waits), BY_LOOP, Detail::EarlyWait);
+    list.add_plain(double_precision(code), BY_LOOP, Detail::DoublePrecision);
+    let mut slow_paths: BTreeMap<SlowPath, Vec<usize>> = BTreeMap::new();
+    for &(index, path) in &idioms.slow_paths {
+        if path != SlowPath::AtomicLoop || flow.depth_at(index as usize) > 0 {
+            slow_paths.entry(path).or_default().push(index as usize);
+        }
+    }
+    for (path, sites) in slow_paths {
+        let doubles =
+            sites.iter().filter(|&&it| idioms.double_paths.contains(&(it as u32))).count();
+        list.add_plain(sites, BY_LOOP, Detail::SlowPath { path, doubles });
+    }
+    let calls = idioms.calls.iter().map(|(index, callee)| (*index as usize, callee.clone()));
+    list.add(calls, BY_LOOP, Detail::Calls);
+    list.add(loads::narrow(code, idioms, flow), BY_LOOP, Detail::NarrowLoads);
+    let heavy = inner_loop.iter().filter(|inner| inner.is_load_heavy()).map(|inner| inner.repeat);
+    list.add_plain(heavy, [Severity::Low; 2], Detail::LoadHeavyLoop);
+
+    let mut findings = list.findings;
+    findings.sort_by_key(|finding| Reverse((finding.severity, finding.loop_depth())));
+    Ok(Explanation {
+        findings,
+        occupancy,
+        inner_loop,
+        uncertainty: context.liveness()?.uncertainty,
+        waits_are_cut: waits.is_cut,
+        undecided_reads: waits.undecided_reads,
+        may_hide_spills,
+    })
+}
+
+/// The severity of what is less deep than the inner loop, and of the rest.
+const BY_LOOP: [Severity; 2] = [Severity::Low, Severity::Medium];
+
+struct List<'flow, 'map> {
+    flow: &'flow ControlFlow,
+    /// That of the inner loop. What is less deep runs far less often.
+    hot_depth: u32,
+    findings: Vec<Finding<'map>>,
+}
+
+impl<'map> List<'_, 'map> {
+    fn site(&self, index: usize) -> Site {
+        Site { index, loop_depth: self.flow.depth_at(index) }
+    }
+
+    /// Adds one finding for all the items, if there are any.
+    fn add<Item>(
+        &mut self,
+        items: impl IntoIterator<Item = (usize, Item)>,
+        severities: [Severity; 2],
+        detail: impl FnOnce(Vec<Item>) -> Detail<'map>,
+    ) {
+        let mut items = Vec::from_iter(items.into_iter().map(|(index, item)| (self.site(index), item)));
+        items.sort_by_key(|(site, _)| Reverse(site.loop_depth));
+        let (sites, items): (Vec<Site>, _) = items.into_iter().unzip();
+        if let Some(deepest) = sites.first() {
+            let severity = severities[usize::from(deepest.loop_depth >= self.hot_depth)];
+            self.findings.push(Finding { severity, detail: detail(items), sites });
+        }
+    }
+
+    fn add_plain(
+        &mut self,
+        sites: impl IntoIterator<Item = usize>,
+        severities: [Severity; 2],
+        detail: Detail<'map>,
+    ) {
+        self.add(sites.into_iter().map(|index| (index, ())), severities, |_| detail);
+    }
+
+    /// They come with the nearest to its load first, and keep that order.
+    fn add_hazards(&mut self, hazards: &[Hazard]) {
+        for is_certain in [true, false] {
+            let hazards =
+                Vec::from_iter(hazards.iter().filter(|it| it.is_certain == is_certain).copied());
+            let severity = match hazards.first() {
+                None => continue,
+                Some(nearest) => match (is_certain, nearest.distance < FAR_DISTANCE) {
+                    (true, true) => Severity::Error,
+                    (false, false) => Severity::Medium,
+                    _ => Severity::High,
+                },
+            };
+            let sites = hazards.iter().map(|it| self.site(it.index)).collect();
+            self.findings.push(Finding { severity, detail: Detail::MissingWait(hazards), sites });
+        }
+    }
+
+    fn add_occupancy(&mut self, kernel: &Kernel, occupancy: Option<&Occupancy>) {
+        let Some(occupancy) = occupancy else { return };
+        let (severity, detail) = match &occupancy.next_step {
+            _ if occupancy.cannot_launch.is_some() => (Severity::Error, Detail::CannotLaunch),
+            // A kernel that spills has no register to give.
+            Some(step)
+                if kernel.resources.spills != Some(true)
+                    && step
+                        .reductions
+                        .iter()
+                        .all(|cut| cut.fewer() <= cut.from / REACH_DIVISOR) =>
+            {
+                let gains_half = 2 * step.waves >= 3 * occupancy.waves;
+                (if gains_half { Severity::Medium } else { Severity::Low }, Detail::OccupancyStep)
+            }
+            _ => return,
+        };
+        self.findings.push(Finding { severity, detail, sites: Vec::new() });
+    }
+}
+
+/// The reads, which show why it is in memory. A frame that is only written holds a call's arguments.
+fn local_array(kernel: &Kernel, code: &Code, idioms: &Idioms) -> Vec<usize> {
+    let is_of_trigonometry =
+        idioms.slow_paths.iter().any(|(_, path)| *path == SlowPath::Trigonometry)
+            && kernel.resources.stack_bytes <= Some(TRIGONOMETRY_FRAME_BYTES);
+    let accesses = idioms.local_accesses.iter().map(|&index| index as usize);
+    accesses
+        .filter(|&index| {
+            !is_of_trigonometry && code.effects.at(index).operation.class == Class::Load
+        })
+        .collect()
+}
+
+/// The arithmetic in doubles of a kernel that widens floats and narrows the result, or compares it.
+fn double_precision(code: &Code) -> Vec<usize> {
+    let operations = code.effects.operations();
+    let converts = |from, to| {
+        operations.iter().any(|it| (it.source_type, it.data_type) == (Some(from), Some(to)))
+    };
+    let is_double = |effect: &isascope_model::Effect<'_>, classes: &[Class]| {
+        effect.operation.data_type == Some("f64") && classes.contains(&effect.operation.class)
+    };
+    let compares = code.effects.iter().any(|effect| is_double(&effect, &[Class::Compare]));
+    if !converts("f32", "f64") || !(converts("f64", "f32") || compares) {
+        return Vec::new();
+    }
+    let all = code.effects.iter().enumerate();
+    all.filter(|(_, it)| is_double(it, &[Class::Float, Class::Special, Class::Compare]))
+        .map(|it| it.0)
+        .collect()
+}

@@ -1,0 +1,114 @@
+//! The kinds of finding.
+
+use isascope_model::SlowPath;
+
+use super::loads::{EarlyWait, NarrowLoads};
+use super::severity::Severity;
+use super::spills::Spills;
+use crate::Hazard;
+
+/// What was found. A list has an item for each of the finding's sites.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Detail<'map> {
+    /// [`Explanation::occupancy`](super::Explanation::occupancy) has the reason.
+    CannotLaunch,
+    /// Uses that no wait covers. Either all are certain, or none.
+    MissingWait(Vec<Hazard>),
+    /// The compiler ran out of registers.
+    Spills(Box<Spills<'map>>),
+    /// An array in a thread's own memory. The sites are its reads.
+    LocalArray {
+        /// Whether the input cannot tell them from the reloads of spills.
+        may_be_spills: bool,
+    },
+    /// [`Explanation::occupancy`](super::Explanation::occupancy) has the step.
+    OccupancyStep,
+    /// Waits right behind their loads, in loops.
+    EarlyWait(Vec<EarlyWait>),
+    /// Arithmetic in double precision on values of single precision. The sites are that arithmetic.
+    DoublePrecision,
+    /// Work that is done in software.
+    SlowPath {
+        /// Which work.
+        path: SlowPath,
+        /// How many of the sites work on doubles, which no compiler flag makes cheaper.
+        doubles: usize,
+    },
+    /// Calls that were not inlined, with their callees where those are known.
+    Calls(Vec<Option<String>>),
+    /// Loads that one wider load could replace.
+    NarrowLoads(Vec<NarrowLoads>),
+    /// [`Explanation::inner_loop`](super::Explanation::inner_loop) loads much more often than it computes.
+    LoadHeavyLoop,
+}
+
+impl Detail<'_> {
+    /// Every [name](Self::name).
+    pub const NAMES: [&'static str; 15] = [
+        "cannot-launch",
+        "missing-wait",
+        "spills",
+        "local-array",
+        "occupancy-step",
+        "early-wait",
+        "double-precision",
+        "integer-division",
+        "float-division",
+        "square-root",
+        "trigonometry",
+        "atomic-loop",
+        "calls",
+        "narrow-loads",
+        "load-heavy-loop",
+    ];
+
+    /// The name that output uses.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::CannotLaunch => "cannot-launch",
+            Self::MissingWait(_) => "missing-wait",
+            Self::Spills(_) => "spills",
+            Self::LocalArray { .. } => "local-array",
+            Self::OccupancyStep => "occupancy-step",
+            Self::EarlyWait(_) => "early-wait",
+            Self::DoublePrecision => "double-precision",
+            Self::SlowPath { path: SlowPath::IntegerDivision, .. } => "integer-division",
+            Self::SlowPath { path: SlowPath::FloatDivision, .. } => "float-division",
+            Self::SlowPath { path: SlowPath::SquareRoot, .. } => "square-root",
+            Self::SlowPath { path: SlowPath::Trigonometry, .. } => "trigonometry",
+            Self::SlowPath { path: SlowPath::AtomicLoop, .. } => "atomic-loop",
+            Self::Calls(_) => "calls",
+            Self::NarrowLoads(_) => "narrow-loads",
+            Self::LoadHeavyLoop => "load-heavy-loop",
+        }
+    }
+}
+
+/// An instruction that shows a finding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Site {
+    /// The instruction.
+    pub index: usize,
+    /// The loops that it is in.
+    pub loop_depth: u32,
+}
+
+/// One thing to look at.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Finding<'map> {
+    /// How much it is likely to matter.
+    pub severity: Severity,
+    /// What it is.
+    pub detail: Detail<'map>,
+    /// Where it shows, the deepest in loops first, or for waits the nearest to its load. Empty if it
+    /// is about the whole kernel.
+    pub sites: Vec<Site>,
+}
+
+impl Finding<'_> {
+    /// The depth of its deepest site.
+    pub fn loop_depth(&self) -> Option<u32> {
+        self.sites.iter().map(|site| site.loop_depth).max()
+    }
+}
+

@@ -1,0 +1,30 @@
+//! The scale that findings are ranked by.
+
+/// How much a finding is likely to matter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    /// A cost that is less deep than the inner loop, or a hint.
+    Low,
+    /// A cost in a loop, or one of memory outside.
+    Medium,
+    /// Spills to memory in a loop, or a wait that some path lacks.
+    High,
+    /// The kernel does not run, or can give wrong results.
+    Error,
+}
+
+impl Severity {
+    /// From the lowest.
+    pub const ALL: [Self; 4] = [Self::Low, Self::Medium, Self::High, Self::Error];
+
+    /// The name that output uses.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Low => "low",
+            Self::Medium => "medium",
+            Self::High => "high",
+            Self::Error => "error",
+        }
+    }
+}
+
