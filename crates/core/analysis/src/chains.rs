@@ -1,20 +1,29 @@
 //! Def-use chains: where a register's value was made, and where it is next used.
+//!
+//! Reaching definitions are found on demand, for one register at a time, and remembered for every
+//! block that the search passes. All the questions about a register together therefore cost one walk
+//! of the blocks in which it is live.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 
 use isascope_model::Register;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::liveness::{Liveness, Touch};
+use crate::flow::Blocks;
+use crate::graph::Direction;
+use crate::index::{BlockId, InstId};
+use crate::liveness::{Liveness, UseDef};
 
 /// A long run of guarded writes would otherwise make the chains quadratic.
 const MAX_DEFINITIONS: usize = 64;
 
-/// After a search of more blocks than this, so many before its start are remembered too.
-const MAX_SHORT_SEARCH: usize = 2000;
-const FENCE_BLOCKS: u32 = 8;
+/// Neighbouring blocks are remembered together, as a search that meets one meets the next.
+const PAGE_BLOCKS: u32 = 16;
+
+/// Past about 150 MB, what is remembered is dropped.
+const MAX_PAGES: usize = 1 << 19;
 
 /// The writes whose value a register can hold at some point.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -35,7 +44,8 @@ impl Definitions {
     }
 
     fn tidy(&mut self) {
-        self.writers.sort_unstable();
+        // Its parts are in order already, which this sort makes use of.
+        self.writers.sort();
         self.writers.dedup();
         let spare = self.writers.len().saturating_sub(MAX_DEFINITIONS);
         self.is_cut |= self.writers.drain(..spare).len() > 0;
@@ -57,8 +67,116 @@ fn cells(word: u32, mut bits: u64) -> impl Iterator<Item = Cell> {
 #[derive(Debug, Default)]
 struct History {
     /// Each with whether nothing of the earlier value is left.
-    writes: Vec<(u32, bool)>,
-    reads: Vec<u32>,
+    writes: Vec<(InstId, bool)>,
+    reads: Vec<InstId>,
+}
+
+impl History {
+    /// Adds the writes of a range, last first. Returns whether the search ends there.
+    fn add_writes(&self, range: Range<usize>, found: &mut Definitions) -> bool {
+        let before = &self.writes[..self.writes.partition_point(|(at, _)| at.index() < range.end)];
+        let inside = before.iter().rev().take_while(|(at, _)| at.index() >= range.start);
+        inside.enumerate().any(|(count, &(inst, is_whole))| {
+            found.writers.push(inst.0);
+            is_whole || count >= MAX_DEFINITIONS
+        })
+    }
+}
+
+/// What is known of one cell at the start of one block.
+#[derive(Clone, Copy, Debug, Default)]
+enum Mark {
+    #[default]
+    Unseen,
+    /// The search is in it, and has it at this place among the open blocks.
+    Open(u32),
+    /// This one of [`Reaching::sets`] gets there.
+    Done(u32),
+}
+
+/// The definitions that reach the starts of blocks. Most blocks share theirs with a neighbour.
+#[derive(Debug, Default)]
+struct Reaching {
+    marks: FxHashMap<(Cell, u32), [Mark; PAGE_BLOCKS as usize]>,
+    sets: Vec<Definitions>,
+}
+
+impl Reaching {
+    fn mark(&mut self, cell: Cell, block: BlockId) -> &mut Mark {
+        let page = self.marks.entry((cell, block.0 / PAGE_BLOCKS)).or_default();
+        &mut page[(block.0 % PAGE_BLOCKS) as usize]
+    }
+
+    fn add(&mut self, set: Definitions) -> u32 {
+        self.sets.push(set);
+        self.sets.len() as u32 - 1
+    }
+
+    fn union(&mut self, parts: &[u32]) -> u32 {
+        if let [first, rest @ ..] = parts
+            && rest.iter().all(|part| part == first)
+        {
+            return *first;
+        }
+        let mut all = Definitions::default();
+        parts.iter().for_each(|&part| all.add(&self.sets[part as usize]));
+        all.tidy();
+        all.writers.shrink_to_fit();
+        self.add(all)
+    }
+
+    /// Searches backwards until writes end the value. The same definitions reach all the blocks of
+    /// a cycle that it gets round, so this is Gabow's search for strongly connected components.
+    fn at(
+        &mut self,
+        blocks: &Blocks,
+        start: BlockId,
+        cell: Cell,
+        history: &History,
+    ) -> &Definitions {
+        if self.marks.len() > MAX_PAGES {
+            *self = Self::default();
+        }
+        // A component is where its blocks start in `open`, and where its sets start in `parts`.
+        let (mut open, mut parts, mut components) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut path, mut next) = (Vec::new(), Some(start));
+        loop {
+            match next.map(|block| (block, *self.mark(cell, block))) {
+                Some((_, Mark::Done(set))) if path.is_empty() => return &self.sets[set as usize],
+                Some((_, Mark::Done(set))) => parts.push(set),
+                Some((_, Mark::Open(place))) => {
+                    while components.pop_if(|(first, _)| *first > place as usize).is_some() {}
+                }
+                Some((block, Mark::Unseen)) => {
+                    let before = blocks.graph.neighbours(block, Direction::Backward);
+                    components.push((open.len(), parts.len()));
+                    if before.len() == 0 || blocks.entries().binary_search(&block.0).is_ok() {
+                        parts
+                            .push(self.add(Definitions { from_entry: true, ..Default::default() }));
+                    }
+                    *self.mark(cell, block) = Mark::Open(open.len() as u32);
+                    path.push((open.len(), before));
+                    open.push(block);
+                }
+                None => {
+                    let place = path.pop().map(|(place, _)| place);
+                    if let Some((first, from)) = components.pop_if(|it| Some(it.0) == place) {
+                        let set = self.union(&parts[from..]);
+                        open.drain(first..).for_each(|it| *self.mark(cell, it) = Mark::Done(set));
+                        parts.splice(from.., [set]);
+                    }
+                }
+            }
+            next = path.last_mut().map_or(Some(start), |(_, before)| {
+                before.find(|&earlier| {
+                    let mut own = Definitions::default();
+                    let ends = history.add_writes(blocks.range(earlier), &mut own);
+                    parts.extend((!own.writers.is_empty()).then(|| self.add(own)));
+                    !ends
+                })
+            });
+        }
+    }
 }
 
 /// Answers questions about one kernel, and remembers what it has found.
@@ -66,42 +184,42 @@ struct History {
 pub struct Chains<L> {
     liveness: L,
     histories: FxHashMap<Cell, History>,
-    /// For the starts of blocks.
-    known: FxHashMap<(u32, Cell), Definitions>,
+    reaching: Reaching,
 }
 
 impl<L: Deref<Target = Liveness>> Chains<L> {
     /// Indexes the reads and writes.
     pub fn new(liveness: L) -> Self {
         let mut histories = FxHashMap::<_, History>::default();
-        for (index, &Touch { word, read, written, killed, .. }) in liveness.touches.pairs() {
+        for (index, &UseDef { word, read, written, killed, .. }) in liveness.use_defs.pairs() {
             for cell in cells(word, read) {
-                histories.entry(cell).or_default().reads.push(index);
+                histories.entry(cell).or_default().reads.push(InstId(index));
             }
             for cell in cells(word, written) {
                 let is_whole = killed >> (cell % 64) & 1 == 1;
-                histories.entry(cell).or_default().writes.push((index, is_whole));
+                histories.entry(cell).or_default().writes.push((InstId(index), is_whole));
             }
         }
-        Self { liveness, histories, known: FxHashMap::default() }
+        Self { liveness, histories, reaching: Reaching::default() }
     }
 
     /// The registers whose values an instruction uses, in order. A call's arguments are among them.
     pub fn inputs(&self, index: usize) -> Vec<Register> {
-        let Liveness { touches, layout, .. } = &*self.liveness;
-        let read = |touch: &Touch| layout.registers(touch.word as usize, touch.read);
-        let mut inputs = Vec::from_iter(touches.of(index).iter().flat_map(read));
+        let Liveness { use_defs, layout, .. } = &*self.liveness;
+        let read = |use_def: &UseDef| layout.registers(use_def.word as usize, use_def.read);
+        let mut inputs = Vec::from_iter(use_defs.of(index).iter().flat_map(read));
         inputs.sort_unstable();
         inputs
     }
 
     /// The writes whose value a register can hold just before an instruction.
     pub fn definitions(&mut self, index: usize, register: Register) -> Definitions {
-        let (block, mut found) = (self.liveness.blocks.block_at(index), Definitions::default());
-        let start = self.liveness.blocks.instructions(block).start;
+        let (blocks, mut found) = (&self.liveness.blocks, Definitions::default());
+        let (block, untouched) = (BlockId::new(blocks.block_at(index)), History::default());
         for cell in self.cells_of(register) {
-            if !self.add_writes(start..index, cell, &mut found) {
-                found.add(self.before_block(block as u32, cell));
+            let history = self.histories.get(&cell).unwrap_or(&untouched);
+            if !history.add_writes(blocks.range(block).start..index, &mut found) {
+                found.add(self.reaching.at(blocks, block, cell, history));
             }
         }
         found.tidy();
@@ -113,61 +231,6 @@ impl<L: Deref<Target = Liveness>> Chains<L> {
         let layout = &self.liveness.layout;
         let (word, bits) = layout.bits_of(register).unwrap_or((layout.words() as u32, 1));
         cells(word, bits)
-    }
-
-    /// Adds the writes of a range, last first. Returns whether the search ends there.
-    fn add_writes(
-        &self,
-        range: std::ops::Range<usize>,
-        cell: Cell,
-        found: &mut Definitions,
-    ) -> bool {
-        let writes = self.histories.get(&cell).map_or(&[][..], |history| &history.writes);
-        let before = &writes[..writes.partition_point(|(at, _)| (*at as usize) < range.end)];
-        let inside = before.iter().rev().take_while(|(at, _)| *at as usize >= range.start);
-        inside.enumerate().any(|(count, &(index, is_whole))| {
-            found.writers.push(index);
-            is_whole || count >= MAX_DEFINITIONS
-        })
-    }
-
-    fn before_block(&mut self, start: u32, cell: Cell) -> &Definitions {
-        if !self.known.contains_key(&(start, cell)) {
-            let found = self.search(start, cell, MAX_SHORT_SEARCH).unwrap_or_else(|| {
-                // One known block is easily passed by. A row of them stops most later searches.
-                for block in start.saturating_sub(FENCE_BLOCKS)..start {
-                    let found = self.search(block, cell, usize::MAX).unwrap_or_default();
-                    self.known.insert((block, cell), found);
-                }
-                self.search(start, cell, usize::MAX).unwrap_or_default()
-            });
-            self.known.insert((start, cell), found);
-        }
-        &self.known[&(start, cell)]
-    }
-
-    /// What reaches the start of a block. `None` if that takes a look at more than `max_blocks`.
-    fn search(&self, start: u32, cell: Cell, max_blocks: usize) -> Option<Definitions> {
-        let blocks = &self.liveness.blocks;
-        let (mut found, mut seen, mut stack) =
-            (Definitions::default(), FxHashSet::default(), vec![start]);
-        while let Some(block) = stack.pop() {
-            if let Some(known) = self.known.get(&(block, cell)) {
-                found.add(known);
-                continue;
-            } else if seen.len() > max_blocks {
-                return None;
-            }
-            let before = blocks.predecessors(block as usize);
-            found.from_entry |= before.is_empty() || blocks.entries().binary_search(&block).is_ok();
-            for &earlier in before.iter().filter(|&&earlier| seen.insert(earlier)) {
-                if !self.add_writes(blocks.instructions(earlier as usize), cell, &mut found) {
-                    stack.push(earlier);
-                }
-            }
-        }
-        found.tidy();
-        Some(found)
     }
 
     /// The read of a register's value that is the fewest instructions after `index`.
@@ -201,12 +264,12 @@ impl<L: Deref<Target = Liveness>> Chains<L> {
             let block = blocks.block_at(start);
             let end = blocks.instructions(block).end;
             let read =
-                history.reads[history.reads.partition_point(|&at| (at as usize) < start)..].first();
-            let read = read.map(|&at| at as usize).filter(|&at| at < end);
+                history.reads[history.reads.partition_point(|&at| at.index() < start)..].first();
+            let read = read.map(|at| at.index()).filter(|&at| at < end);
             let writes =
-                &history.writes[history.writes.partition_point(|(at, _)| (*at as usize) < start)..];
+                &history.writes[history.writes.partition_point(|(at, _)| at.index() < start)..];
             let mut before_read =
-                writes.iter().take_while(|(at, _)| (*at as usize) < read.unwrap_or(end));
+                writes.iter().take_while(|(at, _)| at.index() < read.unwrap_or(end));
             if before_read.any(|(_, is_whole)| *is_whole) {
                 continue;
             }

@@ -9,8 +9,9 @@ use std::sync::Arc;
 use isascope_model::{Code, Idioms, Kernel, RegisterFile, Signals, SourceMap};
 
 use crate::chains::Chains;
+use crate::dataflow::bits::TooLarge;
 use crate::flow::ControlFlow;
-use crate::liveness::{Liveness, TooLarge};
+use crate::liveness::Liveness;
 use crate::values::{Input, Value, inputs_of, values_at};
 use crate::waits::Waits;
 

@@ -5,9 +5,12 @@
 
 mod chains;
 mod context;
+mod dataflow;
 pub mod diff;
 pub mod findings;
 mod flow;
+mod graph;
+mod index;
 mod lines;
 mod lists;
 mod liveness;
@@ -16,15 +19,18 @@ pub mod occupancy;
 mod producers;
 mod sets;
 mod slice;
+#[cfg(test)]
+mod tests;
 mod uncertainty;
 mod values;
 mod waits;
 
 pub use chains::{Chains, Definitions};
 pub use context::{Context, Recognizer};
-pub use flow::{Blocks, ControlFlow, Loop, exclude_each_other};
+pub use dataflow::bits::TooLarge;
+pub use flow::{Blocks, ControlFlow, Loop};
 pub use lines::{Attribution, LineUse, per_line};
-pub use liveness::{Liveness, Row, Rows, State, TooLarge, UnsetRead};
+pub use liveness::{Liveness, Row, Rows, State, UnsetRead};
 pub use mix::{Counts, Mix};
 pub use producers::{Producer, ProducerKind, producers};
 pub use slice::address_slice;

@@ -5,10 +5,10 @@ use std::ops::Range;
 
 use gimli::{AttributeValue, DebuggingInformationEntry, UnitRef};
 
-use crate::sections::Reader;
 use crate::error::Problem;
 use crate::frames::{FrameIndex, Frames};
 use crate::program::Files;
+use crate::sections::Reader;
 
 /// Entries can share a list of ranges, and units a table of files. This bounds the bytes that are
 /// read again, so that time stays linear.

@@ -3,9 +3,9 @@
 use gimli::{DwLne, IncompleteLineProgram, LineInstruction, LineRow, Reader as _};
 use isascope_model::source_path;
 
-use crate::sections::Reader;
 use crate::error::Problem;
 use crate::frames::{FileIndex, FrameIndex, Frames};
+use crate::sections::Reader;
 
 /// In a cubin, the rows that follow were inlined at an earlier row of their sequence. Its first
 /// operand is that row's number, from 1, or 0 for none. Its second names the inlined function.

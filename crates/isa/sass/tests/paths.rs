@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use isascope_analysis::{Chains, ControlFlow, Liveness, Waits, exclude_each_other};
+use isascope_analysis::{Chains, ControlFlow, Liveness, Waits};
 use isascope_model::{Code, Counter, Destination, Register, RegisterFile};
 use isascope_sass::{Decoder, Image, Module, signals};
 
@@ -112,24 +112,6 @@ fn a_shared_load_without_a_scoreboard_ends_before_the_next() {
     assert!(liveness(&code).uncertainty.is_empty());
     assert_eq!(waits(&code).hazards, []);
     assert_eq!(awaited_by(&code, 3, Counter::Scoreboard(2)), [1, 2]);
-}
-
-#[test]
-fn opposite_guards_exclude_each_other_until_the_predicate_or_the_path_changes() {
-    let nop = |text, guard: u64| (text, 0x0918 | guard << 12, controls(None, 0));
-    let set = ("PLOP3.LUT P0, PT, PT, PT, PT, 0x80, 0x0", 0x781c, 0x03f0_f070 | controls(None, 0));
-    let branch = ("@P1 BRA 0x20", 0xffff_ffe0_0000_1947, 0x0383_ffff | controls(None, 0));
-    let (on, off, plain) = (nop("@P0 NOP", 0), nop("@!P0 NOP", 8), nop("NOP", 7));
-    for (lines, excludes) in [
-        ([on, plain, off, plain], true),
-        ([on, plain, on, plain], false),
-        ([on, plain, nop("@!P1 NOP", 9), plain], false),
-        ([on, set, off, plain], false),
-        ([on, plain, off, branch], false),
-    ] {
-        let Code { effects, flow, .. } = text("sm_80", &lines);
-        assert_eq!(exclude_each_other(&effects, &flow, 0, 2), excludes, "{lines:?}");
-    }
 }
 
 #[test]

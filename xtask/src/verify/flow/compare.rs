@@ -6,6 +6,7 @@ use isascope_model::{Arch, Code, Destination};
 
 use super::answer::Row;
 use super::flaws::{Draft, counted};
+use super::set::Set;
 use super::tally::{Count, Tally};
 
 /// Two graphs in which each instruction has the same successors differ only in needless splits.
@@ -42,7 +43,7 @@ pub fn registers(
     let is_equal = Vec::from_iter(ours.iter().zip(rows).map(|(ours, row)| *ours == row.counted));
     let mut needs = vec![Count::Equal; code.len()];
     let mut draft = Draft::new(code);
-    for flaw in [Count::Marks, Count::Calls, Count::UniformGuards, Count::Labels] {
+    for flaw in [Count::Guards, Count::Marks, Count::Calls, Count::UniformGuards, Count::Labels] {
         let differing = needs
             .iter_mut()
             .zip(ours.iter().zip(rows))
@@ -50,13 +51,21 @@ pub fn registers(
         differing.for_each(|(needs, _)| *needs = flaw);
         let before = draft.clone();
         match flaw {
+            // A draft knows which writes are guarded, but not by what.
+            Count::Guards => {}
             Count::Marks => draft.add_wrong_marks(arch, code),
             Count::Calls => draft.add_uniform_calls(code, rows),
             Count::UniformGuards => draft.add_ignored_uniform_guards(code),
             _ => draft.add_guards_lost_at_labels(rows),
         }
-        if draft != before {
-            ours = counted(&draft.solve(code)?, code.len())?;
+        if flaw == Count::Guards || draft != before {
+            let flawed = counted(&draft.solve(code)?, code.len())?;
+            let mut lost = ours.iter().zip(&flawed).map(|(ours, flawed)| ours.without(*flawed));
+            ensure!(
+                flaw != Count::Guards || lost.all(|it| it == Set::default()),
+                "guards make a register live"
+            );
+            ours = flawed;
         }
     }
     let calls = |index| {

@@ -12,6 +12,7 @@ pub enum Count {
     WrongEdges,
     Instructions,
     Equal,
+    Guards,
     Marks,
     Calls,
     UniformGuards,
@@ -36,6 +37,7 @@ const TABLES: [&[(Count, &str)]; 2] = [
     &[
         (Count::Instructions, "instructions"),
         (Count::Equal, "equal as is"),
+        (Count::Guards, "guards"),
         (Count::Marks, "marks"),
         (Count::Calls, "calls"),
         (Count::UniformGuards, "uniform guards"),

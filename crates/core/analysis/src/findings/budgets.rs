@@ -4,7 +4,10 @@ use std::cmp::Reverse;
 
 use isascope_model::{Idioms, RegisterFile};
 
-use crate::{ControlFlow, Liveness};
+use crate::dataflow::lattice::{self, Analysis};
+use crate::graph::Direction;
+use crate::index::BlockId;
+use crate::{Blocks, ControlFlow, Liveness};
 
 /// Of the parts that spill, the instruction whose values pass its budget by the most, with that budget.
 pub(super) fn tightest(
@@ -31,24 +34,34 @@ pub(super) fn tightest(
 
 /// For each instruction, the registers that it was last given. `None` before any change.
 fn by_instruction(idioms: &Idioms, flow: &ControlFlow, len: usize) -> Vec<Option<u32>> {
-    let (blocks, mut budgets) = (&flow.blocks, vec![None; len]);
-    // Code that several parts share must fit the least of their budgets.
-    let least = |a: Option<u32>, b: Option<u32>| a.zip(b).map(|(a, b)| a.min(b)).or(a).or(b);
-    let (mut before, mut pending) =
-        (vec![None; blocks.len()], Vec::from_iter((0..blocks.len()).rev()));
-    while let Some(block) = pending.pop() {
-        let mut budget = before[block];
-        for index in blocks.instructions(block) {
-            let set = idioms.register_budgets.binary_search_by_key(&index, |it| it.0 as usize);
-            budget = set.map_or(budget, |at| Some(idioms.register_budgets[at].1));
-            budgets[index] = budget;
-        }
-        for next in blocks.successors(block).iter().map(|&next| next as usize) {
-            if least(before[next], budget) != before[next] {
-                before[next] = least(before[next], budget);
-                pending.push(next);
-            }
+    let changes = &idioms.register_budgets;
+    let mut budgets = Budgets { blocks: &flow.blocks, changes, by_instruction: vec![None; len] };
+    lattice::solve(&flow.blocks.graph, &mut budgets);
+    budgets.by_instruction
+}
+
+struct Budgets<'a> {
+    blocks: &'a Blocks,
+    changes: &'a [(u32, u32)],
+    by_instruction: Vec<Option<u32>>,
+}
+
+impl Analysis for Budgets<'_> {
+    type Lattice = Option<u32>;
+
+    const DIRECTION: Direction = Direction::Forward;
+
+    fn transfer(&mut self, block: BlockId, budget: &mut Option<u32>) {
+        for index in self.blocks.range(block) {
+            let change = self.changes.binary_search_by_key(&index, |it| it.0 as usize);
+            *budget = change.map_or(*budget, |at| Some(self.changes[at].1));
+            self.by_instruction[index] = *budget;
         }
     }
-    budgets
+
+    /// Code that several parts share must fit the least of their budgets.
+    fn meet(&mut self, known: &mut Option<u32>, other: &Option<u32>) -> bool {
+        let least = known.iter().chain(other).min().copied();
+        std::mem::replace(known, least) != least
+    }
 }

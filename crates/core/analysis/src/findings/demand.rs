@@ -7,7 +7,8 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use isascope_model::{
-    Access, Class, Code, Direction, Effects, Idioms, Register, RegisterFile, SourceLine, SourceMap, SpillKind,
+    Access, Class, Code, Direction, Effects, Idioms, Register, RegisterFile, SourceLine, SourceMap,
+    SpillKind,
 };
 
 use super::budgets;
@@ -61,7 +62,10 @@ impl Demand<'_> {
     }
 }
 
-pub(super) fn find<'map>(context: &Context<'_>, source: &'map SourceMap) -> Result<Option<Demand<'map>>, TooLarge> {
+pub(super) fn find<'map>(
+    context: &Context<'_>,
+    source: &'map SourceMap,
+) -> Result<Option<Demand<'map>>, TooLarge> {
     use RegisterFile::{Agpr, R, Sgpr, SpillSlot, UR, Vgpr};
     let Context { kernel, code, .. } = context;
     let (flow, liveness, idioms) = (context.control_flow(), context.liveness()?, context.idioms());
@@ -135,7 +139,9 @@ fn accumulation(code: &Code, flow: &ControlFlow, index: usize) -> Option<Accumul
 
 /// The line that most products of each accumulation have. `ptxas` gives some that of a neighbour.
 fn usual_lines<'map>(
-    code: &Code, flow: &ControlFlow, source: &'map SourceMap,
+    code: &Code,
+    flow: &ControlFlow,
+    source: &'map SourceMap,
 ) -> BTreeMap<Accumulation, SourceLine<'map>> {
     let placed =
         |index| Some((accumulation(code, flow, index)?, source.own_line_at(code.offset(index))?));

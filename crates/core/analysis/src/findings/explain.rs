@@ -78,8 +78,10 @@ pub(super) fn explain<'map>(
         }
     }
     for (path, sites) in slow_paths {
-        let doubles =
-            sites.iter().filter(|&&it| idioms.double_paths.contains(&(it as u32))).count();
+        let doubles = sites
+            .iter()
+            .filter(|&&it| idioms.double_paths.binary_search(&(it as u32)).is_ok())
+            .count();
         list.add_plain(sites, BY_LOOP, Detail::SlowPath { path, doubles });
     }
     let calls = idioms.calls.iter().map(|(index, callee)| (*index as usize, callee.clone()));
@@ -123,7 +125,8 @@ impl<'map> List<'_, 'map> {
         severities: [Severity; 2],
         detail: impl FnOnce(Vec<Item>) -> Detail<'map>,
     ) {
-        let mut items = Vec::from_iter(items.into_iter().map(|(index, item)| (self.site(index), item)));
+        let mut items =
+            Vec::from_iter(items.into_iter().map(|(index, item)| (self.site(index), item)));
         items.sort_by_key(|(site, _)| Reverse(site.loop_depth));
         let (sites, items): (Vec<Site>, _) = items.into_iter().unzip();
         if let Some(deepest) = sites.first() {

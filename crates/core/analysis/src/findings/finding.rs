@@ -111,4 +111,3 @@ impl Finding<'_> {
         self.sites.iter().map(|site| site.loop_depth).max()
     }
 }
-

@@ -12,6 +12,8 @@ mod inner_loop;
 mod loads;
 mod severity;
 mod spills;
+#[cfg(test)]
+mod tests;
 
 pub use self::demand::{Demand, Maker};
 pub use self::evidence::{Evidence, explain};

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use isascope_model::{Destination, Flow, Transfer};
 
+use crate::graph::Graph;
+use crate::index::BlockId;
 use crate::lists::Lists;
 
 /// Runs of instructions that are entered at the first and left at the last, in the code's order.
@@ -11,8 +13,7 @@ use crate::lists::Lists;
 pub struct Blocks {
     /// The first instruction of each, and the number of instructions.
     starts: Vec<u32>,
-    successors: Lists<u32>,
-    predecessors: Lists<u32>,
+    pub(crate) graph: Graph,
     /// The first blocks of the kernel and of the functions that it calls within its code.
     entries: Vec<u32>,
 }
@@ -80,12 +81,11 @@ impl Blocks {
             own.drain(..).for_each(|successor| successors.push(successor));
             successors.close();
         }
-        let predecessors = Lists::grouped(count, successors.pairs().map(|(from, &to)| (to, from)));
         let mut entries = Vec::from_iter((count > 0).then_some(0));
         entries.extend(callees(flow).map(block_at));
         entries.sort_unstable();
         entries.dedup();
-        Self { starts, successors, predecessors, entries }
+        Self { starts, graph: Graph::new(successors), entries }
     }
 
     /// The number of blocks.
@@ -104,6 +104,11 @@ impl Blocks {
         self.starts[block] as usize..self.starts[block + 1] as usize
     }
 
+    #[inline]
+    pub(crate) fn range(&self, block: BlockId) -> Range<usize> {
+        self.instructions(block.index())
+    }
+
     /// The block that has an instruction.
     pub fn block_at(&self, index: usize) -> usize {
         self.starts.partition_point(|&start| start as usize <= index) - 1
@@ -112,13 +117,13 @@ impl Blocks {
     /// The blocks that can come next, in order.
     #[inline]
     pub fn successors(&self, block: usize) -> &[u32] {
-        self.successors.of(block)
+        self.graph.successors.of(block)
     }
 
     /// The blocks that can come before, in order.
     #[inline]
     pub fn predecessors(&self, block: usize) -> &[u32] {
-        self.predecessors.of(block)
+        self.graph.predecessors.of(block)
     }
 
     pub(crate) fn entries(&self) -> &[u32] {

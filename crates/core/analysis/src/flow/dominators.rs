@@ -2,8 +2,9 @@
 //!
 //! The usual iterative one is quadratic where many branches leave for the same exit.
 
-use super::Blocks;
+use super::blocks::Blocks;
 use super::search::Search;
+use crate::index::BlockId;
 
 const NONE: u32 = u32::MAX;
 
@@ -36,7 +37,7 @@ impl Forest {
 }
 
 /// For each block. Edges from code that its function's start does not reach are left out.
-pub(super) fn immediate(graph: &Blocks, search: &Search) -> Vec<Option<u32>> {
+pub(super) fn immediate(graph: &Blocks, search: &Search) -> Vec<Option<BlockId>> {
     let (count, roots) = (graph.len(), search.roots());
     let identity = Vec::from_iter(0..count as u32);
     let mut forest = Forest {

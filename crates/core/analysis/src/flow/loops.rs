@@ -1,7 +1,8 @@
 //! Loop nests, after Havlak: inner loops are found first, and then stand for all their blocks.
 
-use super::Blocks;
+use super::blocks::Blocks;
 use super::search::Search;
+use crate::index::{BlockId, IndexVec, LoopId};
 use crate::sets::Sets;
 
 /// A cycle of blocks. Cycles that share their header are one loop.
@@ -24,7 +25,7 @@ pub(super) fn find(
     graph: &Blocks,
     search: &Search,
     is_reachable: &[bool],
-) -> (Vec<Loop>, Vec<Option<u32>>) {
+) -> (Vec<Loop>, IndexVec<BlockId, Option<LoopId>>) {
     let count = graph.len();
     // The outermost loops so far. A header has the least number in its loop, and so is the root.
     let mut outermost = Sets::new(count as u32);
@@ -32,7 +33,7 @@ pub(super) fn find(
     let (mut owners, mut headers) = (vec![None; count], vec![None; count]);
     // By number: the edges that enter its loop from the side, which an outer loop has to follow.
     let mut side_entries: Vec<Vec<u32>> = vec![Vec::new(); count];
-    let runs = |number: &u32| is_reachable[search.blocks[*number as usize] as usize];
+    let runs = |number: &u32| is_reachable[search.blocks[*number as usize].index()];
     for header in (0..count as u32).rev().filter(runs) {
         let is_inside = |number: &u32| search.is_under(header, *number);
         let mut stack = Vec::from_iter(search.predecessors(graph, header).filter(is_inside));
@@ -63,32 +64,33 @@ fn nest(
     search: &Search,
     owners: &[Option<u32>],
     headers: &[Option<bool>],
-) -> (Vec<Loop>, Vec<Option<u32>>) {
-    let (mut loops, mut innermost) = (Vec::new(), vec![None; graph.len()]);
+) -> (Vec<Loop>, IndexVec<BlockId, Option<LoopId>>) {
+    let (mut loops, mut innermost) =
+        (Vec::new(), IndexVec::<BlockId, _>::filled(None, graph.len()));
     for (header, &number) in search.numbers.iter().enumerate() {
         if let Some(is_irreducible) = headers[number as usize] {
-            innermost[header] = Some(loops.len() as u32);
+            innermost[BlockId::new(header)] = Some(LoopId::new(loops.len()));
             loops.push(Loop { header, parent: None, depth: 1, instructions: 0, is_irreducible });
         }
     }
     // In the order of the search, a header comes before all that its loop has.
     for (&block, owner) in search.blocks.iter().zip(owners) {
-        let around = owner.and_then(|owner| innermost[search.blocks[owner as usize] as usize]);
-        match (innermost[block as usize], around.map(|around| around as usize)) {
+        let around = owner.and_then(|owner| innermost[search.blocks[owner as usize]]);
+        match (innermost[block], around.map(LoopId::index)) {
             (Some(own), Some(parent)) => {
                 let depth = loops[parent].depth + 1;
-                let own = &mut loops[own as usize];
+                let own = &mut loops[own.index()];
                 (own.parent, own.depth) = (Some(parent), depth);
             }
-            (None, _) => innermost[block as usize] = around,
+            (None, _) => innermost[block] = around,
             (Some(_), None) => {}
         }
     }
-    for block in search.blocks.iter().rev().map(|&block| block as usize) {
-        let Some(own) = innermost[block].map(|own| &mut loops[own as usize]) else { continue };
-        own.instructions += graph.instructions(block).len();
+    for &block in search.blocks.iter().rev() {
+        let Some(own) = innermost[block].map(|own| &mut loops[own.index()]) else { continue };
+        own.instructions += graph.range(block).len();
         if let Loop { parent: Some(parent), instructions, header, .. } = *own
-            && header == block
+            && header == block.index()
         {
             loops[parent].instructions += instructions;
         }

@@ -2,16 +2,15 @@
 
 mod blocks;
 mod dominators;
-mod guards;
 mod loops;
 mod search;
 
 use isascope_model::Flow;
 
 pub use self::blocks::Blocks;
-pub use self::guards::exclude_each_other;
 pub use self::loops::Loop;
 use self::search::Search;
+use crate::index::{BlockId, IndexVec, LoopId};
 
 /// The blocks of a kernel, and how they nest.
 ///
@@ -23,8 +22,8 @@ pub struct ControlFlow {
     pub blocks: Blocks,
     /// In order of their headers. A loop's parent is an index into this list.
     pub loops: Vec<Loop>,
-    dominators: Vec<Option<u32>>,
-    innermost_loops: Vec<Option<u32>>,
+    dominators: Vec<Option<BlockId>>,
+    innermost_loops: IndexVec<BlockId, Option<LoopId>>,
     is_reachable: Vec<bool>,
 }
 
@@ -40,7 +39,7 @@ impl ControlFlow {
 
     /// The nearest block that every path to this one passes. The start of a function has none.
     pub fn dominator(&self, block: usize) -> Option<usize> {
-        self.dominators[block].map(|block| block as usize)
+        self.dominators[block].map(BlockId::index)
     }
 
     /// False if no path or call can lead to it, as to the branch that closes NVIDIA's code.
@@ -50,7 +49,7 @@ impl ControlFlow {
 
     /// The index of the innermost loop that has a block. Code that cannot run is in no loop.
     pub fn loop_of(&self, block: usize) -> Option<usize> {
-        self.innermost_loops[block].map(|index| index as usize)
+        self.innermost_loops[BlockId::new(block)].map(LoopId::index)
     }
 
     /// The index of the innermost loop that has an instruction.

@@ -1,11 +1,12 @@
 //! A depth-first search of all blocks, on which dominators and loops both build.
 
-use super::Blocks;
+use super::blocks::Blocks;
+use crate::index::BlockId;
 
 /// Numbers are places in the order of the search.
 pub(super) struct Search {
     /// The block with each number.
-    pub(super) blocks: Vec<u32>,
+    pub(super) blocks: Vec<BlockId>,
     /// The number of each block.
     pub(super) numbers: Vec<u32>,
     /// By number: that of the parent, or for the root of a tree its own.
@@ -31,7 +32,7 @@ impl Search {
                 if let Some(block) = next.filter(|&it| search.numbers[it as usize] == u32::MAX) {
                     let number = search.blocks.len() as u32;
                     search.numbers[block as usize] = number;
-                    search.blocks.push(block);
+                    search.blocks.push(BlockId(block));
                     search.parents.push(path.last().map_or(number, |(parent, _)| *parent));
                     path.push((number, graph.successors(block as usize).iter()));
                 }
@@ -48,7 +49,7 @@ impl Search {
 
     /// The numbers of the predecessors of the block with a number.
     pub(super) fn predecessors(&self, graph: &Blocks, number: u32) -> impl Iterator<Item = u32> {
-        let block = self.blocks[number as usize] as usize;
+        let block = self.blocks[number as usize].index();
         graph.predecessors(block).iter().map(|&block| self.numbers[block as usize])
     }
 

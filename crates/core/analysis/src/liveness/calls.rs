@@ -3,38 +3,23 @@
 //! A function within the code is summed up exactly: what it may read before writing, and what it
 //! always overwrites. Of a function elsewhere only the convention is known.
 
-use isascope_model::{Destination, Flow, Transfer};
+use isascope_model::{Destination, Transfer};
 use rustc_hash::FxHashMap;
 
-use super::TooLarge;
 use super::problem::Problem;
-use super::spread::{Bits, Passage, bits_in};
-use super::touches::Touch;
+use super::use_def::{UseDef, passing, places};
+use crate::dataflow::bits::{Bits, GenKill, TooLarge, bits_in};
+use crate::index::BlockId;
 use crate::lists::Lists;
 
 /// A round settles one level of calls. Real code needs a few.
 const MAX_ROUNDS: usize = 40;
 
-/// The calls and returns through which registers can pass unnamed.
-fn passing(flow: &Flow) -> impl Iterator<Item = &Transfer> {
-    flow.transfers.iter().filter(|transfer| match transfer.destination {
-        Destination::Call(_) => true,
-        Destination::CallOutside => !flow.convention.arguments.is_empty(),
-        Destination::Return => !flow.convention.returned.is_empty(),
-        _ => false,
-    })
-}
-
-/// The instructions whose touches [`resolve`] completes.
-pub(super) fn places(flow: &Flow) -> impl Iterator<Item = u32> {
-    passing(flow).map(|transfer| transfer.index)
-}
-
-/// What is left to say after the touches have been completed.
+/// What is left to say after their uses and definitions have been completed.
 #[derive(Default)]
 pub(super) struct Resolved {
     /// From each returning block to the blocks after the calls of its function.
-    pub(super) return_edges: Vec<(u32, u32)>,
+    pub(super) return_edges: Vec<(BlockId, BlockId)>,
     /// The calls and returns whose registers were inferred.
     pub(super) inferred: usize,
     /// Each call with the registers of a word that only its callee may write.
@@ -42,20 +27,20 @@ pub(super) struct Resolved {
 }
 
 impl Resolved {
-    /// Takes what callees may write out of the calls' touches, so that it is not counted.
-    pub(super) fn hide_changes(&self, touches: &mut Lists<Touch>) {
-        self.each_change(touches, |touch, bits| touch.written &= !bits);
+    /// Takes what callees may write out of the calls' definitions, so that it is not counted.
+    pub(super) fn hide_changes(&self, use_defs: &mut Lists<UseDef>) {
+        self.each_change(use_defs, |use_def, bits| use_def.written &= !bits);
     }
 
     /// Of all that a callee may write, only what is needed afterwards is a result of the call.
-    pub(super) fn show_results(&self, touches: &mut Lists<Touch>) {
-        self.each_change(touches, |touch, bits| touch.written |= bits & touch.live_after);
+    pub(super) fn show_results(&self, use_defs: &mut Lists<UseDef>) {
+        self.each_change(use_defs, |use_def, bits| use_def.written |= bits & use_def.live_after);
     }
 
-    fn each_change(&self, touches: &mut Lists<Touch>, apply: impl Fn(&mut Touch, u64)) {
+    fn each_change(&self, use_defs: &mut Lists<UseDef>, apply: impl Fn(&mut UseDef, u64)) {
         for &(index, Bits { word, bits }) in &self.changes {
-            let own = touches.of_mut(index).iter_mut().filter(|touch| touch.word == word);
-            own.for_each(|touch| apply(touch, bits));
+            let own = use_defs.of_mut(index).iter_mut().filter(|use_def| use_def.word == word);
+            own.for_each(|use_def| apply(use_def, bits));
         }
     }
 }
@@ -86,8 +71,8 @@ pub(super) fn resolve(problem: &mut Problem<'_>) -> Result<Resolved, TooLarge> {
         _ => None,
     }));
     let continuations = sites.iter().filter(|site| site.index + 1 < flow.overwrites.len());
-    let continuations =
-        continuations.map(|site| (functions[site.entry], blocks.block_at(site.index + 1) as u32));
+    let continuations = continuations
+        .map(|site| (functions[site.entry], BlockId::new(blocks.block_at(site.index + 1))));
     let continuations = Lists::grouped(blocks.len(), continuations);
     let mut is_callee = vec![false; blocks.len()];
     sites.iter().for_each(|site| is_callee[functions[site.entry] as usize] = true);
@@ -96,7 +81,7 @@ pub(super) fn resolve(problem: &mut Problem<'_>) -> Result<Resolved, TooLarge> {
     for transfer in &flow.transfers {
         let index = transfer.index as usize;
         if transfer.destination == Destination::Return && is_callee[function_at(index) as usize] {
-            returns.push(blocks.block_at(index) as u32);
+            returns.push(BlockId::new(blocks.block_at(index)));
         }
     }
     for transfer in passing(flow) {
@@ -108,7 +93,7 @@ pub(super) fn resolve(problem: &mut Problem<'_>) -> Result<Resolved, TooLarge> {
             _ => outward.push(transfer),
         }
     }
-    let callers_of = |block: u32| continuations.of(functions[block as usize] as usize);
+    let callers_of = |block: BlockId| continuations.of(functions[block.index()] as usize);
     let pairs: usize = returns.iter().map(|&block| callers_of(block).len()).sum();
     if pairs > 1 << 24 {
         return Err(TooLarge);
@@ -122,7 +107,11 @@ pub(super) fn resolve(problem: &mut Problem<'_>) -> Result<Resolved, TooLarge> {
     };
     let inside = Vec::from_iter((0..blocks.len()).filter(|&at| is_callee[functions[at] as usize]));
     let named = places(flow).flat_map(|index| {
-        problem.touches.of(index as usize).iter().map(move |touch| (index as usize, touch.written))
+        problem
+            .use_defs
+            .of(index as usize)
+            .iter()
+            .map(move |use_def| (index as usize, use_def.written))
     });
     let named = Vec::from_iter(named);
     apply_convention(problem, &outward)?;
@@ -132,8 +121,8 @@ pub(super) fn resolve(problem: &mut Problem<'_>) -> Result<Resolved, TooLarge> {
             resolved.inferred += sites.len();
         }
     }
-    let completed = places(flow).flat_map(|index| problem.touches.of(index as usize));
-    for (&Touch { word, written, .. }, (index, named)) in completed.zip(named) {
+    let completed = places(flow).flat_map(|index| problem.use_defs.of(index as usize));
+    for (&UseDef { word, written, .. }, (index, named)) in completed.zip(named) {
         resolved
             .changes
             .extend((written != named).then_some((index, Bits { word, bits: written & !named })));
@@ -169,30 +158,30 @@ fn apply_convention(problem: &mut Problem<'_>, outward: &[&Transfer]) -> Result<
     // Until the arguments are known, a call reads all that can be one.
     let mut own_reads = Vec::new();
     for call in outward.iter().filter(|transfer| is_call(transfer)) {
-        for touch in problem.touches.of_mut(call.index as usize) {
-            own_reads.push(touch.read);
-            touch.read |= arguments[touch.word as usize];
+        for use_def in problem.use_defs.of_mut(call.index as usize) {
+            own_reads.push(use_def.read);
+            use_def.read |= arguments[use_def.word as usize];
         }
     }
-    let unread_before = problem.forwards(&given, |touch| (touch.read, touch.written))?;
+    let unread_before = problem.forwards(&given, |use_def| (use_def.read, use_def.written))?;
     let mut own_reads = own_reads.into_iter();
     for transfer in outward {
         let (index, block) =
             (transfer.index as usize, problem.blocks.block_at(transfer.index as usize));
         let mut unread = dense(unread_before.of(block), problem.layout.words());
-        for touch in problem.touches.of_all(problem.blocks.instructions(block).start..index) {
-            let word = &mut unread[touch.word as usize];
-            *word = *word & !touch.read | touch.written;
+        for use_def in problem.use_defs.of_all(problem.blocks.instructions(block).start..index) {
+            let word = &mut unread[use_def.word as usize];
+            *word = *word & !use_def.read | use_def.written;
         }
-        for touch in problem.touches.of_mut(index) {
-            let word = touch.word as usize;
+        for use_def in problem.use_defs.of_mut(index) {
+            let word = use_def.word as usize;
             if is_call(transfer) {
-                touch.read = own_reads.next().unwrap_or(0) | unread[word] & arguments[word];
-                touch.written |= results[word];
-                let ended = results[word] & if may_keep_results { touch.read } else { u64::MAX };
-                touch.killed |= if transfer.is_conditional { 0 } else { ended };
+                use_def.read = own_reads.next().unwrap_or(0) | unread[word] & arguments[word];
+                use_def.written |= results[word];
+                let ended = results[word] & if may_keep_results { use_def.read } else { u64::MAX };
+                use_def.killed |= if transfer.is_conditional { 0 } else { ended };
             } else {
-                touch.read |= unread[word] & returned[word];
+                use_def.read |= unread[word] & returned[word];
             }
         }
     }
@@ -208,39 +197,42 @@ fn summarise(
     problem: &mut Problem<'_>,
     sites: &[Site],
     inside: &[usize],
-    returns: &[u32],
+    returns: &[BlockId],
 ) -> Result<bool, TooLarge> {
     let words = problem.layout.words() as u32;
     // What a call itself writes, such as a return address, is there before its callee starts.
-    let set_by_call = sites.iter().flat_map(|site| problem.touches.of(site.index));
-    let set_by_call = Vec::from_iter(set_by_call.map(|touch| touch.killed));
+    let set_by_call = sites.iter().flat_map(|site| problem.use_defs.of(site.index));
+    let set_by_call = Vec::from_iter(set_by_call.map(|use_def| use_def.killed));
     let reserved = problem.layout.set_of(&problem.flow.convention.reserved);
     for site in sites.iter().filter(|site| !site.is_conditional) {
-        let touches = problem.touches.of_mut(site.index).iter_mut();
-        touches.for_each(|touch| touch.killed |= !site.untouched[touch.word as usize]);
+        let use_defs = problem.use_defs.of_mut(site.index).iter_mut();
+        use_defs.for_each(|use_def| use_def.killed |= !site.untouched[use_def.word as usize]);
     }
     for _ in 0..MAX_ROUNDS {
-        let mut passages = problem.passages(inside.iter().copied());
-        let own = Lists::grouped(problem.blocks.len(), passages.iter().map(|it| (it.block, *it)));
-        let needed = problem.live_out(&passages, &[])?;
+        let mut gen_kills = problem.gen_kills(inside.iter().copied());
+        let own =
+            Lists::grouped(problem.blocks.len(), gen_kills.iter().map(|it| (it.block.0, *it)));
+        let needed = problem.live_out(&gen_kills)?;
         for &block in returns {
-            let all = |word| Passage { block, word, given: u64::MAX, ..Passage::default() };
-            passages.extend((0..words).map(all));
+            let all = |word| GenKill { block, word, boundary: u64::MAX, ..GenKill::default() };
+            gen_kills.extend((0..words).map(all));
         }
-        let needed_or_kept = problem.live_out(&passages, &[])?;
+        let needed_or_kept = problem.live_out(&gen_kills)?;
         let (mut is_settled, mut set_by_call) = (true, set_by_call.iter());
         for site in sites {
-            for (touch, set) in problem.touches.of_mut(site.index).iter_mut().zip(&mut set_by_call)
+            for (use_def, set) in
+                problem.use_defs.of_mut(site.index).iter_mut().zip(&mut set_by_call)
             {
-                let passage = own.of(site.entry).iter().find(|each| each.word == touch.word);
-                let Passage { made, stopped, .. } = passage.copied().unwrap_or_default();
-                let [read, kept] = [&needed, &needed_or_kept]
-                    .map(|out| (made | bits_in(out.of(site.entry), touch.word) & !stopped) & !set);
-                let word = touch.word as usize;
+                let gen_kill = own.of(site.entry).iter().find(|each| each.word == use_def.word);
+                let GenKill { gen_bits, kill_bits, .. } = gen_kill.copied().unwrap_or_default();
+                let [read, kept] = [&needed, &needed_or_kept].map(|out| {
+                    (gen_bits | bits_in(out.of(site.entry), use_def.word) & !kill_bits) & !set
+                });
+                let word = use_def.word as usize;
                 let read = read & (!site.untouched[word] | reserved[word]);
-                is_settled &= read & !touch.read == 0 && kept & touch.killed == 0;
-                touch.read |= read;
-                touch.killed &= !kept;
+                is_settled &= read & !use_def.read == 0 && kept & use_def.killed == 0;
+                use_def.read |= read;
+                use_def.killed &= !kept;
             }
         }
         if is_settled {
@@ -262,16 +254,17 @@ fn add_changes(
         for &block in inside {
             let own =
                 changes.entry(functions[block]).or_insert_with(|| vec![0; problem.layout.words()]);
-            let touches = problem.touches.of_all(problem.blocks.instructions(block));
-            touches.iter().for_each(|touch| own[touch.word as usize] |= touch.written);
+            let use_defs = problem.use_defs.of_all(problem.blocks.instructions(block));
+            use_defs.iter().for_each(|use_def| own[use_def.word as usize] |= use_def.written);
         }
         let mut is_settled = true;
         for site in sites {
             let callee = &changes[&functions[site.entry]];
-            for touch in problem.touches.of_mut(site.index) {
-                let changed = callee[touch.word as usize] & !site.untouched[touch.word as usize];
-                is_settled &= changed & !touch.written == 0;
-                touch.written |= changed;
+            for use_def in problem.use_defs.of_mut(site.index) {
+                let changed =
+                    callee[use_def.word as usize] & !site.untouched[use_def.word as usize];
+                is_settled &= changed & !use_def.written == 0;
+                use_def.written |= changed;
             }
         }
         is_settled

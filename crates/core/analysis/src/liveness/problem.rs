@@ -2,38 +2,45 @@
 
 use isascope_model::{Flow, LaneChange};
 
-use super::TooLarge;
 use super::layout::Layout;
-use super::spread::{Bits, Passage, Way, spread};
-use super::touches::Touch;
+use super::use_def::UseDef;
 use super::walker::Walker;
+use crate::dataflow::bits::{self, Bits, GenKill, TooLarge};
 use crate::flow::Blocks;
+use crate::graph::{Direction, Graph};
+use crate::index::BlockId;
 use crate::lists::Lists;
 
 pub(super) struct Problem<'flow> {
     pub(super) flow: &'flow Flow,
     pub(super) blocks: Blocks,
+    /// The blocks' graph with the edges from returns, once there are any.
+    pub(super) with_returns: Option<Graph>,
     pub(super) layout: Layout,
     /// By instruction.
-    pub(super) touches: Lists<Touch>,
+    pub(super) use_defs: Lists<UseDef>,
     /// By block, the words that its instructions touch.
     pub(super) words: Lists<u32>,
 }
 
 impl<'flow> Problem<'flow> {
-    pub(super) fn new(flow: &'flow Flow, layout: Layout, touches: Lists<Touch>) -> Self {
+    pub(super) fn new(flow: &'flow Flow, layout: Layout, use_defs: Lists<UseDef>) -> Self {
         let blocks = Blocks::cut_at_calls(flow);
         let mut words = Lists::with_capacity(blocks.len(), 3 * blocks.len());
         let mut last_block = vec![usize::MAX; layout.words()];
         for block in 0..blocks.len() {
-            for touch in touches.of_all(blocks.instructions(block)) {
-                if std::mem::replace(&mut last_block[touch.word as usize], block) != block {
-                    words.push(touch.word);
+            for use_def in use_defs.of_all(blocks.instructions(block)) {
+                if std::mem::replace(&mut last_block[use_def.word as usize], block) != block {
+                    words.push(use_def.word);
                 }
             }
             words.close();
         }
-        Self { flow, blocks, layout, touches, words }
+        Self { flow, blocks, with_returns: None, layout, use_defs, words }
+    }
+
+    pub(super) fn add_edges(&mut self, returns: &[(BlockId, BlockId)]) {
+        self.with_returns = (!returns.is_empty()).then(|| self.blocks.graph.with_edges(returns));
     }
 
     /// The changes of lanes in a block, last first.
@@ -50,7 +57,7 @@ impl<'flow> Problem<'flow> {
     fn walk(&self, walker: &mut Walker, block: usize) {
         let mut range = self.blocks.instructions(block);
         let step = |walker: &mut Walker, range| {
-            self.touches.of_all(range).iter().rev().for_each(|touch| walker.step_over(touch));
+            self.use_defs.of_all(range).iter().rev().for_each(|use_def| walker.step_over(use_def));
         };
         for (index, change) in self.lane_changes(block) {
             step(walker, index + 1..range.end);
@@ -61,65 +68,59 @@ impl<'flow> Problem<'flow> {
     }
 
     /// What each of some blocks does to liveness: found by walking it with nothing live, and with all.
-    pub(super) fn passages(&self, blocks: impl Iterator<Item = usize>) -> Vec<Passage> {
-        let (mut walker, mut passages) = (Walker::new(&self.layout), Vec::new());
+    pub(super) fn gen_kills(&self, blocks: impl Iterator<Item = usize>) -> Vec<GenKill> {
+        let (mut walker, mut gen_kills) = (Walker::new(&self.layout), Vec::new());
         for block in blocks {
-            let (words, first) = (self.words.of(block), passages.len());
+            let (words, first) = (self.words.of(block), gen_kills.len());
             self.walk(&mut walker, block);
             for &word in words {
-                let made = walker.take(word);
-                passages.push(Passage { block: block as u32, word, made, ..Passage::default() });
+                let gen_bits = walker.take(word);
+                gen_kills.push(GenKill {
+                    block: BlockId::new(block),
+                    word,
+                    gen_bits,
+                    ..GenKill::default()
+                });
             }
             words.iter().for_each(|&word| walker.set(word, u64::MAX));
             self.walk(&mut walker, block);
-            passages[first..].iter_mut().for_each(|each| each.stopped = !walker.take(each.word));
+            gen_kills[first..].iter_mut().for_each(|each| each.kill_bits = !walker.take(each.word));
         }
-        passages
+        gen_kills
     }
 
-    /// What is live after each block. Each of the `more` edges is from a block to one after it.
-    pub(super) fn live_out(
-        &self,
-        passages: &[Passage],
-        more: &[(u32, u32)],
-    ) -> Result<Lists<Bits>, TooLarge> {
-        let edges = self.edges().chain(more.iter().copied()).map(|(from, to)| (to, from));
-        let before = Lists::grouped(self.blocks.len(), edges);
-        spread(&before, Way::Backwards, self.layout.words(), passages)
+    /// What is live after each block.
+    pub(super) fn live_out(&self, gen_kills: &[GenKill]) -> Result<Lists<Bits>, TooLarge> {
+        let graph = self.with_returns.as_ref().unwrap_or(&self.blocks.graph);
+        bits::solve(graph, Direction::Backward, self.layout.words(), gen_kills)
     }
 
-    /// What can hold at the start of each block. `step` gives the bits that a touch stops and makes.
+    /// What can hold at the start of each block. `step` gives what an instruction kills and generates.
     pub(super) fn forwards(
         &self,
         at_entry: &[u64],
-        step: impl Fn(&Touch) -> (u64, u64),
+        step: impl Fn(&UseDef) -> (u64, u64),
     ) -> Result<Lists<Bits>, TooLarge> {
-        let given = (0..).zip(at_entry);
-        let mut passages = Vec::from_iter(given.map(|(word, &given)| Passage {
+        let boundary = (0..).zip(at_entry);
+        let mut gen_kills = Vec::from_iter(boundary.map(|(word, &boundary)| GenKill {
             word,
-            given,
-            ..Passage::default()
+            boundary,
+            ..GenKill::default()
         }));
-        let mut current = vec![Passage::default(); self.layout.words()];
+        let mut current = vec![GenKill::default(); self.layout.words()];
         for block in 0..self.blocks.len() {
-            for touch in self.touches.of_all(self.blocks.instructions(block)) {
-                let (passage, (stopped, made)) = (&mut current[touch.word as usize], step(touch));
-                passage.made = passage.made & !stopped | made;
-                passage.stopped |= stopped;
+            for use_def in self.use_defs.of_all(self.blocks.instructions(block)) {
+                let (gen_kill, (kill_bits, gen_bits)) =
+                    (&mut current[use_def.word as usize], step(use_def));
+                gen_kill.gen_bits = gen_kill.gen_bits & !kill_bits | gen_bits;
+                gen_kill.kill_bits |= kill_bits;
             }
-            passages.extend(self.words.of(block).iter().map(|&word| Passage {
-                block: block as u32,
+            gen_kills.extend(self.words.of(block).iter().map(|&word| GenKill {
+                block: BlockId::new(block),
                 word,
                 ..std::mem::take(&mut current[word as usize])
             }));
         }
-        let after = Lists::grouped(self.blocks.len(), self.edges());
-        spread(&after, Way::Forwards, self.layout.words(), &passages)
-    }
-
-    fn edges(&self) -> impl Iterator<Item = (u32, u32)> + Clone {
-        let from =
-            |block: usize| self.blocks.successors(block).iter().map(move |&to| (block as u32, to));
-        (0..self.blocks.len()).flat_map(from)
+        bits::solve(&self.blocks.graph, Direction::Forward, self.layout.words(), &gen_kills)
     }
 }

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use isascope_model::{Register, RegisterFile};
 
-use super::Liveness;
-use super::touches::Touch;
+use super::solution::Liveness;
+use super::use_def::UseDef;
 
 /// What an instruction is to a register that counts at it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,12 +32,15 @@ pub struct Rows<'liveness> {
     words: BTreeSet<u32>,
 }
 
-impl<'liveness> Rows<'liveness> {
-    pub(super) fn new(liveness: &'liveness Liveness) -> Self {
-        let live = vec![0; liveness.layout.words()];
-        Self { liveness, index: 0, block_end: 0, live, words: BTreeSet::new() }
+impl Liveness {
+    /// A cursor before the first instruction.
+    pub fn rows(&self) -> Rows<'_> {
+        let live = vec![0; self.layout.words()];
+        Rows { liveness: self, index: 0, block_end: 0, live, words: BTreeSet::new() }
     }
+}
 
+impl Rows<'_> {
     /// The registers at an instruction.
     pub fn at(&mut self, index: usize) -> Row<'_> {
         let liveness = self.liveness;
@@ -48,11 +51,11 @@ impl<'liveness> Rows<'liveness> {
             let range = liveness.blocks.instructions(block);
             (self.index, self.block_end) = (range.start, range.end);
         }
-        for touch in liveness.touches.of_all(self.index..index) {
-            self.set(touch.word, touch.live_after);
+        for use_def in liveness.use_defs.of_all(self.index..index) {
+            self.set(use_def.word, use_def.live_after);
         }
         self.index = index;
-        Row { rows: self, touches: liveness.touches.of(index) }
+        Row { rows: self, use_defs: liveness.use_defs.of(index) }
     }
 
     fn set(&mut self, word: u32, bits: u64) {
@@ -68,7 +71,7 @@ impl<'liveness> Rows<'liveness> {
 #[derive(Clone, Copy, Debug)]
 pub struct Row<'rows> {
     rows: &'rows Rows<'rows>,
-    touches: &'rows [Touch],
+    use_defs: &'rows [UseDef],
 }
 
 impl<'rows> Row<'rows> {
@@ -83,15 +86,17 @@ impl<'rows> Row<'rows> {
         let Rows { liveness, live, words, .. } = self.rows;
         let (layout, range) = (&liveness.layout, liveness.layout.words_of(file));
         let range = range.start as u32..range.end as u32;
-        let touched = self.touches.iter().map(|touch| touch.word).filter(|it| range.contains(it));
+        let touched =
+            self.use_defs.iter().map(|use_def| use_def.word).filter(|it| range.contains(it));
         let mut all = Vec::from_iter(touched.chain(words.range(range.clone()).copied()));
         all.sort_unstable();
         all.dedup();
         for word in all {
-            let touch = self.touches.iter().find(|touch| touch.word == word);
-            let Touch { read, written, .. } = touch.copied().unwrap_or_default();
+            let use_def = self.use_defs.iter().find(|use_def| use_def.word == word);
+            let UseDef { read, written, .. } = use_def.copied().unwrap_or_default();
             for register in layout.registers(word as usize, live[word as usize] | read | written) {
-                let bits = touch.and_then(|_| layout.bits_of(register)).map_or(0, |(_, bits)| bits);
+                let bits =
+                    use_def.and_then(|_| layout.bits_of(register)).map_or(0, |(_, bits)| bits);
                 let state = match (read & bits != 0, written & bits != 0) {
                     (false, false) => State::Live,
                     (true, false) => State::Read,

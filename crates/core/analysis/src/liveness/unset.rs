@@ -6,9 +6,9 @@
 
 use isascope_model::{Access, Register};
 
-use super::TooLarge;
 use super::problem::Problem;
-use super::spread::{Bits, bits_in};
+use super::use_def::UseDef;
+use crate::dataflow::bits::{Bits, TooLarge, bits_in};
 use crate::lists::Lists;
 
 /// A read of a register that nothing supplies, and that no path has written.
@@ -38,9 +38,9 @@ pub(super) fn trim(
     // so a write of one half sets both.
     let layout = problem.layout.clone();
     let sets =
-        |touch: &super::Touch| layout.whole(touch.word as usize, touch.written | touch.killed);
+        |use_def: &UseDef| layout.whole(use_def.word as usize, use_def.written | use_def.killed);
     let set_before =
-        problem.forwards(&[], |touch| (0, sets(touch) & suspects[touch.word as usize]))?;
+        problem.forwards(&[], |use_def| (0, sets(use_def) & suspects[use_def.word as usize]))?;
     let functions = problem.blocks.functions();
     let own_blocks = Vec::from_iter((0..functions.len()).filter(|&block| functions[block] == 0));
     let (mut set, mut unset_reads) = (vec![0; suspects.len()], Vec::new());
@@ -50,13 +50,13 @@ pub(super) fn trim(
     for &block in &own_blocks {
         load(&mut set, problem.words.of(block), block);
         for index in problem.blocks.instructions(block) {
-            for touch in problem.touches.of(index) {
-                let word = touch.word as usize;
-                let unset = touch.read & suspects[word] & !set[word];
+            for use_def in problem.use_defs.of(index) {
+                let word = use_def.word as usize;
+                let unset = use_def.read & suspects[word] & !set[word];
                 let registers = problem.layout.registers(word, unset);
                 unset_reads.extend(registers.map(|register| UnsetRead { index, register }));
                 suspects[word] &= !layout.whole(word, unset);
-                set[word] |= sets(touch);
+                set[word] |= sets(use_def);
             }
         }
     }
@@ -65,11 +65,11 @@ pub(super) fn trim(
         live.iter().for_each(|each| load(&mut set, &[each.word], block));
         load(&mut set, problem.words.of(block), block);
         for index in problem.blocks.instructions(block) {
-            for touch in problem.touches.of_mut(index) {
-                let word = touch.word as usize;
-                touch.first_written =
-                    layout.whole(word, touch.written) & suspects[word] & !set[word];
-                set[word] |= sets(touch);
+            for use_def in problem.use_defs.of_mut(index) {
+                let word = use_def.word as usize;
+                use_def.first_written =
+                    layout.whole(word, use_def.written) & suspects[word] & !set[word];
+                set[word] |= sets(use_def);
             }
         }
         for Bits { word, bits } in live {

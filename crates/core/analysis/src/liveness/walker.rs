@@ -8,7 +8,7 @@ use std::ops::Range;
 use isascope_model::{LaneChange, RegisterFile};
 
 use super::layout::Layout;
-use super::touches::Touch;
+use super::use_def::UseDef;
 
 pub(super) struct Walker {
     /// For the lanes that run.
@@ -57,9 +57,9 @@ impl Walker {
     }
 
     #[inline]
-    pub(super) fn step_over(&mut self, touch: &Touch) {
-        let live = &mut self.live[touch.word as usize];
-        *live = *live & !touch.killed | touch.read;
+    pub(super) fn step_over(&mut self, use_def: &UseDef) {
+        let live = &mut self.live[use_def.word as usize];
+        *live = *live & !use_def.killed | use_def.read;
     }
 
     /// Ends some registers for all lanes.

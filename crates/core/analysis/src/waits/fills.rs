@@ -5,6 +5,8 @@
 
 use isascope_model::{Class, Effects, Signals, Space};
 
+use crate::index::InstId;
+
 pub(super) struct Fills<'kernel> {
     fills: &'kernel [(u32, Option<i64>)],
     /// The first instruction that writes shared memory from a register.
@@ -26,8 +28,8 @@ impl<'kernel> Fills<'kernel> {
         self.fills.is_empty()
     }
 
-    pub(super) fn has(&self, index: u32) -> bool {
-        self.fills.binary_search_by_key(&index, |fill| fill.0).is_ok()
+    pub(super) fn has(&self, inst: InstId) -> bool {
+        self.fills.binary_search_by_key(&inst.0, |fill| fill.0).is_ok()
     }
 
     /// Whether all that the code before a read has put into shared memory is still under way, or is

@@ -1,6 +1,9 @@
 //! What each wait waits for, and the uses that no wait covers.
 
 mod fills;
+mod guards;
+#[cfg(test)]
+mod tests;
 mod tracer;
 
 use isascope_model::{Counter, Register, Unfinished};

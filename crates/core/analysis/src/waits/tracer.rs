@@ -1,7 +1,7 @@
 //! Follows the operations that can be under way along every path. One that finishes in order is
 //! done after a wait that allows no more operations than have followed it in its queue.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use isascope_model::{
     Class, Counter, Destination, Direction, Effects, Flow, Overwrite, Queue, Register, Signal,
@@ -9,8 +9,12 @@ use isascope_model::{
 };
 
 use super::fills::Fills;
+use super::guards::exclude_each_other;
 use super::{Awaited, Hazard, Wait, Waits};
-use crate::liveness::{Liveness, Touch};
+use crate::dataflow::lattice::{self, Analysis};
+use crate::graph;
+use crate::index::{BlockId, InstId};
+use crate::liveness::{Liveness, UseDef};
 
 /// More operations than this are under way only on paths that exclude one another.
 const MAX_PENDING: usize = 512;
@@ -28,7 +32,7 @@ const MAX_LAPS: u8 = 7;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Issue {
     has_results: bool,
-    index: u32,
+    inst: InstId,
     counter: Counter,
     unfinished: Unfinished,
     /// How often the instruction has issued again since.
@@ -51,7 +55,7 @@ struct Pending {
 
 impl Pending {
     /// Widens it by the same issue on another path. Returns whether that changed it.
-    fn join(&mut self, other: &Self) -> bool {
+    fn meet(&mut self, other: &Self) -> bool {
         let (old, (fewest, most)) = (*self, other.followers);
         self.followers = (old.followers.0.min(fewest), old.followers.1.max(most));
         self.behind = old.behind.min(other.behind);
@@ -66,7 +70,7 @@ impl Pending {
             index,
             register,
             is_read,
-            producer: self.issue.index as usize,
+            producer: self.issue.inst.index(),
             distance: self.distance.saturating_add(step) as u32,
             counter: self.issue.counter,
             allowed: self.followers.0,
@@ -117,22 +121,9 @@ impl Waits {
             hazards: BTreeMap::new(),
             result: Self::default(),
         };
-        let mut before = vec![Vec::new(); blocks.len()];
-        let mut queue = BTreeSet::from_iter(0..blocks.len());
-        // Going round in order settles all loops together.
-        let mut cursor = 0;
-        while let Some(&block) = queue.range(cursor..).next().or(queue.first()) {
-            queue.remove(&block);
-            cursor = block + 1;
-            let after = tracer.trace(block, before[block].clone(), false);
-            for next in blocks.successors(block).iter().map(|&next| next as usize) {
-                if tracer.merge(&mut before[next], &after) {
-                    queue.insert(next);
-                }
-            }
-        }
-        for (block, pending) in before.into_iter().enumerate() {
-            tracer.trace(block, pending, true);
+        let mut before = lattice::solve(&blocks.graph, &mut tracer);
+        for block in blocks.graph.blocks() {
+            tracer.trace(block, &mut std::mem::take(&mut before[block]), true);
         }
         tracer.result.hazards.extend(tracer.hazards.into_values());
         tracer.result.hazards.sort_by_key(|hazard| (hazard.distance, hazard.index));
@@ -140,9 +131,17 @@ impl Waits {
     }
 }
 
-impl Tracer<'_> {
-    /// Adds what can be under way on one more path. Returns whether that changed anything.
-    fn merge(&mut self, known: &mut Vec<Pending>, more: &[Pending]) -> bool {
+impl Analysis for Tracer<'_> {
+    /// What can be under way, in order of issue.
+    type Lattice = Vec<Pending>;
+
+    const DIRECTION: graph::Direction = graph::Direction::Forward;
+
+    fn transfer(&mut self, block: BlockId, pending: &mut Vec<Pending>) {
+        self.trace(block, pending, false);
+    }
+
+    fn meet(&mut self, known: &mut Vec<Pending>, more: &Vec<Pending>) -> bool {
         if known.is_empty() {
             known.extend(more);
             return !more.is_empty();
@@ -151,13 +150,15 @@ impl Tracer<'_> {
         for new in more {
             at += known[at..].iter().take_while(|old| old.issue < new.issue).count();
             match known.get_mut(at).filter(|old| old.issue == new.issue) {
-                Some(old) => has_changed |= old.join(new),
+                Some(old) => has_changed |= old.meet(new),
                 None => has_changed |= self.insert(known, &mut at, *new),
             }
         }
         has_changed
     }
+}
 
+impl Tracer<'_> {
     /// Puts it at its place, unless it is itself what has to be dropped.
     fn insert(&mut self, pending: &mut Vec<Pending>, at: &mut usize, new: Pending) -> bool {
         if pending.len() >= self.limit {
@@ -170,12 +171,12 @@ impl Tracer<'_> {
         true
     }
 
-    /// What is under way after a block.
-    fn trace(&mut self, block: usize, mut pending: Vec<Pending>, reports: bool) -> Vec<Pending> {
-        let (range, list) = (self.liveness.blocks.instructions(block), &self.signals.list);
+    /// Carries what is under way through a block.
+    fn trace(&mut self, block: BlockId, pending: &mut Vec<Pending>, reports: bool) {
+        let (range, list) = (self.liveness.blocks.range(block), &self.signals.list);
         let mut signals = &list[list.partition_point(|(at, _)| (*at as usize) < range.start)..];
         if reports {
-            self.mark_late(&pending);
+            self.mark_late(pending);
         }
         for (index, step) in range.clone().zip(0..) {
             let own;
@@ -184,22 +185,27 @@ impl Tracer<'_> {
             for (_, signal) in own {
                 if let Signal::Wait { counter, allowed } = *signal {
                     if reports {
-                        let awaited = awaited(&pending, counter, allowed, step);
+                        let awaited = awaited(pending, counter, allowed, step);
                         self.result.waits.push(Wait { index, counter, allowed, awaited });
                     }
-                    wait(&mut pending, counter, allowed);
+                    wait(pending, counter, allowed);
                 }
             }
             if reports {
-                self.find_hazards(index, step, own, &pending);
-                self.find_early_read(index, step, &pending);
+                self.find_hazards(index, step, own, pending);
+                self.find_early_read(index, step, pending);
             }
             for (_, signal) in own {
                 if let Signal::Raise { counter, queue, unfinished } = *signal {
                     let has_results = unfinished == Unfinished::Results
                         && self.effects.at(index).writes().next().is_some();
-                    let issue =
-                        Issue { has_results, index: index as u32, counter, unfinished, laps: 0 };
+                    let issue = Issue {
+                        has_results,
+                        inst: InstId::new(index),
+                        counter,
+                        unfinished,
+                        laps: 0,
+                    };
                     let new = Pending {
                         issue,
                         queue,
@@ -208,7 +214,7 @@ impl Tracer<'_> {
                         distance: -step,
                         has_forked: false,
                     };
-                    self.raise(&mut pending, new);
+                    self.raise(pending, new);
                 }
             }
         }
@@ -220,20 +226,19 @@ impl Tracer<'_> {
             self.result.is_cut |= is_subroutine && pending.iter().any(|it| it.issue.has_results);
             pending.clear();
         }
-        for each in &mut pending {
+        for each in pending {
             each.distance = each.distance.saturating_add(range.len() as i32);
-            each.has_forked |= self.liveness.blocks.successors(block).len() > 1;
+            each.has_forked |= self.liveness.blocks.successors(block.index()).len() > 1;
         }
-        pending
     }
 
     fn raise(&mut self, pending: &mut Vec<Pending>, new: Pending) {
-        let Issue { has_results, index, counter, .. } = new.issue;
-        let is_guarded = self.flow.overwrites[index as usize] == Overwrite::Guarded;
+        let Issue { has_results, inst, counter, .. } = new.issue;
+        let is_guarded = self.flow.overwrites[inst.index()] == Overwrite::Guarded;
         // No wait tells greater counts apart, and counting on would only slow loops down.
         let deepest = self.most_allowed.get(&counter).copied();
         let max_laps = deepest.filter(|_| new.queue.is_some()).unwrap_or(0).min(MAX_LAPS);
-        let capacity = self.effects.at(index as usize).operation.max_under_way;
+        let capacity = self.effects.at(inst.index()).operation.max_under_way;
         let mut is_repeated = false;
         pending.retain_mut(|each| {
             let is_followed =
@@ -249,7 +254,7 @@ impl Tracer<'_> {
             }
             if each.issue.counter == counter && each.queue.is_none() {
                 // LLVM takes one that may go either way for done once a full counter is behind it.
-                let operation = self.effects.at(each.issue.index as usize).operation;
+                let operation = self.effects.at(each.issue.inst.index()).operation;
                 each.behind = each.behind.saturating_add(u8::from(operation.counters.len() > 1));
                 return each.behind < operation.max_under_way;
             }
@@ -259,14 +264,14 @@ impl Tracer<'_> {
             pending.dedup_by(|later, kept| {
                 let is_same = later.issue == kept.issue;
                 if is_same {
-                    kept.join(later);
+                    kept.meet(later);
                 }
                 is_same
             });
         }
-        if has_results || deepest.is_some() || self.fills.has(index) {
+        if has_results || deepest.is_some() || self.fills.has(inst) {
             match pending.binary_search_by_key(&new.issue, |each| each.issue) {
-                Ok(at) => _ = pending[at].join(&new),
+                Ok(at) => _ = pending[at].meet(&new),
                 Err(mut at) => _ = self.insert(pending, &mut at, new),
             }
             self.add_late(new.issue);
@@ -280,10 +285,11 @@ impl Tracer<'_> {
 
     fn add_late(&mut self, issue: Issue) {
         if issue.has_results {
-            for touch in self.liveness.touches.of(issue.index as usize) {
-                let late = &mut self.late[touch.word as usize];
-                self.late_words.extend((*late == 0 && touch.written != 0).then_some(touch.word));
-                *late |= touch.written;
+            for use_def in self.liveness.use_defs.of(issue.inst.index()) {
+                let late = &mut self.late[use_def.word as usize];
+                self.late_words
+                    .extend((*late == 0 && use_def.written != 0).then_some(use_def.word));
+                *late |= use_def.written;
             }
         }
     }
@@ -295,19 +301,19 @@ impl Tracer<'_> {
         signals: &[(u32, Signal)],
         pending: &[Pending],
     ) {
-        let mut touches = self.liveness.touches.of(index);
-        let is_late = |it: &Touch| (it.read | it.written) & self.late[it.word as usize] != 0;
-        if !touches.iter().any(is_late) {
+        let mut use_defs = self.liveness.use_defs.of(index);
+        let is_late = |it: &UseDef| (it.read | it.written) & self.late[it.word as usize] != 0;
+        if !use_defs.iter().any(is_late) {
             return;
         }
         // A function waits for its own arguments, so a call uses only its operands.
         let operands;
         if self.flow.transfer_at(index).is_some() {
             operands = self.operands(index);
-            touches = &operands;
+            use_defs = &operands;
         }
         for each in pending.iter().filter(|each| each.issue.has_results) {
-            if let Some(hazard) = self.hazard(index, step, touches, signals, each) {
+            if let Some(hazard) = self.hazard(index, step, use_defs, signals, each) {
                 self.record(hazard);
             }
         }
@@ -329,44 +335,44 @@ impl Tracer<'_> {
         {
             return;
         }
-        let fills = Vec::from_iter(pending.iter().filter(|it| self.fills.has(it.issue.index)));
+        let fills = Vec::from_iter(pending.iter().filter(|it| self.fills.has(it.issue.inst)));
         // The oldest needs the weakest wait, and is the least that the read can depend on.
-        let oldest = fills.iter().min_by_key(|it| (it.issue.laps, it.issue.index));
+        let oldest = fills.iter().min_by_key(|it| (it.issue.laps, it.issue.inst));
         let Some(oldest) = oldest else { return };
-        let is_pending = |fill| fills.iter().any(|it| it.issue.index == fill);
+        let is_pending = |fill| fills.iter().any(|it| it.issue.inst.0 == fill);
         match self.fills.are_only_source(index, is_pending) {
             true => self.record(oldest.hazard(index, step, None, true)),
             false => self.result.undecided_reads += 1,
         }
     }
 
-    fn operands(&self, index: usize) -> Vec<Touch> {
-        let touches = self.effects.at(index).accesses.iter().flat_map(|access| {
+    fn operands(&self, index: usize) -> Vec<UseDef> {
+        let use_defs = self.effects.at(index).accesses.iter().flat_map(|access| {
             self.liveness.layout.bits(access).map(|(word, bits)| match access.direction {
-                Direction::Read => Touch { word, read: bits, ..Touch::default() },
-                Direction::Write => Touch { word, written: bits, ..Touch::default() },
+                Direction::Read => UseDef { word, read: bits, ..UseDef::default() },
+                Direction::Write => UseDef { word, written: bits, ..UseDef::default() },
             })
         });
-        touches.collect()
+        use_defs.collect()
     }
 
     fn hazard(
         &self,
         index: usize,
         step: i32,
-        touches: &[Touch],
+        use_defs: &[UseDef],
         signals: &[(u32, Signal)],
         pending: &Pending,
     ) -> Option<Hazard> {
-        let (producer, counter) = (pending.issue.index as usize, pending.issue.counter);
+        let (producer, counter) = (pending.issue.inst.index(), pending.issue.counter);
         let (user, maker) = (self.effects.at(index), self.effects.at(producer));
         // Results that arrive in order may go to the same register.
         let order = user.operation.write_order;
         let is_in_order = order.is_some() && order == maker.operation.write_order && signals.iter().any(|(_, signal)| {
             matches!(signal, Signal::Raise { queue: queue @ Some(_), .. } if *queue == pending.queue)
         });
-        let hazard = touches.iter().find_map(|own| {
-            let late = self.liveness.touches.of(producer).iter().find(|it| it.word == own.word)?;
+        let hazard = use_defs.iter().find_map(|own| {
+            let late = self.liveness.use_defs.of(producer).iter().find(|it| it.word == own.word)?;
             let read = late.written & own.read;
             let written = if is_in_order { 0 } else { late.written & own.written };
             let bits = if read == 0 { written } else { read };
@@ -377,7 +383,8 @@ impl Tracer<'_> {
         let accumulates = counter == Counter::Warpgroup
             && user.operation.opcode == maker.operation.opcode
             && user.writes().eq(maker.writes());
-        let is_excluded = crate::exclude_each_other(self.effects, self.flow, producer, index);
+        let is_excluded =
+            exclude_each_other(self.effects, self.flow, &self.liveness.blocks, producer, index);
         (!accumulates && !is_excluded).then_some(hazard)
     }
 }
@@ -387,7 +394,7 @@ fn awaited(pending: &[Pending], counter: Counter, allowed: u8, step: i32) -> Vec
     let finished =
         pending.iter().filter(|it| it.issue.counter == counter && it.followers.1 >= allowed);
     let mut awaited = Vec::from_iter(finished.map(|each| Awaited {
-        index: each.issue.index as usize,
+        index: each.issue.inst.index(),
         distance: each.distance.saturating_add(step) as u32,
         unfinished: each.issue.unfinished,
     }));

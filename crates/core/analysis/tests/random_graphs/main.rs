@@ -2,6 +2,7 @@
 
 mod chains;
 mod diff;
+mod guards;
 mod liveness;
 mod nesting;
 mod program;

@@ -22,6 +22,8 @@ pub struct Features {
 pub struct Program {
     pub accesses: Vec<Vec<Access>>,
     pub flow: Flow,
+    /// The instructions that read other lanes.
+    pub shuffles: Vec<usize>,
 }
 
 /// Few registers, so that accesses meet. Each run lies across the border of a word.
@@ -137,8 +139,9 @@ impl Program {
     pub fn effects(&self) -> Effects {
         let mut effects = Effects::default();
         let operation = effects.add_operation(Operation::new("any", Class::Control));
-        for own in &self.accesses {
-            effects.push(operation, |all| {
+        let shuffle = effects.add_operation(Operation::new("shuffle", Class::Warp));
+        for (index, own) in self.accesses.iter().enumerate() {
+            effects.push(if self.shuffles.contains(&index) { shuffle } else { operation }, |all| {
                 all.extend(own);
                 Certainty::Exact
             });
@@ -173,7 +176,12 @@ impl fmt::Display for Program {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{:?}\n{:?}", self.flow.convention, self.flow.lane_changes)?;
         for (index, accesses) in self.accesses.iter().enumerate() {
-            write!(f, "{index:3} {:?}", self.flow.overwrites[index])?;
+            write!(
+                f,
+                "{index:3} {:?} {:?}",
+                self.flow.overwrites[index],
+                self.flow.guard_at(index)
+            )?;
             for Access { file, first, count, direction, part } in accesses {
                 write!(f, ", {direction:?} {part:?} {}{first}*{count}", file.name())?;
             }

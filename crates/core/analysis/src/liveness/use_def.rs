@@ -1,13 +1,13 @@
 //! Each instruction's accesses as bits, merged by word.
 
-use isascope_model::{Access, Direction, Effects, Flow, Overwrite};
+use isascope_model::{Access, Destination, Direction, Effects, Flow, Overwrite, Transfer};
 
 use super::layout::Layout;
 use crate::lists::Lists;
 
 /// What one instruction does to the registers of one word.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Touch {
+pub(crate) struct UseDef {
     pub(crate) word: u32,
     /// Those whose value it uses.
     pub(crate) read: u64,
@@ -20,10 +20,25 @@ pub(crate) struct Touch {
     pub(crate) live_after: u64,
 }
 
-pub(super) fn build(effects: &Effects, flow: &Flow, layout: &Layout) -> Lists<Touch> {
+/// The calls and returns through which registers can pass unnamed.
+pub(super) fn passing(flow: &Flow) -> impl Iterator<Item = &Transfer> {
+    flow.transfers.iter().filter(|transfer| match transfer.destination {
+        Destination::Call(_) => true,
+        Destination::CallOutside => !flow.convention.arguments.is_empty(),
+        Destination::Return => !flow.convention.returned.is_empty(),
+        _ => false,
+    })
+}
+
+/// The instructions whose sets are completed when calls are resolved.
+pub(super) fn places(flow: &Flow) -> impl Iterator<Item = u32> {
+    passing(flow).map(|transfer| transfer.index)
+}
+
+pub(super) fn build(effects: &Effects, flow: &Flow, layout: &Layout) -> Lists<UseDef> {
     let count = flow.overwrites.len();
-    let mut touches = Lists::with_capacity(count, 2 * count);
-    let mut calls = super::calls::places(flow).peekable();
+    let mut use_defs = Lists::with_capacity(count, 2 * count);
+    let mut calls = places(flow).peekable();
     for ((effect, &overwrite), index) in effects.iter().zip(&flow.overwrites).zip(0..) {
         let is_destination = |read: &Access| {
             read.file.has_lanes()
@@ -44,32 +59,32 @@ pub(super) fn build(effects: &Effects, flow: &Flow, layout: &Layout) -> Lists<To
                 Overwrite::Partial => !access.file.has_lanes(),
             };
             for (word, bits) in layout.bits(access) {
-                let touch = touch_of(&mut touches, word);
+                let use_def = use_def_of(&mut use_defs, word);
                 match access.direction {
                     Direction::Read if kept == Some(position) => {}
-                    Direction::Read => touch.read |= bits,
+                    Direction::Read => use_def.read |= bits,
                     Direction::Write => {
-                        touch.written |= bits;
-                        touch.killed |= if is_whole { bits } else { 0 };
+                        use_def.written |= bits;
+                        use_def.killed |= if is_whole { bits } else { 0 };
                     }
                 }
             }
         }
         // What a call or return passes is filled in later, and can be in any word.
         if calls.next_if_eq(&index).is_some() {
-            (0..layout.words() as u32).for_each(|word| _ = touch_of(&mut touches, word));
+            (0..layout.words() as u32).for_each(|word| _ = use_def_of(&mut use_defs, word));
         }
-        touches.close();
+        use_defs.close();
     }
-    touches
+    use_defs
 }
 
 #[inline]
-fn touch_of(touches: &mut Lists<Touch>, word: u32) -> &mut Touch {
-    let open = touches.open_mut();
-    let position = open.iter().position(|touch| touch.word == word).unwrap_or(open.len());
+fn use_def_of(use_defs: &mut Lists<UseDef>, word: u32) -> &mut UseDef {
+    let open = use_defs.open_mut();
+    let position = open.iter().position(|use_def| use_def.word == word).unwrap_or(open.len());
     if position == open.len() {
-        touches.push(Touch { word, ..Touch::default() });
+        use_defs.push(UseDef { word, ..UseDef::default() });
     }
-    &mut touches.open_mut()[position]
+    &mut use_defs.open_mut()[position]
 }

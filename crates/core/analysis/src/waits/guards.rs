@@ -1,0 +1,32 @@
+//! Instructions that no thread runs both of.
+
+use isascope_model::{Effects, Flow};
+
+use crate::flow::Blocks;
+
+/// Whether two instructions have opposite guards, and the second is reached only by way of the
+/// first, with the predicate as it was there. No call may lie between them.
+pub(super) fn exclude_each_other(
+    effects: &Effects,
+    flow: &Flow,
+    blocks: &Blocks,
+    first: usize,
+    second: usize,
+) -> bool {
+    let (Some(one), Some(other)) = (flow.guard_at(first), flow.guard_at(second)) else {
+        return false;
+    };
+    let changes = |index| {
+        effects.at(index).writes().flat_map(|it| it.registers()).any(|it| it == one.register)
+    };
+    let is_inside = |index: usize| (first..second).contains(&index);
+    let is_entered_from_outside = |block: usize| {
+        let mut before = blocks.predecessors(block).iter();
+        before.any(|&it| !is_inside(blocks.instructions(it as usize).end - 1))
+    };
+    first < second
+        && one.register == other.register
+        && one.is_negated != other.is_negated
+        && !(first..second).any(changes)
+        && !(blocks.block_at(first) + 1..=blocks.block_at(second)).any(is_entered_from_outside)
+}
