@@ -15,6 +15,7 @@ use crate::flow::Blocks;
 use crate::graph::Direction;
 use crate::index::{BlockId, InstId};
 use crate::liveness::{Liveness, UseDef};
+use crate::spans::Spans;
 
 /// A long run of guarded writes would otherwise make the chains quadratic.
 const MAX_DEFINITIONS: usize = 64;
@@ -129,7 +130,7 @@ impl Reaching {
     /// a cycle that it gets round, so this is Gabow's search for strongly connected components.
     fn at(
         &mut self,
-        blocks: &Blocks,
+        (blocks, spans): (&Blocks, &Spans),
         start: BlockId,
         cell: Cell,
         history: &History,
@@ -137,6 +138,8 @@ impl Reaching {
         if self.marks.len() > MAX_PAGES {
             *self = Self::default();
         }
+        let first_write = history.writes.first().map(|(inst, _)| blocks.block_at(inst.index()));
+        let first_write = BlockId::new(first_write.unwrap_or(blocks.len()));
         // A component is where its blocks start in `open`, and where its sets start in `parts`.
         let (mut open, mut parts, mut components) = (Vec::new(), Vec::new(), Vec::new());
         let (mut path, mut next) = (Vec::new(), Some(start));
@@ -150,12 +153,16 @@ impl Reaching {
                 Some((block, Mark::Unseen)) => {
                     let before = blocks.graph.neighbours(block, Direction::Backward);
                     components.push((open.len(), parts.len()));
-                    if before.len() == 0 || blocks.entries().binary_search(&block.0).is_ok() {
+                    let is_unwritten = spans.is_on_way_to(block, first_write);
+                    if is_unwritten
+                        || before.len() == 0
+                        || blocks.entries().binary_search(&block.0).is_ok()
+                    {
                         parts
                             .push(self.add(Definitions { from_entry: true, ..Default::default() }));
                     }
                     *self.mark(cell, block) = Mark::Open(open.len() as u32);
-                    path.push((open.len(), before));
+                    path.push((open.len(), before.take(if is_unwritten { 0 } else { usize::MAX })));
                     open.push(block);
                 }
                 None => {
@@ -184,6 +191,7 @@ impl Reaching {
 pub struct Chains<L> {
     liveness: L,
     histories: FxHashMap<Cell, History>,
+    spans: Spans,
     reaching: Reaching,
 }
 
@@ -200,7 +208,12 @@ impl<L: Deref<Target = Liveness>> Chains<L> {
                 histories.entry(cell).or_default().writes.push((InstId(index), is_whole));
             }
         }
-        Self { liveness, histories, reaching: Reaching::default() }
+        Self {
+            spans: Spans::new(&liveness.blocks.graph),
+            liveness,
+            histories,
+            reaching: Reaching::default(),
+        }
     }
 
     /// The registers whose values an instruction uses, in order. A call's arguments are among them.
@@ -219,7 +232,7 @@ impl<L: Deref<Target = Liveness>> Chains<L> {
         for cell in self.cells_of(register) {
             let history = self.histories.get(&cell).unwrap_or(&untouched);
             if !history.add_writes(blocks.range(block).start..index, &mut found) {
-                found.add(self.reaching.at(blocks, block, cell, history));
+                found.add(self.reaching.at((blocks, &self.spans), block, cell, history));
             }
         }
         found.tidy();

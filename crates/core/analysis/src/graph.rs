@@ -37,6 +37,17 @@ impl Graph {
         (0..self.len()).map(BlockId::new)
     }
 
+    /// For each block, whether a path leads to it from one of some blocks.
+    pub(crate) fn reached(&self, mut stack: Vec<u32>) -> Vec<bool> {
+        let mut is_reached = vec![false; self.len()];
+        while let Some(block) = stack.pop().map(|block| block as usize) {
+            if !std::mem::replace(&mut is_reached[block], true) {
+                stack.extend(self.successors.of(block));
+            }
+        }
+        is_reached
+    }
+
     #[inline]
     pub(crate) fn neighbours(
         &self,

@@ -19,6 +19,7 @@ pub mod occupancy;
 mod producers;
 mod sets;
 mod slice;
+mod spans;
 #[cfg(test)]
 mod tests;
 mod uncertainty;

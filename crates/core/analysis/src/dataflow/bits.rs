@@ -56,11 +56,14 @@ struct State {
 }
 
 /// What arrives at each block, by word.
+///
+/// `shortcut` says where a word's bits go in place of a block: to that one, further on or nowhere.
 pub(crate) fn solve(
     graph: &Graph,
     direction: Direction,
     words: usize,
     gen_kills: &[GenKill],
+    shortcut: impl Fn(usize, BlockId) -> Option<BlockId>,
 ) -> Result<Lists<Bits>, TooLarge> {
     // The queue gives the greatest first, and most edges lead to later blocks.
     let rank = |block: u32| if direction == Direction::Backward { block } else { !block };
@@ -87,7 +90,8 @@ pub(crate) fn solve(
             let state = &mut states[block];
             state.is_queued = false;
             let leaving = state.gen_bits | state.arrived & !state.kill_bits;
-            for neighbour in graph.neighbours(block, direction) {
+            for neighbour in graph.neighbours(block, direction).filter_map(|it| shortcut(word, it))
+            {
                 let state = &mut states[neighbour];
                 if leaving & !state.arrived == 0 {
                     continue;

@@ -158,12 +158,6 @@ impl Blocks {
             let returning = has(Destination::Return);
             stack.extend(returning.map(|each| functions[self.block_at(each.index as usize)]));
         }
-        let mut is_reachable = vec![false; self.len()];
-        while let Some(block) = stack.pop().map(|block| block as usize) {
-            if !std::mem::replace(&mut is_reachable[block], true) {
-                stack.extend(self.successors(block));
-            }
-        }
-        is_reachable
+        self.graph.reached(stack)
     }
 }

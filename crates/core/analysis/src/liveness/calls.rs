@@ -212,12 +212,12 @@ fn summarise(
         let mut gen_kills = problem.gen_kills(inside.iter().copied());
         let own =
             Lists::grouped(problem.blocks.len(), gen_kills.iter().map(|it| (it.block.0, *it)));
-        let needed = problem.live_out(&gen_kills)?;
+        let needed = problem.live_out(&gen_kills, &[])?;
         for &block in returns {
             let all = |word| GenKill { block, word, boundary: u64::MAX, ..GenKill::default() };
             gen_kills.extend((0..words).map(all));
         }
-        let needed_or_kept = problem.live_out(&gen_kills)?;
+        let needed_or_kept = problem.live_out(&gen_kills, &[])?;
         let (mut is_settled, mut set_by_call) = (true, set_by_call.iter());
         for site in sites {
             for (use_def, set) in

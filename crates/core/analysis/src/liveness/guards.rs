@@ -21,6 +21,7 @@ use crate::flow::Blocks;
 use crate::graph::Direction;
 use crate::index::BlockId;
 use crate::lists::Lists;
+use crate::spans::Spans;
 
 /// For each word. SASS has no more, and one that is left out only keeps registers live.
 const MAX_CONDITIONS: usize = 32;
@@ -99,6 +100,8 @@ struct Guards<'a> {
     blocks: &'a Blocks,
     layout: &'a Layout,
     use_defs: &'a mut Lists<UseDef>,
+    windows: &'a [Option<(BlockId, BlockId)>],
+    spans: &'a Spans,
     calls: Calls,
     /// By word, the registers that have a guarded write. No others are followed.
     followed: Vec<u64>,
@@ -109,7 +112,7 @@ struct Guards<'a> {
 
 /// Makes each guarded write kill what it can.
 pub(super) fn add_kills(problem: &mut Problem<'_>, effects: &Effects, calls: Calls) {
-    let Problem { flow, blocks, with_returns, layout, use_defs, .. } = problem;
+    let Problem { flow, blocks, with_returns, layout, use_defs, windows, spans, .. } = problem;
     let (mut followed, mut predicates) = (vec![0; layout.words()], vec![0; layout.words()]);
     let reserved = layout.set_of(&flow.convention.reserved);
     for &(index, guard) in &flow.guards {
@@ -125,8 +128,19 @@ pub(super) fn add_kills(problem: &mut Problem<'_>, effects: &Effects, calls: Cal
         return;
     }
     let work_left = MAX_WORK + WORK_PER_INSTRUCTION * use_defs.len();
-    let mut guards =
-        Guards { effects, flow, blocks, layout, use_defs, calls, followed, predicates, work_left };
+    let mut guards = Guards {
+        effects,
+        flow,
+        blocks,
+        layout,
+        use_defs,
+        windows,
+        spans,
+        calls,
+        followed,
+        predicates,
+        work_left,
+    };
     lattice::solve(with_returns.as_ref().unwrap_or(&blocks.graph), &mut guards);
     if guards.work_left == 0 {
         for &(index, _) in &flow.guards {
@@ -167,7 +181,10 @@ impl Analysis for Guards<'_> {
                 self.step(index, guard, state);
             }
         }
-        state.retain(|live| live.ever != 0);
+        let is_ahead = |(first, _)| self.spans.is_before(block, first);
+        state.retain(|live| {
+            live.ever != 0 && !self.windows[live.word as usize].is_some_and(is_ahead)
+        });
         self.spend(state);
     }
 
@@ -210,9 +227,7 @@ impl Guards<'_> {
             };
             let runs = Condition { is_true: !skipped.is_true, ..skipped };
             let (where_skipped, where_runs) = (live.under(skipped), live.under(runs));
-            // A thread that skips the instruction still reads its guard.
-            let own_guard = u64::from(use_def.word == skipped.word) << skipped.bit;
-            let read_by_all = if reads_other_lanes { read } else { read & own_guard };
+            let read_by_all = if reads_other_lanes { read } else { 0 };
             use_def.killed = written & !where_skipped;
             live.step(use_def.killed, read);
             live.set(runs, where_runs & !written | read);

@@ -10,6 +10,7 @@ use crate::flow::Blocks;
 use crate::graph::{Direction, Graph};
 use crate::index::BlockId;
 use crate::lists::Lists;
+use crate::spans::Spans;
 
 pub(super) struct Problem<'flow> {
     pub(super) flow: &'flow Flow,
@@ -21,26 +22,35 @@ pub(super) struct Problem<'flow> {
     pub(super) use_defs: Lists<UseDef>,
     /// By block, the words that its instructions touch.
     pub(super) words: Lists<u32>,
+    /// By word, the first and the last block that touch it.
+    pub(super) windows: Vec<Option<(BlockId, BlockId)>>,
+    pub(super) spans: Spans,
 }
 
 impl<'flow> Problem<'flow> {
     pub(super) fn new(flow: &'flow Flow, layout: Layout, use_defs: Lists<UseDef>) -> Self {
         let blocks = Blocks::cut_at_calls(flow);
         let mut words = Lists::with_capacity(blocks.len(), 3 * blocks.len());
-        let mut last_block = vec![usize::MAX; layout.words()];
-        for block in 0..blocks.len() {
-            for use_def in use_defs.of_all(blocks.instructions(block)) {
-                if std::mem::replace(&mut last_block[use_def.word as usize], block) != block {
+        let mut windows = vec![None; layout.words()];
+        for block in blocks.graph.blocks() {
+            for use_def in use_defs.of_all(blocks.range(block)) {
+                let window = &mut windows[use_def.word as usize];
+                if window.is_none_or(|(_, last)| last != block) {
+                    *window = Some((window.map_or(block, |(first, _)| first), block));
                     words.push(use_def.word);
                 }
             }
             words.close();
         }
-        Self { flow, blocks, with_returns: None, layout, use_defs, words }
+        let spans = Spans::new(&blocks.graph);
+        Self { flow, blocks, with_returns: None, layout, use_defs, words, windows, spans }
     }
 
     pub(super) fn add_edges(&mut self, returns: &[(BlockId, BlockId)]) {
-        self.with_returns = (!returns.is_empty()).then(|| self.blocks.graph.with_edges(returns));
+        if !returns.is_empty() {
+            self.spans =
+                Spans::new(self.with_returns.insert(self.blocks.graph.with_edges(returns)));
+        }
     }
 
     /// The changes of lanes in a block, last first.
@@ -89,13 +99,25 @@ impl<'flow> Problem<'flow> {
         gen_kills
     }
 
-    /// What is live after each block.
-    pub(super) fn live_out(&self, gen_kills: &[GenKill]) -> Result<Lists<Bits>, TooLarge> {
+    /// What is live after each block. The words that `skips` names go straight to the first block
+    /// once no other that touches them can come before.
+    pub(super) fn live_out(
+        &self,
+        gen_kills: &[GenKill],
+        skips: &[bool],
+    ) -> Result<Lists<Bits>, TooLarge> {
         let graph = self.with_returns.as_ref().unwrap_or(&self.blocks.graph);
-        bits::solve(graph, Direction::Backward, self.layout.words(), gen_kills)
+        let shortcut = |word: usize, block| match (skips.get(word), self.windows[word]) {
+            (Some(true), Some((first, _))) if self.spans.is_on_way_to(block, first) => {
+                Some(BlockId(0))
+            }
+            _ => Some(block),
+        };
+        bits::solve(graph, Direction::Backward, self.layout.words(), gen_kills, shortcut)
     }
 
-    /// What can hold at the start of each block. `step` gives what an instruction kills and generates.
+    /// What can hold at the start of each block that can lead to a use of the word.
+    /// `step` gives what an instruction kills and generates.
     pub(super) fn forwards(
         &self,
         at_entry: &[u64],
@@ -121,6 +143,17 @@ impl<'flow> Problem<'flow> {
                 ..std::mem::take(&mut current[word as usize])
             }));
         }
-        bits::solve(&self.blocks.graph, Direction::Forward, self.layout.words(), &gen_kills)
+        let shortcut = |word: usize, block| {
+            self.windows[word]
+                .filter(|&(_, last)| !self.spans.is_before(last, block))
+                .map(|_| block)
+        };
+        bits::solve(
+            &self.blocks.graph,
+            Direction::Forward,
+            self.layout.words(),
+            &gen_kills,
+            shortcut,
+        )
     }
 }

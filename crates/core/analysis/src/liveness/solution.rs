@@ -10,7 +10,7 @@ use super::unset::{self, UnsetRead};
 use super::use_def::{self, UseDef};
 use super::walker::Walker;
 use crate::Uncertainty;
-use crate::dataflow::bits::{Bits, GenKill, TooLarge, bits_in};
+use crate::dataflow::bits::{Bits, GenKill, TooLarge};
 use crate::flow::Blocks;
 use crate::lists::Lists;
 
@@ -57,19 +57,12 @@ impl Liveness {
                 ..GenKill::default()
             }));
         }
-        let mut live_out = problem.live_out(&gen_kills)?;
-        let unset_reads = match &flow.convention.supplied {
+        let (live_out, unset_reads) = match &flow.convention.supplied {
             Some(supplied) if !problem.blocks.is_empty() => {
-                let words = 0..problem.layout.words() as u32;
-                let mut at_start = Vec::from_iter(words.map(|word| bits_in(live_out.of(0), word)));
-                for gen_kill in problem.gen_kills(0..1) {
-                    let bits = &mut at_start[gen_kill.word as usize];
-                    *bits = *bits & !gen_kill.kill_bits | gen_kill.gen_bits;
-                }
                 let supplied = [&supplied[..], &flow.convention.reserved].concat();
-                unset::trim(&mut problem, &mut live_out, at_start, &supplied)?
+                unset::live_out(&mut problem, &gen_kills, &supplied)?
             }
-            _ => Vec::new(),
+            _ => (problem.live_out(&gen_kills, &[])?, Vec::new()),
         };
         calls.hide_changes(&mut problem.use_defs);
         let (live_in, counts) = fill(&mut problem, &live_out);

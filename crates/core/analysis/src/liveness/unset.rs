@@ -8,7 +8,7 @@ use isascope_model::{Access, Register};
 
 use super::problem::Problem;
 use super::use_def::UseDef;
-use crate::dataflow::bits::{Bits, TooLarge, bits_in};
+use crate::dataflow::bits::{Bits, GenKill, TooLarge, bits_in};
 use crate::lists::Lists;
 
 /// A read of a register that nothing supplies, and that no path has written.
@@ -20,17 +20,41 @@ pub struct UnsetRead {
     pub register: Register,
 }
 
+/// What is live after each block, and the reads that find no value.
+pub(super) fn live_out(
+    problem: &mut Problem<'_>,
+    gen_kills: &[GenKill],
+    supplied: &[Access],
+) -> Result<(Lists<Bits>, Vec<UnsetRead>), TooLarge> {
+    let supplied = problem.layout.set_of(supplied);
+    // What would be trimmed away need not be carried through every block on the way to the start.
+    let mut skips = Vec::from_iter(supplied.iter().map(|&bits| bits == 0));
+    loop {
+        let mut live_out = problem.live_out(gen_kills, &skips)?;
+        let words = 0..supplied.len() as u32;
+        let mut suspects = Vec::from_iter(words.map(|word| bits_in(live_out.of(0), word)));
+        for GenKill { word, gen_bits, kill_bits, .. } in problem.gen_kills(0..1) {
+            suspects[word as usize] = suspects[word as usize] & !kill_bits | gen_bits;
+        }
+        suspects.iter_mut().zip(&supplied).for_each(|(suspects, supplied)| *suspects &= !supplied);
+        let reads = trim(problem, &mut live_out, suspects)?;
+        // These stay live all that way after all, which takes a second round.
+        let kept = reads.iter().filter_map(|read| problem.layout.bits_of(read.register));
+        if kept.filter(|&(word, _)| std::mem::take(&mut skips[word as usize])).count() == 0 {
+            return Ok((live_out, reads));
+        }
+    }
+}
+
 /// Narrows `live_out`, and makes the first write of a register a whole one.
 ///
-/// `suspects` are the registers that are live at the start. One with an unset read stays live.
-pub(super) fn trim(
+/// `suspects` are the registers that are live at the start and not supplied. One with an unset read
+/// stays live.
+fn trim(
     problem: &mut Problem<'_>,
     live_out: &mut Lists<Bits>,
     mut suspects: Vec<u64>,
-    supplied: &[Access],
 ) -> Result<Vec<UnsetRead>, TooLarge> {
-    let supplied = problem.layout.set_of(supplied);
-    suspects.iter_mut().zip(supplied).for_each(|(suspects, supplied)| *suspects &= !supplied);
     if suspects.iter().all(|&bits| bits == 0) {
         return Ok(Vec::new());
     }

@@ -4,11 +4,14 @@
 //! So a read is only known to need a load under way if nothing else can have put its data there.
 
 use isascope_model::{Class, Effects, Signals, Space};
+use rustc_hash::FxHashSet;
 
 use crate::index::InstId;
 
 pub(super) struct Fills<'kernel> {
     fills: &'kernel [(u32, Option<i64>)],
+    /// The same without those that fill a place again.
+    firsts: Vec<(u32, Option<i64>)>,
     /// The first instruction that writes shared memory from a register.
     first_store: usize,
 }
@@ -21,7 +24,13 @@ impl<'kernel> Fills<'kernel> {
                 && matches!(operation.space, Some(Space::Shared | Space::Generic))
         };
         let end = if signals.shared_fills.is_empty() { 0 } else { effects.iter().len() };
-        Self { fills: &signals.shared_fills, first_store: (0..end).find(is_store).unwrap_or(end) }
+        let (fills, mut places) = (&signals.shared_fills, FxHashSet::default());
+        let firsts = fills.iter().filter(|(_, place)| place.is_none_or(|it| places.insert(it)));
+        Self {
+            fills,
+            firsts: firsts.copied().collect(),
+            first_store: (0..end).find(is_store).unwrap_or(end),
+        }
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -34,12 +43,19 @@ impl<'kernel> Fills<'kernel> {
 
     /// Whether all that the code before a read has put into shared memory is still under way, or is
     /// being replaced.
-    pub(super) fn are_only_source(&self, read: usize, is_pending: impl Fn(u32) -> bool) -> bool {
-        let earlier = &self.fills[..self.fills.partition_point(|fill| (fill.0 as usize) < read)];
+    pub(super) fn are_only_source(
+        &self,
+        read: usize,
+        pending: impl Iterator<Item = InstId>,
+    ) -> bool {
+        let pending = pending.filter(|inst| inst.index() < read);
+        let pending =
+            pending.filter_map(|inst| self.fills.binary_search_by_key(&inst.0, |it| it.0).ok());
+        let pending = Vec::from_iter(pending.map(|at| self.fills[at]));
         let is_replaced = |&(index, place): &(u32, Option<i64>)| {
-            is_pending(index)
-                || (place.is_some() && earlier.iter().any(|it| it.1 == place && is_pending(it.0)))
+            pending.iter().any(|it| it.0 == index || (place.is_some() && it.1 == place))
         };
-        self.first_store > read && !earlier.is_empty() && earlier.iter().all(is_replaced)
+        let mut earlier = self.firsts.iter().take_while(|fill| (fill.0 as usize) < read);
+        self.first_store > read && !pending.is_empty() && earlier.all(is_replaced)
     }
 }

@@ -339,8 +339,7 @@ impl Tracer<'_> {
         // The oldest needs the weakest wait, and is the least that the read can depend on.
         let oldest = fills.iter().min_by_key(|it| (it.issue.laps, it.issue.inst));
         let Some(oldest) = oldest else { return };
-        let is_pending = |fill| fills.iter().any(|it| it.issue.inst.0 == fill);
-        match self.fills.are_only_source(index, is_pending) {
+        match self.fills.are_only_source(index, fills.iter().map(|it| it.issue.inst)) {
             true => self.record(oldest.hazard(index, step, None, true)),
             false => self.result.undecided_reads += 1,
         }

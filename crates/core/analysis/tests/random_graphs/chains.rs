@@ -19,8 +19,9 @@ fn solve(program: &Program) -> Liveness {
 
 #[test]
 fn definitions_are_the_writes_that_get_there() {
-    for seed in 0..SEEDS {
-        let program = Program::random(seed, Features::default());
+    for seed in 0..2 * SEEDS {
+        let program =
+            Program::random(seed, Features { late: seed >= SEEDS, ..Features::default() });
         let (liveness, all) = (solve(&program), 0..program.len());
         let mut chains = Chains::new(&liveness);
         let led_to = Vec::from_iter(all.clone().flat_map(|at| program.next(at)));

@@ -137,6 +137,7 @@ fn check(features: Features, predicates: u32, is_exact: bool) -> usize {
 #[test]
 fn one_predicate_is_followed_exactly() {
     assert!(check(Features::default(), 1, true) > 0);
+    assert!(check(Features { late: true, ..Features::default() }, 1, true) > 0);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use isascope_analysis::{Liveness, State};
-use isascope_model::{Destination, Register, RegisterFile};
+use isascope_model::{Access, Destination, Direction, Overwrite, Register, RegisterFile, Transfer};
 
 use crate::program::{Features, Program, registers};
 use crate::walk::{Half, Walk, halves};
@@ -156,5 +156,23 @@ fn reserved_registers_among_calls() {
 #[test]
 fn registers_that_nothing_supplies() {
     check(Features { supplied: true, ..Features::default() });
+    check(Features { supplied: true, late: true, ..Features::default() });
     check(Features { supplied: true, lanes: true, reserved: true, ..Features::default() });
+}
+
+#[test]
+fn values_that_are_set_on_one_path_cost_only_their_own_blocks() {
+    // Carried back to the start, these words would be 10,000 squared entries, which is too large.
+    let mut program = Program::default();
+    program.flow.convention.supplied = Some(Vec::new());
+    for part in 0..10_000 {
+        let own = |direction| vec![Access::new(RegisterFile::R, 64 * part, 1, direction)];
+        let (index, destination) = (3 * part, Destination::Jump(vec![3 * part + 2]));
+        program.flow.transfers.push(Transfer { index, destination, is_conditional: true });
+        program.add(Vec::new(), Overwrite::Guarded);
+        program.add(own(Direction::Write), Overwrite::Whole);
+        program.add(own(Direction::Read), Overwrite::Whole);
+    }
+    let liveness = Liveness::new(&program.effects(), &program.flow).unwrap();
+    assert_eq!(liveness.counts(RegisterFile::R), [0, 1, 1].repeat(10_000));
 }

@@ -16,6 +16,8 @@ pub struct Features {
     pub lanes: bool,
     pub reserved: bool,
     pub supplied: bool,
+    /// Whether the first half of it has few accesses, and most branches lead forward.
+    pub late: bool,
 }
 
 #[derive(Default)]
@@ -58,7 +60,10 @@ impl Program {
         for pieces in &functions {
             for (at, piece) in pieces.iter().enumerate() {
                 let is_last = at + 1 == pieces.len();
-                let target = |rng: &mut Rng| pieces[rng.usize(..pieces.len())].start;
+                let target = |rng: &mut Rng| {
+                    let first = if features.late && rng.u8(..8) > 0 { at } else { 0 };
+                    pieces[rng.usize(first..pieces.len())].start
+                };
                 let destination = match rng.u8(..12) {
                     _ if is_last && features.calls => Destination::Return,
                     0..5 => Destination::Jump(vec![target(rng)]),
@@ -77,6 +82,11 @@ impl Program {
                     program.flow.overwrites[index as usize] = Overwrite::Guarded;
                 }
                 program.flow.transfers.push(Transfer { index, destination, is_conditional });
+            }
+        }
+        if features.late {
+            for index in (0..program.len() / 2).filter(|_| rng.u8(..16) > 0) {
+                program.accesses[index].clear();
             }
         }
         let mut some =
