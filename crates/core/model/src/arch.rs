@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::Gfx;
+use crate::target::{GPUS, Gpu, Vendor};
 
 /// The GPU that a piece of code was compiled for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -33,6 +34,23 @@ pub enum SmSuffix {
 }
 
 impl Arch {
+    /// Who makes it.
+    #[doc(hidden)]
+    pub fn vendor(self) -> Vendor {
+        if self.gfx().is_some() { Vendor::Amd } else { Vendor::Nvidia }
+    }
+
+    /// What is known of it. `None` if it is too new.
+    #[doc(hidden)]
+    pub fn gpu(self) -> Option<&'static Gpu> {
+        match self {
+            Self::Sm { number, .. } => {
+                GPUS.iter().find(|gpu| gpu.vendor == Vendor::Nvidia && gpu.number == number)
+            }
+            Self::Gfx(gfx) => gfx.gpu(),
+        }
+    }
+
     /// The SM number, if this is an NVIDIA architecture.
     pub fn sm_number(self) -> Option<u16> {
         if let Self::Sm { number, .. } = self { Some(number) } else { None }

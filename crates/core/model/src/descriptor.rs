@@ -1,6 +1,7 @@
 //! What AMD's hardware is told to set aside for a kernel.
 
 use crate::Gfx;
+use crate::target::Feature;
 
 /// A number of registers as a descriptor holds it: in whole granules.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,19 +39,10 @@ pub struct Supplied {
 impl Supplied {
     /// For `sgprs` that a descriptor enables, and work-item numbers in up to three `dimensions`.
     pub fn new(gfx: Gfx, sgprs: u64, has_scratch: bool, dimensions: u64) -> Self {
-        let is_modern = gfx.generation() >= Some(11);
-        // Later GPUs set up scratch memory themselves, and pack all three numbers into v0.
-        let has_scratch_offset = has_scratch
-            && !is_modern
-            && !gfx.processor().starts_with("gfx94")
-            && !matches!(gfx.processor(), "gfx950" | "gfx9-4-generic");
+        let has_scratch_offset = has_scratch && !gfx.has(Feature::ArchitectedScratch);
         Self {
             sgprs: sgprs.min(106) as u32 + u32::from(has_scratch_offset),
-            vgprs: if is_modern || gfx.has_unified_registers() {
-                1
-            } else {
-                dimensions.min(3) as u32
-            },
+            vgprs: if gfx.has(Feature::PackedIds) { 1 } else { dimensions.min(3) as u32 },
         }
     }
 }
@@ -95,7 +87,7 @@ impl Descriptor {
     /// The hardware may allocate in larger granules than those of the field.
     fn vgpr_granule(gfx: Gfx, wave_size: u8) -> u16 {
         match wave_size {
-            _ if gfx.processor().starts_with("gfx125") => 16,
+            _ if gfx.has(Feature::WideDescriptor) => 16,
             _ if gfx.has_unified_registers() => 8,
             32 => 8,
             _ => 4,

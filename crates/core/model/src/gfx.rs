@@ -2,25 +2,7 @@
 
 use std::fmt;
 
-/// Each processor's name and its number in an ELF header, oldest first.
-#[rustfmt::skip]
-const PROCESSORS: [(&str, u8); 55] = [
-    ("gfx600", 0x20), ("gfx601", 0x21), ("gfx602", 0x3a),
-    ("gfx700", 0x22), ("gfx701", 0x23), ("gfx702", 0x24), ("gfx703", 0x25), ("gfx704", 0x26),
-    ("gfx705", 0x3b),
-    ("gfx801", 0x28), ("gfx802", 0x29), ("gfx803", 0x2a), ("gfx805", 0x3c), ("gfx810", 0x2b),
-    ("gfx900", 0x2c), ("gfx902", 0x2d), ("gfx904", 0x2e), ("gfx906", 0x2f), ("gfx908", 0x30),
-    ("gfx909", 0x31), ("gfx90a", 0x3f), ("gfx90c", 0x32), ("gfx9-generic", 0x51),
-    ("gfx940", 0x40), ("gfx941", 0x4b), ("gfx942", 0x4c), ("gfx950", 0x4f), ("gfx9-4-generic", 0x5f),
-    ("gfx1010", 0x33), ("gfx1011", 0x34), ("gfx1012", 0x35), ("gfx1013", 0x42),
-    ("gfx10-1-generic", 0x52),
-    ("gfx1030", 0x36), ("gfx1031", 0x37), ("gfx1032", 0x38), ("gfx1033", 0x39), ("gfx1034", 0x3e),
-    ("gfx1035", 0x3d), ("gfx1036", 0x45), ("gfx10-3-generic", 0x53),
-    ("gfx1100", 0x41), ("gfx1101", 0x46), ("gfx1102", 0x47), ("gfx1103", 0x44), ("gfx1150", 0x43),
-    ("gfx1151", 0x4a), ("gfx1152", 0x55), ("gfx1153", 0x58), ("gfx11-generic", 0x54),
-    ("gfx1200", 0x48), ("gfx1201", 0x4e), ("gfx12-generic", 0x59),
-    ("gfx1250", 0x49), ("gfx1251", 0x5a),
-];
+use crate::target::{Feature, GPUS, Gpu, Vendor};
 
 /// An AMD target, shown as LLVM's target id, such as `gfx90a:xnack-`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -34,7 +16,7 @@ pub struct Gfx {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 enum Processor {
-    /// An index into [`PROCESSORS`].
+    /// An index into [`GPUS`].
     Known(u8),
     /// Too new, but with a name: the digits after `gfx`, read as hexadecimal.
     Named(u16),
@@ -49,13 +31,14 @@ impl Gfx {
 
     /// Every known processor, oldest first.
     pub fn all() -> impl Iterator<Item = Self> {
-        (0..PROCESSORS.len()).map(|index| Self::new(Processor::Known(index as u8)))
+        let own = (0..).zip(GPUS).filter(|(_, gpu)| gpu.vendor == Vendor::Amd);
+        own.map(|(index, _)| Self::new(Processor::Known(index)))
     }
 
     /// The processor with this `EF_AMDGPU_MACH` number, known or not.
     pub fn from_elf_number(number: u8) -> Self {
-        let index = PROCESSORS.iter().position(|processor| processor.1 == number);
-        Self::new(index.map_or(Processor::Numbered(number), |index| Processor::Known(index as u8)))
+        let known = Self::all().find(|gfx| gfx.gpu().is_some_and(|it| it.number == number.into()));
+        known.unwrap_or(Self::new(Processor::Numbered(number)))
     }
 
     /// Reads `gfx90a:sramecc+:xnack-` or the older `gfx906+xnack`, alone or after a triple.
@@ -89,43 +72,50 @@ impl Gfx {
         })
     }
 
+    /// What is known of the processor. `None` if it is too new.
+    #[doc(hidden)]
+    pub fn gpu(self) -> Option<&'static Gpu> {
+        if let Processor::Known(index) = self.processor {
+            GPUS.get(usize::from(index))
+        } else {
+            None
+        }
+    }
+
+    /// Whether the processor is known to have a feature.
+    #[doc(hidden)]
+    pub fn has(self, feature: Feature) -> bool {
+        self.gpu().is_some_and(|gpu| gpu.has(feature))
+    }
+
     /// Whether the processor is one of [`Self::all`].
     pub fn is_known(self) -> bool {
-        matches!(self.processor, Processor::Known(_))
+        self.gpu().is_some()
     }
 
     /// The processor's name, such as `gfx90a` or `gfx11-generic`. `unknown` if it is too new.
     pub fn processor(self) -> &'static str {
-        match self.processor {
-            Processor::Known(index) => PROCESSORS[usize::from(index)].0,
-            _ => "unknown",
-        }
+        self.gpu().map_or("unknown", |gpu| gpu.name)
     }
 
     /// The major version: 9 for `gfx90a`, 11 for `gfx1100`. `None` if the processor is too new.
     pub fn generation(self) -> Option<u8> {
-        let version = self.processor().strip_prefix("gfx")?;
-        version[..if version.starts_with('1') { 2 } else { 1 }].parse().ok()
+        self.gpu().map(|gpu| gpu.generation)
     }
 
     /// The wave size, if the processor has only one.
     pub fn fixed_wave_size(self) -> Option<u8> {
-        match self.generation()? {
-            ..10 => Some(64),
-            _ => self.processor().starts_with("gfx125").then_some(32),
-        }
+        Some(self.gpu()?.limits?.wave_size as u8).filter(|_| !self.has(Feature::TwoWaveSizes))
     }
 
     /// Whether VGPRs and AGPRs share one file.
     pub fn has_unified_registers(self) -> bool {
-        ["gfx90a", "gfx94", "gfx95", "gfx9-4"]
-            .iter()
-            .any(|start| self.processor().starts_with(start))
+        self.has(Feature::UnifiedRegisters)
     }
 
     /// Whether a block can spread over the two compute units of a workgroup processor.
     pub fn has_wgp_mode(self) -> bool {
-        self.generation() >= Some(10) && !self.processor().starts_with("gfx125")
+        self.has(Feature::WgpMode)
     }
 
     /// The same processor with no feature set.

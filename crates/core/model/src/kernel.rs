@@ -1,5 +1,6 @@
 //! What is known about a kernel without decoding its code.
 
+use crate::target::Vendor;
 use crate::{Arch, Descriptor, RegisterFile, Supplied};
 
 /// The form that code is stored in.
@@ -48,6 +49,25 @@ impl Kind {
             Self::Assembly => "assembly",
             Self::Bitcode => "bitcode",
             Self::Spirv => "spirv",
+        }
+    }
+
+    /// Whether it is a GPU's own instructions, as bytes or as text.
+    pub fn is_machine_code(self) -> bool {
+        matches!(self, Self::Cubin | Self::Sass | Self::Hsaco | Self::Assembly)
+    }
+
+    /// Whether its kernels and instructions cannot be read.
+    pub fn is_opaque(self) -> bool {
+        matches!(self, Self::Lto | Self::Bitcode | Self::Spirv)
+    }
+
+    /// Whose GPUs it is for, unless it names an architecture: bitcode can be for either's.
+    #[doc(hidden)]
+    pub fn vendor(self) -> Vendor {
+        match self {
+            Self::Cubin | Self::Ptx | Self::Lto | Self::Sass => Vendor::Nvidia,
+            Self::Hsaco | Self::Assembly | Self::Bitcode | Self::Spirv => Vendor::Amd,
         }
     }
 
@@ -215,6 +235,11 @@ impl Kernel {
             gaps: Gaps::default(),
             recorded: None,
         }
+    }
+
+    /// Whose GPUs it is for.
+    pub fn vendor(&self) -> Vendor {
+        self.arch.map_or(self.kind.vendor(), Arch::vendor)
     }
 
     /// Its resources as its own headers and marks give them, with nothing added for callees.

@@ -1,11 +1,16 @@
 //! What a block asks of a unit, and how many blocks each resource then has room for.
 
-use super::limits::{Limits, MIN_TENSOR_COLUMNS, TENSOR_COLUMNS};
-use super::{Limiter, NextStep, Reduction};
+use isascope_model::target::{Limits, Vendor};
+
+use super::limits::{self, MIN_TENSOR_COLUMNS, TENSOR_COLUMNS};
+use super::outcome::{Limiter, NextStep, Reduction};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Demand {
+    pub(super) vendor: Vendor,
     pub(super) limits: Limits,
+    /// Whether to count as AMD's compiler does, with parts of blocks.
+    pub(super) splits_blocks: bool,
     /// From 1 to the most that a block can have.
     pub(super) threads: u32,
     pub(super) registers: u64,
@@ -36,7 +41,18 @@ const RESOURCES: [Limiter; 7] = [
 impl Demand {
     /// As the vendor's tools count it.
     pub(super) fn nominal(self) -> Self {
-        Self { limits: self.limits.nominal(), tensor_columns: 0, ..self }
+        let limits = limits::nominal(self.vendor, self.limits);
+        Self { limits, splits_blocks: self.vendor == Vendor::Amd, tensor_columns: 0, ..self }
+    }
+
+    /// Warps per SM, or waves per SIMD.
+    pub(super) fn max_waves(&self) -> u32 {
+        self.limits.waves_per_simd * self.limits.simds / self.parts()
+    }
+
+    /// Into how many a unit is split when its waves are counted.
+    fn parts(&self) -> u32 {
+        if self.vendor == Vendor::Amd { self.limits.simds } else { 1 }
     }
 
     pub(super) fn waves(&self) -> u32 {
@@ -49,7 +65,7 @@ impl Demand {
 
     pub(super) fn limiters(&self) -> Vec<Limiter> {
         let waves = self.waves();
-        if waves == self.limits.max_waves() {
+        if waves == self.max_waves() {
             return vec![Limiter::Maximum];
         }
         self.rooms().filter(|(_, room)| room.waves == waves).map(|(limiter, _)| limiter).collect()
@@ -135,7 +151,9 @@ impl Demand {
                 let columns = self.tensor_columns.clamp(MIN_TENSOR_COLUMNS, TENSOR_COLUMNS);
                 self.room_for_blocks((TENSOR_COLUMNS / columns.next_power_of_two()) as u32)
             }
-            Limiter::BlockSlots if limits.is_amd && self.waves_per_block() == 1 => return None,
+            Limiter::BlockSlots if self.vendor == Vendor::Amd && self.waves_per_block() == 1 => {
+                return None;
+            }
             Limiter::BlockSlots => self.room_for_blocks(limits.block_slots),
             Limiter::BlockSize | Limiter::Maximum => {
                 self.room_for_blocks(limits.waves_per_simd * limits.simds / self.waves_per_block())
@@ -156,14 +174,12 @@ impl Demand {
     }
 
     fn room_for_blocks(&self, blocks: u32) -> Room {
-        let waves = blocks * self.waves_per_block();
-        let simds = if self.limits.is_amd { self.limits.simds } else { 1 };
-        Room { waves: waves.div_ceil(simds), blocks }
+        Room { waves: (blocks * self.waves_per_block()).div_ceil(self.parts()), blocks }
     }
 
     fn room_for_waves(&self, per_simd: u32) -> Room {
         let blocks = per_simd * self.limits.simds / self.waves_per_block();
-        match self.limits.splits_blocks && blocks > 0 {
+        match self.splits_blocks && blocks > 0 {
             true => Room { waves: per_simd, blocks },
             false => self.room_for_blocks(blocks),
         }

@@ -1,11 +1,12 @@
 //! The block size and the dynamic shared memory, which a binary seldom fixes.
 
 use isascope_model::Kernel;
+use isascope_model::target::Vendor;
 
 use super::demand::Demand;
-use super::limits::{Limits, MAX_BARRIERS, MAX_THREADS, TENSOR_COLUMNS};
+use super::limits::{self, MAX_BARRIERS, MAX_THREADS, TENSOR_COLUMNS};
+use super::outcome::{CannotLaunch, GivenLaunch, Limiter, Source};
 use super::registers::Registers;
-use super::{CannotLaunch, GivenLaunch, Limiter, Source};
 
 /// A common choice, and the largest that leaves a thread all of its registers on most GPUs.
 const ASSUMED_THREADS: u32 = 256;
@@ -22,11 +23,13 @@ pub(super) struct Launched {
 
 impl Launched {
     pub(super) fn new(kernel: &Kernel, given: &GivenLaunch) -> Option<Self> {
-        let limits = Limits::of(kernel).filter(|_| kernel.is_entry == Some(true))?;
+        let limits = limits::of(kernel).filter(|_| kernel.is_entry == Some(true))?;
         let (used, allocated) = (Registers::used(kernel)?, Registers::allocated(kernel)?);
         let fixed = kernel.resources.shared_bytes?.saturating_sub(kernel.reserved_shared_bytes);
         let demand = |threads: u32, registers: Registers| Demand {
+            vendor: kernel.vendor(),
             limits,
+            splits_blocks: false,
             threads: threads.min(MAX_THREADS),
             registers: registers.vector.into(),
             scalar_registers: registers.scalar.into(),
@@ -73,7 +76,7 @@ fn assume_threads(kernel: &Kernel, demand: Demand) -> (u32, Source) {
     // AMD's compiler reports the better of the largest block and one of a single wave.
     let without_registers =
         |threads| Demand { threads, registers: 0, scalar_registers: 0, ..demand }.nominal().waves();
-    if demand.limits.is_amd
+    if demand.vendor == Vendor::Amd
         && bound > Some(wave_size)
         && without_registers(wave_size) > without_registers(threads)
     {

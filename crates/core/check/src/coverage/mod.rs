@@ -1,52 +1,22 @@
 //! Which kernels a GPU can load and launch, decided as a loader does.
 
 mod packages;
-mod rules;
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use isascope_analysis::occupancy::{CannotLaunch, GivenLaunch, refusal_on};
-use isascope_model::{Arch, Kernel, Kind, Origin, Step, stable_name};
+pub use isascope_model::target::{Support, driver_for_ptx, support};
+use isascope_model::{Arch, Gfx, Kernel, Kind, Origin, Step, stable_name};
 
 use self::packages::{File, Held};
-use self::rules::{covers_every_mode, is_amd, is_opaque};
-pub use self::rules::{driver_for_ptx, refuse_gpu, support};
 
 /// What messages call this check.
 pub const CHECK: &str = "runs-on";
 
 /// A library has one for each architecture of each source file.
 const MAX_OPAQUE: usize = 64;
-
-/// How a kernel comes to run on a GPU, from the best.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Support {
-    /// It has machine code that the GPU loads.
-    Native,
-    /// The driver compiles its PTX at start-up.
-    Jit,
-    /// That cannot be told.
-    Unsure,
-    /// It does not.
-    None,
-}
-
-impl Support {
-    /// From the best.
-    pub const ALL: [Self; 4] = [Self::Native, Self::Jit, Self::Unsure, Self::None];
-
-    /// The name that output uses.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Native => "native",
-            Self::Jit => "jit",
-            Self::Unsure => "unsure",
-            Self::None => "none",
-        }
-    }
-}
 
 /// Why a kernel does not run or may not, where that is more than a lack of code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -112,6 +82,14 @@ pub struct Coverage {
     pub ptx_version: Option<(u8, u8)>,
 }
 
+/// Why no GPU has this name, if none has.
+pub fn refuse_gpu(arch: Arch) -> Option<&'static str> {
+    match arch.gpu() {
+        Some(gpu) => gpu.is_generic().then_some("names a family of targets, not a GPU"),
+        None => Some("is not a GPU that this isascope knows"),
+    }
+}
+
 /// What a loader chooses within.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Scope<'a> {
@@ -146,13 +124,13 @@ impl Coverage {
             };
             scopes.entry(scope).or_default().push(index);
         }
-        let is_own = |it: &Image<'_>| is_amd(it.kernel.kind, it.kernel.arch) == gpu.gfx().is_some();
+        let is_own = |it: &Image<'_>| it.kernel.vendor() == gpu.vendor();
         let has_own = images.iter().any(is_own);
-        let named = (0..images.len()).filter(|&at| !is_opaque(images[at].kernel.kind));
+        let named = (0..images.len()).filter(|&at| !images[at].kernel.kind.is_opaque());
         let programs = BTreeSet::from_iter(named.map(|at| &files[at]));
         let is_link_input = |at: usize| {
             let Image { kernel, origin, .. } = images[at];
-            is_opaque(kernel.kind)
+            kernel.kind.is_opaque()
                 && origin.steps().iter().any(|step| matches!(step, Step::Embedded(_)))
                 && programs.contains(&files[at])
                 && rank(gpu, kernel).0 != Support::None
@@ -198,7 +176,7 @@ fn by_kernel(
 ) -> Vec<Vec<usize>> {
     let kernels = members.iter().copied().filter(|&at| images[at].kernel.is_entry != Some(false));
     let (opaque, named): (Vec<_>, Vec<_>) =
-        kernels.partition(|&at| is_opaque(images[at].kernel.kind));
+        kernels.partition(|&at| images[at].kernel.kind.is_opaque());
     let mut by_name = BTreeMap::<_, Vec<usize>>::new();
     for at in named {
         let variant = images[at].kernel.launch.as_ref().map(|launch| &launch.variant);
@@ -243,7 +221,7 @@ fn cover(
     let judge = |&at: &usize| {
         let kernel = images[at].kernel;
         let own @ (mut support, newness) = rank(gpu, kernel);
-        if support == Support::Unsure && has_every_mode && !is_opaque(kernel.kind) {
+        if support == Support::Unsure && has_every_mode && !kernel.kind.is_opaque() {
             support = Support::Native;
         }
         let is_passed_over = loaded.is_some_and(|best| best < own && best.0 != Support::Unsure);
@@ -257,7 +235,7 @@ fn cover(
             Support::None => (support, None),
             _ if is_passed_over => (Support::None, Some(Obstacle::OtherImage)),
             _ if refusal.is_some() => (Support::None, Some(Obstacle::Limit)),
-            _ if kernel.gaps.is_unlinked || is_opaque(kernel.kind) => {
+            _ if kernel.gaps.is_unlinked || kernel.kind.is_opaque() => {
                 (Support::Unsure, Some(Obstacle::Unlinked))
             }
             Support::Unsure if kernel.arch.is_none() => (support, Some(Obstacle::NoTarget)),
@@ -269,6 +247,19 @@ fn cover(
         ((support, obstacle.is_none(), obstacle, newness, at), refusal)
     };
     let ((support, _, obstacle, _, at), refusal) = group.iter().map(judge).min_by_key(|it| it.0)?;
-    let kernel = if is_opaque(images[at].kernel.kind) { group[0] } else { at };
+    let kernel = if images[at].kernel.kind.is_opaque() { group[0] } else { at };
     Some(Covered { kernel, support, obstacle, refusal, available })
+}
+
+/// Whether there is machine code for each setting of the features that `gpu` leaves open.
+fn covers_every_mode(gpu: Gfx, available: &BTreeSet<(Kind, Option<Arch>)>) -> bool {
+    [(false, false), (false, true), (true, false), (true, true)].into_iter().all(
+        |(xnack, sramecc)| {
+            let mut set = gpu;
+            (set.xnack, set.sramecc) = (gpu.xnack.or(Some(xnack)), gpu.sramecc.or(Some(sramecc)));
+            available
+                .iter()
+                .any(|&(kind, arch)| support(Arch::Gfx(set), kind, arch) == Support::Native)
+        },
+    )
 }

@@ -3,49 +3,35 @@
 //! The rules are those of "Binary Compatibility" and "Feature Set Compiler Targets" in the CUDA
 //! Programming Guide, and of "Target ID" and "Generic Processors" in LLVM's guide to AMDGPU.
 
-use std::collections::BTreeSet;
+use super::Feature;
+use crate::{Arch, Kind, SmSuffix};
 
-use isascope_analysis::occupancy::is_known_gpu;
-use isascope_model::{Arch, Gfx, Kind, SmSuffix};
+/// How a kernel comes to run on a GPU, from the best.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Support {
+    /// It has machine code that the GPU loads.
+    Native,
+    /// The driver compiles its PTX at start-up.
+    Jit,
+    /// That cannot be told.
+    Unsure,
+    /// It does not.
+    None,
+}
 
-use super::Support;
+impl Support {
+    /// From the best.
+    pub const ALL: [Self; 4] = [Self::Native, Self::Jit, Self::Unsure, Self::None];
 
-/// The guide promises no binary compatibility to or from Tegra's GPUs.
-const TEGRA: [u16; 6] = [32, 53, 62, 72, 87, 101];
-
-const GENERIC: [(&str, &[&str]); 6] = [
-    ("gfx9-generic", &["gfx900", "gfx902", "gfx904", "gfx906", "gfx909", "gfx90c"]),
-    ("gfx9-4-generic", &["gfx940", "gfx941", "gfx942", "gfx950"]),
-    ("gfx10-1-generic", &["gfx1010", "gfx1011", "gfx1012", "gfx1013"]),
-    (
-        "gfx10-3-generic",
-        &["gfx1030", "gfx1031", "gfx1032", "gfx1033", "gfx1034", "gfx1035", "gfx1036"],
-    ),
-    (
-        "gfx11-generic",
-        &["gfx1100", "gfx1101", "gfx1102", "gfx1103", "gfx1150", "gfx1151", "gfx1152", "gfx1153"],
-    ),
-    ("gfx12-generic", &["gfx1200", "gfx1201"]),
-];
-
-/// Why no GPU has this name, if none has.
-pub fn refuse_gpu(arch: Arch) -> Option<&'static str> {
-    let is_family = arch.gfx().is_some_and(|gfx| gfx.processor().ends_with("generic"));
-    match is_known_gpu(arch) {
-        _ if is_family => Some("names a family of targets, not a GPU"),
-        false => Some("is not a GPU that this isascope knows"),
-        true => None,
+    /// The name that output uses.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Native => "native",
+            Self::Jit => "jit",
+            Self::Unsure => "unsure",
+            Self::None => "none",
+        }
     }
-}
-
-pub(super) fn is_amd(kind: Kind, arch: Option<Arch>) -> bool {
-    arch.map_or(matches!(kind, Kind::Hsaco | Kind::Assembly | Kind::Bitcode | Kind::Spirv), |it| {
-        it.gfx().is_some()
-    })
-}
-
-pub(super) fn is_opaque(kind: Kind) -> bool {
-    matches!(kind, Kind::Lto | Kind::Bitcode | Kind::Spirv)
 }
 
 /// The first CUDA release that reads a version of PTX, and its driver's branch where that is known.
@@ -69,32 +55,29 @@ pub fn driver_for_ptx((major, minor): (u8, u8)) -> Option<((u8, u8), Option<u16>
 pub fn support(gpu: Arch, kind: Kind, code: Option<Arch>) -> Support {
     let fitting = match kind {
         Kind::Ptx => Support::Jit,
-        _ if is_opaque(kind) => Support::Unsure,
+        _ if kind.is_opaque() => Support::Unsure,
         _ => Support::Native,
     };
+    let alias = gpu.gpu().and_then(|it| it.alias);
+    let is_alias = alias.is_some() && alias == code.and_then(Arch::gpu).map(|it| it.name);
     match (gpu, code) {
-        _ if is_amd(kind, code) != gpu.gfx().is_some() => Support::None,
-        (Arch::Sm { number: own, .. }, Some(Arch::Sm { number, suffix })) => {
-            // Thor's number changed from 101 to 110.
-            let is_renamed = matches!((own, number), (101, 110) | (110, 101));
-            let is_same_family =
-                own / 10 == number / 10 && own > number && !TEGRA.contains(&number);
+        _ if code.map_or(kind.vendor(), Arch::vendor) != gpu.vendor() => Support::None,
+        (Arch::Sm { number: own, .. }, Some(code @ Arch::Sm { number, suffix })) => {
+            let is_tegra = |arch: Arch| arch.gpu().is_some_and(|it| it.has(Feature::Tegra));
+            let is_same_family = own / 10 == number / 10 && own > number && !is_tegra(code);
             match suffix {
-                _ if own == number || (is_renamed && kind == Kind::Ptx) => fitting,
-                _ if is_renamed => Support::Unsure,
+                _ if own == number || (is_alias && kind == Kind::Ptx) => fitting,
+                _ if is_alias => Support::Unsure,
                 SmSuffix::None if fitting != Support::Native && own > number => fitting,
                 SmSuffix::Specific => Support::None,
-                _ if !is_same_family || own == 101 => Support::None,
-                _ if TEGRA.contains(&own) => Support::Unsure,
+                // Thor's old number, 101, does not put it in the family of sm_100.
+                _ if !is_same_family || alias.is_some() => Support::None,
+                _ if is_tegra(gpu) => Support::Unsure,
                 _ => fitting,
             }
         }
         (Arch::Gfx(own), Some(Arch::Gfx(code))) => {
-            let members = GENERIC
-                .iter()
-                .find(|(name, _)| *name == code.processor())
-                .map_or(&[][..], |it| it.1);
-            if own.base() != code.base() && !members.contains(&own.processor()) {
+            if own.base() != code.base() && !is_alias {
                 return Support::None;
             }
             let by_feature = |(has, needs): (Option<bool>, Option<bool>)| match (has, needs) {
@@ -106,19 +89,6 @@ pub fn support(gpu: Arch, kind: Kind, code: Option<Arch>) -> Support {
         }
         _ => Support::Unsure,
     }
-}
-
-/// Whether there is machine code for each setting of the features that `gpu` leaves open.
-pub(super) fn covers_every_mode(gpu: Gfx, available: &BTreeSet<(Kind, Option<Arch>)>) -> bool {
-    [(false, false), (false, true), (true, false), (true, true)].into_iter().all(
-        |(xnack, sramecc)| {
-            let mut set = gpu;
-            (set.xnack, set.sramecc) = (gpu.xnack.or(Some(xnack)), gpu.sramecc.or(Some(sramecc)));
-            available
-                .iter()
-                .any(|&(kind, arch)| support(Arch::Gfx(set), kind, arch) == Support::Native)
-        },
-    )
 }
 
 #[cfg(test)]

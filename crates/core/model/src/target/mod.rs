@@ -1,0 +1,11 @@
+//! What is known of each GPU, as data. A new GPU is one more entry of [`GPUS`].
+
+mod gpu;
+mod loading;
+mod table;
+mod vendor;
+
+pub use gpu::{Feature, Gpu, Limits};
+pub use loading::{Support, driver_for_ptx, support};
+pub use table::GPUS;
+pub use vendor::{Terms, Vendor};
