@@ -1,7 +1,9 @@
 //! What each instruction of a listing does. Analyses read this, and never an instruction's text.
 
 use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
+use crate::operand::{Operand, Syntax};
 use crate::{Access, Direction, Operation};
 
 /// How much is known about the registers that an instruction reads and writes.
@@ -53,9 +55,17 @@ pub struct Effects {
     operations: Vec<Operation>,
     entries: Vec<Entry>,
     accesses: Vec<Access>,
+    pub(crate) syntax: Option<Arc<dyn Syntax>>,
+    /// Those of each instruction that has been asked about.
+    pub(crate) operands: OnceLock<Vec<OnceLock<Box<[Operand]>>>>,
 }
 
 impl Effects {
+    /// Says how the operands of these instructions are read. Without that, they have none.
+    pub fn set_syntax(&mut self, syntax: impl Syntax + 'static) {
+        self.syntax = Some(Arc::new(syntax));
+    }
+
     /// Adds an operation for instructions to refer to, and returns its index.
     pub fn add_operation(&mut self, operation: Operation) -> usize {
         self.operations.push(operation);

@@ -2,6 +2,7 @@
 
 mod arch;
 mod calls;
+mod data_type;
 mod descriptor;
 mod effects;
 mod flow;
@@ -11,6 +12,7 @@ mod idioms;
 mod instruction;
 mod kernel;
 mod listing;
+mod modifier;
 pub mod operand;
 mod operation;
 mod origin;
@@ -26,6 +28,7 @@ mod waits;
 
 pub use arch::{Arch, ParseArchError, SmSuffix};
 pub use calls::add_callees;
+pub use data_type::{DataType, Number};
 pub use descriptor::{Descriptor, Granules, Supplied};
 pub use effects::{Certainty, Effect, Effects};
 pub use flow::{
@@ -39,7 +42,8 @@ pub use kernel::{
     Argument, DynamicShared, Gaps, Kernel, Kind, Launch, Parameter, Resources, Setting,
     TensorMemory,
 };
-pub use listing::{Label, Listing, Note, NoteKind};
+pub use listing::{Label, Link, Listing, Note, NoteKind};
+pub use modifier::{Modifier, Modifiers};
 pub use operation::{Class, Counter, Operation, Space};
 pub use origin::{Origin, Step};
 pub use piece::{Lexer, Piece};

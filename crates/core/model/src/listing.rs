@@ -64,6 +64,18 @@ pub struct Note {
     pub text: String,
 }
 
+/// A symbol that an instruction refers to though its text does not show it: that of a relocation,
+/// or a label in a table of targets.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Link {
+    /// The offset of the instruction.
+    pub offset: u32,
+    /// The symbol's name.
+    pub symbol: String,
+    /// What is added to its address.
+    pub addend: i64,
+}
+
 /// A disassembled kernel. All texts share one buffer, so an instruction allocates nothing.
 #[derive(Clone, Debug)]
 pub struct Listing {
@@ -73,6 +85,7 @@ pub struct Listing {
     checked: OnceLock<String>,
     labels: Vec<Label>,
     notes: Vec<Note>,
+    links: Vec<Link>,
     /// The line of each instruction, if the input is source text.
     lines: Vec<u32>,
     padding: usize,
@@ -90,6 +103,7 @@ impl Listing {
             checked: OnceLock::new(),
             labels: Vec::new(),
             notes: Vec::new(),
+            links: Vec::new(),
             lines: Vec::new(),
             padding: 0,
             lexer,
@@ -169,6 +183,20 @@ impl Listing {
         notes.sort_by_key(|note| (note.offset, note.kind));
         self.labels = labels;
         self.notes = notes;
+    }
+
+    /// Replaces the links.
+    #[doc(hidden)]
+    pub fn set_links(&mut self, mut links: Vec<Link>) {
+        links.sort_by_key(|link| link.offset);
+        self.links = links;
+    }
+
+    /// Those of the instruction at an offset. A listing has them once it is annotated.
+    #[doc(hidden)]
+    pub fn links_at(&self, offset: u32) -> &[Link] {
+        let from_here = &self.links[self.links.partition_point(|link| link.offset < offset)..];
+        &from_here[..from_here.partition_point(|link| link.offset == offset)]
     }
 
     /// The instructions, in order of offset.

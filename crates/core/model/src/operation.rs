@@ -1,5 +1,7 @@
 //! What kind of work an instruction does, in words that all instruction sets share.
 
+use crate::{DataType, Modifiers};
+
 /// The kind of work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 #[non_exhaustive]
@@ -193,10 +195,18 @@ pub struct Operation {
     pub name: String,
     /// The kind of work.
     pub class: Class,
-    /// The type of the result, or of a matrix product's factors, such as `f32`.
-    pub data_type: Option<&'static str>,
+    /// What its mnemonic says besides the opcode and the types.
+    pub modifiers: Modifiers,
+    /// The type of the result, or of a matrix product's factors.
+    pub result_type: Option<DataType>,
     /// For a conversion, the type of its source, if the mnemonic gives it.
+    pub input_type: Option<DataType>,
+    /// The name of `result_type`.
+    pub data_type: Option<&'static str>,
+    /// The name of `input_type`.
     pub source_type: Option<&'static str>,
+    /// Whether it only waits, fills time or steers the scheduler.
+    pub only_schedules: bool,
     /// The memory that it accesses. For a copy, that is the destination.
     pub space: Option<Space>,
     /// The counters that it raises until it is done.
@@ -217,6 +227,10 @@ impl Operation {
             opcode,
             name,
             class,
+            modifiers: Modifiers::default(),
+            result_type: None,
+            input_type: None,
+            only_schedules: class == Class::Nop,
             data_type: None,
             source_type: None,
             space: None,

@@ -1,0 +1,125 @@
+//! The operands of a kernel, worked out for each instruction when it is first asked about.
+
+use std::sync::OnceLock;
+
+use super::group::{group, guard};
+use super::syntax::Site;
+use super::term::{Operand, OperandKind, Term, Usage};
+use super::word::{Value, Word, merge};
+use crate::{Certainty, Class, Code, Effects, Listing, Piece};
+
+/// The operands of each instruction of some code. Methods panic if there is no such instruction.
+#[derive(Clone, Copy, Debug)]
+pub struct Operands<'code> {
+    listing: &'code Listing,
+    effects: &'code Effects,
+}
+
+impl Code {
+    /// The operands of its instructions. Nothing is read until it is asked for.
+    pub fn operands(&self) -> Operands<'_> {
+        Operands::new(&self.listing, &self.effects)
+    }
+}
+
+impl<'code> Operands<'code> {
+    /// Those of a listing, which has these effects.
+    pub fn new(listing: &'code Listing, effects: &'code Effects) -> Self {
+        Self { listing, effects }
+    }
+
+    /// Those of the instruction at an index, in the text's order and without its guard.
+    pub fn of(self, index: usize) -> &'code [Operand] {
+        let empty = || self.effects.iter().map(|_| OnceLock::new()).collect();
+        self.effects.operands.get_or_init(empty)[index].get_or_init(|| self.read(index).into())
+    }
+
+    /// The same without keeping them, for one pass over a whole kernel.
+    pub fn read(self, index: usize) -> Vec<Operand> {
+        let (site, mut operands) = (self.site(index), self.unbound(index));
+        if let Some(syntax) = &self.effects.syntax
+            && self.effects.at(index).certainty == Certainty::Exact
+        {
+            syntax.bind(site, &mut operands);
+        }
+        if !site.instruction.is_unknown {
+            for (position, operand) in operands.iter_mut().enumerate() {
+                operand.usage = operand.usage.or(usage(operand, position, site.operation.class));
+            }
+        }
+        operands
+    }
+
+    /// The same without directions and true widths, which is quicker.
+    pub fn unbound(self, index: usize) -> Vec<Operand> {
+        let mut operands = group(self.site(index).text, &self.words(index));
+        if self.effects.syntax.as_ref().is_some_and(|syntax| !syntax.has_addresses()) {
+            let bracketed = operands.iter_mut().filter(|it| it.kind == OperandKind::Memory);
+            bracketed.for_each(|it| it.kind = OperandKind::List);
+        }
+        operands
+    }
+
+    /// The predicate under which it runs, such as `@!P0`. That is always read.
+    pub fn guard(self, index: usize) -> Option<Operand> {
+        let text = Some(self.site(index).text).filter(|text| text.starts_with('@'))?;
+        let mut guard = guard(text, &self.words(index))?;
+        let predicate = &mut guard.terms[0];
+        predicate.read = predicate.register();
+        (predicate.usage, guard.usage) = (Some(Usage::READ), Some(Usage::READ));
+        Some(guard)
+    }
+
+    fn words(self, index: usize) -> Vec<Word> {
+        const USUAL_WORDS: usize = 16;
+        let mut words = Vec::with_capacity(USUAL_WORDS);
+        self.read_words(index, &mut words);
+        words
+    }
+
+    /// Replaces `words` with the typed words that its guard, opcode and operands are made of.
+    pub fn read_words(self, index: usize, words: &mut Vec<Word>) {
+        words.clear();
+        let (site, Some(syntax)) = (self.site(index), &self.effects.syntax) else { return };
+        syntax.words(site, words);
+        if let Some(offset) = site.instruction.target {
+            let label = self.listing.text_before_target(site.instruction).len()..site.text.len();
+            merge(words, label, Piece::Name, Value::Label(offset));
+        }
+    }
+
+    fn site(self, index: usize) -> Site<'code> {
+        let (instruction, effect) = (&self.listing.code()[index], self.effects.at(index));
+        let text = self.listing.text(instruction);
+        Site { index, instruction, text, operation: effect.operation, accesses: effect.accesses }
+    }
+}
+
+/// What follows from an operand's kind and its registers, where the front end has not said more.
+fn usage(operand: &Operand, position: usize, class: Class) -> Option<Usage> {
+    let of_term = |term: &Term| match term.value {
+        Value::Register(_) | Value::Zero | Value::True | Value::OtherRegister => term.usage,
+        _ => Some(Usage::READ),
+    };
+    match (operand.kind, class) {
+        (OperandKind::Register | OperandKind::List, _) => {
+            operand.terms.iter().map(of_term).try_fold(Usage::default(), |all, own| {
+                let Usage { is_read, is_written } = own?;
+                Some(Usage {
+                    is_read: all.is_read | is_read,
+                    is_written: all.is_written | is_written,
+                })
+            })
+        }
+        (OperandKind::Memory, Class::Load) | (OperandKind::Counter, Class::Sync) => {
+            Some(Usage::READ)
+        }
+        (OperandKind::Memory, Class::Store) => Some(Usage::WRITE),
+        (OperandKind::Memory, Class::Atomic) => Some(Usage { is_read: true, is_written: true }),
+        (OperandKind::Memory | OperandKind::Counter, _) => None,
+        // Results come first, and a few of the hardware's registers can be set.
+        (OperandKind::Special, _) if position == 0 => None,
+        (OperandKind::Modifier, _) => Some(Usage::default()),
+        _ => Some(Usage::READ),
+    }
+}
