@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use crate::operand::{Operand, Syntax};
-use crate::{Access, Direction, Operation};
+use crate::{Access, DataType, Direction, Operation};
 
 /// How much is known about the registers that an instruction reads and writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,7 +67,9 @@ impl Effects {
     }
 
     /// Adds an operation for instructions to refer to, and returns its index.
-    pub fn add_operation(&mut self, operation: Operation) -> usize {
+    pub fn add_operation(&mut self, mut operation: Operation) -> usize {
+        operation.data_type = operation.result_type.map(DataType::name);
+        operation.source_type = operation.input_type.map(DataType::name);
         self.operations.push(operation);
         self.operations.len() - 1
     }

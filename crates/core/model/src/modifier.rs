@@ -70,6 +70,8 @@ pub enum Modifier {
     Lds,
     /// `idxen`: a buffer's address has an index.
     Idxen,
+    /// `wait_exp:`.
+    WaitExp,
     /// `DST` in `gpr_idx(…)`: M0 is added to the numbers of later results.
     IndexesResult,
     /// Any other. Its text tells which.

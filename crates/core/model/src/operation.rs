@@ -241,9 +241,14 @@ impl Operation {
         }
     }
 
-    /// The size of its type, if that is a plain number of bits such as `b64` or `u16`.
+    /// The size of its type, if that is one element of whole bytes.
     pub fn bytes(&self) -> Option<u32> {
-        let bits = self.data_type?.trim_start_matches(|c: char| c.is_ascii_lowercase());
-        bits.parse::<u32>().ok().map(|bits| bits / 8).filter(|&bytes| bytes > 0)
+        let single = self.result_type.filter(|it| it.elements == 1)?;
+        Some(single.bits / 8).filter(|&bytes| bytes > 0)
+    }
+
+    /// Whether its result is one float of so many bits.
+    pub fn gives_float(&self, bits: u32) -> bool {
+        self.result_type.is_some_and(|it| it.is_float(bits, 1))
     }
 }

@@ -50,26 +50,22 @@ pub struct Reference {
     pub referent: Referent,
 }
 
-impl Reference {
-    /// The last operand of an instruction's text.
-    pub fn last_operand(index: u32, text: &str, referent: Referent) -> Self {
-        let start = text.trim_end().rfind(' ').map_or(text.len(), |space| space + 1);
-        Self { index, operand: start..text.len(), referent }
-    }
-}
-
-/// The incidentals of one kernel. The operand that gives an instruction's `target` is always one.
+/// The references of one kernel. The operand that gives an instruction's `target` is always one.
 #[derive(Clone, Debug)]
 pub struct SymbolRefs {
     /// In order of instruction.
     pub references: Vec<Reference>,
     /// Whether an operation only waits, fills time or steers the scheduler.
     pub only_schedules: fn(&Operation) -> bool,
-    /// The modifier of operands that is a hint to the scheduler, if there is one.
-    pub hint: Option<&'static str>,
 }
 
 impl SymbolRefs {
+    /// Puts references in order of instruction.
+    pub fn new(mut references: Vec<Reference>) -> Self {
+        references.sort_by_key(|reference| reference.index);
+        Self { references, only_schedules: |operation| operation.only_schedules }
+    }
+
     /// The references of one instruction.
     pub fn references_at(&self, index: usize) -> &[Reference] {
         let start = self.references.partition_point(|each| (each.index as usize) < index);

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use isascope_model::{Access, Direction, Part, RegisterFile};
 
-use crate::{Decoded, Field, register};
+use crate::register;
 
 /// Two bits each for the banks of the first, second and third source and of the destination.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -16,9 +16,9 @@ impl Banks {
 
     /// The mode after the instruction that starts `code`. As in `llvm-objdump`, it is taken to be
     /// 0 after a branch, which is how compilers leave it.
-    pub fn after(self, decoded: &Decoded<'_>, code: &[u8]) -> Self {
+    pub fn after(self, mnemonic: &str, code: &[u8]) -> Self {
         const LEAVE: [&str; 5] = ["s_branch", "s_cbranch", "s_endpgm", "s_set_pc", "s_add_pc"];
-        match decoded.form.mnemonic {
+        match mnemonic {
             "s_set_vgpr_msb" => Self(code[0]),
             _ if self.0 == 0 => self,
             name if LEAVE.iter().any(|start| name.starts_with(start)) => Self(0),
@@ -26,18 +26,18 @@ impl Banks {
         }
     }
 
-    /// The registers that a field's text stands for.
-    pub(crate) fn registers(self, field: &Field, text: &[u8]) -> Option<Access> {
+    /// The registers that a field's text stands for. `bank` is that of its role.
+    pub(crate) fn registers(self, bank: Option<u8>, text: &[u8]) -> Option<Access> {
         let access = register::parse_bytes(text, Direction::Read)?;
-        let selector = field.role.bank.filter(|_| access.file == RegisterFile::Vgpr);
+        let selector = bank.filter(|_| access.file == RegisterFile::Vgpr);
         let bank = selector.map_or(0, |selector| self.0 >> (2 * selector) & 3);
         Some(Access { first: access.first + 256 * u32::from(bank), ..access })
     }
 
     /// Puts the true name in a comment after the register in the operand that `out` ends with.
-    pub(crate) fn comment(self, field: &Field, text: &str, out: &mut Vec<u8>) {
+    pub(crate) fn comment(self, bank: Option<u8>, text: &str, out: &mut Vec<u8>) {
         let Some(Access { first: first @ 256.., count, part, .. }) =
-            self.registers(field, text.as_bytes())
+            self.registers(bank, text.as_bytes())
         else {
             return;
         };

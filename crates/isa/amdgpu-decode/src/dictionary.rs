@@ -3,25 +3,15 @@
 use std::sync::{Arc, OnceLock};
 
 use crate::cells::{split, split_once};
-use crate::page::{Extra, PAGE_ENTRIES, Page, SEPARATOR};
+use crate::page::{Entry, Extra, PAGE_ENTRIES, Page, SEPARATOR};
 use crate::template;
 
 /// Of a wider field only the first values are kept, as offsets are mostly small.
 const MAX_CACHED_BITS: u32 = 16;
 const WIDE_CACHED_ENTRIES: u32 = 4096;
 
-/// What a value of a field means.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Entry {
-    /// It has a text, which may be empty.
-    Text,
-    /// With it, the word is not of this form.
-    Invalid,
-    /// The word is of this form and has its length, but LLVM calls the operand invalid.
-    Illegal,
-    /// The operand is the literal: see [`Dictionary::literal`].
-    Literal,
-}
+/// The length of a literal in bytes, and its text for each of its classes.
+type Literal = (usize, Arc<Dictionary>);
 
 #[derive(Debug)]
 enum Content {
@@ -51,7 +41,7 @@ pub struct Dictionary {
     /// Each holds from its first value up to that of the next.
     spans: Vec<(u32, Content)>,
     /// Entries are spelled out a page at a time, when one of them is first used.
-    pages: Box<[OnceLock<Box<Page>>]>,
+    pages: Box<[OnceLock<Box<Page<Literal>>>]>,
 }
 
 impl Dictionary {
@@ -97,14 +87,14 @@ impl Dictionary {
     #[inline]
     pub fn literal(&self, value: u32) -> Option<(usize, &Self)> {
         match self.page(value)?.extra(value)? {
-            Extra::Literal(bytes, classes) => Some((*bytes, classes)),
+            Extra::Literal((bytes, classes)) => Some((*bytes, classes)),
             _ => None,
         }
     }
 
-    fn find_literal(&self, value: u32) -> Extra {
+    fn find_literal(&self, value: u32) -> Extra<Literal> {
         match &self.span(value).1 {
-            Content::Literal { bytes, classes } => Extra::Literal(*bytes, Arc::clone(classes)),
+            Content::Literal { bytes, classes } => Extra::Literal((*bytes, Arc::clone(classes))),
             Content::Block { inner, .. } => inner.find_literal(value % inner.size()),
             _ => Extra::None,
         }
@@ -155,13 +145,13 @@ impl Dictionary {
     }
 
     #[inline]
-    fn page(&self, value: u32) -> Option<&Page> {
+    fn page(&self, value: u32) -> Option<&Page<Literal>> {
         let page = self.pages.get((value / PAGE_ENTRIES) as usize)?;
         Some(page.get_or_init(|| self.spell_page(value - value % PAGE_ENTRIES)))
     }
 
     #[cold]
-    fn spell_page(&self, first: u32) -> Box<Page> {
+    fn spell_page(&self, first: u32) -> Box<Page<Literal>> {
         Page::new(|index, text| match first + index {
             value if value >= self.size() => (Entry::Invalid, Extra::None),
             value => match self.spell(value, text) {

@@ -22,7 +22,8 @@ pub mod template;
 
 pub use banks::Banks;
 pub use bits::{Bits, Words};
-pub use dictionary::{Dictionary, Entry};
+pub use dictionary::Dictionary;
 pub use encoding::Generation;
+pub use page::Entry;
 pub use shape::{Facts, Field, Fit, Role, Shape};
 pub use table::{Decoded, Form, Table, WaveSize};

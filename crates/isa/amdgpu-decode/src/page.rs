@@ -1,9 +1,5 @@
 //! Entries of a dictionary that have been spelled out, in a form that is quick to copy.
 
-use std::sync::Arc;
-
-use crate::{Dictionary, Entry};
-
 pub(crate) const PAGE_ENTRIES: u32 = 16;
 
 /// A text that is no longer is copied in one step, with whatever follows it.
@@ -11,6 +7,19 @@ const COPIED_BYTES: usize = 32;
 
 /// Each text has this before it, so that the same step can copy as much of it as the field needs.
 pub(crate) const SEPARATOR: &[u8; 2] = b", ";
+
+/// What a value of a field means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Entry {
+    /// It has a text, which may be empty.
+    Text,
+    /// With it, the word is not of this form.
+    Invalid,
+    /// The word is of this form and has its length, but LLVM calls the operand invalid.
+    Illegal,
+    /// The operand is the literal: see [`Dictionary::literal`](crate::Dictionary::literal).
+    Literal,
+}
 
 #[derive(Clone, Copy, Debug)]
 struct Cell {
@@ -22,23 +31,23 @@ struct Cell {
 
 /// What does not fit into a cell.
 #[derive(Clone, Debug)]
-pub(crate) enum Extra {
+pub(crate) enum Extra<Literal> {
     None,
     /// With the separator.
     Text(Box<[u8]>),
-    Literal(usize, Arc<Dictionary>),
+    Literal(Literal),
 }
 
 #[derive(Debug)]
-pub(crate) struct Page {
+pub(crate) struct Page<Literal> {
     cells: [Cell; PAGE_ENTRIES as usize],
     /// One for each cell, or none at all.
-    extras: Vec<Extra>,
+    extras: Vec<Extra<Literal>>,
 }
 
-impl Page {
+impl<Literal: Clone> Page<Literal> {
     /// `spell` appends the text of the entry at an index, and gives a literal's details.
-    pub(crate) fn new(spell: impl Fn(u32, &mut Vec<u8>) -> (Entry, Extra)) -> Box<Self> {
+    pub(crate) fn new(spell: impl Fn(u32, &mut Vec<u8>) -> (Entry, Extra<Literal>)) -> Box<Self> {
         let (mut text, mut extras) = (Vec::with_capacity(2 * COPIED_BYTES), Vec::new());
         let cells = std::array::from_fn(|index| {
             text.clear();
@@ -84,7 +93,7 @@ impl Page {
     }
 
     #[inline]
-    pub(crate) fn extra(&self, value: u32) -> Option<&Extra> {
+    pub(crate) fn extra(&self, value: u32) -> Option<&Extra<Literal>> {
         self.extras.get((value % PAGE_ENTRIES) as usize)
     }
 }

@@ -178,6 +178,15 @@ impl Shape {
         Some(text.inspect(|text| literal::write(text, value, out)).is_some())
     }
 
+    /// The role of each operand that names a register or `null`, in the text's order.
+    pub(crate) fn roles(&self, words: &Words) -> Vec<Role> {
+        let names_register = |field: &&Field| {
+            let text = field.text(words).filter(|_| field.modifier.is_empty()).unwrap_or_default();
+            register::parse(text, Direction::Read).is_some() || text.contains("null")
+        };
+        self.fields_for(words).iter().filter(names_register).map(|field| field.role).collect()
+    }
+
     /// Appends the registers that words of this shape read and write. Returns whether that is all.
     pub fn accesses(&self, words: &Words, banks: Banks, out: &mut Vec<Access>) -> bool {
         let (mut keeps, mut uses_gds, fields) = (false, false, self.fields_for(words).iter());
@@ -189,7 +198,7 @@ impl Shape {
         let mut is_known = !self.facts.is_indirect;
         for field in fields.filter(|field| field.modifier.is_empty()) {
             let text = field.text_bytes(words).unwrap_or_default();
-            let Some(read) = banks.registers(field, text) else { continue };
+            let Some(read) = banks.registers(field.role.bank, text) else { continue };
             let Role { reads, writes, writes_half, .. } = field.role;
             let count = if writes_half { read.count / 2 } else { read.count };
             out.extend((reads || (writes && keeps)).then_some(read));

@@ -9,7 +9,7 @@ use crate::bits::{joined, parse_words};
 use crate::cells::{split, split_once};
 use crate::encoding::{OpcodeBits, PREFIX_BITS};
 use crate::processors::PROCESSORS;
-use crate::{Banks, Facts, Fit, Generation, Shape, Words, library};
+use crate::{Banks, Facts, Fit, Generation, Role, Shape, Words, library};
 
 /// The threads in a wave. It is not in the instructions, but decides how wide their masks are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,12 +76,14 @@ impl Form {
 }
 
 /// The forms of all the words with one prefix, by their opcode bits.
+#[derive(Debug)]
 struct Prefix {
     opcode: OpcodeBits,
     buckets: Box<[OnceLock<Box<[Form]>>]>,
 }
 
 /// Decodes the code of one processor.
+#[derive(Debug)]
 pub struct Table {
     generation: Generation,
     wave_size: WaveSize,
@@ -236,8 +238,14 @@ impl Decoded<'_> {
         let words = words_of(code);
         out.extend_from_slice(self.form.mnemonic.as_bytes());
         self.shape.write_with(&words, out, |field, out| {
-            banks.comment(field, field.text(&words).unwrap_or_default(), out)
+            banks.comment(field.role.bank, field.text(&words).unwrap_or_default(), out)
         });
+    }
+
+    /// The role of each operand that names a register or `null`, in the text's order. One that has
+    /// no bits, such as `vcc`, is neither read nor written here, as it is among the [`Facts`].
+    pub fn roles(&self, code: &[u8]) -> Vec<Role> {
+        self.shape.roles(&words_of(code))
     }
 
     /// Appends the registers that the instruction at the start of `code` reads and writes. Returns

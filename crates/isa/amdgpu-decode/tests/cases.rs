@@ -88,7 +88,7 @@ fn a_mode_moves_registers_into_other_banks() {
     let (set, load) = (bytes("bf860041"), bytes("ee05407c 00000002 00000004"));
     let decode = |code| table("gfx1250").decode(code, &mut Vec::new()).unwrap();
     let (banks, mut text, mut accesses) =
-        (Banks::default().after(&decode(&set), &set), Vec::new(), Vec::new());
+        (Banks::default().after(decode(&set).form.mnemonic, &set), Vec::new(), Vec::new());
     decode(&load).write_banked(&load, banks, &mut text);
     assert_eq!(text, b"global_load_b64 v[2:3] /*v[258:259]*/, v[4:5] /*v[260:261]*/, off");
     assert!(decode(&load).accesses(&load, banks, &mut accesses));

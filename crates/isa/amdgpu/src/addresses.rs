@@ -3,8 +3,11 @@
 //! A branch reaches only 128 KiB. Past that, and for every call, code reads the counter, adds to it
 //! and jumps to the sum.
 
-use isascope_model::{Access, Direction, Effect, Instruction, RegisterFile};
+use isascope_model::operand::{Operand, Operands};
+use isascope_model::{Access, Direction, Effects, Instruction, Listing, RegisterFile};
 use rustc_hash::FxHashMap;
+
+use crate::syntax::signed;
 
 /// What a scalar register is known to hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,23 +45,38 @@ pub(crate) fn number(operand: &str) -> Option<i64> {
     Some(u32::try_from(value).map_or(value as i64, |narrow| i64::from(narrow as i32)))
 }
 
+/// The first register of an operand, if that is a scalar one.
+pub(crate) fn scalar_of(operand: &Operand) -> Option<u32> {
+    scalar(&operand.register()?)
+}
+
 impl Addresses {
     /// What the first register of an operand such as `s[4:5]` holds, or the constant that it is.
-    pub(crate) fn value(&self, operand: &str) -> Option<Value> {
-        match scalar_operand(operand) {
+    pub(crate) fn value(&self, operand: &Operand) -> Option<Value> {
+        match scalar_of(operand) {
             Some(register) => self.0.get(&register).copied(),
-            None => number(operand).map(Value::Number),
+            None => signed(operand).map(Value::Number),
         }
     }
 
-    pub(crate) fn step(&mut self, instruction: &Instruction, text: &str, effect: Effect<'_>) {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Passes the instruction at an index.
+    #[inline]
+    pub(crate) fn step(&mut self, listing: &Listing, effects: &Effects, index: usize) {
+        const FOLLOWED: [&str; 5] = ["s_mov_", "s_load_", "s_abs_", "s_add_", "s_sub_"];
+        let (instruction, effect) = (&listing.code()[index], effects.at(index));
         let opcode = effect.operation.opcode.as_str();
         let counter = start(instruction, opcode);
-        if self.0.is_empty() && counter.is_none() {
+        if self.is_empty() && counter.is_none() {
             return;
         }
         let result = counter.or_else(|| {
-            let mut sources = text.strip_prefix("s_")?.split(", ").skip(1).map(|it| self.value(it));
+            FOLLOWED.iter().find(|start| opcode.starts_with(*start))?;
+            let operands = Operands::new(listing, effects).unbound(index);
+            let mut sources = operands.iter().skip(1).map(|it| self.value(it));
             evaluate(instruction, opcode, sources.next()??, sources.next().flatten())
         });
         for write in effect.writes() {

@@ -125,7 +125,7 @@ impl Code<'_> {
                     text.truncate(start);
                     decoded.write_banked(code, banks, text);
                 }
-                progress.banks = Some(banks.after(&decoded, code));
+                progress.banks = Some(banks.after(decoded.form.mnemonic, code));
             }
             // The zeros of padding must not be taken for a known instruction.
             let is_plain = decoded.stands_alone

@@ -8,11 +8,13 @@ use rustc_hash::FxHashMap;
 
 use crate::narrowing::Narrowing;
 use crate::operations;
+use crate::syntax::{self, Amdgpu};
 
 /// Registers are known for the instructions whose bits the table covers.
-pub(crate) fn build(listing: &Listing, table: Option<&Table>) -> Effects {
+pub(crate) fn build(listing: &Listing, table: Option<&'static Table>) -> Effects {
     let (mut effects, mut known, mut unused_text) =
         (Effects::default(), FxHashMap::default(), Vec::new());
+    effects.set_syntax(Amdgpu(table));
     let (mut banks, mut is_indexed) = (Banks::default(), false);
     for instruction in listing.code() {
         let (code, text) = (instruction.encoding.bytes(), listing.text(instruction));
@@ -33,18 +35,18 @@ pub(crate) fn build(listing: &Listing, table: Option<&Table>) -> Effects {
             (effects.add_operation(operation), narrowing)
         });
         // Between these two, M0 is added to the numbers of a vector instruction's registers.
-        is_indexed =
-            text.starts_with("s_set_gpr_idx_on") || (is_indexed && text != "s_set_gpr_idx_off");
-        let is_plain = !(is_indexed && text.starts_with("v_"));
+        let opcode = effects.operations()[operation].opcode.as_str();
+        is_indexed = opcode == "s_set_gpr_idx_on" || (is_indexed && opcode != "s_set_gpr_idx_off");
+        let is_plain = !(is_indexed && opcode.starts_with("v_"));
         effects.push(operation, |accesses| {
             let start = accesses.len();
             if !decoded.is_some_and(|it| it.accesses(code, banks, accesses) && is_plain) {
                 return Certainty::Unknown;
             }
-            narrowing.inspect(|narrowing| narrowing.apply(text, accesses, start));
+            narrowing.inspect(|narrowing| narrowing.apply(&syntax::parse(text), accesses, start));
             Certainty::Exact
         });
-        banks = decoded.map_or(banks, |decoded| banks.after(&decoded, code));
+        banks = decoded.map_or(banks, |decoded| banks.after(decoded.form.mnemonic, code));
     }
     effects
 }

@@ -1,41 +1,19 @@
 //! Where a listing's instructions send control, which writes are partial, and LLVM's rules for calls.
 
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
+use isascope_model::operand::{Operand, Operands};
 use isascope_model::{
-    Access, Certainty, Class, Convention, Destination, Direction, Effect, Effects, Flow,
-    Instruction, Kernel, Listing, Overwrite, RegisterFile, Transfer,
+    Access, Certainty, Class, Convention, Destination, Direction, Effect, Effects, Flow, Kernel,
+    Listing, Modifier, Overwrite, RegisterFile, Transfer,
 };
 
-use crate::addresses::{Addresses, Value, number, scalar};
+use crate::addresses::{Addresses, Value, scalar};
 use crate::lanes::Lanes;
-use crate::targets;
+use crate::{syntax, targets};
 
 /// The first of the two SGPRs in which LLVM passes it.
 const RETURN_ADDRESS: u32 = 30;
-
-/// With one of these in its text, an instruction reads its destination only to keep a part of it.
-const KEEPERS: [&str; 17] = [
-    "v_writelane",
-    "_d16",
-    "UNUSED_PRESERVE",
-    "_dpp",
-    "_mixlo",
-    "_mixhi",
-    "v_cvt_pk_fp8",
-    "v_cvt_pk_bf8",
-    "v_cvt_sr_",
-    "v_cvt_scalef32_",
-    "v_permlane16_b",
-    "v_permlanex16_",
-    "v_fma_f16",
-    "v_mad_f16",
-    "v_mad_u16",
-    "v_mad_i16",
-    "v_div_fixup_f16",
-];
 
 /// The paths through a listing of a kernel.
 pub fn flow(listing: &Listing, effects: &Effects, kernel: &Kernel) -> Flow {
@@ -51,25 +29,20 @@ pub fn flow(listing: &Listing, effects: &Effects, kernel: &Kernel) -> Flow {
             _ => {}
         }
     }
-    let mut lanes = Lanes::default();
+    let (mut lanes, operands) = (Lanes::default(), Operands::new(listing, effects));
     let mut branches = flow.transfers.iter().map(|transfer| transfer.index).peekable();
-    for ((instruction, effect), index) in listing.code().iter().zip(effects.iter()).zip(0..) {
+    for (effect, index) in effects.iter().zip(0..) {
         if branches.next_if_eq(&index).is_some() {
             lanes.cut();
         } else if is_target[index as usize] {
             lanes.cross(index);
         }
-        let text = listing.text(instruction);
-        flow.overwrites.push(overwrite(text, effect));
-        lanes.step(index, text, effect);
+        flow.overwrites.push(overwrite(effect, || operands.unbound(index as usize)));
+        lanes.step(index, effect, operands);
     }
     flow.lane_changes = lanes.finish();
     // With a write or a path that cannot be seen, any register may hold a value.
-    if listing
-        .code()
-        .iter()
-        .zip(effects.iter())
-        .any(|(it, effect)| hides_writes(listing, it, effect))
+    if effects.iter().enumerate().any(|(at, effect)| hides_writes(effect, || operands.unbound(at)))
         || flow.transfers.iter().any(|transfer| transfer.destination == Destination::Unknown)
     {
         flow.convention.supplied = None;
@@ -78,14 +51,16 @@ pub fn flow(listing: &Listing, effects: &Effects, kernel: &Kernel) -> Flow {
 }
 
 /// Where M0 chooses only a source, the destination is still the one that is named.
-fn hides_writes(listing: &Listing, instruction: &Instruction, effect: Effect<'_>) -> bool {
+fn hides_writes(effect: Effect<'_>, operands: impl Fn() -> Vec<Operand>) -> bool {
     let opcode = effect.operation.opcode.as_str();
     match effect.certainty {
         Certainty::Unknown => {
             effect.accesses.is_empty()
                 || ["movreld", "movrelsd", "swaprel"].iter().any(|part| opcode.contains(part))
         }
-        _ => opcode.starts_with("s_set_gpr_idx") && listing.text(instruction).contains("DST"),
+        _ => {
+            opcode.starts_with("s_set_gpr_idx") && syntax::has(&operands(), Modifier::IndexesResult)
+        }
     }
 }
 
@@ -98,12 +73,11 @@ fn transfers(listing: &Listing, effects: &Effects, kernel: &Kernel) -> Vec<Trans
     let (mut transfers, mut addresses) = (Vec::new(), Addresses::default());
     // Where calls leave their return address.
     let mut links = BTreeSet::from_iter(is_function.then_some(RETURN_ADDRESS));
-    for ((instruction, effect), index) in code.iter().zip(effects.iter()).zip(0..) {
+    for (effect, index) in effects.iter().zip(0..) {
         if is_target[index as usize] {
             addresses.clear();
         }
-        let text = listing.text(instruction);
-        let branch = Branch { listing, index, text, addresses: &addresses, is_function };
+        let branch = Branch { listing, effects, index, addresses: &addresses, is_function };
         let transfer = (effect.operation.class == Class::Control)
             .then(|| branch.transfer(&effect.operation.opcode));
         if let Some(transfer) = transfer.flatten() {
@@ -112,7 +86,7 @@ fn transfers(listing: &Listing, effects: &Effects, kernel: &Kernel) -> Vec<Trans
             }
             transfers.push(transfer);
         }
-        addresses.step(instruction, text, effect);
+        addresses.step(listing, effects, index as usize);
     }
     for transfer in transfers.iter_mut().filter(|it| it.destination == Destination::Unknown) {
         let address = effects.at(transfer.index as usize).reads().next();
@@ -126,30 +100,27 @@ fn transfers(listing: &Listing, effects: &Effects, kernel: &Kernel) -> Vec<Trans
     transfers
 }
 
-fn overwrite(text: &str, effect: Effect<'_>) -> Overwrite {
+fn overwrite(effect: Effect<'_>, operands: impl Fn() -> Vec<Operand>) -> Overwrite {
     let is_tied = |write: Access| {
         write.file.has_lanes()
             && effect.accesses.contains(&Access { direction: Direction::Read, ..write })
     };
-    static KEEPER: LazyLock<AhoCorasick> =
-        LazyLock::new(|| AhoCorasick::new(KEEPERS).expect("the patterns are few and short"));
-    // An accumulator is a true input, with DPP too.
-    let accumulates = || text.contains("mac_") || text.starts_with("v_dot");
-    match effect.operation.class != Class::Matrix
+    let has = |modifier| effect.operation.modifiers.has(modifier);
+    // An SDWA instruction that accumulates needs the whole of the old value.
+    let preserves = || {
+        !effect.operation.opcode.contains("mac_") && syntax::has(&operands(), Modifier::KeepsRest)
+    };
+    let is_partial = (has(Modifier::KeepsRest) || has(Modifier::Sdwa))
         && effect.writes().any(is_tied)
-        && KEEPER.is_match(text)
-        && !accumulates()
-    {
-        true => Overwrite::Partial,
-        false => Overwrite::Whole,
-    }
+        && (has(Modifier::KeepsRest) || preserves());
+    if is_partial { Overwrite::Partial } else { Overwrite::Whole }
 }
 
 /// An instruction that may transfer control.
 struct Branch<'a> {
     listing: &'a Listing,
+    effects: &'a Effects,
     index: u32,
-    text: &'a str,
     addresses: &'a Addresses,
     is_function: bool,
 }
@@ -159,8 +130,10 @@ impl Branch<'_> {
         let instruction = &self.listing.code()[self.index as usize];
         let inside = |offset: i64| self.listing.index_of(u32::try_from(offset).ok()?);
         let direct = instruction.target.and_then(|offset| inside(offset.into()));
-        let last_operand = self.text.rsplit(' ').next().unwrap_or_default();
-        let computed = || match self.addresses.value(last_operand) {
+        let last_operand =
+            || Operands::new(self.listing, self.effects).unbound(self.index as usize).pop();
+        let address = || self.addresses.value(&last_operand()?);
+        let computed = || match address() {
             Some(Value::Address(offset)) => inside(offset),
             _ => None,
         };
@@ -177,7 +150,7 @@ impl Branch<'_> {
             "s_call_b64" | "s_call_i64" => call(direct),
             "s_swappc_b64" | "s_swap_pc_i64" => call(computed()),
             "s_setpc_b64" | "s_set_pc_i64" => {
-                match (computed(), self.addresses.value(last_operand)) {
+                match (computed(), address()) {
                     // A jump to another function is its last call.
                     (None, Some(Value::Address(_) | Value::Linked(_))) if self.is_function => {
                         Destination::Return
@@ -188,7 +161,7 @@ impl Branch<'_> {
             "s_add_pc_i64" => {
                 let next =
                     i64::from(instruction.offset) + instruction.encoding.bytes().len() as i64;
-                jump(number(last_operand).and_then(|by| inside(next.checked_add(by)?)))
+                jump(last_operand().and_then(|by| inside(next.checked_add(syntax::signed(&by)?)?)))
             }
             _ => return None,
         };

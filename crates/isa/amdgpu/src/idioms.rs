@@ -1,12 +1,13 @@
 //! The idioms of LLVM's AMDGPU back end that findings are made of.
 
+use isascope_model::operand::Operand;
 use isascope_model::{
-    Class, Code, Destination, Effect, Idioms, Instruction, NoteKind, Operation, PlainLoad,
-    SlowPath, Space, Transfer,
+    Class, Code, Destination, Effect, Idioms, Instruction, Modifier, Operation, PlainLoad,
+    RegisterFile, SlowPath, Space, Transfer,
 };
 
-use crate::addresses::{Addresses, Value, number};
-use crate::spills;
+use crate::addresses::{Addresses, Value};
+use crate::{spills, syntax};
 
 /// An opcode that only one of LLVM's expansions, or one routine of its device library, has.
 const SLOW_OPCODES: [(&str, SlowPath); 7] = [
@@ -57,11 +58,10 @@ pub(crate) fn build(
     for (effect, index) in
         code.effects.iter().zip(0..).filter(|(it, _)| it.operation.space.is_some())
     {
-        let text = code.text(index as usize);
-        let is_scratch_buffer = text.starts_with("buffer_")
-            && scratch_buffer.as_ref().is_some_and(|it| text.contains(it));
+        let is_scratch_buffer =
+            scratch_buffer.is_some_and(|first| spills::uses_buffer(code, index as usize, first));
         if effect.operation.space != Some(Space::Local) && !is_scratch_buffer {
-            idioms.plain_loads.extend(plain_load(index, effect, text));
+            idioms.plain_loads.extend(plain_load(code, index));
         } else if idioms.spills.binary_search_by_key(&index, |spill| spill.index).is_err() {
             idioms.local_accesses.push(index);
         }
@@ -71,15 +71,16 @@ pub(crate) fn build(
 
 /// Before flat scratch, four SGPRs describe scratch memory as a buffer. A kernel starts by adding
 /// its wave's offset to the first, and a function finds them in the first four.
-fn scratch_buffer(code: &Code) -> String {
+fn scratch_buffer(code: &Code) -> u32 {
     const MAX_PROLOGUE: usize = 64;
-    let first_of_four = |index| {
-        let (sum, operands) = code.text(index).strip_prefix("s_add_u32 s")?.split_once(", s")?;
-        operands.strip_prefix(sum)?.strip_prefix(", s")?;
-        sum.parse::<u32>().ok().filter(|first| first % 4 == 0)
+    let sgpr = |it: &Operand| it.register().filter(|it| it.file == RegisterFile::Sgpr);
+    let first_of_four = |index: usize| {
+        let [sum, base, offset] = &code.operands().unbound(index)[..] else { return None };
+        let first = sgpr(offset).and(sgpr(sum)).filter(|it| sgpr(base) == Some(*it))?.first;
+        (first % 4 == 0).then_some(first)
     };
-    let first = (0..code.len().min(MAX_PROLOGUE)).find_map(first_of_four).unwrap_or(0);
-    format!(" s[{first}:{}],", first + 3)
+    let is_sum = |&index: &usize| code.effects.at(index).operation.opcode == "s_add_u32";
+    (0..code.len().min(MAX_PROLOGUE)).filter(is_sum).find_map(first_of_four).unwrap_or(0)
 }
 
 /// A callee's address is often worked out long before, so it is followed through the whole listing.
@@ -90,18 +91,13 @@ fn calls(code: &Code, name_at: &dyn Fn(i64) -> Option<String>) -> Vec<(u32, Opti
     let call = |call: &Transfer| {
         let index = call.index as usize;
         for earlier in std::mem::replace(&mut next, index)..index {
-            addresses.step(
-                &code.listing.code()[earlier],
-                code.text(earlier),
-                code.effects.at(earlier),
-            );
+            addresses.step(&code.listing, &code.effects, earlier);
         }
-        let callee = match addresses.value(code.text(index).rsplit(' ').next().unwrap_or_default())
+        let callee = match code.operands().unbound(index).last().and_then(|it| addresses.value(it))
         {
             Some(Value::Address(offset)) => name_at(offset),
             Some(Value::Linked(offset)) => {
-                let relocation = code.listing.note_at(offset, NoteKind::Relocation);
-                relocation.and_then(|text| text.split('@').next()).map(str::to_owned)
+                code.listing.links_at(offset).first().map(|link| link.symbol.clone())
             }
             _ => None,
         };
@@ -136,21 +132,12 @@ fn slow_paths(code: &Code) -> Vec<(u32, SlowPath)> {
     code.effects.iter().zip(0..).filter_map(find).collect()
 }
 
-/// The constant of `offset:16`.
-pub(crate) fn displacement(text: &str) -> i64 {
-    text.split(' ').find_map(|word| number(word.strip_prefix("offset:")?)).unwrap_or(0)
-}
-
-fn plain_load(index: u32, effect: Effect<'_>, text: &str) -> Option<PlainLoad> {
-    /// A volatile or atomic load cannot be merged.
-    const COHERENT: [&str; 3] = [" glc", " sc1", " scope:"];
-    let operation = effect.operation;
+fn plain_load(code: &Code, index: u32) -> Option<PlainLoad> {
+    let operation = code.effects.at(index as usize).operation;
     let is_plain = operation.class == Class::Load
-        && matches!(operation.space, Some(Space::Global | Space::Generic))
-        && !COHERENT.iter().any(|flag| text.contains(flag));
-    Some(PlainLoad {
-        index,
-        displacement: displacement(text),
-        bytes: operation.bytes().filter(|_| is_plain)?,
-    })
+        && matches!(operation.space, Some(Space::Global | Space::Generic));
+    let bytes = operation.bytes().filter(|_| is_plain)?;
+    let operands = code.operands().unbound(index as usize);
+    let displacement = syntax::displacement(&operands);
+    (!syntax::has(&operands, Modifier::Ordered)).then_some(PlainLoad { index, displacement, bytes })
 }

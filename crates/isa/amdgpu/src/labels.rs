@@ -29,3 +29,9 @@ pub(crate) fn annotate(
     let notes = listing.notes().iter().cloned().chain(notes).collect();
     listing.annotate(labels, notes);
 }
+
+/// The offset of the last instruction that starts at or before a byte.
+pub(crate) fn instruction_around(listing: &Listing, byte: u64) -> Option<u32> {
+    let after = listing.instructions().partition_point(|each| u64::from(each.offset) <= byte);
+    Some(listing.instructions()[after.checked_sub(1)?].offset)
+}

@@ -3,6 +3,7 @@
 //! Only pairs with no branch between are wanted. Where a branch skips the masked code, it shows the way
 //! of the lanes that rest.
 
+use isascope_model::operand::Operands;
 use isascope_model::{Access, Effect, LaneChange, RegisterFile};
 
 /// A deeper change is taken for a part of the one around it, which bounds the time of a search.
@@ -50,7 +51,7 @@ impl Lanes {
         }
     }
 
-    pub(crate) fn step(&mut self, index: u32, text: &str, effect: Effect<'_>) {
+    pub(crate) fn step(&mut self, index: u32, effect: Effect<'_>, operands: Operands<'_>) {
         let is_mask = |access: Access| access.file == RegisterFile::Exec;
         let opcode = effect.operation.opcode.as_str();
         if !effect.writes().any(is_mask) {
@@ -64,6 +65,8 @@ impl Lanes {
         let matching = self.open.iter().rposition(|it| it.saved.is_some() && it.saved == source);
         let is_else =
             opcode.starts_with("s_andn2_saveexec") || opcode.starts_with("s_and_not1_saveexec");
+        let sets_all =
+            || operands.unbound(index as usize).last().and_then(|it| it.integer()) == Some(-1);
         match matching {
             Some(at) if is_else && at + 1 == self.open.len() => {
                 self.open[at].swaps.push(index);
@@ -74,7 +77,7 @@ impl Lanes {
                 self.copy = destination;
             }
             Some(at) if opcode.starts_with("s_mov_b") => self.rejoin(at, index),
-            _ if opcode.starts_with("s_mov_b") && text.ends_with(" -1") => self.rejoin(0, index),
+            _ if opcode.starts_with("s_mov_b") && sets_all() => self.rejoin(0, index),
             None if opcode.starts_with("s_mov_b") && copy.is_some() && copy == source => {}
             _ => {
                 let saved = destination.filter(|_| opcode.starts_with("s_")).or(copy);

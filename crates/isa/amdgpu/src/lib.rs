@@ -20,6 +20,7 @@ mod settings;
 mod signals;
 mod spills;
 mod symbol_refs;
+mod syntax;
 mod targets;
 mod usage;
 

@@ -2,7 +2,10 @@
 //!
 //! Compilers leave the rest unset, or keep something else there, even a load that is under way.
 
-use isascope_model::{Access, Class, Direction, Operation, Part, RegisterFile, Space};
+use isascope_model::operand::Operand;
+use isascope_model::{Access, Class, Direction, Modifier, Operation, Part, RegisterFile, Space};
+
+use crate::syntax;
 
 /// How an operation's operands are cut down.
 #[derive(Clone, Copy, Debug)]
@@ -26,7 +29,9 @@ impl Narrowing {
         match operation.class {
             _ if opcode == "v_pk_mov_b32" => Some(Self::PairMove),
             _ if opcode == "s_sendmsg" => Some(Self::Message),
-            Class::Float if operation.data_type == Some("f32x2") => Some(Self::Pairs),
+            Class::Float if operation.result_type.is_some_and(|it| it.is_float(32, 2)) => {
+                Some(Self::Pairs)
+            }
             // A `format` operation can leave a half empty, but in another way on each generation.
             _ if operation.bytes().is_none_or(|bytes| bytes > 2) => None,
             Class::Load if opcode.contains("_d16") => Some(Self::Load(half)),
@@ -38,28 +43,23 @@ impl Narrowing {
     }
 
     /// Narrows the accesses from `start` on, which are in the order of the operands.
-    pub(crate) fn apply(self, text: &str, accesses: &mut Vec<Access>, start: usize) {
-        let operands = text.split_once(' ').map_or("", |(_, operands)| operands).split(", ");
-        let is_register = |operand: &str| {
-            let name = operand.split(' ').next().unwrap_or(operand);
-            isascope_amdgpu_decode::register::parse(name, Direction::Read).is_some()
-        };
-        let named = operands.enumerate().filter(|(_, operand)| is_register(operand));
+    pub(crate) fn apply(self, operands: &[Operand], accesses: &mut Vec<Access>, start: usize) {
+        let named = operands.iter().enumerate().filter(|(_, operand)| operand.register().is_some());
         let own = &mut accesses[start..];
         match self {
             Self::Pairs | Self::PairMove => {
                 for (position, access) in named.map(|it| it.0).zip(own).skip(1) {
                     let is_high =
-                        |name, default| selects(text, name, position - 1).unwrap_or(default);
-                    let first = is_high(" op_sel:[", false);
+                        |key, default| selects(operands, key, position - 1).unwrap_or(default);
+                    let first = is_high(Modifier::OpSel, false);
                     let is_single =
-                        matches!(self, Self::PairMove) || first == is_high(" op_sel_hi:[", true);
+                        matches!(self, Self::PairMove) || first == is_high(Modifier::OpSelHi, true);
                     if is_single && access.count == 2 {
                         (access.first, access.count) = (access.first + u32::from(first), 1);
                     }
                 }
             }
-            Self::Message if text.contains("DEALLOC_VGPRS") => {
+            Self::Message if syntax::has(operands, Modifier::Deallocates) => {
                 if let Some(at) = own.iter().position(|access| access.file == RegisterFile::M0) {
                     accesses.remove(start + at);
                 }
@@ -85,6 +85,6 @@ impl Narrowing {
 }
 
 /// The bit for a source in a list such as `op_sel:[0,1,0]`.
-fn selects(text: &str, name: &str, source: usize) -> Option<bool> {
-    Some(*text.split_once(name)?.1.as_bytes().get(2 * source)? == b'1')
+fn selects(operands: &[Operand], key: Modifier, source: usize) -> Option<bool> {
+    Some(syntax::keyed(operands, key)?.terms().get(1 + source)?.integer()? == 1)
 }

@@ -1,6 +1,8 @@
 //! What an instruction is, by its mnemonic. AMD's names are regular enough to tell.
 
-use isascope_model::{Class, Operation, Space};
+use isascope_model::{Class, DataType, Modifier, Number, Operation, Space};
+
+use crate::syntax;
 
 /// The first row with a part of the name that follows `v_` or `s_` decides.
 #[rustfmt::skip]
@@ -51,6 +53,17 @@ const WIDTHS: [(&str, &str); 19] = [
     ("x2", "b64"),
 ];
 
+/// With one of these in its mnemonic, an instruction reads its destination only to keep a part of it.
+#[rustfmt::skip]
+const KEEPERS: [&str; 16] = [
+    "v_writelane", "_d16", "_dpp", "_mixlo", "_mixhi", "v_cvt_pk_fp8", "v_cvt_pk_bf8", "v_cvt_sr_", "v_cvt_scalef32_",
+    "v_permlane16_b", "v_permlanex16_", "v_fma_f16", "v_mad_f16", "v_mad_u16", "v_mad_i16", "v_div_fixup_f16",
+];
+
+/// Opcodes that start with one of these only steer the scheduler.
+const HINTS: [&str; 6] =
+    ["s_wait", "s_delay_alu", "s_clause", "s_singleuse", "s_inst_prefetch", "s_set_inst_prefetch"];
+
 /// The mnemonic without the suffix that names its encoding.
 pub(crate) fn opcode(mnemonic: &str) -> &str {
     ["_dpp", "_sdwa", "_e64", "_e32"]
@@ -64,7 +77,7 @@ pub(crate) fn describe(text: &str) -> Operation {
     let opcode = opcode(mnemonic);
     let (unit, name) = opcode.split_once('_').unwrap_or((opcode, ""));
     let has = |parts: &[&str]| parts.iter().any(|part| name.contains(part));
-    let is_to_lds = name.contains("lds") || text.split(' ').any(|word| word == "lds");
+    let is_to_lds = name.contains("lds") || syntax::has(&syntax::parse(text), Modifier::Lds);
     let space = match unit {
         "ds" | "lds" => Some(Space::Shared),
         "flat" => Some(Space::Generic),
@@ -98,12 +111,32 @@ pub(crate) fn describe(text: &str) -> Operation {
         None if mnemonic.ends_with("_dpp") => format!("{opcode}_dpp"),
         None => opcode.to_owned(),
     };
-    (operation.data_type, operation.space) = (data_type, space);
+    (operation.result_type, operation.space) = (data_type.map(typed), space);
     if class == Class::Convert {
-        operation.source_type =
-            name.rsplit('_').next().and_then(|last| self::data_type(last, false));
+        let last = name.rsplit('_').next();
+        operation.input_type = last.and_then(|last| self::data_type(last, false)).map(typed);
+    }
+    operation.only_schedules |=
+        HINTS.iter().any(|start| opcode.starts_with(start)) && opcode != "s_wait_event";
+    // An accumulator is a true input, with DPP too.
+    let accumulates =
+        class == Class::Matrix || opcode.contains("mac_") || opcode.starts_with("v_dot");
+    if mnemonic.ends_with("_sdwa") {
+        operation.modifiers.add(Modifier::Sdwa);
+    }
+    if KEEPERS.iter().any(|part| mnemonic.contains(part)) && !accumulates {
+        operation.modifiers.add(Modifier::KeepsRest);
     }
     operation
+}
+
+/// AMD's `i32` has a sign.
+fn typed(name: &'static str) -> DataType {
+    let mut data_type = DataType::named(name);
+    if data_type.number == Number::Integer && !name.starts_with("iu") {
+        data_type.number = Number::Signed;
+    }
+    data_type
 }
 
 fn alu_class(unit: &str, name: &str, data_type: Option<&str>) -> Class {
@@ -176,8 +209,10 @@ mod tests {
             ("s_buffer_load_b64 s[0:1], s[4:7], 0x0", "s_buffer_load_b64 load b64 const"),
         ] {
             let it = super::describe(text);
-            let (data_type, space) =
-                (it.data_type.unwrap_or("-"), it.space.map_or("-", |space| space.name()));
+            let (data_type, space) = (
+                it.result_type.map_or("-", |it| it.name()),
+                it.space.map_or("-", |space| space.name()),
+            );
             assert_eq!(format!("{} {} {data_type} {space}", it.name, it.class.name()), wanted);
         }
     }

@@ -6,14 +6,12 @@
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
-use isascope_amdgpu_decode::register;
 use isascope_model::{
-    Access, Class, Code, Direction, Effect, NoteKind, Register, RegisterFile, Resources, Space,
+    Access, Class, Code, Effect, Modifier, NoteKind, Register, RegisterFile, Resources, Space,
     Spill, SpillKind,
 };
 
-use crate::addresses::number;
-use crate::idioms::displacement;
+use crate::syntax::{displacement, has, signed};
 
 /// The stack, frame and base pointers.
 const STACK_POINTERS: RangeInclusive<u32> = 32..=34;
@@ -65,9 +63,25 @@ fn memory_spill(code: &Code, index: u32) -> Option<Spill> {
 
 /// Whether it can access scratch memory. Before flat scratch, that is a buffer like any other.
 fn is_scratch(code: &Code, index: usize) -> bool {
-    let text = code.text(index);
+    let is_other = |modifier| has(code.operands().of(index), modifier);
     code.effects.at(index).operation.space == Some(Space::Local)
-        || (text.starts_with("buffer_") && !text.contains(" lds") && !text.contains(" idxen"))
+        || (is_buffer(code, index) && !is_other(Modifier::Lds) && !is_other(Modifier::Idxen))
+}
+
+fn is_buffer(code: &Code, index: usize) -> bool {
+    code.effects.at(index).operation.opcode.starts_with("buffer_")
+}
+
+/// Whether it accesses the buffer that four SGPRs describe, from `first` on.
+pub(crate) fn uses_buffer(code: &Code, index: usize, first: u32) -> bool {
+    let is_it = |it: Access| (it.file, it.first, it.count) == (RegisterFile::Sgpr, first, 4);
+    is_buffer(code, index)
+        && code.operands().of(index).iter().any(|it| it.register().is_some_and(is_it))
+}
+
+/// The last operand, if it is a whole number.
+fn last_number(code: &Code, index: usize) -> Option<i64> {
+    signed(code.operands().of(index).last()?)
 }
 
 /// Whether it accesses scratch memory through a function's stack or frame pointer.
@@ -75,27 +89,28 @@ pub(crate) fn is_on_stack(code: &Code, index: usize) -> bool {
     let is_pointer = |it: Access| {
         it.file == RegisterFile::Sgpr && it.count == 1 && STACK_POINTERS.contains(&it.first)
     };
-    let has_stack = code.effects.at(index).operation.space == Some(Space::Local)
-        || code.text(index).contains(" s[0:3],");
-    is_scratch(code, index) && has_stack && code.effects.at(index).reads().any(is_pointer)
+    let effect = code.effects.at(index);
+    effect.operation.space.is_some()
+        && effect.reads().any(is_pointer)
+        && is_scratch(code, index)
+        && (effect.operation.space == Some(Space::Local) || uses_buffer(code, index, 0))
 }
 
 /// Where in the frame a scratch access is, unless that is chosen when it runs.
 fn fixed_place(code: &Code, index: usize) -> Option<i64> {
-    let (effect, text) = (code.effects.at(index), code.text(index));
-    let is_buffer = text.starts_with("buffer_");
+    let (effect, operands) = (code.effects.at(index), code.operands().of(index));
+    let is_buffer = is_buffer(code, index);
     let data = usize::from(!is_buffer && effect.operation.class == Class::Store);
-    let operands = text.split_once(' ')?.1.split(", ").enumerate().filter(|(at, _)| *at != data);
-    let mut place = displacement(text);
-    for operand in operands.filter_map(|(_, operand)| operand.split(' ').next()) {
+    let mut place = Some(displacement(operands)).filter(|_| !operands.is_empty())?;
+    for (_, operand) in operands.iter().enumerate().filter(|(at, _)| *at != data) {
         // A buffer's scalar offset is for the whole wave, whose size its mask shows.
         let mask = effect.reads().find(|access| access.file == RegisterFile::Exec);
         let lanes = mask.filter(|_| is_buffer).map_or(1, |mask| 32 * i64::from(mask.count));
-        place = place.checked_add(match register::parse(operand, Direction::Read) {
+        place = place.checked_add(match operand.register() {
             Some(Access { count: 4, .. }) => 0,
             Some(address) if address.file.has_lanes() => frame_offset(code, index, address)?,
             Some(address) => frame_offset(code, index, address)? / lanes,
-            None => number(operand).unwrap_or(0) / lanes,
+            None => signed(operand).unwrap_or(0) / lanes,
         })?;
     }
     Some(place)
@@ -116,7 +131,7 @@ fn frame_offset(code: &Code, index: usize, address: Access) -> Option<i64> {
     let is_plain =
         ["s_mov", "v_mov", "s_add"].iter().any(|it| effect.operation.opcode.starts_with(it));
     let is_constant = effect.reads().all(|it| it.file == RegisterFile::Exec || is_pointer(it));
-    number(code.text(setter).rsplit(' ').next()?).filter(|_| is_plain && is_constant)
+    last_number(code, setter).filter(|_| is_plain && is_constant)
 }
 
 /// Those that LLVM's comments mark. The comment of an `s_clause` is for its scratch accesses.
@@ -127,7 +142,8 @@ fn commented(code: &Code) -> Vec<Spill> {
     });
     let marked = notes.filter_map(|note| code.listing.index_of(note.offset)).flat_map(|index| {
         let at = index as usize;
-        let clause = code.text(at).strip_prefix("s_clause ").and_then(number);
+        let clause =
+            last_number(code, at).filter(|_| code.effects.at(at).operation.opcode == "s_clause");
         let members = (at + 1..code.len()).take(clause.map_or(0, |last| (last & 63) as usize + 1));
         std::iter::once(at).chain(members.filter(|&at| is_scratch(code, at)))
     });
@@ -216,7 +232,7 @@ fn in_lanes(code: &Code) -> Vec<Spill> {
             "v_readlane_b32" => true,
             _ => return None,
         };
-        number(code.text(index).rsplit(' ').next()?)?;
+        last_number(code, index)?;
         Some((first_of(effect, RegisterFile::Vgpr)?, is_reload))
     };
     let places = || (0..code.len()).filter_map(place);

@@ -1,10 +1,9 @@
-//! The operands of AMD's code that move with it, and the instructions that only schedule.
+//! The operands of AMD's code that move with it.
 
-use isascope_model::{
-    Class, Code, Destination, NoteKind, Operation, Reference, Referent, SymbolRefs,
-};
+use isascope_model::{Code, Destination, Link, NoteKind, Reference, Referent, SymbolRefs};
 
-use crate::addresses::{Addresses, Value, number, scalar_operand};
+use crate::addresses::{Addresses, Value, scalar_of};
+use crate::syntax::signed;
 
 /// `outside` names what lies at an offset from the function's start.
 pub(crate) fn find(code: &Code, outside: &dyn Fn(i64) -> Option<Referent>) -> SymbolRefs {
@@ -12,73 +11,48 @@ pub(crate) fn find(code: &Code, outside: &dyn Fn(i64) -> Option<Referent>) -> Sy
     let (mut addresses, mut high_halves) = (Addresses::default(), Vec::new());
     let told_elsewhere = || Referent::Named(String::new());
     for ((instruction, effect), index) in listing.code().iter().zip(code.effects.iter()).zip(0..) {
-        let (text, opcode) = (listing.text(instruction), effect.operation.opcode.as_str());
-        let note = |kind| listing.note_at(instruction.offset, kind);
-        let relocation = note(NoteKind::Relocation);
-        let sum = opcode.starts_with("s_add").then(|| register_plus_number(text)).flatten();
-        let referent = match (sum, sum.and_then(|(source, _)| addresses.value(source))) {
-            (Some((source, distance)), Some(Value::Address(counter))) => {
-                let is_half = opcode.ends_with("32");
-                high_halves.extend(scalar_operand(source).filter(|_| is_half).map(|low| low + 1));
+        let (opcode, operands) =
+            (effect.operation.opcode.as_str(), || code.operands().unbound(index as usize));
+        // A note names the place in full, with the part of its address that is meant.
+        let noted =
+            |kind| Some(Referent::in_symbol(listing.note_at(instruction.offset, kind)?, 0, None));
+        let may_move =
+            opcode.starts_with("s_add") && !(addresses.is_empty() && high_halves.is_empty());
+        // Such as `s_add_u32 s4, s4, 0x1234`.
+        let sum = may_move.then(operands).and_then(|all| match &all[..] {
+            [_, source, addend] => {
+                Some((scalar_of(source)?, addresses.value(source), signed(addend)?))
+            }
+            _ => None,
+        });
+        let referent = match sum {
+            Some((low, Some(Value::Address(counter)), distance)) => {
+                high_halves.extend(opcode.ends_with("32").then_some(low + 1));
                 let place = counter.wrapping_add(distance);
                 let inside = || listing.index_of(u32::try_from(place).ok()?).map(Referent::Place);
-                match relocation {
+                match listing.links_at(instruction.offset) {
                     // The addend makes up for the distance from the counter to the literal.
-                    Some(text) => Some(linked(text, i64::from(instruction.offset) + 4 - counter)),
-                    None => inside().or_else(|| outside(place)),
+                    [Link { symbol, addend, .. }, ..] => {
+                        let usual = i64::from(instruction.offset) + 4 - counter;
+                        Some(Referent::in_symbol(symbol, addend.wrapping_sub(usual), None))
+                    }
+                    [] => inside().or_else(|| outside(place)),
                 }
             }
-            (Some((source, distance)), _)
-                if high_halves.last().copied() == scalar_operand(source) =>
-            {
+            Some((source, _, distance)) if high_halves.last() == Some(&source) => {
                 high_halves.pop().filter(|_| matches!(distance, 0 | -1)).map(|_| told_elsewhere())
             }
             _ if opcode == "s_add_pc_i64" => code
                 .flow
                 .transfer_at(index as usize)
                 .and_then(|it| (it.destination != Destination::Unknown).then(told_elsewhere)),
-            _ if instruction.target.is_none() => {
-                note(NoteKind::Targets).map(|text| Referent::in_symbol(text, 0, None))
-            }
+            _ if instruction.target.is_none() => noted(NoteKind::Targets),
             _ => None,
         };
-        let added = || {
-            Some(Reference {
-                index,
-                operand: 0..0,
-                referent: Referent::in_symbol(relocation?, 0, None),
-            })
-        };
-        references
-            .extend(referent.map(|it| Reference::last_operand(index, text, it)).or_else(added));
-        addresses.step(instruction, text, effect);
+        let replaced = referent.and_then(|referent| Some((operands().last()?.span(), referent)));
+        let found = replaced.or_else(|| Some((0..0, noted(NoteKind::Relocation)?)));
+        references.extend(found.map(|(operand, referent)| Reference { index, operand, referent }));
+        addresses.step(listing, &code.effects, index as usize);
     }
-    SymbolRefs { references, only_schedules, hint: None }
-}
-
-/// The sources of an instruction such as `s_add_u32 s4, s4, 0x1234`.
-fn register_plus_number(text: &str) -> Option<(&str, i64)> {
-    let (register, addend) = text.split_once(", ")?.1.split_once(", ")?;
-    scalar_operand(register).and(Some((register, number(addend)?)))
-}
-
-/// What a note such as `table@rel32@lo+4` stands for.
-fn linked(note: &str, usual_addend: i64) -> Referent {
-    let (symbol, specifier) = note.split_once('@').unwrap_or((note, ""));
-    let addend = specifier.find(['+', '-']).and_then(|sign| specifier[sign..].parse().ok());
-    Referent::in_symbol(symbol, addend.unwrap_or(0i64).wrapping_sub(usual_addend), None)
-}
-
-fn only_schedules(operation: &Operation) -> bool {
-    const HINTS: [&str; 6] = [
-        "s_wait",
-        "s_delay_alu",
-        "s_clause",
-        "s_singleuse",
-        "s_inst_prefetch",
-        "s_set_inst_prefetch",
-    ];
-    let opcode = operation.opcode.as_str();
-    operation.class == Class::Nop
-        || HINTS.iter().any(|start| opcode.starts_with(start)) && opcode != "s_wait_event"
+    SymbolRefs::new(references)
 }

@@ -1,9 +1,9 @@
 //! Whether code uses LDS that its descriptor does not count.
 
+use isascope_model::operand::{Special, Value};
 use isascope_model::{Class, Code, Space};
 
-use crate::addresses::number;
-use crate::idioms::displacement;
+use crate::syntax::{displacement, may_name_window, signed};
 
 /// Whether an argument's `.value_kind` says that the launch adds LDS.
 pub(crate) fn is_dynamic_lds(value_kind: &[u8]) -> bool {
@@ -14,8 +14,9 @@ pub(crate) fn is_dynamic_lds(value_kind: &[u8]) -> bool {
 pub fn shared_accesses(code: &Code) -> Vec<usize> {
     // A flat address of LDS is made from the base of its aperture.
     let has_aperture = (0..code.len())
-        .map(|at| code.text(at))
-        .any(|it| it.contains("src_shared_base") || it.contains("SH_MEM_BASES"));
+        .filter(|&at| may_name_window(code.text(at)))
+        .flat_map(|at| code.operands().of(at).iter().flat_map(|it| it.terms()))
+        .any(|term| term.value == Value::Special(Special::SharedWindow));
     let may_reach = |&index: &usize| {
         let it = code.effects.at(index).operation;
         it.space == Some(Space::Shared)
@@ -30,18 +31,19 @@ pub fn shared_accesses(code: &Code) -> Vec<usize> {
 /// Dynamic LDS starts where the static ends, and LLVM puts that size into a register as it is.
 pub fn passes_static_shared(code: &Code, makes_addresses: &[bool], fixed: u64) -> bool {
     let is_beyond = |index: usize| {
-        let (operation, text) = (code.effects.at(index).operation, code.text(index));
+        let (operation, operands) =
+            (code.effects.at(index).operation, || code.operands().unbound(index));
         match operation.class {
             Class::Unknown => true,
             Class::Move | Class::Integer | Class::Logic | Class::Compare
-                if !text.contains("_cmp") =>
+                if !operation.opcode.contains("_cmp") =>
             {
-                text.split([' ', ',']).any(|word| number(word) == Some(fixed as i64))
+                operands().iter().any(|it| signed(it) == Some(fixed as i64))
             }
             _ => {
-                text.starts_with("ds_")
+                operation.opcode.starts_with("ds_")
                     && operation.space.is_some()
-                    && displacement(text) as u64 >= fixed
+                    && displacement(&operands()) as u64 >= fixed
             }
         }
     };

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use crate::cursor::ascii;
 use crate::error::Fault;
-use crate::module::Function;
+use crate::function::Function;
 use crate::opcodes::{self, Results, Rules};
 use crate::operands::{self, Name};
 use crate::registers::{Registers, Shape};
@@ -71,9 +71,10 @@ fn visit_uses<'text>(
     rules: Rules,
     mut visit: impl FnMut(Name<'text>, Direction),
 ) {
-    let implicit = |name| Name { name, selector: &[], operand: 0, is_address: false };
+    let implicit =
+        |name, position| Name { name, selector: &[], operand: 0, position, is_address: false };
     if let Some((predicate, _)) = written.guard {
-        visit(implicit(predicate), Direction::Read);
+        visit(implicit(predicate, 0), Direction::Read);
     }
     for name in operands::names(written.operands) {
         let (reads, writes) = match (rules.results, name.operand) {
@@ -91,10 +92,10 @@ fn visit_uses<'text>(
         }
     }
     if rules.reads_carry {
-        visit(implicit(CARRY), Direction::Read);
+        visit(implicit(CARRY, u32::MAX), Direction::Read);
     }
     if rules.writes_carry {
-        visit(implicit(CARRY), Direction::Write);
+        visit(implicit(CARRY, u32::MAX), Direction::Write);
     }
 }
 

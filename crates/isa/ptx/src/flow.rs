@@ -1,7 +1,7 @@
 //! Where a function's instructions send control.
 
 use isascope_model::{
-    Access, Class, Code, Destination, Direction, Effects, Flow, Listing, NoteKind, Overwrite,
+    Access, Class, Code, Destination, Direction, Effects, Flow, Link, Listing, Overwrite,
     RegisterName, Transfer,
 };
 use rustc_hash::FxHashMap;
@@ -9,13 +9,16 @@ use rustc_hash::FxHashMap;
 use crate::cursor::ascii;
 use crate::effects;
 use crate::error::Fault;
-use crate::module::Function;
+use crate::function::Function;
+use crate::syntax::{self, Ptx};
 
 pub(crate) fn code(text: &[u8], function: &Function, listing: Listing) -> Result<Code, Fault> {
-    let mut names = FxHashMap::default();
-    let effects = effects::build(text, function, |name, access| {
+    let (mut names, mut positions) = (FxHashMap::default(), Vec::new());
+    let mut effects = effects::build(text, function, |name, access| {
         names.entry((access.file, access.first)).or_insert((name.name, name.selector));
+        positions.push(name.position);
     })?;
+    effects.set_syntax(Ptx::new(positions, &effects));
     let mut flow = transfers(&listing, &effects);
     let parameters = &function.signature.registers;
     let mut in_registers = Vec::new();
@@ -40,7 +43,7 @@ pub(crate) fn code(text: &[u8], function: &Function, listing: Listing) -> Result
 fn transfers(listing: &Listing, effects: &Effects) -> Flow {
     let mut flow = Flow::default();
     for (instruction, effect) in listing.code().iter().zip(effects.iter()) {
-        let is_conditional = listing.text_bytes(instruction).starts_with(b"@");
+        let is_conditional = syntax::is_guarded(listing.text_bytes(instruction));
         flow.overwrites.push(if is_conditional { Overwrite::Guarded } else { Overwrite::Whole });
         if effect.operation.class != Class::Control {
             continue;
@@ -69,10 +72,10 @@ fn transfers(listing: &Listing, effects: &Effects) -> Flow {
 
 /// The places of the labels in a `.branchtargets`. Of labels with one name, the nearest is meant.
 fn listed_targets(listing: &Listing, offset: u32) -> Option<Vec<u32>> {
-    let names = listing.note_at(offset, NoteKind::Targets)?;
-    let place = |name: &str| {
-        let named = listing.labels().iter().filter(|label| label.name == name);
+    let links = Some(listing.links_at(offset)).filter(|links| !links.is_empty())?;
+    let place = |Link { symbol, .. }: &Link| {
+        let named = listing.labels().iter().filter(|label| label.name == *symbol);
         named.map(|label| label.offset).min_by_key(|place| place.abs_diff(offset))
     };
-    names.strip_prefix("to ")?.split(", ").map(place).collect()
+    links.iter().map(place).collect()
 }

@@ -1,26 +1,24 @@
 //! What PTX shows of the findings. Spills come about only when it is compiled.
 
-use isascope_model::{Class, Code, Idioms, Operation, PlainLoad, SlowPath, Space};
+use isascope_model::operand::{OperandKind, Value};
+use isascope_model::{Class, Code, Idioms, Modifier, PlainLoad, SlowPath, Space};
+
+/// Past this argument, `sinf` and `cosf` take the long way.
+const MAX_QUICK_ANGLE: f64 = 105_615.0;
 
 /// The idioms of a function.
 pub fn idioms(code: &Code) -> Idioms {
     let mut idioms = Idioms::default();
     for (effect, index) in code.effects.iter().zip(0..) {
-        let text = code.text(index as usize);
-        let text =
-            text.strip_prefix('@').and_then(|rest| rest.split_once(' ')).map_or(text, |it| it.1);
-        let (mnemonic, operands) = text.split_once(' ').unwrap_or((text, ""));
         let operation = effect.operation;
-        if let Some(path) = slow_path(operation, mnemonic, operands) {
+        if let Some(path) = slow_path(code, index as usize) {
             idioms.slow_paths.push((index, path));
-            idioms.double_paths.extend(mnemonic.ends_with(".f64").then_some(index));
+            idioms.double_paths.extend(operation.gives_float(64).then_some(index));
         }
-        idioms.plain_loads.extend(plain_load(index, operation, mnemonic, operands));
+        idioms.plain_loads.extend(plain_load(code, index));
         idioms.local_accesses.extend((operation.space == Some(Space::Local)).then_some(index));
         if operation.opcode == "call" {
-            let after_results = operands.strip_prefix('(').and_then(|rest| rest.split_once("), "));
-            let callee = after_results.map_or(operands, |it| it.1).split(',').next();
-            match callee.filter(|name| !name.starts_with('%')) {
+            match callee(code, index as usize) {
                 Some(name) if name.contains("trig_reduction") => {
                     idioms.slow_paths.push((index, SlowPath::Trigonometry));
                     idioms.double_paths.extend(name.ends_with("slowpathd").then_some(index));
@@ -32,41 +30,43 @@ pub fn idioms(code: &Code) -> Idioms {
     idioms
 }
 
-fn slow_path(operation: &Operation, mnemonic: &str, operands: &str) -> Option<SlowPath> {
-    let is_exact = || mnemonic.split('.').any(|part| matches!(part, "rn" | "rz" | "rm" | "rp"));
-    // By a constant, ptxas multiplies.
-    let is_variable = || {
-        operands
-            .rsplit(' ')
-            .next()
-            .is_some_and(|last| !last.starts_with(|c: char| c.is_ascii_digit() || c == '-'))
-    };
+/// It follows the list of results, if there is one. A call through a register names none.
+fn callee(code: &Code, index: usize) -> Option<&str> {
+    let callee =
+        code.operands().unbound(index).into_iter().find(|it| it.kind() != OperandKind::List)?;
+    (callee.kind() == OperandKind::Symbol).then(|| &code.text(index)[callee.span()])
+}
+
+fn slow_path(code: &Code, index: usize) -> Option<SlowPath> {
+    use Modifier::{CompareAndSwap, RoundDown, RoundNearest, RoundToZero, RoundUp};
+    let operation = code.effects.at(index).operation;
+    let has = |modifier| operation.modifiers.has(modifier);
+    let is_exact = || [RoundNearest, RoundToZero, RoundDown, RoundUp].into_iter().any(has);
+    let last = || code.operands().unbound(index).pop();
     match operation.opcode.as_str() {
+        // By a constant, ptxas multiplies.
         "div" | "rem" if operation.class == Class::Integer => {
-            is_variable().then_some(SlowPath::IntegerDivision)
+            (last()?.kind() != OperandKind::Immediate).then_some(SlowPath::IntegerDivision)
         }
         "div" | "rcp" if is_exact() => Some(SlowPath::FloatDivision),
         "sqrt" if is_exact() => Some(SlowPath::SquareRoot),
-        // Past 105615, sinf and cosf take the long way.
-        "setp" if operands.ends_with(" 0f47CE4780") => Some(SlowPath::Trigonometry),
-        "atom" if mnemonic.contains(".cas") => Some(SlowPath::AtomicLoop),
+        "setp" if operation.gives_float(32) => {
+            (last()?.value() == Value::Float(MAX_QUICK_ANGLE)).then_some(SlowPath::Trigonometry)
+        }
+        "atom" if has(CompareAndSwap) => Some(SlowPath::AtomicLoop),
         _ => None,
     }
 }
 
-fn plain_load(
-    index: u32,
-    operation: &Operation,
-    mnemonic: &str,
-    operands: &str,
-) -> Option<PlainLoad> {
-    let has = |wanted: &[&str]| mnemonic.split('.').any(|part| wanted.contains(&part));
+fn plain_load(code: &Code, index: u32) -> Option<PlainLoad> {
+    let operation = code.effects.at(index as usize).operation;
     let is_plain = operation.opcode == "ld"
         && matches!(operation.space, Some(Space::Global | Space::Generic))
-        && !has(&["volatile", "relaxed", "acquire", "v2", "v4", "v8"]);
+        && !operation.modifiers.has(Modifier::Ordered)
+        && !operation.modifiers.has(Modifier::Vector);
     let bytes = operation.bytes().filter(|_| is_plain)?;
-    let address = operands.rsplit_once('[')?.1.split_once(']')?.0;
-    let displacement =
-        address.split_once('+').map_or(Some(0), |(_, number)| number.parse().ok())?;
-    address.starts_with('%').then_some(PlainLoad { index, displacement, bytes })
+    let operands = code.operands().unbound(index as usize);
+    let memory = operands.iter().find(|it| it.kind() == OperandKind::Memory)?;
+    let displacement = memory.address().next()?.register().and(memory.displacement())?;
+    Some(PlainLoad { index, displacement, bytes })
 }

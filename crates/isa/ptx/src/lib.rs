@@ -10,6 +10,7 @@ mod cursor;
 mod effects;
 mod error;
 mod flow;
+mod function;
 mod glossary;
 mod idioms;
 mod lexer;
@@ -22,6 +23,7 @@ mod signature;
 mod source;
 mod statement;
 mod symbol_refs;
+mod syntax;
 mod variables;
 
 pub use effects::{OperandNames, operand_names};

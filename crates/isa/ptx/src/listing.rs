@@ -1,11 +1,11 @@
 //! A function's body as a listing: one line of text for each instruction, and its labels.
 
-use isascope_model::{Encoding, Instruction, Label, Listing, Note, NoteKind};
+use isascope_model::{Encoding, Instruction, Label, Link, Listing, Note, NoteKind};
 use rustc_hash::FxHashMap;
 
 use crate::cursor::{Cursor, ascii};
 use crate::error::{Fault, LineCounter};
-use crate::module::Function;
+use crate::function::Function;
 use crate::statement::{Body, Statement, Written};
 use crate::{lexer, operands};
 
@@ -32,7 +32,7 @@ pub(crate) fn build(text: &[u8], function: &Function) -> Result<Listing, Fault> 
     let mut listing = Listing::new(lexer::lex, function.body.len() / USUAL_STATEMENT_BYTES);
     let mut lines = LineCounter::new(text);
     (lines.at, lines.line) = (function.body.start, function.line);
-    let (mut labels, mut notes, mut scopes) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut labels, mut links, mut scopes) = (Vec::new(), Vec::new(), Vec::new());
     let mut body = Body::new(text, function.body.clone());
     while let Some(statement) = body.next()? {
         let offset = listing.instructions().len() as u32;
@@ -44,7 +44,7 @@ pub(crate) fn build(text: &[u8], function: &Function) -> Result<Listing, Fault> 
                 scopes.push(Scope::default());
             }
             (Statement::Close, _) => {
-                let unresolved = scopes.pop().map(|scope| scope.resolve(&mut listing, &mut notes));
+                let unresolved = scopes.pop().map(|scope| scope.resolve(&mut listing, &mut links));
                 if let Some(outer) = scopes.last_mut() {
                     outer.branches.extend(unresolved.into_iter().flatten());
                 }
@@ -65,24 +65,31 @@ pub(crate) fn build(text: &[u8], function: &Function) -> Result<Listing, Fault> 
             _ => {}
         }
     }
-    listing.annotate(labels, notes);
+    let note = |list: &[Link]| {
+        let names = Vec::from_iter(list.iter().map(|link| link.symbol.as_str()));
+        Note {
+            offset: list[0].offset,
+            kind: NoteKind::Targets,
+            text: format!("to {}", names.join(", ")),
+        }
+    };
+    listing.annotate(labels, links.chunk_by(|a, b| a.offset == b.offset).map(note).collect());
+    listing.set_links(links);
     Ok(listing)
 }
 
 impl<'text> Scope<'text> {
     /// Gives branches their targets, and returns those that lead outside.
-    fn resolve(mut self, listing: &mut Listing, notes: &mut Vec<Note>) -> Vec<(u32, &'text [u8])> {
+    fn resolve(mut self, listing: &mut Listing, links: &mut Vec<Link>) -> Vec<(u32, &'text [u8])> {
         self.branches.retain(|&(offset, label)| {
             match self.places.get(label) {
                 Some(Place::Offset(target)) => listing.set_target(offset as usize, *target),
-                Some(&Place::List(mut list)) => {
-                    let mut names = vec![ascii(list.word())];
-                    while list.eat(b',') {
-                        names.push(ascii(list.word()));
+                Some(&Place::List(mut list)) => loop {
+                    links.push(Link { offset, symbol: ascii(list.word()).to_owned(), addend: 0 });
+                    if !list.eat(b',') {
+                        break;
                     }
-                    let text = format!("to {}", names.join(", "));
-                    notes.push(Note { offset, kind: NoteKind::Targets, text });
-                }
+                },
                 None => return true,
             }
             false

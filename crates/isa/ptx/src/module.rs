@@ -6,23 +6,13 @@ use isascope_model::{Arch, Code, Effects, Kernel, Kind, Listing, Setting, Source
 
 use crate::cursor::{Cursor, ascii};
 use crate::error::{Fault, LineCounter};
+use crate::function::Function;
 use crate::signature::Signature;
 use crate::statement::{Body, Statement};
 use crate::{Error, effects, flow, listing, source, variables};
 
 /// Keeps the offsets into a listing's text within 32 bits.
 const MAX_BODY_BYTES: usize = 1 << 30;
-
-/// Where a function is in the text, and what its signature says.
-#[derive(Clone, Debug)]
-pub(crate) struct Function {
-    pub(crate) signature: Signature,
-    start: usize,
-    /// From its `{` to after its `}`.
-    pub(crate) body: Range<usize>,
-    /// The line of that `{`.
-    pub(crate) line: usize,
-}
 
 /// A function that a module defines.
 #[derive(Clone, Copy, Debug)]

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use isascope_model::{Class, Operation, Space};
+use isascope_model::{Class, DataType, Modifier, Number, Operation, Space};
 use rustc_hash::FxHashMap;
 
 /// Which operands receive results. An operand in square brackets never does.
@@ -132,19 +132,25 @@ pub(crate) fn describe(mnemonic: &str) -> (Operation, Rules) {
     let (name, class, results, memory) =
         rows.filter(is_named).max_by_key(|row| row.0.len()).map_or(unknown, |row| *row);
 
-    let types = || parts().filter_map(|part| TYPES.split(' ').find(|known| *known == part));
+    let types = || {
+        parts()
+            .filter_map(|part| TYPES.split(' ').find(|known| *known == part))
+            .map(DataType::named)
+    };
     let mut operation = Operation::new(opcode, class);
     operation.name = name.to_owned();
-    operation.data_type = match class {
+    operation.modifiers = parts().skip(1).map(modifier).collect();
+    operation.result_type = match class {
         // Only products of f16 leave the factors' type out.
-        Class::Matrix if opcode == "wmma" && types().count() == 2 => Some("f16"),
+        Class::Matrix if opcode == "wmma" && types().count() == 2 => Some(DataType::named("f16")),
         Class::Matrix => types().nth(1),
         _ => types().next(),
     };
     if class == Class::Convert {
-        operation.source_type = types().nth(1);
+        operation.input_type = types().nth(1);
     }
-    if class == Class::Integer && operation.data_type.is_some_and(is_float) {
+    if class == Class::Integer && operation.result_type.is_some_and(|it| it.number == Number::Float)
+    {
         operation.class = Class::Float;
     }
     if let Memory::Named(default) = memory {
@@ -154,8 +160,20 @@ pub(crate) fn describe(mnemonic: &str) -> (Operation, Rules) {
     (operation, Rules { results, reads_carry, writes_carry: parts().any(|part| part == "cc") })
 }
 
-fn is_float(data_type: &str) -> bool {
-    data_type.contains('f') || data_type.contains('e')
+/// What follows a dot after an opcode or an operand.
+pub(crate) fn modifier(name: &str) -> Modifier {
+    match name {
+        "wide" => Modifier::Wide,
+        "hi" => Modifier::High,
+        "rn" => Modifier::RoundNearest,
+        "rz" => Modifier::RoundToZero,
+        "rm" => Modifier::RoundDown,
+        "rp" => Modifier::RoundUp,
+        "volatile" | "relaxed" | "acquire" | "release" => Modifier::Ordered,
+        "cas" => Modifier::CompareAndSwap,
+        "v2" | "v4" | "v8" => Modifier::Vector,
+        _ => Modifier::Other,
+    }
 }
 
 fn space(modifier: &str) -> Option<Space> {

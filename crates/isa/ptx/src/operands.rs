@@ -110,6 +110,8 @@ pub(crate) struct Name<'text> {
     pub(crate) selector: &'text [u8],
     /// The index of the operand that it is in.
     pub(crate) operand: usize,
+    /// Which of the instruction's names it is, from 1. That of a guard is 0.
+    pub(crate) position: u32,
     /// Whether it stands in square brackets.
     pub(crate) is_address: bool,
 }
@@ -117,7 +119,7 @@ pub(crate) struct Name<'text> {
 /// The names in checked operands, in order.
 pub(crate) fn names(operands: &[u8]) -> impl Iterator<Item = Name<'_>> {
     let mut cursor = Cursor { text: operands, at: 0 };
-    let (mut operand, mut depth, mut address_depth) = (0, 0usize, 0usize);
+    let (mut operand, mut position, mut depth, mut address_depth) = (0, 0, 0usize, 0usize);
     std::iter::from_fn(move || {
         loop {
             match cursor.peek()? {
@@ -135,7 +137,14 @@ pub(crate) fn names(operands: &[u8]) -> impl Iterator<Item = Name<'_>> {
                     if name == b"_" || name == b"%" {
                         continue;
                     }
-                    return Some(Name { name, selector, operand, is_address: address_depth > 0 });
+                    position += 1;
+                    return Some(Name {
+                        name,
+                        selector,
+                        operand,
+                        position,
+                        is_address: address_depth > 0,
+                    });
                 }
                 b',' if depth == 0 => operand += 1,
                 b'[' => (depth, address_depth) = (depth + 1, address_depth + 1),

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use crate::cursor::Cursor;
 use crate::error::Fault;
-use crate::module::Function;
+use crate::function::Function;
 use crate::statement::{Body, Statement};
 
 /// Where the path of each `.file` starts in the text, by its number.

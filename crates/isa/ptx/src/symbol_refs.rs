@@ -1,30 +1,24 @@
 //! The names in PTX that a compiler makes up.
 
-use isascope_model::{Code, Piece, Reference, Referent, SymbolRefs, stable_name};
+use isascope_model::operand::Value;
+use isascope_model::{Code, Reference, Referent, SymbolRefs, stable_name};
 
 /// These are numbered through a whole file.
 const NUMBERED: [&str; 4] = ["__local_depot", "prototype_", "$L_brx_", "$L__prototype_"];
 
-/// What is incidental in the code of the function with a name. PTX is not scheduled yet.
+/// What is incidental in the code of the function with a name.
 pub fn symbol_refs(code: &Code, name: &str) -> SymbolRefs {
-    let mut references = Vec::new();
+    let (mut references, mut words) = (Vec::new(), Vec::new());
     for index in 0..code.len() {
-        let mut start = 0;
-        code.listing.lex(code.text(index), &mut |piece, word| {
-            let operand = start..start + word.len();
-            start = operand.end;
-            if piece == Piece::Name
-                && let Some(stable) = stable(word, name)
-            {
-                references.push(Reference {
-                    index: index as u32,
-                    operand,
-                    referent: Referent::Named(stable),
-                });
-            }
-        });
+        code.operands().read_words(index, &mut words);
+        for symbol in words.iter().filter(|word| word.value == Value::Symbol) {
+            let (operand, index) = (symbol.span.clone(), index as u32);
+            let referent =
+                stable(&code.text(index as usize)[operand.clone()], name).map(Referent::Named);
+            references.extend(referent.map(|referent| Reference { index, operand, referent }));
+        }
     }
-    SymbolRefs { references, only_schedules: |_| false, hint: None }
+    SymbolRefs::new(references)
 }
 
 /// A name as it is in any build and under any name of its function, unless it is that already.

@@ -5,7 +5,8 @@ use std::fmt;
 use isascope_model::RegisterFile;
 
 use crate::bits::{Pattern, Run, ones};
-use crate::{float, register};
+use crate::float;
+use crate::register::{self, PlainRegister};
 
 /// How a field's value is printed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -132,6 +133,13 @@ impl Field {
         let (stored, width) = self.stored(word);
         let number = self.scaled(stored, width, 0) as u64;
         (number != ones(width)).then_some((file, number as u16))
+    }
+
+    pub(crate) fn as_plain_register(&self) -> Option<PlainRegister> {
+        match (self.format, &self.runs[..], self.flip, self.scale, self.add) {
+            (Format::Register(file), [run], 0, 1, 0) => PlainRegister::new(file, *run),
+            _ => None,
+        }
     }
 
     /// Appends the field's text for the word at `offset`.

@@ -16,10 +16,12 @@ use crate::word::{IDLE_SCHEDULE, SCHEDULE_MASK};
 const PREDICATES: u16 = 7;
 
 /// How many registers are read and written, counting from the one that a field names.
-#[derive(Clone, Copy, Debug)]
-struct Widths {
-    read: u16,
-    written: u16,
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Widths {
+    /// Those read.
+    pub read: u16,
+    /// Those written.
+    pub written: u16,
 }
 
 /// For each register operand, the index of its field and its widths.
@@ -180,10 +182,21 @@ impl Form {
         Some(self.fields[self.target?].value(word, offset))
     }
 
+    fn uses(&self) -> Option<&Uses> {
+        self.uses.get_or_init(|| self.parse_uses(self.uses_line?)).as_ref()
+    }
+
+    /// Those of the field at an index, if they are known.
+    pub fn widths(&self, field: usize, word: u128) -> Option<Widths> {
+        *self.uses()?.iter().find(|(own, _)| *own == field)?.1.pick(word)
+    }
+
+    pub fn predicate_set_direction(&self) -> Option<Direction> {
+        self.predicate_set.map(|set| set.direction)
+    }
+
     pub fn accesses(&self, word: u128, out: &mut Vec<Access>) -> Option<()> {
-        for (field, widths) in
-            self.uses.get_or_init(|| self.parse_uses(self.uses_line?)).as_ref()?
-        {
+        for (field, widths) in self.uses()? {
             let Some((file, first)) = self.fields[*field].register(word) else {
                 continue;
             };

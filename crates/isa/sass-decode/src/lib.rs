@@ -17,8 +17,9 @@ mod tables;
 mod template;
 pub mod word;
 
-use isascope_model::Access;
+use isascope_model::{Access, Direction, RegisterFile};
 
+pub use form::Widths;
 pub use table::Table;
 
 /// A word that a table accounts for.
@@ -27,6 +28,15 @@ pub struct Decoded<'table> {
     form: &'table form::Form,
     template: Option<&'table template::Template>,
     word: u128,
+}
+
+/// A register that an instruction's text names.
+#[derive(Clone, Copy, Debug)]
+pub struct Named {
+    /// Its file and number. `None` for a constant one such as `RZ`.
+    pub register: Option<(RegisterFile, u16)>,
+    /// What is done from there on, if that is known.
+    pub widths: Option<Widths>,
 }
 
 impl Decoded<'_> {
@@ -48,6 +58,25 @@ impl Decoded<'_> {
     /// The section offset that a relative branch, call or `BSSY` names.
     pub fn target(&self, offset: u64) -> Option<i64> {
         self.form.target(self.word, offset)
+    }
+
+    /// The registers in its text, in order and with the guard's.
+    pub fn named_registers(&self) -> Vec<Named> {
+        let Self { form, template, word } = *self;
+        let named = |&index: &u8| {
+            let field = &form.fields()[usize::from(index)];
+            let (register, widths) = (field.register(word), form.widths(index.into(), word));
+            matches!(field.format, field::Format::Register(_)).then_some(Named { register, widths })
+        };
+        match template {
+            Some(template) => template.printed.iter().filter_map(named).collect(),
+            None => form.template(word).printed.iter().filter_map(named).collect(),
+        }
+    }
+
+    /// What is done to the predicates that `PR` or `UPR` stands for, if the text has either.
+    pub fn predicate_set_direction(&self) -> Option<Direction> {
+        self.form.predicate_set_direction()
     }
 
     /// Appends the registers read and written. Returns false, and appends nothing, if they are

@@ -2,8 +2,7 @@
 
 use isascope_model::RegisterFile;
 
-use crate::bits::{Halves, ShortRun};
-use crate::field::{Field, Format};
+use crate::bits::{Halves, Run, ShortRun};
 
 /// The name's bytes, and in the last byte how many there are.
 pub(crate) type Name = [u8; 8];
@@ -61,14 +60,9 @@ pub(crate) struct PlainRegister {
 }
 
 impl PlainRegister {
-    pub fn new(field: &Field) -> Option<PlainRegister> {
-        let (Format::Register(file), [run], 0, 1, 0) =
-            (field.format, &field.runs[..], field.flip, field.scale, field.add)
-        else {
-            return None;
-        };
+    pub fn new(file: RegisterFile, run: Run) -> Option<PlainRegister> {
         let kind = KINDS.iter().position(|&kind| kind == (file, run.len))?;
-        Some(PlainRegister { run: ShortRun::new(*run)?, row: 1 + kind as u8 })
+        Some(PlainRegister { run: ShortRun::new(run)?, row: 1 + kind as u8 })
     }
 
     #[inline]

@@ -20,13 +20,17 @@ struct Piece {
 }
 
 #[derive(Debug)]
-pub(crate) struct Template(Vec<Piece>);
+pub(crate) struct Template {
+    pieces: Vec<Piece>,
+    /// The index of each field that is printed, in the text's order.
+    pub printed: Vec<u8>,
+}
 
 impl Template {
     /// In `text`, `$a` stands for the first of the fields, and so on. `Form::parse` has checked
     /// that every `$` names one.
     pub fn new(text: &str, fields: &[Field]) -> Template {
-        let mut pieces = Vec::new();
+        let (mut pieces, mut printed) = (Vec::new(), Vec::new());
         let mut rest = text.as_bytes();
         while !rest.is_empty() {
             let len = rest.iter().take(BLOCK).take_while(|&&byte| byte != b'$').count();
@@ -35,7 +39,8 @@ impl Template {
             rest = &rest[len..];
             if let [b'$', name, tail @ ..] = rest {
                 let index = name - b'a';
-                match PlainRegister::new(&fields[usize::from(index)]) {
+                printed.push(index);
+                match fields[usize::from(index)].as_plain_register() {
                     Some(register) => piece.register = register,
                     None => piece.field = Some(index),
                 }
@@ -43,14 +48,14 @@ impl Template {
             }
             pieces.push(piece);
         }
-        Template(pieces)
+        Template { pieces, printed }
     }
 
     #[inline]
     pub fn write(&self, fields: &[Field], word: u128, offset: u64, out: &mut Vec<u8>) {
         let halves = Halves::new(word);
         let (mut line, mut len) = ([0; LINE], 0);
-        for piece in &self.0 {
+        for piece in &self.pieces {
             let name = piece.register.name(&halves);
             line[len..][..BLOCK].copy_from_slice(&piece.literal);
             len += usize::from(piece.len);

@@ -2,15 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use isascope_model::{Label, Listing, Note, NoteKind, Parameter};
+use isascope_model::{Instruction, Label, Link, Listing, Note, NoteKind, Parameter};
 
 use crate::cubin::{Facts, ParameterSlot, Relocation};
-use crate::lexer::{parse_hex, split_mnemonic};
+use crate::lexer::split_mnemonic;
+use crate::{opcodes, syntax};
 
 const R_CUDA_ABS32_LO_32: u32 = 0x38;
 const R_CUDA_ABS32_HI_32: u32 = 0x39;
 
-const PARAMETER_BANK: &str = "c[0x0]";
+const PARAMETER_BANK: u32 = 0;
 
 /// Longer types are left out of a note; the kernel's heading has them.
 const MAX_TYPE_LEN: usize = 40;
@@ -19,7 +20,7 @@ const MAX_TYPE_LEN: usize = 40;
 pub(crate) fn annotate(listing: &mut Listing, name: &str, facts: &Facts, declared: &[Parameter]) {
     let labels = labels(listing, name, facts);
     let note = |offset, kind, text| Note { offset, kind, text };
-    let mut notes = Vec::new();
+    let (mut notes, mut links) = (Vec::new(), Vec::new());
     for (branch, targets) in &facts.indirect_branches {
         let distinct: BTreeSet<u32> = targets.iter().copied().collect();
         let names = distinct.iter().map(|target| match labels.get(target) {
@@ -37,12 +38,17 @@ pub(crate) fn annotate(listing: &mut Listing, name: &str, facts: &Facts, declare
             (u32::try_from(relocation.offset), relocation.symbol.is_empty())
         {
             notes.push(note(offset, NoteKind::Relocation, describe_relocation(relocation)));
+            links.push(Link {
+                offset,
+                symbol: relocation.symbol.clone(),
+                addend: relocation.addend,
+            });
         }
     }
     let instructions = listing.instructions();
     for offset in BTreeSet::from_iter(&facts.spills) {
         if let Ok(index) = instructions.binary_search_by_key(offset, |i| i.offset) {
-            let is_load = split_mnemonic(listing.text(&instructions[index])).0.starts_with("LD");
+            let is_load = opcodes::loaded_type(mnemonic(listing, &instructions[index])).is_some();
             notes.push(note(
                 *offset,
                 NoteKind::Spill,
@@ -51,13 +57,11 @@ pub(crate) fn annotate(listing: &mut Listing, name: &str, facts: &Facts, declare
         }
     }
     let declared = if declared.len() == facts.parameters.len() { declared } else { &[] };
-    let bank_zero = memchr::memmem::Finder::new(PARAMETER_BANK);
-    for instruction in
-        instructions.iter().filter(|i| bank_zero.find(listing.text_bytes(i)).is_some())
-    {
-        let read = parameters_read(listing.text(instruction), &facts.parameters, declared);
+    for instruction in instructions {
+        let read = parameters_read(listing, instruction, &facts.parameters, declared);
         notes.extend(read.map(|read| note(instruction.offset, NoteKind::Parameter, read)));
     }
+    listing.set_links(links);
     listing.annotate(labels.into_values().collect(), notes);
 }
 
@@ -103,10 +107,18 @@ fn describe_relocation(relocation: &Relocation) -> String {
 }
 
 /// The parameters that an operand `c[0x0][OFFSET]` covers. A wide load can cover several.
-fn parameters_read(text: &str, slots: &[ParameterSlot], declared: &[Parameter]) -> Option<String> {
-    let operand = text.split_once(PARAMETER_BANK)?.1.trim_start().strip_prefix('[')?;
-    let start = parse_hex(operand.split_once(']')?.0)?;
-    let end = start.checked_add(constant_bytes(split_mnemonic(text).0))?;
+#[inline]
+fn parameters_read(
+    listing: &Listing,
+    instruction: &Instruction,
+    slots: &[ParameterSlot],
+    declared: &[Parameter],
+) -> Option<String> {
+    let constant = syntax::constant(listing.text_bytes(instruction))?;
+    let start = constant.offset.filter(|_| constant.bank == PARAMETER_BANK)?;
+    // Of an operand that is not loaded, only the start is certain.
+    let loaded = opcodes::loaded_type(mnemonic(listing, instruction));
+    let end = start.checked_add(loaded.map_or(1, |it| it.bits / 8))?;
     let covered = slots.iter().filter(|slot| slot.offset < end && start < slot.offset + slot.size);
     let described: Vec<String> = covered
         .map(|slot| {
@@ -120,15 +132,8 @@ fn parameters_read(text: &str, slots: &[ParameterSlot], declared: &[Parameter]) 
     (!described.is_empty()).then(|| described.join(", "))
 }
 
-/// How much a constant load reads. Of another instruction's operand only the start is certain.
-fn constant_bytes(mnemonic: &str) -> u32 {
-    let mut parts = mnemonic.split('.');
-    if !matches!(parts.next(), Some("LDC" | "LDCU" | "ULDC")) {
-        return 1;
-    }
-    let bits =
-        parts.find_map(|modifier| modifier.trim_start_matches(['U', 'S']).parse::<u32>().ok());
-    bits.unwrap_or(32) / 8
+fn mnemonic<'text>(listing: &'text Listing, instruction: &Instruction) -> &'text str {
+    split_mnemonic(listing.text(instruction)).0
 }
 
 fn describe_parameter(

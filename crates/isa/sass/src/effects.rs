@@ -6,13 +6,15 @@ use rustc_hash::FxHashMap;
 
 use crate::lexer::split_mnemonic;
 use crate::opcodes;
+use crate::syntax::Sass;
 
 const USUAL_MNEMONICS: usize = 100;
 
 /// Registers are known for the words that our tables cover, whoever made the text.
 pub(crate) fn build(listing: &Listing, arch: Option<Arch>) -> Effects {
-    let table = arch.and_then(|arch| Table::for_arch(&arch.to_string()));
+    let sass = Sass(arch.and_then(|arch| Table::for_arch(&arch.to_string())));
     let (mut effects, mut known) = (Effects::default(), FxHashMap::default());
+    effects.set_syntax(sass);
     known.reserve(USUAL_MNEMONICS);
     for instruction in listing.code() {
         // Finding the mnemonic among the bytes spares checking the whole text.
@@ -21,9 +23,7 @@ pub(crate) fn build(listing: &Listing, arch: Option<Arch>) -> Effects {
         let operation = *known.entry(key).or_insert_with(|| {
             effects.add_operation(opcodes::describe(split_mnemonic(listing.text(instruction)).0))
         });
-        let word = instruction.encoding.bytes().try_into().ok().map(u128::from_le_bytes);
-        let decoded = table.zip(word).and_then(|(table, word)| table.decode(word));
-        effects.push(operation, |accesses| match decoded {
+        effects.push(operation, |accesses| match sass.decode(instruction) {
             Some(decoded) if decoded.accesses(accesses) => Certainty::Exact,
             _ => Certainty::Unknown,
         });

@@ -1,13 +1,13 @@
 //! Where a listing's instructions send control, and NVIDIA's rules for calls.
 
+use isascope_model::operand::{Operand, Operands, Value};
 use isascope_model::{
-    Access, Class, Convention, Destination, Direction, Effects, Flow, Guard, Listing, Overwrite,
-    Register, RegisterFile, Transfer,
+    Access, Class, Convention, Destination, Direction, Effects, Flow, Guard, Listing, Modifier,
+    Overwrite, Register, RegisterFile, Transfer,
 };
 
 use crate::cubin::Facts;
-use crate::lexer::{last_operand, split_mnemonic};
-use crate::saves;
+use crate::{saves, syntax};
 
 /// How far before a call its return address is looked for.
 const MAX_CALL_SETUP: usize = 256;
@@ -19,23 +19,22 @@ pub(crate) fn build<Error>(
     facts: impl Fn() -> Result<Facts, Error>,
 ) -> Result<Flow, Error> {
     let mut flow = Flow { convention: convention(), ..Flow::default() };
-    let is_guarded = |text: &[u8]| {
-        text.starts_with(b"@") && !text.starts_with(b"@PT ") && !text.starts_with(b"@UPT ")
-    };
-    let overwrite = |instruction| match is_guarded(listing.text_bytes(instruction)) {
-        true => Overwrite::Guarded,
-        false => Overwrite::Whole,
-    };
-    flow.overwrites = listing.code().iter().map(overwrite).collect();
-    let guards = listing.code().iter().zip(0..);
-    flow.guards =
-        guards.filter_map(|(it, index)| Some((index, guard(listing.text_bytes(it))?))).collect();
+    flow.overwrites = vec![Overwrite::Whole; listing.code().len()];
+    for (instruction, index) in listing.code().iter().zip(0..) {
+        let guard = syntax::guard(listing.text_bytes(instruction));
+        let Some((predicate, is_negated)) = guard.filter(|it| *it != (Value::True, false)) else {
+            continue;
+        };
+        flow.overwrites[index as usize] = Overwrite::Guarded;
+        if let Value::Register(Access { file, first: number, .. }) = predicate {
+            flow.guards.push((index, Guard { register: Register { file, number }, is_negated }));
+        }
+    }
     let mut known_facts = None;
     for ((instruction, effect), index) in listing.code().iter().zip(effects.iter()).zip(0..) {
         if effect.operation.class != Class::Control && instruction.target.is_none() {
             continue;
         }
-        let (mnemonic, operands) = split_mnemonic(listing.text(instruction));
         let target = instruction.target.and_then(|offset| listing.index_of(offset));
         let opcode = effect.operation.opcode.as_str();
         if known_facts.is_none() && matches!(opcode, "BRX" | "BRXU" | "JMX" | "JMXU" | "CALL") {
@@ -51,7 +50,7 @@ pub(crate) fn build<Error>(
             }
             ("CALL", Some(facts)) => {
                 match target.filter(|_| !is_relocated(facts, instruction.offset)) {
-                    Some(entry) if is_true_call(listing, facts, index as usize) => {
+                    Some(entry) if is_true_call(listing, effects, facts, index as usize) => {
                         Destination::Call(entry)
                     }
                     Some(_) => jump(target),
@@ -70,28 +69,22 @@ pub(crate) fn build<Error>(
             }
             _ => continue,
         };
-        // A condition is the first operand, as in `BRA.U !UP0, 0x80` and `BRA.DIV UR4, 0x80`.
-        let has_condition = operands.trim_start_matches(['!', 'U']).starts_with(['P', 'C'])
-            || (opcode == "BRA"
-                && (operands.contains(',')
-                    || mnemonic.contains(".DIV")
-                    || mnemonic.contains(".CONV")));
-        let is_conditional = has_condition || flow.overwrites[index as usize] == Overwrite::Guarded;
+        let is_conditional = flow.overwrites[index as usize] == Overwrite::Guarded
+            || effect.operation.modifiers.has(Modifier::OnDivergence)
+            || has_condition(opcode, &Operands::new(listing, effects).unbound(index as usize));
         flow.transfers.push(Transfer { index, destination, is_conditional });
     }
     flow.saved = saves::find(listing, effects, &flow);
     Ok(flow)
 }
 
-fn guard(text: &[u8]) -> Option<Guard> {
-    let name = text.strip_prefix(b"@")?;
-    let (file, digit) = match name.strip_prefix(b"!").unwrap_or(name) {
-        [b'P', digit @ b'0'..=b'9', ..] => (RegisterFile::P, digit),
-        [b'U', b'P', digit @ b'0'..=b'9', ..] => (RegisterFile::UP, digit),
-        _ => return None,
-    };
-    let register = Register { file, number: (digit - b'0').into() };
-    Some(Guard { register, is_negated: name.starts_with(b"!") })
+/// A condition is the first operand, as in `BRA.U !UP0, 0x80`.
+fn has_condition(opcode: &str, operands: &[Operand]) -> bool {
+    match operands.first().map(Operand::value) {
+        _ if opcode == "BRA" && operands.len() > 1 => true,
+        Some(Value::Register(first)) => matches!(first.file, RegisterFile::P | RegisterFile::UP),
+        first => matches!(first, Some(Value::True | Value::OtherRegister)),
+    }
 }
 
 fn switch(listing: &Listing, facts: &Facts, offset: u32) -> Destination {
@@ -107,20 +100,25 @@ fn is_relocated(facts: &Facts, offset: u32) -> bool {
 
 /// For sm_80 to sm_89, `ptxas` also leaves long loops by a `CALL` that never returns. A true call
 /// goes to a function's symbol or, in text without symbols, follows a move of its return address.
-fn is_true_call(listing: &Listing, facts: &Facts, index: usize) -> bool {
+fn is_true_call(listing: &Listing, effects: &Effects, facts: &Facts, index: usize) -> bool {
     let mut starts = facts.inner_functions.iter().map(|(offset, _)| *offset).chain([0]);
     starts.any(|start| Some(start) == listing.code()[index].target)
-        || return_address_move(listing, index).is_some()
+        || return_address_move(listing, effects, index).is_some()
 }
 
 /// The instruction that puts the return address of the call at an index into a register.
-pub(crate) fn return_address_move(listing: &Listing, index: usize) -> Option<usize> {
-    let (code, call) = (listing.code(), listing.code()[index]);
+pub(crate) fn return_address_move(
+    listing: &Listing,
+    effects: &Effects,
+    index: usize,
+) -> Option<usize> {
+    let next = listing.code()[index].offset.checked_add(16)?;
+    let is_next =
+        |it: &Operand| it.integer() == Some(next.into()) || it.value() == Value::Label(next);
     let sets_return = |&earlier: &usize| {
-        let text = listing.text(&code[earlier]);
-        let mnemonic = split_mnemonic(text).0;
-        (mnemonic.contains("MOV") || mnemonic == "LEPC")
-            && last_operand(text) == Some(call.offset + 16)
+        let name = &effects.at(earlier).operation.name;
+        (name.contains("MOV") || name == "LEPC")
+            && Operands::new(listing, effects).unbound(earlier).last().is_some_and(is_next)
     };
     (0..index).rev().take(MAX_CALL_SETUP).find(sets_return)
 }

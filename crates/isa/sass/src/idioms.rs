@@ -1,11 +1,12 @@
 //! The idioms of `ptxas` that findings are made of.
 
+use isascope_model::operand::{Operand, Value};
 use isascope_model::{
-    Class, Code, Destination, Effect, Idioms, Kernel, NoteKind, PlainLoad, SlowPath, Space, Spill,
-    SpillKind,
+    Class, Code, Destination, Idioms, Kernel, Modifier, NoteKind, PlainLoad, SlowPath, Space,
+    Spill, SpillKind,
 };
 
-use crate::lexer::{parse_hex, split_mnemonic};
+use crate::syntax::{frame_slot, memory};
 use crate::usage;
 
 /// Keeps the slots in shared memory apart from those of the frame.
@@ -22,6 +23,9 @@ const ROUTINES: [(&str, SlowPath); 8] = [
     ("trig_reduction", SlowPath::Trigonometry),
     ("_atom", SlowPath::AtomicLoop),
 ];
+
+/// Past this argument, `sinf` and `cosf` take the long way.
+const MAX_QUICK_ANGLE: f64 = 105_615.0;
 
 const DOUBLE_ROUTINES: [&str; 4] = ["f64", "dblrcp", "dsqrt", "slowpathd"];
 
@@ -56,51 +60,42 @@ pub fn idioms(code: &Code, kernel: &Kernel) -> Idioms {
         while let Some(label) = functions.next_if(|label| label.offset <= instruction.offset) {
             is_in_routine = is_routine(&label.name);
         }
-        let (mnemonic, operands) = split_mnemonic(listing.text(instruction));
+        let (operation, operands) = (effect.operation, || code.operands().unbound(index as usize));
         let is_marked = || listing.note_at(instruction.offset, NoteKind::Spill).is_some();
-        if effect.operation.space == Some(Space::Local)
+        let spill = |kind, slot| {
+            let (is_reload, bytes) =
+                (operation.class == Class::Load, operation.bytes().unwrap_or(4));
+            Spill { index, kind, is_reload, bytes, slot }
+        };
+        let is_fill = operation.modifiers.has(Modifier::Fill);
+        if operation.space == Some(Space::Local)
             && (idioms.spills_are_inferred
                 || is_marked()
                 || saves.binary_search(&(index as usize)).is_ok())
         {
-            idioms.spills.push(Spill {
-                index,
-                kind: SpillKind::Memory,
-                is_reload: effect.operation.class == Class::Load,
-                bytes: effect.operation.bytes().unwrap_or(4),
-                slot: frame_slot(operands),
-            });
-        } else if effect.operation.space == Some(Space::Shared) && is_marked() {
-            idioms.spills.push(Spill {
-                index,
-                kind: SpillKind::Shared,
-                is_reload: effect.operation.class == Class::Load,
-                bytes: effect.operation.bytes().unwrap_or(4),
-                slot: address(operands).map(|(_, offset)| SHARED_SLOTS + offset),
-            });
-        } else if effect.operation.opcode == "USETMAXREG" {
+            idioms.spills.push(spill(SpillKind::Memory, frame_slot(&operands())));
+        } else if operation.space == Some(Space::Shared) && is_marked() {
+            let offset = memory(&operands()).and_then(Operand::displacement);
             idioms
-                .register_budgets
-                .extend(operands.rsplit(' ').next().and_then(parse_hex).map(|it| (index, it)));
-        } else if mnemonic.ends_with(".SPILL") || mnemonic.ends_with(".FILL") {
-            let is_reload = mnemonic.ends_with(".FILL");
+                .spills
+                .push(spill(SpillKind::Shared, offset.map(|it| SHARED_SLOTS.wrapping_add(it))));
+        } else if operation.opcode == "USETMAXREG" {
+            let budget = operands().last().and_then(|it| it.integer()?.try_into().ok());
+            idioms.register_budgets.extend(budget.map(|it| (index, it)));
+        } else if is_fill || operation.modifiers.has(Modifier::Spill) {
             idioms.spills.push(Spill {
-                index,
-                kind: SpillKind::Register,
-                is_reload,
+                is_reload: is_fill,
                 bytes: 4,
-                slot: None,
+                ..spill(SpillKind::Register, None)
             });
-        } else if effect.operation.space == Some(Space::Local) && !is_in_routine {
+        } else if operation.space == Some(Space::Local) && !is_in_routine {
             idioms.local_accesses.push(index);
         }
         if is_in_routine {
             continue;
         }
-        idioms.plain_loads.extend(plain_load(index, effect, mnemonic, operands));
-        idioms
-            .slow_paths
-            .extend(inline_slow_path(effect, mnemonic, operands).map(|path| (index, path)));
+        idioms.plain_loads.extend(plain_load(code, index));
+        idioms.slow_paths.extend(inline_slow_path(code, index as usize).map(|path| (index, path)));
         let destination = code.flow.transfer_at(index as usize).map(|it| &it.destination);
         let callee = match destination.filter(|_| effect.operation.class == Class::Control) {
             Some(Destination::Call(entry)) => {
@@ -108,7 +103,7 @@ pub fn idioms(code: &Code, kernel: &Kernel) -> Idioms {
                 label.filter(|label| label.is_function).map(|label| label.name.as_str())
             }
             Some(Destination::CallOutside) => {
-                listing.note_at(instruction.offset, NoteKind::Relocation)
+                listing.links_at(instruction.offset).first().map(|link| link.symbol.as_str())
             }
             _ => continue,
         };
@@ -126,39 +121,32 @@ pub fn idioms(code: &Code, kernel: &Kernel) -> Idioms {
 }
 
 fn has_only_fixed_frame(code: &Code) -> bool {
-    let local =
+    let mut local =
         code.effects.iter().enumerate().filter(|(_, it)| it.operation.space == Some(Space::Local));
-    let mut local = local.map(|(index, effect)| (code.text(index), effect.operation.class));
-    local.clone().any(|(_, class)| class == Class::Load)
-        && local.all(|(text, _)| frame_slot(text).is_some())
+    local.clone().any(|(_, effect)| effect.operation.class == Class::Load)
+        && local.all(|(index, _)| frame_slot(&code.operands().unbound(index)).is_some())
 }
 
-/// The registers and the constant in the last brackets, as in `desc[UR4][R2.64+-0x10]`.
-fn address(operands: &str) -> Option<(&str, i64)> {
-    let inside = operands.rsplit_once('[')?.1.split_once(']')?.0;
-    let Some((registers, last)) = inside.rsplit_once('+') else { return Some((inside, 0)) };
-    let (sign, digits) = last.strip_prefix('-').map_or((1, last), |digits| (-1, digits));
-    Some(parse_hex(digits).map_or((inside, 0), |number| (registers, sign * i64::from(number))))
+fn plain_load(code: &Code, index: u32) -> Option<PlainLoad> {
+    let operation = code.effects.at(index as usize).operation;
+    let is_plain = matches!(operation.opcode.as_str(), "LDG" | "LD")
+        && !operation.modifiers.has(Modifier::Ordered);
+    let bytes = operation.bytes().filter(|_| is_plain)?;
+    let displacement = memory(&code.operands().unbound(index as usize))?.displacement()?;
+    Some(PlainLoad { index, displacement, bytes })
 }
 
-fn frame_slot(operands: &str) -> Option<i64> {
-    address(operands).filter(|(registers, _)| *registers == "R1").map(|(_, slot)| slot)
-}
-
-fn plain_load(index: u32, effect: Effect<'_>, mnemonic: &str, operands: &str) -> Option<PlainLoad> {
-    let is_plain =
-        matches!(effect.operation.opcode.as_str(), "LDG" | "LD") && !mnemonic.contains("STRONG");
-    let bytes = effect.operation.bytes().filter(|_| is_plain)?;
-    Some(PlainLoad { index, displacement: address(operands)?.1, bytes })
-}
-
-fn inline_slow_path(effect: Effect<'_>, mnemonic: &str, operands: &str) -> Option<SlowPath> {
-    match effect.operation.opcode.as_str() {
+fn inline_slow_path(code: &Code, index: usize) -> Option<SlowPath> {
+    let operation = code.effects.at(index).operation;
+    let has = |modifier| operation.modifiers.has(modifier);
+    let is_limit = |operand: &Operand| operand.value() == Value::Float(MAX_QUICK_ANGLE);
+    match operation.opcode.as_str() {
         // A division of 32 bits starts from its divisor, rounded up to a float.
-        "I2F" | "UI2F" if mnemonic.ends_with(".RP") => Some(SlowPath::IntegerDivision),
-        // Past this argument, sinf and cosf take the long way.
-        "FSETP" | "UFSETP" if operands.contains(" 105615,") => Some(SlowPath::Trigonometry),
-        "ATOM" | "ATOMG" | "ATOMS" if mnemonic.contains(".CAS") => Some(SlowPath::AtomicLoop),
+        "I2F" | "UI2F" if has(Modifier::RoundUp) => Some(SlowPath::IntegerDivision),
+        "FSETP" | "UFSETP" if code.operands().unbound(index).iter().any(is_limit) => {
+            Some(SlowPath::Trigonometry)
+        }
+        "ATOM" | "ATOMG" | "ATOMS" if has(Modifier::CompareAndSwap) => Some(SlowPath::AtomicLoop),
         _ => None,
     }
 }

@@ -1,4 +1,4 @@
-//! The syntax of an instruction's text, whether it came from our decoder, the vendor's or a file.
+//! The pieces of an instruction's text, whether it came from our decoder, the vendor's or a file.
 
 use isascope_model::Piece;
 

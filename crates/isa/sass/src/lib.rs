@@ -19,6 +19,7 @@ mod saved;
 mod saves;
 mod signals;
 mod symbol_refs;
+mod syntax;
 mod usage;
 mod vendor;
 

@@ -128,7 +128,9 @@ impl Module {
         else {
             return kernel;
         };
-        kernel.tensor_memory = function.uses_tensor_memory.then(|| usage::tensor_memory(&listing));
+        let effects = self.effects(&listing);
+        kernel.tensor_memory =
+            function.uses_tensor_memory.then(|| usage::tensor_memory(&listing, &effects));
         if !has_saves {
             return kernel;
         }
@@ -139,7 +141,7 @@ impl Module {
         starts.sort_unstable();
         let marked = self.facts(index).map(|facts| facts.spills).unwrap_or_default();
         let marked = std::collections::BTreeSet::from_iter(marked);
-        let saves = usage::saves(&listing, &self.effects(&listing), &starts).into_iter();
+        let saves = usage::saves(&listing, &effects, &starts).into_iter();
         let saves = Vec::from_iter(
             saves.map(|at| listing.code()[at].offset).filter(|it| !marked.contains(it)),
         );

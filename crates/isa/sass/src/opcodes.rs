@@ -4,7 +4,7 @@
 
 use std::sync::LazyLock;
 
-use isascope_model::{Class, Operation, Space};
+use isascope_model::{Class, DataType, Modifier, Operation, Space};
 use rustc_hash::FxHashMap;
 
 /// Where an opcode's type comes from.
@@ -101,16 +101,26 @@ static BY_OPCODE: LazyLock<FxHashMap<&str, &Row>> = LazyLock::new(|| {
 /// Modifiers that give an opcode another job. For `MUFU`, the first one always does.
 const JOBS: [&str; 6] = ["MOV", "IADD", "SHL", "WIDE", "HI", "MMA"];
 
+fn row(opcode: &str) -> Option<&'static Row> {
+    let own = |opcode: &str| BY_OPCODE.get(opcode).copied();
+    own(opcode).or_else(|| own(opcode.strip_prefix('U')?))
+}
+
+fn split(mnemonic: &str) -> (&str, &str) {
+    mnemonic.split_once('.').filter(|(opcode, _)| !opcode.is_empty()).unwrap_or((mnemonic, ""))
+}
+
+/// The type that it loads, if it is a load that has one. This is quicker than [`describe`].
+pub(crate) fn loaded_type(mnemonic: &str) -> Option<DataType> {
+    let (opcode, modifiers) = split(mnemonic);
+    let (_, data_type, ..) = row(opcode).filter(|row| row.0 == Class::Load)?;
+    data_type.of(modifiers).map(DataType::named)
+}
+
 /// What an opcode with its modifiers does.
 pub(crate) fn describe(mnemonic: &str) -> Operation {
-    let (opcode, modifiers) = match mnemonic.split_once('.') {
-        Some((opcode, modifiers)) if !opcode.is_empty() => (opcode, modifiers),
-        _ => (mnemonic, ""),
-    };
-    let row = |opcode: &str| BY_OPCODE.get(opcode).copied();
-    let Some(&(class, data_type, space, _)) =
-        row(opcode).or_else(|| row(opcode.strip_prefix('U')?))
-    else {
+    let (opcode, modifiers) = split(mnemonic);
+    let Some(&(class, data_type, space, _)) = row(opcode) else {
         return Operation::new(opcode, Class::Unknown);
     };
     let mut operation = Operation::new(opcode, class);
@@ -119,9 +129,11 @@ pub(crate) fn describe(mnemonic: &str) -> Operation {
     {
         operation.name = format!("{opcode}.{first}");
     }
-    operation.data_type = data_type.of(modifiers);
+    operation.modifiers = modifiers.split_terminator('.').map(modifier).collect();
+    operation.only_schedules |= opcode == "YIELD";
+    operation.result_type = data_type.of(modifiers).map(DataType::named);
     if opcode == "F2F" {
-        operation.source_type = modifiers.split('.').filter_map(float).nth(1);
+        operation.input_type = modifiers.split('.').filter_map(float).nth(1).map(DataType::named);
     }
     operation.space = match (opcode, first) {
         // The first letter is the destination.
@@ -132,6 +144,31 @@ pub(crate) fn describe(mnemonic: &str) -> Operation {
         operation.class = Class::Move;
     }
     operation
+}
+
+/// What follows a dot after an opcode or an operand.
+pub(crate) fn modifier(name: &str) -> Modifier {
+    match name {
+        "reuse" => Modifier::Reuse,
+        "X4" => Modifier::Times4,
+        "X8" => Modifier::Times8,
+        "X16" => Modifier::Times16,
+        "WIDE" | "64" | "U64" | "S64" | "F64" => Modifier::Wide,
+        "U32" => Modifier::Unsigned,
+        "HI" => Modifier::High,
+        "RN" => Modifier::RoundNearest,
+        "RZ" => Modifier::RoundToZero,
+        "RM" => Modifier::RoundDown,
+        "RP" => Modifier::RoundUp,
+        "STRONG" => Modifier::Ordered,
+        "CAS" | "CAST" => Modifier::CompareAndSwap,
+        "SPILL" => Modifier::Spill,
+        "FILL" => Modifier::Fill,
+        "DIV" | "CONV" => Modifier::OnDivergence,
+        "FIND_AND_SET" => Modifier::Allocates,
+        "DEALLOC" => Modifier::Deallocates,
+        _ => Modifier::Other,
+    }
 }
 
 impl Type {

@@ -4,7 +4,10 @@
 
 use std::collections::BTreeMap;
 
+use isascope_model::operand::Operands;
 use isascope_model::{Destination, Effects, Flow, Listing, Overwrite, Register, RegisterFile};
+
+use crate::syntax::frame_slot;
 
 /// Arguments and results are spilled in the same way, and the ABI never saves these.
 const NEVER_SAVED: std::ops::Range<u32> = 3..16;
@@ -24,10 +27,10 @@ pub(crate) fn find(listing: &Listing, effects: &Effects, flow: &Flow) -> Vec<(u3
         let effect = effects.at(index);
         (effect.operation.opcode == opcode && flow.overwrites[index] == Overwrite::Whole)
             .then_some(())?;
-        let address = listing.text(&listing.code()[index]).split(['[', ']']).nth(1)?;
+        let address = frame_slot(&Operands::new(listing, effects).unbound(index))?;
         let place =
             effect.accesses.iter().find_map(|run| run.registers().position(|it| it == register));
-        (address == "R1" || address.starts_with("R1+")).then_some((address, place))
+        Some((address, place))
     };
     let mut saved = Vec::new();
     for function in starts.windows(2) {

@@ -1,8 +1,7 @@
 //! Scoreboards: those in each instruction's controls, and the instructions that wait for a count.
 
+use isascope_model::operand::{Operand, OperandKind, Operands, Term, Value};
 use isascope_model::{Class, Counter, Effects, Listing, Queue, Signal, Signals, Unfinished};
-
-use crate::lexer::{parse_hex, split_mnemonic};
 
 /// The compiler waits for a count only on a scoreboard whose operations finish in order.
 const IN_ORDER: Option<Queue> = Some(Queue(0));
@@ -18,8 +17,9 @@ pub fn signals(listing: &Listing, effects: &Effects) -> Signals {
         let mask = instruction.controls.map_or(0, |controls| controls.wait_mask);
         (0..6).filter(|bit| mask >> bit & 1 == 1).for_each(|bit| wait(Counter::Scoreboard(bit), 0));
         let opcode = effect.operation.opcode.as_str();
+        let operands = || Operands::new(listing, effects).unbound(index as usize);
         if matches!(opcode, "DEPBAR" | "WARPGROUP") {
-            read_counts(split_mnemonic(listing.text(instruction)).1, wait);
+            read_counts(&operands(), wait);
         }
         let mut raise = |counter, unfinished| {
             list.push((index, Signal::Raise { counter, queue: IN_ORDER, unfinished }));
@@ -36,7 +36,8 @@ pub fn signals(listing: &Listing, effects: &Effects) -> Signals {
             }
         }
         // The last product of a group stands for them all.
-        if opcode.ends_with("GMMA") && listing.text(instruction).contains("gsb0") {
+        if opcode.ends_with("GMMA") && operands().iter().any(|it| it.kind() == OperandKind::Counter)
+        {
             raise(Counter::Warpgroup, Unfinished::Results);
         }
     }
@@ -79,18 +80,18 @@ fn result_scoreboards(listing: &Listing, effects: &Effects) -> Vec<Option<u8>> {
 }
 
 /// Reads `SB0, 0x1, {2,1}`, where the braces list scoreboards that must reach 0.
-fn read_counts(operands: &str, mut wait: impl FnMut(Counter, u8)) {
-    let (counted, listed) = operands.split_once('{').unwrap_or((operands, ""));
-    let mut parts = counted.split(',').map(str::trim);
-    let counter = parts.next().and_then(|name| match name.strip_prefix("SB") {
-        Some(number) => number.parse().ok().map(Counter::Scoreboard),
-        None => (name == "gsb0").then_some(Counter::Warpgroup),
-    });
-    let allowed = parts.next().and_then(parse_hex).and_then(|count| u8::try_from(count).ok());
-    if let Some((counter, allowed)) = counter.zip(allowed) {
+fn read_counts(operands: &[Operand], mut wait: impl FnMut(Counter, u8)) {
+    let small = |number: i64| u8::try_from(number).ok();
+    if let [counter, allowed, ..] = operands
+        && let (Value::Counter(counter), Some(allowed)) =
+            (counter.value(), allowed.integer().and_then(small))
+    {
         wait(counter, allowed);
     }
-    for number in listed.split([',', '}']).filter_map(|number| number.trim().parse().ok()) {
-        wait(Counter::Scoreboard(number), 0);
-    }
+    let listed =
+        operands.iter().filter(|it| it.kind() == OperandKind::List).flat_map(Operand::terms);
+    listed
+        .filter_map(Term::integer)
+        .filter_map(small)
+        .for_each(|it| wait(Counter::Scoreboard(it), 0));
 }

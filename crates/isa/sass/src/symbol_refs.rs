@@ -1,14 +1,10 @@
 //! The operands of SASS that move with the code or with its constants.
 
-use std::ops::Range;
-
-use isascope_model::{
-    Class, Code, Destination, Listing, Operation, Reference, Referent, SymbolRefs,
-};
+use isascope_model::{Code, Destination, Listing, Modifier, Reference, Referent, SymbolRefs};
 
 use crate::cubin::{Constants, Facts, Relocation};
 use crate::flow::return_address_move;
-use crate::lexer::{parse_hex, split_mnemonic};
+use crate::syntax::{self, Constant};
 
 /// `name` is the function's symbol. Without `constants`, offsets into their banks count as they are.
 pub(crate) fn find(
@@ -18,43 +14,30 @@ pub(crate) fn find(
     constants: Option<&Constants<'_>>,
 ) -> SymbolRefs {
     let (listing, mut references) = (&code.listing, Vec::new());
+    let last_operand = |index: usize| {
+        listing.code()[index].target.is_none().then(|| code.operands().unbound(index).pop())?
+    };
     for transfer in &code.flow.transfers {
-        let (index, text) = (transfer.index, code.text(transfer.index as usize));
-        let offset = code.offset(index as usize);
+        let (index, next) = (transfer.index, i64::from(code.offset(transfer.index as usize)) + 16);
         // These add the distance back to the function's start, from which a jump table counts.
-        if text.trim_end().ends_with(&format!(" -{:#x}", offset + 16)) {
-            references.push(Reference::last_operand(index, text, Referent::Named(String::new())));
+        if let Some(last) = last_operand(index as usize).filter(|it| it.integer() == Some(-next)) {
+            let referent = Referent::Named(String::new());
+            references.push(Reference { index, operand: last.span(), referent });
         }
-        if matches!(transfer.destination, Destination::Call(_) | Destination::CallOutside) {
-            let setup = return_address_move(listing, index as usize);
-            let setup = setup.filter(|&at| listing.code()[at].target.is_none());
-            references.extend(setup.map(|at| {
-                Reference::last_operand(at as u32, code.text(at), Referent::Place(index + 1))
-            }));
+        if matches!(transfer.destination, Destination::Call(_) | Destination::CallOutside)
+            && let Some(at) = return_address_move(listing, &code.effects, index as usize)
+            && let Some(last) = last_operand(at)
+        {
+            let referent = Referent::Place(index + 1);
+            references.push(Reference { index: at as u32, operand: last.span(), referent });
         }
     }
     references.extend(facts.relocations.iter().filter_map(|each| relocated(listing, name, each)));
     if let Some(constants) = constants {
-        // A jump table holds offsets, and the flow has its targets.
-        let has_jump_table = !facts.indirect_branches.is_empty();
-        for (instruction, index) in listing.code().iter().zip(0..) {
-            let text = listing.text_bytes(instruction);
-            if text.windows(6).any(|it| matches!(it, [b'c', b'[', b'0', b'x', b'2'..=b'4', b']'])) {
-                let found = constant(listing.text(instruction), constants, has_jump_table);
-                references.extend(found.map(|(operand, referent)| Reference {
-                    index,
-                    operand,
-                    referent,
-                }));
-            }
-        }
+        references
+            .extend((0..code.len() as u32).filter_map(|at| constant(code, at, constants, facts)));
     }
-    references.sort_by_key(|reference| reference.index);
-    SymbolRefs { references, only_schedules, hint: Some(".reuse") }
-}
-
-fn only_schedules(operation: &Operation) -> bool {
-    operation.class == Class::Nop || operation.opcode == "YIELD"
+    SymbolRefs::new(references)
 }
 
 /// The field itself is 0 until it is linked.
@@ -71,25 +54,27 @@ fn relocated(listing: &Listing, name: &str, relocation: &Relocation) -> Option<R
     Some(Reference { index, operand: 0..0, referent })
 }
 
-/// The offset of an operand `c[BANK][OFFSET]`, and what lies there.
+/// What lies at the offset of an operand `c[BANK][OFFSET]`, in the banks that the cubin fills.
 fn constant(
-    text: &str,
+    code: &Code,
+    index: u32,
     constants: &Constants<'_>,
-    has_jump_table: bool,
-) -> Option<(Range<usize>, Referent)> {
-    let (bank, rest) = text[text.find("c[0x")? + 2..].split_once(']')?;
-    let (bank, rest) = (parse_hex(bank)?, rest.trim_start().strip_prefix('[')?);
-    let (place, start) = (rest.split_once(']')?.0, text.len() - rest.len());
-    let Some(offset) = parse_hex(place).or(matches!(place, "RZ" | "URZ").then_some(0)) else {
-        return Some((0..0, constants.anywhere_in(bank).filter(|_| bank != 2 || !has_jump_table)?));
+    facts: &Facts,
+) -> Option<Reference> {
+    let text = code.listing.text_bytes(&code.listing.code()[index as usize]);
+    let Constant { bank, offset, span } =
+        syntax::constant(text).filter(|it| matches!(it.bank, 2..=4))?;
+    let Some(offset) = offset else {
+        // A jump table holds offsets, and the flow has its targets.
+        let is_data = bank != 2 || facts.indirect_branches.is_empty();
+        let referent = constants.anywhere_in(bank).filter(|_| is_data)?;
+        return Some(Reference { index, operand: 0..0, referent });
     };
-    let mnemonic = split_mnemonic(text).0;
-    let len = match mnemonic {
-        _ if mnemonic.contains(".128") => 16,
-        _ if mnemonic.starts_with('D') || mnemonic.contains("64") || mnemonic.contains(".WIDE") => {
-            8
-        }
+    let operation = code.effects.at(index as usize).operation;
+    let len = match operation.bytes() {
+        Some(16) => 16,
+        _ if operation.gives_float(64) || operation.modifiers.has(Modifier::Wide) => 8,
         _ => 4,
     };
-    Some((start..start + place.len(), constants.at(bank, offset, len)?))
+    Some(Reference { index, operand: span, referent: constants.at(bank, offset, len)? })
 }

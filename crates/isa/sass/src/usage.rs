@@ -1,9 +1,12 @@
 //! What a function takes that no header records, so that only its instructions tell.
 
-use isascope_model::{Class, Code, Direction, Effects, Listing, RegisterFile, Space, TensorMemory};
+use isascope_model::operand::{OperandKind, Operands, Special, Term, Value};
+use isascope_model::{
+    Class, Code, Direction, Effects, Listing, Modifier, RegisterFile, Space, TensorMemory,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::lexer::{parse_hex, split_mnemonic};
+use crate::syntax::{self, Constant, frame_slot};
 
 /// Tensor memory is asked for in units of this many columns.
 const COLUMN_UNIT: u32 = 32;
@@ -25,10 +28,11 @@ pub(crate) fn saves(listing: &Listing, effects: &Effects, starts: &[usize]) -> V
     {
         let (mut written, mut stores) = (FxHashSet::default(), FxHashMap::default());
         for index in start..end {
-            let (effect, text) = (effects.at(index), listing.text(&listing.code()[index]));
+            let effect = effects.at(index);
             let general = || effect.accesses.iter().filter(|it| it.file == RegisterFile::R);
-            let slot =
-                text.split(['[', ']']).nth(1).filter(|it| *it == "R1" || it.starts_with("R1+"));
+            let slot = (effect.operation.space == Some(Space::Local))
+                .then(|| frame_slot(&Operands::new(listing, effects).unbound(index)))
+                .flatten();
             let data = general().find(|it| it.first != 1).map(|it| it.first);
             match (effect.operation.opcode.as_str(), slot.zip(data)) {
                 ("STL", Some((slot, data)))
@@ -51,33 +55,42 @@ pub(crate) fn saves(listing: &Listing, effects: &Effects, starts: &[usize]) -> V
 }
 
 /// What `tcgen05.alloc` asks for. Each compiles to a first try and a loop that tries again.
-pub(crate) fn tensor_memory(listing: &Listing) -> TensorMemory {
-    let texts = Vec::from_iter(listing.code().iter().map(|it| split_mnemonic(listing.text(it))));
+pub(crate) fn tensor_memory(listing: &Listing, effects: &Effects) -> TensorMemory {
+    let last_operand = |at: usize| Operands::new(listing, effects).unbound(at).pop();
+    let has = |at: usize, modifier| effects.at(at).operation.modifiers.has(modifier);
     let columns = |at: usize| {
-        let size = texts[at].1.rsplit(' ').next()?.trim_end_matches(".reuse");
+        let size = last_operand(at)?.register()?.registers().next()?;
         let sets =
-            |(_, operands): &&(&str, &str)| operands.split(", ").take(1).any(|it| it == size);
-        let (mnemonic, operands) = texts[..at].iter().rev().take(MAX_SETTER_DISTANCE).find(sets)?;
-        parse_hex(operands.rsplit(' ').next()?)
-            .filter(|_| *mnemonic == "UMOV")?
-            .checked_mul(COLUMN_UNIT)
+            |&at: &usize| effects.at(at).writes().any(|it| it.registers().any(|it| it == size));
+        let setter = (0..at).rev().take(MAX_SETTER_DISTANCE).find(sets)?;
+        let units = last_operand(setter)?
+            .integer()
+            .filter(|_| effects.at(setter).operation.opcode == "UMOV")?;
+        u32::try_from(units).ok()?.checked_mul(COLUMN_UNIT)
     };
-    let sites = (0..texts.len()).filter(|&at| texts[at].0.contains(".FIND_AND_SET"));
+    let gives_up =
+        |at| effects.at(at).operation.opcode == "UVIRTCOUNT" && has(at, Modifier::Deallocates);
+    let sites = (0..listing.code().len()).filter(|&at| has(at, Modifier::Allocates));
     let sizes = Vec::from_iter(sites.map(columns));
     let has_unknown = listing.code().iter().any(|it| it.is_unknown);
     TensorMemory {
         columns: sizes.iter().flatten().copied().max().unwrap_or(0),
         is_exact: !has_unknown && sizes.len() <= 2 && sizes.iter().all(Option::is_some),
-        keeps_permit: !has_unknown
-            && !texts.iter().any(|it| it.0.starts_with("UVIRTCOUNT.DEALLOC")),
+        keeps_permit: !has_unknown && !(0..listing.code().len()).any(gives_up),
     }
 }
 
 /// The instructions that may access shared memory.
 pub fn shared_accesses(code: &Code) -> Vec<usize> {
     // A generic address of shared memory is made from the base of its window.
-    let names_window = |index| {
-        ["SR_SWIN", "c[0x0][0x18]", "c[0x0][0x1c]"].iter().any(|it| code.text(index).contains(it))
+    let names_window = |index: usize| {
+        let constant = syntax::constant(code.listing.text_bytes(&code.listing.code()[index]));
+        let is_window = |it: Value| it == Value::Special(Special::SharedWindow);
+        matches!(constant, Some(Constant { bank: 0, offset: Some(0x18 | 0x1c), .. }))
+            || matches!(
+                code.effects.at(index).operation.opcode.as_str(),
+                "S2R" | "S2UR" | "CS2R" | "CS2UR"
+            ) && code.operands().unbound(index).iter().any(|it| is_window(it.value()))
     };
     let has_window = (0..code.len()).any(names_window);
     let may_reach = |&index: &usize| {
@@ -104,23 +117,22 @@ pub fn passes_static_shared(
 ) -> bool {
     let fixed = fixed.saturating_sub(reserved);
     let is_beyond = |index: usize| {
-        let (operation, (mnemonic, operands)) =
-            (code.effects.at(index).operation, split_mnemonic(code.text(index)));
+        let operation = code.effects.at(index).operation;
         let makes_address =
             matches!(operation.class, Class::Integer | Class::Logic | Class::Move | Class::Compare)
-                && !["SETP", "PRMT"].iter().any(|it| mnemonic.contains(it));
-        let mut constants = operands
-            .split(", ")
-            .filter(|it| !it.contains("c["))
-            .flat_map(|it| it.split(['[', ']', '+']));
+                && !["SETP", "PRMT"].iter().any(|it| operation.opcode.contains(it));
+        let is_past = |term: &Term| {
+            let is_base = |value| value == reserved && operation.name.contains("MOV");
+            let value = term.integer().map(|it| it as u64);
+            value.is_some_and(|it| (fixed..MAX_SHARED_BYTES).contains(&it) && !is_base(it))
+        };
         operation.class == Class::Unknown
-            || ((makes_address || operation.space == Some(Space::Shared))
-                && constants.any(|text| {
-                    let is_base = |value| value == reserved && mnemonic.contains("MOV");
-                    parse_hex(text)
-                        .map(u64::from)
-                        .is_some_and(|it| (fixed..MAX_SHARED_BYTES).contains(&it) && !is_base(it))
-                }))
+            || (makes_address || operation.space == Some(Space::Shared))
+                && code
+                    .operands()
+                    .unbound(index)
+                    .iter()
+                    .any(|it| it.kind() != OperandKind::Constant && it.terms().iter().any(is_past))
     };
     (0..code.len()).any(|index| makes_addresses[index] && (fixed == 0 || is_beyond(index)))
 }

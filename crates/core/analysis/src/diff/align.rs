@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::NONE;
+use super::build::NONE;
 use super::likeness::shared;
 use super::outline::{Outline, sum};
 

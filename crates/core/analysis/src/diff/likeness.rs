@@ -2,7 +2,8 @@
 
 use std::cmp::Ordering;
 
-use super::{Build, mix, shapes};
+use super::build::{Build, mix};
+use super::shapes;
 
 /// The shapes of a kernel's instructions.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -1,8 +1,9 @@
 //! Whether a saved listing is that of a binary. It spells calls and relocations in its own way.
 
-use isascope_model::{Instruction, Kind, Listing, NoteKind, Referent};
+use isascope_model::operand::{Operand, Term, Value};
+use isascope_model::{Code, Kind, Referent};
 
-use super::Build;
+use super::build::Build;
 
 pub(super) fn is_of_binary(builds: [Build<'_>; 2]) -> bool {
     let (binary, text) = match builds.map(|build| (build.kernel.kind, build)) {
@@ -17,46 +18,44 @@ pub(super) fn is_of_binary(builds: [Build<'_>; 2]) -> bool {
         }
         _ => return false,
     };
-    let (binary, text) = (&binary.code.listing, &text.code.listing);
-    binary.code().len() == text.code().len()
-        && binary
-            .code()
-            .iter()
-            .zip(text.code())
-            .all(|(own, listed)| is_same((binary, own), (text, listed)))
+    binary.code.len() == text.code.len()
+        && (0..text.code.len()).all(|index| is_same(binary.code, text.code, index))
 }
 
 fn is_named(referent: &Referent) -> bool {
     matches!(referent, Referent::Named(name) if !name.is_empty())
 }
 
-fn is_same(
-    (binary, own): (&Listing, &Instruction),
-    (text, listed): (&Listing, &Instruction),
-) -> bool {
-    let (ours, theirs) = (binary.text(own), text.text(listed));
-    let symbolic = split_symbol(theirs);
-    let relocation = binary.note_at(own.offset, NoteKind::Relocation);
-    let names_the_same = symbolic.zip(relocation).is_none_or(|([_, symbol, _], note)| {
-        let name = note.rsplit('(').next().unwrap_or(note).split(['+', '-', ')']).next();
-        symbol.split(['(', ')', ' ', '@']).any(|word| Some(word) == name)
+fn is_same(binary: &Code, text: &Code, index: usize) -> bool {
+    let [own, listed] = [binary, text].map(|code| &code.listing.code()[index]);
+    let (ours, theirs) = (binary.text(index), text.text(index));
+    let link = binary.listing.links_at(own.offset).first();
+    // The distance that an indirect branch adds is spelled as a symbol too.
+    let is_indirect =
+        own.target.is_none() && binary.effects.at(index).operation.opcode.starts_with("BRX");
+    let operands =
+        if link.is_some() || is_indirect { text.operands().unbound(index) } else { Vec::new() };
+    let symbolic = operands.iter().enumerate().find_map(|(at, it)| Some((at, it, symbol(it)?)));
+    let names_the_same = symbolic.zip(link).is_none_or(|((.., term), link)| {
+        theirs[term.span()].split(['(', ')', ' ', '@']).any(|name| name == link.symbol)
     });
     names_the_same
         && match symbolic {
             _ if !listed.encoding.bytes().is_empty() => own.encoding == listed.encoding,
-            // A symbol in brackets stands for the bank too.
-            Some([before, _, after])
-                if relocation.is_some() || own.target.is_none() && ours.contains("BRX") =>
-            {
-                ours.replace("c[0x0][", "c[").starts_with(before.trim_end_matches([' ', '+']))
-                    && ours.ends_with(after)
+            // A symbol in brackets can stand for a bank and an offset, so only what is around it counts.
+            Some((at, operand, term)) => {
+                binary.operands().unbound(index).get(at).is_some_and(|it| {
+                    let registers =
+                        |it: &Operand| Vec::from_iter(it.registers().map(Term::register));
+                    ours[..it.span().start] == theirs[..operand.span().start]
+                        && registers(it) == registers(operand)
+                        && ours.ends_with(&theirs[term.span().end..])
+                })
             }
-            _ => (ours, own.target) == (theirs, listed.target),
+            None => (ours, own.target) == (theirs, listed.target),
         }
 }
 
-/// What stands before an operand such as `32@lo(f)`, the operand, and what stands after it.
-fn split_symbol(text: &str) -> Option<[&str; 3]> {
-    let (start, end) = (text.find("32@").or_else(|| text.find("`("))?, text.rfind(')')? + 1);
-    Some([&text[..start], text.get(start..end)?, &text[end..]])
+fn symbol(operand: &Operand) -> Option<&Term> {
+    operand.terms().iter().find(|term| term.value == Value::Symbol)
 }

@@ -3,7 +3,7 @@
 use isascope_model::{Class, Space};
 use rustc_hash::FxHashMap;
 
-use super::NONE;
+use super::build::NONE;
 use super::outline::Outline;
 
 /// A space, the hash of an access's literals, and a value that may be its address.

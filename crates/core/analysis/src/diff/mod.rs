@@ -7,6 +7,8 @@
 //! therefore show more than has changed, and never less.
 
 mod align;
+mod build;
+mod change;
 mod likeness;
 mod listing;
 mod memory;
@@ -20,138 +22,15 @@ mod webs;
 
 use std::collections::BTreeMap;
 
-use isascope_model::{Certainty, Code, Kernel, SymbolRefs};
+use isascope_model::{Certainty, Code};
 
+pub use self::build::Build;
+pub use self::change::{Change, Row, Status};
 pub use self::likeness::Fingerprint;
 use self::outline::Outline;
 use self::pairing::Pairing;
-use self::values::Values;
+use self::values::{Side, Values};
 use crate::TooLarge;
-
-/// Stands for no step, block or value.
-const NONE: u32 = u32::MAX;
-
-/// One build of a kernel.
-#[derive(Clone, Copy, Debug)]
-pub struct Build<'kernel> {
-    /// Its resources.
-    pub kernel: &'kernel Kernel,
-    /// Its instructions.
-    pub code: &'kernel Code,
-    /// What in them does not count.
-    pub symbol_refs: &'kernel SymbolRefs,
-}
-
-/// How far two kernels differ, from the least.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Status {
-    /// At most in addresses and made-up names.
-    Identical,
-    /// The same instructions in the same order pass the same values in other registers.
-    RenamedRegisters,
-    /// They do that in another order within their blocks, or with other waits or controls.
-    Rescheduled,
-    /// Only the old build has it.
-    Removed,
-    /// Only the new build has it.
-    Added,
-    /// Anything else.
-    Changed,
-}
-
-impl Status {
-    /// From the least.
-    pub const ALL: [Self; 6] = [
-        Self::Identical,
-        Self::RenamedRegisters,
-        Self::Rescheduled,
-        Self::Removed,
-        Self::Added,
-        Self::Changed,
-    ];
-
-    /// The name that output uses.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Identical => "identical",
-            Self::RenamedRegisters => "renamed-registers",
-            Self::Rescheduled => "rescheduled",
-            Self::Removed => "removed",
-            Self::Added => "added",
-            Self::Changed => "changed",
-        }
-    }
-}
-
-/// What became of one instruction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Change {
-    /// Nothing.
-    Same,
-    /// It has other registers for the same values.
-    Renamed,
-    /// Its controls differ, or it only schedules and was added, removed or changed.
-    Retimed,
-    /// It has another place within its block.
-    Moved,
-    /// It is in another block, or has passed something that it may depend on.
-    Relocated,
-    /// It reads the same values in another order.
-    Swapped,
-    /// It reads another value, or its result goes elsewhere.
-    Rewired,
-    /// It leads to another block.
-    Retargeted,
-    /// Its registers or targets are not known, and registers around it were renamed.
-    Unproven,
-    /// Another opcode, modifier or constant took its part.
-    Replaced,
-    /// Only the old build has it.
-    Removed,
-    /// Only the new build has it.
-    Added,
-}
-
-impl Change {
-    /// The name that output uses.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Same => "same",
-            Self::Renamed => "renamed",
-            Self::Retimed => "retimed",
-            Self::Moved => "moved",
-            Self::Relocated => "relocated",
-            Self::Swapped => "swapped",
-            Self::Rewired => "rewired",
-            Self::Retargeted => "retargeted",
-            Self::Unproven => "unproven",
-            Self::Replaced => "replaced",
-            Self::Removed => "removed",
-            Self::Added => "added",
-        }
-    }
-
-    /// That of a kernel with no other change.
-    pub fn status(self) -> Status {
-        match self {
-            Self::Same => Status::Identical,
-            Self::Renamed => Status::RenamedRegisters,
-            Self::Retimed | Self::Moved => Status::Rescheduled,
-            _ => Status::Changed,
-        }
-    }
-}
-
-/// An instruction of either build, or one of each. They are given by index.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Row {
-    /// The old one.
-    pub old: Option<u32>,
-    /// The new one.
-    pub new: Option<u32>,
-    /// How they differ.
-    pub change: Change,
-}
 
 /// Two builds of a kernel, side by side.
 #[derive(Clone, Debug)]
@@ -219,13 +98,6 @@ pub fn opcode_changes(codes: [&Code; 2]) -> Vec<(String, i64)> {
     changes
 }
 
-/// All that is worked out about one build.
-#[derive(Clone, Copy)]
-struct Side<'a> {
-    outline: &'a Outline<'a>,
-    values: &'a Values,
-}
-
 fn is_same_text([old, new]: [Build<'_>; 2]) -> bool {
     let (before, after) = (&old.code.listing, &new.code.listing);
     before.code().len() == after.code().len()
@@ -235,12 +107,4 @@ fn is_same_text([old, new]: [Build<'_>; 2]) -> bool {
         })
         && old.symbol_refs.references == new.symbol_refs.references
         && old.code.flow.transfers == new.code.flow.transfers
-}
-
-/// Adds a number to a hash.
-#[inline]
-fn mix(hash: u64, value: u64) -> u64 {
-    let product =
-        u128::from(hash ^ 0x243f_6a88_85a3_08d3) * u128::from(value ^ 0x9e37_79b9_7f4a_7c15);
-    (product >> 64) as u64 ^ product as u64
 }

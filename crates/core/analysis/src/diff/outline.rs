@@ -2,8 +2,8 @@
 
 use isascope_model::{Certainty, Destination, Effect, Flow, Overwrite, Referent, Transfer};
 
+use super::build::{Build, mix};
 use super::shapes::{self, Hashes};
-use super::{Build, mix};
 use crate::Blocks;
 use crate::lists::Lists;
 
@@ -31,10 +31,8 @@ pub(super) struct Outline<'kernel> {
 
 impl<'kernel> Outline<'kernel> {
     pub(super) fn new(build: Build<'kernel>, is_literal: bool) -> Self {
-        let Build { code, symbol_refs, .. } = build;
-        let is_skipped =
-            Vec::from_iter(code.effects.operations().iter().map(symbol_refs.only_schedules));
-        let is_step = |&index: &u32| !is_skipped[code.effects.at(index as usize).operation_index];
+        let code = build.code;
+        let is_step = |&index: &u32| !code.effects.at(index as usize).operation.only_schedules;
         let steps = Vec::from_iter((0..code.len() as u32).filter(is_step));
         // What names an instruction that only schedules is taken to name the next step.
         let step_at = |index: u32| {

@@ -5,9 +5,10 @@ use std::ops::Range;
 use isascope_model::Certainty;
 
 use super::align::longest_ascending;
+use super::build::NONE;
+use super::change::{Change, Row, Status};
 use super::outline::Outline;
 use super::pairing::Pairing;
-use super::{Change, NONE, Row, Status};
 
 pub(super) fn build(
     outlines: &[Outline<'_>; 2],

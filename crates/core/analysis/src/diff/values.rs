@@ -8,12 +8,19 @@ use isascope_model::{
 };
 use rustc_hash::FxHashMap;
 
-use super::NONE;
+use super::build::NONE;
 use super::memory::MemoryOrder;
 use super::outline::Outline;
 use super::webs::{self, Node, Nodes, Threads};
 use crate::lists::Lists;
 use crate::{Blocks, Chains, Liveness, TooLarge};
+
+/// All that is worked out about one build.
+#[derive(Clone, Copy)]
+pub(super) struct Side<'a> {
+    pub(super) outline: &'a Outline<'a>,
+    pub(super) values: &'a Values,
+}
 
 /// Results are numbered first, in order. Webs follow.
 pub(super) struct Values {

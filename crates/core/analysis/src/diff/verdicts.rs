@@ -3,8 +3,10 @@
 use std::cmp::Reverse;
 
 use super::align::Partners;
+use super::build::NONE;
+use super::change::Change;
 use super::pairing::Pairing;
-use super::{Change, NONE, Side};
+use super::values::Side;
 
 /// How many steps that only one build has are followed, to see whether they lie between two values.
 const MAX_INSERTED_STEPS: usize = 64;

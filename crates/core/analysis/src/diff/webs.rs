@@ -5,7 +5,7 @@
 
 use isascope_model::{Access, Destination, Register, RegisterFile};
 
-use super::NONE;
+use super::build::NONE;
 use super::outline::Outline;
 use crate::TooLarge;
 use crate::lists::Lists;

@@ -2,6 +2,7 @@
 
 use fastrand::Rng;
 use isascope_analysis::diff::{Build, Status, compare};
+use isascope_model::operand::{Operand, Site, Syntax, Value, Word};
 use isascope_model::{
     Access, Certainty, Class, Code, Destination, Direction, Effects, Encoding, Flow, Guard,
     Instruction, Kernel, Kind, Listing, Operation, Overwrite, Piece, Register, RegisterFile,
@@ -91,20 +92,36 @@ fn run(program: &[Line], seed: u64) -> Vec<u64> {
     output
 }
 
-fn lex(text: &str, emit: &mut dyn FnMut(Piece, &str)) {
-    for word in text.split_inclusive(' ') {
-        emit(
-            if word.starts_with(['R', 'P', '@']) { Piece::Register } else { Piece::Opcode },
-            word.trim_end(),
-        );
-        emit(Piece::Punctuation, &word[word.trim_end().len()..]);
+/// A guard, an opcode and registers, with spaces between them.
+#[derive(Debug)]
+struct Plain;
+
+impl Syntax for Plain {
+    fn words(&self, site: Site<'_>, words: &mut Vec<Word>) {
+        let mut start = 0;
+        for word in site.text.split(' ') {
+            let name = word.trim_start_matches(['@', '!']);
+            let file = if name.starts_with('R') { RegisterFile::R } else { RegisterFile::P };
+            let (piece, value) = match name[1..].parse() {
+                Ok(number) => (
+                    if name == word { Piece::Register } else { Piece::Guard },
+                    Value::Register(Access::new(file, number, 1, Direction::Read)),
+                ),
+                Err(_) => (Piece::Opcode, Value::None),
+            };
+            words.push(Word { piece, span: start..start + word.len(), value });
+            start += word.len() + 1;
+        }
     }
+
+    fn bind(&self, _: Site<'_>, _: &mut [Operand]) {}
 }
 
 fn code(program: &[Line]) -> Code {
     use RegisterFile::{P, R};
     let (mut listing, mut effects, mut flow) =
-        (Listing::new(lex, 0), Effects::default(), Flow::default());
+        (Listing::new(|_, _| {}, 0), Effects::default(), Flow::default());
+    effects.set_syntax(Plain);
     for (&Line { work, guard, result, inputs }, index) in program.iter().zip(0..) {
         let (name, written, destination) = match work {
             Work::Compute(opcode, count) => (format!("op{opcode}"), Some((R, count)), None),
@@ -184,7 +201,7 @@ fn mutate(program: &mut [Line], rng: &mut Rng) {
 #[test]
 fn what_is_not_called_changed_does_the_same() {
     let kernel = Kernel::new(String::new(), Kind::Cubin, None);
-    let symbol_refs = SymbolRefs { references: Vec::new(), only_schedules: |_| false, hint: None };
+    let symbol_refs = SymbolRefs::new(Vec::new());
     let mut seen = [0; Status::ALL.len()];
     for seed in 0..6000 {
         let mut rng = Rng::with_seed(seed);

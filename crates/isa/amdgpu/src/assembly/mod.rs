@@ -14,13 +14,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use isascope_amdgpu_decode::Table;
-use isascope_amdgpu_source::objdump;
+use isascope_amdgpu_source::{Relocation, objdump};
 use isascope_model::{
-    Code, Effects, Gfx, Idioms, Kernel, Listing, Referent, Setting, SourceMap, SymbolRefs,
+    Code, Effects, Gfx, Idioms, Kernel, Link, Listing, Referent, Setting, SourceMap, SymbolRefs,
 };
 
 pub(crate) use self::kernels::descriptor;
-use crate::{Error, Label, decode, effects, ending, idioms, symbol_refs};
+use crate::{Error, Label, decode, effects, ending, idioms, labels, symbol_refs};
 
 /// What is known of a text besides its content.
 #[derive(Clone, Copy, Debug, Default)]
@@ -144,9 +144,23 @@ impl Function {
     /// Adds labels, comments, and notes of what the linker will put in.
     pub fn annotate(&self, listing: &mut Listing) {
         match &self.body {
-            Body::Source(body) => body.annotate(&self.name, listing),
+            Body::Source(body) => {
+                body.annotate(&self.name, listing);
+                listing.set_links(self.links(&body.section.relocations, listing));
+            }
             Body::Saved(saved) => saved::annotate(saved, listing),
         }
+    }
+
+    fn links(&self, relocations: &[Relocation], listing: &Listing) -> Vec<Link> {
+        let before = |byte| relocations.partition_point(|it| u64::from(it.offset) < byte);
+        let own =
+            &relocations[before(self.address)..before(self.address + self.padded_bytes as u64)];
+        let link = |Relocation { offset, symbol, addend, .. }: &Relocation| {
+            let offset = labels::instruction_around(listing, u64::from(*offset) - self.address)?;
+            Some(Link { offset, symbol: symbol.clone(), addend: *addend })
+        };
+        own.iter().filter_map(link).collect()
     }
 
     /// Which source line each of its instructions came from. A saved listing has none.

@@ -1,6 +1,8 @@
 //! The instructions of a code object's functions.
 
-use isascope_model::{Effects, Idioms, Kernel, Listing, Note, NoteKind, Referent, SymbolRefs};
+use isascope_model::{
+    Effects, Idioms, Kernel, Link, Listing, Note, NoteKind, Referent, SymbolRefs,
+};
 
 use super::{AddressMap, CodeObject, Function, Relocation};
 use crate::decode::{self, Code, Outside};
@@ -76,14 +78,16 @@ impl CodeObject {
         let symbols = self.labels(image, function).into_iter().map(|label| {
             (label.offset as u32, label.operand.unwrap_or(label.heading).into_owned())
         });
-        let instructions = listing.instructions();
-        let note = |relocation: Relocation| {
-            let within =
-                instructions.partition_point(|each| u64::from(each.offset) <= relocation.offset);
-            let offset = instructions.get(within.checked_sub(1)?)?.offset;
-            Some(Note { offset, kind: NoteKind::Relocation, text: describe(&relocation) })
-        };
-        let notes = Vec::from_iter(self.relocations(image, function)?.into_iter().filter_map(note));
+        let (mut notes, mut links) = (Vec::new(), Vec::new());
+        for relocation in self.relocations(image, function)? {
+            let Some(offset) = labels::instruction_around(listing, relocation.offset) else {
+                continue;
+            };
+            notes.push(Note { offset, kind: NoteKind::Relocation, text: describe(&relocation) });
+            let (symbol, addend) = (relocation.symbol.to_string(), relocation.addend.unwrap_or(0));
+            links.push(Link { offset, symbol, addend });
+        }
+        listing.set_links(links);
         labels::annotate(
             listing,
             symbols.filter(|(_, name)| *name != function.name),

@@ -5,7 +5,8 @@ use std::hash::BuildHasher;
 use rustc_hash::FxBuildHasher;
 
 use crate::diff::align::Partners;
-use crate::diff::{NONE, Side, mix};
+use crate::diff::build::{NONE, mix};
+use crate::diff::values::Side;
 use crate::lists::Lists;
 
 /// One build, with what tells its steps apart.

@@ -11,7 +11,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use self::graph::Graph;
 use super::align::Partners;
-use super::{NONE, Side, mix};
+use super::build::{NONE, mix};
+use super::values::Side;
 
 /// Of a web with more makers than this, the rest are not looked at for each reader.
 const MAX_MAKERS: usize = 8;
