@@ -5,6 +5,7 @@ pub mod flow;
 pub mod lines;
 mod listing;
 pub mod occupancy;
+pub mod operands;
 pub mod ptx;
 mod tally;
 mod words;
@@ -39,6 +40,8 @@ pub enum InstructionSet {
     Lines(lines::Options),
     /// NVIDIA's blocks and live registers, against nvdisasm, and that no wait is found missing
     Flow(flow::Options),
+    /// Typed operands of all three instruction sets, against their text and their effects
+    Operands(operands::Options),
 }
 
 impl InstructionSet {
@@ -52,6 +55,7 @@ impl InstructionSet {
             Self::Occupancy(options) => options.run(),
             Self::Lines(options) => options.run(),
             Self::Flow(options) => options.run(),
+            Self::Operands(options) => options.run(),
         }
     }
 }
