@@ -2,21 +2,25 @@
 //!
 //! Other users of the machine can reach the port, so every path starts with a secret token.
 
-use std::io::{self, Read, Write};
-use std::net::{Ipv4Addr, Shutdown, SocketAddr, TcpListener, TcpStream};
+use std::io;
+use std::net::{Ipv4Addr, SocketAddr, TcpListener};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use sha2::{Digest, Sha256};
+use tiny_http::{Header, Method, Request, Response, StatusCode};
 
 use crate::{Page, Source};
 
-/// Browsers send the cookies of every other server on localhost too.
-const MAX_REQUEST_BYTES: usize = 64 << 10;
-const MAX_HEADERS: usize = 100;
-/// How long a client may take to send its request, or to accept more of the answer.
-const PATIENCE: Duration = Duration::from_secs(10);
+const HEADERS: [(&str, &str); 5] = [
+    ("Allow", "GET, HEAD"),
+    ("Cache-Control", "no-store"),
+    ("X-Content-Type-Options", "nosniff"),
+    ("Cross-Origin-Resource-Policy", "same-origin"),
+    ("Referrer-Policy", "no-referrer"),
+];
+
 /// The pause when a connection cannot be accepted, as while all descriptors are in use.
 const BACK_OFF: Duration = Duration::from_millis(50);
 
@@ -54,16 +58,12 @@ pub struct Server {
     current: Mutex<Option<Arc<Published>>>,
 }
 
-/// What a request gets.
-enum Answer {
-    Path { path: String, with_body: bool },
-    Refusal(&'static str),
-}
-
 impl Server {
     /// Listens on a port, or on any free one for 0.
     pub fn bind(port: u16) -> Result<Self, BindError> {
         let server = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).and_then(|listener| {
+            // Connections inherit this. Without it a body waits 40 ms for its headers to be acknowledged.
+            socket2::SockRef::from(&listener).set_tcp_nodelay(true)?;
             let [high, low] = [getrandom::u64(), getrandom::u64()]
                 .map(|it| it.map_err(|it| io::Error::other(it.to_string())));
             let token = format!("{:016x}{:016x}", high?, low?);
@@ -84,21 +84,45 @@ impl Server {
             Some(Arc::new(Published { html, source, version }));
     }
 
-    /// Answers requests for ever. Each connection has a thread, so an idle one holds up no other.
+    /// Answers requests for ever. Each has a thread, so a slow one holds up no other.
     pub fn run(&self) -> ! {
         thread::scope(|scope| {
             loop {
-                let accepted = self.listener.accept().and_then(|(stream, _)| {
-                    // A connection that fails concerns only its client.
-                    thread::Builder::new()
-                        .stack_size(STACK_BYTES)
-                        .spawn_scoped(scope, move || drop(converse(stream, self)))
-                });
-                if accepted.is_err() {
-                    thread::sleep(BACK_OFF);
+                // The requests end when a connection cannot be accepted.
+                let listener = self.listener.try_clone().ok();
+                let server =
+                    listener.and_then(|it| tiny_http::Server::from_listener(it, None).ok());
+                for request in server.iter().flat_map(|it| it.incoming_requests()) {
+                    // An answer that fails concerns only its client.
+                    let thread = thread::Builder::new().stack_size(STACK_BYTES);
+                    drop(thread.spawn_scoped(scope, || drop(self.answer(request))));
                 }
+                thread::sleep(BACK_OFF);
             }
         })
+    }
+
+    fn answer(&self, request: Request) -> io::Result<()> {
+        let mut hosts = request.headers().iter().filter(|header| header.field.equiv("Host"));
+        let is_for_us = hosts.next().is_some_and(|host| is_loopback(host.value.as_str()))
+            && hosts.next().is_none();
+        let refusal = |status: u16| {
+            let text = format!("{status} {}", StatusCode(status).default_reason_phrase());
+            (status, ("text/plain", text.into_bytes()))
+        };
+        let (status, (kind, body)) = match request.method() {
+            _ if !is_for_us => refusal(403),
+            Method::Get | Method::Head => {
+                let path = request.url().split('?').next();
+                path.and_then(|it| self.content(it)).map_or(refusal(404), |it| (200, it))
+            }
+            _ => refusal(405),
+        };
+        let kind = format!("{kind}; charset=utf-8");
+        let headers = HEADERS.into_iter().chain([("Content-Type", kind.as_str())]);
+        let headers = headers.flat_map(|(name, value)| Header::from_bytes(name, value)).collect();
+        let response = Response::new(status.into(), headers, &body[..], Some(body.len()), None);
+        request.respond(response.with_chunked_threshold(usize::MAX))
     }
 
     /// The type and the content of what is at a path.
@@ -115,70 +139,10 @@ impl Server {
     }
 }
 
-fn converse(mut stream: TcpStream, server: &Server) -> io::Result<()> {
-    let refusal = |status: &'static str| (status, ("text/plain", status.as_bytes().to_vec()));
-    let ((status, (kind, body)), with_body) = match read_request(&mut stream)? {
-        Answer::Path { path, with_body } => {
-            (server.content(&path).map_or(refusal("404 Not Found"), |it| ("200 OK", it)), with_body)
-        }
-        Answer::Refusal(status) => (refusal(status), true),
-    };
-    let head = format!(
-        "HTTP/1.1 {status}\r\nContent-Type: {kind}; charset=utf-8\r\nContent-Length: {}\r\n\
-         Allow: GET, HEAD\r\nCache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\n\
-         Cross-Origin-Resource-Policy: same-origin\r\nReferrer-Policy: no-referrer\r\nConnection: close\r\n\r\n",
-        body.len()
-    );
-    stream.set_write_timeout(Some(PATIENCE))?;
-    stream.write_all(head.as_bytes())?;
-    if with_body {
-        stream.write_all(&body)?;
-    }
-    // Closing with input unread would reset the connection, and the answer could be lost.
-    stream.shutdown(Shutdown::Write)?;
-    io::copy(&mut stream.take(MAX_REQUEST_BYTES as u64), &mut io::sink()).map(drop)
-}
-
-fn read_request(stream: &mut TcpStream) -> io::Result<Answer> {
-    let deadline = Instant::now() + PATIENCE;
-    let (mut received, mut chunk) = (Vec::new(), [0; 4096]);
-    while received.len() < MAX_REQUEST_BYTES {
-        // Once the time is up, this fails: a timeout cannot be zero.
-        stream.set_read_timeout(Some(deadline.saturating_duration_since(Instant::now())))?;
-        match stream.read(&mut chunk)? {
-            0 => return Err(io::ErrorKind::UnexpectedEof.into()),
-            count => received.extend_from_slice(&chunk[..count]),
-        }
-        let mut headers = [httparse::EMPTY_HEADER; MAX_HEADERS];
-        let mut request = httparse::Request::new(&mut headers);
-        match request.parse(&received) {
-            Ok(httparse::Status::Complete(_)) => return Ok(answer(&request)),
-            Ok(httparse::Status::Partial) => {}
-            Err(_) => return Ok(Answer::Refusal("400 Bad Request")),
-        }
-    }
-    Ok(Answer::Refusal("431 Request Header Fields Too Large"))
-}
-
-fn answer(request: &httparse::Request<'_, '_>) -> Answer {
-    let mut hosts =
-        request.headers.iter().filter(|header| header.name.eq_ignore_ascii_case("host"));
-    let is_for_us =
-        hosts.next().is_some_and(|host| is_loopback(host.value)) && hosts.next().is_none();
-    let path = request.path.and_then(|target| target.split('?').next());
-    match (request.method, path) {
-        _ if !is_for_us => Answer::Refusal("403 Forbidden"),
-        (Some(method @ ("GET" | "HEAD")), Some(path)) => {
-            Answer::Path { path: path.to_owned(), with_body: method == "GET" }
-        }
-        _ => Answer::Refusal("405 Method Not Allowed"),
-    }
-}
-
 /// A web site can point its own name at 127.0.0.1, but the browser still sends that name. Any port
 /// will do, because `ssh -L` may forward from another.
-fn is_loopback(host: &[u8]) -> bool {
-    let host = String::from_utf8_lossy(host).to_ascii_lowercase();
+fn is_loopback(host: &str) -> bool {
+    let host = host.to_ascii_lowercase();
     let with_port = host.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok());
     matches!(with_port.map_or(host.as_str(), |(name, _)| name), "127.0.0.1" | "localhost" | "[::1]")
 }
