@@ -1,11 +1,9 @@
 //! Static libraries, `.a` and `.lib`, and the outside of Debian's packages.
 
-use std::path::Path;
-
 use isascope_model::{Origin, Step};
 use object::read::archive::ArchiveFile;
 
-use crate::walk::Node;
+use crate::node::Node;
 use crate::{Bytes, Cause};
 
 /// The members, up to the first whose header is broken.
@@ -25,18 +23,13 @@ pub(crate) fn expand(bytes: &Bytes, origin: &Origin) -> Vec<Node> {
         let name = String::from_utf8_lossy(member.name()).into_owned();
         let inner = origin.join(Step::Member(name.clone()));
         let (start, len) = member.file_range();
-        let content = match member.is_thin() {
-            true => open_thin_member(origin, &name),
-            false => bytes
-                .part(start, len)
-                .ok_or_else(|| Cause::truncated("the member", start, len, bytes)),
-        };
-        match content {
-            Ok(content) => {
+        match bytes.part(start, len) {
+            _ if member.is_thin() => Node::Thin(name, inner),
+            Some(content) => {
                 content.release();
                 Node::Content(content, inner)
             }
-            Err(cause) => Node::Failed(cause.at(&inner)),
+            None => Node::Failed(Cause::truncated("the member", start, len, bytes).at(&inner)),
         }
     });
     let mut nodes = Vec::from_iter(nodes);
@@ -50,14 +43,4 @@ pub(crate) fn expand(bytes: &Bytes, origin: &Origin) -> Vec<Node> {
         nodes.push(broken(&"it ends before its last member"));
     }
     nodes
-}
-
-/// A thin archive holds only the paths of its members, relative to itself.
-fn open_thin_member(archive: &Origin, name: &str) -> Result<Bytes, Cause> {
-    let path = archive.file().parent().unwrap_or(Path::new("")).join(name);
-    if archive.steps().is_empty() && path.is_file() {
-        crate::note_input(&path);
-        return Bytes::open(&path);
-    }
-    Err(Cause::Unsupported("this member of a thin archive is not beside the archive".to_owned()))
 }

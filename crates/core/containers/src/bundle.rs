@@ -7,8 +7,8 @@ use isascope_model::{Kind, Origin, Overhead, Step, Storage, Stream, shares};
 use crate::compressed_bundle::{self, Compressed};
 use crate::compression::Packed;
 use crate::limits::{MAX_BUNDLE_ENTRIES, MAX_BUNDLE_ID_BYTES};
-use crate::walk::Node;
-use crate::{Bytes, Cause, CodeObject, elf, sniff};
+use crate::node::Node;
+use crate::{Bytes, Cause, CodeObject, code_text, elf};
 
 /// Starts a plain bundle, and the name of each section of a bundled object file.
 pub(crate) const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
@@ -17,22 +17,21 @@ pub(crate) const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
 const HEADER_BYTES: u64 = MAGIC.len() as u64 + 8;
 
 /// A row of the table.
-pub(crate) struct Entry {
+struct Entry {
     id: String,
     /// The size of the row itself.
     row_bytes: u64,
-    pub(crate) start: u64,
-    pub(crate) len: u64,
+    start: u64,
+    len: u64,
 }
 
-impl Entry {
-    pub(crate) fn end(&self) -> u64 {
-        self.start.saturating_add(self.len)
-    }
+/// The node of bundles that lie back to back, with zeros between them.
+pub(crate) fn node(bytes: Bytes, origin: Origin) -> Node {
+    Node::later(|| Bundles { bytes, origin, offset: 0, entries_before: 0 }.expand())
 }
 
-/// Bundles back to back, with zeros between them. They are opened one at a time.
-pub(crate) struct Bundles {
+/// They are opened one at a time.
+struct Bundles {
     bytes: Bytes,
     origin: Origin,
     offset: usize,
@@ -40,12 +39,8 @@ pub(crate) struct Bundles {
 }
 
 impl Bundles {
-    pub(crate) fn node(bytes: Bytes, origin: Origin) -> Node {
-        Node::Bundles(Self { bytes, origin, offset: 0, entries_before: 0 })
-    }
-
     /// The images of the next bundle, then a node for the rest.
-    pub(crate) fn expand(mut self) -> Vec<Node> {
+    fn expand(mut self) -> Vec<Node> {
         let padding = self.bytes[self.offset..].iter().position(|&byte| byte != 0);
         let Some(padding) = padding else { return Vec::new() };
         self.offset += padding;
@@ -70,7 +65,7 @@ impl Bundles {
         nodes.push(Node::overhead(Overhead::Headers, header_bytes));
         nodes.push(Node::overhead(Overhead::HostEntries, host_bytes));
         self.offset = self.offset.saturating_add(len).min(self.bytes.len());
-        nodes.push(Node::Bundles(self));
+        nodes.push(Node::later(|| self.expand()));
         nodes
     }
 }
@@ -141,7 +136,7 @@ fn open_compressed(bundle: &Compressed, offset: u64) -> Result<Opened, Cause> {
     // One compiler run makes all of a bundle, so its first image tells the form of the others.
     let first = entries.iter().filter(|entry| !is_spirv(&entry.id)).min_by_key(|entry| entry.start);
     let head = first.map(|entry| stream.part(entry.start, entry.len.min(64))).transpose()?;
-    let members = bundle.members(&entries);
+    let members = bundle.members(entries.iter().map(|entry| (entry.start, entry.len)));
     let images = entries.into_iter().zip(members).zip(shares).map(|((entry, member), share)| {
         let storage = Storage { payload_bytes: share, stream: Some(shared), ..Storage::default() };
         let kind = kind_of(&entry.id, head.as_deref().unwrap_or_default());
@@ -201,7 +196,7 @@ fn read_table(stream: &mut impl Read) -> io::Result<(Vec<Entry>, u64)> {
         if entry.start < end {
             return Err(io::Error::other("its entries overlap"));
         }
-        end = entry.end();
+        end = entry.start.saturating_add(entry.len);
     }
     Ok((entries, end))
 }
@@ -231,7 +226,9 @@ pub(crate) fn kind_of(id: &str, head: &[u8]) -> Result<Kind, Cause> {
         _ if let Some(kind) = elf::gpu_kind(head) => Ok(kind),
         _ if head.starts_with(elf::MAGIC) && is_for_amd(id) => Ok(Kind::Hsaco),
         _ if head.starts_with(elf::MAGIC) => Ok(Kind::Cubin),
-        _ if !is_for_amd(id) && (head.starts_with(b"//") || sniff::is_ptx(head)) => Ok(Kind::Ptx),
+        _ if !is_for_amd(id) && (head.starts_with(b"//") || code_text::is_ptx(head)) => {
+            Ok(Kind::Ptx)
+        }
         [b'B', b'C', 0xc0, 0xde, ..] | [0xde, 0xc0, 0x17, 0x0b, ..] => Ok(Kind::Bitcode),
         _ => Err(Cause::corrupt("bundle entry", "it is neither a code object nor bitcode")),
     }

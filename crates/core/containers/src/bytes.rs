@@ -1,20 +1,13 @@
 //! Shared bytes, mapped from a file or held in memory.
 
 use std::fmt;
-use std::fs::File;
-use std::io::{self, BufWriter, Read, Write};
+use std::io;
 use std::ops::{Deref, Range};
-use std::path::Path;
 use std::sync::Arc;
 
 use memmap2::MmapMut;
 
-use crate::Cause;
-use crate::limits::{MAX_STREAM_BYTES, STREAM_MEMORY_BYTES};
 use crate::mapping::Mapping;
-
-/// A smaller file is read as fast as it is mapped.
-const MIN_MAPPED_BYTES: u64 = 128 << 10;
 
 enum Storage {
     Memory(Vec<u8>),
@@ -31,57 +24,6 @@ pub struct Bytes {
 }
 
 impl Bytes {
-    /// Maps a file. Small files, pipes, devices and file systems that cannot map are read instead.
-    pub fn open(path: &Path) -> Result<Self, Cause> {
-        let file = File::open(path)?;
-        let metadata = file.metadata()?;
-        if metadata.is_file()
-            && metadata.len() >= MIN_MAPPED_BYTES
-            && let Ok(mapping) = Mapping::shared(&file, path, &metadata)
-        {
-            return Ok(Self::mapped(mapping));
-        }
-        Self::read_file(&file)
-    }
-
-    /// Reads a file as a stream, so that it may change afterwards.
-    pub(crate) fn copy(path: &Path) -> Result<Self, Cause> {
-        Self::read_file(&File::open(path)?)
-    }
-
-    fn read_file(file: &File) -> Result<Self, Cause> {
-        let (before, bytes, after) = (file.metadata()?, Self::read(file)?, file.metadata()?);
-        match before.is_file() && before.len() != after.len() {
-            true => Err(Cause::Changed),
-            false => Ok(bytes),
-        }
-    }
-
-    /// Reads a stream to its end, keeping a long one in an unnamed temporary file.
-    pub fn read(mut stream: impl Read) -> Result<Self, Cause> {
-        let mut start = Vec::new();
-        stream.by_ref().take(STREAM_MEMORY_BYTES).read_to_end(&mut start)?;
-        if (start.len() as u64) < STREAM_MEMORY_BYTES {
-            return Ok(start.into());
-        }
-        let file = tempfile::tempfile().map_err(Cause::TemporaryFile)?;
-        let mut writer = BufWriter::with_capacity(1 << 20, &file);
-        writer.write_all(&start).map_err(Cause::TemporaryFile)?;
-        drop(start);
-        let allowed = MAX_STREAM_BYTES - STREAM_MEMORY_BYTES;
-        let copied = io::copy(&mut stream.take(allowed + 1), &mut writer).map_err(|error| {
-            match error.kind() {
-                io::ErrorKind::StorageFull => Cause::TemporaryFile(error),
-                _ => Cause::Io(error),
-            }
-        })?;
-        if copied > allowed {
-            return Err(Cause::TooLarge { limit: MAX_STREAM_BYTES });
-        }
-        writer.flush().map_err(Cause::TemporaryFile)?;
-        Ok(Self::mapped(Mapping::private(&file)?))
-    }
-
     /// Lets `fill` write into `capacity` bytes, and keeps as many as it says it wrote.
     pub(crate) fn filled(
         capacity: usize,
@@ -101,7 +43,7 @@ impl Bytes {
         Ok(Self { range: 0..len.min(capacity), storage: Arc::new(storage) })
     }
 
-    fn mapped(mapping: Mapping) -> Self {
+    pub(crate) fn mapped(mapping: Mapping) -> Self {
         Self { range: 0..mapping.map.len(), storage: Arc::new(Storage::Mapped(mapping)) }
     }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use isascope_model::{Arch, Gfx, Kind, Launch, Origin, Step, Storage};
 
 use crate::compression::Packed;
-use crate::{Bytes, Error, FatbinEntry, elf};
+use crate::{Bytes, Error, elf};
 
 /// A cubin, a PTX module or another image that a front end can read.
 #[derive(Clone, Debug)]
@@ -30,6 +30,29 @@ pub struct CodeObject {
     pub(crate) packed: Packed,
     pub(crate) target: Option<Arch>,
     pub(crate) is_on_disk: bool,
+}
+
+/// What a fatbin says about one of its images.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FatbinEntry {
+    /// The target. Only here is the suffix `f` always recorded.
+    pub arch: Arch,
+    /// The major and minor version of the image's format.
+    pub version: (u16, u16),
+    /// The system that it was built on.
+    pub host: &'static str,
+    /// Whether addresses have 64 bits.
+    pub is_64_bit: bool,
+    /// Whether it was compiled for debugging.
+    pub has_debug_info: bool,
+    /// Whether it is compressed on its own.
+    pub is_compressed: bool,
+    /// The name of its source file.
+    pub identifier: Option<String>,
+    /// The options that PTX or LTO code is to be compiled with.
+    pub options: Option<String>,
+    /// If it is compressed together with other images: its place from 0, and the group's header.
+    pub group: Option<(u32, Box<FatbinEntry>)>,
 }
 
 impl CodeObject {

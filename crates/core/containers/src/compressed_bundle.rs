@@ -10,7 +10,6 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use md5::{Digest, Md5};
 
-use crate::bundle::Entry;
 use crate::bytes::array_at;
 use crate::limits::{MAX_STREAM_BYTES, MAX_WINDOW_LOG};
 use crate::{Bytes, Cause};
@@ -122,10 +121,10 @@ impl Compressed {
         Ok(Stream { decoder, position: 0 })
     }
 
-    /// A handle on each entry's image. The entries do not overlap.
-    pub(crate) fn members(&self, entries: &[Entry]) -> Vec<Arc<Member>> {
+    /// A handle on each entry's image, by its start and length. The entries do not overlap.
+    pub(crate) fn members(&self, entries: impl Iterator<Item = (u64, u64)>) -> Vec<Arc<Member>> {
         let shared = Arc::new(Shared { bundle: self.clone(), progress: Mutex::default() });
-        let members = Vec::from_iter(entries.iter().map(|&Entry { start, len, .. }| {
+        let members = Vec::from_iter(entries.map(|(start, len)| {
             Arc::new(Member { shared: Arc::clone(&shared), start, len, passed: Mutex::default() })
         }));
         let mut ahead = Vec::from_iter(&members);

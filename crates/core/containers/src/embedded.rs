@@ -7,10 +7,9 @@ use aho_corasick::{AhoCorasick, MatchKind};
 use isascope_model::{Kind, Origin, Step};
 use memchr::memmem;
 
-use crate::bundle::{self, Bundles};
 use crate::limits::MAX_FALSE_STARTS;
-use crate::walk::Node;
-use crate::{Bytes, Cause, CodeObject, compressed_bundle, elf, fatbin, sniff};
+use crate::node::Node;
+use crate::{Bytes, Cause, CodeObject, bundle, code_text, compressed_bundle, elf, fatbin};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Image {
@@ -72,8 +71,8 @@ pub(crate) fn expand(data: &Bytes, origin: &Origin, takes_ptx: bool) -> Vec<Node
         let bytes = data.tail(range.start).head(range.len());
         nodes.push(Node::region(&bytes, &origin, false));
         nodes.push(match image {
-            Image::Fatbin => Node::Fatbins(bytes, origin),
-            Image::Bundle => Bundles::node(bytes, origin),
+            Image::Fatbin => Node::later(move || fatbin::expand(&bytes, &origin)),
+            Image::Bundle => bundle::node(bytes, origin),
             Image::Elf | Image::Ptx => {
                 Node::Found(CodeObject::plain(elf_kind.unwrap_or(Kind::Ptx), origin, bytes))
             }
@@ -120,6 +119,6 @@ fn text_around(data: &[u8], floor: usize, at: usize) -> Range<usize> {
 fn ptx_start(text: &[u8], target: usize) -> Option<usize> {
     // The text may begin with the end of a neighbouring string that has no terminator.
     let version = memmem::rfind(&text[..target], b".version")?;
-    let start = [0, version].into_iter().find(|&start| sniff::is_ptx(&text[start..]))?;
+    let start = [0, version].into_iter().find(|&start| code_text::is_ptx(&text[start..]))?;
     memmem::find(&text[target..], b".entry").map(|_| start)
 }

@@ -6,8 +6,8 @@ use isascope_model::{Arch, Kind, Origin, Overhead, SmSuffix, Step, Storage, Stre
 
 use crate::bytes::array_at;
 use crate::compression::{Group, Packed};
-use crate::walk::Node;
-use crate::{Bytes, Cause, CodeObject};
+use crate::node::Node;
+use crate::{Bytes, Cause, CodeObject, FatbinEntry};
 
 /// The magic number `0xBA55ED50` and version 1.
 pub(crate) const MAGIC: &[u8] = b"\x50\xed\x55\xba\x01\x00";
@@ -29,29 +29,6 @@ const FLAG_LZ4: u64 = 0x2000;
 const FLAG_ZSTD: u64 = 0x8000;
 const FLAG_SUFFIX_A: u64 = 0x10_0000;
 const FLAG_SUFFIX_F: u64 = 0x20_0000;
-
-/// What a fatbin says about one of its images.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct FatbinEntry {
-    /// The target. Only here is the suffix `f` always recorded.
-    pub arch: Arch,
-    /// The major and minor version of the image's format.
-    pub version: (u16, u16),
-    /// The system that it was built on.
-    pub host: &'static str,
-    /// Whether addresses have 64 bits.
-    pub is_64_bit: bool,
-    /// Whether it was compiled for debugging.
-    pub has_debug_info: bool,
-    /// Whether it is compressed on its own.
-    pub is_compressed: bool,
-    /// The name of its source file.
-    pub identifier: Option<String>,
-    /// The options that PTX or LTO code is to be compiled with.
-    pub options: Option<String>,
-    /// If it is compressed together with other images: its place from 0, and the group's header.
-    pub group: Option<(u32, Box<FatbinEntry>)>,
-}
 
 /// An entry's header: at least [`ENTRY_HEADER_BYTES`], then strings and tables.
 #[derive(Clone, Copy)]

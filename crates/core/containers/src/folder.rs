@@ -9,7 +9,7 @@ use isascope_model::Origin;
 
 use crate::Cause;
 use crate::names::{self, Expected};
-use crate::walk::Node;
+use crate::node::Node;
 
 /// Sees to it that each file and folder of a walk is visited once, however many links lead to it.
 #[derive(Default)]

@@ -3,10 +3,9 @@
 use isascope_model::{Origin, Step};
 use object::{Object, ObjectSection, SectionKind};
 
-use crate::bundle::{self, Bundles};
-use crate::kpack::{self, Marker};
-use crate::walk::Node;
-use crate::{Bytes, Cause, elf, offload_binary};
+use crate::kpack_marker::{self, Marker};
+use crate::node::Node;
+use crate::{Bytes, Cause, bundle, elf, embedded, fatbin, offload_binary};
 
 /// Linked code. A PE file cuts section names to eight characters.
 const LINKED: [&str; 2] = [".nv_fatbin", ".nv_fatb"];
@@ -23,7 +22,7 @@ pub(crate) fn expand(bytes: &Bytes, origin: &Origin, with_link_inputs: bool) -> 
         let cause = Cause::corrupt("ELF header", "it has the ABI of a GPU, but not its machine");
         return vec![Node::Failed(cause.at(origin))];
     }
-    let unindexed = || Node::Data(bytes.clone(), origin.clone());
+    let unindexed = || search(bytes.clone(), origin.clone());
     let file = match object::File::parse(&**bytes) {
         Ok(file) if file.sections().next().is_some() => file,
         Ok(_) => return vec![unindexed()],
@@ -43,7 +42,7 @@ pub(crate) fn expand(bytes: &Bytes, origin: &Origin, with_link_inputs: bool) -> 
             return vec![Node::Failed(cause.at(origin)), unindexed()];
         };
         let Some((start, len)) = section.file_range() else { continue };
-        if kpack::MARKER_SECTIONS.contains(&name) {
+        if kpack_marker::SECTIONS.contains(&name) {
             data.push(match Marker::read(&bytes.tail(start as usize).head(len as usize)) {
                 Ok(marker) => Node::Split(marker, origin.clone()),
                 Err(cause) => Node::Failed(cause.at(origin)),
@@ -73,17 +72,21 @@ pub(crate) fn expand(bytes: &Bytes, origin: &Origin, with_link_inputs: bool) -> 
             fatbins.push(Node::Failed(cause.at(&origin)));
         }
         match id {
-            _ if is_fatbin => fatbins.push(Node::Fatbins(content, origin)),
-            _ if !is_offload => data.push(Node::Data(content, origin)),
+            _ if is_fatbin => fatbins.push(Node::later(move || fatbin::expand(&content, &origin))),
+            _ if !is_offload => data.push(search(content, origin)),
             None if name == offload_binary::SECTION => {
                 fatbins.extend(offload_binary::expand(&content, &origin))
             }
-            None => fatbins.push(Bundles::node(content, origin)),
+            None => fatbins.push(bundle::node(content, origin)),
             Some(id) => fatbins.push(offload_binary::bundled_image(id, content, 0, origin)),
         }
     }
     fatbins.append(&mut data);
     fatbins
+}
+
+fn search(data: Bytes, origin: Origin) -> Node {
+    Node::later(move || embedded::expand(&data, &origin, true))
 }
 
 fn may_hide_images(kind: SectionKind, name: &str) -> bool {

@@ -1,26 +1,20 @@
 //! ROCm's kpack archives, which hold the code that was split from its libraries.
 //!
-//! An archive is a header, the code objects, and a table in MessagePack. What is left in a library
-//! is a marker that says where its archives are.
+//! An archive is a header, the code objects, and a table in MessagePack.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
 
 use isascope_model::{Kind, Origin, Overhead, Step, Storage, Stream};
 use serde::Deserialize;
 
 use crate::bytes::array_at;
 use crate::compression::Packed;
-use crate::walk::Node;
+use crate::node::Node;
 use crate::{Bytes, Cause, CodeObject};
 
 pub(crate) const MAGIC: &[u8] = b"KPAK";
-pub(crate) const MARKER_SECTIONS: [&str; 2] = [".rocm_kpack_ref", ".kpackrf"];
 
 const HEADER_BYTES: u64 = 16;
-
-/// In a marker's path, this stands for the GPU.
-const ANY_GPU: &str = "@GFXARCH@";
 
 #[derive(Deserialize)]
 struct Table {
@@ -43,14 +37,6 @@ struct Entry {
 struct Blob {
     offset: u64,
     size: u64,
-}
-
-/// What a library keeps in place of its code.
-#[derive(Deserialize)]
-pub(crate) struct Marker {
-    kpack_search_paths: Vec<String>,
-    /// The library's name in its archives.
-    pub(crate) kernel_name: String,
 }
 
 fn corrupt(detail: impl ToString) -> Cause {
@@ -150,35 +136,4 @@ fn image(
         entry.original_size.or_else(|| zstd::zstd_safe::get_frame_content_size(&stored).ok()?);
     let len = len.ok_or_else(|| corrupt("an entry has no size"))?;
     Ok((Packed::Zstd { frame: stored, len }, storage))
-}
-
-impl Marker {
-    pub(crate) fn read(section: &[u8]) -> Result<Self, Cause> {
-        rmp_serde::from_slice(section).map_err(|error| Cause::corrupt("kpack marker", error))
-    }
-
-    /// The archives that it names for a library on disk, for every GPU.
-    pub(crate) fn archives(&self, library: &Path) -> Vec<PathBuf> {
-        let library = library.canonicalize().unwrap_or_default();
-        let mut found = Vec::new();
-        for path in self.kpack_search_paths.iter().map(|path| library.with_file_name(path)) {
-            let pattern = path.file_name().unwrap_or_default().to_string_lossy();
-            let (start, end) = pattern.split_once(ANY_GPU).unwrap_or((&pattern, ""));
-            let beside = path.parent().and_then(|folder| folder.read_dir().ok());
-            let fitting = beside.into_iter().flatten().flatten().filter(|entry| {
-                let name = entry.file_name().to_string_lossy().into_owned();
-                name.starts_with(start) && name.ends_with(end) && name.ends_with(".kpack")
-            });
-            found.extend(fitting.filter_map(|entry| entry.path().canonicalize().ok()));
-        }
-        found.retain(|path| path.is_file());
-        found.sort();
-        found.dedup();
-        found
-    }
-
-    /// Why the library is unread, if no archive has its code.
-    pub(crate) fn missing(&self) -> Cause {
-        Cause::SplitOff(self.kpack_search_paths.join(" or ").replace(ANY_GPU, "*"))
-    }
 }

@@ -140,21 +140,3 @@ mod bus_error {
         }
     }
 }
-
-#[cfg(all(test, unix))]
-mod tests {
-    use crate::Bytes;
-
-    #[test]
-    fn a_file_that_shrinks_reads_as_zeros_and_is_named_once() {
-        let file = tempfile::NamedTempFile::new().unwrap();
-        std::fs::write(&file, vec![7; 4 << 20]).unwrap();
-        let bytes = Bytes::open(file.path()).unwrap();
-        assert_eq!((bytes[3 << 20], bytes.has_shrunk()), (7, false));
-        file.as_file().set_len(100).unwrap();
-        assert_eq!((std::hint::black_box(&bytes)[3 << 20], bytes.has_shrunk()), (0, true));
-        assert_eq!(super::changed_files(), [file.path()]);
-        drop(bytes);
-        assert!(super::changed_files().is_empty());
-    }
-}

@@ -7,7 +7,7 @@ use isascope_model::{Origin, Overhead, Step};
 use crate::bytes::array_at;
 use crate::compression::Packed;
 use crate::limits::MAX_BUNDLE_ENTRIES;
-use crate::walk::Node;
+use crate::node::Node;
 use crate::{Bytes, Cause, CodeObject, bundle, fatbin};
 
 pub(crate) const SECTION: &str = ".llvm.offloading";
@@ -50,7 +50,7 @@ pub(crate) fn expand(section: &Bytes, origin: &Origin) -> Vec<Node> {
 /// The node of an image that is stored as it is, under an id that names its target.
 pub(crate) fn bundled_image(id: &str, image: Bytes, header_bytes: u64, origin: Origin) -> Node {
     if image.starts_with(fatbin::MAGIC) {
-        return Node::Fatbins(image, origin);
+        return Node::later(move || fatbin::expand(&image, &origin));
     }
     match bundle::kind_of(id, &image) {
         Ok(kind) => {

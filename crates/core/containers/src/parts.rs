@@ -2,20 +2,11 @@
 
 use isascope_model::{Extent, Origin, Overhead};
 
-use crate::{CodeObject, Error, Walk};
-
-/// What [`Parts`] yields.
-#[derive(Clone, Debug)]
-pub enum Part {
-    /// A file, a region, or bytes of a region that no code object has.
-    Extent(Extent),
-    /// A code object of the last region.
-    Object(CodeObject),
-}
+use crate::{Error, Part, Walk};
 
 /// An iterator over the parts of one input.
 ///
-/// The [`storage`](CodeObject::storage) of a region's code objects and its overhead add up to its
+/// The [`storage`](crate::CodeObject::storage) of a region's code objects and its overhead add up to its
 /// size exactly, whatever its headers claim.
 pub struct Parts {
     walk: Walk,
@@ -30,11 +21,14 @@ struct Region {
     has_error: bool,
 }
 
-impl Parts {
-    pub(crate) fn new(walk: Walk) -> Self {
-        Self { walk, region: None, waiting: None }
+impl Walk {
+    /// Also tells of the files and sections, and of the bytes between the code objects.
+    pub fn parts(self) -> Parts {
+        Parts { walk: self, region: None, waiting: None }
     }
+}
 
+impl Parts {
     fn claim(&mut self, bytes: &mut u64) {
         if let Some(region) = &mut self.region {
             *bytes = region.unclaimed_bytes.min(*bytes);

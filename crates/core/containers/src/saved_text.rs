@@ -6,8 +6,8 @@ use isascope_model::{Kind, Origin, Step, Stream};
 use memchr::memmem;
 
 use crate::names::Expected;
-use crate::walk::Node;
-use crate::{Bytes, Cause, CodeObject, assembly, sniff, text, transcript};
+use crate::node::Node;
+use crate::{Bytes, Cause, CodeObject, assembly, bundled_text, code_text, text, transcript};
 
 /// `None` if it has none. A text that `is_named` by the user may also be a mere fragment.
 pub(crate) fn expand(
@@ -18,20 +18,20 @@ pub(crate) fn expand(
 ) -> Option<Vec<Node>> {
     let text = text::shared_utf8(bytes);
     let is_worth_cleaning = is_named
-        || sniff::starts_as_code(&text)
-        || (expected != Expected::Source && sniff::first_text_mark(&text).is_some());
+        || code_text::starts_as_code(&text)
+        || (expected != Expected::Source && code_text::first_text_mark(&text).is_some());
     let text = is_worth_cleaning.then(|| transcript::clean(text))?;
     if assembly::is_bundled(&text) {
-        return Some(assembly::expand_bundled(&text, origin));
+        return Some(bundled_text::expand(&text, origin));
     }
     let takes_fragments = is_named || matches!(expected, Expected::GpuCode | Expected::Listing);
-    let (mut objects, is_ptx) = (Vec::new(), sniff::is_ptx(&text));
+    let (mut objects, is_ptx) = (Vec::new(), code_text::is_ptx(&text));
     let has = |mark: &str| memmem::find(&text, mark.as_bytes()).is_some();
     let has_heading = || has(".headerflags") || has("code for sm_") || has("Function : ");
-    let is_sass =
-        sniff::is_sass(&text) || ((takes_fragments || has_heading()) && sniff::holds_sass(&text));
+    let is_sass = code_text::is_sass(&text)
+        || ((takes_fragments || has_heading()) && code_text::holds_sass(&text));
     let modules = ptx_modules(&text);
-    if is_sass && !is_ptx && (modules.is_empty() || sniff::holds_sass(&text)) {
+    if is_sass && !is_ptx && (modules.is_empty() || code_text::holds_sass(&text)) {
         objects.push(CodeObject::plain(Kind::Sass, origin.clone(), text.clone()));
     }
     let is_alone = objects.is_empty() && modules.len() == 1;
@@ -77,8 +77,8 @@ pub(crate) fn expand(
 
 /// `cuobjdump -ptx` prints one module after another, each under a heading.
 fn ptx_modules(text: &[u8]) -> Vec<Range<usize>> {
-    let mut starts = Vec::from_iter(sniff::ptx_starts(text));
-    if sniff::is_ptx(text) {
+    let mut starts = Vec::from_iter(code_text::ptx_starts(text));
+    if code_text::is_ptx(text) {
         match starts.first_mut() {
             Some(first) => *first = 0,
             None => starts.push(0),

@@ -4,7 +4,8 @@ use std::io::{self, BufReader, Cursor, Read};
 
 use crate::limits::{MAX_STREAM_BYTES, MAX_WINDOW_LOG};
 use crate::names::{self, Expected};
-use crate::{Bytes, Cause, sniff};
+use crate::sniff::{self, Compression};
+use crate::{Bytes, Cause};
 
 /// A stream that ends within this is kept without a look.
 const CHUNK_BYTES: u64 = 1 << 20;
@@ -12,35 +13,7 @@ const CHUNK_BYTES: u64 = 1 << 20;
 /// Longer than any mark that [`sniff::has_marks`] looks for.
 const OVERLAP_BYTES: usize = 64;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Compression {
-    Gzip,
-    Xz,
-    Zstd,
-    Bzip2,
-}
-
 impl Compression {
-    pub(crate) fn of(head: &[u8]) -> Option<Self> {
-        match head {
-            [0x1f, 0x8b, 8, ..] => Some(Self::Gzip),
-            [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => Some(Self::Xz),
-            // The second is a frame to skip, with which `pzstd` starts.
-            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Some(Self::Zstd),
-            [b'B', b'Z', b'h', b'1'..=b'9', 0x31 | 0x17, ..] => Some(Self::Bzip2),
-            _ => None,
-        }
-    }
-
-    pub(crate) fn description(self) -> &'static str {
-        match self {
-            Self::Gzip => "gzip file",
-            Self::Xz => "xz file",
-            Self::Zstd => "zstd file",
-            Self::Bzip2 => "bzip2 file",
-        }
-    }
-
     /// Each decoder checks its format's sums, and goes on through streams that were joined.
     fn decoder(self, bytes: &Bytes) -> io::Result<Box<dyn Read>> {
         let packed = BufReader::new(Releasing::new(Cursor::new(bytes.clone()), bytes.clone()));

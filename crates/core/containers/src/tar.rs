@@ -9,13 +9,28 @@ use sha2::{Digest, Sha256};
 use tar::{Archive, EntryType};
 
 use crate::names::{self, Expected};
-use crate::walk::Node;
+use crate::node::{Member, Node};
 use crate::{Bytes, Cause};
 
 const BLOCK_BYTES: usize = 512;
 
-/// The files of one archive, by path.
-pub(crate) type Files = Arc<HashMap<String, Bytes>>;
+/// A file in a tar file.
+struct Tarred {
+    content: Bytes,
+    path: String,
+    /// All those of the archive, by path.
+    files: Arc<HashMap<String, Bytes>>,
+}
+
+impl Member for Tarred {
+    fn unpack(&mut self, _: &str) -> Result<Option<Bytes>, Cause> {
+        check_digest(&self.path, &self.content).map(|()| Some(self.content.clone()))
+    }
+
+    fn neighbour(&mut self, path: &str, limit: u64) -> Option<Vec<u8>> {
+        Some(self.files.get(path)?.clone().head(limit as usize).to_vec())
+    }
+}
 
 /// The oldest form has no magic number, but every form has a checksum.
 pub(crate) fn starts(head: &[u8]) -> bool {
@@ -41,7 +56,7 @@ pub(crate) fn expand(bytes: &Bytes, origin: &Origin) -> Vec<Node> {
         Item::File(Ok(content)) => Some((path.clone(), content.clone())),
         _ => None,
     });
-    let files: Files = Arc::new(files.collect());
+    let files = Arc::new(HashMap::from_iter(files));
     let by_name: HashMap<&str, Option<&Bytes>> = (items.iter())
         .map(|(path, _)| (last_part(path), files.get(path)))
         .fold(HashMap::new(), |mut all, (name, content)| {
@@ -65,7 +80,10 @@ pub(crate) fn expand(bytes: &Bytes, origin: &Origin) -> Vec<Node> {
     let nodes = items.into_iter().zip(broken).filter_map(|((path, item), broken)| {
         let origin = origin.join(Step::Member(path.clone()));
         Some(match item {
-            Item::File(Ok(content)) => Node::Tarred(content, origin, path, Arc::clone(&files)),
+            Item::File(Ok(content)) => {
+                let member = Tarred { content, path: path.clone(), files: Arc::clone(&files) };
+                Node::Member(Box::new(member), path, origin)
+            }
             Item::File(Err(cause)) => Node::Failed(cause.at(&origin)),
             Item::Link(_) => Node::Failed(broken?.at(&origin)),
         })
@@ -113,7 +131,7 @@ fn list(bytes: &Bytes, items: &mut Vec<(String, Item)>) -> io::Result<()> {
 }
 
 /// A container image names each of its parts by its hash, which is a plain layer's only checksum.
-pub(crate) fn check_digest(path: &str, content: &Bytes) -> Result<(), Cause> {
+fn check_digest(path: &str, content: &Bytes) -> Result<(), Cause> {
     let Some(recorded) = path.strip_prefix("blobs/sha256/").filter(|it| it.len() == 64) else {
         return Ok(());
     };

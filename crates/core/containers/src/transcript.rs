@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use memchr::memmem;
 use regex::bytes::{Regex, RegexBuilder};
 
-use crate::{Bytes, assembly, sniff};
+use crate::{Bytes, assembly, code_text};
 
 /// What logs put before every line: the times of GitHub, GitLab, Azure and Jenkins; the steps of
 /// Docker; a service, a rank or a test's number; a quotation's mark.
@@ -65,7 +65,7 @@ fn without_prefixes(text: &[u8]) -> Option<Vec<u8>> {
     static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
         RegexBuilder::new(PREFIX).unicode(false).build().expect("the pattern is valid")
     });
-    let mark = sniff::first_text_mark(text)?;
+    let mark = code_text::first_text_mark(text)?;
     let start = memchr::memrchr(b'\n', &text[..mark]).map_or(0, |end| end + 1);
     // One such line could be a label. The usual text is told without compiling the pattern.
     let neighbour = lines(&text[start..]).nth(1).or_else(|| lines(&text[..start]).last())?;
@@ -90,14 +90,14 @@ fn without_fences(text: &[u8]) -> Option<Vec<u8>> {
         end += line.len();
     }
     // A compiler underlines with tildes, and a comment may quote anything.
-    if parts.is_empty() || sniff::is_ptx(text) || assembly::is_program(parts[0]) {
+    if parts.is_empty() || code_text::is_ptx(text) || assembly::is_program(parts[0]) {
         return None;
     }
     parts.push(&text[start..]);
     let has_code = |part: &&[u8]| {
-        sniff::holds_sass(part)
+        code_text::holds_sass(part)
             || assembly::is_fragment(part)
-            || sniff::ptx_starts(part).next().is_some()
+            || code_text::ptx_starts(part).next().is_some()
     };
     let mut kept = parts.iter().map(has_code);
     let mut keeps = kept.next() == Some(true);

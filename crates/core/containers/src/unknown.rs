@@ -4,8 +4,8 @@ use isascope_model::Origin;
 use memchr::memmem;
 
 use crate::names::{self, Expected};
-use crate::walk::Node;
-use crate::{Bytes, Cause, bundle, elf, embedded, fatbin, sniff};
+use crate::node::Node;
+use crate::{Bytes, Cause, bundle, code_text, elf, embedded, fatbin};
 
 /// Wrappers that can hold anything, by their magic numbers.
 const WRAPPERS: [(&[u8], &str); 10] = [
@@ -28,7 +28,7 @@ const BITCODE: &[u8] = b"BC\xc0\xde";
 
 /// The images behind a prefix, as JIT caches store them, or why the file is unread.
 pub(crate) fn expand(bytes: &Bytes, origin: &Origin, name: &str, is_named: bool) -> Vec<Node> {
-    let (expected, is_text) = (names::expected(name), sniff::is_text(bytes));
+    let (expected, is_text) = (names::expected(name), code_text::is_text(bytes));
     let failed = |cause: Cause| vec![Node::Failed(cause.at(origin))];
     if let Some((_, wrapper)) =
         WRAPPERS.iter().find(|(magic, _)| !is_text && bytes.starts_with(magic))

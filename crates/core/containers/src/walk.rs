@@ -3,57 +3,22 @@
 use std::collections::{HashSet, VecDeque};
 use std::fs::File;
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
-use isascope_model::{Extent, Kind, Origin, Overhead, Step};
+use isascope_model::{Extent, Kind, Origin, Step};
 
-use crate::bundle::Bundles;
 use crate::folder::Folders;
-use crate::kpack::{self, Marker};
+use crate::kpack_marker::Marker;
 use crate::limits::MAX_NESTING;
 use crate::names::{self, Expected};
+use crate::node::{Member, Node, Part};
 use crate::sniff::{self, Format};
 use crate::triton::{self, Beside, MAX_NEIGHBOUR_BYTES};
 use crate::{
-    Bytes, Cause, CodeObject, Error, Part, Parts, archive, embedded, fatbin, host, note_input,
+    Bytes, Cause, CodeObject, Error, archive, bundle, code_text, fatbin, host, kpack, note_input,
     offload_binary, saved_text, tar, unknown, zip,
 };
-
-/// Something that the walk has yet to open or to report.
-pub(crate) enum Node {
-    Folder(PathBuf),
-    File(PathBuf),
-    /// A link to a file that is read under another name. Only its faults count.
-    Alias(PathBuf),
-    Zipped(zip::Member, Origin),
-    /// A member of a tar file, with its path and the files beside it.
-    Tarred(Bytes, Origin, String, tar::Files),
-    /// A library whose code is in kpack archives.
-    Split(Marker, Origin),
-    /// A file's bytes, of a kind not yet told.
-    Content(Bytes, Origin),
-    /// Fatbins back to back.
-    Fatbins(Bytes, Origin),
-    Bundles(Bundles),
-    /// Ordinary data that may have images in it.
-    Data(Bytes, Origin),
-    Found(CodeObject),
-    Extent(Extent),
-    Failed(Error),
-}
-
-impl Node {
-    /// Says that the nodes which follow lie in `bytes`, all of which are for a GPU.
-    pub(crate) fn region(bytes: &[u8], origin: &Origin, is_link_input: bool) -> Self {
-        let (origin, bytes) = (origin.clone(), bytes.len() as u64);
-        Self::Extent(Extent::Region { origin, bytes, is_link_input })
-    }
-
-    pub(crate) fn overhead(overhead: Overhead, bytes: u64) -> Self {
-        Self::Extent(Extent::Overhead(overhead, bytes))
-    }
-}
 
 /// An iterator over the code objects of one input, and over the parts that could not be read.
 ///
@@ -114,11 +79,6 @@ impl Walk {
     pub fn with_link_inputs(mut self, include: bool) -> Self {
         self.with_link_inputs = include;
         self
-    }
-
-    /// Also tells of the files and sections, and of the bytes between the code objects.
-    pub fn parts(self) -> Parts {
-        Parts::new(self)
     }
 
     /// Copies each file instead of mapping it, so that a build may write it again meanwhile.
@@ -196,12 +156,12 @@ impl Walk {
             Some(Format::Elf(kind)) => {
                 vec![Node::Found(CodeObject::plain(kind, origin.clone(), bytes.clone()))]
             }
-            Some(Format::Bundle) => vec![Bundles::node(bytes.clone(), origin.clone())],
+            Some(Format::Bundle) => vec![bundle::node(bytes.clone(), origin.clone())],
             Some(Format::OffloadBinary) => offload_binary::expand(bytes, origin),
             Some(Format::Kpack) => kpack::expand(bytes, origin, None, &mut self.in_kpacks),
             Some(Format::Fatbin) => fatbin::expand(bytes, origin),
             Some(Format::Compressed(_)) | None => {
-                let text = sniff::is_text(bytes)
+                let text = code_text::is_text(bytes)
                     .then(|| saved_text::expand(bytes, origin, expected, is_named));
                 match text.flatten() {
                     Some(code) => code,
@@ -263,37 +223,22 @@ impl Walk {
         nodes
     }
 
-    fn open_zipped(&mut self, mut member: zip::Member, origin: Origin) -> Vec<Node> {
-        let mut nodes = match member.unpack(&origin.file_name()) {
-            Ok(Some(bytes)) => self.open(&bytes, origin),
-            Ok(None) => Vec::new(),
-            Err(cause) => vec![Node::Failed(cause.at(&origin))],
+    fn open_member(&mut self, member: &mut dyn Member, path: &str, origin: Origin) -> Vec<Node> {
+        let bytes = match member.unpack(&origin.file_name()) {
+            Ok(Some(bytes)) => bytes,
+            Ok(None) => return Vec::new(),
+            Err(cause) => return vec![Node::Failed(cause.at(&origin))],
         };
-        if let Some(Node::Extent(Extent::File { zipped_bytes, .. })) = nodes.first_mut() {
-            *zipped_bytes = member.zipped_len();
+        let mut nodes = self.open(&bytes, origin);
+        match (member.zipped_len(), nodes.first_mut()) {
+            (None, _) => bytes.release(),
+            (len, Some(Node::Extent(Extent::File { zipped_bytes, .. }))) => *zipped_bytes = len,
+            _ => {}
         }
         with_launch(nodes, |extension| {
-            let name = format!("{}.{extension}", member.name.rsplit_once('.')?.0);
-            member.neighbour(&name, MAX_NEIGHBOUR_BYTES)
+            let path = format!("{}.{extension}", path.rsplit_once('.')?.0);
+            member.neighbour(&path, MAX_NEIGHBOUR_BYTES)
         })
-    }
-
-    fn open_tarred(
-        &mut self,
-        bytes: &Bytes,
-        origin: Origin,
-        path: &str,
-        files: &tar::Files,
-    ) -> Vec<Node> {
-        if let Err(cause) = tar::check_digest(path, bytes) {
-            return vec![Node::Failed(cause.at(&origin))];
-        }
-        let nodes = with_launch(self.open(bytes, origin), |extension| {
-            let neighbour = files.get(&format!("{}.{extension}", path.rsplit_once('.')?.0))?;
-            Some(neighbour.clone().head(MAX_NEIGHBOUR_BYTES as usize).to_vec())
-        });
-        bytes.release();
-        nodes
     }
 
     /// The code of a library in the archives beside it that the walk has not come to by itself.
@@ -343,24 +288,34 @@ impl Walk {
                 Node::Folder(path) => self.folders.expand(&path),
                 Node::File(path) => self.open_file(&path),
                 Node::Alias(path) => self.open_alias(&path),
-                Node::Zipped(member, origin) => self.open_zipped(member, origin),
-                Node::Tarred(bytes, origin, path, files) => {
-                    self.open_tarred(&bytes, origin, &path, &files)
+                Node::Member(mut member, path, origin) => {
+                    self.open_member(&mut *member, &path, origin)
                 }
+                Node::Thin(name, origin) => vec![match open_thin_member(&name, &origin) {
+                    Ok(bytes) => Node::Content(bytes, origin),
+                    Err(cause) => Node::Failed(cause.at(&origin)),
+                }],
                 Node::Split(marker, origin) => {
                     self.split.push_back((marker, origin));
                     continue;
                 }
                 Node::Content(bytes, origin) => self.open(&bytes, origin),
-                Node::Fatbins(bytes, origin) => fatbin::expand(&bytes, &origin),
-                Node::Bundles(bundles) => bundles.expand(),
-                Node::Data(bytes, origin) => embedded::expand(&bytes, &origin, true),
+                Node::Later(expand) => expand(),
             };
             self.pending.extend(inside.into_iter().rev());
         };
         self.if_empty = None;
         Some(item)
     }
+}
+
+fn open_thin_member(name: &str, origin: &Origin) -> Result<Bytes, Cause> {
+    let path = origin.file().with_file_name(name);
+    if origin.steps().len() == 1 && path.is_file() {
+        note_input(&path);
+        return Bytes::open(&path);
+    }
+    Err(Cause::Unsupported("this member of a thin archive is not beside the archive".to_owned()))
 }
 
 /// A program has no extension to tell it by, but it may be run.

@@ -5,16 +5,15 @@ use std::io::{Cursor, Read};
 use isascope_model::{Origin, Step};
 use zip::{CompressionMethod, ZipArchive};
 
+use crate::node::{Member, Node};
 use crate::stream::{self, Releasing, Sifted};
-use crate::walk::Node;
 use crate::{Bytes, Cause};
 
 /// A file in a zip archive.
-pub(crate) struct Member {
+struct Zipped {
     archive: ZipArchive<Cursor<Bytes>>,
     whole: Bytes,
     index: usize,
-    pub(crate) name: String,
 }
 
 /// The members in the order of the archive's directory.
@@ -39,14 +38,14 @@ pub(crate) fn expand(bytes: &Bytes, origin: &Origin) -> Vec<Node> {
     let nodes = members.map(|(index, name)| {
         let name = String::from_utf8_lossy(name).into_owned();
         let origin = origin.join(Step::Member(name.clone()));
-        Node::Zipped(Member { archive: archive.clone(), whole: bytes.clone(), index, name }, origin)
+        let member = Zipped { archive: archive.clone(), whole: bytes.clone(), index };
+        Node::Member(Box::new(member), name, origin)
     });
     nodes.collect()
 }
 
-impl Member {
-    /// The content, or `None` if it has no trace of GPU code. `name` is without folders.
-    pub(crate) fn unpack(&mut self, name: &str) -> Result<Option<Bytes>, Cause> {
+impl Member for Zipped {
+    fn unpack(&mut self, name: &str) -> Result<Option<Bytes>, Cause> {
         let unreadable = |error| Cause::Unsupported(format!("cannot unpack this member: {error}"));
         let file = self.archive.by_index(self.index).map_err(unreadable)?;
         let stored =
@@ -77,13 +76,11 @@ impl Member {
         })
     }
 
-    /// What it takes up in the archive, without its headers.
-    pub(crate) fn zipped_len(&mut self) -> Option<u64> {
+    fn zipped_len(&mut self) -> Option<u64> {
         Some(self.archive.by_index_raw(self.index).ok()?.compressed_size())
     }
 
-    /// Up to `limit` bytes of another member of the same archive.
-    pub(crate) fn neighbour(&mut self, name: &str, limit: u64) -> Option<Vec<u8>> {
+    fn neighbour(&mut self, name: &str, limit: u64) -> Option<Vec<u8>> {
         let mut content = Vec::new();
         self.archive.by_name(name).ok()?.take(limit).read_to_end(&mut content).ok()?;
         Some(content)

@@ -1,0 +1,68 @@
+//! What the reader of each format hands to the walk. No reader opens a file itself.
+
+use std::path::PathBuf;
+
+use isascope_model::{Extent, Origin, Overhead};
+
+use crate::kpack_marker::Marker;
+use crate::{Bytes, Cause, CodeObject, Error};
+
+/// What [`Parts`](crate::Parts) yields.
+#[derive(Clone, Debug)]
+pub enum Part {
+    /// A file, a region, or bytes of a region that no code object has.
+    Extent(Extent),
+    /// A code object of the last region.
+    Object(CodeObject),
+}
+
+/// Something that the walk has yet to open or to report.
+pub(crate) enum Node {
+    Folder(PathBuf),
+    File(PathBuf),
+    /// A link to a file that is read under another name. Only its faults count.
+    Alias(PathBuf),
+    /// A member of a zip or tar file, with its path there.
+    Member(Box<dyn Member>, String, Origin),
+    /// A member of a thin archive, which holds only its path, relative to itself.
+    Thin(String, Origin),
+    /// A library whose code is in kpack archives.
+    Split(Marker, Origin),
+    /// A file's bytes, of a kind not yet told.
+    Content(Bytes, Origin),
+    /// What is read only when the walk comes to it, so that a large file is not touched all at once.
+    Later(Box<dyn FnOnce() -> Vec<Node> + Send + Sync>),
+    Found(CodeObject),
+    Extent(Extent),
+    Failed(Error),
+}
+
+/// A file in an archive.
+pub(crate) trait Member: Send + Sync {
+    /// The content, or `None` if it has no trace of GPU code. `name` is without folders.
+    fn unpack(&mut self, name: &str) -> Result<Option<Bytes>, Cause>;
+
+    /// What it takes up without its headers, in an archive that compresses its members.
+    fn zipped_len(&mut self) -> Option<u64> {
+        None
+    }
+
+    /// Up to `limit` bytes of another member of the same archive.
+    fn neighbour(&mut self, path: &str, limit: u64) -> Option<Vec<u8>>;
+}
+
+impl Node {
+    pub(crate) fn later(expand: impl FnOnce() -> Vec<Self> + Send + Sync + 'static) -> Self {
+        Self::Later(Box::new(expand))
+    }
+
+    /// Says that the nodes which follow lie in `bytes`, all of which are for a GPU.
+    pub(crate) fn region(bytes: &[u8], origin: &Origin, is_link_input: bool) -> Self {
+        let (origin, bytes) = (origin.clone(), bytes.len() as u64);
+        Self::Extent(Extent::Region { origin, bytes, is_link_input })
+    }
+
+    pub(crate) fn overhead(overhead: Overhead, bytes: u64) -> Self {
+        Self::Extent(Extent::Overhead(overhead, bytes))
+    }
+}
