@@ -21,7 +21,8 @@ mod operand;
 mod search;
 
 use isascope_amdgpu_decode::{Table, WaveSize};
-use isascope_amdgpu_source::{Context, Encoder, Instruction, Output};
+use isascope_amdgpu_source::{Context, Encoder, Instruction, Output, target};
+use isascope_model::Gfx;
 
 use crate::lookup::Lookup;
 use crate::mnemonic::Mnemonics;
@@ -31,7 +32,7 @@ use crate::search::Statement;
 #[derive(Default)]
 pub struct TableEncoder {
     /// The last processor, with its tables for wave32 and wave64.
-    tables: Option<(String, [&'static Table; 2])>,
+    tables: Option<(Gfx, [&'static Table; 2], [u32; 3])>,
     mnemonics: Mnemonics,
     lookup: Lookup,
     needs_wave64: bool,
@@ -43,13 +44,14 @@ impl TableEncoder {
         self.needs_wave64
     }
 
-    fn tables(&mut self, processor: &str) -> Option<[&'static Table; 2]> {
-        if self.tables.as_ref().is_none_or(|(known, _)| known != processor) {
-            let table = |size| Table::for_processor(processor, size);
+    /// The tables for each wave size, and the processor's version.
+    fn tables(&mut self, gfx: Gfx) -> Option<([&'static Table; 2], [u32; 3])> {
+        if self.tables.is_none_or(|(known, ..)| known != gfx) {
+            let table = |size| Table::for_processor(gfx.processor(), size);
             let tables = [table(WaveSize::Wave32)?, table(WaveSize::Wave64)?];
-            self.tables = Some((processor.to_owned(), tables));
+            self.tables = Some((gfx, tables, target::version(gfx)));
         }
-        self.tables.as_ref().map(|(_, tables)| *tables)
+        self.tables.map(|(_, tables, version)| (tables, version))
     }
 }
 
@@ -60,9 +62,8 @@ impl Encoder for TableEncoder {
         context: &Context,
         output: &mut Output,
     ) -> Result<(), String> {
-        let target = context.target.ok_or("the text names no target")?;
-        let processor = &target.processor;
-        let mut tables =
+        let processor = context.target.ok_or("the text names no target")?.base();
+        let (mut tables, version) =
             self.tables(processor).ok_or_else(|| format!("there is no table for {processor}"))?;
         if context.wave_size == Some(64) {
             tables.reverse();
@@ -72,7 +73,7 @@ impl Encoder for TableEncoder {
         for (index, table) in tables.into_iter().enumerate() {
             let forms = self.mnemonics.forms(table, instruction.mnemonic);
             is_known |= !forms.is_empty();
-            let statement = Statement::new(instruction, table, target.version);
+            let statement = Statement::new(instruction, table, version);
             if statement.is_some_and(|statement| statement.encode(forms, &mut self.lookup, output))
             {
                 self.needs_wave64 |= index == 1 && context.wave_size.is_none();

@@ -3,13 +3,15 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::{Diagnostic, Target};
+use isascope_model::{Argument, Gfx};
+
+use crate::Diagnostic;
 
 /// An assembled text.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Assembly {
     /// From the text, or else the options.
-    pub target: Option<Target>,
+    pub target: Option<Gfx>,
     /// The text's name, then those of the files that it included.
     pub files: Vec<String>,
     /// What `.file` declared.
@@ -177,8 +179,6 @@ pub struct Resources {
     pub group_segment_fixed_size: Option<u64>,
     /// Bytes of scratch.
     pub private_segment_fixed_size: Option<u64>,
-    /// Bytes of arguments.
-    pub kernarg_segment_size: Option<u64>,
     /// Whether the stack's size is known only at run time.
     pub uses_dynamic_stack: Option<bool>,
     /// 32 or 64.
@@ -193,8 +193,10 @@ pub struct Resources {
     pub directives: Vec<(&'static str, u64)>,
     /// Whether it is a shader of PAL's, whose LDS is all static.
     pub is_shader: bool,
-    /// Hidden ones included.
-    pub arguments: Vec<Argument>,
+    /// Without those that the runtime passes. `None` unless HSA's metadata describes it.
+    pub arguments: Option<Vec<Argument>>,
+    /// Whether an argument says that the launch adds LDS.
+    pub has_dynamic_lds: bool,
     /// From the descriptor alone.
     pub allocation: Option<Allocation>,
     /// From an `.amdhsa_kernel` alone.
@@ -235,17 +237,4 @@ pub enum Allocation {
         /// Whether a workgroup may spread over two compute units.
         is_wgp_mode: Option<bool>,
     },
-}
-
-/// A kernel's argument.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Argument {
-    /// Its name in the program.
-    pub name: Option<String>,
-    /// In the kernarg segment.
-    pub offset: Option<u64>,
-    /// In bytes.
-    pub size: Option<u64>,
-    /// Such as `global_buffer` or `hidden_block_count_x`.
-    pub value_kind: Option<String>,
 }

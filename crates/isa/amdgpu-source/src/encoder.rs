@@ -1,6 +1,8 @@
 //! The seam between the text and the instruction tables.
 
-use crate::{Operand, Pending, Target};
+use isascope_model::Gfx;
+
+use crate::{Operand, Pending};
 
 /// Turns instructions into bytes.
 pub trait Encoder {
@@ -30,9 +32,9 @@ pub struct Instruction<'a> {
 
 /// What is known of the machine at an instruction.
 #[derive(Debug, Clone, Copy)]
-pub struct Context<'a> {
+pub struct Context {
     /// From the text, or else the options.
-    pub target: Option<&'a Target>,
+    pub target: Option<Gfx>,
     /// 64 before gfx10; from then on what the kernel's descriptor or metadata says, wherever in the text that is.
     pub wave_size: Option<u32>,
 }

@@ -32,19 +32,17 @@ pub mod metadata;
 pub mod objdump;
 mod operand;
 mod options;
-pub mod pal;
-mod target;
+pub mod target;
 mod text;
 
 pub use assembler::assemble;
 pub use assembler::sections::content_digest;
 pub use assembly::{
-    Allocation, Argument, Assembly, Function, Inputs, Item, ItemKind, Label, Loc, Place,
-    Relocation, Resources, Section, SourceFile,
+    Allocation, Assembly, Function, Inputs, Item, ItemKind, Label, Loc, Place, Relocation,
+    Resources, Section, SourceFile,
 };
 pub use encoder::{Context, Encoder, Fixup, FixupKind, Instruction, Output};
 pub use error::{Diagnostic, Origin};
 pub use expression::{Number, Pending};
 pub use operand::{Half, Operand, Register, RegisterFile, Value};
 pub use options::{Disk, Files, Options};
-pub use target::Target;

@@ -1,7 +1,9 @@
-//! Target ids.
+//! What the assembler makes of a target.
 
-use std::fmt;
+use isascope_model::Gfx;
+use isascope_model::target::Feature;
 
+/// In code object v2 these stand for the processor before, with xnack.
 const OLD_NAMES: [(&str, &str); 5] = [
     ("gfx901", "gfx900"),
     ("gfx903", "gfx902"),
@@ -10,62 +12,57 @@ const OLD_NAMES: [(&str, &str); 5] = [
     ("gfx90d", "gfx90c"),
 ];
 
-/// A processor and its features. It prints as `gfx90a:xnack-`.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Target {
-    /// Such as `gfx90a` or `gfx10-3-generic`.
-    pub processor: String,
-    /// Such as `xnack-`.
-    pub features: Vec<String>,
-    /// The generation, minor version and stepping.
-    pub version: [u32; 3],
+/// Reads a target id of any version, after any triple.
+pub fn parse(id: &str) -> Option<Gfx> {
+    let id = &id[id.find("gfx")?..];
+    match OLD_NAMES.iter().find(|(old, _)| id.starts_with(old)) {
+        Some((old, plain)) => Gfx::from_target_id(&id.replacen(old, plain, 1)).map(|mut gfx| {
+            gfx.xnack.get_or_insert(true);
+            gfx
+        }),
+        None => Gfx::from_target_id(id),
+    }
 }
 
-impl Target {
-    /// Reads `gfx90a:xnack-` or the older `gfx900+xnack`, after any triple.
-    pub fn parse(id: &str) -> Option<Self> {
-        let mut parts = id[id.find("gfx")?..].split(':');
-        let mut old_style = parts.next()?.split('+');
-        let processor = old_style.next()?;
-        // In code object v2 these stand for the processor before, with xnack.
-        let plain = OLD_NAMES.iter().find(|(old, _)| *old == processor).map(|(_, plain)| *plain);
-        let processor = plain.unwrap_or(processor);
-        let old_style = old_style.chain(plain.map(|_| "xnack"));
-        let features = old_style.map(|name| format!("{}+", name.replace('-', "")));
-        let features = features.chain(parts.map(str::to_owned)).collect();
-        Some(Self { processor: processor.to_owned(), features, version: version(&processor[3..])? })
-    }
-
-    /// The SGPRs that a wave takes beyond those that its code names.
-    pub(crate) fn reserved_sgprs(&self, vcc: bool, flat_scratch: bool, xnack: bool) -> u8 {
-        match self.version {
-            [9, 4..=15, _] => 6,
-            [8 | 9, ..] if flat_scratch => 6,
-            [8 | 9, ..] if xnack => 4,
-            [..8, _, _] if flat_scratch => 4,
-            _ => 2 * u8::from(vcc),
+/// The generation, minor version and stepping, which a processor's name gives.
+pub fn version(gfx: Gfx) -> [u32; 3] {
+    let name = gfx.base().to_string();
+    let digits = name.trim_start_matches("gfx");
+    let [major, minor, stepping] = match digits.strip_suffix("-generic") {
+        Some(family) => family.split_once('-').map_or([family, "0", "0"], |it| [it.0, it.1, "0"]),
+        None => {
+            let (major, rest) = digits.split_at(digits.len() - 2);
+            [major, &rest[..1], &rest[1..]]
         }
-    }
+    };
+    [major.parse(), minor.parse(), u32::from_str_radix(stepping, 16)].map(Result::unwrap_or_default)
+}
 
-    /// Whether VGPRs and AGPRs share one file.
-    pub(crate) fn has_unified_registers(&self) -> bool {
-        matches!(self.version, [9, 0, 10] | [9, 4..=15, _])
+/// The SGPRs that a wave takes beyond those that its code names.
+pub(crate) fn reserved_sgprs(gfx: Gfx, vcc: bool, flat_scratch: bool, xnack: bool) -> u8 {
+    match gfx.generation() {
+        Some(8 | 9) if flat_scratch || gfx.has(Feature::ArchitectedScratch) => 6,
+        Some(8 | 9) if xnack => 4,
+        Some(..8) if flat_scratch => 4,
+        _ => 2 * u8::from(vcc),
     }
 }
 
-fn version(digits: &str) -> Option<[u32; 3]> {
-    if let Some(family) = digits.strip_suffix("-generic") {
-        let (major, minor) = family.split_once('-').unwrap_or((family, "0"));
-        return Some([major.parse().ok()?, minor.parse().ok()?, 0]);
-    }
-    let (major, rest) = digits.split_at_checked(digits.len().checked_sub(2)?)?;
-    let rest = u32::from_str_radix(rest, 16).ok()?;
-    Some([major.parse().ok()?, rest >> 4, rest & 15])
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-impl fmt::Display for Target {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.processor)?;
-        self.features.iter().try_for_each(|feature| write!(f, ":{feature}"))
+    #[test]
+    fn old_names_and_versions_are_those_of_llvms_guide() {
+        for (id, name, numbers) in [
+            ("amdgcn-amd-amdhsa--gfx907", "gfx906:xnack+", [9, 0, 6]),
+            ("gfx90a:xnack-", "gfx90a:xnack-", [9, 0, 10]),
+            ("gfx1151", "gfx1151", [11, 5, 1]),
+            ("gfx10-3-generic", "gfx10-3-generic", [10, 3, 0]),
+            ("gfx11-generic", "gfx11-generic", [11, 0, 0]),
+        ] {
+            let gfx = parse(id).unwrap();
+            assert_eq!((gfx.to_string().as_str(), version(gfx)), (name, numbers));
+        }
     }
 }

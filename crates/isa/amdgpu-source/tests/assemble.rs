@@ -217,7 +217,7 @@ fn kernels_get_their_extents_resources_and_wave_sizes() {
     let assembly = assemble(KERNELS.as_bytes(), &Options::default(), &mut encoder).unwrap();
     let [a, b] = &assembly.functions[..] else { panic!("{:?}", assembly.functions) };
     assert_eq!((&a.bytes, a.resources.vgpr_count), (&(0..4), Some(7)));
-    assert_eq!((&b.bytes, b.resources.arguments[0].offset), (&(256..260), Some(8)));
+    assert_eq!((&b.bytes, b.resources.arguments.as_ref().unwrap()[0].offset), (&(256..260), 8));
     assert_eq!((encoder.seen[0].1, encoder.seen[1].1), (Some(32), Some(64)));
 }
 

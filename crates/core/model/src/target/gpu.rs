@@ -26,6 +26,10 @@ pub struct Gpu {
 pub enum Feature {
     /// It is part of a Tegra, to and from which NVIDIA promises no binary compatibility.
     Tegra,
+    /// It is gfx9 or older and can replay page faults, for which it reserves two SGPRs.
+    XnackMask,
+    /// A bug makes every wave take the same number of SGPRs.
+    FixedSgprs,
     /// VGPRs and AGPRs share one file.
     UnifiedRegisters,
     /// All three numbers of a work-item arrive in `v0`.

@@ -4,9 +4,7 @@
 //! LLVM 22. `cargo xtask verify occupancy` holds them to that. The granules of LDS are those of
 //! AMD's ISA guides. AMD's numbers, features and generic targets are from LLVM's guide to AMDGPU.
 
-use super::Feature::{
-    ArchitectedScratch, PackedIds, Tegra, TwoWaveSizes, UnifiedRegisters, WgpMode, WideDescriptor,
-};
+use super::Feature::*;
 use super::{Feature, Gpu, Limits, Vendor};
 
 /// Each vendor's, oldest first.
@@ -41,8 +39,9 @@ pub static GPUS: &[Gpu] = &[
     GFX6.named("gfx600", 0x20), GFX6.named("gfx601", 0x21), GFX6.named("gfx602", 0x3a),
     GFX7.named("gfx700", 0x22), GFX7.named("gfx701", 0x23), GFX7.named("gfx702", 0x24),
     GFX7.named("gfx703", 0x25), GFX7.named("gfx704", 0x26), GFX7.named("gfx705", 0x3b),
-    GFX8.named("gfx801", 0x28), GFX8.named("gfx802", 0x29), GFX8.named("gfx803", 0x2a),
-    GFX8.named("gfx805", 0x3c), GFX8.named("gfx810", 0x2b),
+    GFX8.named("gfx801", 0x28).with(&[XnackMask]), GFX8.named("gfx802", 0x29).with(&[FixedSgprs]),
+    GFX8.named("gfx803", 0x2a), GFX8.named("gfx805", 0x3c).with(&[FixedSgprs]),
+    GFX8.named("gfx810", 0x2b).with(&[XnackMask]),
     GFX9.named("gfx900", 0x2c), GFX9.named("gfx902", 0x2d), GFX9.named("gfx904", 0x2e),
     GFX9.named("gfx906", 0x2f), CDNA1.named("gfx908", 0x30), GFX9.named("gfx909", 0x31),
     CDNA2.named("gfx90a", 0x3f), GFX9.named("gfx90c", 0x32), GFX9.named("gfx9-generic", 0x51),
@@ -67,8 +66,8 @@ const GFX6: Gpu = gfx(6, [10, 256, 4, 256], [32, 256], &[]);
 const GFX7: Gpu = gfx(7, [10, 256, 4, 256], [64, 512], &[]);
 const GFX8: Gpu = gfx(8, [10, 256, 4, 256], [64, 512], &[]);
 const GFX9: Gpu = CDNA1.alias("gfx9-generic");
-const CDNA1: Gpu = gfx(9, [10, 256, 4, 256], [64, 512], &[]);
-const CDNA2: Gpu = gfx(9, [8, 512, 8, 512], [64, 512], &[UnifiedRegisters, PackedIds]);
+const CDNA1: Gpu = gfx(9, [10, 256, 4, 256], [64, 512], &[XnackMask]);
+const CDNA2: Gpu = gfx(9, [8, 512, 8, 512], [64, 512], &[XnackMask, UnifiedRegisters, PackedIds]);
 const CDNA3: Gpu = gfx(9, [8, 512, 8, 512], [64, 512], FROM_CDNA3).alias("gfx9-4-generic");
 const CDNA4: Gpu = gfx(9, [8, 512, 8, 512], [160, 1280], FROM_CDNA3).alias("gfx9-4-generic");
 const RDNA1: Gpu = gfx(10, [20, 1024, 8, 256], [64, 512], RDNA).alias("gfx10-1-generic");
@@ -79,7 +78,7 @@ const RDNA4: Gpu = gfx(12, [16, 1536, 24, 256], [64, 1024], FROM_RDNA3).alias("g
 const GFX125: Gpu =
     gfx(12, [16, 1024, 16, 1024], [320, 2048], &[PackedIds, ArchitectedScratch, WideDescriptor]);
 
-const FROM_CDNA3: &[Feature] = &[UnifiedRegisters, PackedIds, ArchitectedScratch];
+const FROM_CDNA3: &[Feature] = &[XnackMask, UnifiedRegisters, PackedIds, ArchitectedScratch];
 const RDNA: &[Feature] = &[WgpMode, TwoWaveSizes];
 const FROM_RDNA3: &[Feature] = &[WgpMode, TwoWaveSizes, PackedIds, ArchitectedScratch];
 

@@ -1,17 +1,8 @@
 //! The `.if` family.
 
-use super::{Assembler, lower_case};
-use crate::Place;
+use super::state::{Assembler, Conditional};
 use crate::error::Step;
-use crate::text::cursor::Cursor;
-
-pub struct Conditional {
-    place: Place,
-    is_active: bool,
-    /// Whether no later branch may be taken.
-    is_settled: bool,
-    has_else: bool,
-}
+use crate::text::cursor::{Cursor, lower_case};
 
 impl Assembler<'_> {
     pub(super) fn is_skipping(&self) -> bool {

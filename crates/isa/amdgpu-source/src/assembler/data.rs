@@ -1,6 +1,6 @@
 //! The directives that add bytes: data and alignment.
 
-use super::Assembler;
+use super::state::Assembler;
 use crate::error::Step;
 use crate::text::cursor::Cursor;
 use crate::{ItemKind, Number};

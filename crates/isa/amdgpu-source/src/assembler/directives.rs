@@ -1,6 +1,6 @@
 //! Chooses what a directive does.
 
-use super::Assembler;
+use super::state::Assembler;
 use crate::error::{Step, printable, quoted};
 use crate::text::cursor::Cursor;
 use crate::{Loc, SourceFile, limits};

@@ -4,27 +4,12 @@ use std::cell::Cell;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
-
-use super::{Assembler, UNCLOSED_COMMENT};
+use super::state::{Assembler, Expansion};
 use crate::error::{Step, printable, quoted};
 use crate::text::cursor::Cursor;
-use crate::text::lines::{self, Line};
+use crate::text::lines::{self, Line, UNCLOSED_COMMENT};
 use crate::text::macros::{self, Macro, Parameter};
 use crate::text::stream::Source;
-
-#[derive(Default)]
-pub struct Expansion {
-    pub macros: FxHashMap<String, Rc<Macro>>,
-    /// Whether `.altmacro` is in force.
-    pub alternate: bool,
-    /// The value of `\@`.
-    calls: u64,
-    /// By the including file and the name that it gave.
-    included: FxHashMap<(u32, String), Rc<[Line]>>,
-    /// Of the included files, by their number less one.
-    paths: Vec<PathBuf>,
-}
 
 impl Assembler<'_> {
     fn push(&mut self, source: Source, lines: Rc<[Line]>) -> Step {

@@ -1,24 +1,9 @@
 //! Fields that are filled in once every label is known.
 
-use super::Assembler;
+use super::state::{Assembler, Role, Waiting};
 use crate::error::Step;
-use crate::expression::{Address, Resolved};
-use crate::{Fixup, FixupKind, Number, Pending, Place, Relocation};
-
-#[derive(Clone, Copy)]
-enum Role {
-    Branch { instruction_end: i64 },
-    Literal,
-    Data,
-}
-
-pub struct Waiting {
-    field: Address,
-    size: usize,
-    role: Role,
-    value: Pending,
-    place: Place,
-}
+use crate::expression::Resolved;
+use crate::{Fixup, FixupKind, Number, Pending, Relocation};
 
 impl Assembler<'_> {
     /// Notes a field of the instruction that is about to be added.

@@ -1,22 +1,9 @@
 //! Finds the functions of a text and their extents.
 
-use super::Assembler;
-use super::kernels::Field;
+use super::state::{Assembler, Declaration};
 use crate::error::Step;
 use crate::text::cursor::Cursor;
-use crate::{Function, ItemKind, Label, Number, Place, Resources, Section};
-
-/// What directives say of a symbol.
-#[derive(Default)]
-pub struct Declaration {
-    pub is_global: bool,
-    pub is_kernel: bool,
-    pub fields: Vec<Field>,
-    is_function: bool,
-    is_object: bool,
-    size: Option<(Number, Place)>,
-    resources: Resources,
-}
+use crate::{Function, ItemKind, Label, Section};
 
 impl Assembler<'_> {
     pub(super) fn declaration(&mut self, name: &str) -> &mut Declaration {
@@ -48,10 +35,10 @@ impl Assembler<'_> {
     }
 
     pub(super) fn find_functions(&mut self) -> Step {
-        for kernel in std::mem::take(&mut self.metadata) {
-            let declaration = self.declaration(&kernel.label);
+        for (label, resources) in std::mem::take(&mut self.metadata) {
+            let declaration = self.declaration(&label);
             declaration.is_kernel = true;
-            declaration.resources = kernel.resources;
+            declaration.resources = resources;
         }
         let starts: Vec<_> =
             self.sections.filled().map(|(number, code)| (number, self.starts(code))).collect();

@@ -1,9 +1,10 @@
 //! Kernel descriptors, old and new, and metadata.
 
-use super::{Assembler, allocation, inputs};
+use super::state::{Assembler, Field};
+use super::{allocation, inputs};
 use crate::error::Step;
 use crate::text::cursor::Cursor;
-use crate::{ItemKind, Number, Place, Resources, metadata};
+use crate::{ItemKind, Resources, metadata};
 
 const DESCRIPTOR_BYTES: u64 = 64;
 const KERNEL_CODE_BYTES: u64 = 256;
@@ -53,13 +54,6 @@ const READ: &[&str] = &[
     "workitem_private_segment_byte_size",
     "workitem_vgpr_count",
 ];
-
-/// A line of a descriptor. Its value may rest on symbols that are set later.
-pub struct Field {
-    name: &'static str,
-    value: Number,
-    place: Place,
-}
 
 impl Assembler<'_> {
     pub(super) fn descriptor(&mut self, kernel: &str) -> Step {
@@ -119,14 +113,14 @@ impl Assembler<'_> {
     pub(super) fn read_metadata(&mut self, end: &str) -> Step {
         let lines = self.stream.block(&[], &[end])?;
         let text: String = lines.iter().flat_map(|line| [&*line.text, "\n"]).collect();
-        match metadata::kernels(&text) {
-            Ok(kernels) => self.metadata.extend(kernels),
-            Err(error) => {
-                if let Some(line) = lines.get(error.marker().line().saturating_sub(1)) {
-                    self.stream.place = line.place;
-                }
-                self.warn(format!("the metadata is ignored, as it is not YAML: {}", error.info()));
+        let mut add = |it: metadata::Kernel| {
+            self.metadata.extend(it.symbol.or(it.name).map(|label| (label, it.resources)));
+        };
+        if let Err(error) = metadata::read_yaml(&text, &mut add) {
+            if let Some(line) = lines.get(error.marker().line().saturating_sub(1)) {
+                self.stream.place = line.place;
             }
+            self.warn(format!("the metadata is ignored, as it is not YAML: {}", error.info()));
         }
         Ok(())
     }
@@ -163,11 +157,6 @@ impl Assembler<'_> {
                 &mut resources.private_segment_fixed_size,
                 get(".amdhsa_private_segment_fixed_size"),
                 "workitem_private_segment_byte_size",
-            ),
-            (
-                &mut resources.kernarg_segment_size,
-                get(".amdhsa_kernarg_size"),
-                "kernarg_segment_byte_size",
             ),
         ] {
             *resource = resource.or(stated).or(get(old_name));

@@ -4,29 +4,30 @@ mod allocation;
 mod conditionals;
 mod data;
 mod directives;
+mod emit;
 mod expansion;
 mod fixups;
 mod functions;
 mod inputs;
 mod kernels;
 pub(crate) mod sections;
+mod state;
 mod waves;
 
 use std::rc::Rc;
-use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
 use crate::error::Step;
 use crate::expression::Symbols;
 use crate::operand::Parser;
-use crate::text::cursor::Cursor;
-use crate::text::lines::{self, Line};
+use crate::text::cursor::{Cursor, lower_case};
+use crate::text::lines::{self, Line, UNCLOSED_COMMENT};
 use crate::text::stream::{Source, Stream};
 use crate::{
-    Assembly, Context, Diagnostic, Encoder, Instruction, ItemKind, Loc, Options, Output, Target,
-    limits,
+    Assembly, Context, Diagnostic, Encoder, Instruction, ItemKind, Options, Output, limits, target,
 };
+use state::{Assembler, Expansion};
 use waves::Waves;
 
 /// Assembles `text`, with `encoder` for its instructions.
@@ -51,25 +52,6 @@ pub fn assemble(
     Assembler::new(options, encoder, waves).run(&name, &lines)
 }
 
-const UNCLOSED_COMMENT: &str = "no `*/` closes this comment";
-
-struct Assembler<'a> {
-    options: &'a Options<'a>,
-    encoder: &'a mut dyn Encoder,
-    stream: Stream,
-    symbols: Symbols,
-    expansion: expansion::Expansion,
-    conditionals: Vec<conditionals::Conditional>,
-    sections: sections::Sections,
-    fixups: Vec<fixups::Waiting>,
-    declarations: FxHashMap<String, functions::Declaration>,
-    metadata: Vec<crate::metadata::Kernel>,
-    waves: Waves,
-    loc: Option<Arc<Loc>>,
-    encoded: Output,
-    assembly: Assembly,
-}
-
 impl<'a> Assembler<'a> {
     fn new(options: &'a Options<'a>, encoder: &'a mut dyn Encoder, waves: Waves) -> Self {
         Self {
@@ -77,7 +59,7 @@ impl<'a> Assembler<'a> {
             encoder,
             stream: Stream::default(),
             symbols: Symbols::new(options.symbols),
-            expansion: expansion::Expansion::default(),
+            expansion: Expansion::default(),
             conditionals: Vec::new(),
             sections: sections::Sections::new(),
             fixups: Vec::new(),
@@ -95,7 +77,7 @@ impl<'a> Assembler<'a> {
         self.stream.place.line = 1;
         self.read(lines).map_err(|cause| self.stream.diagnostic(cause))?;
         Ok(Assembly {
-            target: self.symbols.target().cloned(),
+            target: self.symbols.target(),
             files: self.stream.files,
             variables: self.sections.take_variables(),
             sections: self.sections.into_code(),
@@ -117,8 +99,8 @@ impl<'a> Assembler<'a> {
     }
 
     fn set_target(&mut self, id: &str) -> Step {
-        let target = Target::parse(id)
-            .ok_or_else(|| format!("{} names no processor", crate::error::quoted(id)))?;
+        let target = target::parse(id)
+            .ok_or_else(|| format!("{} names no known processor", crate::error::quoted(id)))?;
         self.symbols.set_target(target)
     }
 
@@ -219,13 +201,5 @@ impl<'a> Assembler<'a> {
         }
         self.encoded = output;
         Ok(())
-    }
-}
-
-fn lower_case(word: &str) -> std::borrow::Cow<'_, str> {
-    if word.bytes().any(|byte| byte.is_ascii_uppercase()) {
-        word.to_ascii_lowercase().into()
-    } else {
-        word.into()
     }
 }

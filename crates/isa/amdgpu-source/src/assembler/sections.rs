@@ -2,21 +2,16 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Assembler;
 use crate::error::Step;
 use crate::expression::Address;
-use crate::text::cursor::Cursor;
-use crate::{Item, ItemKind, Label, Section, limits};
+use crate::{Label, Section};
 
 pub struct Growing {
     pub size: u64,
     pub code: Option<Section>,
     /// In order, each label of data with its offset and the [`content_digest`] of what follows it.
-    variables: Vec<(String, u64, u32)>,
+    pub variables: Vec<(String, u64, u32)>,
 }
-
-/// A longer run of one pattern counts by its length, and not byte by byte.
-const MAX_DIGESTED_RUN: u64 = 256;
 
 /// The digest of some bytes at an offset in a variable. Those of its parts add up, and zeros add
 /// nothing, so padding does not count.
@@ -37,11 +32,11 @@ pub fn content_digest(offset: u64, bytes: &[u8]) -> u32 {
 pub struct Sections {
     pub all: Vec<Growing>,
     by_name: FxHashMap<String, usize>,
-    current: usize,
-    previous: usize,
-    stack: Vec<(usize, usize)>,
-    code_bytes: u64,
-    items: usize,
+    pub current: usize,
+    pub previous: usize,
+    pub stack: Vec<(usize, usize)>,
+    pub code_bytes: u64,
+    pub items: usize,
 }
 
 impl Sections {
@@ -110,70 +105,5 @@ impl Sections {
             .filter(|section| section.size > 0)
             .filter_map(|section| section.code)
             .collect()
-    }
-}
-
-impl Assembler<'_> {
-    pub(super) fn section(&mut self, mut cursor: Cursor, push: bool) -> Step {
-        let name = cursor.raw_string().unwrap_or_else(|| {
-            let rest = cursor.rest();
-            cursor.take(rest.find(',').unwrap_or(rest.len())).trim_end()
-        });
-        if name.is_empty() {
-            return Err("expected the name of a section".into());
-        }
-        cursor.eat(",");
-        let flags = cursor.raw_string().or(cursor.rest().contains("#execinstr").then_some("x"));
-        if push {
-            self.sections.stack.push((self.sections.current, self.sections.previous));
-        }
-        self.sections.switch(name, flags);
-        Ok(())
-    }
-
-    /// Adds one item: `pattern`, `times` over.
-    pub(super) fn emit(&mut self, kind: ItemKind, pattern: &[u8], times: u64) -> Step {
-        let sections = &mut self.sections;
-        let section = &mut sections.all[sections.current];
-        let size = times.saturating_mul(pattern.len() as u64);
-        if let Some((_, start, digest)) = section.variables.last_mut() {
-            let offset = section.size - *start;
-            *digest = digest.wrapping_add(match times {
-                ..=MAX_DIGESTED_RUN => content_digest(offset, &pattern.repeat(times as usize)),
-                _ => content_digest(offset ^ times << 32, pattern),
-            });
-        }
-        section.size = section.size.saturating_add(size);
-        self.symbols.here.offset = section.size;
-        let Some(code) = section.code.as_mut().filter(|_| size > 0) else { return Ok(()) };
-        sections.code_bytes = sections.code_bytes.saturating_add(size);
-        sections.items += 1;
-        if sections.code_bytes > limits::CODE_BYTES {
-            return Err(format!("the code is larger than {} bytes", limits::CODE_BYTES));
-        }
-        if sections.items > limits::ITEMS {
-            return Err(format!("the code has more than {} instructions", limits::ITEMS));
-        }
-        let offset = code.bytes.len() as u32;
-        if matches!(kind, ItemKind::Unknown { .. }) {
-            code.uncertain_from.get_or_insert(offset);
-        }
-        if times == 1 {
-            code.bytes.extend_from_slice(pattern);
-        } else {
-            code.bytes.append(&mut pattern.repeat(times as usize));
-        }
-        let (line, place, comment) =
-            (self.stream.top_line(), self.stream.place, self.stream.comment());
-        code.items.push(Item {
-            kind,
-            offset,
-            size: size as u32,
-            line,
-            place,
-            comment,
-            loc: self.loc.clone(),
-        });
-        Ok(())
     }
 }

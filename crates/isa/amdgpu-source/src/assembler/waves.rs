@@ -1,9 +1,10 @@
 //! Wave sizes, which the encoder needs and a text states after its code.
 
+use isascope_model::Gfx;
 use rustc_hash::FxHashMap;
 
+use crate::Assembly;
 use crate::text::lines::Line;
-use crate::{Assembly, Target};
 
 #[derive(Default)]
 pub struct Waves {
@@ -34,7 +35,7 @@ impl Waves {
         let default = functions().find_map(|function| function.resources.wavefront_size)?;
         let stated =
             |function: &crate::Function| function.resources.wavefront_size.or(Some(default));
-        if is_always_64(assembly.target.as_ref())
+        if is_always_64(assembly.target)
             || functions().all(|function| function.wave_size == stated(function))
         {
             return None;
@@ -54,11 +55,11 @@ impl Waves {
         }
     }
 
-    pub fn current(&self, target: Option<&Target>) -> Option<u32> {
+    pub fn current(&self, target: Option<Gfx>) -> Option<u32> {
         if is_always_64(target) { Some(64) } else { self.current }
     }
 
-    pub fn of(&self, function: &str, target: Option<&Target>) -> Option<u32> {
+    pub fn of(&self, function: &str, target: Option<Gfx>) -> Option<u32> {
         if is_always_64(target) {
             Some(64)
         } else {
@@ -67,6 +68,6 @@ impl Waves {
     }
 }
 
-fn is_always_64(target: Option<&Target>) -> bool {
-    target.is_some_and(|target| target.version[0] < 10)
+fn is_always_64(target: Option<Gfx>) -> bool {
+    target.and_then(Gfx::fixed_wave_size) == Some(64)
 }

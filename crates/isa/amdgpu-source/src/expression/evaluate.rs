@@ -1,67 +1,10 @@
 //! Evaluates terms, without recursion: a chain of symbols may be as long as the text.
 
 use super::operators::Operator;
-use super::{Address, Number, Pending, Symbols, Term};
+use super::value::{Entry, Number, Pending, Resolved};
+use super::{Symbols, Term};
 use crate::error::Step;
 use crate::limits;
-
-/// A number, perhaps added to a symbol.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Resolved {
-    pub addend: i64,
-    pub symbol: Option<Pending>,
-    /// Where `symbol` is, if it is a label.
-    pub label: Option<Address>,
-    /// The term that holds an `@` specifier.
-    pub specifier: Option<Pending>,
-    /// Whether arithmetic that no relocation can express was done on `symbol`.
-    pub is_opaque: bool,
-    /// Whether a label went into it. LLVM never makes such an operand an inline constant.
-    uses_labels: bool,
-}
-
-impl Resolved {
-    pub fn number(self) -> Option<i64> {
-        self.symbol.is_none().then_some(self.addend)
-    }
-
-    pub fn undefined(self) -> Option<Pending> {
-        self.symbol.filter(|_| self.label.is_none())
-    }
-
-    /// The section and offset of a plain address.
-    pub fn address(self) -> Option<(usize, i64)> {
-        let label = self.label.filter(|_| !self.is_opaque && self.specifier.is_none())?;
-        Some((label.section, self.addend.wrapping_add(label.offset as i64)))
-    }
-}
-
-#[derive(Clone, Copy, Default)]
-struct Entry {
-    /// The evaluation that last visited the term.
-    visit: u64,
-    value: Option<Resolved>,
-}
-
-#[derive(Default)]
-pub struct Memo {
-    entries: Vec<Entry>,
-    visit: u64,
-    steps: u64,
-}
-
-impl Memo {
-    /// A value that rests on an undefined symbol holds only for one evaluation.
-    fn get(&self, number: Number) -> Option<Resolved> {
-        match number {
-            Number::Known(addend) => Some(Resolved { addend, ..Resolved::default() }),
-            Number::Pending(term) => {
-                let entry = self.entries[term.0 as usize];
-                entry.value.filter(|value| entry.visit == self.visit || value.undefined().is_none())
-            }
-        }
-    }
-}
 
 impl Term {
     fn inputs(&self) -> &[Number] {

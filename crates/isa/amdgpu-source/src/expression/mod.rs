@@ -7,36 +7,20 @@
 mod evaluate;
 mod operators;
 mod parse;
+mod value;
 
 use std::rc::Rc;
 
+use isascope_model::Gfx;
 use rustc_hash::FxHashMap;
 
-pub(crate) use evaluate::Resolved;
 use operators::{Builtin, Operator};
+pub(crate) use value::{Address, Resolved};
+pub use value::{Number, Pending};
 
 use crate::error::{Step, quoted};
-use crate::{Target, limits};
-
-/// A value that depends on labels or on later symbols. Hand it back in a [`Fixup`](crate::Fixup).
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Pending(u32);
-
-/// The value of an expression.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Number {
-    /// Known now.
-    Known(i64),
-    /// Known at the end, or only to a linker.
-    Pending(Pending),
-}
-
-/// An offset in a section.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) struct Address {
-    pub section: usize,
-    pub offset: u64,
-}
+use crate::limits;
+use crate::target::version;
 
 enum Term {
     Undefined(Rc<str>),
@@ -82,10 +66,10 @@ const PREDEFINED: [(&str, i64); 9] = [
 pub(crate) struct Symbols {
     /// The value of `.`.
     pub here: Address,
-    target: Option<Target>,
+    target: Option<Gfx>,
     names: FxHashMap<Rc<str>, Symbol>,
     terms: Vec<Term>,
-    memo: evaluate::Memo,
+    memo: value::Memo,
 }
 
 impl Symbols {
@@ -99,12 +83,12 @@ impl Symbols {
         symbols
     }
 
-    pub fn target(&self) -> Option<&Target> {
-        self.target.as_ref()
+    pub fn target(&self) -> Option<Gfx> {
+        self.target
     }
 
-    pub fn set_target(&mut self, target: Target) -> Step {
-        for (name, value) in GENERATION.into_iter().zip(target.version) {
+    pub fn set_target(&mut self, target: Gfx) -> Step {
+        for (name, value) in GENERATION.into_iter().zip(version(target)) {
             self.assign(name, Number::Known(value.into()))?;
         }
         self.target = Some(target);
@@ -186,9 +170,9 @@ impl Symbols {
         }
         // Code object v2 predefined these. Newer files define them, and first check that `.ifdef` does not see them.
         if let (Some(index), Some(target)) =
-            (OLD_GENERATION.iter().position(|old| *old == name), &self.target)
+            (OLD_GENERATION.iter().position(|old| *old == name), self.target)
         {
-            return Ok(Number::Known(target.version[index].into()));
+            return Ok(Number::Known(version(target)[index].into()));
         }
         let name: Rc<str> = name.into();
         let term = self.add(Term::Undefined(name.clone()))?;

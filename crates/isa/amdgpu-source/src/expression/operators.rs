@@ -1,7 +1,9 @@
 //! Arithmetic, as the assembler does it.
 
-use crate::Target;
+use isascope_model::Gfx;
+
 use crate::error::Step;
+use crate::target::reserved_sgprs;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Operator {
@@ -104,7 +106,7 @@ impl Builtin {
         })
     }
 
-    pub fn apply(self, arguments: &[i64], target: Option<&Target>) -> Step<i64> {
+    pub fn apply(self, arguments: &[i64], target: Option<Gfx>) -> Step<i64> {
         let target = || target.ok_or("this function needs a processor, and the text names none");
         Ok(match (self, arguments) {
             (Self::Max, _) => arguments.iter().copied().max().unwrap_or(0),
@@ -117,7 +119,7 @@ impl Builtin {
             }
             (Self::TotalNumVgprs, &[agprs, vgprs]) => agprs.max(vgprs),
             (Self::ExtraSgprs, &[vcc, flat_scratch, xnack]) => {
-                target()?.reserved_sgprs(vcc != 0, flat_scratch != 0, xnack != 0).into()
+                reserved_sgprs(target()?, vcc != 0, flat_scratch != 0, xnack != 0).into()
             }
             (Self::Occupancy, &[most, granule, file_size, generation, mut waves, sgprs, vgprs]) => {
                 if sgprs != 0 {

@@ -56,7 +56,9 @@ fn shader(name: &str, reader: &mut Reader, registers: &BTreeMap<u64, u64>) -> Op
         sgpr_count: sgprs,
         group_segment_fixed_size: get(".lds_size").number().or(in_register).or(Some(0)),
         private_segment_fixed_size: get(".scratch_memory_size").number().or(Some(0)),
-        wavefront_size: get(".wavefront_size").wave_size().or(register(PGM_RSRC1).and(Some(dispatched))),
+        wavefront_size: get(".wavefront_size")
+            .wave_size()
+            .or(register(PGM_RSRC1).and(Some(dispatched))),
         reqd_workgroup_size: block,
         allocation: vgprs.zip(sgprs).map(|(vgprs, sgprs)| Allocation::Counted {
             vgprs,
@@ -68,5 +70,9 @@ fn shader(name: &str, reader: &mut Reader, registers: &BTreeMap<u64, u64>) -> Op
         ..Resources::default()
     };
     let symbol = get(".entry_point_symbol").string().or_else(|| get(".entry_point").string());
-    Some(Kernel { symbol: symbol.or_else(|| Some(format!("_amdgpu_{name}_main"))), name: None, resources })
+    Some(Kernel {
+        symbol: symbol.or_else(|| Some(format!("_amdgpu_{name}_main"))),
+        name: None,
+        resources,
+    })
 }

@@ -1,17 +1,20 @@
 //! Reads the operands of an instruction.
 
-use super::registers::Name;
-use super::{Operand, Value};
+use super::registers::{Name, half};
+use super::{Operand, Register, RegisterFile, Value};
 use crate::Number;
 use crate::error::Step;
 use crate::expression::{NEXT_FREE_SGPR, NEXT_FREE_VGPR, Symbols};
 use crate::text::cursor::Cursor;
 
+/// No file has more registers.
+const FILE_SIZE: i64 = 1024;
+
 pub struct Parser<'a, 's> {
     pub cursor: Cursor<'a>,
-    pub(super) symbols: &'s mut Symbols,
-    pub(super) next_free_vgpr: u32,
-    pub(super) next_free_sgpr: u32,
+    symbols: &'s mut Symbols,
+    next_free_vgpr: u32,
+    next_free_sgpr: u32,
     /// Between the bars of `|x|`, where a bar is not an operator.
     in_bars: bool,
 }
@@ -138,5 +141,40 @@ impl<'a, 's> Parser<'a, 's> {
             items.push(self.operand(depth)?);
         }
         Ok(items)
+    }
+
+    /// The register that `name`, just read, starts.
+    fn register(&mut self, name: &'a str) -> Step<Option<Value<'a>>> {
+        let (file, first, last, half) = match Name::of(name, self.cursor) {
+            None => return Ok(None),
+            Some(Name::Special) => return Ok(Some(Value::Special(name))),
+            Some(Name::Single(file, number, half)) => (file, number, number, half),
+            Some(Name::Range(file)) => {
+                self.cursor.expect("[")?;
+                let first = self.symbols.absolute(&mut self.cursor)?;
+                let last = if self.cursor.eat(":") {
+                    self.symbols.absolute(&mut self.cursor)?
+                } else {
+                    first
+                };
+                self.cursor.expect("]")?;
+                let mut ahead = self.cursor;
+                (file, first, last, half(ahead.word()).inspect(|_| self.cursor = ahead))
+            }
+        };
+        if first < 0 || last < first || last >= FILE_SIZE {
+            return Err(format!("there are no registers from {first} to {last}"));
+        }
+        match file {
+            RegisterFile::Vector => self.next_free_vgpr = self.next_free_vgpr.max(last as u32 + 1),
+            RegisterFile::Scalar => self.next_free_sgpr = self.next_free_sgpr.max(last as u32 + 1),
+            RegisterFile::Accumulator | RegisterFile::Trap => {}
+        }
+        Ok(Some(Value::Register(Register {
+            file,
+            first: first as u16,
+            count: (last - first + 1) as u16,
+            half,
+        })))
     }
 }

@@ -159,3 +159,11 @@ impl<'a> Cursor<'a> {
         Some(value)
     }
 }
+
+pub fn lower_case(word: &str) -> std::borrow::Cow<'_, str> {
+    if word.bytes().any(|byte| byte.is_ascii_uppercase()) {
+        word.to_ascii_lowercase().into()
+    } else {
+        word.into()
+    }
+}

@@ -6,6 +6,9 @@ use std::sync::Arc;
 use super::cursor::literal_length;
 use crate::Place;
 
+/// Why [`split`] fails.
+pub const UNCLOSED_COMMENT: &str = "no `*/` closes this comment";
+
 /// A statement without its comments. Its indentation stays, for YAML.
 #[derive(Debug, Clone)]
 pub struct Line {

@@ -70,7 +70,7 @@ pub(super) fn open(text: &[u8], settings: &Settings) -> Result<(Assembly, Vec<Ke
         };
         let wave_size = kernel.wave_size.filter(|_| !is_guess);
         kernel.descriptor =
-            wave_size.and_then(|size| kernels::descriptor(&function.resources, gfx, size));
+            wave_size.and_then(|size| super::descriptor(&function.resources, gfx, size));
         kernel.supplied = (function.resources.inputs.filter(|_| !is_guess))
             .map(|inputs| Supplied::new(gfx, inputs.sgprs, inputs.has_scratch, inputs.dimensions));
         let from = section.relocations.partition_point(|it| it.offset < start);

@@ -55,9 +55,7 @@ pub(super) fn assemble(text: &[u8], settings: &Settings) -> Result<Assembled, Er
         Ok::<_, Error>((output, encoder.needs_wave64()))
     };
     let (output, needs_wave64) = run(settings.gfx)?;
-    if let Some(target) = &output.target {
-        let gfx = Gfx::from_target_id(&target.to_string())
-            .ok_or_else(|| Error::UnknownTarget(target.processor.clone()))?;
+    if let Some(gfx) = output.target {
         let mut first = Assembled { output, gfx, is_guess: false, needs_wave64 };
         // Some instructions may have come before the target's name.
         if settings.gfx != Some(gfx) && first.unknown() > 0 {

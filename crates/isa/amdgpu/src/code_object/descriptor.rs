@@ -1,9 +1,10 @@
 //! What the hardware is told about a kernel: its descriptor, or version 2's `amd_kernel_code_t`.
 
+use isascope_amdgpu_source::Resources;
+use isascope_model::target::Feature;
 use isascope_model::{Descriptor, Gfx, Supplied};
 
 use super::elf::array_at;
-use super::facts::Facts;
 
 /// The size of a kernel descriptor.
 pub(super) const BYTES: usize = 64;
@@ -44,7 +45,7 @@ impl Settings {
 
     /// Not read from version 2's header, as its text is not either.
     pub(super) fn supplied(self, gfx: Gfx) -> Option<Supplied> {
-        let user_bits = if gfx.processor().starts_with("gfx125") { 63 } else { 31 };
+        let user_bits = if gfx.has(Feature::WideDescriptor) { 63 } else { 31 };
         let sgprs = (self.rsrc2 >> 1 & user_bits) + u64::from((self.rsrc2 >> 7 & 15).count_ones());
         self.rsrc3
             .map(|_| Supplied::new(gfx, sgprs, self.rsrc2 & 1 == 1, (self.rsrc2 >> 11 & 3) + 1))
@@ -62,30 +63,30 @@ impl Settings {
 }
 
 /// A descriptor has no exact register counts: only the blocks that are allocated.
-pub(super) fn read(descriptor: &[u8; BYTES]) -> Facts {
+pub(super) fn read(descriptor: &[u8; BYTES]) -> (Resources, Settings) {
     const WAVE32: u64 = 1 << 10;
     const DYNAMIC_STACK: u64 = 1 << 11;
     let properties = u16_at(descriptor, 56).unwrap_or(0);
-    Facts {
-        shared_bytes: u32_at(descriptor, 0),
-        scratch_bytes: u32_at(descriptor, 4),
-        wave_size: Some(if properties & WAVE32 != 0 { 32 } else { 64 }),
-        has_dynamic_stack: properties & DYNAMIC_STACK != 0,
-        settings: Some(Settings::read(descriptor, u32_at(descriptor, 44))),
-        ..Facts::default()
-    }
+    let resources = Resources {
+        group_segment_fixed_size: u32_at(descriptor, 0),
+        private_segment_fixed_size: u32_at(descriptor, 4),
+        wavefront_size: Some(if properties & WAVE32 != 0 { 32 } else { 64 }),
+        uses_dynamic_stack: Some(properties & DYNAMIC_STACK != 0),
+        ..Resources::default()
+    };
+    (resources, Settings::read(descriptor, u32_at(descriptor, 44)))
 }
 
-pub(super) fn read_header(header: &[u8; HEADER_BYTES]) -> Facts {
+pub(super) fn read_header(header: &[u8; HEADER_BYTES]) -> (Resources, Settings) {
     const DYNAMIC_CALL_STACK: u64 = 1 << 20;
-    Facts {
-        has_dynamic_stack: u32_at(header, 56).is_some_and(|bits| bits & DYNAMIC_CALL_STACK != 0),
-        scratch_bytes: u32_at(header, 60),
-        shared_bytes: u32_at(header, 64),
-        sgprs: u16_at(header, 84),
-        vgprs: u16_at(header, 86),
-        wave_size: 1_u64.checked_shl(header[103].into()),
-        settings: Some(Settings::read(header, None)),
-        ..Facts::default()
-    }
+    let resources = Resources {
+        uses_dynamic_stack: u32_at(header, 56).map(|bits| bits & DYNAMIC_CALL_STACK != 0),
+        private_segment_fixed_size: u32_at(header, 60),
+        group_segment_fixed_size: u32_at(header, 64),
+        sgpr_count: u16_at(header, 84),
+        vgpr_count: u16_at(header, 86),
+        wavefront_size: matches!(header[103], 5 | 6).then(|| 1 << header[103]),
+        ..Resources::default()
+    };
+    (resources, Settings::read(header, None))
 }

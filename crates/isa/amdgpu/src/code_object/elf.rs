@@ -6,7 +6,6 @@ use object::elf::{self, FileHeader64, SectionHeader64};
 use object::read::elf::{FileHeader, SectionHeader, SectionTable, SymbolTable};
 use object::{LittleEndian as LE, SectionIndex, SymbolIndex};
 
-use super::Relocation;
 use crate::Error;
 
 const EM_AMDGPU: u16 = 224;
@@ -25,6 +24,19 @@ pub(super) struct Note<'data> {
     pub(super) owner: &'data [u8],
     pub(super) kind: u32,
     pub(super) content: &'data [u8],
+}
+
+/// A request to put a symbol's address into an instruction.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Relocation {
+    /// Bytes from the function's start.
+    pub offset: u64,
+    /// One of `R_AMDGPU_*`.
+    pub kind: u32,
+    /// The symbol, or for a section's symbol the section.
+    pub symbol: String,
+    /// What is added to the address. `None` if the instruction holds that.
+    pub addend: Option<i64>,
 }
 
 /// The range of `len` bytes at `offset`, if the image has them.

@@ -1,41 +1,16 @@
 //! Joins what symbols, descriptors and metadata say about each function.
 
-use isascope_model::{Arch, Argument, Descriptor, DynamicShared, Gfx, Kernel, Kind};
+use isascope_amdgpu_source::{Resources, metadata};
+use isascope_model::{Arch, Descriptor, Gfx, Kernel, Kind};
 use rustc_hash::FxHashMap;
 
 use super::elf::Note;
-use super::symbols::{Descriptors, Role};
-use super::{Function, descriptor, metadata, metadata_v2};
+use super::symbols::{Descriptors, Function, Role};
+use super::{declared, descriptor};
 use crate::Error;
 
 const NT_AMD_HSA_METADATA: u32 = 10;
 const NT_AMDGPU_METADATA: u32 = 32;
-
-/// The block that a kernel requires, and its cluster.
-pub(super) type Shapes = [Option<[u64; 3]>; 2];
-
-/// What one source says about a kernel.
-#[derive(Debug, Default)]
-pub(super) struct Facts {
-    pub(super) vgprs: Option<u64>,
-    pub(super) sgprs: Option<u64>,
-    pub(super) agprs: Option<u64>,
-    pub(super) vgpr_spills: Option<u64>,
-    pub(super) sgpr_spills: Option<u64>,
-    pub(super) shared_bytes: Option<u64>,
-    pub(super) scratch_bytes: Option<u64>,
-    pub(super) has_dynamic_stack: bool,
-    pub(super) wave_size: Option<u64>,
-    pub(super) max_threads: Option<u64>,
-    pub(super) required_threads: Option<u64>,
-    pub(super) shapes: Shapes,
-    /// Whether the runtime passes it the size of its dynamic LDS.
-    pub(super) has_dynamic_lds: bool,
-    /// Set for a shader of PAL's, which has no descriptor.
-    pub(super) shader: Option<Box<isascope_amdgpu_source::Resources>>,
-    pub(super) arguments: Option<Vec<Argument>>,
-    pub(super) settings: Option<descriptor::Settings>,
-}
 
 /// A kernel for each function, whose header and wave size are filled in too.
 pub(super) fn describe(
@@ -62,24 +37,21 @@ pub(super) fn describe(
         let mut kernel = Kernel::new(function.name.clone(), Kind::Hsaco, Some(Arch::Gfx(gfx)));
         kernel.is_entry = (role != Role::Label).then(|| hardware.is_some() || declared.is_some());
         kernel.resources.code_bytes = Some((function.code.len() - function.header_bytes) as u64);
-        let (has_metadata, hardware) = (declared.is_some(), hardware.unwrap_or_default());
-        let mut declared = declared.take().unwrap_or_default();
-        let shader = declared.shader.take();
-        function.words = hardware.settings.map(descriptor::Settings::words);
-        function.shapes = has_metadata.then_some(declared.shapes);
-        fill(&mut kernel, declared, &hardware);
-        kernel.wave_size = gfx.fixed_wave_size().or(kernel.wave_size);
-        if let Some(shader) = shader {
-            kernel.gaps.dynamic_shared = DynamicShared::Unused;
-            kernel.descriptor =
-                kernel.wave_size.and_then(|size| crate::assembly::descriptor(&shader, gfx, size));
-        }
-        if let (Some(settings), Some(size), true) =
-            (hardware.settings, kernel.wave_size, gfx.is_known())
-        {
+        let (has_metadata, (hardware, settings)) = (declared.is_some(), hardware.unzip());
+        let declared = join(declared.take().unwrap_or_default(), hardware.unwrap_or_default());
+        function.words = settings.map(descriptor::Settings::words);
+        function.shapes =
+            has_metadata.then_some([declared.reqd_workgroup_size, declared.cluster_dims]);
+        kernel.wave_size = gfx.fixed_wave_size().or(declared.wavefront_size.map(|size| size as u8));
+        if let (Some(settings), Some(size), true) = (settings, kernel.wave_size, gfx.is_known()) {
             kernel.descriptor = Some(Descriptor { has_metadata, ..settings.decode(gfx, size) });
             kernel.supplied = settings.supplied(gfx);
+        } else {
+            // A shader of PAL's has none, and its metadata says what one would hold.
+            kernel.descriptor =
+                kernel.wave_size.and_then(|size| declared::descriptor(&declared, gfx, size));
         }
+        declared::fill(&mut kernel, declared);
         kernels.push(kernel);
     }
     // A function runs with the wave size of the kernels that call it.
@@ -93,20 +65,29 @@ pub(super) fn describe(
 }
 
 /// What the metadata says about each function.
-fn read_metadata(functions: &[Function], notes: &[Note<'_>]) -> Result<Vec<Option<Facts>>, Error> {
-    let names = functions.iter().map(|function| function.name.as_bytes());
-    let by_name: FxHashMap<&[u8], usize> = names.zip(0..).collect();
-    let mut declared = Vec::from_iter(functions.iter().map(|_| None));
-    let mut add = |names: [&[u8]; 2], facts| {
-        let mut given = names.into_iter().filter(|name| !name.is_empty());
-        if let Some(&index) = given.find_map(|name| by_name.get(name)) {
-            declared[index] = Some(facts);
+fn read_metadata(
+    functions: &[Function],
+    notes: &[Note<'_>],
+) -> Result<Vec<Option<Resources>>, Error> {
+    let names = functions.iter().map(|function| function.name.as_str());
+    let by_name: FxHashMap<&str, usize> = names.zip(0..).collect();
+    let mut declared = vec![None; functions.len()];
+    let mut add = |kernel: metadata::Kernel| {
+        let mut given = kernel.symbol.iter().chain(&kernel.name);
+        if let Some(&index) = given.find_map(|name| by_name.get(name.as_str())) {
+            declared[index] = Some(kernel.resources);
         }
     };
+    let is_not = |form: String| Error::Corrupt(format!("its metadata is not {form}"));
     for note in notes {
         match (note.owner, note.kind) {
-            (b"AMDGPU", NT_AMDGPU_METADATA) => metadata::read(note.content, &mut add)?,
-            (b"AMD", NT_AMD_HSA_METADATA) => metadata_v2::read(note.content, &mut add)?,
+            (b"AMDGPU", NT_AMDGPU_METADATA) => metadata::read_message_pack(note.content, &mut add)
+                .map_err(|offset| is_not(format!("MessagePack at byte {offset} of the note")))?,
+            (b"AMD", NT_AMD_HSA_METADATA) => {
+                let text = String::from_utf8_lossy(note.content);
+                metadata::read_yaml(text.trim_end_matches('\0'), &mut add)
+                    .map_err(|error| is_not(format!("YAML: {error}")))?
+            }
             _ => {}
         }
     }
@@ -114,26 +95,18 @@ fn read_metadata(functions: &[Function], notes: &[Note<'_>]) -> Result<Vec<Optio
 }
 
 /// The metadata has the last word, except on the wave size, which decides what the code means.
-fn fill(kernel: &mut Kernel, declared: Facts, hardware: &Facts) {
-    let count = |value: Option<u64>| u32::try_from(value?).ok();
-    let resources = &mut kernel.resources;
-    resources.registers = count(declared.vgprs.or(hardware.vgprs));
-    resources.sgprs = count(declared.sgprs.or(hardware.sgprs));
-    resources.agprs = count(declared.agprs);
-    resources.vgpr_spills = count(declared.vgpr_spills);
-    resources.sgpr_spills = count(declared.sgpr_spills);
-    resources.spills = declared.vgpr_spills.max(declared.sgpr_spills).map(|most| most > 0);
-    resources.all_spill_bytes = crate::spills::bytes(resources);
-    resources.shared_bytes = declared.shared_bytes.or(hardware.shared_bytes);
-    resources.scratch_bytes = declared.scratch_bytes.or(hardware.scratch_bytes);
-    let has_dynamic_stack = declared.has_dynamic_stack || hardware.has_dynamic_stack;
-    resources.stack_bytes = resources.scratch_bytes.filter(|_| !has_dynamic_stack);
-    let mut sizes = [hardware.wave_size, declared.wave_size].into_iter().flatten();
-    kernel.wave_size = sizes.find(|size| matches!(size, 32 | 64)).map(|size| size as u8);
-    kernel.max_threads = count(declared.max_threads).filter(|&threads| threads > 0);
-    kernel.required_threads = count(declared.required_threads).filter(|&threads| threads > 0);
-    kernel.arguments = declared.arguments;
-    kernel.parameter_bytes = kernel.argument_bytes();
-    kernel.gaps.dynamic_shared =
-        if declared.has_dynamic_lds { DynamicShared::Likely } else { DynamicShared::Open };
+fn join(declared: Resources, hardware: Resources) -> Resources {
+    Resources {
+        vgpr_count: declared.vgpr_count.or(hardware.vgpr_count),
+        sgpr_count: declared.sgpr_count.or(hardware.sgpr_count),
+        group_segment_fixed_size: declared
+            .group_segment_fixed_size
+            .or(hardware.group_segment_fixed_size),
+        private_segment_fixed_size: declared
+            .private_segment_fixed_size
+            .or(hardware.private_segment_fixed_size),
+        uses_dynamic_stack: declared.uses_dynamic_stack.max(hardware.uses_dynamic_stack),
+        wavefront_size: hardware.wavefront_size.or(declared.wavefront_size),
+        ..declared
+    }
 }

@@ -3,26 +3,25 @@
 //! Opening reads symbols, descriptors and metadata, and no code. The index borrows nothing, so
 //! the methods that need the image take it again.
 
+pub(crate) mod declared;
 mod descriptor;
 mod elf;
 mod facts;
 mod linked;
 mod listing;
-mod metadata;
-mod metadata_v2;
-mod msgpack;
 mod symbols;
 mod target;
 
 use std::borrow::Cow;
-use std::ops::Range;
 use std::sync::OnceLock;
 
 use isascope_lines::{Code, Lines};
 use isascope_model::{Gfx, Kernel, Setting, SourceMap};
 
 use self::elf::Elf;
+pub use self::elf::Relocation;
 use self::linked::AddressMap;
+pub use self::symbols::Function;
 use self::symbols::{Role, Symbol};
 use crate::{Error, settings};
 
@@ -44,31 +43,6 @@ pub struct CodeObject {
     addresses: OnceLock<Option<AddressMap>>,
 }
 
-/// A kernel, a device function, or code that comes before any function's symbol.
-#[derive(Clone, Debug)]
-pub struct Function {
-    /// Its symbol. Empty if it has none.
-    pub name: String,
-    /// The index of its section.
-    pub section_index: usize,
-    /// The address of its symbol. In a relocatable object, sections start at 0.
-    pub address: u64,
-    /// What its symbol covers in the image. For a symbol without a size, the same as `padded`.
-    pub code: Range<usize>,
-    /// From the same start up to the next function, or to the section's end.
-    pub padded: Range<usize>,
-    /// How much of the start of `code` is version 2's `amd_kernel_code_t`, and no instruction.
-    pub header_bytes: usize,
-    /// 32 or 64, if it is known.
-    pub wave_size: Option<u8>,
-    section_name: Range<usize>,
-    /// The padding before it that no other function has.
-    lead_bytes: usize,
-    /// From its descriptor, and from its metadata.
-    words: Option<settings::Words>,
-    shapes: Option<facts::Shapes>,
-}
-
 /// A place in a function that has a symbol other than the function's own.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Label<'image> {
@@ -81,19 +55,6 @@ pub struct Label<'image> {
     pub operand: Option<Cow<'image, str>>,
     /// Whether data starts there.
     pub is_data: bool,
-}
-
-/// A request to put a symbol's address into an instruction.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Relocation {
-    /// Bytes from the function's start.
-    pub offset: u64,
-    /// One of `R_AMDGPU_*`.
-    pub kind: u32,
-    /// The symbol, or for a section's symbol the section.
-    pub symbol: String,
-    /// What is added to the address. `None` if the instruction holds that.
-    pub addend: Option<i64>,
 }
 
 impl CodeObject {

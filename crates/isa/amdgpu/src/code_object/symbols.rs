@@ -6,8 +6,8 @@ use object::read::elf::{SectionHeader, Sym};
 use object::{LittleEndian as LE, elf};
 use rustc_hash::FxHashMap;
 
+use super::descriptor;
 use super::elf::{Elf, Section};
-use super::{Function, descriptor};
 use crate::Error;
 
 const STT_AMDGPU_HSA_KERNEL: u8 = 10;
@@ -28,6 +28,32 @@ impl Role {
     pub(super) fn starts_function(self) -> bool {
         matches!(self, Self::Function | Self::HeadedKernel)
     }
+}
+
+/// A kernel, a device function, or code that comes before any function's symbol.
+#[derive(Clone, Debug)]
+pub struct Function {
+    /// Its symbol. Empty if it has none.
+    pub name: String,
+    /// The index of its section.
+    pub section_index: usize,
+    /// The address of its symbol. In a relocatable object, sections start at 0.
+    pub address: u64,
+    /// What its symbol covers in the image. For a symbol without a size, the same as `padded`.
+    pub code: Range<usize>,
+    /// From the same start up to the next function, or to the section's end.
+    pub padded: Range<usize>,
+    /// How much of the start of `code` is version 2's `amd_kernel_code_t`, and no instruction.
+    pub header_bytes: usize,
+    /// 32 or 64, if it is known.
+    pub wave_size: Option<u8>,
+    pub(super) section_name: Range<usize>,
+    /// The padding before it that no other function has.
+    pub(super) lead_bytes: usize,
+    /// From its descriptor.
+    pub(super) words: Option<crate::settings::Words>,
+    /// The block that it requires and its cluster, if it has metadata.
+    pub(super) shapes: Option<[Option<[u64; 3]>; 2]>,
 }
 
 /// A symbol in an executable section.

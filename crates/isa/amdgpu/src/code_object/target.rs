@@ -30,10 +30,5 @@ pub(super) fn read(elf: &Elf<'_>, notes: &[Note<'_>]) -> Result<Gfx, Error> {
 fn from_isa_version(note: &[u8]) -> Option<Gfx> {
     let field = |offset| array_at(note, offset).map(u32::from_le_bytes);
     let (major, minor, stepping) = (field(4)?, field(8)?, field(12)?);
-    // These steppings stand for the one before, with xnack.
-    let has_xnack = matches!((major, minor, stepping), (9, 0, 1 | 3 | 5 | 7 | 13));
-    let stepping = stepping - u32::from(has_xnack);
-    let mut gfx = Gfx::from_target_id(&format!("gfx{major}{minor}{stepping:x}"))?;
-    gfx.xnack = has_xnack.then_some(true);
-    Some(gfx)
+    isascope_amdgpu_source::target::parse(&format!("gfx{major}{minor}{stepping:x}"))
 }
