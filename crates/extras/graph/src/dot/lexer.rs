@@ -4,8 +4,17 @@ use std::borrow::Cow;
 
 use memchr::{memchr, memchr_iter, memchr2, memchr2_iter, memmem};
 
-use super::SyntaxError;
 use crate::Value;
+
+/// Text that is not DOT.
+#[derive(Debug, thiserror::Error)]
+#[error("line {line}: {cause}")]
+pub struct SyntaxError {
+    /// The line, from 1.
+    pub line: usize,
+    /// What is wrong there.
+    pub cause: String,
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Keyword {

@@ -8,18 +8,9 @@ mod writer;
 
 use std::ops::Range;
 
+pub use self::lexer::SyntaxError;
 use self::parser::Parser;
 use crate::Graph;
-
-/// Text that is not DOT.
-#[derive(Debug, thiserror::Error)]
-#[error("line {line}: {cause}")]
-pub struct SyntaxError {
-    /// The line, from 1.
-    pub line: usize,
-    /// What is wrong there.
-    pub cause: String,
-}
 
 /// Whether `text` starts as a graph does, after any comments.
 pub fn starts_with_graph(text: &str) -> bool {

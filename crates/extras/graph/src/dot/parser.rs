@@ -6,8 +6,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::SyntaxError;
-use super::lexer::{Keyword, Lexer, Token};
+use super::lexer::{Keyword, Lexer, SyntaxError, Token};
 use crate::{Attributes, Graph, NodeId, SubgraphId, Value};
 
 type Result<T> = std::result::Result<T, SyntaxError>;

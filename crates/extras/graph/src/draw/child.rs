@@ -1,13 +1,43 @@
 //! Runs an engine's program within its time limit.
 
+use std::ffi::OsString;
 use std::io::{self, Read, Write};
 use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::thread;
-
-use super::{DrawError, Engine};
+use std::time::Duration;
 
 const HEAP_STEP_BYTES: usize = 16 << 20;
+
+/// Why a graph was not drawn.
+#[derive(Debug, thiserror::Error)]
+pub enum DrawError {
+    /// The engine's program could not be run.
+    #[error("cannot run {}: {cause}", program.display())]
+    Start {
+        /// The program.
+        program: OsString,
+        /// What the system said.
+        cause: io::Error,
+    },
+    /// The engine gave up, for this reason.
+    #[error("the layout failed: {0}")]
+    Failed(String),
+    /// Neither the usual settings nor the cheap ones were quick enough.
+    #[error("the layout took over {0:?}, even with cheaper settings")]
+    TooSlow(Duration),
+}
+
+/// A program that lays graphs out.
+#[derive(Clone, Debug)]
+pub struct Engine {
+    /// The program, which must do what `dot -Tjson` does.
+    pub program: OsString,
+    /// Its arguments.
+    pub arguments: Vec<OsString>,
+    /// How long it may take. After that it gets as long again, with cheaper settings.
+    pub time_limit: Duration,
+}
 
 pub(super) struct Answer {
     pub(super) json: String,

@@ -8,47 +8,16 @@ mod legend;
 mod operations;
 mod restrict;
 
-use std::ffi::OsString;
-use std::io;
 use std::time::Duration;
 
 use isascope_drawing::Page;
 
+pub use self::child::{DrawError, Engine};
 use crate::{Change, Graph};
 
 /// Fewer rounds of each of `dot`'s searches, and straight edges.
 const CHEAP_SETTINGS: [(&str, &str); 4] =
     [("nslimit", "1"), ("nslimit1", "1"), ("mclimit", "0.1"), ("splines", "line")];
-
-/// Why a graph was not drawn.
-#[derive(Debug, thiserror::Error)]
-pub enum DrawError {
-    /// The engine's program could not be run.
-    #[error("cannot run {}: {cause}", program.display())]
-    Start {
-        /// The program.
-        program: OsString,
-        /// What the system said.
-        cause: io::Error,
-    },
-    /// The engine gave up, for this reason.
-    #[error("the layout failed: {0}")]
-    Failed(String),
-    /// Neither the usual settings nor the cheap ones were quick enough.
-    #[error("the layout took over {0:?}, even with cheaper settings")]
-    TooSlow(Duration),
-}
-
-/// A program that lays graphs out.
-#[derive(Clone, Debug)]
-pub struct Engine {
-    /// The program, which must do what `dot -Tjson` does.
-    pub program: OsString,
-    /// Its arguments.
-    pub arguments: Vec<OsString>,
-    /// How long it may take. After that it gets as long again, with cheaper settings.
-    pub time_limit: Duration,
-}
 
 /// A graph as a picture.
 #[derive(Debug)]

@@ -7,7 +7,21 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use saphyr_parser::{Event, Parser, ScalarStyle, Tag};
 
-use super::Error;
+/// Metadata that cannot be read.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// There is none.
+    #[error("no metadata: it should be between a line `---` and a line `...`")]
+    NoMetadata,
+    /// It is malformed.
+    #[error("line {line}: {cause}")]
+    Malformed {
+        /// The line of the file, from 1.
+        line: usize,
+        /// What is wrong there.
+        cause: String,
+    },
+}
 
 /// Bounds the recursion of writing and of dropping a tree.
 const MAX_DEPTH: usize = 500;

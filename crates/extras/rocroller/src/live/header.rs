@@ -1,40 +1,6 @@
 //! The first line, which says how to split the others.
 
-use super::{Problem, Row};
-
-/// A class of registers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Class {
-    /// Accumulation registers.
-    Accvgpr,
-    /// Vector registers.
-    Vgpr,
-    /// Scalar registers.
-    Sgpr,
-}
-
-impl Class {
-    /// In the order of rocRoller's columns.
-    pub(super) const ALL: [Self; 3] = [Self::Accvgpr, Self::Vgpr, Self::Sgpr];
-
-    /// The heading of its column.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Accvgpr => "ACCVGPR",
-            Self::Vgpr => "VGPR",
-            Self::Sgpr => "SGPR",
-        }
-    }
-
-    /// What precedes a register's number in assembly.
-    pub fn prefix(self) -> &'static str {
-        match self {
-            Self::Accvgpr => "a",
-            Self::Vgpr => "v",
-            Self::Sgpr => "s",
-        }
-    }
-}
+use super::{Class, Problem, Row};
 
 /// The register columns of a file.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -14,8 +14,8 @@ mod header;
 mod row;
 
 pub use error::{Error, Problem};
-pub use header::{Class, Header};
-pub use row::{Row, Usage};
+pub use header::Header;
+pub use row::{Class, Row, Usage};
 
 /// Reads a whole file, which must have a header and at least one row.
 ///

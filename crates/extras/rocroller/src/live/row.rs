@@ -1,6 +1,40 @@
 //! One instruction, and the state of each register at it.
 
-use super::{Class, Problem};
+use super::Problem;
+
+/// A class of registers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Class {
+    /// Accumulation registers.
+    Accvgpr,
+    /// Vector registers.
+    Vgpr,
+    /// Scalar registers.
+    Sgpr,
+}
+
+impl Class {
+    /// In the order of rocRoller's columns.
+    pub(super) const ALL: [Self; 3] = [Self::Accvgpr, Self::Vgpr, Self::Sgpr];
+
+    /// The heading of its column.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Accvgpr => "ACCVGPR",
+            Self::Vgpr => "VGPR",
+            Self::Sgpr => "SGPR",
+        }
+    }
+
+    /// What precedes a register's number in assembly.
+    pub fn prefix(self) -> &'static str {
+        match self {
+            Self::Accvgpr => "a",
+            Self::Vgpr => "v",
+            Self::Sgpr => "s",
+        }
+    }
+}
 
 /// What rocRoller emitted in one step: one line of assembly, several, or none.
 #[derive(Clone, Debug, PartialEq, Eq)]

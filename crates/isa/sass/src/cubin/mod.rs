@@ -8,20 +8,21 @@ mod calls;
 mod constants;
 mod elf;
 mod facts;
+mod function;
 mod info;
 pub(crate) mod spills;
 mod target;
 
 use std::collections::HashMap;
-use std::ops::Range;
 use std::sync::OnceLock;
 
-use isascope_lines::{Code, Lines, PtxLines};
-use isascope_model::{Arch, DynamicShared, Kernel, Kind, Resources, Setting, SmSuffix, SourceMap};
+use isascope_lines::{Lines, PtxLines};
+use isascope_model::{Arch, DynamicShared, Resources, Setting, SmSuffix, SourceMap};
 
 use self::attributes::Attribute;
 use self::constants::SharedBanks;
 use self::elf::{Elf, Section};
+use self::function::{Block, OwnSections};
 use self::info::Info;
 use crate::Error;
 use crate::controls::has_wide_words;
@@ -29,6 +30,7 @@ use crate::controls::has_wide_words;
 pub(crate) use self::constants::Constants;
 pub(crate) use self::elf::Relocation;
 pub(crate) use self::facts::{Facts, ParameterSlot};
+pub use self::function::Function;
 
 /// The largest function read, so that offsets and its listing's text fit into 32 bits.
 const MAX_CODE_BYTES: usize = 256 << 20;
@@ -57,75 +59,6 @@ pub struct Cubin {
     lines: Lines,
     ptx_lines: PtxLines,
     banks: Box<OnceLock<Result<SharedBanks, Error>>>,
-}
-
-/// A kernel or device function. Callees that were linked into it lie inside its code.
-#[derive(Clone, Debug)]
-pub struct Function {
-    /// The mangled name.
-    pub name: String,
-    /// Where its `.text` section lies in the image.
-    pub code: Range<usize>,
-    /// Whether the host can launch it.
-    pub is_entry: bool,
-    /// What it occupies.
-    pub resources: Resources,
-    /// Its own frame, and the largest of those of the functions inside it.
-    pub(crate) frame_bytes: u32,
-    pub(crate) inner_frame_bytes: u32,
-    /// Those with sections of their own, by index. `None` stands for any that are not known.
-    pub(crate) callees: Vec<Option<usize>>,
-    pub(crate) uses_tensor_memory: bool,
-    section_index: usize,
-    block: Block,
-    sections: OwnSections,
-    pub(crate) inner_functions: Vec<(u32, String)>,
-}
-
-/// What a function asks of the block that it runs in.
-#[derive(Clone, Copy, Debug, Default)]
-struct Block {
-    required_threads: Option<u32>,
-    max_threads: Option<u32>,
-    barriers: u32,
-    reserved_shared_bytes: u64,
-    dynamic_shared: DynamicShared,
-    parameter_bytes: u64,
-    shares_registers: bool,
-}
-
-impl Function {
-    fn with_place<Output>(&self, read: impl FnOnce(&Code<'_>) -> Output) -> Output {
-        read(&Code {
-            section: self.section_index,
-            addresses: 0..self.code.len() as u64,
-            inner_functions: &Vec::from_iter(self.inner_functions.iter().map(|inner| inner.0)),
-        })
-    }
-
-    /// It as the model's kernel.
-    pub fn kernel(&self, arch: Arch) -> Kernel {
-        let mut kernel = Kernel::new(self.name.clone(), Kind::Cubin, Some(arch));
-        kernel.is_entry = Some(self.is_entry);
-        kernel.resources = self.resources;
-        kernel.required_threads = self.block.required_threads;
-        kernel.max_threads = self.block.max_threads;
-        kernel.barriers = Some(self.block.barriers);
-        kernel.reserved_shared_bytes = self.block.reserved_shared_bytes;
-        kernel.gaps.dynamic_shared = self.block.dynamic_shared;
-        kernel.parameter_bytes = Some(self.block.parameter_bytes);
-        kernel.shares_registers = self.block.shares_registers;
-        kernel
-    }
-}
-
-/// The indexes of the sections that belong to one `.text` section.
-#[derive(Clone, Debug, Default)]
-struct OwnSections {
-    info: Option<usize>,
-    shared: Option<usize>,
-    literals: Option<usize>,
-    relocations: Vec<usize>,
 }
 
 /// What `.nv.info` says about one function symbol.
