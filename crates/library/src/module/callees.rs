@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use isascope_model::{Idioms, Kind, SpillKind, add_callees};
+use isascope_model::target::Vendor;
+use isascope_model::{Idioms, Kernel, SpillKind, add_callees};
 use isascope_sass::Decoder;
 
 use super::Module;
@@ -11,12 +12,12 @@ use crate::Error;
 impl Module {
     /// Must come before any function is dropped. A module without calls is not decoded.
     pub(super) fn add_amd_callees(&mut self) {
-        let is_amd = matches!(self.object.kind, Kind::Hsaco | Kind::Assembly);
-        let may_call = |it: &isascope_model::Kernel| {
+        let is_amd = self.object.kind.vendor() == Vendor::Amd;
+        let may_call = |it: &Kernel| {
             it.is_entry == Some(false)
                 || (it.resources.scratch_bytes.is_some() && it.resources.stack_bytes.is_none())
         };
-        let has_counts = |it: &isascope_model::Kernel| it.resources.spills.is_some();
+        let has_counts = |it: &Kernel| it.resources.spills.is_some();
         if !is_amd || !self.kernels.iter().any(may_call) || !self.kernels.iter().any(has_counts) {
             return;
         }

@@ -1,22 +1,29 @@
 //! A code object opened by its front end, to which this passes every question.
 
+mod amdgpu;
 mod callees;
 mod dynamic_shared;
+mod front_end;
 mod open;
+mod ptx;
+mod sass;
 
-use isascope_amdgpu as amdgpu;
+use std::any::Any;
+
 use isascope_amdgpu::assembly::{Assembly, Remark};
+use isascope_analysis::{Context, Recognizer};
 use isascope_containers::{Bytes, CodeObject};
 use isascope_model::{
     Arch, Code, Effects, Idioms, Kernel, Kind, Listing, Operation, Setting, Signals, SourceMap,
     SymbolRefs,
 };
-use isascope_ptx as ptx;
-use isascope_sass::{self as sass, Decoder, Disassembly};
+use isascope_sass::{Decoder, Disassembly};
+use isascope_size::Span;
 
+use self::front_end::{FrontEnd, Function};
 pub use self::open::{AssemblerOptions, Unpack};
+use crate::Error;
 use crate::error::Cause;
-use crate::{Error, demangle};
 
 /// The wanted kernels that were compiled together for one architecture.
 pub struct Module {
@@ -25,16 +32,9 @@ pub struct Module {
     pub kernels: Vec<Kernel>,
     /// Nothing, if the code object was not unpacked.
     pub image: Bytes,
-    content: Content,
-}
-
-enum Content {
-    Sass(sass::Module),
-    Ptx(ptx::Module),
-    Hsaco(amdgpu::CodeObject),
-    Assembly(Assembly),
-    /// It was not unpacked, or no front end reads it.
-    Opaque,
+    /// `None` if it was not unpacked, or no front end reads it.
+    front_end: Option<Box<dyn FrontEnd>>,
+    spans: Vec<Span>,
 }
 
 impl Module {
@@ -42,32 +42,35 @@ impl Module {
         Error::new(&self.object.origin, cause)
     }
 
-    pub fn sass(&self) -> Option<&sass::Module> {
-        match &self.content {
-            Content::Sass(sass) => Some(sass),
-            _ => None,
-        }
+    fn ask<Answer>(
+        &self,
+        index: usize,
+        question: impl FnOnce(&dyn FrontEnd, Function) -> Result<Answer, Cause>,
+    ) -> Result<Answer, Error> {
+        let front_end = self.front_end.as_deref().ok_or_else(|| self.opaque())?;
+        let function = Function { image: &self.image, index, kernel: &self.kernels[index] };
+        question(front_end, function).map_err(|cause| self.error(cause))
     }
 
-    pub fn ptx(&self) -> Option<&ptx::Module> {
-        match &self.content {
-            Content::Ptx(ptx) => Some(ptx),
-            _ => None,
-        }
+    /// Its front end, for output that imitates one vendor's tool.
+    fn as_a<Own: FrontEnd>(&self) -> Option<&Own> {
+        (self.front_end.as_deref()? as &dyn Any).downcast_ref()
     }
 
-    pub fn hsaco(&self) -> Option<&amdgpu::CodeObject> {
-        match &self.content {
-            Content::Hsaco(hsaco) => Some(hsaco),
-            _ => None,
-        }
+    pub fn sass(&self) -> Option<&isascope_sass::Module> {
+        self.as_a()
+    }
+
+    pub fn ptx(&self) -> Option<&isascope_ptx::Module> {
+        self.as_a()
+    }
+
+    pub fn hsaco(&self) -> Option<&isascope_amdgpu::CodeObject> {
+        self.as_a()
     }
 
     pub fn assembly(&self) -> Option<&Assembly> {
-        match &self.content {
-            Content::Assembly(text) => Some(text),
-            _ => None,
-        }
+        self.as_a()
     }
 
     /// What there is to tell about its text.
@@ -77,42 +80,35 @@ impl Module {
 
     /// Why it has no instructions to show, if it has none.
     pub fn opacity(&self) -> Option<Error> {
-        matches!(self.content, Content::Opaque).then(|| self.opaque())
+        self.front_end.is_none().then(|| self.opaque())
     }
 
     fn opaque(&self) -> Error {
         self.error(Cause::NotMachineCode(self.object.kind))
     }
 
-    pub fn disassemble(&self, index: usize, decoder: Decoder) -> Result<Disassembly, Error> {
-        let decoded = self.decode(index, decoder);
-        // What a file has lost since it was mapped reads as zeros.
-        if self.image.has_shrunk() { Err(self.error(Cause::Changed)) } else { decoded }
+    /// Where each kernel lies in the image. Empty for a text of machine code, and for opaque code.
+    pub fn spans(&self) -> &[Span] {
+        &self.spans
     }
 
-    fn decode(&self, index: usize, decoder: Decoder) -> Result<Disassembly, Error> {
-        match &self.content {
-            Content::Sass(sass) => {
-                sass.disassemble(index, decoder).map_err(|cause| self.error(cause))
-            }
-            Content::Ptx(ptx) => ptx
-                .listing(&self.image, index)
-                .map(Disassembly::new)
-                .map_err(|cause| self.error(cause)),
-            Content::Hsaco(_) | Content::Assembly(_) if decoder == Decoder::Vendor => {
-                Err(self.error(amdgpu::Error::NoVendorDecoder))
-            }
-            Content::Hsaco(hsaco) => {
-                let result = hsaco.disassemble(&self.image, &hsaco.functions[index]);
-                let (listing, unknown) = result.map_err(|cause| self.error(cause))?;
-                Ok(Disassembly { unknown, ..Disassembly::new(listing) })
-            }
-            Content::Assembly(text) => {
-                let result = text.disassemble(&text.functions[index]);
-                let (listing, unknown) = result.map_err(|cause| self.error(cause))?;
-                Ok(Disassembly { unknown, ..Disassembly::new(listing) })
-            }
-            Content::Opaque => Err(self.opaque()),
+    /// The size of a kernel's machine code, or of its PTX.
+    pub fn code_bytes(&self, index: usize) -> Option<u64> {
+        let in_image = self.spans.get(index).map(|span| span.code.len() as u64);
+        self.kernels[index].resources.code_bytes.or(in_image)
+    }
+
+    /// Does now the slow work that all the kernels share. Calling it is optional.
+    pub fn prepare(&self, decoder: Decoder) {
+        self.front_end.iter().for_each(|own| own.prepare(decoder));
+    }
+
+    pub fn disassemble(&self, index: usize, decoder: Decoder) -> Result<Disassembly, Error> {
+        let decoded = self.ask(index, |own, it| own.disassemble(it, decoder));
+        // What a file has lost since it was mapped reads as zeros.
+        match self.image.has_shrunk() {
+            true => Err(self.error(isascope_containers::Cause::Changed)),
+            false => decoded,
         }
     }
 
@@ -122,115 +118,54 @@ impl Module {
         index: usize,
         decoder: Decoder,
     ) -> Result<(Effects, Option<Disassembly>), Error> {
-        match &self.content {
-            Content::Sass(sass) => {
-                let disassembly = self.disassemble(index, decoder)?;
-                Ok((sass.effects(&disassembly.listing), Some(disassembly)))
-            }
-            Content::Ptx(ptx) => {
-                Ok((ptx.effects(&self.image, index).map_err(|cause| self.error(cause))?, None))
-            }
-            Content::Hsaco(hsaco) => {
-                let disassembly = self.disassemble(index, decoder)?;
-                Ok((
-                    hsaco.effects(&hsaco.functions[index], &disassembly.listing),
-                    Some(disassembly),
-                ))
-            }
-            Content::Assembly(text) => {
-                let disassembly = self.disassemble(index, decoder)?;
-                Ok((text.effects(&text.functions[index], &disassembly.listing), Some(disassembly)))
-            }
-            Content::Opaque => Err(self.opaque()),
+        if let Some(ptx) = self.ptx() {
+            return Ok((ptx.effects(&self.image, index).map_err(|cause| self.error(cause))?, None));
         }
+        let disassembly = self.disassemble(index, decoder)?;
+        Ok((self.ask(index, |own, it| own.effects(it, &disassembly.listing))?, Some(disassembly)))
     }
 
     /// A kernel's listing, with all that the analyses of paths need.
     pub fn code(&self, index: usize, listing: Listing) -> Result<Code, Error> {
-        let effects = match &self.content {
-            Content::Sass(sass) => sass.effects(&listing),
-            Content::Hsaco(hsaco) => hsaco.effects(&hsaco.functions[index], &listing),
-            Content::Assembly(text) => text.effects(&text.functions[index], &listing),
-            Content::Ptx(ptx) => {
-                return ptx.code(&self.image, index, listing).map_err(|cause| self.error(cause));
-            }
-            Content::Opaque => return Err(self.opaque()),
-        };
-        let flow = match self.sass() {
-            Some(sass) => {
-                sass.flow(index, &listing, &effects).map_err(|cause| self.error(cause))?
-            }
-            None => amdgpu::flow(&listing, &effects, &self.kernels[index]),
-        };
-        Ok(Code { listing, effects, flow })
+        self.ask(index, |own, it| own.code(it, listing))
     }
 
-    /// The waits in some code, and what they can be for. PTX has none until it is compiled.
-    pub fn signals(&self, Code { listing, effects, .. }: &Code) -> Signals {
-        match &self.content {
-            Content::Sass(_) => sass::signals(listing, effects),
-            Content::Hsaco(_) | Content::Assembly(_) => amdgpu::signals(listing, effects),
-            Content::Ptx(_) | Content::Opaque => Signals::default(),
-        }
+    /// That code with its analyses, of which none is worked out yet.
+    pub fn analyse(&self, index: usize, code: Code, source: SourceMap) -> Context<'_> {
+        Context::new(&self.kernels[index], code, source, Box::new(InModule(self, index)))
+    }
+
+    /// The waits in some code, and what they can be for.
+    pub fn signals(&self, code: &Code) -> Signals {
+        self.front_end.as_ref().map(|own| own.signals(code)).unwrap_or_default()
     }
 
     /// The idioms in a kernel's code, whose listing has been annotated.
     pub fn idioms(&self, index: usize, code: &Code) -> Idioms {
-        let kernel = &self.kernels[index];
-        match &self.content {
-            Content::Sass(_) => sass::idioms(code, kernel),
-            Content::Hsaco(hsaco) => {
-                hsaco.idioms(&self.image, &hsaco.functions[index], code, kernel)
-            }
-            Content::Assembly(text) => text.functions[index].idioms(code, kernel),
-            Content::Ptx(_) => ptx::idioms(code),
-            Content::Opaque => Idioms::default(),
-        }
+        self.ask(index, |own, it| Ok(own.idioms(it, code))).unwrap_or_default()
     }
 
     /// What besides its instructions decides what a kernel does, or how it is launched.
     pub fn settings(&self, index: usize) -> Result<Vec<Setting>, Error> {
-        Ok(match &self.content {
-            Content::Sass(sass) => sass.settings(index).map_err(|cause| self.error(cause))?,
-            Content::Hsaco(hsaco) => {
-                let function = &hsaco.functions[index];
-                let variables =
-                    hsaco.variables(&self.image, function).map_err(|cause| self.error(cause))?;
-                hsaco.settings(function).into_iter().chain(variables).collect()
-            }
-            Content::Assembly(text) => text.functions[index].settings.clone(),
-            Content::Ptx(ptx) => ptx.settings(&self.image, index),
-            Content::Opaque => Vec::new(),
-        })
+        match self.front_end {
+            Some(_) => self.ask(index, |own, it| own.settings(it)),
+            None => Ok(Vec::new()),
+        }
     }
 
-    /// What is incidental in that code. `reads_data` asks for the constants that it refers to.
+    /// The symbols that its code refers to. `reads_data` asks for the constants too.
     pub fn symbol_refs(
         &self,
         index: usize,
         code: &Code,
         reads_data: bool,
     ) -> Result<SymbolRefs, Error> {
-        match &self.content {
-            Content::Sass(sass) => {
-                sass.symbol_refs(index, code, reads_data).map_err(|cause| self.error(cause))
-            }
-            Content::Hsaco(hsaco) => {
-                Ok(hsaco.symbol_refs(&self.image, &hsaco.functions[index], code, reads_data))
-            }
-            Content::Assembly(text) => Ok(text.functions[index].symbol_refs(code)),
-            Content::Ptx(_) => Ok(ptx::symbol_refs(code, &self.kernels[index].name)),
-            Content::Opaque => Err(self.opaque()),
-        }
+        self.ask(index, |own, it| own.symbol_refs(it, code, reads_data))
     }
 
     /// Says in a line what an operation of its code does.
     pub fn glossary(&self) -> fn(&Operation) -> Option<String> {
-        match &self.content {
-            Content::Sass(_) => sass::explain_opcode,
-            Content::Ptx(_) => ptx::explain_opcode,
-            _ => amdgpu::explain_opcode,
-        }
+        self.front_end.as_ref().map_or(|_| None, |own| own.glossary())
     }
 
     /// The lines of PTX that a cubin's kernel came from, and that text, if the cubin keeps them.
@@ -242,19 +177,7 @@ impl Module {
 
     /// Which source line each of a kernel's instructions came from, by the listing's offsets.
     pub fn source_map(&self, index: usize) -> Result<SourceMap, Error> {
-        match &self.content {
-            Content::Sass(sass) => sass.source_map(index).map_err(|cause| self.error(cause)),
-            Content::Hsaco(hsaco) => hsaco
-                .source_map(&self.image, &hsaco.functions[index])
-                .map_err(|cause| self.error(cause)),
-            Content::Ptx(ptx) => {
-                ptx.source_map(&self.image, index).map_err(|cause| self.error(cause))
-            }
-            Content::Assembly(text) => {
-                text.functions[index].source_map().map_err(|cause| self.error(cause))
-            }
-            Content::Opaque => Err(self.opaque()),
-        }
+        self.ask(index, |own, it| own.source_map(it))
     }
 
     /// Adds labels and notes. Parameters are named by the framework, or else by their types.
@@ -264,24 +187,19 @@ impl Module {
         listing: &mut Listing,
         demangled: &str,
     ) -> Result<(), Error> {
-        match &self.content {
-            Content::Sass(sass) => {
-                let declared = match &self.kernels[index].launch {
-                    Some(launch) => launch.parameters.clone(),
-                    None => demangle::parameters(demangled),
-                };
-                sass.annotate(index, listing, &declared).map_err(|cause| self.error(cause))
-            }
-            Content::Hsaco(hsaco) => hsaco
-                .annotate(&self.image, &hsaco.functions[index], listing)
-                .map_err(|cause| self.error(cause)),
-            Content::Assembly(text) => {
-                text.functions[index].annotate(listing);
-                Ok(())
-            }
-            // Source text has its own labels and names.
-            Content::Ptx(_) | Content::Opaque => Ok(()),
-        }
+        self.ask(index, |own, it| own.annotate(it, listing, demangled))
+    }
+}
+
+struct InModule<'a>(&'a Module, usize);
+
+impl Recognizer for InModule<'_> {
+    fn signals(&self, code: &Code) -> Signals {
+        self.0.signals(code)
+    }
+
+    fn idioms(&self, code: &Code) -> Idioms {
+        self.0.idioms(self.1, code)
     }
 }
 

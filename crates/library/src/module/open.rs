@@ -10,8 +10,10 @@ use isascope_model::{Arch, DynamicShared, Kernel, Kind, SmSuffix};
 use isascope_ptx as ptx;
 use isascope_sass as sass;
 
-use super::{Content, Module};
+use super::Module;
+use super::front_end::FrontEnd;
 use crate::Error;
+use crate::error::Cause;
 use crate::filter::Filter;
 
 /// Which kinds of code object are worth unpacking.
@@ -41,7 +43,7 @@ impl Module {
     ) -> Vec<Result<Self, Error>> {
         let modules = match Self::parse(object, filter, assembler, unpack) {
             Ok(modules) => modules,
-            Err(error) => return vec![Err(error)],
+            Err(cause) => return vec![Err(Error::new(&object.origin, cause))],
         };
         let mut results = Vec::new();
         for mut module in modules {
@@ -63,62 +65,50 @@ impl Module {
         filter: &Filter,
         assembler: &AssemblerOptions,
         unpack: Unpack,
-    ) -> Result<Vec<Self>, Error> {
-        let is_skipped = match object.kind {
-            Kind::Cubin | Kind::Sass | Kind::Hsaco | Kind::Assembly => false,
-            Kind::Ptx => unpack == Unpack::MachineCode,
-            _ => unpack != Unpack::Everything,
+    ) -> Result<Vec<Self>, Cause> {
+        let is_skipped = match unpack {
+            Unpack::Everything => false,
+            Unpack::Instructions => object.kind.is_opaque(),
+            Unpack::MachineCode => !object.kind.is_machine_code(),
         };
-        let image = if is_skipped { Vec::new().into() } else { object.unpack()? };
-        let module = |arch, kernels, content| Self {
-            object: object.clone(),
-            arch,
-            kernels,
-            image: image.clone(),
-            content,
+        let image =
+            if is_skipped { Vec::new().into() } else { object.unpack().map_err(|it| it.cause)? };
+        let module = |arch, kernels, front_end: Option<Box<dyn FrontEnd>>| {
+            let (object, image) = (object.clone(), image.clone());
+            Self { object, arch, kernels, image, front_end, spans: Vec::new() }
         };
         let from_sass =
-            |sass: sass::Module| module(sass.arch(), sass.kernels(), Content::Sass(sass));
-        let shared: sass::Image = Arc::new(image.clone());
+            |sass: sass::Module| module(sass.arch(), sass.kernels(), Some(Box::new(sass)));
+        let (shared, lines_before) =
+            (Arc::new(image.clone()) as _, object.first_line.saturating_sub(1));
         Ok(match object.kind {
-            _ if is_skipped => vec![module(None, Vec::new(), Content::Opaque)],
-            Kind::Cubin => {
-                let cubin = sass::Module::from_cubin(shared)
-                    .map_err(|cause| Error::new(&object.origin, cause))?;
-                vec![from_sass(cubin)]
-            }
+            _ if is_skipped => vec![module(None, Vec::new(), None)],
+            Kind::Cubin => vec![from_sass(sass::Module::from_cubin(shared)?)],
             Kind::Sass => sass::Module::from_text(&shared).into_iter().map(from_sass).collect(),
             Kind::Ptx => {
-                let ptx =
-                    ptx::Module::open_part(&image, object.first_line.saturating_sub(1) as usize)
-                        .map_err(|cause| Error::new(&object.origin, cause))?;
-                vec![module(ptx.arch(), ptx.kernels(), Content::Ptx(ptx))]
+                let ptx = ptx::Module::open_part(&image, lines_before as usize)?;
+                vec![module(ptx.arch(), ptx.kernels(), Some(Box::new(ptx)))]
             }
             Kind::Hsaco => {
-                let (hsaco, kernels) = amdgpu::CodeObject::parse(&image)
-                    .map_err(|cause| Error::new(&object.origin, cause))?;
-                vec![module(Some(Arch::Gfx(hsaco.gfx)), kernels, Content::Hsaco(hsaco))]
+                let (hsaco, kernels) = amdgpu::CodeObject::parse(&image)?;
+                vec![module(Some(Arch::Gfx(hsaco.gfx)), kernels, Some(Box::new(hsaco)))]
             }
             Kind::Assembly => {
                 let settings = Settings {
                     path: object.path(),
-                    lines_before: object.first_line.saturating_sub(1),
+                    lines_before,
                     include_folders: &assembler.include_folders,
                     symbols: &assembler.symbols,
                     gfx: object.arch().and_then(Arch::gfx).or(filter.only_gfx()),
                     on_include: Some(isascope_containers::note_input),
                 };
-                let texts = Assembly::read(&image, &settings)
-                    .map_err(|cause| Error::new(&object.origin, cause))?;
                 let open = |(text, kernels): (Assembly, _)| {
-                    module(text.gfx.map(Arch::Gfx), kernels, Content::Assembly(text))
+                    module(text.gfx.map(Arch::Gfx), kernels, Some(Box::new(text)))
                 };
-                texts.into_iter().map(open).collect()
+                Assembly::read(&image, &settings)?.into_iter().map(open).collect()
             }
             // Its kernels cannot be told apart, so it stands for them all, without a name.
-            opaque => {
-                vec![module(None, vec![Kernel::new(String::new(), opaque, None)], Content::Opaque)]
-            }
+            opaque => vec![module(None, vec![Kernel::new(String::new(), opaque, None)], None)],
         })
     }
 
@@ -141,23 +131,12 @@ impl Module {
     fn select(&mut self, filter: &Filter) -> Vec<Error> {
         let mut wanted: Vec<bool> =
             self.kernels.iter().map(|kernel| filter.wants_name(&kernel.name)).collect();
-        let faults: Vec<Option<Error>> = match &self.content {
-            Content::Sass(sass) => {
-                sass.faults().into_iter().map(|it| Some(self.error(it?))).collect()
-            }
-            Content::Assembly(text) => {
-                text.faults().into_iter().map(|it| Some(self.error(it?))).collect()
-            }
-            _ => Vec::new(),
-        };
+        let faults = self.front_end.as_ref().map(|own| own.faults()).unwrap_or_default();
         // A cut also hides whatever came after it, so no name rules it out.
         wanted.iter_mut().zip(&faults).for_each(|(is_wanted, fault)| *is_wanted &= fault.is_none());
-        match &mut self.content {
-            Content::Sass(sass) => sass.retain(&wanted),
-            Content::Ptx(ptx) => ptx.retain(&wanted),
-            Content::Hsaco(hsaco) => hsaco.retain(&wanted),
-            Content::Assembly(text) => text.retain(&wanted),
-            Content::Opaque => {}
+        if let Some(own) = &mut self.front_end {
+            own.retain(&wanted);
+            self.spans = own.spans();
         }
         let mut wanted = wanted.into_iter();
         self.kernels.retain(|_| wanted.next() == Some(true));
@@ -172,6 +151,6 @@ impl Module {
                 kernel.gaps.dynamic_shared = DynamicShared::Likely;
             }
         }
-        faults.into_iter().flatten().collect()
+        faults.into_iter().flatten().map(|cause| self.error(cause)).collect()
     }
 }

@@ -1,0 +1,137 @@
+//! The front ends for AMD's code objects and assembly.
+
+use isascope_amdgpu as amdgpu;
+use isascope_amdgpu::assembly::Assembly;
+use isascope_model::{
+    Code, Effects, Idioms, Listing, Operation, Setting, Signals, SourceMap, SymbolRefs,
+};
+use isascope_sass::{Decoder, Disassembly};
+use isascope_size::Span;
+
+use super::front_end::{FrontEnd, Function};
+use crate::error::Cause;
+
+impl FrontEnd for amdgpu::CodeObject {
+    fn retain(&mut self, wanted: &[bool]) {
+        Self::retain(self, wanted);
+    }
+
+    fn spans(&self) -> Vec<Span> {
+        let functions = self.functions.iter();
+        functions.map(|it| Span { code: it.code.clone(), padded_end: it.padded.end }).collect()
+    }
+
+    fn glossary(&self) -> fn(&Operation) -> Option<String> {
+        amdgpu::explain_opcode
+    }
+
+    fn settings(&self, it: Function) -> Result<Vec<Setting>, Cause> {
+        let function = &self.functions[it.index];
+        Ok(self.settings(function).into_iter().chain(self.variables(it.image, function)?).collect())
+    }
+
+    fn source_map(&self, it: Function) -> Result<SourceMap, Cause> {
+        Ok(self.source_map(it.image, &self.functions[it.index])?)
+    }
+
+    fn disassemble(&self, it: Function, decoder: Decoder) -> Result<Disassembly, Cause> {
+        decoded(decoder, self.disassemble(it.image, &self.functions[it.index]))
+    }
+
+    fn annotate(&self, it: Function, listing: &mut Listing, _: &str) -> Result<(), Cause> {
+        Ok(self.annotate(it.image, &self.functions[it.index], listing)?)
+    }
+
+    fn effects(&self, it: Function, listing: &Listing) -> Result<Effects, Cause> {
+        Ok(self.effects(&self.functions[it.index], listing))
+    }
+
+    fn code(&self, it: Function, listing: Listing) -> Result<Code, Cause> {
+        let effects = self.effects(&self.functions[it.index], &listing);
+        Ok(Code { flow: amdgpu::flow(&listing, &effects, it.kernel), listing, effects })
+    }
+
+    fn signals(&self, code: &Code) -> Signals {
+        amdgpu::signals(&code.listing, &code.effects)
+    }
+
+    fn idioms(&self, it: Function, code: &Code) -> Idioms {
+        self.idioms(it.image, &self.functions[it.index], code, it.kernel)
+    }
+
+    fn symbol_refs(
+        &self,
+        it: Function,
+        code: &Code,
+        reads_data: bool,
+    ) -> Result<SymbolRefs, Cause> {
+        Ok(self.symbol_refs(it.image, &self.functions[it.index], code, reads_data))
+    }
+}
+
+impl FrontEnd for Assembly {
+    fn faults(&self) -> Vec<Option<Cause>> {
+        Self::faults(self).into_iter().map(|fault| fault.map(Cause::from)).collect()
+    }
+
+    fn retain(&mut self, wanted: &[bool]) {
+        Self::retain(self, wanted);
+    }
+
+    fn spans(&self) -> Vec<Span> {
+        Vec::new()
+    }
+
+    fn glossary(&self) -> fn(&Operation) -> Option<String> {
+        amdgpu::explain_opcode
+    }
+
+    fn settings(&self, it: Function) -> Result<Vec<Setting>, Cause> {
+        Ok(self.functions[it.index].settings.clone())
+    }
+
+    fn source_map(&self, it: Function) -> Result<SourceMap, Cause> {
+        Ok(self.functions[it.index].source_map()?)
+    }
+
+    fn disassemble(&self, it: Function, decoder: Decoder) -> Result<Disassembly, Cause> {
+        decoded(decoder, self.disassemble(&self.functions[it.index]))
+    }
+
+    fn annotate(&self, it: Function, listing: &mut Listing, _: &str) -> Result<(), Cause> {
+        self.functions[it.index].annotate(listing);
+        Ok(())
+    }
+
+    fn effects(&self, it: Function, listing: &Listing) -> Result<Effects, Cause> {
+        Ok(self.effects(&self.functions[it.index], listing))
+    }
+
+    fn code(&self, it: Function, listing: Listing) -> Result<Code, Cause> {
+        let effects = self.effects(&self.functions[it.index], &listing);
+        Ok(Code { flow: amdgpu::flow(&listing, &effects, it.kernel), listing, effects })
+    }
+
+    fn signals(&self, code: &Code) -> Signals {
+        amdgpu::signals(&code.listing, &code.effects)
+    }
+
+    fn idioms(&self, it: Function, code: &Code) -> Idioms {
+        self.functions[it.index].idioms(code, it.kernel)
+    }
+
+    fn symbol_refs(&self, it: Function, code: &Code, _: bool) -> Result<SymbolRefs, Cause> {
+        Ok(self.functions[it.index].symbol_refs(code))
+    }
+}
+
+fn decoded(
+    decoder: Decoder,
+    own: Result<(Listing, usize), amdgpu::Error>,
+) -> Result<Disassembly, Cause> {
+    let (listing, unknown) = match decoder {
+        Decoder::Vendor => Err(amdgpu::Error::NoVendorDecoder),
+        _ => own,
+    }?;
+    Ok(Disassembly { unknown, ..Disassembly::new(listing) })
+}

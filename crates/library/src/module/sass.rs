@@ -1,0 +1,80 @@
+//! The front end for NVIDIA's machine code: cubins and saved listings.
+
+use isascope_model::{
+    Code, Effects, Idioms, Listing, Operation, Setting, Signals, SourceMap, SymbolRefs,
+};
+use isascope_sass::{self as sass, Decoder, Disassembly};
+use isascope_size::Span;
+
+use super::front_end::{FrontEnd, Function};
+use crate::demangle;
+use crate::error::Cause;
+
+impl FrontEnd for sass::Module {
+    fn faults(&self) -> Vec<Option<Cause>> {
+        Self::faults(self).into_iter().map(|fault| fault.map(Cause::from)).collect()
+    }
+
+    fn retain(&mut self, wanted: &[bool]) {
+        Self::retain(self, wanted);
+    }
+
+    fn spans(&self) -> Vec<Span> {
+        let functions = self.cubin().into_iter().flat_map(|cubin| &cubin.functions);
+        functions.map(|it| Span { code: it.code.clone(), padded_end: it.code.end }).collect()
+    }
+
+    fn prepare(&self, decoder: Decoder) {
+        self.prepare(decoder);
+    }
+
+    fn glossary(&self) -> fn(&Operation) -> Option<String> {
+        sass::explain_opcode
+    }
+
+    fn settings(&self, it: Function) -> Result<Vec<Setting>, Cause> {
+        Ok(self.settings(it.index)?)
+    }
+
+    fn source_map(&self, it: Function) -> Result<SourceMap, Cause> {
+        Ok(self.source_map(it.index)?)
+    }
+
+    fn disassemble(&self, it: Function, decoder: Decoder) -> Result<Disassembly, Cause> {
+        Ok(self.disassemble(it.index, decoder)?)
+    }
+
+    fn annotate(&self, it: Function, listing: &mut Listing, demangled: &str) -> Result<(), Cause> {
+        let declared = match &it.kernel.launch {
+            Some(launch) => launch.parameters.clone(),
+            None => demangle::parameters(demangled),
+        };
+        Ok(self.annotate(it.index, listing, &declared)?)
+    }
+
+    fn effects(&self, _: Function, listing: &Listing) -> Result<Effects, Cause> {
+        Ok(self.effects(listing))
+    }
+
+    fn code(&self, it: Function, listing: Listing) -> Result<Code, Cause> {
+        let effects = self.effects(&listing);
+        Ok(Code { flow: self.flow(it.index, &listing, &effects)?, listing, effects })
+    }
+
+    fn signals(&self, code: &Code) -> Signals {
+        sass::signals(&code.listing, &code.effects)
+    }
+
+    fn idioms(&self, it: Function, code: &Code) -> Idioms {
+        sass::idioms(code, it.kernel)
+    }
+
+    fn symbol_refs(
+        &self,
+        it: Function,
+        code: &Code,
+        reads_data: bool,
+    ) -> Result<SymbolRefs, Cause> {
+        Ok(self.symbol_refs(it.index, code, reads_data)?)
+    }
+}
