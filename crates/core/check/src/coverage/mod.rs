@@ -263,3 +263,6 @@ fn covers_every_mode(gpu: Gfx, available: &BTreeSet<(Kind, Option<Arch>)>) -> bo
         },
     )
 }
+
+#[cfg(test)]
+mod tests;
