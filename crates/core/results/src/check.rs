@@ -1,0 +1,211 @@
+//! How a check came out.
+
+use std::collections::BTreeSet;
+
+use isascope_check::coverage::{self, Covered, Obstacle};
+use isascope_check::{self as check, Gap, Measures, Metric};
+use isascope_model::{Arch, Kind};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::diagnostic::Fault;
+use crate::places::SourceLine;
+use crate::subject::{Identity, Subject, form};
+
+/// How a check came out.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[must_use]
+pub struct Check {
+    /// `passed`, `failed`, or `unsure` if that could not be told.
+    pub verdict: &'static str,
+    /// Those that are about no kernel of the build.
+    pub problems: Vec<Problem>,
+    pub runs_on: Vec<Coverage>,
+    pub kernels: Vec<KernelCheck>,
+    pub errors: Vec<Fault>,
+}
+
+impl Check {
+    /// Whether the whole build was read, and all holds.
+    pub fn passed(&self) -> bool {
+        self.verdict == check::Verdict::Passed.name()
+    }
+}
+
+/// How one kernel fared.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct KernelCheck {
+    #[serde(flatten)]
+    pub identity: Identity,
+    /// It has none if nothing applied to it.
+    pub verdict: Option<&'static str>,
+    #[serde(flatten)]
+    pub figures: Figures,
+    pub problems: Vec<Problem>,
+}
+
+/// The numbers by which kernels are compared, in the same terms for both vendors.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Figures {
+    pub spills: Option<bool>,
+    pub spill_bytes: Option<u64>,
+    pub waves: Option<u64>,
+    pub stack_bytes: Option<u64>,
+    pub registers: Option<u64>,
+    pub sgprs: Option<u64>,
+    pub shared_bytes: Option<u64>,
+    pub code_bytes: Option<u64>,
+    /// The fields whose value leaves something out, so that the real one can be worse.
+    pub at_best: Vec<&'static str>,
+}
+
+impl Figures {
+    pub fn new(measures: &Measures) -> Self {
+        let [spills, spill_bytes, waves, stack_bytes, registers, sgprs, shared_bytes, code_bytes] =
+            Metric::ALL.map(|metric| measures.get(metric));
+        let (spills, at_best) =
+            (spills.map(|it| it != 0), measures.at_best().map(Metric::field).collect());
+        Self {
+            spills,
+            spill_bytes,
+            waves,
+            stack_bytes,
+            registers,
+            sgprs,
+            shared_bytes,
+            code_bytes,
+            at_best,
+        }
+    }
+}
+
+/// A limit that does not hold, or of which that could not be told.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Problem {
+    pub check: &'static str,
+    pub message: String,
+    pub metric: Option<&'static str>,
+    pub source: Option<SourceLine>,
+    pub verdict: &'static str,
+}
+
+impl Problem {
+    pub fn all(problems: &[check::Problem]) -> Vec<Self> {
+        Vec::from_iter(problems.iter().map(|it| Self {
+            check: it.check,
+            message: it.message.clone(),
+            metric: it.metric.map(Metric::field),
+            source: it.source.clone().map(|(file, line)| SourceLine { file, line }),
+            verdict: it.verdict.name(),
+        }))
+    }
+}
+
+/// What one GPU can run.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Coverage {
+    /// The oldest that compiles the PTX, if any is needed.
+    pub driver: Option<String>,
+    pub gpu: String,
+    pub kernels: Vec<Support>,
+    /// The kernels that are left out as data for linking at run time.
+    pub link_inputs: usize,
+    /// Those that are left out, in files for other GPUs.
+    pub other_gpus: usize,
+    /// Those that are left out as the other vendor's.
+    pub other_vendor: usize,
+    pub ptx_version: Option<String>,
+}
+
+/// Whether a GPU can run a kernel.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Support {
+    pub available: Vec<Form>,
+    pub id: String,
+    pub name: String,
+    pub reason: Option<String>,
+    /// `native`, `jit`, `unsure` or `none`.
+    pub runs: &'static str,
+}
+
+/// A form in which a build has a kernel.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Form {
+    pub arch: Option<String>,
+    pub kind: &'static str,
+}
+
+impl Coverage {
+    /// `subject` gives the kernel at a position of the build.
+    pub fn new<'a>(coverage: &coverage::Coverage, subject: impl Fn(usize) -> Subject<'a>) -> Self {
+        let form = |(kind, arch): &(Kind, Option<Arch>)| Form {
+            arch: arch.map(|it| it.to_string()),
+            kind: kind.name(),
+        };
+        let support = |covered: &Covered| Support {
+            available: covered.available.iter().map(form).collect(),
+            id: subject(covered.kernel).id.to_owned(),
+            name: subject(covered.kernel).kernel.name.clone(),
+            reason: obstacle(coverage.gpu, covered),
+            runs: covered.support.name(),
+        };
+        Self {
+            driver: driver(coverage),
+            gpu: coverage.gpu.to_string(),
+            kernels: coverage.kernels.iter().map(support).collect(),
+            link_inputs: coverage.link_inputs,
+            other_gpus: coverage.for_other_gpus,
+            other_vendor: coverage.foreign,
+            ptx_version: coverage.ptx_version.map(|(major, minor)| format!("{major}.{minor}")),
+        }
+    }
+}
+
+/// What is wrong with a kernel on a GPU, unless it runs there in a way that is allowed.
+pub fn coverage_problem(gpu: Arch, covered: &Covered, allows_jit: bool) -> Option<check::Problem> {
+    use check::Problem;
+    use coverage::Support;
+    let has = || describe_forms(&covered.available);
+    let failed = |message| Some(Problem::failed(coverage::CHECK, message));
+    match (covered.support, obstacle(gpu, covered)) {
+        (Support::Jit, _) if !allows_jit => failed(format!("has only PTX for {gpu}: {}", has())),
+        (Support::Native | Support::Jit, _) => None,
+        (Support::None, None) => failed(format!("has no code for {gpu}, only {}", has())),
+        (Support::None, Some(why)) => failed(format!("does not run on {gpu}: {why}")),
+        (Support::Unsure, why) => Some(Problem::unsure(
+            coverage::CHECK,
+            format!("may not run on {gpu}: {}", why.unwrap_or_else(has)),
+        )),
+    }
+}
+
+pub fn obstacle(gpu: Arch, covered: &Covered) -> Option<String> {
+    Some(match covered.obstacle? {
+        Obstacle::Limit => crate::occupancy::refusal(covered.refusal?, gpu.vendor()),
+        Obstacle::OtherImage => "the loader takes an image of its fatbin that lacks it".to_owned(),
+        Obstacle::Mode => format!(
+            "it needs a mode, so give the GPU as rocminfo prints it, such as {}:sramecc+:xnack-",
+            gpu.base()
+        ),
+        Obstacle::Unlinked => "its code is yet to be linked".to_owned(),
+        Obstacle::NoPromise => {
+            format!("NVIDIA does not promise that {gpu} loads machine code for another GPU")
+        }
+        Obstacle::Launch => Gap::Launch.describe().to_owned(),
+        Obstacle::NoTarget => "the input does not name its GPU".to_owned(),
+    })
+}
+
+/// Such as `CUDA 12.8 (R570)`: the oldest driver that compiles the PTX.
+pub fn driver(coverage: &coverage::Coverage) -> Option<String> {
+    let ((major, minor), branch) = coverage::driver_for_ptx(coverage.ptx_version?)?;
+    Some(format!(
+        "CUDA {major}.{minor}{}",
+        branch.map(|it| format!(" (R{it})")).unwrap_or_default()
+    ))
+}
+
+/// Such as `sm_80, sm_90, sm_90 ptx`.
+pub fn describe_forms(forms: &BTreeSet<(Kind, Option<Arch>)>) -> String {
+    Vec::from_iter(forms.iter().map(|&(kind, arch)| form(kind, arch))).join(", ")
+}

@@ -1,0 +1,161 @@
+//! What changed between two builds.
+
+use std::collections::BTreeMap;
+
+use isascope_analysis::diff::{self as analysis, Change};
+use isascope_check::{Metric, Outcome};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::check::Figures;
+use crate::diagnostic::Fault;
+use crate::hunks::{Hunks, Row};
+use crate::places::Place;
+use crate::subject::Identity;
+use crate::table::Table;
+
+/// The kernels of two builds, the worst change first.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Diff {
+    pub kernels: Vec<KernelDiff>,
+    /// What could not be read or compared, and so is not among the kernels.
+    pub errors: Vec<Fault>,
+}
+
+impl Diff {
+    /// The kernels that differ in more than addresses and made-up names.
+    pub fn changed(&self) -> impl Iterator<Item = &KernelDiff> {
+        self.kernels.iter().filter(|it| it.status != analysis::Status::Identical.name())
+    }
+}
+
+/// How a kernel changed. One that was added or removed lacks a side.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct KernelDiff {
+    #[serde(flatten)]
+    pub identity: Identity,
+    pub status: &'static str,
+    pub paired_by: Option<&'static str>,
+    /// Whether it has namesakes, and was paired with the most alike.
+    pub ambiguous: bool,
+    /// Those whose registers are not known, which were compared as text.
+    pub unknown_instructions: usize,
+    pub old: Option<Measures>,
+    pub new: Option<Measures>,
+    /// How many more of each there are.
+    pub opcodes: BTreeMap<String, i64>,
+    /// The modes and terms of launch that differ, each with its `old` and its `new` value.
+    #[schemars(with = "BTreeMap<String, BTreeMap<String, String>>")]
+    pub settings: BTreeMap<&'static str, Setting>,
+    /// How many instructions changed in each way.
+    pub changes: Option<BTreeMap<&'static str, usize>>,
+    pub hunks: Option<Vec<Vec<Edit>>>,
+}
+
+/// A kernel in one of the builds.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Measures {
+    pub id: String,
+    pub name: String,
+    pub origin: String,
+    #[serde(flatten)]
+    pub figures: Figures,
+}
+
+/// A mode or a term of launch that changed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Setting {
+    pub old: String,
+    pub new: String,
+}
+
+/// An instruction that changed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Edit {
+    pub change: &'static str,
+    pub old: Option<Place>,
+    pub new: Option<Place>,
+    pub remark: Option<String>,
+}
+
+impl KernelDiff {
+    /// `scheduling` keeps the instructions that only moved, even among many other changes.
+    pub fn new(row: Row<'_>, hunks: Option<Hunks<'_>>, scheduling: bool) -> Self {
+        let outcome = row.outcome;
+        let [old, new] = [0, 1].map(|side| {
+            row.kernels[side].map(|it| Measures {
+                id: it.id.to_owned(),
+                name: it.kernel.name.clone(),
+                origin: it.origin.to_string(),
+                figures: Figures::new(&outcome.measures[side]),
+            })
+        });
+        let changes = hunks.map(|hunks| {
+            let mut counts = BTreeMap::new();
+            let changed = hunks.rows.iter().filter(|row| row.change != Change::Same);
+            changed.for_each(|row| *counts.entry(row.change.name()).or_default() += 1);
+            counts
+        });
+        let hunks = hunks.map(|hunks| {
+            let edit = |row: &analysis::Row| Edit {
+                change: row.change.name(),
+                old: row.old.map(|index| hunks.places[0].place(index as usize)),
+                new: row.new.map(|index| hunks.places[1].place(index as usize)),
+                remark: hunks.remark(row),
+            };
+            let runs = hunks.runs(hunks.least_shown(scheduling), 0).into_iter();
+            runs.map(|run| hunks.rows[run].iter().map(edit).collect()).collect()
+        });
+        let settings = outcome.settings.iter().cloned();
+        Self {
+            identity: Identity::new(row.latest()),
+            status: outcome.status.name(),
+            paired_by: outcome.pair.basis.map(|basis| basis.name()),
+            ambiguous: outcome.pair.is_ambiguous,
+            unknown_instructions: outcome.unknown_instructions,
+            old,
+            new,
+            opcodes: outcome.opcodes.iter().cloned().collect(),
+            settings: settings.map(|(name, [old, new])| (name, Setting { old, new })).collect(),
+            changes,
+            hunks,
+        }
+    }
+}
+
+/// A row for each kernel.
+pub fn table(rows: &[Row<'_>]) -> Table {
+    let mut table = Table::of(rows)
+        .column("id", |it| it.latest().id)
+        .column("name", |it| &it.latest().kernel.name)
+        .column("demangled", |it| it.latest().demangled)
+        .column("arch", |it| Some(it.latest().kernel.arch?.processor_name()))
+        .column("status", |it| it.outcome.status.name())
+        .column("old_id", |it| Some(it.kernels[0]?.id))
+        .column("paired_by", |it| Some(it.outcome.pair.basis?.name()))
+        .column("ambiguous", |it| it.outcome.pair.is_ambiguous);
+    for (metric, side) in Metric::ALL.into_iter().flat_map(|it| [(it, 0), (it, 1)]) {
+        let name = format!("{}_{}", ["old", "new"][side], metric.field());
+        let value = |row: &Row<'_>| row.outcome.measures[side].get(metric);
+        table = match metric {
+            Metric::Spills => table.column(name, |it| value(it).map(|flag| flag != 0)),
+            _ => table.column(name, value),
+        };
+    }
+    table
+        .column("opcodes", |it| describe_opcodes(it.outcome, usize::MAX))
+        .column("settings", |it| Vec::from_iter(describe_settings(it.outcome)).join(", "))
+        .finish()
+}
+
+/// Such as `cluster none → 2x1x1`.
+pub fn describe_settings(outcome: &Outcome) -> impl Iterator<Item = String> {
+    outcome.settings.iter().map(|(name, [old, new])| format!("{name} {old} → {new}"))
+}
+
+/// Such as `-32 FMUL, +32 FADD`.
+pub fn describe_opcodes(outcome: &Outcome, most: usize) -> String {
+    let parts =
+        outcome.opcodes.iter().take(most).map(|(opcode, count)| format!("{count:+} {opcode}"));
+    Vec::from_iter(parts.chain((outcome.opcodes.len() > most).then(|| "…".to_owned()))).join(", ")
+}

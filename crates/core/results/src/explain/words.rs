@@ -1,0 +1,384 @@
+//! What each finding says, and what it suggests.
+
+use isascope_analysis::findings::{
+    Demand, Detail, Explanation, Finding, InnerLoop, Severity, SpillCount, Spills,
+};
+use isascope_analysis::occupancy::{CannotLaunch, Limiter};
+use isascope_model::target::Vendor;
+use isascope_model::{Kernel, RegisterFile, SlowPath, Space, SpillKind};
+
+use crate::name::without_signature;
+use crate::occupancy::sentence;
+use crate::places::{Places, position};
+use crate::subject::Subject;
+use crate::waits::{describe_hazard, open_questions};
+use crate::words::{counted, grouped};
+
+/// A kernel's findings, with all that is needed to put them into words.
+#[derive(Clone, Copy, Debug)]
+pub struct Report<'kernel> {
+    pub subject: Subject<'kernel>,
+    pub places: Places<'kernel>,
+    pub explanation: &'kernel Explanation<'kernel>,
+    /// Turns a callee's symbol into its name.
+    pub demangle: fn(&str) -> String,
+}
+
+/// A finding in words.
+pub struct Words {
+    pub title: String,
+    /// Sentences.
+    pub evidence: Vec<String>,
+    pub advice: String,
+}
+
+/// Of three wordings, that for Triton, for NVIDIA's compiler, or for AMD's.
+fn for_tools(kernel: &Kernel, [triton, nvidia, amd]: [&'static str; 3]) -> &'static str {
+    match (kernel.launch.is_some(), kernel.vendor()) {
+        (true, _) => triton,
+        (_, Vendor::Nvidia) => nvidia,
+        (_, Vendor::Amd) => amd,
+    }
+}
+
+/// Such as `3 divisions, 2 of them in a loop`.
+fn tally(finding: &Finding<'_>, noun: &str) -> String {
+    let (all, inside) =
+        (finding.sites.len(), finding.sites.iter().filter(|it| it.loop_depth > 0).count());
+    match inside {
+        0 => format!("{}, outside any loop", counted(all, noun)),
+        _ if inside == all => format!("{} in a loop", counted(all, noun)),
+        _ => format!("{}, {} of them in a loop", counted(all, noun), grouped(inside as u64)),
+    }
+}
+
+/// Why there may be more findings than were found.
+pub fn not_checked(explanation: &Explanation<'_>) -> Vec<String> {
+    let mut gaps = open_questions(explanation.waits_are_cut, explanation.undecided_reads);
+    gaps.extend(
+        explanation.may_hide_spills.then(|| "the input does not mark its spills".to_owned()),
+    );
+    gaps
+}
+
+pub fn describe(report: Report<'_>, finding: &Finding<'_>) -> Words {
+    let (kernel, occupancy) = (report.subject.kernel, report.explanation.occupancy.as_ref());
+    let in_words = || Vec::from_iter(occupancy.map(|it| sentence(kernel, it)));
+    let (title, evidence, advice) = match &finding.detail {
+        Detail::CannotLaunch => (
+            "The kernel cannot launch".to_owned(),
+            in_words().iter().map(|it| it.trim_start_matches("cannot launch: ").to_owned()).collect(),
+            match occupancy.and_then(|it| it.cannot_launch) {
+                Some(CannotLaunch::SharedMemory { .. }) => for_tools(kernel, [
+                    "lower num_stages, or use smaller blocks",
+                    "use smaller tiles or fewer stages in shared memory",
+                    "use smaller tiles or fewer stages in LDS",
+                ]),
+                Some(CannotLaunch::Registers { .. }) => "launch smaller blocks, or give the block size in __launch_bounds__ so that the compiler keeps to it",
+                _ => "launch it with a block size that it allows",
+            },
+        ),
+        Detail::MissingWait(hazards) if hazards.iter().any(|it| !it.is_certain) => (
+            format!("On some path no wait covers {}", tally(finding, "use")),
+            vec!["the old value can still be there, unless the branches on the way rule that path out".to_owned()],
+            "check whether that path can run, and if so put the wait that each use needs on it",
+        ),
+        Detail::MissingWait(_) => (
+            format!("No wait covers {}", tally(finding, "use")),
+            vec![match finding.severity {
+                Severity::Error => "the old value can still be there".to_owned(),
+                _ => "the old value can still be there, though each load is so far back that it is often done".to_owned(),
+            }],
+            "put the wait that each use needs before it",
+        ),
+        Detail::Spills(spills) => return of_spills(kernel, spills),
+        Detail::LocalArray { may_be_spills: true } => (
+            format!("Spills or an array in {} memory: {}", kernel.vendor().terms().local, tally(finding, "read")),
+            vec!["this input does not mark its spills, so the two cannot be told apart".to_owned()],
+            "explain the binary, which tells them apart; an array stays in registers if only constants index it",
+        ),
+        Detail::LocalArray { .. } => (
+            format!("An array is in {} memory: {}", kernel.vendor().terms().local, tally(finding, "read")),
+            vec![match kernel.resources.stack_bytes.or(kernel.resources.scratch_bytes) {
+                Some(bytes) => format!("these are not spills; the stack has {} bytes for each thread", grouped(bytes)),
+                None => "these are not spills".to_owned(),
+            }],
+            "index it only by constants (unroll the loops over it) so that it can stay in registers, or move it to shared memory",
+        ),
+        Detail::OccupancyStep => {
+            let cuts = occupancy.and_then(|it| it.next_step.as_ref()).into_iter().flat_map(|it| &it.reductions);
+            let advice = match cuts.map(|cut| cut.limiter).next() {
+                Some(Limiter::Registers | Limiter::ScalarRegisters) => for_tools(kernel, [
+                    "set maxnreg (NVIDIA) or waves_per_eu (AMD), and check that it does not spill",
+                    "ask for it with __launch_bounds__ or __maxnreg__, and check that it does not spill",
+                    "ask for it with __launch_bounds__ or amdgpu_waves_per_eu, and check that it does not spill",
+                ]),
+                Some(Limiter::SharedMemory) => "trim the padding of shared arrays, or let two of them share memory",
+                Some(Limiter::TensorMemory) => "allocate fewer columns of tensor memory",
+                _ => "use fewer of what limits it",
+            };
+            ("A higher occupancy is within reach".to_owned(), in_words(), advice)
+        }
+        Detail::EarlyWait(_) => (
+            format!("A load is awaited as soon as it is issued: {}", tally(finding, "wait")),
+            vec!["the warp has no other load under way and next to nothing to do until the data arrives".to_owned()],
+            for_tools(kernel, [
+                // The launch's num_stages only pipelines the loads that feed tl.dot.
+                match report.explanation.inner_loop.as_ref().is_some_and(|it| it.matrix > 0) {
+                    true => "raise num_stages, or load more elements in each iteration",
+                    false => "write the loop with tl.range(..., num_stages=3), or load more elements in each iteration",
+                },
+                "unroll the loop, or load the next iteration's data before working on this one's",
+                "unroll the loop, or load the next iteration's data before working on this one's",
+            ]),
+        ),
+        Detail::DoublePrecision => (
+            format!("Double precision on single-precision values: {}", tally(finding, "instruction")),
+            vec!["floats are widened to doubles, and the result is narrowed again or compared".to_owned()],
+            for_tools(kernel, [
+                "check for fp64 arguments and casts",
+                "write constants as 0.5f and call sinf, expf and the like, unless the precision is wanted",
+                "write constants as 0.5f and call sinf, expf and the like, unless the precision is wanted",
+            ]),
+        ),
+        Detail::SlowPath { path, doubles } => of_slow_path(kernel, finding, *path, *doubles),
+        Detail::Calls(_) => (
+            format!("Not inlined: {}", tally(finding, "call")),
+            vec!["registers are set aside for the callee, and nothing is scheduled across a call".to_owned()],
+            "make the callee visible and __forceinline__, or link with link-time optimisation; remove any printf or assert",
+        ),
+        Detail::NarrowLoads(_) => (
+            format!("Narrow loads from adjacent addresses: {}", tally(finding, "run")),
+            vec!["one wide load could fetch each run, or each 16 bytes of it".to_owned()],
+            for_tools(kernel, [
+                "let the compiler know the alignment, with tl.multiple_of and tl.max_contiguous",
+                "load a vector type such as float4 from an aligned address, and mark pointers __restrict__",
+                "load a vector type such as float4, and mark pointers __restrict__",
+            ]),
+        ),
+        Detail::LoadHeavyLoop => (
+            "The inner loop loads more than it computes".to_owned(),
+            Vec::from_iter(report.explanation.inner_loop.as_ref().map(|inner| {
+                format!("{} for {} of floating-point or matrix work", counted(inner.loads, "load"), counted(inner.matrix + inner.float, "instruction"))
+            })),
+            "if several results share operands, let each thread work on a tile of them, so that a loaded value is used more than once",
+        ),
+    };
+    Words { title, evidence, advice: advice.to_owned() }
+}
+
+fn of_slow_path(
+    kernel: &Kernel,
+    finding: &Finding<'_>,
+    path: SlowPath,
+    doubles: usize,
+) -> (String, Vec<String>, &'static str) {
+    let fast_maths = |triton| {
+        if doubles > 0 {
+            return match path {
+                SlowPath::FloatDivision => {
+                    "multiply by a reciprocal that is worked out once, or compute in single precision with the fast intrinsic"
+                }
+                _ => {
+                    "if its precision will do, compute in single precision with the fast intrinsic"
+                }
+            };
+        }
+        for_tools(
+            kernel,
+            [
+                triton,
+                "if a few units of error in the last place will do, use the intrinsic (__fdividef, rsqrtf, __sinf) or --use_fast_math",
+                "if a few units of error in the last place will do, use the native function or -ffast-math",
+            ],
+        )
+    };
+    let (name, evidence, advice) = match path {
+        SlowPath::IntegerDivision => (
+            "Integer division in software",
+            "the GPU has no divider, so each takes tens of instructions, and one of 64 bits far more",
+            "make the divisor a constant or a power of two, use 32 bits, or work out a multiplier once on the host",
+        ),
+        SlowPath::FloatDivision => (
+            "Correctly rounded division",
+            "each is a reciprocal with steps of refinement and a check for extreme values",
+            fast_maths("multiply by a reciprocal that is worked out once"),
+        ),
+        SlowPath::SquareRoot => (
+            "Correctly rounded square root",
+            "each is an approximation with steps of refinement and a check for extreme values",
+            fast_maths("use tl.sqrt or tl.rsqrt and not tl.sqrt_rn"),
+        ),
+        SlowPath::Trigonometry => (
+            "Sine or cosine for any argument",
+            "a large argument takes a long reduction, whose code and registers the kernel carries",
+            fast_maths("use a fast approximation if the arguments are small"),
+        ),
+        SlowPath::AtomicLoop => (
+            "An atomic update by compare-and-swap",
+            "it repeats whenever another thread got there first",
+            "use a type and operation that the hardware has an atomic for (on AMD, see -munsafe-fp-atomics), or reduce within the warp first",
+        ),
+    };
+    let mut evidence = vec![evidence.to_owned()];
+    evidence.extend(
+        (doubles > 0).then(|| format!("in double precision: {}", counted(doubles, "place"))),
+    );
+    (format!("{name}: {}", tally(finding, "place")), evidence, advice)
+}
+
+fn of_spills(kernel: &Kernel, spills: &Spills<'_>) -> Words {
+    let sum = |part: fn(&(SpillKind, SpillCount, SpillCount)) -> SpillCount| -> u64 {
+        spills.kinds.iter().map(|kind| part(kind).instructions() as u64).sum()
+    };
+    let title = match (sum(|kind| kind.1), sum(|kind| kind.2)) {
+        (0, 0) if spills.are_of_callees => "A function that it calls spills".to_owned(),
+        (0, 0) => "The compiler reports spills, but no instruction shows them".to_owned(),
+        (0, outside) => {
+            format!("Spills: {}, all outside loops", counted(outside as usize, "instruction"))
+        }
+        (inside, outside) => format!(
+            "Spills: {} in loops, {} outside",
+            counted(inside as usize, "instruction"),
+            grouped(outside)
+        ),
+    };
+    let count = |count: SpillCount, is_memory| match is_memory {
+        true => format!(
+            "{} ({} B) and {} ({} B)",
+            counted(count.stores, "store"),
+            grouped(count.store_bytes),
+            counted(count.loads, "load"),
+            grouped(count.load_bytes)
+        ),
+        false => format!("{} and {}", counted(count.stores, "write"), counted(count.loads, "read")),
+    };
+    let of_kind = |&(kind, inside, outside): &(SpillKind, SpillCount, SpillCount)| {
+        let place = match kind {
+            SpillKind::Memory => "to memory",
+            SpillKind::Shared => "to shared memory",
+            SpillKind::Accumulator => "to AGPRs",
+            SpillKind::Lane => "from SGPRs to lanes of VGPRs",
+            SpillKind::Register => "from uniform to general registers",
+        };
+        let parts = [(inside, "in loops"), (outside, "outside")]
+            .into_iter()
+            .filter(|it| it.0.instructions() > 0);
+        let parts = parts.map(|(part, name)| {
+            format!("{} {name}", count(part, matches!(kind, SpillKind::Memory | SpillKind::Shared)))
+        });
+        format!("{place}: {}", Vec::from_iter(parts).join("; "))
+    };
+    let mut evidence = Vec::from_iter(spills.kinds.iter().map(of_kind));
+    evidence.extend(
+        spills.are_inferred.then(|| {
+            "the file does not mark its spills, so they were told by their shape".to_owned()
+        }),
+    );
+    let is_scalar = spills
+        .demand
+        .as_ref()
+        .is_some_and(|it| matches!(it.file, RegisterFile::Sgpr | RegisterFile::UR));
+    let has_budget = spills.demand.as_ref().is_some_and(|it| it.budget.is_some());
+    let advice = match is_scalar {
+        _ if spills.are_of_callees => {
+            "inline the callee, or keep fewer values alive in it and across its calls"
+        }
+        _ if has_budget => {
+            "give these warps more registers with setmaxnreg and the others fewer, or keep fewer of those values alive at once"
+        }
+        true => {
+            "keep fewer pointers, strides and masks alive at once, or load arguments nearer to their use"
+        }
+        false => for_tools(
+            kernel,
+            [
+                "raise num_warps so that more threads share those values, or use smaller blocks",
+                "keep fewer of those values alive at once (smaller tiles, less unrolling), or relax __launch_bounds__, __maxnreg__ or -maxrregcount",
+                "keep fewer of those values alive at once (smaller tiles, less unrolling), or allow more registers with a lower __launch_bounds__",
+            ],
+        ),
+    };
+    Words { title, evidence, advice: advice.to_owned() }
+}
+
+/// Why a kernel spills.
+pub fn cause(report: Report<'_>, demand: &Demand<'_>) -> String {
+    let resources = report.subject.kernel.resources;
+    let (noun, has) = match demand.file {
+        RegisterFile::Sgpr => ("SGPR", resources.sgprs),
+        RegisterFile::UR => ("uniform register", None),
+        RegisterFile::Vgpr => ("vector register", resources.registers),
+        _ => ("register", resources.registers),
+    };
+    let has = match (demand.budget, has) {
+        (Some(budget), _) => format!(", and setmaxnreg gives these warps {budget}"),
+        (None, Some(count @ 1..)) => format!(", and the kernel has {count}"),
+        _ => String::new(),
+    };
+    let in_loop = if demand.loop_depth > 0 { " in a loop" } else { "" };
+    let place = report.places.brief(demand.index);
+    format!(
+        "the values that are live at {place}{in_loop} need {}{has}",
+        counted(demand.registers() as usize, noun)
+    )
+}
+
+/// What there is to add about one of a finding's sites.
+pub fn remark(report: Report<'_>, finding: &Finding<'_>, site: usize) -> Option<String> {
+    let code = report.places.code;
+    Some(match &finding.detail {
+        Detail::MissingWait(hazards) => describe_hazard(code, &hazards[site]),
+        Detail::EarlyWait(waits) => {
+            let (load, distance) = (waits[site].load, waits[site].distance);
+            format!("for {}, {distance} back", position(code, load))
+        }
+        Detail::Calls(callees) => match &callees[site] {
+            Some(symbol) => format!("calls {}", without_signature(&(report.demangle)(symbol))),
+            None => "calls an address that is not known".to_owned(),
+        },
+        Detail::NarrowLoads(runs) => {
+            format!("{} loads of {}", runs[site].count, counted(runs[site].bytes as usize, "byte"))
+        }
+        _ => return None,
+    })
+}
+
+/// Such as `global`, or `copy to shared`.
+pub fn memory_name((space, is_copy): (Space, bool)) -> String {
+    format!("{}{}", if is_copy { "copy to " } else { "" }, space.name())
+}
+
+/// The work and traffic of the inner loop, and its least cycles.
+pub fn of_loop(inner: &InnerLoop) -> Vec<String> {
+    let work =
+        [(inner.matrix, "matrix"), (inner.float, "floating-point"), (inner.integer, "integer")];
+    let work = work
+        .iter()
+        .filter(|it| it.0 > 0)
+        .map(|(count, name)| format!("{} {name}", grouped(*count as u64)));
+    let traffic = inner.traffic.iter().map(|(&memory, traffic)| {
+        let bytes = traffic
+            .bytes
+            .map_or(String::new(), |bytes| format!(" ({} B a thread)", grouped(bytes)));
+        format!("{} {}{bytes}", grouped(traffic.instructions as u64), memory_name(memory))
+    });
+    let list =
+        |parts: Vec<String>| if parts.is_empty() { "none".to_owned() } else { parts.join(", ") };
+    let mut lines = vec![
+        format!("work: {}", list(work.collect())),
+        format!("memory accesses: {}", list(traffic.collect())),
+    ];
+    lines.extend(
+        inner.work_per_access().map(|ratio| {
+            format!("{ratio:.2} matrix and floating-point instructions for each access")
+        }),
+    );
+    lines.extend(inner.least_cycles.map(|cycles| {
+        format!(
+            "at least {} to issue one iteration, by the stall counts and without waits",
+            counted(cycles as usize, "cycle")
+        )
+    }));
+    lines
+}

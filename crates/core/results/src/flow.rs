@@ -1,0 +1,167 @@
+//! A kernel's blocks and loops.
+
+use std::ops::Range;
+
+use isascope_analysis::{self as analysis, Liveness};
+use isascope_model::{Destination, RegisterFile, Transfer};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::liveness::PerFile;
+use crate::places::{Places, short, text_line};
+use crate::subject::Subject;
+use crate::uncertainty::Uncertainty;
+
+/// A kernel's control flow. Blocks and loops refer to each other by their positions in these lists.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct ControlFlow {
+    pub uncertain: Option<Uncertainty>,
+    pub blocks: Vec<Block>,
+    pub loops: Vec<Loop>,
+}
+
+/// A basic block.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Block {
+    pub offset: u32,
+    pub line: Option<u32>,
+    pub instructions: usize,
+    pub successors: Vec<u32>,
+    /// `exit`, `return` or `unknown`, if it does not only go on to other blocks.
+    pub ends: Option<&'static str>,
+    pub calls: Vec<usize>,
+    /// Where the threads meet for which it sets up a barrier.
+    pub reconverges_at: Vec<usize>,
+    pub reachable: bool,
+    /// The nearest block that every path to this one passes.
+    pub dominator: Option<usize>,
+    /// The innermost loop that it is in.
+    #[serde(rename = "loop")]
+    pub inner_loop: Option<usize>,
+    pub loop_depth: u32,
+    /// For each register file, the most that is live in it.
+    pub live: Option<PerFile<u32>>,
+}
+
+/// A loop.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Loop {
+    pub header: usize,
+    pub parent: Option<usize>,
+    pub depth: u32,
+    pub instructions: usize,
+    /// Whether it has several entries.
+    pub irreducible: bool,
+}
+
+impl ControlFlow {
+    pub fn new(graph: FlowGraph<'_>) -> Self {
+        let (flow, code) = (graph.flow, graph.places.code);
+        let block = |block: usize| {
+            let range = graph.instructions(block);
+            let live = graph.pressure(block).map(|(file, peak)| (file.name(), peak));
+            Block {
+                offset: code.offset(range.start),
+                line: text_line(code, range.start),
+                instructions: range.len(),
+                successors: flow.blocks.successors(block).to_vec(),
+                ends: graph.ending(block),
+                calls: graph.callees(block),
+                reconverges_at: graph.reconvergence(block),
+                reachable: flow.is_reachable(block),
+                dominator: flow.dominator(block),
+                inner_loop: flow.loop_of(block),
+                loop_depth: flow.depth_at(range.start),
+                live: graph.liveness.map(|_| live.collect()),
+            }
+        };
+        let loops = flow.loops.iter().map(|it| Loop {
+            header: it.header,
+            parent: it.parent,
+            depth: it.depth,
+            instructions: it.instructions,
+            irreducible: it.is_irreducible,
+        });
+        Self {
+            uncertain: Uncertainty::new(graph.uncertainty),
+            blocks: (0..flow.blocks.len()).map(block).collect(),
+            loops: loops.collect(),
+        }
+    }
+}
+
+/// The graph of one kernel.
+#[derive(Clone, Copy, Debug)]
+pub struct FlowGraph<'kernel> {
+    pub subject: Subject<'kernel>,
+    pub places: Places<'kernel>,
+    pub flow: &'kernel analysis::ControlFlow,
+    /// `None` if no instruction's registers are known.
+    pub liveness: Option<&'kernel Liveness>,
+    pub uncertainty: analysis::Uncertainty,
+}
+
+impl<'kernel> FlowGraph<'kernel> {
+    pub fn instructions(self, block: usize) -> Range<usize> {
+        self.flow.blocks.instructions(block)
+    }
+
+    /// For each register file, the most that is live in a block.
+    pub fn pressure(self, block: usize) -> impl Iterator<Item = (RegisterFile, u32)> + 'kernel {
+        self.subject.kernel.kind.register_files().iter().filter_map(move |&file| {
+            let counts = self.liveness?.counts(file).get(self.instructions(block));
+            Some((file, counts.and_then(|counts| counts.iter().max()).copied().unwrap_or(0)))
+        })
+    }
+
+    fn transfers(self, block: usize) -> &'kernel [Transfer] {
+        let (all, range) = (&self.places.code.flow.transfers, self.instructions(block));
+        let position = |index| all.partition_point(|transfer| (transfer.index as usize) < index);
+        &all[position(range.start)..position(range.end)]
+    }
+
+    /// The blocks that a block calls.
+    pub fn callees(self, block: usize) -> Vec<usize> {
+        let entries = self.transfers(block).iter().filter_map(|it| match it.destination {
+            Destination::Call(entry) => Some(self.flow.blocks.block_at(entry as usize)),
+            _ => None,
+        });
+        std::collections::BTreeSet::from_iter(entries).into_iter().collect()
+    }
+
+    /// The blocks in which the threads meet for which a block sets up a barrier.
+    pub fn reconvergence(self, block: usize) -> Vec<usize> {
+        let (all, range) = (&self.places.code.flow.reconvergence, self.instructions(block));
+        let later = &all[all.partition_point(|(start, _)| (*start as usize) < range.start)..];
+        let own = later.iter().take_while(|(start, _)| (*start as usize) < range.end);
+        own.map(|(_, meeting)| self.flow.blocks.block_at(*meeting as usize)).collect()
+    }
+
+    /// How a block ends, if not by going to other blocks.
+    pub fn ending(self, block: usize) -> Option<&'static str> {
+        match self.transfers(block).last()?.destination {
+            Destination::Exit => Some("exit"),
+            Destination::Return => Some("return"),
+            Destination::Unknown => Some("unknown"),
+            _ => None,
+        }
+    }
+
+    /// The branch to itself that closes NVIDIA's code is no part of the picture.
+    pub fn shown_blocks(self) -> impl Iterator<Item = usize> + Clone + 'kernel {
+        let is_stop = move |block: usize| {
+            !self.flow.is_reachable(block) && self.flow.blocks.successors(block) == [block as u32]
+        };
+        (0..self.flow.blocks.len()).filter(move |&block| !is_stop(block))
+    }
+
+    /// Such as `gemm.cu:12-15`: the lines of a block that are in the file of its first.
+    pub fn lines(self, block: usize) -> Option<String> {
+        let mut lines = self.instructions(block).filter_map(|index| self.places.own_line(index));
+        let first = lines.next()?;
+        let others = lines.filter(|line| line.file == first.file);
+        let (least, most) =
+            others.fold((first, first), |(least, most), it| (least.min(it), most.max(it)));
+        Some(if least == most { short(least) } else { format!("{}-{}", short(least), most.line) })
+    }
+}

@@ -1,0 +1,145 @@
+//! What a kernel's headers tell.
+
+use isascope_analysis::occupancy as analysis;
+use isascope_model::Argument;
+use isascope_model::target::Vendor;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::occupancy::{Occupancy, or_nulls};
+use crate::subject::{Identity, Subject};
+use crate::table::Table;
+
+/// A kernel's names, resources and launch.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct KernelInfo {
+    #[serde(flatten)]
+    pub identity: Identity,
+    /// Per thread. On AMD, the VGPRs.
+    pub registers: Option<u32>,
+    pub shared_bytes: Option<u64>,
+    pub dynamic_shared_bytes: Option<u64>,
+    pub stack_bytes: Option<u64>,
+    pub code_bytes: Option<u64>,
+    pub spills: Option<bool>,
+    pub spill_store_bytes: Option<u64>,
+    pub spill_load_bytes: Option<u64>,
+    pub barriers: Option<u32>,
+    #[serde(flatten)]
+    pub amd: Option<AmdResources>,
+    #[serde(serialize_with = "or_nulls")]
+    pub occupancy: Option<Occupancy>,
+    pub launch: Option<Launch>,
+    pub parameter_bytes: Option<u64>,
+    pub parameters: Option<Vec<Parameter>>,
+    pub required_threads: Option<u32>,
+    pub max_threads: Option<u32>,
+}
+
+/// The resources that only AMD's kernels have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct AmdResources {
+    pub sgprs: Option<u32>,
+    pub agprs: Option<u32>,
+    pub vgpr_spills: Option<u32>,
+    pub sgpr_spills: Option<u32>,
+    pub scratch_bytes: Option<u64>,
+    pub allocated_vgprs: Option<u32>,
+    pub accum_offset: Option<u32>,
+    pub wgp_mode: Option<bool>,
+}
+
+/// What Triton recorded of a kernel's launch.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Launch {
+    pub warps: Option<u32>,
+    pub threads: Option<u32>,
+    pub stages: Option<u32>,
+    pub cluster_blocks: Option<u32>,
+}
+
+/// Where an argument lies among a kernel's parameters.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Parameter {
+    pub name: Option<String>,
+    pub offset: u64,
+    pub size: u64,
+}
+
+impl KernelInfo {
+    pub fn new(subject: Subject<'_>, occupancy: Option<&analysis::Occupancy>) -> Self {
+        let (kernel, resources) = (subject.kernel, subject.kernel.resources);
+        let (launch, descriptor) = (kernel.launch.as_ref(), kernel.descriptor);
+        let parameter =
+            |it: &Argument| Parameter { name: it.name.clone(), offset: it.offset, size: it.size };
+        Self {
+            identity: Identity::new(subject),
+            registers: resources.registers,
+            shared_bytes: resources.shared_bytes,
+            dynamic_shared_bytes: launch.and_then(|launch| launch.dynamic_shared_bytes),
+            stack_bytes: resources.stack_bytes,
+            code_bytes: resources.code_bytes,
+            spills: resources.spills,
+            spill_store_bytes: resources.spill_store_bytes,
+            spill_load_bytes: resources.spill_load_bytes,
+            barriers: kernel.barriers,
+            amd: (kernel.vendor() == Vendor::Amd).then_some(AmdResources {
+                sgprs: resources.sgprs,
+                agprs: resources.agprs,
+                vgpr_spills: resources.vgpr_spills,
+                sgpr_spills: resources.sgpr_spills,
+                scratch_bytes: resources.scratch_bytes,
+                allocated_vgprs: descriptor.map(|it| it.vgprs.most()),
+                accum_offset: descriptor.and_then(|it| it.accum_offset),
+                wgp_mode: descriptor.map(|it| it.is_wgp_mode),
+            }),
+            occupancy: occupancy.map(|it| Occupancy::new(kernel, it)),
+            launch: launch.map(|launch| Launch {
+                warps: launch.warps,
+                threads: launch.threads,
+                stages: launch.stages,
+                cluster_blocks: launch.cluster_blocks,
+            }),
+            parameter_bytes: kernel.argument_bytes(),
+            parameters: kernel.arguments.as_ref().map(|all| all.iter().map(parameter).collect()),
+            required_threads: kernel.required_threads,
+            max_threads: kernel.max_threads,
+        }
+    }
+}
+
+/// A row for each kernel, with the same columns for every vendor.
+pub fn table(kernels: &[KernelInfo]) -> Table {
+    Table::of(kernels)
+        .column("id", |it| &it.identity.id)
+        .column("name", |it| it.identity.name.as_ref())
+        .column("demangled", |it| it.identity.demangled.as_ref())
+        .column("arch", |it| it.identity.arch.as_ref())
+        .column("kind", |it| it.identity.kind)
+        .column("entry", |it| it.identity.entry)
+        .column("origin", |it| &it.identity.origin)
+        .column("registers", |it| it.registers)
+        .column("shared_bytes", |it| it.shared_bytes)
+        .column("dynamic_shared_bytes", |it| it.dynamic_shared_bytes)
+        .column("stack_bytes", |it| it.stack_bytes)
+        .column("code_bytes", |it| it.code_bytes)
+        .column("spills", |it| it.spills)
+        .column("xnack", |it| it.identity.amd?.xnack)
+        .column("sramecc", |it| it.identity.amd?.sramecc)
+        .column("wave_size", |it| it.identity.amd?.wave_size)
+        .column("sgprs", |it| it.amd?.sgprs)
+        .column("agprs", |it| it.amd?.agprs)
+        .column("vgpr_spills", |it| it.amd?.vgpr_spills)
+        .column("sgpr_spills", |it| it.amd?.sgpr_spills)
+        .column("scratch_bytes", |it| it.amd?.scratch_bytes)
+        .column("spill_store_bytes", |it| it.spill_store_bytes)
+        .column("spill_load_bytes", |it| it.spill_load_bytes)
+        .column("waves", |it| Some(it.occupancy.as_ref()?.waves))
+        .column("max_waves", |it| Some(it.occupancy.as_ref()?.max_waves))
+        .column("blocks", |it| Some(it.occupancy.as_ref()?.blocks))
+        .column("limiters", |it| Some(it.occupancy.as_ref()?.limiters.join(" ")))
+        .column("next_waves", |it| Some(it.occupancy.as_ref()?.next_step.as_ref()?.waves))
+        .column("threads", |it| Some(it.occupancy.as_ref()?.threads))
+        .column("threads_from", |it| Some(it.occupancy.as_ref()?.threads_from))
+        .finish()
+}

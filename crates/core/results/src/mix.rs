@@ -1,0 +1,192 @@
+//! The instruction mix, and the features of each instruction.
+
+use std::collections::BTreeMap;
+
+use isascope_analysis::{self as analysis, Counts, Producer};
+use isascope_model::{Effects, Listing, Space};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::places::split_guard;
+use crate::subject::Identity;
+use crate::table::Table;
+
+/// How many instructions there are of each sort.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Mix {
+    pub instructions: u64,
+    pub unknown: u64,
+    pub opcodes: BTreeMap<String, u64>,
+    pub operations: BTreeMap<String, u64>,
+    pub classes: BTreeMap<String, u64>,
+    pub types: BTreeMap<String, u64>,
+    pub spaces: BTreeMap<String, u64>,
+    pub producers: BTreeMap<String, u64>,
+    pub distances: BTreeMap<u32, u64>,
+}
+
+impl Mix {
+    pub fn new(mix: &analysis::Mix) -> Self {
+        fn map<Key: Clone + Ord>(counts: &Counts<Key>) -> BTreeMap<Key, u64> {
+            counts.iter().map(|(key, count)| (key.clone(), count)).collect()
+        }
+        Self {
+            instructions: mix.instructions,
+            unknown: mix.unknown,
+            opcodes: map(&mix.opcodes),
+            operations: map(&mix.operations),
+            classes: map(&mix.classes),
+            types: map(&mix.types),
+            spaces: map(&mix.spaces),
+            producers: map(&mix.producers),
+            distances: map(&mix.distances),
+        }
+    }
+}
+
+/// What instructions are counted by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Grouping {
+    /// The opcode without modifiers.
+    Opcode,
+    /// The opcode with the modifiers that choose its job.
+    Operation,
+    Class,
+    Type,
+    Space,
+    /// The kind of the nearest producer.
+    Producer,
+    /// The distance to it.
+    Distance,
+}
+
+impl Grouping {
+    /// All of them.
+    pub const ALL: [Self; 7] = [
+        Self::Opcode,
+        Self::Operation,
+        Self::Class,
+        Self::Type,
+        Self::Space,
+        Self::Producer,
+        Self::Distance,
+    ];
+
+    /// The name that flags and output use.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Opcode => "opcode",
+            Self::Operation => "operation",
+            Self::Class => "class",
+            Self::Type => "type",
+            Self::Space => "space",
+            Self::Producer => "producer",
+            Self::Distance => "distance",
+        }
+    }
+
+    /// `None` for distances, whose keys are numbers.
+    pub fn counts(self, mix: &analysis::Mix) -> Option<&Counts> {
+        match self {
+            Self::Opcode => Some(&mix.opcodes),
+            Self::Operation => Some(&mix.operations),
+            Self::Class => Some(&mix.classes),
+            Self::Type => Some(&mix.types),
+            Self::Space => Some(&mix.spaces),
+            Self::Producer => Some(&mix.producers),
+            Self::Distance => None,
+        }
+    }
+}
+
+/// A row for each key of each grouping. `name` is a kernel's id, or an instruction set.
+pub fn table(
+    name: &str,
+    kernel: Option<&Identity>,
+    mix: &analysis::Mix,
+    groupings: &[Grouping],
+) -> Table {
+    let mut rows = Vec::new();
+    for &by in groupings {
+        match by.counts(mix) {
+            Some(counts) => {
+                rows.extend(counts.ranked().into_iter().map(|(key, n)| (by, key.clone(), n)))
+            }
+            None => rows.extend(mix.distances.iter().map(|(key, n)| (by, key.to_string(), n))),
+        }
+    }
+    Table::of(&rows)
+        .column("kernel", |_| name)
+        .column("by", |(by, ..)| by.name())
+        .column("key", |(_, key, _)| key)
+        .column("count", |&(.., count)| count)
+        .column("arch", |_| kernel?.arch.as_ref())
+        .column("origin", |_| Some(&kernel?.origin))
+        .finish()
+}
+
+/// An instruction with its features.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Step<'code> {
+    pub offset: u32,
+    pub line: Option<u32>,
+    pub text: &'code str,
+    pub opcode: &'code str,
+    pub operation: &'code str,
+    pub class: &'static str,
+    #[serde(rename = "type")]
+    pub data_type: Option<&'static str>,
+    pub space: Option<&'static str>,
+    /// How far back its nearest producer is. 0 if it has none.
+    pub distance: Option<u32>,
+    pub producer: &'static str,
+    pub producer_operation: Option<&'code str>,
+}
+
+impl<'code> Step<'code> {
+    pub fn all(
+        listing: &'code Listing,
+        effects: &'code Effects,
+        producers: &[Producer],
+    ) -> Vec<Self> {
+        let steps = listing.code().iter().zip(producers).enumerate();
+        Vec::from_iter(steps.map(|(index, (instruction, producer))| {
+            let (operation, distance) = (effects.at(index).operation, producer.distance());
+            let source =
+                distance.filter(|&back| back > 0).map(|back| effects.at(index - back as usize));
+            Self {
+                offset: instruction.offset,
+                line: listing.line(instruction),
+                text: listing.text(instruction),
+                opcode: &operation.opcode,
+                operation: &operation.name,
+                class: operation.class.name(),
+                data_type: operation.data_type,
+                space: operation.space.map(Space::name),
+                distance,
+                producer: producer.kind_name(),
+                producer_operation: source.map(|it| it.operation.name.as_str()),
+            }
+        }))
+    }
+
+    pub fn table(kernel: Option<&Identity>, steps: &[Self]) -> Table {
+        Table::of(steps)
+            .column("kernel", |_| Some(&kernel?.id))
+            .column("offset", |it| it.offset)
+            .column("instruction", |it| split_guard(it.text).1)
+            .column("guard", |it| split_guard(it.text).0)
+            .column("line", |it| it.line)
+            .column("opcode", |it| it.opcode)
+            .column("operation", |it| it.operation)
+            .column("class", |it| it.class)
+            .column("type", |it| it.data_type)
+            .column("space", |it| it.space)
+            .column("distance", |it| it.distance)
+            .column("producer", |it| it.producer)
+            .column("producer_operation", |it| it.producer_operation)
+            .column("arch", |_| kernel?.arch.as_ref())
+            .column("origin", |_| Some(&kernel?.origin))
+            .finish()
+    }
+}

@@ -1,0 +1,42 @@
+//! A code object that has been written to a file.
+
+use std::path::Path;
+
+use isascope_model::{Arch, Kind, Origin};
+use serde::Serialize;
+
+use crate::table::Table;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct SavedFile {
+    arch: Option<String>,
+    bytes: usize,
+    kind: &'static str,
+    origin: String,
+    pub path: String,
+    /// Only AMD's code has these two.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sramecc: Option<Option<bool>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    xnack: Option<Option<bool>>,
+}
+
+impl SavedFile {
+    pub fn new(path: &Path, kind: Kind, arch: Option<Arch>, bytes: usize, origin: &Origin) -> Self {
+        let (sramecc, xnack) = arch.and_then(Arch::gfx).map(|it| (it.sramecc, it.xnack)).unzip();
+        let (arch, path) = (arch.map(Arch::processor_name), path.display().to_string());
+        Self { arch, bytes, kind: kind.name(), origin: origin.to_string(), path, sramecc, xnack }
+    }
+
+    pub fn table(files: &[Self]) -> Table {
+        Table::of(files)
+            .column("path", |it| &it.path)
+            .column("kind", |it| it.kind)
+            .column("arch", |it| it.arch.as_ref())
+            .column("bytes", |it| it.bytes)
+            .column("origin", |it| &it.origin)
+            .column("xnack", |it| it.xnack)
+            .column("sramecc", |it| it.sramecc)
+            .finish()
+    }
+}

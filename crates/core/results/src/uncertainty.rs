@@ -1,0 +1,48 @@
+//! What keeps a result from being sure.
+
+use isascope_analysis as analysis;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::words::counted;
+
+/// What an analysis could not see through.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Uncertainty {
+    /// Instructions whose registers are not known exactly.
+    pub unknown_instructions: usize,
+    /// Jumps whose targets are not known.
+    pub unknown_targets: usize,
+    /// Calls and returns whose arguments or results were inferred.
+    pub inferred_calls: usize,
+}
+
+impl Uncertainty {
+    /// `None` if there is none.
+    pub fn new(counts: analysis::Uncertainty) -> Option<Self> {
+        let analysis::Uncertainty { unknown_instructions, unknown_targets, inferred_calls } =
+            counts;
+        (!counts.is_empty()).then_some(Self {
+            unknown_instructions,
+            unknown_targets,
+            inferred_calls,
+        })
+    }
+}
+
+/// What an analysis could not see through, as a phrase. `None` if there was nothing.
+pub fn describe_uncertainty(uncertainty: analysis::Uncertainty) -> Option<String> {
+    let phrases = [
+        (uncertainty.unknown_instructions, "instruction", "whose registers are not known"),
+        (uncertainty.unknown_targets, "jump", "whose targets are not known"),
+        (uncertainty.inferred_calls, "call or return", "whose arguments or results are inferred"),
+    ];
+    let phrases =
+        phrases.into_iter().filter(|(count, ..)| *count > 0).map(|(count, noun, rest)| {
+            format!(
+                "{} {rest}",
+                counted(count, noun).replace("call or returns", "calls or returns")
+            )
+        });
+    phrases.reduce(|first, second| format!("{first}; {second}"))
+}
