@@ -10,7 +10,7 @@ use isascope_model::{Kernel, Kind};
 use regex::bytes::Regex;
 use twox_hash::XxHash64;
 
-use crate::elf;
+use crate::elf::{self, Claims, Sections};
 
 /// The section of a text that cannot be split by function.
 pub(crate) const UNSPLIT_TEXT: &str = "(unsplit text)";
@@ -54,15 +54,6 @@ pub struct Contents {
     pub(crate) cells: Vec<Cell>,
 }
 
-/// Ranges of a code object, each with the index of what it belongs to. They may overlap.
-pub(crate) type Claims = Vec<(Range<usize>, usize)>;
-
-/// The sections of a code object. The first name is that of the bytes which none claims.
-pub(crate) struct Sections {
-    pub(crate) names: Vec<Cow<'static, str>>,
-    pub(crate) claims: Claims,
-}
-
 impl Contents {
     /// Splits an unpacked code object.
     pub fn new(kind: Kind, image: &[u8], mut functions: Vec<Placed>) -> Self {
@@ -82,8 +73,12 @@ impl Contents {
         let sections = match kind {
             Kind::Ptx => of_text("(PTX outside functions)", "(PTX functions)", &owners),
             Kind::Assembly | Kind::Sass => of_text(UNSPLIT_TEXT, UNSPLIT_TEXT, &owners),
-            _ => elf::sections(image, &functions, &mut owners)
-                .unwrap_or_else(|| Sections { names: vec!["(opaque)".into()], claims: Vec::new() }),
+            _ => elf::sections(
+                image,
+                functions.iter().map(|it| it.kernel.name.as_str()),
+                &mut owners,
+            )
+            .unwrap_or_else(|| Sections { names: vec!["(opaque)".into()], claims: Vec::new() }),
         };
         let with_digest = |function: Placed| {
             let code = function.span.as_ref().and_then(|span| image.get(span.code.clone()));

@@ -12,8 +12,6 @@ use object::elf::{self, FileHeader64, SectionHeader64, Sym64};
 use object::read::elf::{FileHeader, SectionHeader, Sym};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::contents::{Claims, Placed, Sections};
-
 type Header = FileHeader64<LE>;
 type Section = SectionHeader64<LE>;
 
@@ -44,16 +42,25 @@ struct Reader<'data> {
     name_budget: usize,
 }
 
+/// Ranges of a code object, each with the index of what it belongs to. They may overlap.
+pub(crate) type Claims = Vec<(Range<usize>, usize)>;
+
+/// The sections of a code object. The first name is that of the bytes which none claims.
+pub(crate) struct Sections {
+    pub(crate) names: Vec<Cow<'static, str>>,
+    pub(crate) claims: Claims,
+}
+
 /// The sections, or `None` if it is not ELF. Adds to `owners` what functions have beside code.
-pub(crate) fn sections(
-    image: &[u8],
-    functions: &[Placed],
+pub(crate) fn sections<'data>(
+    image: &'data [u8],
+    functions: impl Iterator<Item = &'data str>,
     owners: &mut Claims,
 ) -> Option<Sections> {
     let header = Header::parse(image).ok().filter(|header| header.is_little_endian())?;
     let headers = header.section_headers(LE, image).ok()?;
     let section_names = header.shstrndx(LE, image).ok()? as usize;
-    let named = functions.iter().map(|function| function.kernel.name.as_bytes()).zip(0..);
+    let named = functions.map(str::as_bytes).zip(0..);
     let mut reader = Reader {
         image,
         headers,
