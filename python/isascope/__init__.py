@@ -9,14 +9,15 @@ from isascope._native import VERSION as __version__
 
 # Modules load on first use, so that the command starts without them.
 _HOMES = {
-    "_build": "Build Kernel open",
+    "_build": "Build Finding Kernel Liveness open size",
+    "_compare": "Check Diff check diff",
     "_errors": "AnalysisWarning Error Fault",
-    "_guard": "Check Coverage Diff Edit KernelCheck KernelDiff Measures Problem Support check diff",
     "_report": "Report",
-    "_results": "Controls Doubts Finding Instruction Launch LiveRow Liveness Mix NextStep "
-    "Note Occupancy Peak Place Reduction Site SourceLine Value",
     "_tables": "Table resources stats",
     "disasm": "extract get_sass",
+    "results": "Column ControlFlow Controls Coverage Edit Instruction KernelCheck KernelDiff "
+    "Launch LiveRow Measures Mix NextStep Note Occupancy Operand Peak Place Problem "
+    "Reduction Site Size SourceLine Support Uncertainty Value Waits",
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
 

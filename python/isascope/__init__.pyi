@@ -1,82 +1,10 @@
-from isascope._build import Build, Kernel, open
+from isascope._build import Build, Finding, Kernel, Liveness, open, size
+from isascope._compare import Check, Diff, check, diff
 from isascope._errors import AnalysisWarning, Error, Fault
-from isascope._guard import (
-    Check,
-    Coverage,
-    Diff,
-    Edit,
-    KernelCheck,
-    KernelDiff,
-    Measures,
-    Problem,
-    Support,
-    check,
-    diff,
-)
 from isascope._report import Report
-from isascope._results import (
-    Controls,
-    Doubts,
-    Finding,
-    Instruction,
-    Launch,
-    Liveness,
-    LiveRow,
-    Mix,
-    NextStep,
-    Note,
-    Occupancy,
-    Peak,
-    Place,
-    Reduction,
-    Site,
-    SourceLine,
-    Value,
-)
 from isascope._tables import Table, resources, stats
 from isascope.disasm import extract, get_sass
+from isascope.results import Column, ControlFlow, Controls, Coverage, Edit, Instruction, KernelCheck, KernelDiff, Launch, LiveRow, Measures, Mix, NextStep, Note, Occupancy, Operand, Peak, Place, Problem, Reduction, Site, Size, SourceLine, Support, Uncertainty, Value, Waits
 
 __version__: str
-__all__ = [
-    "__version__",
-    "AnalysisWarning",
-    "Build",
-    "Check",
-    "Controls",
-    "Coverage",
-    "Diff",
-    "Doubts",
-    "Edit",
-    "Error",
-    "Fault",
-    "Finding",
-    "Instruction",
-    "Kernel",
-    "KernelCheck",
-    "KernelDiff",
-    "Launch",
-    "LiveRow",
-    "Liveness",
-    "Measures",
-    "Mix",
-    "NextStep",
-    "Note",
-    "Occupancy",
-    "Peak",
-    "Place",
-    "Problem",
-    "Reduction",
-    "Report",
-    "Site",
-    "SourceLine",
-    "Support",
-    "Table",
-    "Value",
-    "check",
-    "diff",
-    "extract",
-    "get_sass",
-    "open",
-    "resources",
-    "stats",
-]
+__all__ = ["__version__", "AnalysisWarning", "Build", "Check", "Column", "ControlFlow", "Controls", "Coverage", "Diff", "Edit", "Error", "Fault", "Finding", "Instruction", "Kernel", "KernelCheck", "KernelDiff", "Launch", "LiveRow", "Liveness", "Measures", "Mix", "NextStep", "Note", "Occupancy", "Operand", "Peak", "Place", "Problem", "Reduction", "Report", "Site", "Size", "SourceLine", "Support", "Table", "Uncertainty", "Value", "Waits", "check", "diff", "extract", "get_sass", "open", "resources", "size", "stats"]

@@ -4,62 +4,54 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, overload
+from typing import Any, Literal, TypeAlias, overload
 
-from isascope import _errors, _native
+from isascope import _errors, _native, results
 from isascope._errors import Error, Fault
-from isascope._launcher import register_launcher
 from isascope._report import Report
-from isascope._results import Finding, Instruction, Launch, Liveness, Mix, Occupancy
 from isascope._sources import Source, prepare
-from isascope._wire import Names, Path, flags, load
-
-if TYPE_CHECKING:
-    from isascope._native import _Answer
-
-register_launcher()
+from isascope._wire import Names, Path, load
 
 Decoder: TypeAlias = Literal["auto", "own", "vendor"]
 
 _MAX_LISTED = 8
 
 
-@dataclass(frozen=True)
-class Opened:
-    """Kernels in the native module, with the name and the flags that they were opened under."""
+@dataclass(frozen=True, slots=True)
+class Liveness(results.Liveness):
+    """Which registers are live along a kernel."""
 
-    handle: _native.Handle
-    name: str
-    flags: list[str]
+    @property
+    def peak(self) -> int:
+        """The most general registers, or AMD's VGPRs, that are live at once."""
+        return self.peaks["VGPR" if "VGPR" in self.peaks else "R"].live
 
-    def call(
-        self,
-        arguments: list[str],
-        *others: Opened,
-        on_progress: Callable[[int, int], object] | None = None,
-    ) -> _Answer:
-        inputs = [self, *others]
-        words = ["isascope", *arguments, *self.flags, "--", *(each.name for each in inputs)]
-        return _native.call(words, [each.handle for each in inputs], on_progress)
 
-    def text(self, command: str, **options: object) -> str:
-        return _errors.strict(self.call([command, *flags(**options)])).decode(errors="replace")
+@dataclass(frozen=True, slots=True)
+class Finding(results.Finding):
+    """Something that is likely to cost time, or to be wrong."""
+
+    uncertain: results.Uncertainty | None
+
+    def __str__(self) -> str:
+        place = f" at {self.source}" if self.source else ""
+        return f"[{self.severity}] {self.title}{place}"
 
 
 class _Code:
     """What can be asked of one kernel as of many."""
 
-    _opened: Opened
+    _handle: _native.Handle
 
     def disassemble(self, *, source: bool = False, live: bool = False, deps: bool = False) -> str:
         """The listing, if asked with source lines, live ranges, or waits and def-use chains."""
-        return self._opened.text("disasm", source=source, live=live, deps=deps)
+        return _errors.strict(self._handle.disassemble(source, live, deps))
 
     def explain(self, *, threads: int | None = None, dynamic_shared: int | None = None) -> str:
         """The findings, as `isascope explain` prints them."""
-        return self._opened.text("explain", threads=threads, dynamic_shared=dynamic_shared)
+        return _errors.strict(self._handle.explain(dict(locals())))
 
     def report(
         self,
@@ -71,44 +63,17 @@ class _Code:
         max_kernels: int | None = None,
     ) -> Report:
         """The page. With `source`, it quotes files under the current folder and `source_root`."""
-        options = flags(threads=threads, dynamic_shared=dynamic_shared, max_kernels=max_kernels)
-        options += flags(no_source=not source, source_root=source_root)
-        answer = self._opened.call(["report", *options])
         # The page itself lists the kernels that could not be analysed.
-        page, faults = _errors.tolerant(answer)
-        if not page:
-            raise Error(faults or (Fault("there is no kernel", None, self._opened.name, None),))
+        page, _ = _errors.tolerant(self._handle.report(dict(locals())))
         return Report(page.decode())
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Kernel(_Code):
+class Kernel(_Code, results.KernelInfo):
     """A kernel, or a device function that was compiled on its own. `None` means "not known"."""
 
-    id: str
-    """Unique in its build, and the same from build to build."""
-    name: str | None
-    demangled: str | None
-    arch: str | None
-    kind: str
-    entry: bool | None
-    """False for a device function."""
-    origin: str
-    registers: int | None
-    """Per thread. On AMD, the VGPRs."""
-    shared_bytes: int | None
-    dynamic_shared_bytes: int | None
-    stack_bytes: int | None
-    code_bytes: int | None
-    spills: bool | None
-    spill_store_bytes: int | None
-    spill_load_bytes: int | None
-    sgprs: int | None
-    agprs: int | None
-    vgpr_spills: int | None
-    sgpr_spills: int | None
-    wave_size: int | None
-    launch: Launch | None
+    __eq__ = object.__eq__
+    __hash__ = object.__hash__
 
     def __repr__(self) -> str:
         registers = "" if self.registers is None else f", {self.registers} registers"
@@ -117,38 +82,47 @@ class Kernel(_Code):
     def _repr_html_(self) -> str:
         return self.report()._repr_html_()
 
-    def _ask(self, command: str, **options: object) -> dict[str, Any]:
-        document = json.loads(self._opened.text(command, format="json", **options))
-        item: dict[str, Any] = document["kernels"][0]
-        return item
+    def _ask(self, result: str, **options: object) -> Any:  # noqa: ANN401
+        return json.loads(_errors.strict(self._handle.ask(result, options)))
 
-    def instructions(self) -> tuple[Instruction, ...]:
-        """Its instructions, with their source lines if the input has those."""
-        items = self._ask("disasm", source=True)["instructions"]
-        return tuple(load(Instruction, item) for item in items)
+    def instructions(self) -> tuple[results.Instruction, ...]:
+        """Its instructions, with their operands, and their source lines if the input has those."""
+        return tuple(load(results.Instruction, item) for item in self._ask("instructions"))
+
+    def columns(self) -> tuple[results.Column, ...]:
+        """The values that there are for each instruction, such as the number of live registers."""
+        return tuple(load(results.Column, item) for item in self._ask("columns"))
 
     def liveness(self) -> Liveness:
         """The live registers at each instruction, and the values at the peak."""
-        return load(Liveness, self._ask("live"))
+        return load(Liveness, self._ask("liveness"))
+
+    def waits(self) -> results.Waits:
+        """What each wait waits for, and the uses that no wait covers."""
+        return load(results.Waits, self._ask("waits"))
+
+    def control_flow(self) -> results.ControlFlow:
+        """Its blocks and loops."""
+        return load(results.ControlFlow, self._ask("control_flow"))
 
     def occupancy(
         self, *, threads: int | None = None, dynamic_shared: int | None = None
-    ) -> Occupancy | None:
+    ) -> results.Occupancy | None:
         """`None` if the input does not tell. The arguments override what it records."""
-        item = self._ask("ls", threads=threads, dynamic_shared=dynamic_shared)["occupancy"]
-        return None if item["waves"] is None else load(Occupancy, item)
+        item = self._ask("occupancy", threads=threads, dynamic_shared=dynamic_shared)
+        return None if item is None else load(results.Occupancy, item)
 
     def findings(
         self, *, threads: int | None = None, dynamic_shared: int | None = None
     ) -> tuple[Finding, ...]:
         """What is likely to cost time, the weightiest first."""
         item = self._ask("explain", threads=threads, dynamic_shared=dynamic_shared)
-        doubts = {"uncertain": item["uncertain"]}
-        return tuple(load(Finding, finding | doubts) for finding in item["findings"])
+        uncertain = {"uncertain": item["uncertain"]}
+        return tuple(load(Finding, finding | uncertain) for finding in item["findings"])
 
-    def mix(self) -> Mix:
+    def mix(self) -> results.Mix:
         """Its instruction mix."""
-        return load(Mix, self._ask("stats"))
+        return load(results.Mix, self._ask("mix"))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -158,11 +132,12 @@ class Build(_Code, Sequence[Kernel]):
     kernels: tuple[Kernel, ...]
     errors: tuple[Fault, ...]
     """What could not be read. Empty unless it was opened with `strict=False`."""
-    _opened: Opened = field()
+    _name: str
+    _handle: _native.Handle = field()
 
     def __repr__(self) -> str:
         count = f"{len(self):,} kernel{'' if len(self) == 1 else 's'}"
-        return f"<Build {self._opened.name}, {count}>"
+        return f"<Build {self._name}, {count}>"
 
     def __len__(self) -> int:
         return len(self.kernels)
@@ -208,31 +183,35 @@ def open(
     and errors. If a part cannot be read, that raises `Error`; with `strict=False` it is listed in
     `Build.errors` instead. The result stays as it is if the file changes later.
     """
-    prepared = prepare(source, name)
-    label = prepared if isinstance(prepared, str) else prepared[0]
-    options = flags(
-        kernel=kernel,
-        arch=arch,
-        kind=kind,
-        decoder=decoder,
-        include_dir=include_dirs,
-        defsym=[f"{symbol}={value}" for symbol, value in (defines or {}).items()],
-        all=link_inputs,
-        jobs=jobs,
-    )
-    arguments = ["isascope", "ls", "--format=json", *options, "--", label]
-    handle, answer = _native.open(arguments, prepared)
-    output, faults = _errors.tolerant(answer)
+    options, prepared = dict(locals()), prepare(source, name)
+    (handle, listed), faults = _errors.tolerant(_native.open(prepared, options))
     if faults and strict:
         raise Error(faults)
-    kernels = tuple(load(Kernel, item) for item in json.loads(output)["kernels"])
+    kernels = tuple(load(Kernel, item) for item in json.loads(listed)["kernels"])
     for position, each in enumerate(kernels):
-        object.__setattr__(each, "_opened", Opened(handle.only(position), label, options))
-    return Build(kernels, faults, Opened(handle, label, options))
+        object.__setattr__(each, "_handle", handle.only(position))
+    return Build(kernels, faults, prepared if isinstance(prepared, str) else prepared[0], handle)
+
+
+def size(
+    source: Source,
+    *,
+    by: Names | None = None,
+    top: int | None = None,
+    against: Source | None = None,
+    kernel: Names | None = None,
+    arch: Names | None = None,
+    kind: Names | None = None,
+    link_inputs: bool = False,
+    jobs: int | None = None,
+) -> results.Size:
+    """Where the bytes of GPU code go, and with `against` how that changed since an earlier build."""
+    options = dict(locals(), against=None if against is None else prepare(against))
+    return load(results.Size, json.loads(_errors.strict(_native.size(prepare(source), options))))
 
 
 Subject: TypeAlias = Source | Build | Kernel
 
 
-def opened(subject: Subject) -> Opened:
-    return (subject if isinstance(subject, Build | Kernel) else open(subject))._opened
+def handle_of(subject: Subject) -> _native.Handle:
+    return (subject if isinstance(subject, Build | Kernel) else open(subject))._handle

@@ -7,10 +7,12 @@ import sys
 import warnings
 from dataclasses import dataclass
 from types import FrameType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
     from isascope._native import _Answer
+
+_Output = TypeVar("_Output")
 
 _MAX_SHOWN = 5
 
@@ -47,21 +49,24 @@ class AnalysisWarning(UserWarning):
     """A result is incomplete or uncertain, as after an unknown instruction."""
 
 
-def tolerant(answer: _Answer) -> tuple[bytes, tuple[Fault, ...]]:
-    """The output of a call and its faults. Its warnings are issued."""
+def tolerant(answer: _Answer[_Output]) -> tuple[_Output, tuple[Fault, ...]]:
+    """The output of a call that has one, and its faults. Its warnings are issued."""
     output, messages = answer
     for is_error, text, *_ in messages:
         if not is_error:
             warnings.warn(text, AnalysisWarning, stacklevel=_callers_level())
-    return output, tuple(Fault(*message[1:]) for message in messages if message[0])
+    faults = tuple(Fault(*message[1:]) for message in messages if message[0])
+    if output is None:
+        raise Error(faults)
+    return output, faults
 
 
-def strict(answer: _Answer) -> bytes:
-    """The output of a call that had no fault."""
+def strict(answer: _Answer[bytes]) -> str:
+    """The text of a call that had no fault."""
     output, faults = tolerant(answer)
     if faults:
         raise Error(faults)
-    return output
+    return output.decode(errors="replace")
 
 
 def _callers_level() -> int:

@@ -7,7 +7,7 @@ import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
-from isascope._wire import Path, path_word
+from isascope._wire import Path
 
 if TYPE_CHECKING:
     from isascope._native import _Source
@@ -27,7 +27,7 @@ def prepare(source: Source, name: str | None = None) -> _Source:
     if isinstance(source, str | os.PathLike):
         # Python's own error for a missing file is the one that callers expect.
         os.stat(source)
-        return path_word(source)
+        return os.fsdecode(source)
     if isinstance(source, bytes | bytearray | memoryview):
         # A name from the file system need not be UTF-8.
         return (name or "<bytes>").encode(errors="replace").decode(), bytes(source), []

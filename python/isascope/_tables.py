@@ -11,10 +11,10 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TypeAlias
 
 from isascope import _errors, _native
-from isascope._build import Build, Decoder, Subject, opened
-from isascope._errors import Error, Fault
+from isascope._build import Build, Decoder, Subject, handle_of
+from isascope._errors import Fault
 from isascope._files import write_whole
-from isascope._wire import Names, Path, flags, path_word
+from isascope._wire import Names, Path
 
 if TYPE_CHECKING:
     import pandas
@@ -71,8 +71,9 @@ def stats(
     Paths are read in parallel and not kept in memory. A bad file becomes an item of `errors`.
     `progress=True` counts on standard error; a function is given the files and kernels so far.
     """
-    reading = dict(kernel=kernel, arch=arch, kind=kind, decoder=decoder, jobs=jobs)
-    return _table(["stats", *flags(by=by, sum=sum, sequence=sequence)], inputs, reading, progress)
+    if sequence and (sum or by):
+        raise ValueError("sequence goes with neither sum nor by")
+    return _table(True, inputs, dict(locals()), progress)
 
 
 def resources(
@@ -87,31 +88,25 @@ def resources(
     progress: Progress = False,
 ) -> Table:
     """A row for each kernel, with its registers, memory and occupancy. Otherwise as `stats`."""
-    reading = dict(kernel=kernel, arch=arch, kind=kind, jobs=jobs)
-    arguments = ["ls", *flags(threads=threads, dynamic_shared=dynamic_shared)]
-    return _table(arguments, inputs, reading, progress)
+    return _table(False, inputs, dict(locals()), progress)
 
 
-def _table(
-    arguments: list[str], inputs: Inputs, reading: Mapping[str, object], progress: Progress
-) -> Table:
-    arguments = [*arguments, "--format=parquet"]
+def _table(is_stats: bool, inputs: Inputs, options: Mapping[str, object], progress: Progress) -> Table:
+    reading = [it for it in ("kernel", "arch", "kind", "decoder", "jobs") if options.get(it)]
+    subject: _native.Handle | list[str]
     if isinstance(inputs, str | os.PathLike):
         inputs = [inputs]
+    if isinstance(inputs, Iterable) and not isinstance(inputs, Build | bytes | bytearray | memoryview):
+        subject = [os.fsdecode(path) for path in inputs]
+        if not subject:
+            raise ValueError("there is no path")
+    elif reading:
+        raise ValueError(f"{', '.join(reading)}: those are for paths; give them to `open` instead")
+    else:
+        subject = handle_of(inputs)
     with _watcher(progress) as on_progress:
-        if isinstance(inputs, Iterable) and not isinstance(
-            inputs, Build | bytes | bytearray | memoryview
-        ):
-            words = ["isascope", *arguments, *flags(**reading), "--", *map(path_word, inputs)]
-            answer = _native.call(words, [], on_progress)
-        elif flags(**reading):
-            raise ValueError(f"{', '.join(reading)} are for paths; give them to `open` instead")
-        else:
-            answer = opened(inputs).call(arguments, on_progress=on_progress)
-    output, faults = _errors.tolerant(answer)
-    if not output:
-        raise Error(faults)
-    return Table(output, faults)
+        answer = _native.table(subject, is_stats, options, on_progress)
+    return Table(*_errors.tolerant(answer))
 
 
 @contextlib.contextmanager

@@ -1,4 +1,4 @@
-"""Keyword arguments become the command's flags, and its JSON becomes typed objects."""
+"""The native module's JSON becomes typed objects."""
 
 from __future__ import annotations
 
@@ -15,33 +15,6 @@ Names: TypeAlias = str | Iterable[str]
 
 _Result = TypeVar("_Result")
 _Loader: TypeAlias = Callable[[Any], Any]
-
-
-def flags(**options: object) -> list[str]:
-    """`max_stack=8` is `--max-stack=8`. `None` and `False` give no flag, and a list gives many."""
-    words = []
-    for name, given in options.items():
-        flag = "--" + name.replace("_", "-")
-        values = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-        for value in values:
-            if value is True:
-                words.append(flag)
-            elif value is not None and value is not False:
-                words.append(
-                    f"{flag}={os.fspath(value) if isinstance(value, os.PathLike) else value}"
-                )
-    return words
-
-
-def path_word(path: Path) -> str:
-    """A path as an argument. Here `-` is a file like any other."""
-    word = os.fsdecode(path)
-    return os.path.join(os.curdir, word) if word == "-" else word
-
-
-def named(key: str) -> dict[str, str]:
-    """The metadata of a field that JSON calls by a keyword of Python's."""
-    return {"key": key}
 
 
 def load(kind: type[_Result], item: object) -> _Result:

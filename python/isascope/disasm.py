@@ -25,8 +25,7 @@ def extract(file_path: Path, fun: str | None) -> str | None:
 
 
 def _sass(name: str, cubin: bytes, fun: str | None) -> str | None:
-    text = _errors.strict(_native.triton_sass(prepare(cubin, name), fun))
-    return text.decode(errors="replace") or None
+    return _errors.strict(_native.triton_sass(prepare(cubin, name), fun)) or None
 
 
 _memoised_sass = functools.lru_cache(_sass)

@@ -1,136 +1,251 @@
-//! `isascope._native`: runs subcommands in this process. The typed objects are in Python.
+//! `isascope._native`: the library's calls, for the typed objects in Python.
+//!
+//! Data goes back as JSON, of which `results.py` has the generated types.
+
+mod options;
+mod work;
 
 use std::ffi::OsString;
-use std::path::PathBuf;
-use std::sync::{Arc, Mutex, mpsc};
-use std::thread;
-use std::time::Duration;
+use std::io;
 
-use isascope_command::caller::{self, Input, Outcome};
-use isascope_command::{self as command, Message, Progress};
-use pyo3::exceptions::{PyIndexError, PyRuntimeError, PyValueError};
+use isascope_library::analysis::{Analysis, Detail};
+use isascope_library::diff::{Comparison, DiffOptions};
+use isascope_library::size::SizeOptions;
+use isascope_library::stats::Each;
+use isascope_library::{Build, Error, Input, Log, Quote, Scan};
+use isascope_page::{Budget, ReportOptions};
+use isascope_render::diff::{Look, Style};
+use isascope_render::json::to_vec;
+use isascope_render::{self as render, Document, Format, Layout};
+use isascope_results::mix::Grouping;
+use isascope_results::types::Mix;
+use isascope_size::Dimension;
+use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
-use pyo3::pybacked::PyBackedBytes;
-use pyo3::types::PyBytes;
 
-/// As much as a program's main thread has. Python's other threads may have far less.
-const STACK_BYTES: usize = 8 << 20;
+use self::options::{Options, Source, bad, named};
+use self::work::{Answer, Failure, supervise};
 
-/// How long an interrupt or a word of progress may wait.
-const POLL: Duration = Duration::from_millis(100);
+fn document(
+    format: Format,
+    log: &mut Log,
+    write: impl FnOnce(&mut Document<'_>, &mut Log) -> io::Result<()>,
+) -> Result<Vec<u8>, Failure> {
+    let mut out = Vec::new();
+    let mut document = Document::new(&mut out, format, Layout::default());
+    write(&mut document, log)?;
+    document.finish(log)?;
+    Ok(out)
+}
 
 /// Kernels that have been found.
 #[pyclass(frozen, module = "isascope._native")]
-struct Handle(caller::Build);
+struct Handle(Build);
 
 #[pymethods]
 impl Handle {
     fn only(&self, position: usize) -> PyResult<Self> {
         self.0.only(position).map(Self).ok_or_else(|| PyIndexError::new_err(position))
     }
-}
 
-/// A path; or a name, a file's content, and what Triton keeps beside it.
-#[derive(FromPyObject)]
-enum Source {
-    Memory(String, PyBackedBytes, Vec<(String, PyBackedBytes)>),
-    Path(PathBuf),
-}
-
-impl From<Source> for Input {
-    fn from(source: Source) -> Self {
-        match source {
-            Source::Path(path) => Self::Path(path),
-            Source::Memory(name, bytes, beside) => {
-                let beside = beside.into_iter().map(|(extension, it)| (extension, it.to_vec()));
-                Self::Memory(name, bytes.to_vec(), beside.collect())
+    /// One result for its one kernel.
+    fn ask(&self, py: Python<'_>, result: String, options: Options<'_>) -> Answer {
+        let (scan, launch) = (Scan::of_build(&self.0, Quote::Nothing), options.launch()?);
+        if result == "occupancy" {
+            let occupancy =
+                self.0.kernels()[0].occupancy(launch.threads, launch.dynamic_shared_bytes);
+            return Ok((Some(to_vec(&occupancy)), Vec::new()));
+        }
+        supervise(py, None, move |log| {
+            let mut json = Vec::new();
+            let keep = |own| {
+                json = own;
+                io::Result::Ok(())
+            };
+            let analyse = |result: &str, it: &Analysis<'_>, launch| {
+                Ok::<_, Error>(match result {
+                    "instructions" => to_vec(&it.instructions()),
+                    "columns" => to_vec(&it.columns()?),
+                    "liveness" => to_vec(&it.liveness()?),
+                    "waits" => to_vec(&it.waits()?),
+                    "control_flow" => to_vec(&it.control_flow()?),
+                    _ => to_vec(&it.explain(&launch)?),
+                })
+            };
+            match &*result {
+                "mix" => {
+                    _ = scan.stats(Each::Mix, log, |_, mix, _| to_vec(&Mix::new(mix)), keep)?
+                }
+                _ => {
+                    scan.analyse(Detail::Named, log, move |it| analyse(&result, it, launch), keep)?
+                }
             }
-        }
+            Ok(json)
+        })
+    }
+
+    fn disassemble(&self, py: Python<'_>, source: bool, live: bool, deps: bool) -> Answer {
+        let scan = Scan::of_build(&self.0, Quote::Anything);
+        let options = render::disasm::Options { source, live, deps, ..Default::default() };
+        supervise(py, None, |log| {
+            document(Format::Text, log, |out, log| render::disasm::write(out, scan, options, log))
+        })
+    }
+
+    fn explain(&self, py: Python<'_>, options: Options<'_>) -> Answer {
+        let (scan, options) = (Scan::of_build(&self.0, Quote::Anything), (options.launch()?, None));
+        supervise(py, None, move |log| {
+            document(Format::Text, log, |out, log| render::explain::write(out, scan, options, log))
+        })
+    }
+
+    fn report(&self, py: Python<'_>, options: Options<'_>) -> Answer {
+        let mut budget = Budget::default();
+        budget.max_kernels = options.get("max_kernels")?.unwrap_or(budget.max_kernels);
+        let options =
+            ReportOptions { launch: options.launch()?, quote: options.quote(true)?, budget };
+        let build = self.0.clone();
+        supervise(py, None, move |log| {
+            Ok(isascope_page::report(&build, &options, log)
+                .ok_or("there is no kernel")?
+                .html()
+                .into())
+        })
+    }
+
+    fn check(&self, py: Python<'_>, options: Options<'_>) -> Answer {
+        let (build, options) = (self.0.clone(), options.check()?);
+        supervise(py, None, move |log| {
+            Ok(to_vec(&isascope_library::check::check(&build, &options, log)?))
+        })
+    }
+
+    fn diff(&self, py: Python<'_>, new: &Self, format: String, options: Options<'_>) -> Answer {
+        let (is_markdown, scheduling) = (format == "markdown", options.flag("scheduling")?);
+        let style = match &*format {
+            "unified" => Style::Unified,
+            "side-by-side" => Style::SideBySide,
+            "text" | "markdown" | "json" | "html" => Style::Brief,
+            _ => return Err(bad("format", "it is text, unified, side-by-side or markdown")),
+        };
+        let (launch, quote) = (options.launch()?, options.quote(is_markdown || format == "html")?);
+        let options = DiffOptions { pair: options.get("pair")?, scheduling, launch, quote };
+        let (old, new) = (self.0.clone(), new.0.clone());
+        supervise(py, None, move |log| {
+            if format == "json" {
+                return Ok(to_vec(
+                    &isascope_library::diff::diff(&old, &new, &options, log)?.kernels,
+                ));
+            }
+            let comparison = Comparison::new([&old, &new], &options, log)?;
+            if format == "html" {
+                let title = isascope_page::title(&[&*old.roots, &new.roots].concat(), " → ");
+                let page = isascope_page::compare(
+                    &comparison,
+                    title,
+                    (Budget::default(), scheduling),
+                    log,
+                );
+                return Ok(page.ok_or("there is no kernel")?.0.html().into());
+            }
+            let look = Look {
+                style,
+                context: render::diff::CONTEXT,
+                scheduling,
+                is_markdown,
+                ..Look::default()
+            };
+            document(Format::Text, log, |out, log| {
+                render::diff::write(out, &comparison, (look, None), log).map(drop)
+            })
+        })
     }
 }
 
-/// Whether it is an error, its text, its file, its origin and its help.
-type Told = (bool, String, Option<OsString>, Option<String>, Option<String>);
-type Answer<'py> = (Bound<'py, PyBytes>, Vec<Told>);
-
-fn answer(py: Python<'_>, Outcome { output, messages }: Outcome) -> Answer<'_> {
-    let told = |Message { is_error, text, origin, help }| {
-        let file = origin.as_ref().map(|origin| origin.file().into());
-        (is_error, text, file, origin.map(|origin| origin.to_string()), help)
-    };
-    (PyBytes::new(py, &output), messages.into_iter().map(told).collect())
+/// Returns the build, and its kernels as `ls` lists them.
+#[pyfunction]
+fn open(py: Python<'_>, source: Source, options: Options<'_>) -> Answer<(Handle, Vec<u8>)> {
+    let reader = options.reader()?.copies(true);
+    supervise(py, None, move |log| {
+        let build = reader.build([source], log);
+        let scan = Scan::of_build(&build, Quote::Nothing);
+        let list = |out: &mut Document<'_>, log: &mut Log| {
+            render::inventory::write(out, scan, Default::default(), log)
+        };
+        Ok((Handle(build), document(Format::Json, log, list)?))
+    })
 }
 
-/// Only the cause: the rest of a usage error is about the command line.
-fn bad_value(error: impl ToString) -> PyErr {
-    let text = error.to_string();
-    let cause = text.split("\n\n").next().unwrap_or_default();
-    PyValueError::new_err(cause.trim_start_matches("error: ").to_owned())
+#[derive(FromPyObject)]
+enum Subject<'py> {
+    Open(Bound<'py, Handle>),
+    Sources(Vec<Source>),
 }
 
-/// Does `work` on a thread of its own, without the GIL. This one stays free to take an interrupt.
-fn supervise<Output: Send + 'static>(
+/// Parquet: the rows of `stats`, or else those of `ls`.
+#[pyfunction]
+fn table(
     py: Python<'_>,
+    subject: Subject<'_>,
+    is_stats: bool,
+    options: Options<'_>,
     on_progress: Option<Bound<'_, PyAny>>,
-    work: impl FnOnce(Arc<Progress>) -> Output + Send + 'static,
-) -> PyResult<Output> {
-    let (progress, (sender, receiver)) = (Arc::<Progress>::default(), mpsc::channel());
-    let (own, receiver) = (Arc::clone(&progress), Mutex::new(receiver));
-    thread::Builder::new().stack_size(STACK_BYTES).spawn(move || drop(sender.send(work(own))))?;
-    loop {
-        let received = py.detach(|| receiver.lock().map(|it| it.recv_timeout(POLL)).ok());
-        let tell = |()| on_progress.iter().try_for_each(|it| it.call1(progress.counts()).map(drop));
-        py.check_signals().and_then(tell).inspect_err(|_| progress.cancel())?;
-        match received {
-            Some(Ok(output)) => return Ok(output),
-            Some(Err(mpsc::RecvTimeoutError::Timeout)) => {}
-            _ => return Err(PyRuntimeError::new_err("isascope failed; please report this input")),
-        }
-    }
+) -> Answer {
+    let scan = match subject {
+        Subject::Open(handle) => Scan::of_build(&handle.get().0, Quote::Nothing),
+        Subject::Sources(all) => Scan::of_inputs(
+            options.reader()?,
+            all.into_iter().map(Input::from).collect(),
+            Quote::Nothing,
+        ),
+    };
+    let stats = render::stats::Options {
+        by: options.list("by", |it| named(&Grouping::ALL, Grouping::name, it))?,
+        each: Each::new(options.flag("sum")?, options.flag("sequence")?),
+        charts: None,
+    };
+    let list = render::inventory::Options { launch: options.launch()?, ..Default::default() };
+    supervise(py, on_progress, move |log| {
+        document(Format::Parquet, log, |out, log| match is_stats {
+            true => render::stats::write(out, scan, stats, log),
+            false => render::inventory::write(out, scan, list, log),
+        })
+    })
 }
 
 #[pyfunction]
-fn open(
-    py: Python<'_>,
-    arguments: Vec<OsString>,
-    source: Source,
-) -> PyResult<(Handle, Answer<'_>)> {
-    let opened = supervise(py, None, |progress| caller::open(arguments, source.into(), progress))?;
-    opened.map(|(build, outcome)| (Handle(build), answer(py, outcome))).map_err(bad_value)
+fn size(py: Python<'_>, source: Source, options: Options<'_>) -> Answer {
+    let by = options.list("by", |it| named(Dimension::ALL, Dimension::name, it))?;
+    let against = options.get::<Source>("against")?.map(Input::from);
+    let (reader, options) =
+        (options.reader()?, SizeOptions { by, top: options.get("top")?, against });
+    supervise(py, None, move |log| {
+        Ok(to_vec(&isascope_library::size::size(&reader, [source], &options, log)?))
+    })
 }
 
 #[pyfunction]
-fn call<'py>(
-    py: Python<'py>,
-    arguments: Vec<OsString>,
-    handles: Vec<Bound<'py, Handle>>,
-    on_progress: Option<Bound<'py, PyAny>>,
-) -> PyResult<Answer<'py>> {
-    let builds = handles.iter().map(|handle| handle.get().0.clone()).collect();
-    let outcome = supervise(py, on_progress, |progress| caller::call(arguments, builds, progress))?;
-    Ok(answer(py, outcome.map_err(bad_value)?))
+fn triton_sass(py: Python<'_>, source: Source, function: Option<String>) -> Answer {
+    supervise(py, None, move |log| {
+        Ok(render::disasm::triton::extract(source.into(), function.as_deref(), log))
+    })
 }
 
-#[pyfunction]
-fn triton_sass(py: Python<'_>, source: Source, function: Option<String>) -> PyResult<Answer<'_>> {
-    let work = move |_| caller::triton_sass(source.into(), function.as_deref());
-    Ok(answer(py, supervise(py, None, work)?))
-}
-
+/// The `isascope` command, which the package also installs.
 #[pyfunction]
 fn run(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
-    py.detach(|| command::run(arguments))
+    py.detach(|| isascope_command::run(arguments))
 }
 
 #[pyfunction]
 fn set_launcher(program: OsString, arguments: Vec<OsString>) {
-    command::set_launcher(program, arguments);
+    isascope_command::set_launcher(program, arguments);
 }
 
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::{Handle, call, open, run, set_launcher, triton_sass};
+    use super::{Handle, open, run, set_launcher, size, table, triton_sass};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -1,8 +1,9 @@
-//! The one error type of the library.
+//! The error of one part of an input.
 
 use std::fmt;
 
 use isascope_model::{Kind, Origin};
+use isascope_results::diagnostic::{Diagnostic, Level};
 
 /// A part of the input that could not be read or decoded. The other parts are not affected.
 #[derive(Debug)]
@@ -20,6 +21,8 @@ pub enum Cause {
     Amdgpu(#[from] isascope_amdgpu::Error),
     #[error("which registers its instructions use is not known")]
     NoRegisters,
+    #[error("PTX has no waits until it is compiled")]
+    NoWaits,
     #[error("the file changed while it was being read")]
     Changed,
     #[error("{kernel}: {cause}")]
@@ -29,6 +32,7 @@ pub enum Cause {
 }
 
 impl Error {
+    #[doc(hidden)]
     pub fn new(origin: &Origin, cause: impl Into<Cause>) -> Self {
         Self(Box::new((origin.clone(), cause.into())))
     }
@@ -38,6 +42,7 @@ impl Error {
         &self.0.0
     }
 
+    #[doc(hidden)]
     pub fn cause(&self) -> &Cause {
         &self.0.1
     }
@@ -51,6 +56,7 @@ impl Error {
             Cause::NoRegisters => Some(
                 "that needs the bits of code for sm_70 or later: give the binary, or text that has them",
             ),
+            Cause::NoWaits => Some("give the cubin"),
             Cause::Changed | Cause::Ptx(_) | Cause::TooLarge { .. } | Cause::NotMachineCode(_) => {
                 None
             }
@@ -71,3 +77,15 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+impl From<&Error> for Diagnostic {
+    fn from(error: &Error) -> Self {
+        let (origin, help) = (Some(error.origin().clone()), error.help().map(str::to_owned));
+        Self { origin, help, ..Self::new(Level::Error, error.cause().to_string()) }
+    }
+}
+
+/// What keeps a whole call from being carried out.
+pub fn refusal(error: anyhow::Error) -> Diagnostic {
+    Diagnostic::new(Level::Error, format!("{error:#}"))
+}

@@ -62,6 +62,14 @@ impl Filter {
         targets.next().filter(|_| targets.next().is_none())
     }
 
+    /// As flags, such as `-k gemm --arch sm_90`. Empty if it wants everything.
+    pub fn describe(&self) -> String {
+        let patterns = self.patterns.iter().map(|pattern| format!("-k {}", pattern.text));
+        let architectures = self.architectures.iter().map(|arch| format!("--arch {arch}"));
+        let kinds = self.kinds.iter().map(|kind| format!("--kind {}", kind.name()));
+        Vec::from_iter(patterns.chain(architectures).chain(kinds)).join(" ")
+    }
+
     pub fn wants_arch(&self, arch: Option<Arch>) -> bool {
         let selects = |wanted: &Arch| arch.is_some_and(|arch| wanted.selects(arch));
         self.architectures.is_empty() || self.architectures.iter().any(selects)

@@ -1,26 +1,47 @@
 //! Builds, kernels and every question about them, as calls that return data.
+//!
+//! The crate `isascope` exports the part of this that is promised. The modules are public for the
+//! command, the renderers, the page and Python, which also work on one kernel at a time.
 
-#![allow(missing_docs)]
+#![expect(
+    missing_docs,
+    reason = "what is promised has them; the rest has where its name is not enough"
+)]
 
-pub mod analyses;
-pub mod catalog;
+pub mod analysis;
+pub mod batch;
+pub mod build;
+pub mod check;
 pub mod demangle;
+pub mod diff;
 pub mod error;
+pub mod files;
 pub mod filter;
-pub mod id;
+mod id;
+pub mod input;
 pub mod kernel;
+pub mod list;
+pub mod log;
 pub mod module;
 pub mod reader;
-pub mod results;
+pub mod scan;
+pub mod size;
+mod slot;
+pub mod source_text;
+pub mod stats;
+pub mod tally;
 pub mod workers;
 
-pub use error::Error;
 pub use isascope_amdgpu::assembly::Remark;
-pub use isascope_model::{
-    Arch, Controls, Encoding, Gfx, Instruction, Kind, Label, Launch, Listing, Note, NoteKind,
-    Origin, Parameter, ParseArchError, Piece, Resources, SmSuffix, Step,
-};
+pub use isascope_analysis::occupancy::GivenLaunch;
+pub use isascope_results::diagnostic::{Diagnostic, Level};
 pub use isascope_sass::Decoder;
-pub use kernel::Kernel;
-pub use reader::{Kernels, Reader, open};
-pub use results::{Finding, Occupancy, Pressure, Site};
+
+pub use self::build::Build;
+pub use self::error::Error;
+pub use self::input::Input;
+pub use self::kernel::Kernel;
+pub use self::log::Log;
+pub use self::reader::Reader;
+pub use self::scan::Scan;
+pub use self::source_text::Quote;

@@ -6,14 +6,20 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
 
-use isascope_containers::{CodeObject, Walk};
+use isascope_amdgpu::assembly::Remark;
+use isascope_containers::CodeObject;
 use isascope_model::{Arch, Kind};
+use isascope_sass::Decoder;
 
+use crate::error::Error;
 use crate::filter::{Filter, Pattern};
 use crate::id::Ids;
+use crate::input::Input;
+use crate::kernel::Kernel;
+use crate::log::Log;
 use crate::module::{AssemblerOptions, Module, Unpack};
+use crate::slot;
 use crate::workers::Workers;
-use crate::{Error, Kernel, Remark};
 
 /// How many unpacked bytes may be opened ahead of their use. In a listing, opening is all the
 /// work. Before decoding it is a small part, and later stages hold code objects too.
@@ -28,11 +34,16 @@ pub fn open(path: impl AsRef<Path>) -> Kernels {
 /// Chooses which kernels to read. What is not chosen is not even unpacked, where possible.
 #[derive(Clone, Debug, Default)]
 pub struct Reader {
+    #[doc(hidden)]
     pub filter: Filter,
-    pub with_link_inputs: bool,
-    pub assembler: AssemblerOptions,
+    pub(crate) with_link_inputs: bool,
+    pub(crate) assembler: AssemblerOptions,
     remarks: Option<Sender<Remark>>,
+    #[doc(hidden)]
     pub workers: Workers,
+    decoder: Option<Decoder>,
+    #[doc(hidden)]
+    pub copies: bool,
 }
 
 impl Reader {
@@ -100,40 +111,90 @@ impl Reader {
         self
     }
 
+    /// Chooses who decodes for the analyses. Without this, no other program is run.
+    #[must_use]
+    pub fn decoder(mut self, decoder: Decoder) -> Self {
+        self.decoder = Some(decoder);
+        self
+    }
+
+    /// Reads files into memory and does not map them, so that kernels outlast a change of their file.
+    #[must_use]
+    pub fn copies(mut self, copy: bool) -> Self {
+        self.copies = copy;
+        self
+    }
+
     /// The kernels of a file or folder. A file that is cut while they are in use gives errors.
+    ///
+    /// In a Triton cache each kernel comes once, as machine code, unless a [kind](Self::kind) is chosen.
     pub fn open(&self, path: impl AsRef<Path>) -> Kernels {
-        self.kernels(Walk::path(path))
+        let inputs = vec![path.into()];
+        self.each_kernel_once(&inputs).kernels(inputs, usize::MAX)
     }
 
     /// The kernels of a file in memory. `name` stands for it in origins and errors.
     pub fn open_bytes(&self, name: &str, bytes: Vec<u8>) -> Kernels {
-        self.kernels(Walk::bytes(name, bytes))
+        self.kernels(
+            vec![Input::Bytes { name: name.to_owned(), bytes, beside: Vec::new() }],
+            usize::MAX,
+        )
+    }
+}
+
+#[doc(hidden)]
+impl Reader {
+    /// A reader for these inputs. In a Triton cache, each kernel would otherwise come twice.
+    #[must_use]
+    pub fn each_kernel_once(&self, inputs: &[Input]) -> Self {
+        let mut reader = self.clone();
+        reader.filter.prefers_binaries =
+            self.filter.kinds.is_empty() && inputs.iter().all(Input::is_folder);
+        reader
     }
 
-    fn kernels(&self, walk: Walk) -> Kernels {
-        let mut ids = Ids::default();
-        let modules = self.modules([walk].into_iter(), Unpack::Everything, Arc::new);
+    /// A reader whose remarks go to a log, unless they have another place.
+    #[must_use]
+    pub fn logged(&self, log: &Log) -> Self {
+        Self { remarks: self.remarks.clone().or(Some(log.remarks())), ..self.clone() }
+    }
+
+    pub fn chosen_decoder(&self) -> Decoder {
+        self.decoder.unwrap_or(Decoder::Own)
+    }
+
+    /// Kernels to be kept all at once, as they are found.
+    pub fn kernels_to_keep(&self, inputs: Vec<Input>) -> Kernels {
+        self.kernels(inputs, slot::KEPT_BYTES)
+    }
+
+    fn kernels(&self, inputs: Vec<Input>, kept_bytes: usize) -> Kernels {
+        let mut slot = slot::allocator(self.filter.clone(), self.assembler.clone(), kept_bytes);
+        let (mut ids, decoder) = (Ids::default(), self.chosen_decoder());
+        let modules = self.modules(inputs, Unpack::Everything, Arc::new);
         Kernels(Box::new(modules.flat_map(move |module| match module {
             Ok(module) => {
-                let ids = module.kernels.iter().map(|kernel| ids.next(kernel)).enumerate();
-                ids.map(|(index, id)| Ok(Kernel::new(Arc::clone(&module), index, id))).collect()
+                let all = Kernel::all(&module, &slot(&module), decoder, |it| ids.next(it));
+                all.into_iter().map(Ok).collect()
             }
             Err(error) => vec![Err(error)],
         })))
     }
 
     /// Opens the wanted modules in parallel, and passes each through `finish` on the same thread.
-    pub fn modules<T, W, F>(
+    /// Each input is opened only when its turn comes.
+    pub fn modules<T, F>(
         &self,
-        walks: W,
+        inputs: Vec<Input>,
         unpack: Unpack,
         finish: F,
-    ) -> impl Iterator<Item = Result<T, Error>> + use<T, W, F>
+    ) -> impl Iterator<Item = Result<T, Error>> + use<T, F>
     where
         T: Send + 'static,
-        W: Iterator<Item = Walk>,
         F: Fn(Module) -> T + Send + Sync + 'static,
     {
+        let copies = self.copies;
+        let walks = inputs.into_iter().map(move |input| input.into_walk().with_copies(copies));
         let (filter, with_link_inputs) = (self.filter.clone(), self.with_link_inputs);
         let objects = walks.flat_map(move |walk| walk.with_link_inputs(with_link_inputs)).filter(
             move |object| object.as_ref().ok().is_none_or(|object| filter.may_want(object)),

@@ -11,6 +11,10 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 /// Until this much input has been seen, starting threads would cost more than they save.
 const SERIAL_BYTES: u64 = 128 << 10;
 
+/// How much code makes one task, and how much may be worked on ahead of its use.
+pub const TASK_BYTES: u64 = 128 << 10;
+const AHEAD_BYTES: u64 = 16 << 20;
+
 /// Enough to keep a thread busy while the consumer is held up.
 const TASKS_PER_THREAD: usize = 4;
 
@@ -79,6 +83,33 @@ impl Workers {
             let result = receiver.recv().expect("a task sends its result before it ends");
             Some(result.unwrap_or_else(|payload| panic::resume_unwind(payload)))
         })
+    }
+
+    /// [`Self::map`] for kernels, many to a task. Each comes with the bytes of its code.
+    pub fn map_kernels<T, U, I, F>(
+        &self,
+        items: I,
+        work: F,
+    ) -> impl Iterator<Item = U> + use<T, U, I, F>
+    where
+        T: Send + 'static,
+        U: Send + 'static,
+        I: Iterator<Item = (u64, T)>,
+        F: Fn(T) -> U + Send + Sync + 'static,
+    {
+        let mut items = items.fuse();
+        let tasks = std::iter::from_fn(move || {
+            let (mut bytes, mut task) = (0, Vec::new());
+            while bytes < TASK_BYTES
+                && let Some((weight, item)) = items.next()
+            {
+                bytes += weight.max(1);
+                task.push(item);
+            }
+            (!task.is_empty()).then_some((bytes, task))
+        });
+        self.map(tasks, AHEAD_BYTES, move |task| Vec::from_iter(task.into_iter().map(&work)))
+            .flatten()
     }
 }
 

@@ -2,18 +2,12 @@
 
 use anyhow::Result;
 use isascope_analysis::findings::Severity;
-use isascope_render::explain::{self as view, Report};
-use isascope_render::{Tone, counted};
+use isascope_render::explain;
 
 use super::diagnostics::Diagnostics;
-use super::document::Document;
-use super::input::Peeked;
-use super::launch::LaunchFlags;
 use super::output::Output;
 use super::shared::{self, Format, Inputs, Shared};
-use super::survey::{self, Detail, Study};
-use super::tally;
-use isascope_library::demangle::demangle;
+use crate::flags::LaunchFlags;
 
 const EXAMPLES: &str = "\
 Formats: text, json, csv
@@ -39,49 +33,10 @@ impl Options {
     pub(super) fn run(self, shared: &Shared, diagnostics: &mut Diagnostics) -> Result<()> {
         let format: Format = shared.format()?.unwrap_or_default();
         let output = Output::open(shared, &self.inputs.paths, diagnostics)?;
-        let mut document = Document::new(output, format, "kernels", view::CSV_HEADING);
-        let (given, least) = (self.launch.given(), self.min_severity);
-        let layout = shared.layout();
-        let work = move |study: Study<'_>| {
-            let mut explanation = study.explain(&given)?;
-            explanation.findings.retain(|finding| Some(finding.severity) >= least);
-            let report = Report {
-                subject: study.subject,
-                places: study.places(),
-                explanation: &explanation,
-                demangle,
-            };
-            let mut out = Vec::new();
-            match format {
-                _ if least.is_some() && explanation.findings.is_empty() => {}
-                Format::Text => view::write_text(&mut out, layout, report),
-                Format::Json => view::write_json(&mut out, report),
-                Format::Csv => view::write_csv(&mut out, report),
-            }
-            let lacks_lines = study.source.map.is_empty()
-                && explanation.findings.iter().any(|it| !it.sites.is_empty());
-            Ok(((out, explanation.findings.len(), lacks_lines), explanation.uncertainty))
-        };
-        let (mut kernels, mut findings, mut without_lines) = (0, 0, 0);
-        survey::run(
-            shared,
-            (Peeked::all(shared, &self.inputs.paths), Detail::Named),
-            diagnostics,
-            work,
-            |(out, count, lacks_lines)| {
-                without_lines += usize::from(lacks_lines);
-                (kernels, findings) = (kernels + 1, findings + count);
-                document.write(&out)
-            },
-        )?;
-        tally::note_missing_lines(without_lines, diagnostics);
-        if format == Format::Text && kernels > 0 {
-            let summary =
-                format!("{} in {}. ", counted(findings, "finding"), counted(kernels, "kernel"));
-            let mut out = summary.into_bytes();
-            layout.paint.line(&mut out, Tone::Faint, view::DISCLAIMER);
-            document.write(&out)?;
-        }
-        document.finish(diagnostics)
+        let scan = shared.scan(self.inputs.all());
+        let options = (self.launch.given(), self.min_severity);
+        output.document(shared, format, diagnostics, |out, log| {
+            explain::write(out, scan, options, log)
+        })
     }
 }

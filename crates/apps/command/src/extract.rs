@@ -6,15 +6,15 @@ use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use isascope_render::{Paint, SavedFile, Tone, csv, json};
+use isascope_library::files::draft::Draft;
+use isascope_library::module::{Module, Unpack};
+use isascope_model::Kind;
+use isascope_results::saved_file::SavedFile;
+use isascope_results::words::printable;
 
 use super::diagnostics::Diagnostics;
-use super::document::Document;
-use super::draft::Draft;
 use super::output::Output;
 use super::shared::{Format, Inputs, Shared};
-use isascope_library::Kind;
-use isascope_library::module::{Module, Unpack};
 
 /// Leaves room for the number, the architecture and the kind in a name of 255 bytes.
 const MAX_STEM_LEN: usize = 160;
@@ -44,10 +44,8 @@ impl Options {
         // The extension of a folder says nothing about the report.
         let format: Format = shared.named_format()?.unwrap_or_default();
         let mut report = Vec::new();
-        let mut namer = Namer::default();
-        for module in
-            shared.reader().modules(self.inputs.walks(), Unpack::Everything, |module| module)
-        {
+        let (mut namer, reader) = (Namer::default(), shared.reader().logged(diagnostics));
+        for module in reader.modules(self.inputs.all(), Unpack::Everything, |module| module) {
             let module = match module {
                 // A saved listing is text about code, and what an earlier run wrote is not new.
                 Ok(module)
@@ -81,15 +79,28 @@ impl Options {
             }
             save(&path, &module.image)
                 .with_context(|| format!("cannot write {}", path.display()))?;
-            describe(&mut report, format, &path, &module);
+            report.push(SavedFile::new(
+                &path,
+                module.object.kind,
+                module.arch,
+                module.image.len(),
+                &module.object.origin,
+            ));
         }
         if namer.counts.is_empty() {
-            diagnostics.nothing_found(shared, "code object");
+            diagnostics.nothing_found(&reader.filter, "code object");
         }
         // The report comes last, so that a closed pipe cannot stop the work halfway.
-        let mut document = Document::new(Output::stdout(), format, "files", csv::FILES);
-        document.write(&report)?;
-        document.finish(diagnostics)
+        Output::stdout().document(shared, format, diagnostics, |out, _| {
+            out.begin("files", Some(&SavedFile::table(&[])))?;
+            match format {
+                Format::Json => report.iter().try_for_each(|file| out.write_item(file)),
+                Format::Csv => out.write_table(&SavedFile::table(&report)),
+                Format::Text => report
+                    .iter()
+                    .try_for_each(|it| out.write(format!("{}\n", printable(&it.path)).as_bytes())),
+            }
+        })
     }
 
     /// Whether this run reads a file, or is yet to.
@@ -116,25 +127,6 @@ fn save(path: &Path, bytes: &[u8]) -> Result<()> {
     let mut draft = Draft::new(path.to_owned())?;
     draft.file.write_all(bytes)?;
     Ok(draft.complete()?.put_in_place()?)
-}
-
-fn describe(out: &mut Vec<u8>, format: Format, path: &Path, module: &Module) {
-    let (path, object) = (path.display().to_string(), &module.object);
-    let file = SavedFile {
-        path: &path,
-        kind: object.kind,
-        arch: module.arch,
-        bytes: module.image.len(),
-        origin: &object.origin,
-    };
-    match format {
-        Format::Json => json::write_file(out, file),
-        Format::Csv => csv::write_file(out, file),
-        Format::Text => {
-            Paint { colour: false }.text(out, Tone::Plain, &path);
-            out.push(b'\n');
-        }
-    }
 }
 
 /// Makes names like `cuobjdump`'s, `STEM.NUMBER.ARCH.KIND`, that never collide within a run.

@@ -1,34 +1,27 @@
 //! The `isascope` program, with a file for each subcommand. Not part of the library's API.
 
-mod batch;
-pub mod caller;
 mod check;
 mod compat;
 mod diagnostics;
 mod diff;
 mod disasm;
-mod document;
-mod draft;
 mod embed;
 mod explain;
 mod extract;
+mod flags;
 mod graph;
 mod heap;
-mod input;
-mod launch;
 mod live;
+mod live_file;
 mod ls;
 mod manual;
 mod output;
+mod peeked;
 mod progress;
 mod report;
 mod shared;
 mod size;
-mod source_text;
-mod staged;
 mod stats;
-mod survey;
-mod tally;
 mod waits;
 
 use std::ffi::OsString;
@@ -36,12 +29,11 @@ use std::path::Path;
 
 use anyhow::Result;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use self::diagnostics::Diagnostics;
-pub use self::diagnostics::Message;
+use self::diagnostics::print_usage;
 pub use self::graph::engine::set_launcher;
-pub use self::progress::Progress;
 use self::shared::Shared;
 
 const EXAMPLES: &str = "\
@@ -117,7 +109,6 @@ enum Command {
 
 impl Command {
     fn run(self, shared: &Shared, diagnostics: &mut Diagnostics) -> Result<()> {
-        diagnostics.withheld = shared.withheld.clone();
         let result = match self {
             Self::Ls(options) => options.run(shared, diagnostics),
             Self::Disasm(options) => options.run(shared, diagnostics),
@@ -132,20 +123,20 @@ impl Command {
             Self::Size(options) => options.run(shared, diagnostics),
             Self::Embed(options) => options.run(shared, diagnostics),
             Self::Extract(options) => options.run(shared, diagnostics),
-            Self::Completions(options) => options.run(shared, diagnostics),
-            Self::Man => manual::write_man_page(shared, diagnostics),
+            Self::Completions(options) => options.run(Arguments::command(), shared, diagnostics),
+            Self::Man => manual::write_man_page(Arguments::command(), shared, diagnostics),
             Self::Compat(_) => Err(anyhow::anyhow!("a stand-in runs only as a program")),
         };
-        shared.report_remarks(diagnostics);
-        shared.withheld.note().iter().for_each(|note| diagnostics.note(note));
-        diagnostics.report_changed_files();
+        diagnostics.flush();
         result
     }
 }
 
 /// Runs the program on its arguments, the first of which is its name. Returns the exit status.
 pub fn run(arguments: Vec<OsString>) -> u8 {
-    if let Some(status) = compat::run_if_named(&arguments) {
+    if !graph::engine::is_child(&arguments[1.min(arguments.len())..])
+        && let Some(status) = compat::run_if_named(&arguments)
+    {
         return status;
     }
     let Arguments { command, shared } = match parse(arguments) {
@@ -163,12 +154,6 @@ pub fn run(arguments: Vec<OsString>) -> u8 {
 /// Fails if the program would refuse these arguments.
 pub fn check_usage(arguments: Vec<OsString>) -> Result<(), clap::Error> {
     parse(arguments).map(drop)
-}
-
-/// Prints help or a usage error, and returns the exit status for it.
-fn print_usage(error: &clap::Error) -> u8 {
-    let _ = error.print();
-    if error.use_stderr() { diagnostics::EXIT_ERROR } else { 0 }
 }
 
 /// `isascope PATH` means `isascope ls PATH`, but a mistyped subcommand is reported as one.

@@ -1,11 +1,9 @@
 //! `isascope completions` and `isascope man`, both made from the definition of the arguments.
 
 use anyhow::Result;
-use clap::CommandFactory;
 use clap_complete::Shell;
 use clap_mangen::Man;
 
-use super::Arguments;
 use super::diagnostics::Diagnostics;
 use super::output::Output;
 use super::shared::Shared;
@@ -23,16 +21,25 @@ pub(super) struct Completions {
 }
 
 impl Completions {
-    pub(super) fn run(self, shared: &Shared, diagnostics: &mut Diagnostics) -> Result<()> {
+    pub(super) fn run(
+        self,
+        mut program: clap::Command,
+        shared: &Shared,
+        diagnostics: &mut Diagnostics,
+    ) -> Result<()> {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Arguments::command(), "isascope", &mut script);
+        clap_complete::generate(self.shell, &mut program, "isascope", &mut script);
         write(shared, &script, diagnostics)
     }
 }
 
 /// One page, with a section for each subcommand.
-pub(super) fn write_man_page(shared: &Shared, diagnostics: &mut Diagnostics) -> Result<()> {
-    let (program, mut page) = (Arguments::command(), Vec::new());
+pub(super) fn write_man_page(
+    program: clap::Command,
+    shared: &Shared,
+    diagnostics: &mut Diagnostics,
+) -> Result<()> {
+    let mut page = Vec::new();
     let top = Man::new(program.clone());
     top.render_title(&mut page)?;
     top.render_name_section(&mut page)?;

@@ -5,11 +5,13 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use isascope_library::Log;
+use isascope_library::files::staged::{self, IfUnchanged, Staged};
+use isascope_render::{Document, Format};
 
 use super::diagnostics::Diagnostics;
 use super::shared::Shared;
-use super::staged::{self, IfUnchanged, Staged};
 
 pub(super) struct Output {
     destination: Staged,
@@ -50,14 +52,7 @@ impl Output {
             let destination = Staged::direct(Box::new(pipe), "the pager".to_owned());
             return Ok(Self { destination, inputs: Vec::new(), _pager: Some(Pager(pager)) });
         }
-        Ok(Self::unpaged(shared))
-    }
-
-    /// Standard output, or what a caller has in its place.
-    pub(super) fn unpaged(shared: &Shared) -> Self {
-        let Some(caller) = shared.caller.clone() else { return Self::stdout() };
-        let destination = Staged::direct(Box::new(caller), "the result".to_owned());
-        Self { destination, inputs: Vec::new(), _pager: None }
+        Ok(Self::stdout())
     }
 
     /// A file that appears whole or not at all. It is never one of the `inputs`.
@@ -70,17 +65,36 @@ impl Output {
         Ok(self.destination.write_all(bytes)?)
     }
 
+    /// For a renderer to write to.
+    pub(super) fn stream(&mut self) -> &mut dyn Write {
+        &mut self.destination
+    }
+
+    /// Writes a whole document. A run that has nothing but errors writes nothing.
+    pub(super) fn document<Failure: Into<anyhow::Error>>(
+        mut self,
+        shared: &Shared,
+        format: impl Into<Format>,
+        log: &mut Log,
+        write: impl FnOnce(&mut Document<'_>, &mut Log) -> Result<(), Failure>,
+    ) -> Result<()> {
+        let format = format.into();
+        let is_readable = format != Format::Parquet || !shared.writes_to_terminal();
+        ensure!(is_readable, "Parquet is not for a terminal; name a file with -o");
+        let mut document = Document::new(&mut self.destination, format, shared.layout());
+        write(&mut document, log).map_err(Into::into)?;
+        log.report_changed_files();
+        if document.is_empty() && !log.errors().is_empty() {
+            return Ok(());
+        }
+        document.finish(log)?;
+        self.finish()
+    }
+
     /// Completes the output. Without this call, a file is left as it was.
     pub(super) fn finish(self) -> Result<()> {
         staged::commit(vec![self.destination], self.inputs.iter().map(PathBuf::as_path))
     }
-}
-
-/// Writes all of a file, as [`Output::file`] does.
-pub(super) fn write_file(path: &Path, inputs: &[PathBuf], content: &[u8]) -> Result<()> {
-    let mut output = Output::file(path, inputs)?;
-    output.write(content)?;
-    output.finish()
 }
 
 /// `$PAGER`, or `less` set up as git does: it keeps colours and quits if one screen is enough.

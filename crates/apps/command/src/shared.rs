@@ -3,24 +3,16 @@
 use std::io::{self, IsTerminal};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver, Sender};
 
 use anstream::stream::RawStream;
 use anstream::{AutoStream, ColorChoice};
 use anyhow::{Result, anyhow};
 use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use isascope_containers::Walk;
-use isascope_render::Paint;
-use isascope_render::inventory::Layout;
+use isascope_library::{Decoder, Input, Quote, Reader, Scan};
+use isascope_model::{Arch, Kind};
+use isascope_render::{Format as Frame, Layout, Paint};
 use terminal_size::terminal_size_of;
-
-use super::caller::Caller;
-use super::diagnostics::Diagnostics;
-use super::source_text::{Reach, SourceText, Withheld};
-use isascope_library::catalog::{self, Entry};
-use isascope_library::{Arch, Decoder, Error, Kind, Reader, Remark};
 
 /// More threads than this only cost memory.
 const MAX_JOBS: u64 = 1024;
@@ -70,22 +62,6 @@ pub(super) struct Shared {
     /// Do not send long output to $PAGER
     #[arg(long, global = true)]
     pub(super) no_pager: bool,
-    #[arg(skip)]
-    pub(super) withheld: Withheld,
-    #[arg(skip)]
-    remarks: Remarks,
-    #[arg(skip)]
-    pub(super) caller: Option<Caller>,
-}
-
-/// What the readers had to tell about assembly texts.
-struct Remarks(Sender<Remark>, Receiver<Remark>);
-
-impl Default for Remarks {
-    fn default() -> Self {
-        let (sender, receiver) = mpsc::channel();
-        Self(sender, receiver)
-    }
 }
 
 fn folder(text: &str) -> Result<PathBuf, &'static str> {
@@ -117,6 +93,16 @@ pub(super) enum Format {
     Csv,
 }
 
+impl From<Format> for Frame {
+    fn from(format: Format) -> Self {
+        match format {
+            Format::Text => Self::Text,
+            Format::Json => Self::Json,
+            Format::Csv => Self::Csv,
+        }
+    }
+}
+
 #[derive(Clone, Copy, ValueEnum)]
 enum DecoderChoice {
     Auto,
@@ -126,7 +112,11 @@ enum DecoderChoice {
 
 impl Shared {
     pub(super) fn reader(&self) -> Reader {
-        let mut reader = Reader::new().link_inputs(self.all).remarks(self.remarks.0.clone());
+        let mut reader = Reader::new().link_inputs(self.all).decoder(match self.decoder {
+            DecoderChoice::Auto => Decoder::Auto,
+            DecoderChoice::Own => Decoder::Own,
+            DecoderChoice::Vendor => Decoder::Vendor,
+        });
         reader = self.include_folders.iter().fold(reader, Reader::include_folder);
         reader =
             self.defsym.iter().fold(reader, |reader, (name, value)| reader.define(name, *value));
@@ -139,53 +129,25 @@ impl Shared {
         }
     }
 
-    /// The kernels that a caller has opened already, in place of the path at a position.
-    pub(super) fn opened(&self, position: usize) -> Option<Arc<[Entry]>> {
-        Some(Arc::clone(&self.caller.as_ref()?.builds.get(position)?.0))
-    }
-
-    /// All kernels of the build at a position. `on_error` is told of each part that cannot be read.
-    pub(super) fn catalog(
-        &self,
-        position: usize,
-        (reader, walks): (&Reader, impl Iterator<Item = Walk>),
-        mut on_error: impl FnMut(Error),
-    ) -> Arc<[Entry]> {
-        self.opened(position).unwrap_or_else(|| {
-            let entries = catalog::entries(reader, walks);
-            entries.filter_map(|entry| entry.map_err(&mut on_error).ok()).collect()
-        })
+    /// The kernels of some inputs, to be gone through once.
+    pub(super) fn scan(&self, inputs: Vec<Input>) -> Scan {
+        Scan::of_inputs(self.reader(), inputs, self.quote())
     }
 
     /// The source text that the results may quote.
-    pub(super) fn source_text(&self) -> SourceText {
-        let is_read_here = self.format.as_deref().is_none_or(|name| match &*name.to_lowercase() {
-            "text" | "unified" | "diff" | "patch" | "side-by-side" => true,
-            // A caller makes its objects from this.
-            "json" => self.caller.is_some(),
-            _ => false,
-        });
-        self.source_text_for(self.output.is_some() || !is_read_here)
+    pub(super) fn quote(&self) -> Quote {
+        const READ_HERE: [&str; 5] = ["text", "unified", "diff", "patch", "side-by-side"];
+        let is_read_here =
+            self.format.as_ref().is_none_or(|it| READ_HERE.contains(&&*it.to_lowercase()));
+        self.quote_if(self.output.is_some() || !is_read_here)
     }
 
     /// The same for a result of which the subcommand knows whether it is made to be passed on.
-    pub(super) fn source_text_for(&self, is_passed_on: bool) -> SourceText {
-        let roots = self.source_root.iter().cloned().chain(Path::new(".").canonicalize());
-        let reach = match is_passed_on {
-            _ if self.no_source => Reach::Nowhere,
-            true => Reach::Under(roots.collect()),
-            false => Reach::Anywhere,
-        };
-        SourceText::new(reach, self.withheld.clone())
-    }
-
-    /// Prints what the readers had to tell.
-    pub(super) fn report_remarks(&self, diagnostics: &mut Diagnostics) {
-        for remark in self.remarks.1.try_iter() {
-            match remark {
-                Remark::Warning(message) => diagnostics.warning(&message),
-                Remark::Note(message) => diagnostics.note(&message),
-            }
+    pub(super) fn quote_if(&self, is_passed_on: bool) -> Quote {
+        match is_passed_on {
+            _ if self.no_source => Quote::Nothing,
+            true => Quote::Project(self.source_root.clone()),
+            false => Quote::Anything,
         }
     }
 
@@ -213,20 +175,12 @@ impl Shared {
 
     /// The columns that text may fill, if it goes to a terminal.
     pub(super) fn width(&self) -> Option<usize> {
-        let size = self.writes_to_stdout().then(|| terminal_size_of(io::stdout()));
+        let size = self.output_file().is_none().then(|| terminal_size_of(io::stdout()));
         size.flatten().map(|(width, _)| usize::from(width.0))
     }
 
     pub(super) fn layout(&self) -> Layout {
         Layout { paint: self.paint(), width: self.width() }
-    }
-
-    pub(super) fn decoder(&self) -> Decoder {
-        match self.decoder {
-            DecoderChoice::Auto => Decoder::Auto,
-            DecoderChoice::Own => Decoder::Own,
-            DecoderChoice::Vendor => Decoder::Vendor,
-        }
     }
 
     /// The file that `-o` names, unless that is standard output.
@@ -236,19 +190,15 @@ impl Shared {
 
     /// Whether to colour the results.
     pub(super) fn paint(&self) -> Paint {
-        match self.writes_to_stdout() {
+        match self.output_file().is_none() {
             true => self.colour_on(&io::stdout()),
             false => Paint { colour: self.color == clap::ColorChoice::Always },
         }
     }
 
-    fn writes_to_stdout(&self) -> bool {
-        self.output_file().is_none() && self.caller.is_none()
-    }
-
     /// Whether the results would go to a terminal.
     pub(super) fn writes_to_terminal(&self) -> bool {
-        self.writes_to_stdout() && io::stdout().is_terminal()
+        self.output_file().is_none() && io::stdout().is_terminal()
     }
 
     pub(super) fn colour_on(&self, stream: &impl RawStream) -> Paint {
@@ -257,14 +207,6 @@ impl Shared {
             choice => choice == clap::ColorChoice::Always,
         };
         Paint { colour }
-    }
-
-    /// The filter as it was given, such as `-k gemm --arch sm_90`. Empty if there is none.
-    pub(super) fn describe_filter(&self) -> String {
-        let patterns = self.kernel.iter().map(|pattern| format!("-k {pattern}"));
-        let architectures = self.arch.iter().map(|arch| format!("--arch {arch}"));
-        let kinds = self.kind.iter().map(|kind| format!("--kind {}", kind.name()));
-        Vec::from_iter(patterns.chain(architectures).chain(kinds)).join(" ")
     }
 }
 
@@ -287,16 +229,7 @@ pub(super) struct Inputs {
 }
 
 impl Inputs {
-    /// Each input is opened only when its turn comes.
-    pub(super) fn walks(&self) -> impl Iterator<Item = Walk> + use<> {
-        self.paths.clone().into_iter().map(|path| walk(&path))
-    }
-}
-
-pub(super) fn walk(path: &Path) -> Walk {
-    if path == Path::new("-") {
-        Walk::stream("<stdin>", super::input::stdin())
-    } else {
-        Walk::path(path)
+    pub(super) fn all(&self) -> Vec<Input> {
+        self.paths.iter().map(|path| Input::argument(path)).collect()
     }
 }

@@ -29,6 +29,11 @@ impl Packed {
         ))
     }
 
+    /// The same for a document that is not yet JSON.
+    pub fn of(name: &str, document: &impl serde::Serialize) -> Self {
+        Self::new(name, &isascope_render::json::to_vec(document))
+    }
+
     /// What it adds to a page.
     pub fn bytes(&self) -> usize {
         self.0.len()

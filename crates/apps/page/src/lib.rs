@@ -4,12 +4,23 @@
 //! documents by name, starting with `index`. A saved page has them [`Packed`] inside it, and a
 //! served one asks a [`Source`] for those that it lacks.
 
+mod comparison;
 mod data;
+mod errors;
+mod kernels;
+mod options;
 mod page;
+mod saved;
+mod served;
 mod server;
+pub mod watch;
 
+pub use comparison::compare;
 pub use data::Packed;
+pub use options::{Budget, ReportOptions, title};
 pub use page::{Page, Theme};
+pub use saved::report;
+pub use served::serve;
 pub use server::{BindError, Server, Site};
 
 /// Works out documents on demand.

@@ -1,7 +1,8 @@
 //! Markdown as GitHub and GitLab read it. Text from the input goes only into code spans.
 
-use crate::name::elide;
-use crate::printable;
+use isascope_results::diagnostic::Diagnostic;
+use isascope_results::name::elide;
+use isascope_results::words::printable;
 
 /// A table with longer names is hard to read.
 const MAX_NAME_WIDTH: usize = 100;
@@ -37,9 +38,8 @@ pub(crate) fn write_table(
 }
 
 /// Writes a paragraph for each part of the input that could not be read.
-pub fn write_errors(out: &mut Vec<u8>, errors: &[(Option<isascope_model::Origin>, String)]) {
-    for (origin, message) in errors {
-        let error = crate::located(origin.as_ref(), message);
-        out.extend(format!("\nError: {}\n", code(&error)).bytes());
+pub fn write_errors(out: &mut Vec<u8>, errors: &[Diagnostic]) {
+    for error in errors {
+        out.extend(format!("\nError: {}\n", code(&error.to_string())).bytes());
     }
 }

@@ -43,28 +43,6 @@ pub(crate) fn write_decimal(out: &mut Vec<u8>, value: u32) {
     out.push(b'0' + (value % 10) as u8);
 }
 
-/// `12,345`
-pub fn grouped(value: u64) -> String {
-    match value {
-        ..1000 => value.to_string(),
-        _ => format!("{},{:03}", grouped(value / 1000), value % 1000),
-    }
-}
-
-/// `1 kernel` or `1,437 kernels`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(count as u64), if count == 1 { "" } else { "s" })
-}
-
-/// `640 B` or `12.0 MiB`.
-pub fn size(bytes: u64) -> String {
-    let units = [(30, "GiB"), (20, "MiB"), (10, "KiB")];
-    match units.iter().find(|(shift, _)| bytes >> shift > 0) {
-        Some((shift, unit)) => format!("{:.1} {unit}", bytes as f64 / f64::from(1u32 << shift)),
-        None => format!("{bytes} B"),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -78,12 +56,5 @@ mod tests {
             assert_eq!(upper, format!("{value:08X}").as_bytes());
             assert_eq!(offset_digits(value), format!("{value:04x}").len());
         }
-    }
-
-    #[test]
-    fn counts_and_sizes_read_well() {
-        assert_eq!(counted(1, "kernel"), "1 kernel");
-        assert_eq!(counted(1_002_003, "kernel"), "1,002,003 kernels");
-        assert_eq!([size(1023), size(1536), size(3 << 20)], ["1023 B", "1.5 KiB", "3.0 MiB"]);
     }
 }

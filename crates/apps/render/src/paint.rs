@@ -1,8 +1,7 @@
 //! Colour, and text that is safe to send to a terminal.
 
-use std::borrow::Cow;
-
 use isascope_model::Piece;
+use isascope_results::words::printable;
 
 /// The role of a run of text. Only the terminal's own palette is used, to suit any theme.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,8 +57,17 @@ impl From<Piece> for Tone {
     }
 }
 
+/// How to lay text out.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Layout {
+    /// Whether to use colour.
+    pub paint: Paint,
+    /// The terminal's width. Without one, names are written in full.
+    pub width: Option<usize>,
+}
+
 /// Whether to use colour.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Paint {
     /// False for plain text.
     pub colour: bool,
@@ -86,20 +94,6 @@ impl Paint {
         out.extend_from_slice(text);
         out.extend_from_slice(b"\x1b[0m");
     }
-}
-
-/// The text with control characters, and those that reorder a line, written as escapes.
-pub fn printable(text: &str) -> Cow<'_, str> {
-    let is_active =
-        |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    // Names run to kilobytes. Without an early exit, this first test is vectorised.
-    let is_plain_ascii = text.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~'));
-    if is_plain_ascii || !text.contains(is_active) {
-        return Cow::Borrowed(text);
-    }
-    let escape =
-        |c: char| if is_active(c) { c.escape_default().to_string() } else { c.to_string() };
-    Cow::Owned(text.chars().map(escape).collect())
 }
 
 pub(crate) fn pad(out: &mut Vec<u8>, spaces: usize) {

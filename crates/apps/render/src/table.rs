@@ -1,9 +1,10 @@
 //! Aligned columns for a terminal.
 
+use isascope_results::name::elide;
+use isascope_results::words::printable;
 use unicode_width::UnicodeWidthStr;
 
-use crate::name::elide;
-use crate::paint::{Paint, Tone, pad, printable};
+use crate::paint::{Paint, Tone, pad};
 
 const GAP: usize = 2;
 
@@ -14,6 +15,11 @@ const MIN_LAST_WIDTH: usize = 24;
 pub(crate) enum Align {
     Left,
     Right,
+}
+
+/// A cell, or a faint dash.
+pub(crate) fn known(text: Option<String>) -> (Tone, String) {
+    text.map_or((Tone::Faint, "-".to_owned()), |text| (Tone::Plain, text))
 }
 
 struct Column {

@@ -10,6 +10,7 @@ mod figure;
 pub mod limits;
 pub mod matching;
 mod measures;
+mod metric;
 mod outcome;
 mod problem;
 pub mod settings;
@@ -17,7 +18,8 @@ mod tolerance;
 
 pub use error::Error;
 pub use figure::{Figure, Gap};
-pub use measures::{Measures, Metric};
+pub use measures::Measures;
+pub use metric::Metric;
 pub use outcome::Outcome;
 pub use problem::{Problem, Verdict};
 pub use tolerance::{Allowance, Tolerance};

@@ -70,6 +70,14 @@ impl Tolerance {
         })
     }
 
+    /// Reads `registers=4`, or `5%` for all metrics.
+    pub fn allowance(text: &str) -> Result<(Option<Metric>, Allowance), String> {
+        match text.split_once('=') {
+            Some((name, amount)) => Ok((Some(Self::metric(name)?), amount.parse()?)),
+            None => Ok((None, text.parse()?)),
+        }
+    }
+
     /// Sets that of one metric, or of all.
     pub fn set(&mut self, metric: Option<Metric>, allowance: Allowance) {
         match metric {

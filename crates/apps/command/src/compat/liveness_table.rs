@@ -9,11 +9,12 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::Parser;
+use isascope_library::input;
 use isascope_rocroller::live::{self, Header, Problem, Row, Usage};
 
+use crate::compat::script;
 use crate::diagnostics::Diagnostics;
-use crate::input;
-use crate::live::source::{self, NAMED_AS_IN_ROCROLLER};
+use crate::live_file::{self, NAMED_AS_IN_ROCROLLER};
 use crate::output::Output;
 
 const HEADING: &str = "x,line,vgpr_live,vgpr_allocated,vgpr_max,sgpr_live,sgpr_allocated,sgpr_max,\
@@ -31,7 +32,7 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &[OsString]) -> u8 {
-    super::run_script(arguments, |arguments: Arguments, diagnostics| {
+    script::run(arguments, |arguments: Arguments, diagnostics| {
         let text = input::text(&arguments.file)?;
         let mut out = Vec::from(HEADING);
         for (x, row) in arguments.rows(&text, diagnostics)?.iter().enumerate() {
@@ -63,7 +64,7 @@ impl Arguments {
             };
             diagnostics.warning(&format!("{name}: {first}{more}"));
         }
-        Ok(source::filtered(rows, self.filter_comments))
+        Ok(live_file::filtered(rows, self.filter_comments))
     }
 }
 

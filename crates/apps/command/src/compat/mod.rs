@@ -5,18 +5,13 @@ mod gpu_ptx_parser;
 mod kgraph;
 mod liveness_table;
 mod plot_liveness;
-pub(super) mod triton_disasm;
+mod script;
+mod triton_disasm;
 
 use std::ffi::OsString;
 use std::path::Path;
 
-use clap::{Parser, ValueEnum};
-
-use super::diagnostics::Diagnostics;
-use super::print_usage;
-
-/// The originals' status for anything that goes wrong after their arguments are read.
-const EXIT_FAILURE: u8 = 1;
+use clap::ValueEnum;
 
 #[derive(clap::Args)]
 pub(super) struct Options {
@@ -80,21 +75,4 @@ pub(super) fn run_if_named(arguments: &[OsString]) -> Option<u8> {
         }
         _ => None,
     }
-}
-
-/// Parses arguments as Python's `argparse` does, with unambiguous prefixes of options, and runs the
-/// tool on them. The status is 2 for bad usage and 1 for any other error.
-fn run_script<Arguments: Parser>(
-    arguments: &[OsString],
-    run: impl FnOnce(Arguments, &mut Diagnostics) -> anyhow::Result<()>,
-) -> u8 {
-    let command = Arguments::command().infer_long_args(true).args_override_self(true);
-    let matches = command.no_binary_name(true).try_get_matches_from(arguments);
-    let arguments = match matches.and_then(|matches| Arguments::from_arg_matches(&matches)) {
-        Ok(arguments) => arguments,
-        Err(error) => return print_usage(&error),
-    };
-    let mut diagnostics = Diagnostics::new(isascope_render::Paint { colour: false });
-    let result = run(arguments, &mut diagnostics);
-    if diagnostics.finish(result) == 0 { 0 } else { EXIT_FAILURE }
 }

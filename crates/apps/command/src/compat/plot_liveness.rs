@@ -3,11 +3,12 @@
 use std::ffi::OsString;
 
 use clap::Parser;
+use isascope_library::input;
 use isascope_page::{Page, Site, Theme};
 
 use super::liveness_table;
-use crate::live::source::file_name;
-use crate::{input, report};
+use crate::compat::script;
+use crate::{live_file, report};
 
 #[derive(Parser)]
 #[command(name = "plot_liveness", about = "Serves charts of a rocRoller kernel's register use")]
@@ -21,13 +22,13 @@ struct Arguments {
 }
 
 pub(super) fn run(arguments: &[OsString]) -> u8 {
-    super::run_script(arguments, |Arguments { table, port }, diagnostics| {
+    script::run(arguments, |Arguments { table, port }, diagnostics| {
         // The file is closed before serving starts, as rocRoller may write it again.
         let documents = {
             let text = input::text(&table.file)?;
-            report::live::documents(&table.rows(&text, diagnostics)?)
+            live_file::page_documents(&table.rows(&text, diagnostics)?)
         };
-        let page = Page { title: file_name(&table.file), theme: Theme::Dark, documents };
+        let page = Page { title: input::file_name(&table.file), theme: Theme::Dark, documents };
         report::listen(Site { page, source: None }, port, false)?.run()
     })
 }

@@ -9,11 +9,11 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
 use isascope_embed::include::{self, Inliner, Preprocessor};
 use isascope_embed::{Alignment, Bundle, Error, LongFiles, System, Target, depfile};
+use isascope_library::files::staged::{self, IfUnchanged, Staged};
 
 use self::sources::Source;
 use super::diagnostics::Diagnostics;
 use super::shared::Shared;
-use super::staged::{self, IfUnchanged, Staged};
 
 const EXAMPLES: &str = "\
 Formats, chosen by --format or the extension of -o:

@@ -6,8 +6,7 @@ use anyhow::{Context, Result};
 use isascope_containers::{Bytes, shared_utf8};
 use isascope_embed::File;
 use isascope_embed::include::{self, Inliner, Preprocessor};
-
-use crate::input;
+use isascope_library::input;
 
 pub(super) struct Source {
     pub(super) name: Vec<u8>,

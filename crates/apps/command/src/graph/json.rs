@@ -54,13 +54,13 @@ impl Serialize for Map<'_> {
 }
 
 pub(super) fn document(views: &[View<'_>]) -> Vec<u8> {
-    let mut out = json::start("graphs").0.into_bytes();
+    let mut out = json::start("graphs").into_bytes();
     for (index, view) in views.iter().enumerate() {
         out.extend_from_slice(if index == 0 { b"\n" } else { b",\n" });
         serde_json::to_writer(&mut out, &item(view))
             .expect("all keys are strings, and memory takes any write");
     }
-    out.extend_from_slice(json::end(&[], None).as_bytes());
+    out.extend(json::end(&[], None));
     out
 }
 

@@ -2,7 +2,7 @@
 
 pub(super) mod engine;
 mod json;
-mod kernels;
+pub(super) mod page;
 pub(super) mod parallel;
 mod pick;
 pub(super) mod source;
@@ -15,6 +15,9 @@ use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 use clap::ValueEnum;
+use isascope_library::analysis::{Analysis, Detail};
+use isascope_library::input;
+use isascope_render::flow;
 use isascope_rocroller::graphs::{self, Serialized};
 
 use self::engine::EngineChoice;
@@ -23,8 +26,9 @@ use self::source::Source;
 use self::view::Selection;
 use self::write::Writer;
 use super::diagnostics::Diagnostics;
-use super::input::{self, Peeked};
 use super::shared::{self, Shared};
+use crate::output::Output;
+use crate::peeked::{self, Peeked};
 
 const EXAMPLES: &str = "\
 Formats: text (a table), dot, svg, pdf, json, and yaml for rocRoller's serialized graph.
@@ -93,7 +97,7 @@ impl Options {
             }
             (None, _) => Format::Text,
         };
-        let inputs = Peeked::all(shared, &self.paths);
+        let inputs = Peeked::all(&self.paths);
         let files = Vec::from_iter(inputs.iter().map(Peeked::text));
         let stores_graphs = files.iter().flatten().any(|bytes| source::stores_graphs(bytes))
             || inputs.iter().any(Peeked::is_other_text);
@@ -122,12 +126,17 @@ impl Options {
         format: Format,
         diagnostics: &mut Diagnostics,
     ) -> Result<()> {
+        let scan = shared.scan(peeked::into_inputs(inputs));
         let listed = match format {
             Format::Yaml => bail!("control flow has no YAML; try --format json"),
             Format::Text => shared::Format::Text,
             Format::Json => shared::Format::Json,
             Format::Dot | Format::Svg | Format::Pdf => {
-                let sources = kernels::sources(shared, inputs, self.instructions, diagnostics)?;
+                let (mut sources, most) = (Vec::new(), self.instructions);
+                let draw = move |it: &Analysis<'_>| {
+                    Ok(Source::of_code(&it.subject, flow::dot(it.flow_graph()?, most)))
+                };
+                scan.analyse(Detail::Named, diagnostics, draw, |it| anyhow::Ok(sources.push(it)))?;
                 if sources.is_empty() {
                     return Ok(());
                 }
@@ -139,7 +148,8 @@ impl Options {
             self.pick.is_empty() && !self.selection.is_part(),
             "--pick, --around and --changed are for drawings of control flow; -k and --arch choose kernels"
         );
-        kernels::list(shared, (&self.paths, inputs), listed, diagnostics)
+        let output = Output::open(shared, &self.paths, diagnostics)?;
+        output.document(shared, listed, diagnostics, |out, log| flow::write(out, scan, log))
     }
 
     fn write(
@@ -173,7 +183,7 @@ impl Options {
         if wanted.is_empty() {
             bail!(
                 "no kernel matches {}; `isascope graph` without it lists the graphs",
-                shared.describe_filter()
+                filter.describe()
             );
         }
         Ok(wanted)

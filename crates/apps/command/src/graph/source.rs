@@ -6,10 +6,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
 use isascope_graph::{Graph, dot};
-use isascope_render::Subject;
+use isascope_library::input;
+use isascope_results::subject::Subject;
 use isascope_rocroller::graphs::{self, Kernel, Serialized};
 
-use crate::input;
+use crate::peeked;
 
 /// One graph as its file has it.
 pub(crate) struct Source<'text> {
@@ -117,7 +118,7 @@ impl<'text> Source<'text> {
 
 /// Whether a file has graphs in it, as DOT, a log and rocRoller's assembly do, and is not just code.
 pub(crate) fn stores_graphs(bytes: &[u8]) -> bool {
-    if input::is_binary(bytes) {
+    if peeked::is_binary(bytes) {
         return false;
     }
     let text = graphs::decode(bytes);

@@ -1,7 +1,8 @@
 //! The graphs as a table for a terminal.
 
 use isascope_graph::Change;
-use isascope_render::{Paint, Tone, grouped};
+use isascope_render::{Paint, Tone};
+use isascope_results::words::grouped;
 
 use super::view::View;
 

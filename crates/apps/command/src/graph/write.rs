@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use isascope_graph::{Drawing, Engine, Graph, Value};
-use isascope_render::{counted, printable};
+use isascope_library::files::staged::write_file;
+use isascope_results::words::{counted, printable};
 
 use super::source::Source;
 use super::view::{self, View};
 use super::{engine, parallel};
 use crate::diagnostics::Diagnostics;
-use crate::output::{Output, write_file};
+use crate::output::Output;
 use crate::shared::Shared;
 
 const DOT_LEGEND: &str =

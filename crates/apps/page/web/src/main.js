@@ -14,7 +14,8 @@ import { addSearch, resetSearch } from "./search.js";
 import { addThemeButton } from "./theme.js";
 import { hideTooltip } from "./widgets/tooltip.js";
 
-/** @import { Index, Screen } from "./types.js" */
+/** @import { Index } from "./documents.js" */
+/** @import { Screen } from "./types.js" */
 /** @typedef {(key: string | null, signal: AbortSignal) => Promise<Screen>} Opener */
 
 const HOW_TO_CHOOSE = "Choose it with -k, or raise --max-kernels and --max-size.";

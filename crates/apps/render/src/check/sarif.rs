@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use isascope_check::{Problem, Verdict};
+use isascope_results::subject::Subject;
+use isascope_results::words::printable;
 use serde_json::{Value, json};
 
-use super::Report;
-use crate::{Named, located};
+use super::report::Report;
 
 /// GitHub refuses a run with more.
 const MAX_RESULTS: usize = 25_000;
@@ -16,10 +17,10 @@ const MAX_RESULTS: usize = 25_000;
 pub fn write_sarif(out: &mut Vec<u8>, report: Report<'_>) {
     let folder = std::env::current_dir().unwrap_or_default();
     // A host shows only results, so a run that could not read its input must not look clean.
-    let unread = Vec::from_iter(report.errors.iter().map(|(origin, message)| {
+    let unread = Vec::from_iter(report.checked.errors.iter().map(|error| {
         let source =
-            origin.as_ref().map(|origin| (origin.file().to_string_lossy().into_owned(), 1));
-        Problem { source, ..Problem::unsure("input", located(origin.as_ref(), message)) }
+            error.origin.as_ref().map(|origin| (origin.file().to_string_lossy().into_owned(), 1));
+        Problem { source, ..Problem::unsure("input", error.to_string()) }
     }));
     let mut problems = report.problems();
     problems.extend(unread.iter().map(|problem| (None, problem)));
@@ -43,18 +44,22 @@ pub fn write_sarif(out: &mut Vec<u8>, report: Report<'_>) {
         "version": "2.1.0",
         "runs": [{
             "tool": {"driver": {"name": "isascope", "version": env!("CARGO_PKG_VERSION"), "rules": Value::from_iter(rules)}},
-            "invocations": [{"executionSuccessful": report.errors.is_empty(), "toolExecutionNotifications": Value::from_iter(errors)}],
+            "invocations": [{"executionSuccessful": report.checked.errors.is_empty(), "toolExecutionNotifications": Value::from_iter(errors)}],
             "results": Value::from_iter(results),
         }],
     });
     out.extend(format!("{log:#}\n").bytes());
 }
 
-fn result(report: Report<'_>, name: Option<&Named<'_>>, problem: &Problem, folder: &Path) -> Value {
+fn result(
+    report: Report<'_>,
+    name: Option<Subject<'_>>,
+    problem: &Problem,
+    folder: &Path,
+) -> Value {
     // A host refuses a result without a file, so the input stands in for the source.
-    let input = name
-        .or(report.kernels.first().map(|it| &it.name))
-        .map(|it| it.origin.file().to_string_lossy());
+    let input = name.map(|it| it.origin).or(report.checked.kernels.first().map(|it| it.origin()));
+    let input = input.map(|it| it.file().to_string_lossy());
     let file =
         problem.source.as_ref().map(|(file, _)| file.as_str()).or(input.as_deref()).unwrap_or(".");
     let mut location =
@@ -80,7 +85,7 @@ fn result(report: Report<'_>, name: Option<&Named<'_>>, problem: &Problem, folde
 
 /// In a message, brackets would make a link and braces a placeholder.
 fn plain(text: &str) -> String {
-    crate::printable(text)
+    printable(text)
         .replace('\\', "\\\\")
         .replace('[', "\\[")
         .replace(']', "\\]")

@@ -3,13 +3,16 @@
 use isascope_check::coverage::{self, Coverage, Covered, Support};
 use isascope_check::{Problem, Verdict};
 use isascope_model::SourceLine;
+use isascope_results::check::{describe_forms, driver, obstacle};
+use isascope_results::name::{elide, family};
+use isascope_results::places::short;
+use isascope_results::subject::Subject;
+use isascope_results::words::{counted, grouped};
 
-use super::{Report, describe_forms, driver, obstacle};
-use crate::inventory::Layout;
-use crate::name::elide;
-use crate::places::short;
+use super::report::Report;
+use crate::markdown;
+use crate::paint::{Layout, Tone};
 use crate::table::{Align, Table};
-use crate::{Named, Tone, counted, grouped, markdown};
 
 /// Without `--long`.
 const MAX_ROWS: usize = 30;
@@ -39,7 +42,7 @@ impl<'run> Report<'run> {
     }
 
     /// A GPU's table has those of its kernels.
-    fn listed_problems(self) -> (Vec<(Option<&'run Named<'run>>, &'run Problem)>, Option<String>) {
+    fn listed_problems(self) -> (Vec<(Option<Subject<'run>>, &'run Problem)>, Option<String>) {
         let mut all = self.problems();
         all.retain(|(name, problem)| name.is_none() || problem.check != coverage::CHECK);
         self.cut(all)
@@ -59,20 +62,28 @@ impl<'run> Report<'run> {
 
     /// Such as `Failed: 2 of 14 kernels fail`.
     fn conclusion(self) -> String {
-        let count =
-            |verdict| self.kernels.iter().filter(|it| it.verdict() == Some(verdict)).count();
+        let count = |verdict| {
+            (0..self.checked.kernels.len())
+                .filter(|&at| self.checked.problems.verdict_of(at) == Some(verdict))
+                .count()
+        };
         let [passed, unsure, failed] =
             [Verdict::Passed, Verdict::Unsure, Verdict::Failed].map(count);
         let mut parts = vec![format!("{} checked", counted(passed + unsure + failed, "kernel"))];
-        let more =
-            [(failed, "failed"), (unsure, "unsure"), (self.improved, "better than the baseline")];
+        let more = [
+            (failed, "failed"),
+            (unsure, "unsure"),
+            (self.checked.improved, "better than the baseline"),
+        ];
         parts.extend(
             more.into_iter()
                 .filter(|it| it.0 > 0)
                 .map(|(count, what)| format!("{} {what}", grouped(count as u64))),
         );
-        parts.extend((!self.errors.is_empty()).then(|| "some input could not be read".to_owned()));
-        let word = match self.verdict {
+        parts.extend(
+            (!self.checked.errors.is_empty()).then(|| "some input could not be read".to_owned()),
+        );
+        let word = match self.checked.verdict() {
             Verdict::Passed => "Passed",
             Verdict::Unsure => "Could not tell",
             Verdict::Failed => "Failed",
@@ -81,8 +92,8 @@ impl<'run> Report<'run> {
     }
 
     /// The file of a kernel, where the build has more than one.
-    fn file_namer(self) -> impl Fn(&Named<'_>) -> String {
-        let mut files = self.kernels.iter().map(|it| it.name.origin.file_name());
+    fn file_namer(self) -> impl Fn(Subject<'_>) -> String {
+        let mut files = self.checked.kernels.iter().map(|it| it.origin().file_name());
         let has_many = files.next().is_some_and(|first| files.any(|other| other != first));
         move |name| if has_many { name.origin.file_name() } else { String::new() }
     }
@@ -109,7 +120,7 @@ fn advice(report: Report<'_>, coverage: &Coverage, shown: &[&Covered]) -> Vec<St
     let (mut notes, mut seen) = (Vec::new(), Vec::new());
     for row in shown {
         if let Some(why) = obstacle(coverage.gpu, row).filter(|why| !seen.contains(why)) {
-            let name = crate::name::family(&report.kernels[row.kernel].name.demangled).to_string();
+            let name = family(report.name(row.kernel).demangled);
             notes.push(format!("{}: {why}.", if name.is_empty() { "(unnamed)" } else { &name }));
             seen.push(why);
         }
@@ -147,10 +158,10 @@ pub fn write_text(out: &mut Vec<u8>, Layout { paint, width }: Layout, report: Re
     }
     rest.iter().for_each(|rest| paint.line(out, Tone::Faint, rest));
     out.extend((!problems.is_empty()).then_some(b'\n'));
-    for coverage in report.coverage {
+    for coverage in &report.checked.coverage {
         paint.line(out, Tone::Strong, &totals(coverage));
         let (rows, rest) = report.listed_kernels(coverage);
-        let name = |row: &Covered| &report.kernels[row.kernel].name;
+        let name = |row: &Covered| report.name(row.kernel);
         let tones = [Tone::Plain, Tone::Label, Tone::Label, Tone::Alarm];
         let mut table = Table::indented(2);
         table.column(
@@ -182,8 +193,8 @@ pub fn write_text(out: &mut Vec<u8>, Layout { paint, width }: Layout, report: Re
             .for_each(|note| paint.line(out, Tone::Faint, &format!("  {note}")));
         out.push(b'\n');
     }
-    report.saved.iter().for_each(|saved| paint.line(out, Tone::Plain, saved));
-    paint.line(out, tone(report.verdict), &report.conclusion());
+    report.checked.saved.iter().for_each(|saved| paint.line(out, Tone::Plain, saved));
+    paint.line(out, tone(report.checked.verdict()), &report.conclusion());
 }
 
 /// The same for a pull request.
@@ -214,13 +225,13 @@ pub fn write_markdown(out: &mut Vec<u8>, report: Report<'_>) {
         );
     }
     rest.iter().for_each(|rest| paragraph(out, rest));
-    for coverage in report.coverage {
+    for coverage in &report.checked.coverage {
         paragraph(out, &format!("**{}**", totals(coverage)));
         let (rows, rest) = report.listed_kernels(coverage);
         let notes = advice(report, coverage, &rows).into_iter().map(|note| markdown::code(&note));
         if !rows.is_empty() {
             let rows = rows.iter().map(|row| {
-                let name = &report.kernels[row.kernel].name;
+                let name = report.name(row.kernel);
                 vec![
                     row.support.name().to_owned(),
                     markdown::name(&name.title()),
@@ -233,5 +244,5 @@ pub fn write_markdown(out: &mut Vec<u8>, report: Report<'_>) {
         }
         rest.into_iter().chain(notes).for_each(|note| paragraph(out, &note));
     }
-    markdown::write_errors(out, report.errors);
+    markdown::write_errors(out, &report.checked.errors);
 }

@@ -5,17 +5,18 @@ use std::collections::HashMap;
 
 use isascope_analysis::diff::{Change, Row, Status};
 use isascope_model::SourceLine;
+use isascope_results::hunks::Hunks;
+use isascope_results::name::elide;
+use isascope_results::places::mnemonic;
+use isascope_results::words::{counted, grouped};
 
-use super::Hunks;
-use crate::inventory::Layout;
-use crate::name::elide;
-use crate::places::mnemonic;
-use crate::{Tone, counted, grouped};
+use super::lines;
+use crate::paint::{Layout, Tone};
 
 const MAX_EXAMPLES: usize = 4;
 const MAX_GROUPS: usize = 12;
 
-pub(super) fn write(
+pub(crate) fn write(
     out: &mut Vec<u8>,
     Layout { paint, width }: Layout,
     hunks: Hunks<'_>,
@@ -47,7 +48,7 @@ pub(super) fn write(
                 .unwrap_or_default(),
         );
         if rank < MAX_EXAMPLES {
-            hunks.write_unified(out, paint, row, least);
+            lines::write_unified(hunks, out, paint, row, least);
         }
     }
     let rest: usize = groups.iter().skip(MAX_GROUPS).map(|(_, (count, _))| count).sum();
@@ -62,7 +63,7 @@ pub(super) fn write(
 /// What they are and their source line, with their count and their first row.
 type Group<'a> = ((String, Option<SourceLine<'a>>), (usize, Reverse<usize>));
 
-pub(super) fn groups(hunks: Hunks<'_>, least: Status) -> Vec<Group<'_>> {
+pub(crate) fn groups(hunks: Hunks<'_>, least: Status) -> Vec<Group<'_>> {
     let mut groups = HashMap::<_, (usize, Reverse<usize>)>::new();
     for (at, row) in hunks.rows.iter().enumerate().filter(|(_, row)| row.change.status() >= least) {
         groups.entry((describe(hunks, row), hunks.line_of(row))).or_insert((0, Reverse(at))).0 += 1;

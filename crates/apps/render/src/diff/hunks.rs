@@ -1,15 +1,23 @@
 //! The instructions of one kernel that differ, for people.
 
 use isascope_analysis::diff::{Change, Status};
+use isascope_results::diff::describe_opcodes;
+use isascope_results::hunks::{FEW_CHANGES, Hunks, Row};
+use isascope_results::name::elide;
+use isascope_results::places::position;
+use isascope_results::words::{counted, grouped};
 
-use super::summary::{describe_measures, describe_opcodes};
-use super::{FEW_CHANGES, Hunks, Look, Row, Style, digest};
-use crate::name::elide;
-use crate::places::position;
-use crate::{Tone, counted, grouped, markdown};
+use super::look::{Look, Style};
+use super::summary::describe_measures;
+use super::{digest, lines};
+use crate::markdown;
+use crate::paint::Tone;
 
 /// Writes a kernel's heading and its changes.
-pub fn write_hunks(out: &mut Vec<u8>, look: Look, row: &Row<'_>, hunks: Hunks<'_>) {
+pub(super) fn write(out: &mut Vec<u8>, look: Look, row: &Row<'_>, hunks: Hunks<'_>) {
+    if look.is_markdown {
+        return write_markdown(out, look, row, hunks);
+    }
     let (paint, name) = (look.layout.paint, row.latest());
     let width = look.layout.width.filter(|_| !look.is_long).unwrap_or(usize::MAX);
     out.push(b'\n');
@@ -21,7 +29,7 @@ pub fn write_hunks(out: &mut Vec<u8>, look: Look, row: &Row<'_>, hunks: Hunks<'_
 }
 
 /// The same as a block of code in Markdown.
-pub fn write_markdown_hunks(out: &mut Vec<u8>, look: Look, row: &Row<'_>, hunks: Hunks<'_>) {
+fn write_markdown(out: &mut Vec<u8>, look: Look, row: &Row<'_>, hunks: Hunks<'_>) {
     let name = row.latest();
     out.extend(
         format!("\n#### {} for {}\n\n```diff\n", markdown::name(&name.title()), name.target())
@@ -33,7 +41,7 @@ pub fn write_markdown_hunks(out: &mut Vec<u8>, look: Look, row: &Row<'_>, hunks:
 }
 
 fn write_body(out: &mut Vec<u8>, look: Look, row: &Row<'_>, hunks: Hunks<'_>) {
-    let (paint, least) = (look.layout.paint, hunks.least_shown(look));
+    let (paint, least) = (look.layout.paint, hunks.least_shown(look.scheduling));
     if !row.outcome.opcodes.is_empty() {
         paint.line(
             out,
@@ -70,7 +78,7 @@ fn write_runs(out: &mut Vec<u8>, look: Look, hunks: Hunks<'_>, least: Status) {
     let (paint, runs) = (look.layout.paint, hunks.runs(least, look.context));
     let all = runs.iter().flat_map(|run| &hunks.rows[run.clone()]);
     let width = (look.style == Style::SideBySide).then(|| {
-        let needed = all.map(|row| hunks.old_width(row)).max().unwrap_or(0);
+        let needed = all.map(|row| lines::old_width(hunks, row)).max().unwrap_or(0);
         needed.min(
             look.layout.width.map_or(usize::MAX, |width| (width / 2).saturating_sub(3).max(24)),
         )
@@ -90,8 +98,8 @@ fn write_runs(out: &mut Vec<u8>, look: Look, hunks: Hunks<'_>, least: Status) {
         paint.line(out, Tone::Faint, &place.unwrap_or_default());
         for row in rows {
             match width {
-                Some(width) => hunks.write_beside(out, paint, row, least, width),
-                None => hunks.write_unified(out, paint, row, least),
+                Some(width) => lines::write_beside(hunks, out, paint, row, least, width),
+                None => lines::write_unified(hunks, out, paint, row, least),
             }
         }
     }

@@ -1,103 +1,101 @@
 //! What changed between two builds: a summary of the kernels, and their instructions.
 
-mod data;
-mod digest;
+pub(crate) mod digest;
 mod hunks;
 mod lines;
-mod page;
-mod summary;
+mod look;
+pub(crate) mod summary;
 
-use isascope_analysis::diff::{Row as Pair, Status};
+use std::io;
+
+use isascope_analysis::diff::Status;
 use isascope_check::Outcome;
-use isascope_model::SymbolRefs;
+use isascope_library::Log;
+use isascope_library::diff::{Comparison, Wanted};
+use isascope_results::diff::{self, KernelDiff};
+use isascope_results::hunks::{Hunks, Row};
 
-pub use self::data::{csv_heading, write_csv, write_json};
-pub use self::hunks::{write_hunks, write_markdown_hunks};
-pub use self::page::{page_index, page_kernel};
-pub use self::summary::{Summary, write_markdown_summary, write_summary};
-use crate::inventory::Layout;
-use crate::{Named, Places};
+pub use self::look::{Look, Style};
+pub use self::summary::Summary;
+use crate::document::{Document, Format};
+use crate::{csv, json, markdown};
 
-/// So many changes can be read one by one. Of more, the brief style gives a digest.
-const FEW_CHANGES: usize = 12;
+/// How many unchanged instructions usually surround a change.
+pub const CONTEXT: usize = 2;
 
-/// How instructions are laid out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Style {
-    /// Unified if the changes are few, or else grouped by what they are.
-    Brief,
-    /// Each old instruction above its new one.
-    Unified,
-    /// Each old instruction beside its new one.
-    SideBySide,
+/// Without [`Look::is_long`], people are shown the instructions of so many kernels.
+const MAX_DETAILED_KERNELS: usize = 5;
+
+fn has_hunks(outcome: &Outcome) -> bool {
+    outcome.code_status >= Some(Status::Rescheduled)
 }
 
-/// What is shown, and how.
-#[derive(Clone, Copy, Debug)]
-pub struct Look {
-    /// Colour and width.
-    pub layout: Layout,
-    /// That of instructions.
-    pub style: Style,
-    /// How many unchanged instructions surround a change.
-    pub context: usize,
-    /// Whether to show changes of scheduling even where there are many others.
-    pub scheduling: bool,
-    /// Whether the summary has every kernel, with its whole name.
-    pub is_long: bool,
-}
-
-/// One kernel, in the builds that have it.
-#[derive(Clone, Debug)]
-pub struct Row<'kernel> {
-    /// The old and the new.
-    pub kernels: [Option<Named<'kernel>>; 2],
-    /// What became of it.
-    pub outcome: &'kernel Outcome,
-}
-
-impl<'kernel> Row<'kernel> {
-    /// The new one, unless it was removed.
-    pub fn latest(&self) -> &Named<'kernel> {
-        self.kernels.iter().flatten().next_back().expect("a row has a kernel of at least one build")
+/// Returns whether any kernel differs. `title` says what was compared, if the user has not.
+pub fn write(
+    document: &mut Document<'_>,
+    comparison: &Comparison,
+    (mut look, title): (Look, Option<&str>),
+    log: &mut Log,
+) -> io::Result<bool> {
+    document.begin("kernels", Some(&diff::table(&[])))?;
+    let format = document.format;
+    match look.is_markdown {
+        true => document.quote = markdown::code,
+        false => look.layout = document.layout,
     }
-}
-
-/// The instructions of a pair of kernels.
-#[derive(Clone, Copy, Debug)]
-pub struct Hunks<'kernel> {
-    /// The old code and the new.
-    pub places: [Places<'kernel>; 2],
-    /// What their operands stand for.
-    pub symbol_refs: [&'kernel SymbolRefs; 2],
-    /// All of both.
-    pub rows: &'kernel [Pair],
-}
-
-impl Hunks<'_> {
-    fn count(self, status: Status) -> usize {
-        self.rows.iter().filter(|row| row.change.status() == status).count()
-    }
-
-    /// The least change that is shown. One edit can move hundreds of instructions, which would bury it.
-    fn least_shown(self, look: Look) -> Status {
-        let is_buried =
-            self.count(Status::Changed) > 0 && self.count(Status::Rescheduled) > FEW_CHANGES / 2;
-        if is_buried && !look.scheduling { Status::Changed } else { Status::Rescheduled }
-    }
-
-    /// The runs of rows that are shown, with so many more around each.
-    fn runs(self, least: Status, context: usize) -> Vec<std::ops::Range<usize>> {
-        let mut runs = Vec::<std::ops::Range<usize>>::new();
-        for (at, _) in self.rows.iter().enumerate().filter(|(_, row)| row.change.status() >= least)
-        {
-            let run =
-                at.saturating_sub(context)..(at + 1).saturating_add(context).min(self.rows.len());
-            match runs.last_mut() {
-                Some(last) if last.end >= run.start => last.end = run.end,
-                _ => runs.push(run),
+    let show = move |row: Row<'_>, hunks: Option<Hunks<'_>>| {
+        let mut out = Vec::new();
+        match (format, hunks) {
+            (Format::Json, _) => {
+                json::write_item(&mut out, &KernelDiff::new(row, hunks, look.scheduling))
             }
+            (Format::Csv, _) => csv::write_rows(&mut out, &diff::table(&[row])),
+            (_, Some(hunks)) if has_hunks(row.outcome) => hunks::write(&mut out, look, &row, hunks),
+            _ => {}
         }
-        runs
+        out
+    };
+    // Which few to show is known only once all have been compared.
+    let is_selective = format == Format::Text
+        && look.style == Style::Brief
+        && !look.is_long
+        && comparison.pairs.len() > MAX_DETAILED_KERNELS;
+    let wanted = match format {
+        Format::Text if look.is_summary || is_selective => Wanted::Outcome,
+        _ if look.is_summary || format == Format::Csv => Wanted::Names,
+        _ => Wanted::Hunks,
+    };
+    let mut all = comparison.all(wanted, log, show);
+    if is_selective && !look.is_summary {
+        let worst =
+            Vec::from_iter(all.iter_mut().filter(|it| has_hunks(&it.0)).take(MAX_DETAILED_KERNELS));
+        let detailed =
+            comparison.each(worst.iter().map(|it| it.0.pair).collect(), Wanted::Hunks, show);
+        worst
+            .into_iter()
+            .zip(detailed)
+            .for_each(|(brief, (full, _))| brief.1 = full.map(|it| it.1).unwrap_or_default());
     }
+    let changed = all.iter().map(|it| &it.0).filter(|it| it.status != Status::Identical);
+    if format == Format::Text && !all.is_empty() {
+        let rows = Vec::from_iter(changed.clone().map(|it| comparison.row(it)));
+        let hidden =
+            all.iter().filter(|(it, text)| has_hunks(it) && text.is_empty() && !look.is_summary);
+        let summary = Summary {
+            title,
+            rows: &rows,
+            identical: all.len() - rows.len(),
+            without_hunks: hidden.count(),
+        };
+        let mut out = Vec::new();
+        if look.is_markdown {
+            summary::write_markdown_summary(&mut out, look, summary);
+            markdown::write_errors(&mut out, log.errors());
+        } else {
+            summary::write_summary(&mut out, look, summary);
+        }
+        document.write(&out)?;
+    }
+    all.iter().try_for_each(|(_, text)| document.write(text))?;
+    Ok(changed.count() > 0)
 }

@@ -3,10 +3,14 @@
 use isascope_analysis::diff::Status;
 use isascope_check::matching::Basis;
 use isascope_check::{Metric, Outcome};
+use isascope_results::diff::{describe_opcodes, describe_settings};
+use isascope_results::hunks::Row;
+use isascope_results::words::{counted, grouped};
 
-use super::{Look, Row};
+use super::look::Look;
+use crate::markdown;
+use crate::paint::Tone;
 use crate::table::{Align, Table};
-use crate::{Tone, counted, grouped, markdown};
 
 /// Without `--long`.
 const MAX_ROWS: usize = 25;
@@ -14,7 +18,7 @@ const MAX_ROWS: usize = 25;
 /// In a row of the table.
 const MAX_OPCODES: usize = 3;
 
-pub(super) const COLUMNS: [(Metric, &str, &str); 7] = [
+pub(crate) const COLUMNS: [(Metric, &str, &str); 7] = [
     (Metric::Registers, "REGS", "Registers:"),
     (Metric::Sgprs, "SGPRS", "SGPRs:"),
     (Metric::SpillBytes, "SPILLS", "Spill bytes:"),
@@ -43,7 +47,7 @@ impl Summary<'_> {
     }
 
     /// Such as `12 kernels: 2 changed, 10 identical`.
-    pub(super) fn totals(&self) -> String {
+    pub(crate) fn totals(&self) -> String {
         let count = |status| match status {
             Status::Identical => self.identical,
             _ => self.rows.iter().filter(|row| row.outcome.status == status).count(),
@@ -107,7 +111,7 @@ impl Summary<'_> {
 }
 
 /// A change such as `32 → 40`. A kernel that one build lacks has its value, unless that is 0.
-pub(super) fn cell(outcome: &Outcome, metric: Metric) -> (Tone, String) {
+pub(crate) fn cell(outcome: &Outcome, metric: Metric) -> (Tone, String) {
     let [old, new] = &outcome.measures;
     let tone = |metric: Metric, (old, new)| {
         if metric.excess(new, old) > 0 { Tone::Removed } else { Tone::Remark }
@@ -128,7 +132,7 @@ pub(super) fn cell(outcome: &Outcome, metric: Metric) -> (Tone, String) {
 }
 
 /// Such as `registers 32 → 40`.
-pub(super) fn describe_measures(outcome: &Outcome) -> impl Iterator<Item = String> {
+pub(crate) fn describe_measures(outcome: &Outcome) -> impl Iterator<Item = String> {
     let cells = COLUMNS.into_iter().map(|(metric, ..)| (metric, cell(outcome, metric).1));
     cells
         .filter(|(_, cell)| !cell.is_empty())
@@ -136,26 +140,14 @@ pub(super) fn describe_measures(outcome: &Outcome) -> impl Iterator<Item = Strin
         .chain(describe_settings(outcome))
 }
 
-/// Such as `cluster none → 2x1x1`.
-pub(super) fn describe_settings(outcome: &Outcome) -> impl Iterator<Item = String> {
-    outcome.settings.iter().map(|(name, [old, new])| format!("{name} {old} → {new}"))
-}
-
 /// The settings that differ, and then the most changed opcodes.
-pub(super) fn describe_changes(outcome: &Outcome, most: usize) -> String {
+pub(crate) fn describe_changes(outcome: &Outcome, most: usize) -> String {
     let opcodes = Some(describe_opcodes(outcome, most)).filter(|it| !it.is_empty());
     Vec::from_iter(describe_settings(outcome).chain(opcodes)).join(", ")
 }
 
-/// Such as `-32 FMUL, +32 FADD`.
-pub(super) fn describe_opcodes(outcome: &Outcome, most: usize) -> String {
-    let parts =
-        outcome.opcodes.iter().take(most).map(|(opcode, count)| format!("{count:+} {opcode}"));
-    Vec::from_iter(parts.chain((outcome.opcodes.len() > most).then(|| "…".to_owned()))).join(", ")
-}
-
 /// Its name, and how it was paired if not plainly.
-pub(super) fn title(row: &Row<'_>, quote: fn(&str) -> String) -> String {
+pub(crate) fn title(row: &Row<'_>, quote: fn(&str) -> String) -> String {
     let mut title = quote(&row.latest().title());
     if let [Some(old), Some(new)] = &row.kernels
         && row.outcome.pair.basis != Some(Basis::Name)

@@ -1,30 +1,64 @@
-//! A kernel's findings, for people and as data.
+//! What is likely to cost time, and at which source line.
 
-mod data;
-mod page;
 mod text;
-mod words;
 
-use isascope_analysis::findings::Explanation;
+use std::io;
 
-pub use self::data::{CSV_HEADING, write_csv, write_json};
-pub(crate) use self::page::{FindingCard, cards, first_title, loop_sentences};
-pub use self::text::write_text;
-use crate::{Places, Subject};
+use isascope_analysis::findings::Severity;
+use isascope_library::analysis::{Analysis, Detail};
+use isascope_library::tally::Event;
+use isascope_library::{GivenLaunch, Log, Scan};
+use isascope_results::explain::{self, Explanation};
+use isascope_results::words::counted;
+
+use crate::document::{Document, Format};
+use crate::paint::Tone;
+use crate::{csv, json};
 
 /// What every report for people ends with.
-pub const DISCLAIMER: &str =
+const DISCLAIMER: &str =
     "This is static analysis: nothing was run, and how often each loop repeats is not known.";
 
-/// The explanation of one kernel.
-#[derive(Clone, Copy, Debug)]
-pub struct Report<'kernel> {
-    /// The kernel.
-    pub subject: Subject<'kernel>,
-    /// Its code and lines.
-    pub places: Places<'kernel>,
-    /// What was found.
-    pub explanation: &'kernel Explanation<'kernel>,
-    /// Turns a callee's symbol into its name.
-    pub demangle: fn(&str) -> String,
+/// With `least`, only findings of that severity or higher are shown, and only the kernels that have one.
+pub fn write(
+    document: &mut Document<'_>,
+    scan: Scan,
+    (launch, least): (GivenLaunch, Option<Severity>),
+    log: &mut Log,
+) -> io::Result<()> {
+    document.begin("kernels", Some(&explain::table("", &[])))?;
+    let (format, layout) = (document.format, document.layout);
+    let work = move |analysis: &Analysis<'_>| {
+        let mut found = analysis.findings(&launch)?;
+        found.findings.retain(|finding| Some(finding.severity) >= least);
+        let (mut out, subject, report) = (Vec::new(), analysis.subject, analysis.report(&found));
+        match format {
+            _ if least.is_some() && found.findings.is_empty() => {}
+            Format::Text => text::write_text(&mut out, layout, report),
+            Format::Json => json::write_kernel(&mut out, subject, &Explanation::new(report)),
+            _ => csv::write_rows(
+                &mut out,
+                &explain::table(subject.id, &Explanation::new(report).findings),
+            ),
+        }
+        let lacks_lines = analysis.context.source.is_empty()
+            && found.findings.iter().any(|it| !it.sites.is_empty());
+        Ok((out, found.findings.len(), lacks_lines))
+    };
+    let (mut kernels, mut findings, mut without_lines) = (0, 0, Vec::new());
+    scan.analyse(Detail::Named, log, work, |(out, count, lacks_lines)| {
+        without_lines.extend(lacks_lines.then_some(Event::NoLines));
+        (kernels, findings) = (kernels + 1, findings + count);
+        document.write(&out)
+    })?;
+    log.add(without_lines);
+    log.sum_up();
+    if format == Format::Text && kernels > 0 {
+        let mut out =
+            format!("{} in {}. ", counted(findings, "finding"), counted(kernels, "kernel"))
+                .into_bytes();
+        layout.paint.line(&mut out, Tone::Faint, DISCLAIMER);
+        document.write(&out)?;
+    }
+    Ok(())
 }

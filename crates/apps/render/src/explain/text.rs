@@ -2,14 +2,14 @@
 
 use isascope_analysis::findings::{Demand, Detail, Finding, Severity, Spills};
 use isascope_model::Kind;
+use isascope_results::explain::{Report, words};
+use isascope_results::occupancy::sentence;
+use isascope_results::places::{mnemonic, position, short};
+use isascope_results::words::counted;
 
-use super::{Report, words};
-use crate::inventory::Layout;
-use crate::number::counted;
-use crate::occupancy::sentence;
-use crate::places::{mnemonic, position, short};
+use crate::heading;
+use crate::paint::{Layout, Tone};
 use crate::table::{Align, Table};
-use crate::{Tone, heading};
 
 const INDENT: usize = 5;
 

@@ -1,12 +1,11 @@
 //! The graph as DOT. A loop is a frame, and a block is the darker the more registers are live in it.
 
 use isascope_graph::{Graph, SubgraphId, Value};
-
-use super::FlowGraph;
-use crate::name::{elide, without_signature};
-use crate::number::counted;
-use crate::places::position;
-use crate::{describe_uncertainty, printable};
+use isascope_results::flow::FlowGraph;
+use isascope_results::name::{elide, without_signature};
+use isascope_results::places::position;
+use isascope_results::uncertainty::describe_uncertainty;
+use isascope_results::words::{counted, printable};
 
 /// One hue, from the fewest registers to the most, so that it reads without colour too.
 const FILLS: [&str; 5] = ["#ffffff", "#fff5eb", "#fee6ce", "#fdd0a2", "#fdae6b"];
@@ -102,7 +101,7 @@ fn add_frames(graph: &mut Graph<'_>, view: FlowGraph<'_>) -> Vec<Option<Subgraph
 }
 
 /// Whether an edge leads from within a loop to its header.
-pub(super) fn repeats(view: FlowGraph<'_>, from: usize, to: usize) -> bool {
+pub(crate) fn repeats(view: FlowGraph<'_>, from: usize, to: usize) -> bool {
     let loops = &view.flow.loops;
     let around = std::iter::successors(view.flow.loop_of(from), |&inner| loops[inner].parent);
     around.take(MAX_FRAME_DEPTH as usize).any(|inner| loops[inner].header == to)

@@ -1,11 +1,12 @@
 //! The table's columns for occupancy, and the notes under it.
 
 use isascope_analysis::occupancy::{Limiter, Occupancy};
+use isascope_library::list::Entry;
+use isascope_results::words::counted;
+use isascope_results::{name, occupancy};
 
-use super::{Entry, known};
-use crate::number::counted;
-use crate::table::{Align, Table};
-use crate::{Paint, Tone, name, occupancy};
+use crate::paint::{Paint, Tone};
+use crate::table::{Align, Table, known};
 
 const ASSUMED: char = '*';
 

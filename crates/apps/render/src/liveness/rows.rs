@@ -1,15 +1,33 @@
 //! A line for each instruction of a kernel: CSV, JSON, or rocRoller's `.live` format.
 //!
 //! A library has millions of these, so they are written without `fmt` and without allocating.
+//! A test holds the JSON against the result's own.
 
-use isascope_analysis::Rows;
-use isascope_model::{Access, Direction, Register, RegisterFile};
+use isascope_analysis::{Liveness, Rows, State};
+use isascope_model::{Code, Register, RegisterFile};
+use isascope_results::liveness::visit_live_in;
+use isascope_results::places::{register_name, text_line};
 
-use super::json::write_value;
-use super::{Ranges, symbol};
-use crate::csv::write_rows;
+use crate::csv::write_cell;
+use crate::json::write_value;
 use crate::number::write_decimal;
-use crate::places::{register_name, register_names, text_line};
+
+/// Some code with its live registers.
+#[derive(Clone, Copy, Debug)]
+pub struct Ranges<'kernel> {
+    pub code: &'kernel Code,
+    pub liveness: &'kernel Liveness,
+}
+
+/// The symbols of `nvdisasm` and rocRoller.
+pub fn symbol(state: State) -> u8 {
+    match state {
+        State::Live => b':',
+        State::Read => b'v',
+        State::Written => b'^',
+        State::Both => b'x',
+    }
+}
 
 /// The first line of CSV.
 pub fn csv_heading(files: &[RegisterFile]) -> String {
@@ -23,12 +41,8 @@ fn count(ranges: Ranges<'_>, file: RegisterFile, index: usize) -> u32 {
 
 /// Writes the rows of the kernel that is called `id`.
 pub fn write_csv(out: &mut Vec<u8>, id: &str, files: &[RegisterFile], ranges: Ranges<'_>) {
-    let cell = |out: &mut Vec<u8>, text: &str| {
-        write_rows(out, [[text.into()]]);
-        out.pop();
-    };
     let (listing, mut start) = (&ranges.code.listing, Vec::new());
-    cell(&mut start, id);
+    write_cell(&mut start, id);
     for (index, instruction) in listing.code().iter().enumerate() {
         out.extend_from_slice(&start);
         out.push(b',');
@@ -41,7 +55,7 @@ pub fn write_csv(out: &mut Vec<u8>, id: &str, files: &[RegisterFile], ranges: Ra
                 out.extend_from_slice(text);
                 out.push(b'"');
             }
-            _ => cell(out, listing.text(instruction)),
+            _ => write_cell(out, listing.text(instruction)),
         }
         for &file in files {
             out.push(b',');
@@ -84,14 +98,9 @@ impl<'kernel> JsonRows<'kernel> {
             write_decimal(out, count(self.ranges, file, index));
         }
         out.extend_from_slice(b"},\"live_in\":[");
-        let (mut condition, mut last_start) = (None::<Access>, out.len());
-        self.rows.at(index).live_in().for_each(|register @ Register { file, number }| match file {
-            // The hardware needs these throughout.
-            RegisterFile::Exec | RegisterFile::FlatScratch | RegisterFile::XnackMask => {}
-            RegisterFile::Vcc => {
-                condition.get_or_insert(Access::new(file, number, 0, Direction::Read)).count += 1
-            }
-            _ => {
+        let mut last_start = out.len();
+        let condition =
+            visit_live_in(code, self.rows.at(index), |register @ Register { file, number }| {
                 let name = &mut self.names[file as usize][number as usize];
                 if name.is_empty() {
                     *name = quoted(&register_name(code, register));
@@ -106,11 +115,8 @@ impl<'kernel> JsonRows<'kernel> {
                         _ => out.extend_from_slice(name),
                     }
                 }
-            }
-        });
-        for name in condition.into_iter().flat_map(|halves| register_names(code, halves)) {
-            out.extend_from_slice(&quoted(&name));
-        }
+            });
+        condition.iter().for_each(|name| out.extend_from_slice(&quoted(name)));
         out.pop_if(|last| *last == b',');
         out.extend_from_slice(b"]}");
     }

@@ -1,29 +1,15 @@
-//! A kernel's peaks and the values that are live at them, for people and as the start of its JSON.
-
-use std::collections::BTreeMap;
+//! A kernel's peaks and the values that are live at them, for people.
 
 use isascope_analysis::{Definitions, Liveness, Value};
-use isascope_model::{FilePressure, Peak, Pressure, PressureRow, RegisterFile};
-use serde::Serialize;
+use isascope_model::{FilePressure, Pressure, PressureRow, RegisterFile};
+use isascope_results::liveness::FilePeak;
+use isascope_results::places::{Places, position, register_range, text_line};
+use isascope_results::subject::Subject;
 
-use super::json::write_with_open_list;
 use super::text::{MARGIN, write_file};
-use crate::inventory::Layout;
-use crate::json::{Identity, UncertaintyItem};
-use crate::places::{PlaceItem, position, register_names, register_range, text_line};
+use crate::heading;
+use crate::paint::{Layout, Tone};
 use crate::table::{Align, Table};
-use crate::{Places, Subject, Tone, heading};
-
-/// The first instruction at which a register file is fullest.
-#[derive(Clone, Debug)]
-pub struct FilePeak {
-    /// The file.
-    pub file: RegisterFile,
-    /// `None` if none of its registers is ever in use.
-    pub peak: Option<Peak>,
-    /// What its registers hold there.
-    pub values: Vec<Value>,
-}
 
 /// Writes a heading, and for each file a chart and the values at its peak. Predicates get a line.
 pub fn write_text(
@@ -99,60 +85,4 @@ fn made_at(places: Places<'_>, definitions: &Definitions) -> String {
         1 => format!("{place} or {}", position(places.code, definitions.writers[0] as usize)),
         others => format!("{place} or {others} others"),
     }
-}
-
-#[derive(Serialize)]
-struct KernelItem<'a> {
-    #[serde(flatten)]
-    identity: Identity<'a>,
-    uncertain: Option<UncertaintyItem>,
-    peaks: BTreeMap<&'static str, PeakItem<'a>>,
-}
-
-#[derive(Serialize)]
-struct PeakItem<'a> {
-    live: u32,
-    index: Option<usize>,
-    offset: Option<u32>,
-    line: Option<u32>,
-    values: Vec<ValueItem<'a>>,
-}
-
-#[derive(Serialize)]
-struct ValueItem<'a> {
-    registers: Vec<String>,
-    made_at: Vec<PlaceItem<'a>>,
-    from_start: bool,
-    next_use: Option<PlaceItem<'a>>,
-}
-
-/// Opens an item of `kernels`, up to its first instruction.
-pub fn write_json_start(
-    out: &mut Vec<u8>,
-    subject: &Subject<'_>,
-    (places, liveness): (Places<'_>, &Liveness),
-    peaks: &[FilePeak],
-) {
-    let value = |value: &Value| ValueItem {
-        registers: register_names(places.code, value.registers),
-        made_at: value.definitions.writers.iter().map(|&it| places.item(it as usize)).collect(),
-        from_start: value.definitions.from_entry,
-        next_use: value.next_use.map(|index| places.item(index)),
-    };
-    let peak = |FilePeak { file, peak, values }: &FilePeak| {
-        let index = peak.map(|peak| peak.first_row);
-        let item = PeakItem {
-            live: peak.map_or(0, |peak| peak.count),
-            index,
-            offset: index.map(|index| places.code.offset(index)),
-            line: index.and_then(|index| text_line(places.code, index)),
-            values: values.iter().map(value).collect(),
-        };
-        (file.name(), item)
-    };
-    let (identity, uncertain) =
-        (Identity::new(subject), UncertaintyItem::new(liveness.uncertainty));
-    out.extend_from_slice(b",\n");
-    let item = KernelItem { identity, uncertain, peaks: peaks.iter().map(peak).collect() };
-    write_with_open_list(out, &item, "instructions");
 }

@@ -1,10 +1,11 @@
 //! For people: each register file's peak, where it is, and a chart.
 
 use isascope_model::{FilePressure, Peak, Pressure};
+use isascope_results::name::elide;
+use isascope_results::words::{counted, grouped, printable};
 
 use super::chart::Chart;
-use crate::name::elide;
-use crate::{Paint, Tone, counted, grouped, printable};
+use crate::paint::{Paint, Tone};
 
 const CHART_HEIGHT: u64 = 5;
 /// The columns before a chart, which hold its scale.

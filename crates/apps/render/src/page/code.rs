@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 
 use isascope_analysis::{ControlFlow, Waits};
 use isascope_model::{Code, Controls, Destination, Idioms, NoteKind, Operation, Pressure};
+use isascope_results::places::{labelled_text, text_line};
+use isascope_results::waits::{describe_hazard, describe_wait};
+use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::places::{labelled_text, text_line};
-use crate::waits::{describe_hazard, describe_wait};
-
 /// Maps are by row.
-#[derive(Default, Serialize)]
-pub(super) struct Columns<'a> {
+#[derive(Default, Serialize, JsonSchema)]
+pub(super) struct Rows<'a> {
     lines: Vec<Option<u32>>,
     offsets: Vec<Option<u32>>,
     texts: Vec<Cow<'a, str>>,
@@ -43,7 +43,7 @@ fn packed(controls: Controls) -> u32 {
         | u32::from(controls.stall) << 13
 }
 
-impl<'a> Columns<'a> {
+impl<'a> Rows<'a> {
     pub(super) fn of_rows(pressure: &'a Pressure) -> Self {
         let rows = pressure.rows.iter();
         Self {
@@ -60,7 +60,7 @@ impl<'a> Columns<'a> {
         explain: fn(&Operation) -> Option<String>,
     ) -> Self {
         let (listing, all) = (&code.listing, 0..code.len());
-        let mut columns = Self {
+        let mut all_rows = Self {
             lines: all.clone().map(|index| text_line(code, index)).collect(),
             offsets: all.clone().map(|index| Some(code.offset(index))).collect(),
             texts: all.clone().map(|index| labelled_text(code, index)).collect(),
@@ -81,26 +81,30 @@ impl<'a> Columns<'a> {
             ..Self::default()
         };
         if listing.code().iter().any(|instruction| instruction.controls.is_some()) {
-            columns.controls = listing.code().iter().map(|it| it.controls.map(packed)).collect();
+            all_rows.controls = listing.code().iter().map(|it| it.controls.map(packed)).collect();
         }
         for note in listing.notes() {
             if let Some(index) = listing.index_of(note.offset) {
-                columns.notes.entry(index).or_default().push((note.kind.name(), note.text.clone()));
+                all_rows
+                    .notes
+                    .entry(index)
+                    .or_default()
+                    .push((note.kind.name(), note.text.clone()));
             }
         }
         for transfer in &code.flow.transfers {
             match &transfer.destination {
                 Destination::Jump(targets) => {
-                    _ = columns.targets.insert(transfer.index, targets.clone())
+                    _ = all_rows.targets.insert(transfer.index, targets.clone())
                 }
                 Destination::Call(entry) => {
-                    _ = columns.targets.insert(transfer.index, vec![*entry])
+                    _ = all_rows.targets.insert(transfer.index, vec![*entry])
                 }
                 _ => {}
             }
         }
-        columns.targets.extend(code.flow.reconvergence.iter().map(|&(from, to)| (from, vec![to])));
-        columns
+        all_rows.targets.extend(code.flow.reconvergence.iter().map(|&(from, to)| (from, vec![to])));
+        all_rows
     }
 
     /// Adds the spills that the file does not mark, the waits, and the uses that none covers.

@@ -4,11 +4,14 @@ use isascope_analysis::findings::Severity;
 use isascope_analysis::occupancy::{GivenLaunch, occupancy};
 use isascope_check::{Measures, Metric};
 use isascope_model::digest;
+use isascope_results::explain::Report;
+use isascope_results::name::{elide, family};
+use isascope_results::subject::Subject;
+use isascope_results::words::printable;
+use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::explain::{Report, first_title};
-use crate::name::{elide, family};
-use crate::{Named, printable};
+use super::findings::first_title;
 
 /// Names run to kilobytes, and a library can have a hundred thousand.
 const MAX_NAME_WIDTH: usize = 320;
@@ -19,7 +22,7 @@ pub fn key(id: &str) -> String {
 }
 
 /// What its headers tell.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct KernelRow {
     /// See [`key`].
@@ -41,13 +44,13 @@ pub struct KernelRow {
 
 impl KernelRow {
     /// That of a kernel with so many bytes of code.
-    pub fn new(named: &Named<'_>, bytes: Option<u64>, given: &GivenLaunch) -> Self {
+    pub fn new(named: Subject<'_>, bytes: Option<u64>, given: &GivenLaunch) -> Self {
         let (kernel, measures) = (named.kernel, Measures::new(named.kernel, given));
         let short = |name: &str| elide(&printable(name), MAX_NAME_WIDTH).into_owned();
         Self {
             key: key(named.id),
             name: short(&named.title()),
-            family: short(&family(&named.demangled)),
+            family: short(&family(named.demangled)),
             target: named.target(),
             file: named.origin.file_name(),
             is_function: kernel.is_entry == Some(false),
@@ -64,7 +67,7 @@ impl KernelRow {
 }
 
 /// What its code tells.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 pub struct FindingsRow {
     /// The findings of each severity, the highest first. `None` if its code was not understood.
     pub counts: Option<[usize; 4]>,
@@ -73,6 +76,11 @@ pub struct FindingsRow {
 }
 
 impl FindingsRow {
+    /// That of a kernel whose code was not understood, with the reason.
+    pub fn unknown(reason: String) -> Self {
+        Self { counts: None, first: Some(reason) }
+    }
+
     /// That of an explained kernel.
     pub fn new(report: Report<'_>) -> Self {
         let findings = &report.explanation.findings;

@@ -3,25 +3,26 @@
 use std::fmt::Write;
 
 use isascope_drawing::{Anchor, Color, Family, Item, Outline, Page, Point};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 /// A drawn graph.
-#[derive(Debug, Serialize)]
-pub struct Picture {
+#[derive(Debug, Serialize, JsonSchema)]
+pub struct Drawing {
     width: f64,
     height: f64,
     /// A node, an edge or a frame each. The first has what belongs to none.
     groups: Vec<Group>,
 }
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 struct Group {
     name: String,
     shapes: Vec<Shape>,
-    texts: Vec<Text>,
+    texts: Vec<Label>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 struct Shape {
     path: String,
     fill: Option<String>,
@@ -30,8 +31,8 @@ struct Shape {
     dash: Option<[f32; 2]>,
 }
 
-#[derive(Debug, Serialize)]
-struct Text {
+#[derive(Debug, Serialize, JsonSchema)]
+struct Label {
     text: String,
     x: f64,
     y: f64,
@@ -43,7 +44,7 @@ struct Text {
     colour: Option<String>,
 }
 
-impl From<Page> for Picture {
+impl From<Page> for Drawing {
     fn from(page: Page) -> Self {
         let mut groups = vec![Group::default()];
         add(&mut groups, 0, page.items);
@@ -61,7 +62,7 @@ fn add(groups: &mut Vec<Group>, own: usize, items: Vec<Item>) {
                 width: style.stroke.map_or(0.0, |stroke| rounded(stroke.width)),
                 dash: style.stroke.and_then(|stroke| stroke.dash.pattern()),
             }),
-            Item::Text(text) => groups[own].texts.push(Text {
+            Item::Text(text) => groups[own].texts.push(Label {
                 x: rounded(text.position.x),
                 y: rounded(text.position.y),
                 size: rounded(text.font.size),

@@ -1,13 +1,12 @@
-//! Register pressure, the map of registers against instructions, and def-use chains.
+//! Register pressure, and the map of registers against instructions.
 
 use isascope_analysis::occupancy::{GivenLaunch, register_steps};
-use isascope_analysis::{Chains, Liveness, State, inputs_of};
-use isascope_model::{
-    Access, Arch, Code, Direction, FilePressure, Gfx, Kernel, Peak, Register, RegisterFile,
-};
+use isascope_analysis::{Liveness, State};
+use isascope_model::{Arch, Code, FilePressure, Gfx, Kernel, Peak, Register, RegisterFile};
+use isascope_results::column::Column;
+use isascope_results::places::register_name;
+use schemars::JsonSchema;
 use serde::Serialize;
-
-use crate::places::register_name;
 
 /// The map of a file with more registers, as PTX can have, would show nothing.
 const MAX_MAP_REGISTERS: u32 = 4096;
@@ -35,7 +34,7 @@ impl Ranges {
     }
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct Series {
     counts: Vec<u32>,
@@ -54,9 +53,9 @@ impl Series {
     }
 }
 
-#[derive(Serialize)]
-pub(super) struct File {
-    name: &'static str,
+#[derive(Serialize, JsonSchema)]
+pub(super) struct Registers {
+    pub(super) name: &'static str,
     live: Series,
     allocated: Option<Series>,
     extent: Option<Series>,
@@ -69,7 +68,7 @@ pub(super) struct File {
     ranges: Vec<u32>,
 }
 
-impl File {
+impl Registers {
     fn new(name: &'static str, counts: Vec<u32>) -> Self {
         let live = Series::new(counts);
         Self {
@@ -82,6 +81,11 @@ impl File {
             registers: Vec::new(),
             ranges: Vec::new(),
         }
+    }
+
+    /// Its live counts, for the listing.
+    pub(super) fn column(&self, heading: &str) -> Option<Column> {
+        (self.live.peak > 0).then(|| Column::live(self.name, heading, &self.live.counts))
     }
 
     pub(super) fn recorded(file: &FilePressure, ranges: Ranges) -> Self {
@@ -149,56 +153,5 @@ impl File {
             }
         }
         Self { registers, ranges: ranges.flat, ..Self::new(name, counts) }
-    }
-}
-
-/// Registers are numbered through all the files here.
-#[derive(Default, Serialize)]
-pub(super) struct DefUse {
-    /// Of each register.
-    names: Vec<String>,
-    /// For each row: the first register and the count of each run that it writes.
-    writes: Vec<Vec<u32>>,
-    /// Likewise for each wide operand that it reads.
-    operands: Vec<Vec<u32>>,
-    /// For each row and each run that it reads: the first register, the count, and the rows that
-    /// can have written it. -1 stands for the start, and -2 for more rows.
-    reads: Vec<Vec<Vec<i64>>>,
-}
-
-impl DefUse {
-    pub(super) fn new(code: &Code, liveness: &Liveness) -> Self {
-        let (mut all, mut firsts, mut chains) =
-            (Self::default(), [0; RegisterFile::ALL.len()], Chains::new(liveness));
-        for file in RegisterFile::ALL {
-            firsts[file as usize] = all.names.len() as u32;
-            all.names.extend(
-                (0..liveness.extent(file))
-                    .map(|number| register_name(code, Register { file, number })),
-            );
-        }
-        let run = |access: Access| [firsts[access.file as usize] + access.first, access.count];
-        for (index, effect) in code.effects.iter().enumerate() {
-            let runs = |wanted| {
-                effect
-                    .accesses
-                    .iter()
-                    .filter(move |it| it.direction == wanted && it.file != RegisterFile::Exec)
-            };
-            all.writes.push(runs(Direction::Write).copied().flat_map(run).collect());
-            all.operands.push(
-                runs(Direction::Read).filter(|it| it.count > 1).copied().flat_map(run).collect(),
-            );
-            let reads = inputs_of(&mut chains, index).into_iter().map(|input| {
-                let others = [(input.definitions.from_entry, -1), (input.definitions.is_cut, -2)];
-                let numbers = run(input.registers)
-                    .into_iter()
-                    .chain(input.definitions.writers)
-                    .map(i64::from);
-                numbers.chain(others.into_iter().filter(|it| it.0).map(|it| it.1)).collect()
-            });
-            all.reads.push(reads.collect());
-        }
-        all
     }
 }

@@ -4,9 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 
 use indexmap::IndexMap;
 use isascope_model::{Code, SourceLine, SourceMap};
+use isascope_results::words::printable;
+use schemars::JsonSchema;
 use serde::Serialize;
-
-use crate::printable;
 
 /// The lines that are kept around each that has code. A page is passed on, so it holds no more.
 const CONTEXT_LINES: u32 = 6;
@@ -14,16 +14,16 @@ const CONTEXT_LINES: u32 = 6;
 /// Generated PTX can have very long lines.
 const MAX_PTX_LINE_BYTES: usize = 400;
 
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, JsonSchema)]
 pub(super) struct Sources<'a> {
-    files: Vec<File<'a>>,
+    files: Vec<SourceFile<'a>>,
     /// For each row, an index into `frames`.
     rows: Vec<Option<usize>>,
     frames: Vec<Frame>,
 }
 
-#[derive(Serialize)]
-struct File<'a> {
+#[derive(Serialize, JsonSchema)]
+struct SourceFile<'a> {
     name: &'a str,
     /// The numbers of its lines that are kept, and their texts if the file could be read.
     numbers: Vec<u32>,
@@ -32,13 +32,16 @@ struct File<'a> {
     withheld: bool,
 }
 
-/// A line is a file's index and a number.
-#[derive(Serialize)]
+/// A file's index and a line's number.
+#[derive(Serialize, JsonSchema)]
+struct FileLine(usize, u32);
+
+#[derive(Serialize, JsonSchema)]
 struct Frame {
     /// The one that the kernel's author wrote.
-    own: (usize, u32),
+    own: FileLine,
     /// The innermost, then each call that it was inlined at.
-    chain: Vec<(usize, u32)>,
+    chain: Vec<FileLine>,
 }
 
 impl<'a> Sources<'a> {
@@ -54,7 +57,7 @@ impl<'a> Sources<'a> {
             let entry = files.entry(line.file);
             let index = entry.index();
             entry.or_default().insert(line.line);
-            (index, line.line)
+            FileLine(index, line.line)
         };
         for offset in (0..code.len()).filter(|_| !map.is_empty()).map(|index| code.offset(index)) {
             let frame = *known.entry(map.frame_at(offset)).or_insert_with(|| {
@@ -77,7 +80,7 @@ impl<'a> Sources<'a> {
                 .unzip();
             // A file that has grown shorter is no longer the one that was compiled.
             let is_read = numbers.last() >= used.last();
-            sources.files.push(File {
+            sources.files.push(SourceFile {
                 name: SourceLine { file, line: 1 }.file_name(),
                 numbers: if is_read { numbers } else { used.into_iter().collect() },
                 texts: is_read.then_some(texts),
@@ -89,7 +92,7 @@ impl<'a> Sources<'a> {
 }
 
 /// The PTX of a kernel of machine code.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, JsonSchema)]
 pub struct Ptx {
     numbers: Vec<u32>,
     texts: Vec<String>,

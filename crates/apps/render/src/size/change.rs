@@ -1,18 +1,22 @@
 //! The change between two builds for people: the totals, and then a summary or a tree.
 
-use isascope_size::{Bytes, Change, Difference, Dimension};
+use isascope_results::size::Breakdown;
+use isascope_results::words::{grouped, size};
+use isascope_size::{Account, Bytes, Change, Difference, Dimension};
 
 use super::page::{Page, Sheet, Span, marked};
 use super::summary::{TREE_ROWS, stored};
-use super::{Build, Report};
-use crate::number::{grouped, size};
 
 const SUMMARY_ROWS: usize = 6;
 
-pub(super) fn page(Report { build: new, by, top, .. }: Report<'_>, old: Build<'_>) -> Page {
-    let name = |build: Build<'_>| Span::Name(build.name.to_owned());
-    let mut page = Page::new(vec![name(new), Span::Words(" against ".to_owned()), name(old)]);
-    let change = Change { old: old.account, new: new.account };
+pub(super) fn page(
+    name: &str,
+    Breakdown { account, by, top, .. }: Breakdown<'_>,
+    (old_name, old): (&str, &Account),
+) -> Page {
+    let [name, old_name] = [name, old_name].map(|it| Span::Name(it.to_owned()));
+    let mut page = Page::new(vec![name, Span::Words(" against ".to_owned()), old_name]);
+    let change = Change { old, new: account };
     add_totals(&mut page, change);
     let sheet = |by: &[Dimension], rows| {
         let headings = vec!["STORED", "%", "UNPACKED", "OLD", "NEW"];

@@ -1,78 +1,73 @@
 //! Where the bytes go, and how that changed: for people as text or Markdown, and as JSON or CSV.
 
 mod change;
-mod csv;
-mod json;
 mod page;
 mod summary;
 
-use std::borrow::Cow;
+use std::io::{self, Write};
 
-use isascope_size::{Account, Change, Dimension, Label};
+use isascope_library::Log;
+use isascope_library::size::Measured;
+use serde_json::ser::Formatter;
 
-pub use self::csv::write_csv;
-pub use self::json::{json_start, write_kernel};
-use self::page::Page;
-use crate::inventory::Layout;
-use crate::number::grouped;
+use crate::paint::Layout;
+use crate::{csv, json};
 
-/// The levels of the tree in JSON and CSV, unless others are asked for.
-const DATA_LEVELS: &[Dimension] =
-    &[Dimension::File, Dimension::Arch, Dimension::Kind, Dimension::Family];
-
-/// An account, and what its inputs are called.
-#[derive(Clone, Copy, Debug)]
-pub struct Build<'a> {
-    /// The inputs as they were given.
-    pub name: &'a str,
-    /// Their bytes.
-    pub account: &'a Account,
+#[derive(Clone, Copy)]
+pub enum Format {
+    Text,
+    Json,
+    Csv,
+    Markdown,
 }
 
-/// What to show.
-#[derive(Clone, Copy, Debug)]
-pub struct Report<'a> {
-    /// The inputs.
-    pub build: Build<'a>,
-    /// An earlier build, if the change since that is wanted.
-    pub against: Option<Build<'a>>,
-    /// The levels of the tree. With none, people get a summary.
-    pub by: &'a [Dimension],
-    /// The rows to show at each level, if not the format's default.
-    pub top: Option<usize>,
-}
-
-impl<'a> Report<'a> {
-    /// Writes it for a terminal.
-    pub fn write_text(self, out: &mut Vec<u8>, layout: Layout) {
-        self.page().write_text(out, layout);
-    }
-
-    /// Writes it for a pull request.
-    pub fn write_markdown(self, out: &mut Vec<u8>) {
-        self.page().write_markdown(out);
-    }
-
-    fn page(self) -> Page {
-        match self.against {
-            Some(old) => change::page(self, old),
-            None => summary::page(self),
+pub fn write(
+    out: &mut dyn Write,
+    measured: &Measured<'_>,
+    (format, layout): (Format, Layout),
+    log: &Log,
+) -> io::Result<()> {
+    let (mut text, breakdown) = (Vec::new(), measured.breakdown());
+    let page = || match measured.options.against.as_ref().zip(breakdown.against) {
+        Some((input, old)) => {
+            change::page(&measured.name, breakdown, (&input.name().display().to_string(), old))
+        }
+        None => summary::page(&measured.name, breakdown),
+    };
+    match format {
+        Format::Text => page().write_text(&mut text, layout),
+        Format::Markdown => page().write_markdown(&mut text),
+        Format::Csv => text = csv::whole(&breakdown.table()),
+        Format::Json => {
+            out.write_all(json::start_of(&breakdown.summary(), FieldPerLine(0)).as_bytes())?;
+            json::write_items(out, measured.kernels())?;
+            text = json::end(log.errors(), None);
         }
     }
-
-    fn change(self) -> Option<Change<'a>> {
-        self.against.map(|old| Change { old: old.account, new: self.build.account })
-    }
-
-    fn data_levels(self) -> &'a [Dimension] {
-        if self.by.is_empty() { DATA_LEVELS } else { self.by }
-    }
+    out.write_all(&text)
 }
 
-fn spell(label: Label<'_>) -> Cow<'_, str> {
-    match label {
-        Label::Name(text) | Label::Other(text) => text.into(),
-        Label::More(count) => format!("({} more)", grouped(count as u64)).into(),
-        Label::Unchanged(count) => format!("({} unchanged)", grouped(count as u64)).into(),
+/// Starts a line for each field of the outermost object. It counts the objects that are open.
+struct FieldPerLine(usize);
+
+impl Formatter for FieldPerLine {
+    fn begin_object<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
+        self.0 += 1;
+        out.write_all(b"{")
+    }
+
+    fn end_object<W: Write + ?Sized>(&mut self, out: &mut W) -> io::Result<()> {
+        self.0 -= 1;
+        out.write_all(b"}")
+    }
+
+    fn begin_object_key<W: Write + ?Sized>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
+        out.write_all(if first {
+            b""
+        } else if self.0 == 1 {
+            b",\n"
+        } else {
+            b","
+        })
     }
 }

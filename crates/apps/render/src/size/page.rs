@@ -2,12 +2,13 @@
 
 use std::iter::once;
 
+use isascope_results::name;
+use isascope_results::size::spell;
 use isascope_size::{Dimension, Label, Node};
 
-use super::spell;
-use crate::inventory::Layout;
+use crate::markdown;
+use crate::paint::{Layout, Tone};
 use crate::table::{Align, Table};
-use crate::{Tone, markdown, name};
 
 /// Marks a figure that is a share of a compressed stream.
 const SHARE: char = '~';

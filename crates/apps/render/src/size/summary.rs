@@ -1,11 +1,11 @@
 //! One build for people: its totals, and then a summary or a tree.
 
+use isascope_results::name::elide;
+use isascope_results::size::{Breakdown, spell};
+use isascope_results::words::{counted, grouped, size};
 use isascope_size::{Account, Bytes, Dimension, Duplicates, Figures, Label};
 
 use super::page::{Page, Row, Sheet, Span, marked, short_kernel_name};
-use super::{Report, spell};
-use crate::name::elide;
-use crate::number::{counted, grouped, size};
 
 /// The rows at each level of a tree.
 pub(super) const TREE_ROWS: usize = 20;
@@ -22,9 +22,8 @@ const MAX_NAME_WIDTH: usize = 100;
 const SHARED_TARGETS: &str = "Dropping one saves what is stored. One marked ~ is compressed with \
                               others, and can save far less or more.";
 
-pub(super) fn page(Report { build, by, top, .. }: Report<'_>) -> Page {
-    let (account, total) = (build.account, build.account.total());
-    let mut page = Page::new(vec![Span::Name(build.name.to_owned())]);
+pub(super) fn page(name: &str, Breakdown { account, by, top, .. }: Breakdown<'_>) -> Page {
+    let (mut page, total) = (Page::new(vec![Span::Name(name.to_owned())]), account.total());
     add_totals(&mut page, account, total);
     let sheet = |by: &[Dimension], first_heading, rows| {
         let headings = vec![first_heading, "%", "UNPACKED", "IMAGES", "KERNELS"];

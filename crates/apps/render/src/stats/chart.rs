@@ -2,10 +2,11 @@
 
 use isascope_analysis::Mix;
 use isascope_drawing::{Anchor, Color, Font, Outline, Page, Point, Style, Text};
+use isascope_results::mix::Grouping;
+use isascope_results::name::elide;
+use isascope_results::words::{grouped, printable};
 
-use super::{Counted, Grouping};
-use crate::name::elide;
-use crate::{grouped, printable};
+use super::counted::{Counted, bars};
 
 const BAR: Color = Color::rgb(0x00, 0x72, 0xb2);
 const INK: Color = Color::rgb(0x1f, 0x23, 0x28);
@@ -36,7 +37,7 @@ pub struct Chart {
 impl Chart {
     /// The chart of one grouping of a mix.
     pub fn new(counted: Counted<'_>, mix: &Mix, grouping: Grouping) -> Self {
-        let mut bars = grouping.bars(mix);
+        let mut bars = bars(grouping, mix);
         if bars.len() > MAX_BARS + 1 {
             let rest = bars.split_off(MAX_BARS);
             bars.push((format!("{} others", rest.len()), rest.iter().map(|bar| bar.1).sum()));

@@ -1,162 +1,151 @@
 //! The instruction mix and the instruction sequence.
 
 mod chart;
-mod data;
+mod counted;
 mod text;
 
-use isascope_analysis::{Counts, Mix, Producer};
-use isascope_model::{Effects, Instruction, Listing, Operation};
+use std::io;
 
-pub use self::chart::{Chart, on_one_page, on_pages, on_sheet};
-pub use self::data::{MIX_CSV, SEQUENCE_CSV, write_csv, write_json, write_sequence_csv};
-pub use self::text::{write_mix, write_sequence};
-use crate::{Subject, counted, name};
+use isascope_analysis::Mix;
+use isascope_library::stats::Each;
+use isascope_library::{Log, Scan};
+use isascope_results::mix::{self, Grouping, Step};
+use isascope_results::subject::{Identity, Subject};
+use isascope_results::table::Table;
+use serde::Serialize;
 
-/// What instructions are counted by.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Grouping {
-    /// The opcode without modifiers.
-    Opcode,
-    /// The opcode with the modifiers that choose its job.
-    Operation,
-    /// The kind of work.
-    Class,
-    /// The data type.
-    Type,
-    /// The memory space.
-    Space,
-    /// The kind of the nearest producer.
-    Producer,
-    /// The distance to it.
-    Distance,
+pub use self::chart::{Chart, on_one_page};
+use self::counted::Counted;
+use crate::csv;
+use crate::document::{Document, Format};
+use crate::json::{self, Joined};
+use crate::paint::Layout;
+
+/// Bar charts in place of text.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Charts {
+    Svg,
+    Pdf,
 }
 
-impl Grouping {
-    /// All of them.
-    pub const ALL: [Self; 7] = [
-        Self::Opcode,
-        Self::Operation,
-        Self::Class,
-        Self::Type,
-        Self::Space,
-        Self::Producer,
-        Self::Distance,
-    ];
+#[derive(Clone)]
+pub struct Options {
+    /// What to count by, unless the format's usual groupings are wanted.
+    pub by: Vec<Grouping>,
+    pub each: Each,
+    pub charts: Option<Charts>,
+}
 
-    /// The name that flags and output use.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Opcode => "opcode",
-            Self::Operation => "operation",
-            Self::Class => "class",
-            Self::Type => "type",
-            Self::Space => "space",
-            Self::Producer => "producer",
-            Self::Distance => "distance",
-        }
+/// One kernel or total, in whichever of these the format has.
+#[derive(Default)]
+struct Part {
+    text: Vec<u8>,
+    table: Table,
+    charts: Vec<Chart>,
+}
+
+#[derive(Serialize)]
+struct Item<'a> {
+    #[serde(flatten)]
+    mix: mix::Mix,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sequence: Option<&'a [Step<'a>]>,
+}
+
+#[derive(Serialize)]
+struct Total<'a> {
+    instruction_set: &'a str,
+    kernels: usize,
+}
+
+pub fn write(
+    document: &mut Document<'_>,
+    scan: Scan,
+    mut options: Options,
+    log: &mut Log,
+) -> io::Result<()> {
+    let (format, layout, each) = (document.format, document.layout, options.each);
+    let heading = match each {
+        Each::Sequence => Step::table(None, &[]),
+        _ => mix::table("", None, &Mix::default(), &[]),
+    };
+    document.begin(if each == Each::Nothing { "totals" } else { "kernels" }, Some(&heading))?;
+    if options.by.is_empty() {
+        options.by.extend(Grouping::ALL.into_iter().filter(|&by| match options.charts {
+            Some(_) => by == Grouping::Opcode,
+            // Beside the opcodes, the operations would be nearly the same table again.
+            None => format != Format::Text || by != Grouping::Operation,
+        }));
     }
-
-    /// `None` for distances, whose keys are numbers.
-    fn counts(self, mix: &Mix) -> Option<&Counts> {
-        match self {
-            Self::Opcode => Some(&mix.opcodes),
-            Self::Operation => Some(&mix.operations),
-            Self::Class => Some(&mix.classes),
-            Self::Type => Some(&mix.types),
-            Self::Space => Some(&mix.spaces),
-            Self::Producer => Some(&mix.producers),
-            Self::Distance => None,
+    let (own, mut charts) = (options.clone(), Vec::new());
+    let mut add = |part: Part| {
+        charts.extend(part.charts);
+        if part.table.rows > 0 {
+            document.write_table(&part.table)
+        } else {
+            document.write(&part.text)
         }
+    };
+    let work = move |subject: Subject<'_>, mix: &Mix, steps: Option<&[Step<'_>]>| {
+        own.render((format, layout), Counted::Kernel(&subject), mix, steps)
+    };
+    let totals = scan.stats(each, log, work, &mut add)?;
+    for (instruction_set, (kernels, mix)) in totals.iter().filter(|_| each == Each::Nothing) {
+        add(options.render(
+            (format, layout),
+            Counted::Total { instruction_set, kernels: *kernels },
+            mix,
+            None,
+        ))?;
     }
-
-    /// The bars that people see: the largest first, or distances in ranges that double.
-    fn bars(self, mix: &Mix) -> Vec<(String, u64)> {
-        if let Some(counts) = self.counts(mix) {
-            return counts.ranked().into_iter().map(|(key, count)| (key.clone(), count)).collect();
+    match options.charts.filter(|_| !totals.is_empty()) {
+        Some(Charts::Svg) => {
+            document.write(isascope_drawing::svg(&chart::on_sheet(&charts)).as_bytes())
         }
-        let mut bars: Vec<(String, u64)> = Vec::new();
-        for (&distance, count) in mix.distances.iter().filter(|(distance, _)| **distance > 0) {
-            let label = match distance {
-                ..=4 => distance.to_string(),
-                65.. => "65+".to_owned(),
-                _ => {
-                    let last = distance.next_power_of_two();
-                    format!("{}-{last}", last / 2 + 1)
-                }
-            };
-            match bars.last_mut() {
-                Some(last) if last.0 == label => last.1 += count,
-                _ => bars.push((label, count)),
+        Some(Charts::Pdf) => document.write(&isascope_drawing::pdf(&chart::on_pages(&charts))),
+        None => Ok(()),
+    }
+}
+
+impl Options {
+    fn render(
+        &self,
+        (format, layout): (Format, Layout),
+        counted: Counted<'_>,
+        mix: &Mix,
+        steps: Option<&[Step<'_>]>,
+    ) -> Part {
+        let mut part = Part::default();
+        let (out, item) = (&mut part.text, || Item { mix: mix::Mix::new(mix), sequence: steps });
+        match (format, counted, steps) {
+            _ if self.charts.is_some() => {
+                part.charts.extend(self.by.iter().map(|by| Chart::new(counted, mix, *by)))
+            }
+            (Format::Text, _, Some(steps)) => {
+                text::write_sequence(out, counted, mix, steps, layout)
+            }
+            (Format::Text, ..) => text::write_mix(out, counted, mix, &self.by, layout),
+            (Format::Json, Counted::Kernel(subject), _) => {
+                json::write_kernel(out, *subject, &item())
+            }
+            (Format::Json, Counted::Total { instruction_set, kernels }, _) => json::write_item(
+                out,
+                &Joined { first: Total { instruction_set, kernels }, second: item() },
+            ),
+            (_, Counted::Total { instruction_set, .. }, _) => {
+                part.table = mix::table(instruction_set, None, mix, &self.by)
+            }
+            (_, Counted::Kernel(subject), _) => {
+                let kernel = Some(&Identity::new(*subject));
+                part.table = match steps {
+                    Some(steps) => Step::table(kernel, steps),
+                    None => mix::table(subject.id, kernel, mix, &self.by),
+                };
             }
         }
-        bars
-    }
-}
-
-/// Whose instructions are counted.
-#[derive(Clone, Copy, Debug)]
-pub enum Counted<'a> {
-    /// One kernel's.
-    Kernel(&'a Subject<'a>),
-    /// Those of all the kernels in one instruction set.
-    Total {
-        /// The name of that set.
-        instruction_set: &'a str,
-        /// The number of kernels.
-        kernels: usize,
-    },
-}
-
-impl Counted<'_> {
-    fn title(self) -> String {
-        match self {
-            Self::Kernel(subject) if subject.demangled.is_empty() => "(unnamed)".to_owned(),
-            Self::Kernel(subject) => name::without_signature(subject.demangled).to_owned(),
-            Self::Total { instruction_set, kernels } => {
-                format!("{} of {instruction_set}", counted(kernels, "kernel"))
-            }
+        if format == Format::Csv {
+            csv::write_rows(&mut part.text, &std::mem::take(&mut part.table));
         }
-    }
-
-    /// `sm_90 cubin, 1,200 instructions`
-    fn facts(self, mix: &Mix) -> String {
-        let mut facts = counted(mix.instructions as usize, "instruction");
-        if mix.unknown > 0 {
-            facts += &format!(" ({} unknown)", mix.unknown);
-        }
-        let Self::Kernel(Subject { kernel, .. }) = self else { return facts };
-        let arch = kernel.arch.map_or(String::new(), |arch| format!("{arch} "));
-        format!("{arch}{}, {facts}", kernel.kind.name())
-    }
-}
-
-/// A kernel's instructions with their features.
-#[derive(Clone, Copy, Debug)]
-pub struct Sequence<'a> {
-    /// Their text.
-    pub listing: &'a Listing,
-    /// What they do.
-    pub effects: &'a Effects,
-    /// Where their inputs come from.
-    pub producers: &'a [Producer],
-}
-
-/// One instruction of a [`Sequence`].
-struct Step<'a> {
-    instruction: &'a Instruction,
-    operation: &'a Operation,
-    producer: Producer,
-    /// The operation of that producer.
-    source: Option<&'a Operation>,
-}
-
-impl<'a> Sequence<'a> {
-    fn steps(self) -> impl Iterator<Item = Step<'a>> {
-        let with_producers = self.listing.code().iter().zip(self.producers);
-        with_producers.enumerate().map(move |(index, (instruction, &producer))| {
-            let distance = producer.distance().filter(|&distance| distance > 0);
-            let source = distance.map(|back| self.effects.at(index - back as usize).operation);
-            Step { instruction, operation: self.effects.at(index).operation, producer, source }
-        })
+        part
     }
 }

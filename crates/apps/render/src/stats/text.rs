@@ -1,14 +1,12 @@
 //! Tables with bars, for a terminal.
 
 use isascope_analysis::Mix;
-use isascope_model::Space;
+use isascope_results::mix::{Grouping, Step};
+use isascope_results::words::grouped;
 
-use super::{Counted, Grouping, Sequence};
-use crate::inventory::Layout;
-use crate::number::grouped;
-use crate::paint::pad;
-use crate::table::{Align, Table};
-use crate::{Paint, Tone};
+use super::counted::{Counted, bars};
+use crate::paint::{Layout, Paint, Tone, pad};
+use crate::table::{Align, Table, known};
 
 const BAR_WIDTH: usize = 16;
 const GAP: usize = 2;
@@ -25,7 +23,7 @@ pub fn write_mix(
     layout: Layout,
 ) {
     write_heading(out, layout.paint, counted, mix);
-    let mut tables = Vec::from_iter(groupings.iter().map(|each| (each.name(), each.bars(mix))));
+    let mut tables = Vec::from_iter(groupings.iter().map(|each| (each.name(), bars(*each, mix))));
     tables.retain(|(_, bars)| !bars.is_empty());
     let labels = tables
         .iter()
@@ -99,38 +97,29 @@ pub fn write_sequence(
     out: &mut Vec<u8>,
     counted: Counted<'_>,
     mix: &Mix,
-    sequence: Sequence<'_>,
+    steps: &[Step<'_>],
     layout: Layout,
 ) {
     write_heading(out, layout.paint, counted, mix);
-    let listing = sequence.listing;
     let mut table = Table::default();
-    let mut add = |heading, align, cell: &dyn Fn(super::Step<'_>) -> Option<String>| {
-        let cells = sequence.steps().map(|step| match cell(step) {
-            Some(text) => (Tone::Plain, text),
-            None => (Tone::Faint, "-".to_owned()),
-        });
-        table.column(heading, align, cells);
+    let mut add = |heading, align, cell: &dyn Fn(&Step<'_>) -> Option<String>| {
+        table.column(heading, align, steps.iter().map(cell).map(known));
     };
-    match listing.is_source() {
-        true => {
-            add("LINE", Align::Right, &|step| Some(listing.line(step.instruction)?.to_string()))
-        }
-        false => {
-            add("OFFSET", Align::Right, &|step| Some(format!("{:04x}", step.instruction.offset)))
-        }
+    match steps.iter().any(|step| step.line.is_some()) {
+        true => add("LINE", Align::Right, &|step| Some(step.line?.to_string())),
+        false => add("OFFSET", Align::Right, &|step| Some(format!("{:04x}", step.offset))),
     }
-    add("CLASS", Align::Left, &|step| Some(step.operation.class.name().to_owned()));
-    add("TYPE", Align::Left, &|step| step.operation.data_type.map(str::to_owned));
-    add("SPACE", Align::Left, &|step| step.operation.space.map(Space::name).map(str::to_owned));
-    add("DISTANCE", Align::Right, &|step| match step.producer.distance() {
+    add("CLASS", Align::Left, &|step| Some(step.class.to_owned()));
+    add("TYPE", Align::Left, &|step| step.data_type.map(str::to_owned));
+    add("SPACE", Align::Left, &|step| step.space.map(str::to_owned));
+    add("DISTANCE", Align::Right, &|step| match step.distance {
         Some(0) => None,
         distance => Some(distance.map_or("?".to_owned(), |distance| distance.to_string())),
     });
     add("PRODUCER", Align::Left, &|step| {
-        (step.producer.distance() != Some(0)).then(|| step.producer.kind_name().to_owned())
+        (step.distance != Some(0)).then(|| step.producer.to_owned())
     });
-    let texts = listing.code().iter().map(|instruction| listing.text(instruction).trim_end());
+    let texts = steps.iter().map(|step| step.text.trim_end());
     table.write_under(out, layout.paint, layout.width, "INSTRUCTION", texts);
     out.push(b'\n');
 }

@@ -13,15 +13,15 @@ use anyhow::{Context, Result};
 use isascope_containers::Bytes;
 use isascope_embed::include::{self, Cause, Inliner, OPTIONAL_MARKER};
 use isascope_embed::symbol::{self, Symbols};
+use isascope_library::files::staged::{self, IfUnchanged, Staged};
 use isascope_render::{Paint, Tone};
 
 use self::arguments::{Arguments, Input, USAGE};
 use self::render::Array;
 use self::syntax::Language;
-use super::EXIT_FAILURE;
+use crate::compat::script::EXIT_FAILURE;
 use crate::diagnostics::{Diagnostics, EXIT_ERROR};
 use crate::embed::sources;
-use crate::staged::{self, IfUnchanged, Staged};
 
 const PLAIN: Paint = Paint { colour: false };
 

@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use isascope_embed::include::{BYTE_ORDER_MARK, OPTIONAL_MARKER, delimited_name, skip_blanks};
-use isascope_embed::include::{Directive, IfMissing, Include, Kind, Syntax};
+use isascope_embed::include::{
+    BYTE_ORDER_MARK, Directive, IfMissing, Include, Kind, OPTIONAL_MARKER, Syntax, delimited_name,
+    skip_blanks,
+};
 use memchr::{memchr, memchr_iter};
 
 const NO_DIRECTIVE: Kind = Kind::Malformed("an include directive must follow the optional marker");

@@ -17,16 +17,18 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::Parser;
+use isascope_library::files::staged::write_file;
+use isascope_library::input;
 use isascope_ptx::Module;
 use isascope_render::stats::{self, Chart};
-use isascope_render::{counted, grouped};
+use isascope_results::words::{counted, grouped};
 
 use self::encode::Kernel;
 use self::trace::python_string;
 use self::vocabulary::{List, Vocabulary};
+use crate::compat::script;
 use crate::diagnostics::Diagnostics;
-use crate::input;
-use crate::output::{Output, write_file};
+use crate::output::Output;
 
 /// Encodes the instructions of a PTX file as gpuPTXModel's gpuPTXParser.py does
 #[derive(Parser)]
@@ -45,7 +47,7 @@ struct Arguments {
 }
 
 pub(super) fn run(arguments: &[OsString]) -> u8 {
-    super::run_script(arguments, |arguments: Arguments, diagnostics| {
+    script::run(arguments, |arguments: Arguments, diagnostics| {
         // As in the original, what was printed before a failure stays.
         let mut output = Output::stdout();
         let result = arguments.run(&mut output, diagnostics);

@@ -16,14 +16,16 @@ use std::{slice, thread};
 use anyhow::{Context, Result, bail};
 use clap::Parser;
 use isascope_graph::Drawing;
+use isascope_library::files::staged::write_file;
+use isascope_library::input;
 use isascope_rocroller::graphs::{self, Comments, Serialized};
 
+use crate::compat::script;
 use crate::diagnostics::Diagnostics;
 use crate::graph::engine::{self, EngineChoice};
 use crate::graph::parallel;
 use crate::graph::source::Source;
-use crate::input;
-use crate::output::{Output, write_file};
+use crate::output::Output;
 
 /// The original waits for ever, and has no flag by which to ask for longer.
 const TIME_LIMIT: Duration = Duration::from_secs(300);
@@ -55,10 +57,7 @@ struct Arguments {
 }
 
 pub(super) fn run(arguments: &[OsString]) -> u8 {
-    if engine::is_child(arguments) {
-        return crate::run([&["isascope".into()], arguments].concat());
-    }
-    super::run_script(arguments, |arguments: Arguments, diagnostics| {
+    script::run(arguments, |arguments: Arguments, diagnostics| {
         let file = tidied(&arguments.file);
         let base = arguments.output.as_deref().map_or_else(|| file.clone(), tidied);
         let convert = match file.extension().and_then(|extension| extension.to_str()) {

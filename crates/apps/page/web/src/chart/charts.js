@@ -6,7 +6,8 @@ import { registerMap } from "./map.js";
 import { pressureChart } from "./pressure.js";
 
 /** @import { View } from "../kernel/view.js" */
-/** @import { Binding, Kernel, RegisterFile } from "../types.js" */
+/** @import { Kernel, Registers } from "../documents.js" */
+/** @import { Binding } from "../types.js" */
 
 const ZOOM_STEP = 2;
 /** Of the view's width. */
@@ -14,8 +15,8 @@ const PAN_STEP = 0.2;
 
 /**
  * The panes of one register file at a time. Each has buttons that choose another.
- * @param {RegisterFile[]} files
- * @param {(file: RegisterFile, chooser: HTMLElement) => HTMLElement[]} make
+ * @param {Registers[]} files
+ * @param {(file: Registers, chooser: HTMLElement) => HTMLElement[]} make
  */
 function chosen(files, make) {
   const holder = element("div", "contents");

@@ -8,7 +8,7 @@ import { colour } from "../theme.js";
 import { frame } from "./frame.js";
 
 /** @import { View } from "../kernel/view.js" */
-/** @import { Kernel, RegisterFile } from "../types.js" */
+/** @import { Kernel, Registers } from "../documents.js" */
 /** @import { Plot } from "./plot.js" */
 
 /** Opacities, of 255. */
@@ -18,7 +18,7 @@ const MAX_ROWS_PER_WRITE_PIXEL = 4;
 
 /**
  * @param {Kernel} kernel
- * @param {RegisterFile} file
+ * @param {Registers} file
  * @param {View} view
  * @param {HTMLElement[]} heading
  */
@@ -68,7 +68,7 @@ export function registerMap(kernel, file, view, heading) {
 /**
  * Fills pixels and not shapes, as there can be a million ranges.
  * @param {Plot} plot
- * @param {RegisterFile} file
+ * @param {Registers} file
  * @param {string} tone
  * @param {(register: number) => boolean} isWanted
  */

@@ -3,7 +3,7 @@
 import { clamp, grouped } from "../numbers.js";
 import { colour } from "../theme.js";
 
-/** @import { Series } from "../types.js" */
+/** @import { Series } from "../documents.js" */
 /** @import { View } from "../kernel/view.js" */
 
 /** @typedef {"live" | "allocated" | "extent"} Kind Also the name of its colour. */

@@ -6,7 +6,7 @@ import { colour } from "../theme.js";
 import { frame } from "./frame.js";
 
 /** @import { View } from "../kernel/view.js" */
-/** @import { Kernel, RegisterFile } from "../types.js" */
+/** @import { Kernel, Registers } from "../documents.js" */
 /** @import { Kind, Plot } from "./plot.js" */
 
 /** @type {[Kind, string][]} */
@@ -19,7 +19,7 @@ const TICK_HEIGHT = 6;
 
 /**
  * @param {Kernel} kernel
- * @param {RegisterFile} file
+ * @param {Registers} file
  * @param {View} view
  * @param {HTMLElement[]} heading
  */
@@ -60,7 +60,7 @@ export function pressureChart(kernel, file, view, heading) {
 /**
  * The occupancy steps up to the one that the kernel is on, and the registers that it has.
  * @param {Kernel} kernel
- * @param {RegisterFile} file
+ * @param {Registers} file
  * @returns {[number, string][]}
  */
 function levelsOf({ about }, { steps, owned, live }) {
@@ -92,7 +92,7 @@ function drawMarks(plot) {
 /**
  * For a `.live` file, in the words of rocRoller's plot_liveness.
  * @param {Kernel} kernel
- * @param {RegisterFile} file
+ * @param {Registers} file
  * @param {number} row
  */
 function hoverText(kernel, { name, live, allocated, extent }, row) {
@@ -109,7 +109,7 @@ function hoverText(kernel, { name, live, allocated, extent }, row) {
 
 /**
  * @param {Kernel} kernel
- * @param {RegisterFile} file
+ * @param {Registers} file
  * @param {View} view
  */
 function peakButton(kernel, { live: { peak, peakRow } }, view) {

@@ -8,7 +8,8 @@ import { finder } from "../search.js";
 import { cell, Rows } from "../widgets/rows.js";
 import { statusBadge } from "./screen.js";
 
-/** @import { Pair, Screen } from "../types.js" */
+/** @import { Pair } from "../documents.js" */
+/** @import { Screen } from "../types.js" */
 
 /** The rows that are shown around a change. */
 const CONTEXT = 3;

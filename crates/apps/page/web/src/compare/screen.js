@@ -4,7 +4,8 @@ import { element, titled } from "../dom.js";
 import { errorsNotice, heldNotice } from "../widgets/notices.js";
 import { Table } from "../widgets/table.js";
 
-/** @import { Comparison, PairRow, Screen } from "../types.js" */
+/** @import { Comparison, PairRow } from "../documents.js" */
+/** @import { Screen } from "../types.js" */
 /** @typedef {import("../widgets/table.js").Column<PairRow>} Column */
 
 /** Not `ch`, which is wider in the bold heading than in the rows. */

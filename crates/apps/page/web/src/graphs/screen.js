@@ -7,7 +7,8 @@ import { clamp, counted, grouped } from "../numbers.js";
 import { finder, searchBox } from "../search.js";
 import { Picture } from "../widgets/picture.js";
 
-/** @import { Pass, PassGraph, Screen } from "../types.js" */
+/** @import { Pass, PassGraph } from "../documents.js" */
+/** @import { Screen } from "../types.js" */
 
 const CHANGES = [
   ["added", "+"],

@@ -2,7 +2,7 @@
 
 import { fill, shape } from "../dom.js";
 
-/** @import { Kernel } from "../types.js" */
+/** @import { Kernel } from "../documents.js" */
 /** @typedef {{ from: number, to: number, low: number, high: number, lane: number }} Arrow */
 
 /** Arrows that find no lane of their own share the outermost. */

@@ -5,7 +5,7 @@ import { grouped } from "../numbers.js";
 import { describeRow, frameOf, nameLine, placeOf } from "./places.js";
 import { meaningOf } from "./words.js";
 
-/** @import { Kernel } from "../types.js" */
+/** @import { Kernel } from "../documents.js" */
 /** @import { Group } from "./traces.js" */
 /** @import { View } from "./view.js" */
 

@@ -4,7 +4,7 @@ import { button, element, titled } from "../dom.js";
 import { grouped } from "../numbers.js";
 import { trace } from "./traces.js";
 
-/** @import { About, Evidence, Finding } from "../types.js" */
+/** @import { About, Card, Evidence } from "../documents.js" */
 /** @import { View } from "./view.js" */
 
 /** So few that the advice under them is in sight. */
@@ -47,7 +47,7 @@ export function findings({ findings, innerLoop }, view) {
 }
 
 /**
- * @param {Finding} finding
+ * @param {Card} finding
  * @param {boolean} isOpen
  * @param {View} view
  */

@@ -4,7 +4,7 @@ import { Failure, load } from "../data.js";
 import { button, element, fill } from "../dom.js";
 import { Picture } from "../widgets/picture.js";
 
-/** @import { Region } from "../types.js" */
+/** @import { RegionGraph } from "../documents.js" */
 /** @import { View } from "./view.js" */
 
 const NOT_HELD = "A saved page holds only the parts with the most pressure. --serve draws any.";
@@ -14,7 +14,7 @@ const NOT_HELD = "A saved page holds only the parts with the most pressure. --se
  * @param {View} view
  */
 export function flow(key, view) {
-  /** From the whole kernel to what is shown. @type {{ name: string, region: Region | null }[]} */
+  /** From the whole kernel to what is shown. @type {{ name: string, region: RegionGraph | null }[]} */
   const path = [];
   const trail = element("div", "trail");
   const nodes = () => path.at(-1)?.region?.nodes ?? {};
@@ -43,7 +43,7 @@ export function flow(key, view) {
     const step = { name, region: null };
     path.splice(depth, path.length, step);
     picture.say("Drawing…");
-    /** @type {Region} */
+    /** @type {RegionGraph} */
     const region = await load(`flow/${key}/${name}`, NOT_HELD).catch((error) => {
       if (!(error instanceof Failure)) throw error;
       return { title: "Part", picture: null, error: error.message, nodes: {} };

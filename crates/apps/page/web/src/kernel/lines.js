@@ -6,7 +6,7 @@ import { cell, Rows } from "../widgets/rows.js";
 import { frameOf } from "./places.js";
 import { trace } from "./traces.js";
 
-/** @import { Kernel } from "../types.js" */
+/** @import { Kernel } from "../documents.js" */
 /** @import { View } from "./view.js" */
 
 const MARGIN_ROWS = 3;

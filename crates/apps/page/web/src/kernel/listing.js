@@ -8,16 +8,19 @@ import { Arrows } from "./arrows.js";
 import { CONTROLS } from "./controls.js";
 import { frameOf, placeOf } from "./places.js";
 import { traceOperand, traceWait } from "./traces.js";
-import { meaningOf, wordsOf } from "./words.js";
+import { meaningOf, piecesOf, registersOf } from "./words.js";
 
-/** @import { Kernel } from "../types.js" */
+/** @import { Kernel } from "../documents.js" */
 /** @import { View } from "./view.js" */
 
 const MAX_LOOP_BARS = 5;
 const LOOP_BAR_PIXELS = 4;
-const COUNT_WIDTH = 5;
+const MIN_COLUMN_WIDTH = 5;
 /** LLVM puts these on every few instructions, for its debug tables. */
 const DEBUG_LABEL = /^(\$L__|\.L)(tmp|func_begin|func_end)\d+$/;
+
+/** @param {number | null} value */
+const shown = (value) => (value === null ? "-" : value.toFixed(Number.isInteger(value) ? 0 : 2));
 
 export class Listing {
   /**
@@ -27,9 +30,11 @@ export class Listing {
   constructor(kernel, view) {
     this.kernel = kernel;
     this.view = view;
-    this.files = kernel.files
-      .filter((file) => file.live.peak > 0)
-      .slice(0, kernel.about ? 1 : undefined);
+    this.columns = kernel.columns.map((column) => {
+      const peak = greatest(column.values.map((value) => value ?? 0));
+      const width = Math.max(MIN_COLUMN_WIDTH, column.heading.length + 1, shown(peak).length + 1);
+      return { ...column, peak, width };
+    });
     this.controls = kernel.controls.length > 0 ? CONTROLS : [];
     this.arrows = new Arrows(kernel);
     const last = placeOf(kernel, view.rows - 1);
@@ -43,7 +48,7 @@ export class Listing {
       },
     });
     this.rows.sheet.prepend(this.arrows.element);
-    const counts = this.files.map((file) => (kernel.about ? "live" : file.name));
+    const counts = this.columns.map((column) => column.heading);
     const headings = this.controls.map((control) => control.heading);
     const name = element("h2", "text", kernel.about?.instructionSet ?? "Instruction");
     this.element = pane(
@@ -52,10 +57,8 @@ export class Listing {
       this.rows.element,
     );
     const bars = Math.min(greatest(kernel.depths), MAX_LOOP_BARS);
-    const characters =
-      this.placeWidth +
-      this.files.length * COUNT_WIDTH +
-      this.controls.reduce((sum, it) => sum + it.width, 0);
+    const cells = [...this.columns, ...this.controls];
+    const characters = cells.reduce((sum, it) => sum + it.width, this.placeWidth);
     this.element.style.setProperty("--cells", `${characters}ch`);
     this.element.style.setProperty("--arrows", `${this.arrows.width}px`);
     this.element.style.setProperty("--loops", `${bars * LOOP_BAR_PIXELS}px`);
@@ -86,7 +89,7 @@ export class Listing {
     if (target) view.jump(Number(target.dataset.index));
     else if (register)
       view.mark(
-        traceOperand(kernel, row, wordsOf(kernel, row).operands, Number(register.dataset.index)),
+        traceOperand(kernel, row, registersOf(kernel, row)[Number(register.dataset.index)]),
       );
     else if (kernel.waits[row] || !view.trace?.marks.has(row)) view.mark(traceWait(kernel, row));
   }
@@ -137,7 +140,7 @@ export class Listing {
   /** @param {number} row */
   #make(row) {
     const { kernel } = this;
-    const counts = this.files.map((file) => String(file.live.counts[row]));
+    const counts = this.columns.map((column) => shown(column.values[row]));
     const packed = kernel.controls[row];
     const controls = this.controls.map((control) =>
       packed === null ? "?" : control.read(packed)[0],
@@ -145,7 +148,7 @@ export class Listing {
     const notes = (kernel.notes[row] ?? []).map(([kind, text]) =>
       element("span", `note ${kind}`, text),
     );
-    const text = element("span", "text", ...wordsOf(kernel, row).pieces, ...notes);
+    const text = element("span", "text", ...piecesOf(kernel, row), ...notes);
     const cells = this.#cells(
       placeOf(kernel, row).value,
       counts,
@@ -153,8 +156,8 @@ export class Listing {
       kernel.depths[row] ?? 0,
       text,
     );
-    for (const [at, { live }] of this.files.entries()) {
-      cells[at + 1].classList.toggle("at-peak", live.counts[row] === live.peak);
+    for (const [at, { values, peak }] of this.columns.entries()) {
+      cells[at + 1].classList.toggle("at-peak", values[row] === peak);
     }
     const label = !DEBUG_LABEL.test(kernel.labels[row] ?? "") && kernel.labels[row];
     return element(
@@ -173,13 +176,11 @@ export class Listing {
    * @param {HTMLElement} text
    */
   #cells(place, counts, controls, depth, text) {
-    const widthOf = (/** @type {number} */ at) =>
-      this.kernel.about ? COUNT_WIDTH : this.files[at].name.length + 1.5;
     const loops = element("span", "loops");
     loops.style.backgroundSize = `${depth * LOOP_BAR_PIXELS}px`;
     return [
       cell("place", this.placeWidth, place),
-      ...counts.map((count, at) => cell("count", widthOf(at), count)),
+      ...counts.map((count, at) => titled(cell("count", this.columns[at].width, count), this.columns[at].meaning)),
       ...this.controls.map(({ heading, width }, at) =>
         cell(`control ${heading}`, width, controls[at]),
       ),

@@ -4,7 +4,7 @@ import { bar, button, element, titled } from "../dom.js";
 import { counted, grouped } from "../numbers.js";
 import { trace } from "./traces.js";
 
-/** @import { About, Kernel } from "../types.js" */
+/** @import { About, Kernel } from "../documents.js" */
 /** @import { View } from "./view.js" */
 
 /**

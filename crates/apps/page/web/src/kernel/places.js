@@ -1,6 +1,6 @@
 // How rows and source lines are named.
 
-/** @import { Kernel, SourceLine, Sources } from "../types.js" */
+/** @import { FileLine, Kernel, Sources } from "../documents.js" */
 
 /** @param {number} offset */
 const hex = (offset) => `0x${offset.toString(16).padStart(4, "0")}`;
@@ -58,7 +58,7 @@ export function frameOf({ rows, frames }, row) {
 
 /**
  * @param {Sources} sources
- * @param {SourceLine} line
+ * @param {FileLine} line
  */
 export function nameLine({ files }, [file, number]) {
   return `${files[file].name}:${number}`;

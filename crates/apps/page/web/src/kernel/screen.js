@@ -17,9 +17,10 @@ import { mix } from "./mix.js";
 import { anchorOf, frameOf, nameLine, placeOf, rowAt } from "./places.js";
 import { traceOperand, traceWait } from "./traces.js";
 import { View } from "./view.js";
-import { wordsOf } from "./words.js";
+import { registersOf } from "./words.js";
 
-/** @import { About, Binding, Kernel, Screen } from "../types.js" */
+/** @import { About, Kernel } from "../documents.js" */
+/** @import { Binding, Screen } from "../types.js" */
 
 const TABS = ["Findings", "Flow", "Mix"];
 /** In a narrower window, source and PTX are not both shown at first. */
@@ -158,10 +159,10 @@ function sidePane(key, kernel, about, view) {
 function traceKeys(kernel, view) {
   let last = { row: -1, operand: -1 };
   const nextOperand = () => {
-    const [row, { operands }] = [view.selected, wordsOf(kernel, view.selected)];
+    const [row, operands] = [view.selected, registersOf(kernel, view.selected)];
     if (operands.length === 0) return;
     last = { row, operand: last.row === row ? (last.operand + 1) % operands.length : 0 };
-    view.mark(traceOperand(kernel, row, operands, last.operand));
+    view.mark(traceOperand(kernel, row, operands[last.operand]));
   };
   const nextMarked = (/** @type {string} */ key) => {
     const rows = [...(view.trace?.marks.keys() ?? [])].sort((one, other) => one - other);

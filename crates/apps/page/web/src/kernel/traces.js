@@ -1,6 +1,6 @@
 // Rows that belong together: the writers and readers of a value, or what a wait is for.
 
-/** @import { DefUse, Kernel } from "../types.js" */
+/** @import { DefUse, Kernel, Span } from "../documents.js" */
 
 /** @typedef {[first: number, count: number]} Run */
 /** @typedef {"write" | "read" | "awaited" | "related"} Mark */
@@ -43,30 +43,15 @@ export function traceWait(kernel, row) {
   return groups ? trace("Waits on", groups) : null;
 }
 
-/** @type {WeakMap<DefUse, Map<string, Run>>} */
-const runsByName = new WeakMap();
-
 /**
- * The registers that a word such as `R4`, `v[4:7]`, `vcc` or `%rd1` names.
+ * The registers with a name. A wide virtual register has several.
  * @param {DefUse} defUse
- * @param {string} word
+ * @param {string} name
  * @returns {Run | null}
  */
-export function runNamed(defUse, word) {
-  let runs = runsByName.get(defUse);
-  if (!runs) {
-    runs = new Map();
-    for (const [number, name] of defUse.names.entries()) {
-      for (const each of new Set([name, name.replace(/^(vcc)_(lo|hi)$/, "$1")])) {
-        const first = runs.get(each)?.[0] ?? number;
-        runs.set(each, [first, number - first + 1]);
-      }
-    }
-    runsByName.set(defUse, runs);
-  }
-  const [, prefix, from, to] = word.match(/^(\w+)\[(\d+):(\d+)\]$/) ?? [];
-  const run = runs.get(prefix ? prefix + from : word);
-  return run ? [run[0], prefix ? Number(to) - Number(from) + 1 : run[1]] : null;
+export function runNamed({ names }, name) {
+  const first = names.indexOf(name);
+  return first < 0 ? null : [first, names.lastIndexOf(name) - first + 1];
 }
 
 /**
@@ -83,22 +68,10 @@ const runsIn = (flat) =>
  * The value that a row writes or reads through one of its operands.
  * @param {Kernel} kernel
  * @param {number} row
- * @param {Run[]} operands All that it names, in order.
- * @param {number} index
+ * @param {Span} operand
  */
-export function traceOperand({ defUse }, row, operands, index) {
-  const run = operands[index];
-  // NVIDIA's text names only the first register of a wide operand.
-  const widened = (/** @type {number[]} */ flat) =>
-    runsIn(flat).find((it) => it[0] === run[0] && it[1] >= run[1] && run[1] === 1) ?? run;
-  const isWritten = runsIn(defUse.writes[row]).some((it) => overlap(it, run));
-  const isRead = defUse.reads[row].some((it) => overlap(it, run));
-  // Results come before sources, in every instruction set here.
-  const isResult =
-    isWritten && (!isRead || !operands.slice(0, index).some((it) => overlap(it, run)));
-  const result = widened(defUse.writes[row]);
-  if (isResult) return traceValue(defUse, result, [[...result, row]]);
-  return isRead ? traceRead(defUse, row, widened(defUse.operands[row])) : null;
+export function traceOperand({ defUse }, row, [, , role, run]) {
+  return role === "write" ? traceValue(defUse, run, [[...run, row]]) : traceRead(defUse, row, run);
 }
 
 /**

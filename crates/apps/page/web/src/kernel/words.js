@@ -1,55 +1,45 @@
 // An instruction's text in pieces: its opcode, registers, targets and comments.
 
 import { element } from "../dom.js";
-import { runNamed } from "./traces.js";
 
-/** @import { Kernel } from "../types.js" */
-/** @import { Run } from "./traces.js" */
+/** @import { Kernel } from "../documents.js" */
 
 /** More than fit across any screen. The whole text is shown below the listing. */
 const MAX_CHARACTERS = 400;
 
-/**
- * Splitting at a group leaves what it matches at the odd places.
- * A register's suffix, as in `R4.reuse`, is no part of it.
- */
-const WORD = /(\b[a-z]+\[\d+:\d+\]|(?<![\w.])\.[\w$]+|[%$]?[\w$]+)/;
+/** In the rows of a `.live` file, which are no instructions. */
 const COMMENT = /(\/\/[^;]*;?)/;
-const GUARD_AND_OPCODE = /^((?:@\S+\s+)?)(\S*)(.*)$/s;
+
+/**
+ * The spans of the registers that a row names, with those of its guard last.
+ * @param {Kernel} kernel
+ * @param {number} row
+ */
+export function registersOf({ defUse }, row) {
+  return (defUse.spans[row] ?? []).filter(([, , role]) => role === "read" || role === "write");
+}
 
 /**
  * @param {Kernel} kernel
  * @param {number} row
  */
-export function wordsOf(kernel, row) {
+export function piecesOf(kernel, row) {
   const text = kernel.texts[row].slice(0, MAX_CHARACTERS);
-  /** Those of the registers that it names, in order. @type {Run[]} */
-  const operands = [];
   if (!kernel.about) {
-    const pieces = text
-      .split(COMMENT)
-      .map((piece, at) => (at % 2 ? element("span", "faint", piece) : piece));
-    return { pieces, operands };
+    return text.split(COMMENT).map((it, at) => (at % 2 ? element("span", "faint", it) : it));
   }
-  const word = (/** @type {string} */ piece, /** @type {number} */ at) => {
-    const target =
-      at % 2 ? kernel.targets[row]?.find((it) => kernel.labels[it] === piece) : undefined;
-    const run = at % 2 && target === undefined ? runNamed(kernel.defUse, piece) : null;
-    if (target === undefined && !run) return piece;
-    const made = element("span", run ? "register" : "target", piece);
-    made.dataset.index = String(run ? operands.push(run) - 1 : target);
-    return made;
-  };
-  const [, guard, opcode, rest] = text.match(GUARD_AND_OPCODE) ?? [];
-  const kind = kernel.glossary[kernel.operations[row]][1];
-  // The guard is a source, so it is counted after the results.
-  const after = rest.split(WORD).map(word);
-  const pieces = [
-    ...guard.split(WORD).map(word),
-    element("span", `opcode ${kind}`, opcode),
-    ...after,
-  ];
-  return { pieces, operands };
+  const [registers, kind] = [registersOf(kernel, row), kernel.glossary[kernel.operations[row]][1]];
+  let done = 0;
+  const spans = kernel.defUse.spans[row].toSorted((one, other) => one[0] - other[0]);
+  const pieces = spans.flatMap((span) => {
+    const [start, end, role, [target]] = span;
+    const style = role === "opcode" ? `opcode ${kind}` : role === "target" ? role : "register";
+    const [before, made] = [text.slice(done, start), element("span", style, text.slice(start, end))];
+    made.dataset.index = String(role === "target" ? target : registers.indexOf(span));
+    done = end;
+    return [before, made];
+  });
+  return [...pieces, text.slice(done)];
 }
 
 /**

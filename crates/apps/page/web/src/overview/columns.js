@@ -3,8 +3,8 @@
 import { bar, element, titled } from "../dom.js";
 import { counted, grouped, size } from "../numbers.js";
 
-/** @import { KernelRow } from "../types.js" */
-/** @typedef {import("../widgets/table.js").Column<KernelRow>} Column */
+/** @import { Row } from "../types.js" */
+/** @typedef {import("../widgets/table.js").Column<Row>} Column */
 
 const SEVERITIES = ["error", "high", "medium", "low"];
 /** One finding outweighs any number of a lower severity, up to this. */
@@ -16,12 +16,12 @@ const faint = (text) => element("span", "faint", text);
 /**
  * @param {string} heading
  * @param {string} width
- * @param {(row: KernelRow) => number | null} value
+ * @param {(row: Row) => number | null} value
  * @param {(value: number) => string} write
  * @returns {Column}
  */
 function amount(heading, width, value, write) {
-  const cell = (/** @type {KernelRow} */ row) => {
+  const cell = (/** @type {Row} */ row) => {
     const number = value(row);
     return [number ? write(number) : faint(number === null ? "–" : "0")];
   };
@@ -31,11 +31,11 @@ function amount(heading, width, value, write) {
 /**
  * @param {string} heading
  * @param {string} width
- * @param {(row: KernelRow) => string} value
+ * @param {(row: Row) => string} value
  * @returns {Column}
  */
 function words(heading, width, value) {
-  const cell = (/** @type {KernelRow} */ row) => [
+  const cell = (/** @type {Row} */ row) => [
     titled(element("span", "", value(row)), value(row)),
   ];
   return { heading, width, value, cell };
@@ -108,7 +108,7 @@ export const columns = (namesFiles) => [
   findings,
 ];
 
-/** @param {KernelRow} row */
+/** @param {Row} row */
 export function isGrave({ findings }) {
   return Boolean(findings?.counts?.slice(0, 2).some(Boolean));
 }

@@ -2,13 +2,14 @@
 
 import { load, pause } from "../data.js";
 
-/** @import { FindingsRow, KernelRow, Part } from "../types.js" */
+/** @import { FindingsRow } from "../documents.js" */
+/** @import { Part, Row } from "../types.js" */
 
 const POLL_MS = 150;
 
 /** Sends `change` whenever it knows more. */
 export class Library extends EventTarget {
-  /** @type {KernelRow[]} */
+  /** @type {Row[]} */
   rows = [];
   /** @type {string[]} */
   errors = [];
@@ -52,7 +53,7 @@ export class Library extends EventTarget {
 
   async #gather() {
     while (!this.isListed) {
-      /** @type {Part<KernelRow>} */
+      /** @type {Part<Row>} */
       const { items, isDone, errors } = await load(`rows/${this.rows.length}`);
       [this.rows, this.isListed, this.errors] = [this.rows.concat(items), isDone, errors];
       this.hasManyFiles ||= items.some((row) => row.file !== this.rows[0].file);

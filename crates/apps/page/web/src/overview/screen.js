@@ -9,7 +9,7 @@ import { Table } from "../widgets/table.js";
 import { columns } from "./columns.js";
 import { treemap } from "./treemap.js";
 
-/** @import { KernelRow, Screen } from "../types.js" */
+/** @import { Row, Screen } from "../types.js" */
 /** @import { Library } from "./library.js" */
 
 /** While rows arrive. A click needs its row to stay from press to release. */
@@ -23,7 +23,7 @@ const REFRESH_MS = 600;
 export function overviewScreen(library, signal) {
   const [facts, notices] = [element("div", "facts"), element("div", "notices")];
   const targets = element("div", "scroller");
-  const opens = (/** @type {KernelRow} */ row) => library.held?.has(row.key) ?? true;
+  const opens = (/** @type {Row} */ row) => library.held?.has(row.key) ?? true;
   /** @type {(name: "arch" | "family", value: string | null) => void} */
   const narrow = (name, value) => {
     branch();
@@ -40,7 +40,7 @@ export function overviewScreen(library, signal) {
     order: isServed ? "Spills" : "Findings",
     items: () => {
       const [arch, family] = [place().get("arch"), place().get("family")];
-      const isWanted = (/** @type {KernelRow} */ row) =>
+      const isWanted = (/** @type {Row} */ row) =>
         (!arch || row.target === arch) && (!family || row.family === family);
       return library.rows.filter(isWanted);
     },
@@ -112,14 +112,14 @@ function onNews(library, signal, refresh) {
   library.addEventListener("change", onChange, { signal });
 }
 
-/** @param {KernelRow[]} rows */
+/** @param {Row[]} rows */
 function bytesOf(rows) {
   return rows.reduce((sum, row) => sum + (row.bytes ?? 0), 0);
 }
 
 /**
  * @param {Library} library
- * @param {KernelRow[]} shown
+ * @param {Row[]} shown
  */
 function totals({ rows }, shown) {
   const part = shown.length < rows.length ? `${grouped(shown.length)} of ` : "";
@@ -139,7 +139,7 @@ function progress({ rows, explained, isListed, failure }) {
 }
 
 /**
- * @param {KernelRow[]} rows
+ * @param {Row[]} rows
  * @param {(arch: string | null) => void} onChoice
  */
 function architectures(rows, onChoice) {

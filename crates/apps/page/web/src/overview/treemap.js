@@ -4,8 +4,8 @@ import { button, element, fill, pane, titled } from "../dom.js";
 import { counted, size } from "../numbers.js";
 import { isGrave } from "./columns.js";
 
-/** @import { KernelRow } from "../types.js" */
-/** @typedef {{ name: string, rows: KernelRow[], bytes: number }} Tile */
+/** @import { Row } from "../types.js" */
+/** @typedef {{ name: string, rows: Row[], bytes: number }} Tile */
 /** @typedef {{ x: number, y: number, width: number, height: number }} Box */
 
 const MAX_TILES = 80;
@@ -14,7 +14,7 @@ const LABELLED = { width: 56, height: 20 };
 
 /**
  * @param {(family: string) => void} onFamily
- * @param {(row: KernelRow) => void} onKernel
+ * @param {(row: Row) => void} onKernel
  */
 export function treemap(onFamily, onKernel) {
   const [heading, board] = [element("h2", "wide"), element("div", "board")];
@@ -51,7 +51,7 @@ export function treemap(onFamily, onKernel) {
   };
   new ResizeObserver(draw).observe(board);
 
-  const show = (/** @type {KernelRow[]} */ shown) => {
+  const show = (/** @type {Row[]} */ shown) => {
     const sized = shown.filter((row) => row.bytes);
     const families = Map.groupBy(sized, (row) => row.family);
     isByFamily = families.size > 1;
@@ -70,7 +70,7 @@ export function treemap(onFamily, onKernel) {
 
 /**
  * What sets a kernel apart within its family: its template's arguments, or else its target.
- * @param {KernelRow} row
+ * @param {Row} row
  */
 function distinction({ name, family, target }) {
   const rest = name.slice(name.indexOf(family) + family.length);
@@ -79,7 +79,7 @@ function distinction({ name, family, target }) {
 
 /**
  * @param {string} name
- * @param {KernelRow[]} rows
+ * @param {Row[]} rows
  */
 function tileOf(name, rows) {
   return { name, rows, bytes: rows.reduce((sum, row) => sum + (row.bytes ?? 0), 0) };

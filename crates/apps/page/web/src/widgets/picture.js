@@ -3,7 +3,7 @@
 import { around, button, element, fill, shape, titled } from "../dom.js";
 import { clamp } from "../numbers.js";
 
-/** @import { Drawing } from "../types.js" */
+/** @import { Drawing } from "../documents.js" */
 
 const ZOOM_STEP = 1.5;
 const MAX_SCALE = 4;
@@ -172,7 +172,7 @@ function centred(point, length, room) {
   return clamp(room / 2 - point, room - length - MARGIN, MARGIN);
 }
 
-/** Colours go through properties, which the style sheet adapts to the theme. @param {import("../types.js").Shape} it */
+/** Colours go through properties, which the style sheet adapts to the theme. @param {import("../documents.js").Shape} it */
 function path(it) {
   const kinds = `${it.fill ? "filled" : ""} ${it.stroke ? "stroked" : ""}`;
   const made = shape("path", { d: it.path, class: kinds, "stroke-width": it.width });
@@ -182,7 +182,7 @@ function path(it) {
   return made;
 }
 
-/** @param {import("../types.js").Label} it */
+/** @param {import("../documents.js").Label} it */
 function label({ text, x, y, size, width, family, anchor, colour }) {
   const made = shape("text", { x, y, class: family, "font-size": size, "text-anchor": anchor });
   made.setAttribute("textLength", String(width));

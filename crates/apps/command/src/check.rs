@@ -1,0 +1,195 @@
+//! `isascope check`: whether limits or a baseline still hold, and whether a GPU can run the code.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::ValueEnum;
+use isascope_check::limits::{Limit, finding_name, instruction_pattern};
+use isascope_check::{Allowance, Metric, Tolerance};
+use isascope_library::check::{CheckOptions, Checked, Gate};
+use isascope_model::Arch;
+use isascope_render::check as view;
+use regex::bytes::Regex;
+
+use super::diagnostics::Diagnostics;
+use super::output::Output;
+use super::shared::{Inputs, Shared};
+use crate::flags::LaunchFlags;
+
+const EXAMPLES: &str = "\
+Formats: text, json, markdown, sarif
+
+Examples:
+  isascope check lib.so --no-spills --max-registers 128
+  isascope check build --limits limits.toml -o kernels.sarif
+  isascope check build --save-baseline kernels.json     once, to be committed
+  isascope check build --baseline kernels.json          in CI
+  isascope check pkg.whl --runs-on sm_120,gfx942
+
+Exit status: 0 if all holds; 1 if something does not; 2 if that could not be told.";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Options {
+    #[command(flatten)]
+    inputs: Inputs,
+    /// A TOML file of limits by kernel and architecture, and of tolerances
+    #[arg(long, visible_alias = "config", value_name = "FILE")]
+    limits: Option<PathBuf>,
+    /// Every kernel has code that these GPUs load, or PTX that they compile
+    #[arg(long, value_name = "ARCH", value_delimiter = ',')]
+    runs_on: Vec<Arch>,
+    /// With --runs-on, PTX is not enough
+    #[arg(long, requires = "runs_on")]
+    no_jit: bool,
+    /// Every kernel with a problem, with its whole name
+    #[arg(short, long)]
+    long: bool,
+    #[command(flatten)]
+    launch: LaunchFlags,
+    #[command(flatten)]
+    flags: LimitFlags,
+    #[command(flatten)]
+    baseline: BaselineFlags,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+    #[value(alias = "md")]
+    Markdown,
+    Sarif,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Limits, for the kernels that -k and --arch choose")]
+struct LimitFlags {
+    /// Registers, or AMD's VGPRs, per thread
+    #[arg(long, value_name = "N")]
+    max_registers: Option<u64>,
+    /// AMD's SGPRs
+    #[arg(long, value_name = "N")]
+    max_sgprs: Option<u64>,
+    /// No kernel spills; an array on the stack is no spill
+    #[arg(long)]
+    no_spills: bool,
+    /// Bytes that spills store, or on AMD 4 for each spilled register
+    #[arg(long, value_name = "BYTES")]
+    max_spill_bytes: Option<u64>,
+    /// Stack or scratch per thread
+    #[arg(long, value_name = "BYTES")]
+    max_stack: Option<u64>,
+    /// Shared memory or LDS per block, static and dynamic
+    #[arg(long, value_name = "BYTES")]
+    max_shared: Option<u64>,
+    /// Warps per SM, or waves per SIMD
+    #[arg(long, value_name = "N")]
+    min_occupancy: Option<u64>,
+    /// Machine code per kernel
+    #[arg(long, value_name = "BYTES")]
+    max_code: Option<u64>,
+    /// Each kernel has an instruction that matches
+    #[arg(long, value_name = "REGEX", value_parser = instruction_pattern)]
+    require: Vec<Regex>,
+    /// No instruction matches
+    #[arg(long, value_name = "REGEX", value_parser = instruction_pattern)]
+    forbid: Vec<Regex>,
+    /// No finding of these kinds, or of this severity or a higher one
+    #[arg(long, value_name = "KIND|LEVEL", value_delimiter = ',', value_parser = finding_name)]
+    forbid_findings: Vec<String>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Baseline")]
+struct BaselineFlags {
+    /// Fail if a kernel has got worse than in this file
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
+    /// Write the kernels' measures to this file, unless a check fails
+    #[arg(long, value_name = "FILE")]
+    save_baseline: Option<PathBuf>,
+    /// How much worse is no regression, such as registers=4 or code=10%, or 2% for all [default: code=5%]
+    #[arg(long, value_name = "[METRIC=]AMOUNT", value_delimiter = ',', requires = "baseline", value_parser = Tolerance::allowance)]
+    tolerance: Vec<(Option<Metric>, Allowance)>,
+    /// Pass kernels that the baseline lacks
+    #[arg(long, requires = "baseline")]
+    allow_new: bool,
+    /// Pass if kernels of the baseline are gone
+    #[arg(long, requires = "baseline")]
+    allow_missing: bool,
+}
+
+/// In a larger build, text is not held up by decoding kernels only for their lines.
+const MAX_KERNELS_WITH_LINES: usize = 5000;
+
+impl Options {
+    pub(super) fn run(self, shared: &Shared, diagnostics: &mut Diagnostics) -> Result<()> {
+        let format = match shared.format()?.unwrap_or_default() {
+            Format::Text => view::Format::Text,
+            Format::Json => view::Format::Json,
+            Format::Markdown => view::Format::Markdown,
+            Format::Sarif => view::Format::Sarif,
+        };
+        let BaselineFlags { baseline, save_baseline, tolerance, allow_new, allow_missing } =
+            self.baseline;
+        let files = [&self.limits, &baseline, &save_baseline].into_iter().flatten();
+        let protected = Vec::from_iter(self.inputs.paths.iter().chain(files).cloned());
+        let mut output = Output::open(shared, &protected, diagnostics)?;
+        let options = CheckOptions {
+            limits: self.flags.limits(),
+            limits_file: self.limits,
+            baseline,
+            save_baseline,
+            tolerance,
+            allow_new,
+            allow_missing,
+            runs_on: self.runs_on,
+            no_jit: self.no_jit,
+            launch: self.launch.given(),
+        };
+        let max_located =
+            if format == view::Format::Text { MAX_KERNELS_WITH_LINES } else { usize::MAX };
+        let checked = Gate::new(&options).and_then(|gate| {
+            gate.run(
+                &shared.reader().build(self.inputs.all(), diagnostics),
+                max_located,
+                diagnostics,
+            )
+        });
+        let checked = match checked {
+            // The step that uploads it needs the file, and must not find an earlier run's.
+            Err(error) if format == view::Format::Sarif => {
+                diagnostics.error(&format!("{error:#}"), None, None);
+                Checked { errors: diagnostics.errors().to_vec(), ..Checked::default() }
+            }
+            Ok(checked) if checked.kernels.is_empty() && format != view::Format::Sarif => {
+                return Ok(());
+            }
+            checked => checked?,
+        };
+        diagnostics.verdict = checked.verdict();
+        view::write(output.stream(), &checked, (format, shared.layout()), self.long)?;
+        output.finish()
+    }
+}
+
+impl LimitFlags {
+    fn limits(self) -> Vec<Limit> {
+        let mut limits = Limit::bounds([
+            self.no_spills.then_some(0),
+            self.max_spill_bytes,
+            self.min_occupancy,
+            self.max_stack,
+            self.max_registers,
+            self.max_sgprs,
+            self.max_shared,
+            self.max_code,
+        ]);
+        limits.extend(self.require.into_iter().map(Limit::Require));
+        limits.extend(self.forbid.into_iter().map(Limit::Forbid));
+        limits.extend(self.forbid_findings.into_iter().map(Limit::ForbidFindings));
+        limits
+    }
+}

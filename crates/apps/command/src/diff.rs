@@ -1,0 +1,178 @@
+//! `isascope diff`: what changed between two builds.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use clap::ValueEnum;
+use isascope_check::Verdict;
+use isascope_containers::Cause as Unread;
+use isascope_library::diff::{Comparison, DiffOptions};
+use isascope_library::error::Cause;
+use isascope_library::{Build, Input, Log};
+use isascope_render::Format as Frame;
+use isascope_render::diff::{self, Look, Style};
+
+use super::diagnostics::Diagnostics;
+use super::output::Output;
+use super::shared::Shared;
+use crate::flags::{BudgetFlags, LaunchFlags};
+
+const EXAMPLES: &str = "\
+Formats: text, unified, side-by-side, markdown, html, json, csv
+
+Examples:
+  isascope diff old.so new.so                          the summary, and the worst changes
+  isascope diff old.cubin new.cubin --format unified   every changed instruction
+  isascope diff lib.so --old gemm_v1 --new gemm_v2     two kernels of one file
+  isascope diff old.whl new.whl -o comment.md          for a pull request
+  git config diff.gpu.command 'isascope diff'          with `*.cubin diff=gpu` in .gitattributes";
+
+/// What git passes for a file that was added or removed, on every system.
+const GIT_NO_FILE: &str = "/dev/null";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Options {
+    /// The old build and the new: files, folders or wheels. One, with --old and --new; or the arguments of git's external diff
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Compare the one kernel of the old build whose name or id has this in it…
+    #[arg(long, value_name = "PATTERN", requires = "new")]
+    old: Option<String>,
+    /// …with this one of the new build
+    #[arg(long, value_name = "PATTERN", requires = "old")]
+    new: Option<String>,
+    /// Only the summary, without instructions
+    #[arg(long)]
+    summary: bool,
+    /// Every kernel that differs, with its whole name
+    #[arg(short, long)]
+    long: bool,
+    /// Also the instructions that only moved or have other waits, in kernels with many changes
+    #[arg(long)]
+    scheduling: bool,
+    /// Unchanged instructions to show around each change
+    #[arg(short = 'U', long, value_name = "N", default_value_t = diff::CONTEXT)]
+    context: usize,
+    /// Exit with 1 if any kernel differs in more than addresses and made-up names
+    #[arg(long)]
+    exit_code: bool,
+    #[command(flatten)]
+    budget: BudgetFlags,
+    #[command(flatten)]
+    launch: LaunchFlags,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    #[value(alias = "diff", alias = "patch")]
+    Unified,
+    SideBySide,
+    #[value(alias = "md")]
+    Markdown,
+    Json,
+    Csv,
+    #[value(alias = "htm")]
+    Html,
+}
+
+impl Options {
+    pub(super) fn run(self, shared: &Shared, diagnostics: &mut Diagnostics) -> Result<()> {
+        let format: Format = shared.format()?.unwrap_or_default();
+        let (roots, git_path) = match &self.paths[..] {
+            [only] if self.old.is_some() => ([only, only], None),
+            [old, new] => ([old, new], None),
+            // Each file comes with its hash and mode. A renamed one adds its new path and a message.
+            [path, old, _, _, new, _, _] | [_, old, _, _, new, _, _, path, _] => {
+                ([old, new], Some(path.display().to_string()))
+            }
+            _ => bail!("diff needs the old build and the new, or one build with --old and --new"),
+        };
+        let Some([old, new]) = self.open(shared, roots, git_path.as_deref(), diagnostics) else {
+            return Ok(());
+        };
+        let mut output = Output::open(shared, &self.paths, diagnostics)?;
+        let (pair, scheduling) = (self.old.zip(self.new).map(Into::into), self.scheduling);
+        let options =
+            DiffOptions { pair, scheduling, launch: self.launch.given(), quote: shared.quote() };
+        let comparison = Comparison::new([&old, &new], &options, diagnostics)?;
+        let mut differs = false;
+        if format == Format::Html {
+            let title = git_path.unwrap_or_else(|| isascope_page::title(&self.paths, " → "));
+            let page = isascope_page::compare(
+                &comparison,
+                title,
+                (self.budget.into(), scheduling),
+                diagnostics,
+            );
+            let Some(page) = page else { return Ok(()) };
+            differs = page.1;
+            output.write(page.0.html().as_bytes())?;
+            output.finish()?;
+        } else {
+            let (frame, style) = match format {
+                Format::Json => (Frame::Json, Style::Unified),
+                Format::Csv => (Frame::Csv, Style::Unified),
+                Format::Unified => (Frame::Text, Style::Unified),
+                Format::SideBySide => (Frame::Text, Style::SideBySide),
+                _ => (Frame::Text, Style::Brief),
+            };
+            let look = Look {
+                style,
+                context: self.context,
+                scheduling,
+                is_long: self.long,
+                is_summary: self.summary,
+                is_markdown: format == Format::Markdown,
+                ..Look::default()
+            };
+            output.document(shared, frame, diagnostics, |out, log| {
+                diff::write(out, &comparison, (look, git_path.as_deref()), log)
+                    .map(|it| differs = it)
+            })?;
+        }
+        if self.exit_code && differs {
+            diagnostics.verdict = Verdict::Failed;
+        }
+        Ok(())
+    }
+
+    /// `None` if there is nothing to compare, and the reason has been told.
+    fn open(
+        &self,
+        shared: &Shared,
+        roots: [&PathBuf; 2],
+        git_path: Option<&str>,
+        log: &mut Log,
+    ) -> Option<[Build; 2]> {
+        let reader = shared.reader().each_kernel_once(&roots.map(|root| Input::argument(root)));
+        let mut is_other_file = false;
+        let mut open = |root: &Path| {
+            let inputs =
+                Vec::from_iter((root != Path::new(GIT_NO_FILE)).then(|| Input::argument(root)));
+            let build = reader.build_despite(inputs, log, |error| {
+                // An error would end git's whole run.
+                let is_expected = git_path.is_some()
+                    && match error.cause() {
+                        Cause::Container(Unread::NoGpuCode(_)) => true,
+                        Cause::Container(Unread::Unrecognised | Unread::Empty) => !self.exit_code,
+                        _ => false,
+                    };
+                is_other_file |= is_expected;
+                is_expected
+            });
+            // Everything in the other build would pass for added or removed.
+            (build.errors().is_empty() || !build.kernels().is_empty()).then_some(build)
+        };
+        let old = open(roots[0]);
+        let new = if roots[0] == roots[1] { old.clone() } else { open(roots[1]) };
+        let builds = [old?, new?];
+        if is_other_file && builds.iter().all(|it| it.kernels().is_empty()) {
+            log.note(&format!("{} has no GPU code", git_path.unwrap_or_default()));
+            return None;
+        }
+        Some(builds)
+    }
+}

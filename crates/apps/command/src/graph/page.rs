@@ -1,0 +1,145 @@
+//! The documents of the graphs in rocRoller's log or assembly, or in DOT.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use isascope_graph::{Change, Engine};
+use isascope_library::input;
+use isascope_page::{Packed, Source as Documents};
+use isascope_render::json;
+use isascope_render::page::{self, Index, PassGraph, Passes, failure};
+use isascope_results::words::counted;
+use isascope_rocroller::graphs::{self, Serialized};
+
+use crate::diagnostics::Diagnostics;
+use crate::graph::engine::EngineChoice;
+use crate::graph::{parallel, source};
+use crate::peeked::Peeked;
+use crate::shared::Shared;
+
+const TIME_LIMIT: Duration = Duration::from_secs(20);
+
+/// Of a larger graph, a saved page has only the part around its changes.
+const MAX_SAVED_NODES: usize = 1500;
+
+struct Pass {
+    summary: page::Pass,
+    dot: String,
+    /// The one that its changes are from.
+    earlier: Option<usize>,
+}
+
+pub(crate) struct Graphs {
+    passes: Vec<Pass>,
+    engine: Engine,
+}
+
+impl Graphs {
+    pub(crate) fn read(shared: &Shared, inputs: &[Peeked]) -> Result<Self> {
+        let files =
+            inputs.iter().map(|input| input.text().map_or_else(|| input::text(&input.path), Ok));
+        let files = files.collect::<Result<Vec<_>>>()?;
+        let (texts, mut sources) =
+            (Vec::from_iter(files.iter().map(|bytes| graphs::decode(bytes))), Vec::new());
+        for (input, text) in inputs.iter().zip(&texts) {
+            sources.extend(source::read(&input.path, text, Serialized::Skip)?);
+        }
+        let why_none = sources.first().map(source::Source::why_no_dot).unwrap_or_default();
+        sources.retain(|it| it.text().is_some());
+        ensure!(!sources.is_empty(), why_none);
+        let filter = shared.reader().filter;
+        sources.retain(|it| filter.wants_name(it.kernel.as_deref().unwrap_or_default()));
+        ensure!(!sources.is_empty(), "no kernel matches {}", filter.describe());
+        let numbers = Vec::from_iter(0..sources.len());
+        let passes = parallel::map(&numbers, shared.threads(), None, |&number| {
+            let (source, graph) = (&sources[number], sources[number].parse()?);
+            let earlier = sources[..number].iter().rposition(|it| it.kernel == source.kernel);
+            let compared = earlier
+                .map(|at| sources[at].parse().map(|old| graph.clone().compared_with(&old)))
+                .transpose()?;
+            let count =
+                |change| compared.as_ref().map_or(0, |it| it.count(change).0 + it.count(change).1);
+            let summary = page::Pass {
+                title: source.title(&graph).unwrap_or_else(|| format!("Graph {number}")),
+                nodes: graph.nodes().len(),
+                edges: graph.edges().len(),
+                changes: Change::ALL.map(count),
+            };
+            Ok(Pass { summary, dot: source.text().unwrap_or_default().to_owned(), earlier })
+        });
+        Ok(Self {
+            passes: passes.into_iter().collect::<Result<_>>()?,
+            engine: EngineChoice::Own.with_limit(TIME_LIMIT)?,
+        })
+    }
+
+    fn index(&self) -> Vec<u8> {
+        let passes = self.passes.iter().map(|it| it.summary.clone()).collect();
+        json::to_vec(&Index::Graphs(Passes { passes }))
+    }
+
+    /// All of one, or the part around its changes.
+    fn draw(&self, number: usize, is_part: bool) -> Result<Vec<u8>> {
+        let parse = |number: usize| isascope_graph::dot::parse(&self.passes[number].dot);
+        let mut graph = parse(number)?;
+        if let Some(earlier) = self.passes[number].earlier {
+            graph = graph.compared_with(&parse(earlier)?);
+        }
+        if is_part {
+            graph = graph.around(&graph.changed_nodes(), 1);
+        }
+        // The page has a heading and a legend of its own.
+        graph.attributes.set("label", "");
+        let nodes = graph
+            .nodes()
+            .map(|(id, node)| (graph.name_of(id).to_string(), node.change.map(Change::name)));
+        let nodes = nodes.collect();
+        let drawing = self.engine.draw_without_legend(graph)?;
+        Ok(json::to_vec(&PassGraph {
+            picture: drawing.page.into(),
+            nodes,
+            warnings: drawing.warnings,
+        }))
+    }
+
+    pub(crate) fn documents(&self, shared: &Shared, diagnostics: &mut Diagnostics) -> Vec<Packed> {
+        let wanted = self.passes.iter().enumerate().flat_map(|(number, pass)| {
+            let forms = [
+                (false, pass.summary.nodes <= MAX_SAVED_NODES),
+                (true, pass.summary.changes != [0; 3]),
+            ];
+            forms.into_iter().filter(|it| it.1).map(move |(is_part, _)| (number, is_part))
+        });
+        let large = self.passes.iter().filter(|pass| pass.summary.nodes > MAX_SAVED_NODES).count();
+        if large > 0 {
+            let graphs = counted(large, "graph");
+            diagnostics.note(&format!("of {graphs} with over {MAX_SAVED_NODES} nodes, the page holds only the changes; --serve has all"));
+        }
+        let pack = |&(number, is_part): &(usize, bool)| {
+            let name = format!("graph/{number}/{}", if is_part { "changes" } else { "all" });
+            Packed::new(&name, &self.draw(number, is_part).unwrap_or_else(failure))
+        };
+        let mut documents =
+            parallel::map(&Vec::from_iter(wanted), shared.threads(), Some("drawing"), pack);
+        documents.push(Packed::new("index", &self.index()));
+        documents
+    }
+
+    pub(crate) fn into_source(self) -> Arc<dyn Documents> {
+        Arc::new(self)
+    }
+}
+
+impl Documents for Graphs {
+    fn document(&self, name: &str) -> Option<Vec<u8>> {
+        match Vec::from_iter(name.split('/'))[..] {
+            ["index"] => Some(self.index()),
+            ["graph", number, form @ ("all" | "changes")] => {
+                let number = number.parse().ok().filter(|&number| number < self.passes.len())?;
+                Some(self.draw(number, form == "changes").unwrap_or_else(failure))
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! From a `.live` file to the model, for `live`, `report` and the drop-ins.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use isascope_containers::Bytes;
+use isascope_library::input;
+use isascope_model::{Allocation, FilePressure, Pressure, PressureRow};
+use isascope_page::Packed;
+use isascope_render::page::{self, Index, Ranges};
+use isascope_rocroller::live::{self, Class, Row};
+
+use crate::peeked::Peeked;
+use crate::shared::Shared;
+
+/// The register files to show, in order, each with its name.
+pub(crate) type Files = [(Class, &'static str); 3];
+
+/// For people, who know rocRoller's own charts.
+pub(crate) const NAMED_AS_IN_ROCROLLER: Files =
+    [(Class::Vgpr, "VGPR"), (Class::Sgpr, "SGPR"), (Class::Accvgpr, "ACCVGPR")];
+
+/// For CSV and JSON, whose columns do not depend on who made the kernel.
+pub(super) const NAMED_AS_IN_TABLES: Files =
+    [(Class::Vgpr, "VGPR"), (Class::Accvgpr, "AGPR"), (Class::Sgpr, "SGPR")];
+
+pub(crate) struct LiveFile {
+    pub(crate) path: PathBuf,
+    /// Whether to leave out comment lines, and the rows that hold nothing else.
+    pub(crate) filter_comments: bool,
+}
+
+impl LiveFile {
+    pub(crate) fn rows<'text>(&self, text: &'text [u8]) -> Result<Vec<Row<'text>>> {
+        let rows = live::read(text).with_context(|| input::name(&self.path))?;
+        Ok(filtered(rows, self.filter_comments))
+    }
+
+    /// The file names no kernel, so `gemm.s.live` stands for `gemm`.
+    pub(super) fn id(&self) -> String {
+        let mut name = input::file_name(&self.path);
+        for ending in [".live", ".s"] {
+            if name.to_ascii_lowercase().ends_with(ending) {
+                name.truncate(name.len() - ending.len());
+            }
+        }
+        format!("{name}@unknown")
+    }
+}
+
+pub(crate) fn refuse_filter(shared: &Shared) -> Result<()> {
+    let filter = shared.reader().filter.describe();
+    ensure!(filter.is_empty(), "{filter} cannot apply: a .live file names no kernel and no GPU");
+    Ok(())
+}
+
+pub(crate) fn filtered(rows: Vec<Row<'_>>, filter_comments: bool) -> Vec<Row<'_>> {
+    if filter_comments {
+        rows.into_iter().filter_map(Row::without_comments).collect()
+    } else {
+        rows
+    }
+}
+
+pub(crate) fn pressure(rows: &[Row<'_>], files: Files) -> Pressure {
+    let of_file = |(class, name): (Class, _)| {
+        let usages = rows.iter().map(|row| row.usage(class));
+        let (live, count, extent) =
+            usages.map(|usage| (usage.live, usage.allocated, usage.extent)).collect();
+        let allocation = Some(Allocation { count, extent });
+        FilePressure { name, prefix: class.prefix(), live, allocation }
+    };
+    let of_row =
+        |row: &Row<'_>| PressureRow { offset: None, line: Some(row.line), text: row.text.clone() };
+    Pressure { rows: rows.iter().map(of_row).collect(), files: files.map(of_file).into() }
+}
+
+/// The text of an input that is a `.live` file by its first line or its name.
+pub(crate) fn text(input: &Peeked) -> Option<Bytes> {
+    let text = input.text()?;
+    let has_header =
+        live::lines(&text).next().is_some_and(|(_, line)| live::Header::parse(line).is_some());
+    (has_header || input.path.extension().is_some_and(|extension| extension == "live"))
+        .then_some(text)
+}
+
+pub(crate) fn page_documents(rows: &[Row<'_>]) -> Vec<Packed> {
+    let ranges = NAMED_AS_IN_ROCROLLER.map(|(class, _)| {
+        let mut ranges = Ranges::default();
+        for (index, row) in rows.iter().enumerate() {
+            row.live(class)
+                .for_each(|(register, is_written)| ranges.add(register, index, is_written));
+        }
+        ranges
+    });
+    let kernel = page::kernel::recorded(&pressure(rows, NAMED_AS_IN_ROCROLLER), ranges);
+    vec![Packed::of("index", &Index::Live), Packed::new("kernel/live", &kernel)]
+}

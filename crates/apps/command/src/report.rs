@@ -1,0 +1,164 @@
+//! `isascope report`: the page, saved as one file or served.
+
+use std::path::PathBuf;
+use std::thread;
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::{ArgGroup, ValueEnum};
+use isascope_page::watch::{self, Watcher};
+use isascope_page::{Page, ReportOptions, Server, Site, title};
+
+use super::diagnostics::Diagnostics;
+use super::graph::source::stores_graphs;
+use super::output::Output;
+use super::shared::Shared;
+use crate::flags::{BudgetFlags, LaunchFlags};
+use crate::graph::page::Graphs;
+use crate::live_file::{self, LiveFile, refuse_filter};
+use crate::peeked::{self, Peeked};
+
+const EXAMPLES: &str = "\
+Examples:
+  isascope report ~/.triton/cache -o report.html   one file, to open or to attach
+  isascope report libkernels.so --serve            a library of any size, at once
+  isascope report build/k.cubin --watch            served, and fresh after each build
+  isascope report rocroller.log -o passes.html     what each pass changed in the graph
+  isascope report gemm.s.live -o live.html         the registers that rocRoller recorded
+  isascope diff old.so new.so -o change.html       two builds compared";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES, group = ArgGroup::new("server").multiple(true))]
+pub(super) struct Options {
+    /// Any GPU code; or one .live file; or rocRoller's logs, or DOT; - is standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Serve the page to this machine alone, until interrupted
+    #[arg(long, group = "server")]
+    serve: bool,
+    /// Refresh the page when an input changes; without -o it is served
+    #[arg(long, group = "server")]
+    watch: bool,
+    /// The port to serve on [default: any free one]
+    #[arg(long, requires = "server", value_name = "N")]
+    port: Option<u16>,
+    /// Show the graphs in rocRoller's assembly, and not its code
+    #[arg(long)]
+    graphs: bool,
+    /// In a .live file, leave out comment lines, and the rows that hold nothing else
+    #[arg(long, alias = "filter_comments")]
+    filter_comments: bool,
+    #[command(flatten)]
+    budget: BudgetFlags,
+    #[command(flatten)]
+    launch: LaunchFlags,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Html,
+}
+
+impl Options {
+    pub(super) fn run(self, shared: &Shared, diagnostics: &mut Diagnostics) -> Result<()> {
+        shared.named_format::<Format>()?;
+        let is_served = self.serve || (self.watch && shared.output.is_none());
+        ensure!(
+            is_served || shared.output.is_some() || !shared.writes_to_terminal(),
+            "say where the page goes: -o FILE.html or --serve"
+        );
+        ensure!(
+            !self.watch || self.paths.iter().all(|path| path.as_os_str() != "-"),
+            "standard input cannot be watched"
+        );
+        let mut watcher = self.watch.then(|| Watcher::new(&self.paths, shared.output_file()));
+        let Some(site) = self.build(shared, is_served, diagnostics)? else { return Ok(()) };
+        let server =
+            is_served.then(|| listen(site, self.port.unwrap_or(0), self.watch)).transpose()?;
+        thread::scope(|scope| {
+            if let Some(server) = &server {
+                scope.spawn(|| server.run());
+            }
+            while let Some(watcher) = &mut watcher {
+                watcher.wait_for_change();
+                diagnostics.forget();
+                // A build that is broken or half done leaves the page as it was.
+                match self.build(shared, is_served, diagnostics) {
+                    Ok(Some(site)) => {
+                        if let Some(server) = &server {
+                            server.publish(site, Some(watch::version()));
+                        }
+                        diagnostics.note("the report is up to date");
+                    }
+                    Ok(None) => {}
+                    Err(error) => diagnostics.error(&format!("{error:#}"), None, None),
+                }
+            }
+        });
+        Ok(())
+    }
+
+    /// Makes the page, and saves it unless it is only served. `None` if there is nothing to show.
+    fn build(
+        &self,
+        shared: &Shared,
+        is_served: bool,
+        diagnostics: &mut Diagnostics,
+    ) -> Result<Option<Site>> {
+        let output = match shared.output_file() {
+            Some(file) => Some(Output::file(file, &self.paths)?),
+            None => (!is_served).then(Output::stdout),
+        };
+        let (inputs, mut page) =
+            (Peeked::all(&self.paths), Page { title: title(&self.paths, ", "), ..Page::default() });
+        let has_graphs = |input: &Peeked| {
+            input.is_other_text() && input.text().is_some_and(|text| stores_graphs(&text))
+        };
+        let mut source = None;
+        if let Some(text) = inputs.iter().find_map(live_file::text) {
+            let [path] = &self.paths[..] else {
+                bail!("a .live file has a report of its own, so give it alone")
+            };
+            refuse_filter(shared)?;
+            let file = LiveFile { path: path.clone(), filter_comments: self.filter_comments };
+            page.documents = live_file::page_documents(&file.rows(&text)?);
+        } else if self.graphs || inputs.iter().any(has_graphs) {
+            let graphs = Graphs::read(shared, &inputs)?;
+            match output {
+                Some(_) => page.documents = graphs.documents(shared, diagnostics),
+                None => source = Some(graphs.into_source()),
+            }
+        } else {
+            let (reader, inputs) =
+                (shared.reader().copies(self.watch), peeked::into_inputs(inputs));
+            let quote = shared.quote_if(output.is_some());
+            let options =
+                ReportOptions { launch: self.launch.given(), quote, budget: self.budget.into() };
+            let found = match output {
+                Some(_) => {
+                    isascope_page::report(&reader.build(inputs, diagnostics), &options, diagnostics)
+                        .map(|it| page.documents = it.documents)
+                }
+                None => isascope_page::serve(&reader, inputs, &options, diagnostics)
+                    .map(|it| source = Some(it)),
+            };
+            if found.is_none() {
+                return Ok(None);
+            }
+        }
+        if let Some(mut output) = output {
+            output.write(page.html().as_bytes())?;
+            output.finish()?;
+        }
+        Ok(Some(Site { page, source }))
+    }
+}
+
+/// Publishes a site, and prints its address.
+pub(super) fn listen(site: Site, port: u16, is_watched: bool) -> Result<Server> {
+    let server = Server::bind(port).context("cannot serve; choose another port with --port")?;
+    server.publish(site, is_watched.then(watch::version));
+    let mut output = Output::stdout();
+    output.write(format!("Serving on {} (Ctrl+C stops)\n", server.url()).as_bytes())?;
+    output.finish()?;
+    Ok(server)
+}

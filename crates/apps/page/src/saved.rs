@@ -1,0 +1,66 @@
+//! The documents of a saved page: a row for every kernel, and as many in full as fit.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use isascope_library::{Build, Log};
+use isascope_render::page::{Index, Part, failure, key};
+
+use crate::data::Packed;
+use crate::errors;
+use crate::kernels::{Documents, is_ptx_of};
+use crate::options::{Budget, ReportOptions, title};
+use crate::page::Page;
+
+/// Of one kernel's graph. A served page has any other.
+const MAX_REGIONS: usize = 40;
+
+/// A build as one page. `None` if it has no kernel, and the log says why.
+pub fn report(build: &Build, options: &ReportOptions, log: &mut Log) -> Option<Page> {
+    let (kernels, workers) = (build.kernels(), &build.reader.workers);
+    let maker =
+        Arc::new(Documents { loader: build.loader(&options.quote, log), launch: options.launch });
+    let weighted = |at: usize| (kernels[at].weight(), at);
+    let (own, all) = (Arc::clone(&maker), build.clone());
+    let summarise = move |at: usize| {
+        let (kernel, mut events) = (&all.kernels()[at], Vec::new());
+        ((own.row(kernel), own.findings(kernel, &mut events)), events)
+    };
+    let summaries = workers.map_kernels((0..kernels.len()).map(weighted), summarise).map(
+        |(summary, events)| {
+            log.add(events);
+            summary
+        },
+    );
+    let (rows, findings): (Vec<_>, Vec<_>) = summaries.unzip();
+    log.sum_up();
+    if rows.is_empty() {
+        log.nothing_found(&build.reader.filter, "kernel");
+        return None;
+    }
+    log.report_changed_files();
+    let errors = &Vec::from_iter(build.errors_with(log.errors()).iter().map(errors::describe));
+    let mut documents = vec![
+        Packed::of("rows/0", &Part { items: &rows, is_done: true, errors }),
+        Packed::of("findings/0", &Part { items: &findings, is_done: true, errors: &[] }),
+    ];
+    let mut order = Vec::from_iter(0..kernels.len());
+    order.sort_by_key(|&at| Reverse((findings[at].counts, kernels[at].bytes())));
+    let all = build.clone();
+    let pack = move |at: usize| {
+        let kernel = &all.kernels()[at];
+        let ptx = all.kernels().iter().find(|other| is_ptx_of(kernel, other));
+        let failed = |error| {
+            vec![(format!("kernel/{}", key(kernel.id())), failure(errors::describe_cause(&error)))]
+        };
+        let own = maker.all(kernel, ptx, MAX_REGIONS).unwrap_or_else(failed);
+        Vec::from_iter(own.iter().map(|(name, json)| Packed::new(name, json)))
+    };
+    let wanted = order.iter().take(options.budget.max_kernels).copied().map(weighted);
+    let count = options.budget.fill(&mut documents, workers.map_kernels(wanted, pack));
+    Budget::note(count, kernels.len(), log);
+    let held = (count < order.len())
+        .then(|| order[..count].iter().map(|&at| rows[at].key.clone()).collect());
+    documents.push(Packed::of("index", &Index::Kernels { held }));
+    Some(Page { title: title(&build.roots, ", "), documents, ..Page::default() })
+}

@@ -1,0 +1,290 @@
+// The documents that the page reads. Generated from their Rust types; do not edit.
+// BLESS=1 cargo test --package isascope --test schema
+
+/**
+ * @typedef {object} About
+ * @property {string} name
+ * @property {string} signature
+ * @property {string} target
+ * @property {string} instructionSet
+ * @property {string} file
+ * @property {string[]} facts
+ * @property {string | null} occupancy
+ * @property {string | null} uncertainty
+ * @property {Card[] | null} findings `None` if they cannot be told.
+ * @property {[number, string[]] | null} innerLoop
+ * @property {[string, number][]} classes
+ * @property {[string, number][]} opcodes
+ */
+
+/**
+ * @typedef {object} AnyPart The next rows of the overview.
+ * @property {unknown[]} items
+ * @property {boolean} isDone
+ * @property {string[]} errors
+ */
+
+/**
+ * @typedef {object} Argument Sentences, and the places that bear them out.
+ * @property {string[]} sentences
+ * @property {Evidence[]} places
+ * @property {number} more The places that are left out.
+ */
+
+/**
+ * @typedef {object} Card
+ * @property {string} severity
+ * @property {string} kind
+ * @property {string} title
+ * @property {string} advice
+ * @property {Argument[]} parts
+ */
+
+/**
+ * @typedef {object} ChangeGroup
+ * @property {string} what
+ * @property {number} count
+ * @property {number} row
+ * @property {string | null} at
+ * @property {string | null} text
+ */
+
+/**
+ * @typedef {object} Column A number for each instruction of a kernel, without its padding.
+ * @property {string} name What scripts look for, such as `live_R`.
+ * @property {string} heading What stands above it, such as `R`.
+ * @property {string} meaning What it counts, for people.
+ * @property {(number | null)[]} values
+ */
+
+/**
+ * @typedef {object} Comparison The overview of two builds.
+ * @property {string} totals
+ * @property {string[]} headings
+ * @property {PairRow[]} rows
+ * @property {string[]} errors
+ * @property {string | null} note
+ */
+
+/**
+ * @typedef {object} DefUse Registers are numbered through all the files here, and a run of them is a first one and a count.
+ * @property {string[]} names Of each register.
+ * @property {number[][]} writes For each row, the runs that it writes.
+ * @property {number[][][]} reads For each row and each run that it reads: the run, and the rows that can have written it. -1 stands for the start, and -2 for more rows.
+ * @property {Span[][]} spans For each row: its opcode, its operands, and last its guard.
+ */
+
+/**
+ * @typedef {object} Drawing A drawn graph.
+ * @property {number} width
+ * @property {number} height
+ * @property {Group[]} groups A node, an edge or a frame each. The first has what belongs to none.
+ */
+
+/**
+ * @typedef {object} Evidence
+ * @property {string} what
+ * @property {string} at Its source line or else its first instruction, and the text of that line.
+ * @property {string | null} text
+ * @property {number[]} rows
+ */
+
+/** @typedef {[number, number]} FileLine A file's index and a line's number. */
+
+/**
+ * @typedef {object} FindingsRow What its code tells.
+ * @property {[number, number, number, number] | null} counts The findings of each severity, the highest first. `None` if its code was not understood.
+ * @property {string | null} first The weightiest of them, or why there are none to tell.
+ */
+
+/**
+ * @typedef {object} Frame
+ * @property {FileLine} own The one that the kernel's author wrote.
+ * @property {FileLine[]} chain The innermost, then each call that it was inlined at.
+ */
+
+/**
+ * @typedef {object} Group
+ * @property {string} name
+ * @property {Shape[]} shapes
+ * @property {Label[]} texts
+ */
+
+/** @typedef {{ kind: "kernels", held: string[] | null } | { kind: "live" } | (Comparison & { kind: "compare" }) | (Passes & { kind: "graphs" })} Index What the page is about. */
+
+/**
+ * @typedef {object} Kernel Maps are by row.
+ * @property {(number | null)[]} lines
+ * @property {(number | null)[]} offsets
+ * @property {string[]} texts
+ * @property {Record<number, string>} labels
+ * @property {Record<number, [string, string][]>} notes Each with its kind.
+ * @property {(number | null)[]} controls The wait mask, the two scoreboards with 7 for none, the yield flag and the stall count, from bit 0.
+ * @property {number[]} operations An index into `glossary`.
+ * @property {[string, string, string | null][]} glossary The name, the class and what it does.
+ * @property {Record<number, number[]>} targets The rows that a row names.
+ * @property {number[]} depths Of the loops around each row.
+ * @property {Record<number, [string, number[]][]>} waits What a row waits for, in words and as rows.
+ * @property {Column[]} columns The values to show beside each row.
+ * @property {Registers[]} files
+ * @property {About | null} about `None` for a `.live` file, which has no more than the above.
+ * @property {DefUse} defUse
+ * @property {Sources} sources
+ * @property {Ptx | null} ptx
+ */
+
+/**
+ * @typedef {object} KernelRow What its headers tell.
+ * @property {string} key See [`key`].
+ * @property {string} name
+ * @property {string} family
+ * @property {string} target
+ * @property {string} file
+ * @property {boolean} isFunction
+ * @property {number | null} registers
+ * @property {boolean | null} spills
+ * @property {number | null} spillBytes
+ * @property {number | null} stack
+ * @property {number | null} shared
+ * @property {number | null} bytes
+ * @property {[number, number, boolean] | null} occupancy Waves, the most that there can be, and whether the block size is assumed.
+ */
+
+/**
+ * @typedef {object} Label
+ * @property {string} text
+ * @property {number} x
+ * @property {number} y
+ * @property {number} size
+ * @property {number} width As it was laid out. The reader's font can be another.
+ * @property {string} family
+ * @property {string} anchor
+ * @property {string | null} colour
+ */
+
+/**
+ * @typedef {object} Pair The instructions of one pair.
+ * @property {string} name
+ * @property {string} target
+ * @property {string} status
+ * @property {string[]} facts
+ * @property {number} unknown
+ * @property {[string, number][]} opcodes
+ * @property {Side} old
+ * @property {Side} new
+ * @property {string[]} changes
+ * @property {(string | null)[]} remarks
+ * @property {(string | null)[]} lines
+ * @property {boolean} showsScheduling
+ * @property {ChangeGroup[]} groups
+ * @property {number} moreGroups
+ */
+
+/**
+ * @typedef {object} PairRow
+ * @property {string} key
+ * @property {string} name
+ * @property {string} target
+ * @property {string} status
+ * @property {[string, string][]} cells Each text, and whether that is `worse` or `better`.
+ * @property {string} mix
+ * @property {boolean} hasCode
+ * @property {boolean} isHeld
+ */
+
+/**
+ * @typedef {object} Pass A graph as one of a compiler's passes left it.
+ * @property {string} title
+ * @property {number} nodes
+ * @property {number} edges
+ * @property {[number, number, number]} changes Of nodes and edges: added, removed and changed.
+ */
+
+/**
+ * @typedef {object} PassGraph
+ * @property {Drawing} picture
+ * @property {[string, string | null][]} nodes Each name, and how that node changed.
+ * @property {string[]} warnings
+ */
+
+/**
+ * @typedef {object} Passes
+ * @property {Pass[]} passes
+ */
+
+/**
+ * @typedef {object} Ptx The PTX of a kernel of machine code.
+ * @property {number[]} numbers
+ * @property {string[]} texts
+ * @property {(number | null)[]} rows For each row of the machine code, the number of its line. Empty if that is not known.
+ */
+
+/**
+ * @typedef {object} RegionGraph
+ * @property {string} title
+ * @property {Drawing | null} picture
+ * @property {string | null} error
+ * @property {Record<string, RegionNode>} nodes By the name of their group in the picture.
+ */
+
+/**
+ * @typedef {object} RegionNode
+ * @property {[number, number][]} spans Its rows, as ranges.
+ * @property {number} heat The most registers that are live in it, in hundredths of the kernel's peak.
+ * @property {string | null} region The name of the region that it opens.
+ */
+
+/**
+ * @typedef {object} Registers
+ * @property {string} name
+ * @property {Series} live
+ * @property {Series | null} allocated
+ * @property {Series | null} extent
+ * @property {[number, number][]} steps The most registers for each number of waves.
+ * @property {number | null} owned How many the kernel has.
+ * @property {string[]} registers The names of the map's registers, and its [`Ranges`].
+ * @property {number[]} ranges
+ */
+
+/** @typedef {"opcode" | "target" | "read" | "write"} Role */
+
+/**
+ * @typedef {object} Series
+ * @property {number[]} counts
+ * @property {number} peak
+ * @property {number | null} peakRow
+ */
+
+/**
+ * @typedef {object} Shape
+ * @property {string} path
+ * @property {string | null} fill
+ * @property {string | null} stroke
+ * @property {number} width
+ * @property {[number, number] | null} dash
+ */
+
+/**
+ * @typedef {object} Side
+ * @property {(string | null)[]} places
+ * @property {(string | null)[]} texts
+ */
+
+/**
+ * @typedef {object} SourceFile
+ * @property {string} name
+ * @property {number[]} numbers The numbers of its lines that are kept, and their texts if the file could be read.
+ * @property {string[] | null} texts
+ * @property {boolean} withheld Whether it lies outside the folders that the page may quote.
+ */
+
+/**
+ * @typedef {object} Sources
+ * @property {SourceFile[]} files
+ * @property {(number | null)[]} rows For each row, an index into `frames`.
+ * @property {Frame[]} frames
+ */
+
+/** @typedef {[number, number, Role, [number, number]]} Span A start and an end in a row's text, its role, and a run of registers or a row that it names. */
+
+export {};

@@ -1,0 +1,33 @@
+//! How a comparison is shown.
+
+use crate::paint::Layout;
+
+/// How instructions are laid out.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Style {
+    /// Unified if the changes are few, or else grouped by what they are.
+    #[default]
+    Brief,
+    /// Each old instruction above its new one.
+    Unified,
+    /// Each old instruction beside its new one.
+    SideBySide,
+}
+
+/// What is shown, and how.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Look {
+    /// Colour and width.
+    pub layout: Layout,
+    /// That of instructions.
+    pub style: Style,
+    /// How many unchanged instructions surround a change.
+    pub context: usize,
+    /// Whether to show changes of scheduling even where there are many others.
+    pub scheduling: bool,
+    /// Whether the summary has every kernel, with its whole name.
+    pub is_long: bool,
+    /// Whether there is only the summary, without instructions.
+    pub is_summary: bool,
+    pub is_markdown: bool,
+}

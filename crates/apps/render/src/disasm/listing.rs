@@ -1,0 +1,205 @@
+//! The listing for people: labels, a column of scheduling controls, and notes.
+
+use isascope_model::target::Vendor;
+use isascope_model::{Controls, Instruction, Label, Listing, Note, NoteKind, Piece};
+use isascope_results::subject::Subject;
+use isascope_results::words::counted;
+
+use super::excerpt::Excerpt;
+use super::margin::Margin;
+use super::source::Runs;
+use crate::heading;
+use crate::number::{hex8, offset_digits};
+use crate::paint::{Paint, Tone, pad};
+
+const CONTROLS_HEADING: &str = "wait   rd wr y stall";
+
+/// Room for `@!UP0` and a space, so that opcodes line up.
+const GUARD_WIDTH: usize = 6;
+
+/// Notes line up after instructions no longer than this.
+const TEXT_WIDTH: usize = 54;
+
+/// Columns line up after instructions no longer than this.
+const MAX_TEXT_WIDTH: usize = 110;
+
+/// Writes a kernel's heading and instructions.
+pub fn write(out: &mut Vec<u8>, paint: Paint, subject: &Subject<'_>, excerpt: Excerpt<'_>) {
+    let Excerpt { listing, matches, source, columns, liveness } = excerpt;
+    heading::write(out, paint, subject, matches.map(<[_]>::len));
+    liveness.iter().for_each(|it| heading::write_uncertainty(out, paint, it.uncertainty));
+    let mut runs = source.map(|source| Runs::new(source, paint));
+    runs.iter().for_each(|runs| runs.write_files(out));
+    let instructions = excerpt.instructions();
+    let mut lines = Lines {
+        paint,
+        listing,
+        place_digits: instructions.last().map_or(0, |last| match listing.line(last) {
+            Some(line) => line.to_string().len(),
+            None => offset_digits(last.offset),
+        }),
+        guard_width: if subject.kernel.vendor() == Vendor::Amd { 0 } else { GUARD_WIDTH },
+        has_controls: instructions.iter().any(|instruction| instruction.controls.is_some()),
+        margin: None,
+    };
+    if !columns.is_empty() {
+        let widths = instructions.iter().map(|it| lines.write_text(&mut Vec::new(), it));
+        let width = widths.max().unwrap_or(0).min(MAX_TEXT_WIDTH);
+        lines.margin = Some((width, Margin::new(columns, liveness, subject.kernel.kind, paint)));
+    }
+    if matches.is_some() {
+        lines.write_margin_headings(out);
+        for instruction in instructions {
+            runs.iter_mut().for_each(|runs| runs.write_before(out, instruction.offset));
+            lines.write(out, instruction, listing.notes_at(instruction.offset));
+        }
+        return out.push(b'\n');
+    }
+    lines.write_column_headings(out);
+    let padding = instructions.len() - listing.code().len();
+    let mut labels = listing.labels().iter().peekable();
+    let mut notes = listing.notes().iter().peekable();
+    for instruction in listing.code() {
+        while let Some(label) = labels.next_if(|label| label.offset <= instruction.offset) {
+            write_label(out, paint, label);
+        }
+        runs.iter_mut().for_each(|runs| runs.write_before(out, instruction.offset));
+        // Stepping through the notes spares a search for the many instructions that have none.
+        let passed = std::iter::from_fn(|| notes.next_if(|note| note.offset <= instruction.offset));
+        let own = if passed.count() > 0 { listing.notes_at(instruction.offset) } else { &[] };
+        lines.write(out, instruction, own);
+    }
+    labels.for_each(|label| write_label(out, paint, label));
+    if padding > 0 {
+        paint.text(
+            out,
+            Tone::Faint,
+            &format!("  ({} of padding)", counted(padding, "instruction")),
+        );
+        out.push(b'\n');
+    }
+    out.push(b'\n');
+}
+
+fn write_label(out: &mut Vec<u8>, paint: Paint, label: &Label) {
+    if label.is_function {
+        out.push(b'\n');
+    }
+    paint.text(out, Tone::Label, &label.name);
+    out.extend_from_slice(b":\n");
+}
+
+struct Lines<'listing> {
+    paint: Paint,
+    listing: &'listing Listing,
+    /// The width of the first column, which has the line in source text, or else the offset.
+    place_digits: usize,
+    has_controls: bool,
+    guard_width: usize,
+    /// The columns, and the width of the text before them.
+    margin: Option<(usize, Margin<'listing>)>,
+}
+
+impl Lines<'_> {
+    fn write_column_headings(&self, out: &mut Vec<u8>) {
+        out.push(b'\n');
+        self.write_margin_headings(out);
+        if self.has_controls {
+            pad(out, 2 + self.place_digits + 2);
+            self.paint.line(out, Tone::Faint, CONTROLS_HEADING);
+        }
+    }
+
+    fn write_margin_headings(&self, out: &mut Vec<u8>) {
+        let controls = if self.has_controls { CONTROLS_HEADING.len() + 1 } else { 0 };
+        if let Some((width, margin)) = &self.margin {
+            margin.write_headings(out, 2 + self.place_digits + 2 + controls + width);
+        }
+    }
+
+    fn write(&mut self, out: &mut Vec<u8>, instruction: &Instruction, notes: &[Note]) {
+        pad(out, 2);
+        let digits = self.place_digits;
+        match self.listing.is_source().then(|| self.listing.line(instruction)).flatten() {
+            Some(line) => self.paint.text(out, Tone::Faint, &format!("{line:digits$}")),
+            None => self.paint.trusted(out, Tone::Faint, &hex8(instruction.offset)[8 - digits..]),
+        }
+        pad(out, 2);
+        match instruction.controls {
+            Some(controls) => self.write_controls(out, controls),
+            None if self.has_controls => pad(out, CONTROLS_HEADING.len() + 1),
+            None => {}
+        }
+        let mut width = self.write_text(out, instruction);
+        if let Some(((text_width, margin), index)) =
+            self.margin.as_mut().zip(self.listing.index_of(instruction.offset))
+        {
+            pad(out, text_width.saturating_sub(width));
+            margin.write_row(out, index as usize);
+            width = TEXT_WIDTH;
+        }
+        for (index, note) in notes.iter().enumerate() {
+            if index == 0 {
+                pad(out, TEXT_WIDTH.saturating_sub(width) + 2);
+            }
+            self.paint.trusted(out, Tone::Faint, if index == 0 { b"// " } else { b"; " });
+            let tone = match note.kind {
+                NoteKind::Spill | NoteKind::Hazard => Tone::Alarm,
+                NoteKind::Wait => Tone::Label,
+                _ => Tone::Remark,
+            };
+            self.paint.text(out, tone, &note.text);
+        }
+        out.push(b'\n');
+    }
+
+    /// Scoreboards are shown by number in all three columns, so that a wait can be traced by eye.
+    fn write_controls(&self, out: &mut Vec<u8>, controls: Controls) {
+        let waits: [u8; 6] = std::array::from_fn(|n| {
+            if controls.wait_mask >> n & 1 == 1 { b'0' + n as u8 } else { b'.' }
+        });
+        let scoreboard = |number: Option<u8>| [number.map_or(b'.', |number| b'0' + number)];
+        let fields: [(&[u8], Tone, usize); 4] = [
+            (&waits, Tone::Label, 2),
+            (&scoreboard(controls.read_scoreboard), Tone::Label, 2),
+            (&scoreboard(controls.write_scoreboard), Tone::Label, 1),
+            (if controls.yields { b"Y" } else { b"." }, Tone::Plain, 4),
+        ];
+        for (text, tone, gap) in fields {
+            let is_unset = text.iter().all(|&byte| byte == b'.');
+            self.paint.trusted(out, if is_unset { Tone::Faint } else { tone }, text);
+            pad(out, gap);
+        }
+        let tens = if controls.stall >= 10 { b'0' + controls.stall / 10 } else { b' ' };
+        out.extend_from_slice(&[tens, b'0' + controls.stall % 10, b' ']);
+    }
+
+    /// Returns the width written.
+    fn write_text(&self, out: &mut Vec<u8>, instruction: &Instruction) -> usize {
+        // PTX names its targets itself.
+        let is_named = self.listing.is_source() && instruction.encoding.bytes().is_empty();
+        let target = instruction.target.filter(|_| !is_named);
+        let label = target.and_then(|target| self.listing.label_at(target));
+        let text = match label {
+            Some(_) => self.listing.text_before_target(instruction).as_bytes(),
+            None => self.listing.text_bytes(instruction).trim_ascii_end(),
+        };
+        let guard_end = text.starts_with(b"@").then(|| text.iter().position(|&byte| byte == b' '));
+        let indent =
+            self.guard_width.saturating_sub(guard_end.flatten().map_or(0, |space| space + 1));
+        pad(out, indent);
+        if instruction.is_unknown {
+            self.paint.trusted(out, Tone::Alarm, text);
+        } else if self.paint.colour {
+            let mut paint =
+                |piece: Piece, part: &str| self.paint.trusted(out, piece.into(), part.as_bytes());
+            self.listing.lex(&String::from_utf8_lossy(text), &mut paint);
+        } else {
+            out.extend_from_slice(text);
+        }
+        if let Some(label) = label {
+            self.paint.text(out, Tone::Label, &label.name);
+        }
+        indent + text.len() + label.map_or(0, |label| label.name.len())
+    }
+}

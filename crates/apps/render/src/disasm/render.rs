@@ -1,0 +1,229 @@
+//! A batch as text, in the layout that was asked for.
+
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
+
+use isascope_analysis::occupancy::{GivenLaunch, occupancy};
+use isascope_library::analysis::Analysis;
+use isascope_library::demangle::demangle;
+use isascope_library::source_text::SourceText;
+use isascope_library::tally::{self, Event};
+use isascope_library::{Decoder, Error};
+use isascope_model::{Instruction, Listing, SourceLine, SourceMap};
+use isascope_results::places::Source;
+use isascope_results::subject::Subject;
+use isascope_results::{instruction, types as results};
+use isascope_sass::Disassembly;
+use regex::bytes::Regex;
+use serde::Serialize;
+
+use super::excerpt::Excerpt;
+use super::job::Job;
+use super::{amd_sections, cuobjdump, listing, triton};
+use crate::csv;
+use crate::document::{Document, Format};
+use crate::json::{self, Joined};
+use crate::paint::Paint;
+
+/// The layout of the text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Style {
+    #[default]
+    Default,
+    Triton,
+    Vendor,
+}
+
+/// What is shown. Only the default style has source lines, columns and dependencies.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub style: Style,
+    /// Only the instructions that match.
+    pub grep: Option<Regex>,
+    pub source: bool,
+    /// The columns, and in text the live ranges.
+    pub live: bool,
+    /// The waits and the def-use chains.
+    pub deps: bool,
+}
+
+/// What `disasm` adds to the item of `ls`.
+#[derive(Serialize)]
+struct Item<'a> {
+    instructions: Vec<results::Instruction>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    columns: &'a [results::Column],
+}
+
+pub(super) struct Rendered {
+    pub(super) file: PathBuf,
+    pub(super) text: Vec<u8>,
+    /// The kernels in the batch, and those of them that are in the text.
+    pub(super) kernels: usize,
+    pub(super) shown: usize,
+    pub(super) events: Vec<Event>,
+    /// Set if the module cannot be shown. That is an error only if there is nothing else.
+    pub(super) other_code: Option<Error>,
+}
+
+pub(super) struct Renderer {
+    format: Format,
+    paint: Paint,
+    options: Options,
+    decoder: Decoder,
+    source_text: SourceText,
+    /// Buffers that have been written out. Reusing them spares a page fault for every 4 KiB.
+    spare: Mutex<Vec<Vec<u8>>>,
+}
+
+impl Renderer {
+    pub(super) fn new(
+        document: &Document<'_>,
+        options: Options,
+        decoder: Decoder,
+        source_text: SourceText,
+    ) -> Self {
+        let (format, paint) = (document.format, document.layout.paint);
+        Self { format, paint, options, decoder, source_text, spare: Mutex::default() }
+    }
+
+    pub(super) fn recycle(&self, mut text: Vec<u8>) {
+        text.clear();
+        self.spare.lock().unwrap_or_else(PoisonError::into_inner).push(text);
+    }
+
+    pub(super) fn render(&self, mut job: Job) -> Rendered {
+        let mut decoded = std::mem::take(&mut job.decoded).into_iter();
+        let (batch, module) = (&job.batch, &job.batch.module);
+        let mut rendered = Rendered {
+            file: batch.file().to_owned(),
+            text: self
+                .spare
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .pop()
+                .unwrap_or_default(),
+            kernels: batch.kernels.len(),
+            shown: 0,
+            events: Vec::new(),
+            other_code: module.opacity(),
+        };
+        rendered.text.extend_from_slice(&job.heading);
+        for index in batch.kernels.clone() {
+            let disassembly =
+                decoded.next().unwrap_or_else(|| module.disassemble(index, self.decoder));
+            let result = disassembly
+                .and_then(|disassembly| self.write_kernel(&mut rendered, &job, index, disassembly));
+            rendered.events.extend(result.err().map(Event::Failed));
+        }
+        rendered
+    }
+
+    fn search(&self, listing: &Listing) -> Option<Vec<Instruction>> {
+        let regex = self.options.grep.as_ref()?;
+        Some(
+            listing
+                .instructions()
+                .iter()
+                .filter(|i| regex.is_match(listing.text_bytes(i)))
+                .copied()
+                .collect(),
+        )
+    }
+
+    fn write_kernel(
+        &self,
+        rendered: &mut Rendered,
+        job: &Job,
+        index: usize,
+        mut disassembly: Disassembly,
+    ) -> Result<(), Error> {
+        let (module, out) = (&*job.batch.module, &mut rendered.text);
+        tally::observe(&mut rendered.events, module, &disassembly);
+        let matches = self.search(&disassembly.listing);
+        if matches.as_ref().is_some_and(Vec::is_empty) {
+            return Ok(());
+        }
+        let (kernel, origin, id) =
+            (&module.kernels[index], &module.object.origin, job.batch.member(index).2);
+        let (&Options { style, source, live, deps, .. }, events) =
+            (&self.options, &mut rendered.events);
+        let mut demangled = String::new();
+        if style == Style::Default && self.format != Format::Csv {
+            demangled = demangle(&kernel.name);
+            module.annotate(index, &mut disassembly.listing, &demangled)?;
+        }
+        let subject = Subject { kernel, id, demangled: &demangled, origin };
+        let map = source.then(|| tally::source_map(events, module, index));
+        let text = |line: SourceLine<'_>| self.source_text.line(origin, line);
+        let (matches, source) =
+            (matches.as_deref(), map.as_ref().map(|map| Source { map, text: &text }));
+        if !live && !deps && self.format != Format::Json {
+            let excerpt = Excerpt { matches, source, ..Excerpt::whole(&disassembly.listing) };
+            self.write_excerpt(out, job, (index, subject), excerpt);
+        } else {
+            let mut analysis = Analysis::new(
+                (module, index),
+                subject,
+                disassembly.listing,
+                SourceMap::default(),
+                &text,
+            )?;
+            let inputs = deps.then(|| analysis.inputs()).transpose()?;
+            inputs.iter().try_for_each(|inputs| analysis.note_dependencies(inputs))?;
+            let columns = &if live { analysis.columns()? } else { Vec::new() };
+            let (code, liveness) =
+                (analysis.code(), live.then(|| analysis.live_ranges()).transpose()?);
+            events.extend(Event::of_uncertainty(analysis.uncertainty()));
+            let excerpt = Excerpt { listing: &code.listing, matches, source, columns, liveness };
+            if self.format == Format::Json {
+                let item =
+                    |it| results::Instruction::new(code, it, map.as_ref(), inputs.as_deref());
+                let second = Item {
+                    instructions: excerpt.instructions().iter().map(item).collect(),
+                    columns,
+                };
+                let first = results::KernelInfo::new(
+                    subject,
+                    occupancy(kernel, &GivenLaunch::default()).as_ref(),
+                );
+                json::write_item(out, &Joined { first, second });
+            } else {
+                self.write_excerpt(out, job, (index, subject), excerpt);
+            }
+        }
+        rendered.shown += 1;
+        Ok(())
+    }
+
+    fn write_excerpt(
+        &self,
+        out: &mut Vec<u8>,
+        job: &Job,
+        (index, subject): (usize, Subject<'_>),
+        excerpt: Excerpt<'_>,
+    ) {
+        let (module, name) = (&*job.batch.module, &subject.kernel.name);
+        match self.options.style {
+            _ if self.format == Format::Csv => {
+                let (instructions, map) = (excerpt.instructions(), excerpt.source.map(|it| it.map));
+                csv::write_rows(
+                    out,
+                    &instruction::table(subject.id, excerpt.listing, instructions, map),
+                );
+            }
+            Style::Default => listing::write(out, self.paint, &subject, excerpt),
+            Style::Triton => triton::write_function(out, name, excerpt),
+            Style::Vendor if let Some(object) = module.hsaco() => {
+                amd_sections::write(out, module, object, index, excerpt)
+            }
+            Style::Vendor if let Some(text) = module.assembly() => {
+                amd_sections::write_text(out, module, text, index, excerpt)
+            }
+            Style::Vendor => {
+                let flags = module.sass().and_then(|sass| sass.header_flags());
+                cuobjdump::write_function(out, name, flags, excerpt, job.column);
+            }
+        }
+    }
+}

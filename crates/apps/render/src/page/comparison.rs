@@ -1,0 +1,145 @@
+//! A comparison as the documents of the page.
+
+use std::cmp::Reverse;
+
+use isascope_analysis::diff::Status;
+use isascope_results::hunks::{Hunks, Row};
+use isascope_results::places::{position, short};
+use isascope_results::words::printable;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::overview::key;
+use crate::diff::digest;
+use crate::diff::summary::{COLUMNS, Summary, cell, describe_changes, describe_measures, title};
+use crate::paint::Tone;
+
+const MAX_GROUPS: usize = 200;
+const MAX_OPCODES: usize = 4;
+
+/// The overview of two builds.
+#[derive(Serialize, JsonSchema)]
+pub struct Comparison {
+    totals: String,
+    headings: Vec<&'static str>,
+    rows: Vec<PairRow>,
+    errors: Vec<String>,
+    note: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct PairRow {
+    key: String,
+    name: String,
+    target: String,
+    status: &'static str,
+    /// Each text, and whether that is `worse` or `better`.
+    cells: Vec<(String, &'static str)>,
+    mix: String,
+    has_code: bool,
+    is_held: bool,
+}
+
+/// The instructions of one pair.
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Pair {
+    name: String,
+    target: String,
+    status: &'static str,
+    facts: Vec<String>,
+    unknown: usize,
+    opcodes: Vec<(String, i64)>,
+    old: Side,
+    new: Side,
+    changes: Vec<&'static str>,
+    remarks: Vec<Option<String>>,
+    lines: Vec<Option<String>>,
+    shows_scheduling: bool,
+    groups: Vec<ChangeGroup>,
+    more_groups: usize,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Side {
+    places: Vec<Option<String>>,
+    texts: Vec<Option<String>>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct ChangeGroup {
+    what: String,
+    count: usize,
+    row: usize,
+    at: Option<String>,
+    text: Option<String>,
+}
+
+impl Comparison {
+    /// `is_held` says whether the page has a row's instructions.
+    pub fn new(
+        summary: Summary<'_>,
+        is_held: impl Fn(&Row<'_>) -> bool,
+        errors: Vec<String>,
+        note: Option<String>,
+    ) -> Self {
+        let is_used =
+            |metric| summary.rows.iter().any(|row| !cell(row.outcome, metric).1.is_empty());
+        let columns = Vec::from_iter(COLUMNS.into_iter().filter(|it| is_used(it.0)));
+        let rows = summary.rows.iter().map(|row| PairRow {
+            key: key(row.latest().id),
+            name: printable(&title(row, str::to_owned)).into_owned(),
+            target: row.latest().target(),
+            status: row.outcome.status.name(),
+            cells: Vec::from_iter(columns.iter().map(|it| match cell(row.outcome, it.0) {
+                (Tone::Removed, text) => (text, "worse"),
+                (Tone::Remark, text) => (text, "better"),
+                (_, text) => (text, ""),
+            })),
+            mix: describe_changes(row.outcome, MAX_OPCODES),
+            has_code: row.outcome.code_status >= Some(Status::RenamedRegisters),
+            is_held: is_held(row),
+        });
+        let headings = columns.iter().map(|it| it.2.trim_end_matches(':')).collect();
+        Self { totals: summary.totals(), headings, rows: rows.collect(), errors, note }
+    }
+}
+
+impl Pair {
+    pub fn new(row: &Row<'_>, hunks: Hunks<'_>, scheduling: bool) -> Self {
+        let (rows, least) = (hunks.rows.iter(), hunks.least_shown(scheduling));
+        let [old, new] = [0, 1].map(|side| {
+            let (code, indexes) =
+                (hunks.places[side].code, rows.clone().map(|row| [row.old, row.new][side]));
+            Side {
+                places: indexes.clone().map(|it| Some(position(code, it? as usize))).collect(),
+                texts: indexes.map(|it| Some(hunks.text(side, it?))).collect(),
+            }
+        });
+        let groups = digest::groups(hunks, least);
+        let more_groups = groups.len().saturating_sub(MAX_GROUPS);
+        let groups =
+            groups.into_iter().take(MAX_GROUPS).map(|((what, line), (count, Reverse(row)))| {
+                let text =
+                    line.and_then(hunks.places[Hunks::latest(&hunks.rows[row]).0].source.text);
+                ChangeGroup { what, count, row, at: line.map(short), text }
+            });
+        Self {
+            name: printable(&title(row, str::to_owned)).into_owned(),
+            target: row.latest().target(),
+            status: row.outcome.status.name(),
+            facts: describe_measures(row.outcome).collect(),
+            unknown: row.outcome.unknown_instructions,
+            opcodes: row.outcome.opcodes.clone(),
+            old,
+            new,
+            changes: rows.clone().map(|row| row.change.name()).collect(),
+            remarks: rows.clone().map(|row| hunks.remark(row)).collect(),
+            lines: rows.map(|row| hunks.line_of(row).map(short)).collect(),
+            shows_scheduling: least == Status::Rescheduled,
+            groups: groups.collect(),
+            more_groups,
+        }
+    }
+}

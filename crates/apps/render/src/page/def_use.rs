@@ -1,0 +1,91 @@
+//! Def-use chains, and the parts of each row's text that lead into them.
+
+use isascope_analysis::{Context, Liveness, TooLarge};
+use isascope_model::operand::{Term, Value};
+use isascope_model::{Access, Code, Direction, Register, RegisterFile};
+use isascope_results::places::{labelled_text, mnemonic, register_name, split_guard};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+/// Registers are numbered through all the files here, and a run of them is a first one and a count.
+#[derive(Default, Serialize, JsonSchema)]
+pub(super) struct DefUse {
+    /// Of each register.
+    names: Vec<String>,
+    /// For each row, the runs that it writes.
+    writes: Vec<Vec<u32>>,
+    /// For each row and each run that it reads: the run, and the rows that can have written it.
+    /// -1 stands for the start, and -2 for more rows.
+    reads: Vec<Vec<Vec<i64>>>,
+    /// For each row: its opcode, its operands, and last its guard.
+    spans: Vec<Vec<Span>>,
+}
+
+/// A start and an end in a row's text, its role, and a run of registers or a row that it names.
+#[derive(Serialize, JsonSchema)]
+struct Span(usize, usize, Role, [u32; 2]);
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Role {
+    Opcode,
+    Target,
+    Read,
+    Write,
+}
+
+impl DefUse {
+    /// Without liveness, there are only opcodes and targets.
+    pub(super) fn new(
+        context: &Context<'_>,
+        liveness: Option<&Liveness>,
+    ) -> Result<Self, TooLarge> {
+        let (code, mut all, mut firsts) =
+            (&context.code, Self::default(), [0; RegisterFile::ALL.len()]);
+        for file in RegisterFile::ALL {
+            firsts[file as usize] = all.names.len() as u32;
+            let numbers = 0..liveness.map_or(0, |it| it.extent(file));
+            all.names.extend(numbers.map(|number| register_name(code, Register { file, number })));
+        }
+        let run = |access: Access| [firsts[access.file as usize] + access.first, access.count];
+        let is_traced = |access: &Access| liveness.is_some() && access.file != RegisterFile::Exec;
+        for (index, effect) in code.effects.iter().enumerate() {
+            all.writes.push(effect.writes().filter(is_traced).flat_map(run).collect());
+            let inputs =
+                liveness.map(|_| context.inputs_of(index)).transpose()?.into_iter().flatten();
+            all.reads.push(Vec::from_iter(inputs.map(|input| {
+                let others = [(input.definitions.from_entry, -1), (input.definitions.is_cut, -2)];
+                let numbers = run(input.registers)
+                    .into_iter()
+                    .chain(input.definitions.writers)
+                    .map(i64::from);
+                numbers.chain(others.into_iter().filter(|it| it.0).map(|it| it.1)).collect()
+            })));
+            all.spans.push(spans(code, index, |access| Some(access).filter(is_traced).map(run)));
+        }
+        Ok(all)
+    }
+}
+
+fn spans(code: &Code, index: usize, run: impl Fn(Access) -> Option<[u32; 2]>) -> Vec<Span> {
+    let (text, operands) = (code.text(index), code.operands());
+    let start = text.len() - split_guard(text).1.len();
+    let opcode = Span(start, start + mnemonic(code, index).len(), Role::Opcode, [0; 2]);
+    let span = |term: &Term| match (term.value, term.span()) {
+        (Value::Label(offset), span) => {
+            let row = code.listing.index_of(offset)?;
+            Some(Span(span.start, labelled_text(code, index).len(), Role::Target, [row, 0]))
+        }
+        // What is both read and written, such as an accumulator, is traced as the result.
+        (_, span) => {
+            let access = term.written.or(term.read)?;
+            let role = if access.direction == Direction::Write { Role::Write } else { Role::Read };
+            Some(Span(span.start, span.end, role, run(access)?))
+        }
+    };
+    let all = operands.read(index).into_iter().chain(operands.guard(index));
+    [opcode]
+        .into_iter()
+        .chain(all.flat_map(|it| Vec::from_iter(it.terms().iter().filter_map(span))))
+        .collect()
+}

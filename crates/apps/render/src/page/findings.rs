@@ -1,0 +1,141 @@
+//! The findings as the page shows them: each with rows that lead to its instructions.
+
+use isascope_analysis::findings::{Detail, Finding, Spills};
+use isascope_model::SourceLine;
+use isascope_results::explain::{Report, words};
+use isascope_results::places::{mnemonic, position, short};
+use isascope_results::words::counted;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+const MAX_ROWS: usize = 12;
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Card {
+    severity: &'static str,
+    kind: &'static str,
+    title: String,
+    advice: String,
+    parts: Vec<Argument>,
+}
+
+/// Sentences, and the places that bear them out.
+#[derive(Serialize, JsonSchema)]
+struct Argument {
+    sentences: Vec<String>,
+    places: Vec<Evidence>,
+    /// The places that are left out.
+    more: usize,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Evidence {
+    what: String,
+    /// Its source line or else its first instruction, and the text of that line.
+    at: String,
+    text: Option<String>,
+    rows: Vec<usize>,
+}
+
+impl Argument {
+    fn new(sentences: Vec<String>, places: impl ExactSizeIterator<Item = Evidence>) -> Self {
+        let more = places.len().saturating_sub(MAX_ROWS);
+        Self { sentences, places: places.take(MAX_ROWS).collect(), more }
+    }
+}
+
+fn place(
+    report: Report<'_>,
+    what: String,
+    line: Option<SourceLine<'_>>,
+    rows: Vec<usize>,
+) -> Evidence {
+    let (code, source) = (report.places.code, report.places.source);
+    let first =
+        || rows.first().map_or("the kernel's start".to_owned(), |&index| position(code, index));
+    Evidence { what, at: line.map_or_else(first, short), text: line.and_then(source.text), rows }
+}
+
+fn in_loops(depth: u32) -> String {
+    match depth {
+        0 => String::new(),
+        1 => " in a loop".to_owned(),
+        _ => format!(" in {depth} loops"),
+    }
+}
+
+/// That of the weightiest finding.
+pub(crate) fn first_title(report: Report<'_>) -> Option<String> {
+    report.explanation.findings.first().map(|finding| words::describe(report, finding).title)
+}
+
+pub(crate) fn cards(report: Report<'_>) -> impl Iterator<Item = Card> {
+    report.explanation.findings.iter().map(move |finding| {
+        let words::Words { title, evidence, advice } = words::describe(report, finding);
+        let parts = match &finding.detail {
+            Detail::Spills(spills) => spill_parts(report, finding, spills, evidence),
+            _ => vec![Argument::new(evidence, sites(report, finding).into_iter())],
+        };
+        Card {
+            severity: finding.severity.name(),
+            kind: finding.detail.name(),
+            title,
+            advice,
+            parts,
+        }
+    })
+}
+
+/// Sites of one line and one opcode share a place, unless their remarks differ.
+fn sites(report: Report<'_>, finding: &Finding<'_>) -> Vec<Evidence> {
+    let mut groups = indexmap::IndexMap::<_, Vec<usize>>::new();
+    for (number, site) in finding.sites.iter().enumerate() {
+        let (line, opcode) =
+            (report.places.own_line(site.index), mnemonic(report.places.code, site.index));
+        groups
+            .entry((line, opcode, site.loop_depth, words::remark(report, finding, number)))
+            .or_default()
+            .push(site.index);
+    }
+    let places = groups.into_iter().map(|((line, opcode, depth, remark), rows)| {
+        let count = if rows.len() > 1 { format!("{} × ", rows.len()) } else { String::new() };
+        let remark = remark.map(|remark| format!(": {remark}")).unwrap_or_default();
+        place(report, format!("{count}{opcode}{}{remark}", in_loops(depth)), line, rows)
+    });
+    places.collect()
+}
+
+fn spill_parts(
+    report: Report<'_>,
+    finding: &Finding<'_>,
+    spills: &Spills<'_>,
+    evidence: Vec<String>,
+) -> Vec<Argument> {
+    let lines = spills.lines.iter().map(|it| {
+        let own = finding.sites.iter().filter(|site| {
+            (site.loop_depth, report.places.own_line(site.index)) == (it.loop_depth, it.line)
+        });
+        let what = format!(
+            "{}, {}{}",
+            counted(it.count.stores, "spill"),
+            counted(it.count.loads, "reload"),
+            in_loops(it.loop_depth)
+        );
+        place(report, what, it.line, own.map(|site| site.index).collect())
+    });
+    let cause = spills.demand.as_ref().map(|demand| {
+        let makers = demand.makers.iter().map(|maker| {
+            let by =
+                maker.index.map(|index| format!(" from {}", mnemonic(report.places.code, index)));
+            let what = counted(maker.registers as usize, "register") + &by.unwrap_or_default();
+            place(report, what, maker.line, maker.index.into_iter().collect())
+        });
+        Argument::new(vec![format!("cause: {}", words::cause(report, demand))], makers)
+    });
+    cause.into_iter().chain([Argument::new(evidence, lines)]).collect()
+}
+
+/// About the inner loop, with the instruction that it starts at.
+pub(crate) fn loop_sentences(report: Report<'_>) -> Option<(usize, Vec<String>)> {
+    report.explanation.inner_loop.as_ref().map(|inner| (inner.start, words::of_loop(inner)))
+}

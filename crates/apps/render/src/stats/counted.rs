@@ -1,0 +1,65 @@
+//! Whose instructions are counted, and the bars that show them.
+
+use isascope_analysis::Mix;
+use isascope_results::mix::Grouping;
+use isascope_results::subject::Subject;
+use isascope_results::words::counted;
+
+/// The bars that people see: the largest first, or distances in ranges that double.
+pub(super) fn bars(by: Grouping, mix: &Mix) -> Vec<(String, u64)> {
+    if let Some(counts) = by.counts(mix) {
+        return counts.ranked().into_iter().map(|(key, count)| (key.clone(), count)).collect();
+    }
+    let mut bars: Vec<(String, u64)> = Vec::new();
+    for (&distance, count) in mix.distances.iter().filter(|(distance, _)| **distance > 0) {
+        let label = match distance {
+            ..=4 => distance.to_string(),
+            65.. => "65+".to_owned(),
+            _ => {
+                let last = distance.next_power_of_two();
+                format!("{}-{last}", last / 2 + 1)
+            }
+        };
+        match bars.last_mut() {
+            Some(last) if last.0 == label => last.1 += count,
+            _ => bars.push((label, count)),
+        }
+    }
+    bars
+}
+
+/// Whose instructions are counted.
+#[derive(Clone, Copy, Debug)]
+pub enum Counted<'a> {
+    /// One kernel's.
+    Kernel(&'a Subject<'a>),
+    /// Those of all the kernels in one instruction set.
+    Total {
+        /// The name of that set.
+        instruction_set: &'a str,
+        /// The number of kernels.
+        kernels: usize,
+    },
+}
+
+impl Counted<'_> {
+    pub(super) fn title(self) -> String {
+        match self {
+            Self::Kernel(subject) => subject.short_name().to_owned(),
+            Self::Total { instruction_set, kernels } => {
+                format!("{} of {instruction_set}", counted(kernels, "kernel"))
+            }
+        }
+    }
+
+    /// `sm_90 cubin, 1,200 instructions`
+    pub(super) fn facts(self, mix: &Mix) -> String {
+        let mut facts = counted(mix.instructions as usize, "instruction");
+        if mix.unknown > 0 {
+            facts += &format!(" ({} unknown)", mix.unknown);
+        }
+        let Self::Kernel(Subject { kernel, .. }) = self else { return facts };
+        let arch = kernel.arch.map_or(String::new(), |arch| format!("{arch} "));
+        format!("{arch}{}, {facts}", kernel.kind.name())
+    }
+}

@@ -1,0 +1,216 @@
+//! One kernel, decoded, with each of its analyses as a result.
+
+use std::cell::Cell;
+
+use isascope_analysis::findings::Explanation;
+use isascope_analysis::occupancy::GivenLaunch;
+use isascope_analysis::{Attribution, Context, Input, Liveness, TooLarge, Uncertainty, Waits};
+use isascope_model::{Code, Listing, SourceLine, SourceMap, SymbolRefs};
+use isascope_results::explain::Report;
+use isascope_results::flow::FlowGraph;
+use isascope_results::liveness::FilePeak;
+use isascope_results::places::{Places, Source};
+use isascope_results::subject::Subject;
+use isascope_results::{dependencies, types as results};
+use isascope_sass::Decoder;
+
+use crate::demangle::demangle;
+use crate::error::{Cause, Error};
+use crate::module::Module;
+use crate::source_text::SourceText;
+use crate::tally::{self, Event};
+
+/// How much is wanted beside the instructions.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Detail {
+    /// Only the kernel's id.
+    Bare,
+    /// Its labels and notes too.
+    Annotated,
+    /// Those, its name, and source lines if it has them.
+    Named,
+    /// The same, with a note if it has no source lines.
+    Sourced,
+}
+
+/// A module, the position of one of its kernels, and that kernel's id.
+pub type Member<'a> = (&'a Module, usize, &'a str);
+
+/// Decodes kernels for analysis.
+pub struct Loader {
+    pub decoder: Decoder,
+    pub source_text: SourceText,
+}
+
+impl Loader {
+    /// Gives a kernel to `work`. What there is to tell of its decoding goes to `events`.
+    pub fn analyse<Output>(
+        &self,
+        (module, index, id): Member<'_>,
+        detail: Detail,
+        events: &mut Vec<Event>,
+        work: impl FnOnce(&Analysis<'_>) -> Result<Output, Error>,
+    ) -> Result<Output, Error> {
+        let (kernel, origin) = (&module.kernels[index], &module.object.origin);
+        let mut disassembly = module.disassemble(index, self.decoder)?;
+        tally::observe(events, module, &disassembly);
+        let (mut demangled, mut map) = (String::new(), SourceMap::default());
+        if detail >= Detail::Named {
+            demangled = demangle(&kernel.name);
+            map = tally::source_map(events, module, index);
+            events.pop_if(|last| detail == Detail::Named && matches!(last, Event::NoLines));
+        }
+        if detail >= Detail::Annotated {
+            module.annotate(index, &mut disassembly.listing, &demangled)?;
+        }
+        let text = |line: SourceLine<'_>| self.source_text.line(origin, line);
+        let subject = Subject { kernel, id, demangled: &demangled, origin };
+        work(&Analysis::new((module, index), subject, disassembly.listing, map, &text)?)
+    }
+}
+
+/// A kernel's [`Context`] with its names, and with errors that say where it is.
+pub struct Analysis<'k> {
+    pub module: &'k Module,
+    pub index: usize,
+    pub subject: Subject<'k>,
+    pub context: Context<'k>,
+    source_text: &'k dyn Fn(SourceLine<'_>) -> Option<String>,
+    uncertainty: Cell<Uncertainty>,
+}
+
+impl<'k> Analysis<'k> {
+    pub fn new(
+        (module, index): (&'k Module, usize),
+        subject: Subject<'k>,
+        listing: Listing,
+        source: SourceMap,
+        source_text: &'k dyn Fn(SourceLine<'_>) -> Option<String>,
+    ) -> Result<Self, Error> {
+        let context = module.analyse(index, module.code(index, listing)?, source);
+        Ok(Self { module, index, subject, context, source_text, uncertainty: Cell::default() })
+    }
+
+    pub fn code(&self) -> &Code {
+        &self.context.code
+    }
+
+    pub fn places(&self) -> Places<'_> {
+        Places {
+            code: self.code(),
+            source: Source { map: &self.context.source, text: self.source_text },
+        }
+    }
+
+    /// What the analyses that were asked for could not see through.
+    pub fn uncertainty(&self) -> Uncertainty {
+        self.uncertainty.get()
+    }
+
+    pub fn too_large(&self, cause: TooLarge) -> Error {
+        self.module.error(Cause::TooLarge { kernel: self.subject.kernel.name.clone(), cause })
+    }
+
+    /// `reads_data` asks for the constants that its code refers to.
+    pub fn symbol_refs(&self, reads_data: bool) -> Result<SymbolRefs, Error> {
+        self.module.symbol_refs(self.index, self.code(), reads_data)
+    }
+
+    pub fn live_ranges(&self) -> Result<&Liveness, Error> {
+        if !self.code().knows_registers() {
+            return Err(self.module.error(Cause::NoRegisters));
+        }
+        let liveness = self.context.liveness().map_err(|cause| self.too_large(cause))?;
+        self.uncertainty.set(liveness.uncertainty);
+        Ok(liveness)
+    }
+
+    pub fn peaks(&self) -> Result<Vec<FilePeak>, Error> {
+        self.live_ranges()?;
+        FilePeak::all(&self.context).map_err(|cause| self.too_large(cause))
+    }
+
+    pub fn traced_waits(&self) -> Result<&Waits, Error> {
+        self.live_ranges()?;
+        self.context.waits().map_err(|cause| self.too_large(cause))
+    }
+
+    /// The def-use chains of each instruction.
+    pub fn inputs(&self) -> Result<Vec<Vec<Input>>, Error> {
+        self.live_ranges()?;
+        let all = (0..self.code().len()).map(|index| self.context.inputs_of(index));
+        all.collect::<Result<_, _>>().map_err(|cause| self.too_large(cause))
+    }
+
+    /// Adds those chains and the waits to the listing, as notes.
+    pub fn note_dependencies(&mut self, inputs: &[Vec<Input>]) -> Result<(), Error> {
+        let notes = dependencies::notes(self.code(), inputs, self.traced_waits()?);
+        let listing = &mut self.context.code.listing;
+        listing.annotate(listing.labels().to_vec(), [listing.notes(), &notes].concat());
+        Ok(())
+    }
+
+    pub fn flow_graph(&self) -> Result<FlowGraph<'_>, Error> {
+        let code = self.code();
+        let liveness = code.knows_registers().then(|| self.live_ranges()).transpose()?;
+        if liveness.is_none() {
+            self.uncertainty.set(Uncertainty::new(&code.effects, &code.flow));
+        }
+        let (flow, uncertainty) = (self.context.control_flow(), self.uncertainty());
+        Ok(FlowGraph { subject: self.subject, places: self.places(), flow, liveness, uncertainty })
+    }
+
+    pub fn findings(&self, given: &GivenLaunch) -> Result<Explanation<'_>, Error> {
+        let explanation = self.context.explain(given).map_err(|cause| self.too_large(cause))?;
+        self.uncertainty.set(explanation.uncertainty);
+        Ok(explanation)
+    }
+
+    /// Its findings, ready to be put into words.
+    pub fn report<'a>(&'a self, explanation: &'a Explanation<'a>) -> Report<'a> {
+        Report { subject: self.subject, places: self.places(), explanation, demangle }
+    }
+
+    pub fn instructions(&self) -> Vec<results::Instruction> {
+        let (code, source) = (self.code(), Some(&self.context.source));
+        let all = code.listing.instructions().iter();
+        all.map(|it| results::Instruction::new(code, it, source, None)).collect()
+    }
+
+    /// Every value that there is for each instruction. A new one is added here, and nowhere else.
+    pub fn columns(&self) -> Result<Vec<results::Column>, Error> {
+        Ok(results::Column::of_liveness(
+            self.live_ranges()?,
+            self.subject.kernel.kind.register_files(),
+        ))
+    }
+
+    pub fn liveness(&self) -> Result<results::Liveness, Error> {
+        Ok(results::Liveness::new(self.places(), self.live_ranges()?, &self.peaks()?))
+    }
+
+    pub fn lines(
+        &self,
+        attribution: Attribution,
+    ) -> Result<Vec<isascope_analysis::LineUse<'_>>, Error> {
+        self.live_ranges()?;
+        let files = self.subject.kernel.kind.register_files();
+        self.context.per_line(attribution, files).map_err(|cause| self.too_large(cause))
+    }
+
+    pub fn waits(&self) -> Result<results::Waits, Error> {
+        if self.subject.kernel.kind == isascope_model::Kind::Ptx {
+            return Err(self.module.error(Cause::NoWaits));
+        }
+        let (waits, flow) = (self.traced_waits()?, self.context.control_flow());
+        Ok(results::Waits::new(self.places(), flow, waits, self.uncertainty()))
+    }
+
+    pub fn control_flow(&self) -> Result<results::ControlFlow, Error> {
+        Ok(results::ControlFlow::new(self.flow_graph()?))
+    }
+
+    pub fn explain(&self, given: &GivenLaunch) -> Result<results::Explanation, Error> {
+        Ok(results::Explanation::new(self.report(&self.findings(given)?)))
+    }
+}

@@ -1,0 +1,4 @@
+//! Output that appears whole or not at all, and never replaces an input.
+
+pub mod draft;
+pub mod staged;

@@ -1,0 +1,838 @@
+"""The types of results. Their fields are those of the command's JSON.
+
+`None` means "not known". It never stands for 0.
+"""
+
+# Generated from the Rust types; do not edit.
+# BLESS=1 cargo test --package isascope --test schema
+# ruff: noqa: E501
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, slots=True)
+class Awaited:
+    """An operation that a wait finishes on some path."""
+
+    offset: int
+    line: int | None
+    """Its line in the input, if that is PTX or assembly."""
+    text: str
+    source: tuple[SourceLine, ...] = field(repr=False)
+    """From the innermost inlined call outwards."""
+    distance: int
+    """The fewest instructions from it to the wait."""
+    part: str = field(metadata={"key": "for"})
+    """`results`, or `sources` if the wait only lets those be overwritten."""
+
+    def __str__(self) -> str:
+        return f"{self.text}"
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """A basic block."""
+
+    offset: int
+    line: int | None
+    instructions: int
+    successors: tuple[int, ...]
+    ends: str | None
+    """`exit`, `return` or `unknown`, if it does not only go on to other blocks."""
+    calls: tuple[int, ...]
+    reconverges_at: tuple[int, ...]
+    """Where the threads meet for which it sets up a barrier."""
+    reachable: bool
+    dominator: int | None
+    """The nearest block that every path to this one passes."""
+    loop: int | None
+    """The innermost loop that it is in."""
+    loop_depth: int
+    live: dict[str, int] | None
+    """For each register file, the most that is live in it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Bytes:
+    """How large something is."""
+
+    stored_bytes: int | None
+    stored_is_share: bool | None
+    """Whether that is a share of a compressed stream, and not a measurement."""
+    unpacked_bytes: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Cause:
+    """The instruction at which the live values need the most registers, with the spilled ones."""
+
+    peak: Place
+    loop_depth: int
+    file: str
+    registers: int
+    budget: int | None
+    """What `setmaxnreg` gives the warps there."""
+    spilled: int
+    values: tuple[Producer, ...] = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    """How a check came out."""
+
+    verdict: str
+    """`passed`, `failed`, or `unsure` if that could not be told."""
+    problems: tuple[Problem, ...] = field(repr=False)
+    """Those that are about no kernel of the build."""
+    runs_on: tuple[Coverage, ...] = field(repr=False)
+    kernels: tuple[KernelCheck, ...] = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    """A number for each instruction of a kernel, without its padding."""
+
+    name: str
+    """What scripts look for, such as `live_R`."""
+    heading: str
+    """What stands above it, such as `R`."""
+    meaning: str
+    """What it counts, for people."""
+    values: tuple[float | None, ...] = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class ControlFlow:
+    """A kernel's control flow. Blocks and loops refer to each other by their positions in these lists."""
+
+    uncertain: Uncertainty | None
+    blocks: tuple[Block, ...] = field(repr=False)
+    loops: tuple[Loop, ...] = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Controls:
+    """NVIDIA's scheduling controls of an instruction."""
+
+    wait_mask: int
+    read_scoreboard: int | None
+    write_scoreboard: int | None
+    yields: bool = field(metadata={"key": "yield"})
+    stall: int
+
+
+@dataclass(frozen=True, slots=True)
+class Coverage:
+    """What one GPU can run."""
+
+    driver: str | None
+    """The oldest that compiles the PTX, if any is needed."""
+    gpu: str
+    kernels: tuple[Support, ...] = field(repr=False)
+    link_inputs: int
+    """The kernels that are left out as data for linking at run time."""
+    other_gpus: int
+    """Those that are left out, in files for other GPUs."""
+    other_vendor: int
+    """Those that are left out as the other vendor's."""
+    ptx_version: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Duplicate:
+    """A kernel that is stored more than once."""
+
+    demangled: str | None
+    arch: str | None
+    kind: str
+    copies: tuple[int, ...]
+    """Positions in `kernels`."""
+    extra: Bytes
+    """What all but the first take."""
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    """An instruction that changed."""
+
+    change: str
+    old: Place | None
+    new: Place | None
+    remark: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """Something that is likely to cost time, or to be wrong."""
+
+    kind: str
+    """Such as `spills` or `missing-wait`."""
+    severity: str
+    """`low`, `medium`, `high` or `error`."""
+    title: str
+    evidence: tuple[str, ...]
+    advice: str
+    loop_depth: int | None
+    source: SourceLine | None
+    sites: tuple[Site, ...] = field(repr=False)
+    """Where it shows, the deepest in loops first. Empty if it is about the whole kernel."""
+    spills: Spills | None
+
+
+@dataclass(frozen=True, slots=True)
+class Form:
+    """A form in which a build has a kernel."""
+
+    arch: str | None
+    kind: str
+
+
+@dataclass(frozen=True, slots=True)
+class GrowthNode:
+    """How a group of bytes changed."""
+
+    name: str
+    is_remainder: bool
+    stored_change: int
+    unpacked_change: int | None
+    old: Bytes | None
+    new: Bytes | None
+    children: tuple[GrowthNode, ...] = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class HostFile:
+    """A file that has GPU code in it."""
+
+    bytes: int
+    gpu_bytes: int
+    origin: str
+    sections: tuple[HostSection, ...] = field(repr=False)
+    zipped_bytes: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class HostSection:
+    """A part of such a file that holds GPU code."""
+
+    bytes: int
+    name: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Image:
+    """A code object."""
+
+    origin: str
+    kind: str
+    arch: str | None
+    xnack: bool | None
+    sramecc: bool | None
+    compressed: bool
+    link_input: bool
+    stored_bytes: int | None
+    stored_is_share: bool | None
+    """Whether that is a share of a compressed stream, and not a measurement."""
+    unpacked_bytes: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Input:
+    """Where some registers that an instruction reads were written."""
+
+    registers: tuple[str, ...]
+    made_at: tuple[int, ...]
+    """The offsets of the instructions that can have written them."""
+    from_start: bool
+    """Whether they can still hold what they held at the kernel's start."""
+    cut: bool
+    """Whether there are more writers than are listed."""
+
+
+@dataclass(frozen=True, slots=True)
+class Instruction:
+    """An instruction of a listing. The text of one that is not known starts with `.unknown`."""
+
+    offset: int
+    line: int | None
+    """Its line in the input, if that is PTX or assembly."""
+    text: str
+    bytes: str | None
+    """In hexadecimal, in the order of memory."""
+    controls: Controls | None
+    label: str | None
+    target: int | None
+    """The offset that it branches to."""
+    notes: tuple[Note, ...] = field(repr=False)
+    operands: tuple[Operand, ...] = field(repr=False)
+    """In the order of its text."""
+    source: tuple[SourceLine, ...] = field(repr=False)
+    """From the innermost inlined call outwards, if that was asked for."""
+
+    def __str__(self) -> str:
+        return f"{self.text}"
+
+
+@dataclass(frozen=True, slots=True)
+class KernelCheck:
+    """How one kernel fared."""
+
+    id: str
+    """Unique in its build, and the same from build to build."""
+    name: str | None
+    demangled: str | None
+    arch: str | None
+    kind: str
+    entry: bool | None
+    """False for a device function."""
+    origin: str
+    verdict: str | None
+    """It has none if nothing applied to it."""
+    spills: bool | None
+    spill_bytes: int | None
+    waves: int | None
+    stack_bytes: int | None
+    registers: int | None
+    sgprs: int | None
+    shared_bytes: int | None
+    code_bytes: int | None
+    at_best: tuple[str, ...]
+    """The fields whose value leaves something out, so that the real one can be worse."""
+    problems: tuple[Problem, ...] = field(repr=False)
+    sramecc: bool | None
+    wave_size: int | None
+    xnack: bool | None
+
+
+@dataclass(frozen=True, slots=True)
+class KernelDiff:
+    """How a kernel changed. One that was added or removed lacks a side."""
+
+    id: str
+    """Unique in its build, and the same from build to build."""
+    name: str | None
+    demangled: str | None
+    arch: str | None
+    kind: str
+    entry: bool | None
+    """False for a device function."""
+    origin: str
+    status: str
+    paired_by: str | None
+    ambiguous: bool
+    """Whether it has namesakes, and was paired with the most alike."""
+    unknown_instructions: int
+    """Those whose registers are not known, which were compared as text."""
+    old: Measures | None
+    new: Measures | None
+    opcodes: dict[str, int]
+    """How many more of each there are."""
+    settings: dict[str, dict[str, str]]
+    """The modes and terms of launch that differ, each with its `old` and its `new` value."""
+    changes: dict[str, int] | None
+    """How many instructions changed in each way."""
+    hunks: tuple[tuple[Edit, ...], ...] | None = field(repr=False)
+    sramecc: bool | None
+    wave_size: int | None
+    xnack: bool | None
+
+
+@dataclass(frozen=True, slots=True)
+class KernelInfo:
+    """A kernel's names, resources and launch."""
+
+    id: str
+    """Unique in its build, and the same from build to build."""
+    name: str | None
+    demangled: str | None
+    arch: str | None
+    kind: str
+    entry: bool | None
+    """False for a device function."""
+    origin: str
+    registers: int | None
+    """Per thread. On AMD, the VGPRs."""
+    shared_bytes: int | None
+    dynamic_shared_bytes: int | None
+    stack_bytes: int | None
+    code_bytes: int | None
+    spills: bool | None
+    spill_store_bytes: int | None
+    spill_load_bytes: int | None
+    barriers: int | None
+    launch: Launch | None
+    required_threads: int | None
+    max_threads: int | None
+    accum_offset: int | None
+    agprs: int | None
+    allocated_vgprs: int | None
+    scratch_bytes: int | None
+    sgpr_spills: int | None
+    sgprs: int | None
+    sramecc: bool | None
+    vgpr_spills: int | None
+    wave_size: int | None
+    wgp_mode: bool | None
+    xnack: bool | None
+
+
+@dataclass(frozen=True, slots=True)
+class KernelSize:
+    """What one kernel takes."""
+
+    id: str
+    """Unique in its build, and the same from build to build."""
+    name: str | None
+    demangled: str | None
+    arch: str | None
+    kind: str
+    entry: bool | None
+    """False for a device function."""
+    origin: str
+    family: str | None
+    image: int
+    """A position in `images`."""
+    code_bytes: int | None
+    stored_bytes: int | None
+    stored_is_share: bool | None
+    """Whether that is a share of a compressed stream, and not a measurement."""
+    unpacked_bytes: int | None
+    sramecc: bool | None
+    wave_size: int | None
+    xnack: bool | None
+
+
+@dataclass(frozen=True, slots=True)
+class Launch:
+    """What Triton recorded of a kernel's launch."""
+
+    warps: int | None
+    threads: int | None
+    stages: int | None
+    cluster_blocks: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class LiveRow:
+    """The live registers at an instruction."""
+
+    offset: int
+    line: int | None
+    text: str
+    live: dict[str, int]
+    """For each register file, those that it reads or writes or that are needed after it."""
+    live_in: tuple[str, ...]
+    """Those that hold a needed value before it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Liveness:
+    """Which registers are live along a kernel."""
+
+    uncertain: Uncertainty | None
+    peaks: dict[str, Peak]
+    """By register file, such as `R`, `P`, `VGPR` or `SGPR`."""
+    instructions: tuple[LiveRow, ...] = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Loop:
+    """A loop."""
+
+    header: int
+    parent: int | None
+    depth: int
+    instructions: int
+    irreducible: bool
+    """Whether it has several entries."""
+
+
+@dataclass(frozen=True, slots=True)
+class Measures:
+    """A kernel in one of the builds."""
+
+    id: str
+    name: str
+    origin: str
+    spills: bool | None
+    spill_bytes: int | None
+    waves: int | None
+    stack_bytes: int | None
+    registers: int | None
+    sgprs: int | None
+    shared_bytes: int | None
+    code_bytes: int | None
+    at_best: tuple[str, ...]
+    """The fields whose value leaves something out, so that the real one can be worse."""
+
+
+@dataclass(frozen=True, slots=True)
+class MissingWait:
+    """A use of a register that an operation may not be done with, and the wait that it needs."""
+
+    offset: int
+    line: int | None
+    """Its line in the input, if that is PTX or assembly."""
+    text: str
+    source: tuple[SourceLine, ...] = field(repr=False)
+    """From the innermost inlined call outwards."""
+    register: str
+    reads: bool
+    """False if it overwrites the register."""
+    certain: bool
+    """False if the branches on the way may rule its path out."""
+    producer: Place
+    distance: int
+    counter: str
+    allowed: int
+
+    def __str__(self) -> str:
+        return f"{self.text}"
+
+
+@dataclass(frozen=True, slots=True)
+class Mix:
+    """How many instructions there are of each sort."""
+
+    instructions: int
+    unknown: int
+    opcodes: dict[str, int]
+    operations: dict[str, int]
+    classes: dict[str, int]
+    types: dict[str, int]
+    spaces: dict[str, int]
+    producers: dict[str, int]
+    distances: dict[int, int]
+
+
+@dataclass(frozen=True, slots=True)
+class NextStep:
+    """The least change that gives more waves."""
+
+    waves: int
+    reductions: tuple[Reduction, ...] = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """What an instruction is known to be or to read, such as a spill or a parameter."""
+
+    kind: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Occupancy:
+    """How full a kernel can make a GPU."""
+
+    waves: int
+    """Warps per SM, or waves per SIMD. 0 if it cannot launch."""
+    max_waves: int
+    """The most that the GPU holds of any kernel."""
+    blocks: int
+    """Whole blocks per SM, CU or WGP."""
+    limiters: tuple[str, ...]
+    """What keeps more waves out, such as `registers` or `shared_memory`."""
+    next_step: NextStep | None
+    threads: int
+    """The threads per block that this rests on."""
+    threads_from: str
+    """With `assumed` or `upper_bound`, the real launch may well differ."""
+    dynamic_shared_bytes: int
+    dynamic_shared_from: str
+    cannot_launch: str | None
+    """Why, if it cannot."""
+    needs_opt_in: bool
+    """Whether the host must raise the kernel's limit of shared memory first."""
+    padded: bool
+    """Whether more registers are allocated than used."""
+
+
+@dataclass(frozen=True, slots=True)
+class Operand:
+    """An operand of an instruction. A guard such as `@P0` is none."""
+
+    text: str
+    kind: str
+    """Such as `register`, `immediate`, `constant`, `memory`, `special` or `label`."""
+    read: bool | None
+    """Whether its value is used. Of an address, that is the memory's."""
+    written: bool | None
+    """Whether its value is replaced."""
+    registers: tuple[str, ...]
+    """All that it stands for, though the text may name only the first. Those of an address are read."""
+    bank: int | None
+    """A constant's bank."""
+    displacement: int | None
+    """The number that is added to the registers of an address."""
+    value: int | None
+    """An immediate's whole number, or the argument of a modifier or a counter."""
+
+    def __str__(self) -> str:
+        return f"{self.text}"
+
+
+@dataclass(frozen=True, slots=True)
+class Parameter:
+    """Where an argument lies among a kernel's parameters."""
+
+    name: str | None
+    offset: int
+    size: int
+
+
+@dataclass(frozen=True, slots=True)
+class Peak:
+    """The first instruction with the most live registers of one file."""
+
+    live: int
+    index: int | None
+    offset: int | None
+    line: int | None
+    values: tuple[Value, ...] = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """An instruction that a result refers to."""
+
+    offset: int
+    line: int | None
+    """Its line in the input, if that is PTX or assembly."""
+    text: str
+    source: tuple[SourceLine, ...] = field(repr=False)
+    """From the innermost inlined call outwards."""
+
+    def __str__(self) -> str:
+        return f"{self.text}"
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """A limit that does not hold, or of which that could not be told."""
+
+    check: str
+    message: str
+    metric: str | None
+    source: SourceLine | None
+    verdict: str
+
+
+@dataclass(frozen=True, slots=True)
+class Producer:
+    """The registers at a peak that one source line filled."""
+
+    source: SourceLine | None
+    registers: int
+    spilled: int
+    made_at: Place | None
+
+
+@dataclass(frozen=True, slots=True)
+class Reduction:
+    """How far a resource has to come down."""
+
+    limiter: str
+    now: int = field(metadata={"key": "from"})
+    to: int
+    fewer: int
+
+
+@dataclass(frozen=True, slots=True)
+class Site:
+    """An instruction that shows a finding."""
+
+    offset: int
+    line: int | None
+    """Its line in the input, if that is PTX or assembly."""
+    text: str
+    source: tuple[SourceLine, ...] = field(repr=False)
+    """From the innermost inlined call outwards."""
+    loop_depth: int
+    """The number of loops that it is in."""
+    remark: str | None
+
+    def __str__(self) -> str:
+        return f"{self.text}"
+
+
+@dataclass(frozen=True, slots=True)
+class Size:
+    """Where the bytes of GPU code go."""
+
+    totals: Totals
+    files: tuple[HostFile, ...] = field(repr=False)
+    architectures: tuple[SizeNode, ...] = field(repr=False)
+    """A tree by architecture and then by kind."""
+    by: tuple[str, ...]
+    """The levels of `tree`."""
+    tree: tuple[SizeNode, ...] = field(repr=False)
+    change: SizeChange | None
+    """Since the earlier build, if one was given."""
+    duplicates: tuple[Duplicate, ...] = field(repr=False)
+    images: tuple[Image, ...] = field(repr=False)
+    kernels: tuple[KernelSize, ...] = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class SizeChange:
+    """How the size changed."""
+
+    stored_change: int
+    unpacked_change: int | None
+    old: Bytes | None
+    new: Bytes | None
+    old_totals: Totals
+    tree: tuple[GrowthNode, ...] = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class SizeNode:
+    """A group of bytes. Its children, if it has any, add up to it."""
+
+    name: str
+    is_remainder: bool
+    """Whether it stands for what its siblings leave."""
+    stored_bytes: int | None
+    stored_is_share: bool | None
+    """Whether that is a share of a compressed stream, and not a measurement."""
+    unpacked_bytes: int | None
+    images: int
+    kernels: int
+    children: tuple[SizeNode, ...] = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class SourceLine:
+    """A line of a source file."""
+
+    file: str
+    line: int
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}"
+
+
+@dataclass(frozen=True, slots=True)
+class SpillCount:
+    """Instructions that spill and reload, and their bytes for each thread."""
+
+    stores: int
+    loads: int
+    store_bytes: int
+    load_bytes: int
+
+
+@dataclass(frozen=True, slots=True)
+class SpillKind:
+    """The spills to one kind of place."""
+
+    in_loops: SpillCount
+    outside: SpillCount
+
+
+@dataclass(frozen=True, slots=True)
+class SpillLine:
+    """The spills of one source line."""
+
+    source: SourceLine | None
+    loop_depth: int
+    stores: int
+    loads: int
+    store_bytes: int
+    load_bytes: int
+
+
+@dataclass(frozen=True, slots=True)
+class Spills:
+    """Where a kernel spills, and why."""
+
+    inferred: bool
+    """Whether they were told by their shape, as the file does not mark them."""
+    kinds: dict[str, SpillKind]
+    """By where the values go, such as `memory` or `agpr`."""
+    lines: tuple[SpillLine, ...] = field(repr=False)
+    cause: Cause | None
+
+
+@dataclass(frozen=True, slots=True)
+class Support:
+    """Whether a GPU can run a kernel."""
+
+    available: tuple[Form, ...] = field(repr=False)
+    id: str
+    name: str
+    reason: str | None
+    runs: str
+    """`native`, `jit`, `unsure` or `none`."""
+
+
+@dataclass(frozen=True, slots=True)
+class Totals:
+    """The sums of a build."""
+
+    gpu_bytes: int
+    """All of the GPU code, whatever the filter chooses."""
+    images: int
+    input_bytes: int
+    kernels: int
+    stored_bytes: int | None
+    stored_is_share: bool | None
+    """Whether that is a share of a compressed stream, and not a measurement."""
+    unpacked_bytes: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Uncertainty:
+    """What an analysis could not see through."""
+
+    unknown_instructions: int
+    """Instructions whose registers are not known exactly."""
+    unknown_targets: int
+    """Jumps whose targets are not known."""
+    inferred_calls: int
+    """Calls and returns whose arguments or results were inferred."""
+
+
+@dataclass(frozen=True, slots=True)
+class Value:
+    """A value that is live at a peak."""
+
+    registers: tuple[str, ...]
+    made_at: tuple[Place, ...] = field(repr=False)
+    from_start: bool
+    next_use: Place | None
+
+
+@dataclass(frozen=True, slots=True)
+class Wait:
+    """An instruction that waits until a counter has come down to `allowed`."""
+
+    offset: int
+    line: int | None
+    """Its line in the input, if that is PTX or assembly."""
+    text: str
+    source: tuple[SourceLine, ...] = field(repr=False)
+    """From the innermost inlined call outwards."""
+    loop_depth: int
+    counter: str
+    allowed: int
+    awaited: tuple[Awaited, ...] = field(repr=False)
+
+    def __str__(self) -> str:
+        return f"{self.text}"
+
+
+@dataclass(frozen=True, slots=True)
+class Waits:
+    """The waits of one kernel."""
+
+    uncertain: Uncertainty | None
+    cut: bool
+    """Whether some operations were not followed, so that more waits may be missing."""
+    undecided_reads: int
+    """The reads of LDS that may or may not need a load that is still under way."""
+    missing_waits: tuple[MissingWait, ...] = field(repr=False)
+    waits: tuple[Wait, ...] = field(repr=False)
