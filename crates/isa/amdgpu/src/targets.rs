@@ -5,10 +5,12 @@
 
 use std::collections::BTreeSet;
 
+use isascope_model::operand::{Operand, Operands};
 use isascope_model::{Destination, Effects, Listing, Transfer};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::addresses::{Value, evaluate, number, scalar, scalar_operand, start};
+use crate::addresses::{Value, evaluate, scalar, scalar_of, start};
+use crate::syntax::signed;
 
 /// Each round can open paths to more writes.
 const MAX_ROUNDS: usize = 8;
@@ -75,13 +77,13 @@ impl<'a> Search<'a> {
         Self { listing, effects, transfers, sources, returns, steps_left }
     }
 
-    fn text(&self, index: u32) -> &'a str {
-        self.listing.text(&self.listing.code()[index as usize])
+    fn operands(&self, index: u32) -> &'a [Operand] {
+        Operands::new(self.listing, self.effects).of(index as usize)
     }
 
     fn targets(&mut self, index: u32) -> Option<Vec<u32>> {
-        let (mnemonic, operand) = self.text(index).split_once(' ')?;
-        let register = scalar_operand(operand).filter(|_| mnemonic.starts_with("s_set"))?;
+        let is_jump = self.effects.at(index as usize).operation.opcode.starts_with("s_set");
+        let register = scalar_of(self.operands(index).first()?).filter(|_| is_jump)?;
         let targets =
             self.values(index, register, MAX_DEPTH)?.into_iter().map(|value| match value {
                 Value::Address(offset) => self.listing.index_of(offset.try_into().ok()?),
@@ -103,9 +105,9 @@ impl<'a> Search<'a> {
                 continue;
             }
             let mut sources =
-                self.text(write).split(", ").skip(1).map(|operand| match scalar_operand(operand) {
+                self.operands(write).iter().skip(1).map(|operand| match scalar_of(operand) {
                     Some(register) => self.values(write, register, depth),
-                    None => Some([Value::Number(number(operand)?)].into()),
+                    None => Some([Value::Number(signed(operand)?)].into()),
                 });
             let first = sources.next()??;
             let second = match sources.next() {
