@@ -3,6 +3,8 @@
 use std::collections::VecDeque;
 use std::num::NonZeroUsize;
 use std::panic::{self, AssertUnwindSafe};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock, mpsc};
 use std::thread;
 
@@ -27,6 +29,20 @@ pub struct Workers {
     /// `None` for one per processor.
     count: Option<NonZeroUsize>,
     pool: Arc<OnceLock<Option<ThreadPool>>>,
+}
+
+/// The tasks under way, each with its size.
+struct Started<Output> {
+    results: VecDeque<(u64, mpsc::Receiver<thread::Result<Output>>)>,
+    is_wanted: Arc<AtomicBool>,
+}
+
+impl<Output> Drop for Started<Output> {
+    /// A task that has run out of memory is ending the process, and a clean exit must not come first.
+    fn drop(&mut self) {
+        self.is_wanted.store(false, Relaxed);
+        self.results.iter().for_each(|(_, result)| drop(result.recv()));
+    }
 }
 
 impl Workers {
@@ -59,10 +75,11 @@ impl Workers {
         F: Fn(T) -> U + Send + Sync + 'static,
     {
         let (workers, work, mut items) = (self.clone(), Arc::new(work), items.fuse());
-        let mut started: VecDeque<(u64, mpsc::Receiver<thread::Result<U>>)> = VecDeque::new();
+        let mut started =
+            Started { results: VecDeque::new(), is_wanted: Arc::new(AtomicBool::new(true)) };
         let (mut seen_bytes, mut started_bytes, mut max_started) = (0u64, 0, 1);
         std::iter::from_fn(move || {
-            while started.len() < max_started && started_bytes < ahead_bytes {
+            while started.results.len() < max_started && started_bytes < ahead_bytes {
                 let Some((bytes, item)) = items.next() else { break };
                 let bytes = bytes.min(ahead_bytes);
                 seen_bytes = seen_bytes.saturating_add(bytes);
@@ -71,14 +88,17 @@ impl Workers {
                     return Some(work(item));
                 };
                 let ((sender, receiver), work) = (mpsc::sync_channel(1), Arc::clone(&work));
+                let is_wanted = Arc::clone(&started.is_wanted);
                 pool.spawn_fifo(move || {
-                    drop(sender.send(panic::catch_unwind(AssertUnwindSafe(|| work(item)))))
+                    if is_wanted.load(Relaxed) {
+                        drop(sender.send(panic::catch_unwind(AssertUnwindSafe(|| work(item)))));
+                    }
                 });
-                started.push_back((bytes, receiver));
+                started.results.push_back((bytes, receiver));
                 started_bytes += bytes;
                 max_started = pool.current_num_threads() * TASKS_PER_THREAD;
             }
-            let (bytes, receiver) = started.pop_front()?;
+            let (bytes, receiver) = started.results.pop_front()?;
             started_bytes -= bytes;
             let result = receiver.recv().expect("a task sends its result before it ends");
             Some(result.unwrap_or_else(|payload| panic::resume_unwind(payload)))
@@ -135,5 +155,22 @@ mod tests {
             count += 1;
         }
         assert_eq!(count, 500);
+    }
+
+    #[test]
+    fn no_task_outlasts_a_consumer_that_stops_early() {
+        let (both_run, ended) =
+            (Arc::new(std::sync::Barrier::new(2)), Arc::new(AtomicBool::new(false)));
+        let own = Arc::clone(&ended);
+        let work = move |number| {
+            both_run.wait();
+            if number == 1 {
+                thread::sleep(std::time::Duration::from_millis(100));
+                own.store(true, Relaxed);
+            }
+        };
+        let workers = Workers::new(NonZeroUsize::new(2).unwrap());
+        workers.map((0..2).map(|number| (SERIAL_BYTES, number)), u64::MAX, work).next();
+        assert!(ended.load(Relaxed));
     }
 }

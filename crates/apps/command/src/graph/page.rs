@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use isascope_graph::{Change, Engine};
+use isascope_graph::{Change, DrawError, Engine};
 use isascope_library::input;
 use isascope_page::{Packed, Source as Documents};
 use isascope_render::json;
@@ -118,10 +118,17 @@ impl Graphs {
         }
         let pack = |&(number, is_part): &(usize, bool)| {
             let name = format!("graph/{number}/{}", if is_part { "changes" } else { "all" });
-            Packed::new(&name, &self.draw(number, is_part).unwrap_or_else(failure))
+            let drawn = self.draw(number, is_part);
+            // A layout that only takes too long is told on the page. One that failed may have run out of memory.
+            let is_fault =
+                |it: &&anyhow::Error| !matches!(it.downcast_ref(), Some(DrawError::TooSlow(_)));
+            let fault =
+                drawn.as_ref().err().filter(is_fault).map(|it| format!("graph {number}: {it}"));
+            (Packed::new(&name, &drawn.unwrap_or_else(failure)), fault)
         };
-        let mut documents =
-            parallel::map(&Vec::from_iter(wanted), shared.threads(), Some("drawing"), pack);
+        let drawn = parallel::map(&Vec::from_iter(wanted), shared.threads(), Some("drawing"), pack);
+        let (mut documents, faults): (Vec<_>, Vec<_>) = drawn.into_iter().unzip();
+        faults.iter().flatten().for_each(|fault| diagnostics.error(fault, None, None));
         documents.push(Packed::new("index", &self.index()));
         documents
     }
