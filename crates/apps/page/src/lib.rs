@@ -18,13 +18,7 @@ pub mod watch;
 pub use comparison::compare;
 pub use data::Packed;
 pub use options::{Budget, ReportOptions, title};
-pub use page::{Page, Theme};
+pub use page::{Page, Source, Theme};
 pub use saved::report;
 pub use served::serve;
 pub use server::{BindError, Server, Site};
-
-/// Works out documents on demand.
-pub trait Source: Send + Sync {
-    /// The JSON of the one with a name, if there is one.
-    fn document(&self, name: &str) -> Option<Vec<u8>>;
-}

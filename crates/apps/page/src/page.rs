@@ -21,6 +21,12 @@ pub enum Theme {
     Dark,
 }
 
+/// Works out documents on demand.
+pub trait Source: Send + Sync {
+    /// The JSON of the one with a name, if there is one.
+    fn document(&self, name: &str) -> Option<Vec<u8>>;
+}
+
 /// What goes into a page.
 #[derive(Clone, Debug, Default)]
 pub struct Page {

@@ -12,10 +12,10 @@ use isascope_library::{Error, Input, Kernel, Log, Reader};
 use isascope_render::json;
 use isascope_render::page::{FindingsRow, Index, KernelRow, Part, Region, failure};
 
-use crate::Source;
 use crate::errors::{self, describe_cause};
 use crate::kernels::{Documents, is_ptx_of};
 use crate::options::ReportOptions;
+use crate::page::Source;
 use crate::watch::{Stamp, stamp};
 
 /// In one answer, so that the first is soon drawn.
@@ -57,7 +57,10 @@ pub fn serve(
         list(&weak, own.kernels_to_keep(inputs), is_mapped, sender)
             .and_then(|()| explain(&weak, &own))
     };
-    thread::Builder::new().stack_size(STACK_BYTES).spawn(work).ok()?;
+    let started = thread::Builder::new().stack_size(STACK_BYTES).spawn(work);
+    started
+        .map_err(|cause| log.error(&format!("cannot start a thread: {cause}"), None, None))
+        .ok()?;
     receiver.into_iter().for_each(|error| log.unreadable(&error));
     let has_kernel = !library.read().kernels.is_empty();
     if !has_kernel {

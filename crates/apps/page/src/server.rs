@@ -3,15 +3,27 @@
 //! Other users of the machine can reach the port, so every path starts with a secret token.
 
 use std::io;
-use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::thread;
 use std::time::Duration;
 
+use http_body_util::Full;
+use hyper::body::Bytes;
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper::{Method, Request, Response, StatusCode, header};
+use hyper_util::rt::{TokioIo, TokioTimer};
 use sha2::{Digest, Sha256};
-use tiny_http::{Header, Method, Request, Response, StatusCode};
+use tokio::net::TcpListener;
+use tokio::runtime::{self, Runtime};
 
-use crate::{Page, Source};
+use crate::page::{Page, Source};
+
+/// Browsers send the cookies of every other server on localhost too.
+const MAX_REQUEST_BYTES: usize = 64 << 10;
+
+/// How long a client may take to send its request.
+const PATIENCE: Duration = Duration::from_secs(10);
 
 const HEADERS: [(&str, &str); 5] = [
     ("Allow", "GET, HEAD"),
@@ -53,7 +65,12 @@ struct Published {
 /// A listening socket on 127.0.0.1.
 pub struct Server {
     listener: TcpListener,
+    runtime: Runtime,
     address: SocketAddr,
+    state: Arc<State>,
+}
+
+struct State {
     token: String,
     current: Mutex<Option<Arc<Published>>>,
 }
@@ -61,68 +78,79 @@ pub struct Server {
 impl Server {
     /// Listens on a port, or on any free one for 0.
     pub fn bind(port: u16) -> Result<Self, BindError> {
-        let server = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).and_then(|listener| {
-            // Connections inherit this. Without it a body waits 40 ms for its headers to be acknowledged.
-            socket2::SockRef::from(&listener).set_tcp_nodelay(true)?;
+        let server = || {
+            let runtime = runtime::Builder::new_current_thread()
+                .enable_all()
+                .thread_stack_size(STACK_BYTES)
+                .build()?;
+            let listener = runtime.block_on(TcpListener::bind((Ipv4Addr::LOCALHOST, port)))?;
             let [high, low] = [getrandom::u64(), getrandom::u64()]
                 .map(|it| it.map_err(|it| io::Error::other(it.to_string())));
-            let token = format!("{:016x}{:016x}", high?, low?);
-            Ok(Self { address: listener.local_addr()?, token, listener, current: Mutex::default() })
-        });
-        server.map_err(|source| BindError { port, source })
+            let state = Arc::new(State {
+                token: format!("{:016x}{:016x}", high?, low?),
+                current: Mutex::default(),
+            });
+            Ok(Self { address: listener.local_addr()?, listener, runtime, state })
+        };
+        server().map_err(|source| BindError { port, source })
     }
 
     /// The address of the page.
     pub fn url(&self) -> String {
-        format!("http://{}/{}/", self.address, self.token)
+        format!("http://{}/{}/", self.address, self.state.token)
     }
 
     /// Sets what is served. With a `version`, the pages that are open reload when another follows.
     pub fn publish(&self, Site { page, source }: Site, version: Option<u64>) {
         let html = page.render(source.is_some(), version);
-        *self.current.lock().unwrap_or_else(PoisonError::into_inner) =
+        *self.state.current.lock().unwrap_or_else(PoisonError::into_inner) =
             Some(Arc::new(Published { html, source, version }));
     }
 
     /// Answers requests for ever. Each has a thread, so a slow one holds up no other.
     pub fn run(&self) -> ! {
-        thread::scope(|scope| {
+        let mut http = http1::Builder::new();
+        http.timer(TokioTimer::new())
+            .header_read_timeout(PATIENCE)
+            .max_buf_size(MAX_REQUEST_BYTES)
+            .keep_alive(false);
+        self.runtime.block_on(async {
             loop {
-                // The requests end when a connection cannot be accepted.
-                let listener = self.listener.try_clone().ok();
-                let server =
-                    listener.and_then(|it| tiny_http::Server::from_listener(it, None).ok());
-                for request in server.iter().flat_map(|it| it.incoming_requests()) {
-                    // An answer that fails concerns only its client.
-                    let thread = thread::Builder::new().stack_size(STACK_BYTES);
-                    drop(thread.spawn_scoped(scope, || drop(self.answer(request))));
-                }
-                thread::sleep(BACK_OFF);
+                let Ok((stream, _)) = self.listener.accept().await else {
+                    tokio::time::sleep(BACK_OFF).await;
+                    continue;
+                };
+                let state = Arc::clone(&self.state);
+                let answer = service_fn(move |request| {
+                    let state = Arc::clone(&state);
+                    tokio::task::spawn_blocking(move || state.answer(&request))
+                });
+                // A connection that fails concerns only its client.
+                tokio::spawn(http.serve_connection(TokioIo::new(stream), answer));
             }
         })
     }
+}
 
-    fn answer(&self, request: Request) -> io::Result<()> {
-        let mut hosts = request.headers().iter().filter(|header| header.field.equiv("Host"));
-        let is_for_us = hosts.next().is_some_and(|host| is_loopback(host.value.as_str()))
+impl State {
+    fn answer<Body>(&self, request: &Request<Body>) -> Response<Full<Bytes>> {
+        let mut hosts = request.headers().get_all(header::HOST).iter();
+        let is_for_us = hosts.next().is_some_and(|it| it.to_str().is_ok_and(is_loopback))
             && hosts.next().is_none();
-        let refusal = |status: u16| {
-            let text = format!("{status} {}", StatusCode(status).default_reason_phrase());
-            (status, ("text/plain", text.into_bytes()))
-        };
-        let (status, (kind, body)) = match request.method() {
-            _ if !is_for_us => refusal(403),
-            Method::Get | Method::Head => {
-                let path = request.url().split('?').next();
-                path.and_then(|it| self.content(it)).map_or(refusal(404), |it| (200, it))
+        let content = match *request.method() {
+            _ if !is_for_us => Err(StatusCode::FORBIDDEN),
+            Method::GET | Method::HEAD => {
+                self.content(request.uri().path()).ok_or(StatusCode::NOT_FOUND)
             }
-            _ => refusal(405),
+            _ => Err(StatusCode::METHOD_NOT_ALLOWED),
         };
-        let kind = format!("{kind}; charset=utf-8");
-        let headers = HEADERS.into_iter().chain([("Content-Type", kind.as_str())]);
-        let headers = headers.flat_map(|(name, value)| Header::from_bytes(name, value)).collect();
-        let response = Response::new(status.into(), headers, &body[..], Some(body.len()), None);
-        request.respond(response.with_chunked_threshold(usize::MAX))
+        let status = content.as_ref().err().copied().unwrap_or(StatusCode::OK);
+        let (kind, body) = content.unwrap_or_else(|_| ("text/plain", status.to_string().into()));
+        let start = Response::builder()
+            .status(status)
+            .header(header::CONTENT_TYPE, format!("{kind}; charset=utf-8"));
+        let start = HEADERS.into_iter().fold(start, |it, (name, value)| it.header(name, value));
+        start.body(body.into()).expect("the headers are valid")
     }
 
     /// The type and the content of what is at a path.

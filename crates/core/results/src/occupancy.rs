@@ -189,6 +189,14 @@ mod tests {
     use isascope_model::{Kernel, Kind};
 
     #[test]
+    fn an_unknown_occupancy_has_the_fields_of_a_known_one() {
+        let schema = schemars::schema_for!(super::Occupancy);
+        let nulls = super::or_nulls(&None, serde_json::value::Serializer).unwrap();
+        let fields = schema.get("properties").unwrap().as_object().unwrap().keys();
+        assert_eq!(nulls, fields.map(|name| (name, ())).collect::<serde_json::Value>());
+    }
+
+    #[test]
     fn a_sentence_has_the_limiter_and_the_next_step_in_the_vendors_words() {
         let sentence = |arch: &str, registers, shared_bytes, threads| {
             let mut kernel = Kernel::new("k".into(), Kind::Cubin, arch.parse().ok());

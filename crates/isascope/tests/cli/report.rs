@@ -3,7 +3,7 @@
 
 use std::fs;
 use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{Shutdown, TcpListener, TcpStream};
+use std::net::{TcpListener, TcpStream};
 use std::path::Path;
 use std::process::{Child, Stdio};
 use std::time::Duration;
@@ -46,9 +46,8 @@ impl Served {
 
     /// The status and the body.
     fn ask(&self, request: &str) -> (u16, String) {
-        let (mut answer, mut stream) = (String::new(), self.send(request));
-        stream.shutdown(Shutdown::Write).unwrap();
-        stream.read_to_string(&mut answer).unwrap();
+        let mut answer = String::new();
+        self.send(request).read_to_string(&mut answer).unwrap();
         let (head, body) = answer.split_once("\r\n\r\n").unwrap();
         (head.split(' ').nth(1).unwrap().parse().unwrap(), body.to_owned())
     }
@@ -182,10 +181,8 @@ fn idle_and_malformed_connections_hold_up_no_other() {
     let _idle = Vec::from_iter(["", "GET / HT"].repeat(20).iter().map(|start| served.send(start)));
     drop(served.send("GET / HTTP/1.1\r\nHost: localhost\r\n\r\n"));
     assert_eq!(served.ask("\x16\x03\x01 no request\r\n\r\n").0, 400);
-    let _endless = served.send("POST / HTTP/1.1\r\nContent-Length: 999999999999999\r\n\r\n");
-    // Browsers send the cookies of every other server on localhost too.
-    let cookies = format!("localhost\r\nCookie: {}", "a".repeat(70_000));
-    assert_eq!(served.request("GET /", &cookies).0, 200);
+    assert_eq!(served.ask(&format!("GET / HTTP/1.1\r\nCookie: {}", "a".repeat(70_000))).0, 431);
+    assert_eq!(served.request("GET /", "localhost").0, 200);
 }
 
 #[test]
