@@ -205,7 +205,7 @@ def size(
     link_inputs: bool = False,
     jobs: int | None = None,
 ) -> results.Size:
-    """Where the bytes of GPU code go, and with `against` how that changed since an earlier build."""
+    """Where the bytes of GPU code go, and with `against` how that has changed."""
     options = dict(locals(), against=None if against is None else prepare(against))
     return load(results.Size, json.loads(_errors.strict(_native.size(prepare(source), options))))
 

@@ -91,12 +91,16 @@ def resources(
     return _table(False, inputs, dict(locals()), progress)
 
 
-def _table(is_stats: bool, inputs: Inputs, options: Mapping[str, object], progress: Progress) -> Table:
+def _table(
+    is_stats: bool, inputs: Inputs, options: Mapping[str, object], progress: Progress
+) -> Table:
     reading = [it for it in ("kernel", "arch", "kind", "decoder", "jobs") if options.get(it)]
     subject: _native.Handle | list[str]
     if isinstance(inputs, str | os.PathLike):
         inputs = [inputs]
-    if isinstance(inputs, Iterable) and not isinstance(inputs, Build | bytes | bytearray | memoryview):
+    if isinstance(inputs, Iterable) and not isinstance(
+        inputs, Build | bytes | bytearray | memoryview
+    ):
         subject = [os.fsdecode(path) for path in inputs]
         if not subject:
             raise ValueError("there is no path")

@@ -50,6 +50,47 @@ def test_each_kernel_has_the_commands_text(path):
     assert all(k.liveness().peak > 0 and k.mix().instructions > 0 for k in build if k.entry)
 
 
+def test_instructions_have_operands_and_columns():
+    [kernel] = isascope.open(SAMPLES / "matmul.fatbin", arch="sm_90", kind="cubin")
+    wide = kernel.instructions()[0x5C0 // 16]
+    assert str(wide) == "IMAD.WIDE.U32 R12, R13, 0x4, R2"
+    result, factor, four, addend = wide.operands
+    assert (result.written, result.registers) == (True, ("R12", "R13"))
+    assert (factor.read, factor.written, four.value, str(addend)) == (True, False, 4, "R2")
+    general = next(column for column in kernel.columns() if column.name == "live_R")
+    assert general.values == tuple(row.live["R"] for row in kernel.liveness().instructions)
+
+
+def test_waits_and_control_flow_are_those_of_the_text():
+    text = b""".amdgcn_target "amdgcn-amd-amdhsa--gfx90a"
+    again:
+    global_load_dword v1, v0, s[0:1]
+    v_add_f32 v2, v1, v1
+    s_waitcnt vmcnt(0)
+    s_cbranch_scc0 again
+    s_endpgm
+    """
+    [kernel] = isascope.open(text, name="k.s")
+    [missing], [wait] = kernel.waits().missing_waits, kernel.waits().waits
+    assert (missing.line, missing.register, missing.producer.line) == (4, "v1", 3)
+    assert (wait.counter, wait.loop_depth, wait.awaited[0].part) == ("vmcnt", 1, "results")
+    flow = kernel.control_flow()
+    assert [sorted(block.successors) for block in flow.blocks] == [[0, 1], []]
+    assert (flow.loops[0].header, flow.loops[0].instructions) == (0, 4)
+    with pytest.raises(isascope.Error, match="PTX has no waits"):
+        isascope.open(BUILT / "lines/wave.ptx")[0].waits()
+
+
+def test_sizes_add_up_to_the_file():
+    path = SAMPLES / "filters.cubin"
+    size = isascope.size(path, by="section", against=BUILT / "calls.cubin")
+    assert sum(node.stored_bytes for node in size.tree) == path.stat().st_size
+    growth = path.stat().st_size - (BUILT / "calls.cubin").stat().st_size
+    assert (size.change.stored_change, size.kernels[0].id) == (growth, "filters@sm_90")
+    with pytest.raises(ValueError, match="is not one of"):
+        isascope.size(path, by="colour")
+
+
 def test_bytes_open_like_a_path():
     content = (SAMPLES / "saxpy.hipfb").read_bytes()
     expected = [kernel.id for kernel in isascope.open(SAMPLES / "saxpy.hipfb")]

@@ -23,8 +23,6 @@ pub enum Cause {
     NoRegisters,
     #[error("PTX has no waits until it is compiled")]
     NoWaits,
-    #[error("the file changed while it was being read")]
-    Changed,
     #[error("{kernel}: {cause}")]
     TooLarge { kernel: String, cause: isascope_analysis::TooLarge },
     #[error("{} is not machine code, so it cannot be disassembled", .0.name().to_uppercase())]
@@ -57,9 +55,7 @@ impl Error {
                 "that needs the bits of code for sm_70 or later: give the binary, or text that has them",
             ),
             Cause::NoWaits => Some("give the cubin"),
-            Cause::Changed | Cause::Ptx(_) | Cause::TooLarge { .. } | Cause::NotMachineCode(_) => {
-                None
-            }
+            Cause::Ptx(_) | Cause::TooLarge { .. } | Cause::NotMachineCode(_) => None,
         }
     }
 }

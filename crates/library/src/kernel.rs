@@ -12,7 +12,7 @@ use isascope_sass::Decoder;
 
 use crate::analysis::{Analysis, Detail, Loader};
 use crate::demangle::demangle;
-use crate::error::{Cause, Error};
+use crate::error::Error;
 use crate::module::Module;
 use crate::slot::Slot;
 use crate::source_text::{Quote, SourceText};
@@ -108,7 +108,10 @@ impl Kernel {
     pub(crate) fn module(&self) -> Result<Arc<Module>, Error> {
         let is_same =
             |it: &Arc<Module>| it.kernels.get(self.index).is_some_and(|it| it.name == self.name());
-        self.slot.module()?.filter(is_same).ok_or_else(|| Error::new(&self.origin, Cause::Changed))
+        self.slot
+            .module()?
+            .filter(is_same)
+            .ok_or_else(|| Error::new(&self.origin, isascope_containers::Cause::Changed))
     }
 
     /// As [`Loader::analyse`].

@@ -8,7 +8,7 @@ use isascope_amdgpu::assembly::Remark;
 use isascope_model::Origin;
 use isascope_results::diagnostic::{Diagnostic, Level};
 
-use crate::error::{Cause, Error};
+use crate::error::Error;
 use crate::filter::Filter;
 use crate::source_text::{Quote, SourceText, Withheld};
 use crate::tally::{Event, Tally};
@@ -106,7 +106,11 @@ impl Log {
     pub fn report_changed_files(&mut self) {
         for file in isascope_containers::changed_files() {
             if !self.changed_files.contains(&file) {
-                self.error(&Cause::Changed.to_string(), Some(&Origin::new(&file)), None);
+                self.error(
+                    &isascope_containers::Cause::Changed.to_string(),
+                    Some(&Origin::new(&file)),
+                    None,
+                );
                 self.changed_files.push(file);
             }
         }

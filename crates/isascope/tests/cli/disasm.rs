@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use crate::support::{
-    assert_contains, assert_same_text, built, bytes, find, isascope, notes, sample, text,
+    assert_contains, assert_same_text, built, bytes, fields_of, find, isascope, notes, sample, text,
 };
 
 /// `calls.cubin` with the word at offset 0x10 of `choose` made one that no GPU has.
@@ -166,4 +166,28 @@ fn only_such_a_word_goes_to_the_vendors_tool_and_never_with_decoder_own() {
     );
     assert_eq!((auto.status, auto.stderr), (0, note));
     assert_contains(&run("disasm --decoder own").stdout, &[".unknown 0xffff"]);
+}
+
+#[test]
+fn json_has_operands_and_on_request_columns() {
+    let run = isascope("disasm --live --arch sm_90 --kind cubin");
+    let kernel = &run.arg(sample("matmul.fatbin")).kernels()[0];
+    let wide = &kernel["instructions"][0x5c0 / 16];
+    assert_eq!(wide["text"], "IMAD.WIDE.U32 R12, R13, 0x4, R2");
+    // A 32-bit product is added to a 64-bit pair, and gives a pair.
+    assert_eq!(
+        fields_of(wide["operands"].as_array().unwrap(), "text kind read written registers"),
+        [
+            r#"R12 register false true ["R12","R13"]"#,
+            r#"R13 register true false ["R13"]"#,
+            "0x4 immediate true false []",
+            r#"R2 register true false ["R2","R3"]"#,
+        ]
+    );
+    // The first instruction only sets the stack pointer.
+    assert_eq!(
+        fields_of(&kernel["columns"].as_array().unwrap()[..1], "name heading"),
+        ["live_R R"]
+    );
+    assert_eq!(kernel["columns"][0]["values"][0], 1);
 }

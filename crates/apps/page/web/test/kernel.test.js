@@ -15,6 +15,7 @@ import {
   settled,
   texts,
   withPage,
+  written,
 } from "./support.js";
 
 const nvidia = saved(sample("filters.cubin"));
@@ -260,3 +261,36 @@ test("a large graph has its loops folded, and pans and zooms", () =>
     await page.locator(".trail").getByText("Kernel").click();
     await page.locator(".folded.selected", { hasText: "Loop at bb31" }).waitFor();
   }));
+
+test("each half of a v_dual has a result and sources of its own", () => {
+  const dual = written(
+    "dual.s",
+    `.amdgcn_target "amdgcn-amd-amdhsa--gfx1100"
+    v_mov_b32 v0, 1                                  // 0
+    v_mov_b32 v1, 2                                  // 1
+    v_dual_mov_b32 v0, v1 :: v_dual_mov_b32 v1, v0   // 2
+    global_store_b64 v[2:3], v[0:1], off             // 3
+    s_endpgm`,
+  );
+  return withPage(saved(dual), async (page) => {
+    for (const [operand, writer] of [2, 1, 2, 0].entries()) {
+      await row(page, 2).locator(".register").nth(operand).click();
+      assert.deepEqual(await marked(page, "write"), [writer]);
+    }
+  });
+});
+
+test("a source that is also a half of the result is traced as a source", () => {
+  // cuobjdump has `IMAD.WIDE.U32 R12, R13, 0x4, R2` here.
+  const at = 0x5c0 / 16;
+  const matmul = saved(sample("matmul.fatbin"), "--arch=sm_90", "--kind=cubin");
+  return withPage(`${matmul}#at=${at}`, async (page) => {
+    const traced = async (name) => {
+      await row(page, at).locator(".register").getByText(name, { exact: true }).click();
+      return [await page.textContent(".trace .chip"), (await marked(page, "write")).includes(at)];
+    };
+    assert.deepEqual(await traced("R13"), ["R13", false]);
+    assert.deepEqual(await traced("R12"), ["R12-R13", true]);
+    assert.deepEqual(await traced("R2"), ["R2-R3", false]);
+  });
+});

@@ -78,3 +78,25 @@ impl<'kernel> Margin<'kernel> {
         self.paint.trusted(out, Tone::Faint, b" |");
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_column_of_any_kind_is_as_wide_as_its_values_or_its_heading() {
+        let column = |heading: &str, values: [Option<f64>; 2]| Column {
+            values: values.into(),
+            ..Column::live("", heading, &[])
+        };
+        let columns = [column("cycles", [Some(0.5), None]), column("n", [Some(7.0), Some(120.0)])];
+        let (mut margin, mut out) =
+            (Margin::new(&columns, None, Kind::Cubin, Paint::default()), Vec::new());
+        margin.write_headings(&mut out, 0);
+        for index in 0..2 {
+            margin.write_row(&mut out, index);
+            out.push(b'\n');
+        }
+        assert_eq!(out, b" | cycles |   n |\n |   0.50 |   7 |\n |      - | 120 |\n");
+    }
+}

@@ -180,7 +180,9 @@ export class Listing {
     loops.style.backgroundSize = `${depth * LOOP_BAR_PIXELS}px`;
     return [
       cell("place", this.placeWidth, place),
-      ...counts.map((count, at) => titled(cell("count", this.columns[at].width, count), this.columns[at].meaning)),
+      ...counts.map((count, at) =>
+        titled(cell("count", this.columns[at].width, count), this.columns[at].meaning),
+      ),
       ...this.controls.map(({ heading, width }, at) =>
         cell(`control ${heading}`, width, controls[at]),
       ),

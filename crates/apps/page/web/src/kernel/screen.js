@@ -104,7 +104,8 @@ function analysed(kernel, about, view, { side, listing, below, plots }) {
   );
   const origin = titled(element("b", "fact", about.target), `${about.signature}\nin ${about.file}`);
   const uncertainty =
-    about.uncertainty && element("p", "notice", `Results may be off: this code has ${about.uncertainty}.`);
+    about.uncertainty &&
+    element("p", "notice", `Results may be off: this code has ${about.uncertainty}.`);
   const code = element("div", "beside", source, ptx, listing);
   return [
     element(

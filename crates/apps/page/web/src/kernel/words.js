@@ -34,7 +34,10 @@ export function piecesOf(kernel, row) {
   const pieces = spans.flatMap((span) => {
     const [start, end, role, [target]] = span;
     const style = role === "opcode" ? `opcode ${kind}` : role === "target" ? role : "register";
-    const [before, made] = [text.slice(done, start), element("span", style, text.slice(start, end))];
+    const [before, made] = [
+      text.slice(done, start),
+      element("span", style, text.slice(start, end)),
+    ];
     made.dataset.index = String(role === "target" ? target : registers.indexOf(span));
     done = end;
     return [before, made];

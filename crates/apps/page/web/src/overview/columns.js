@@ -35,9 +35,7 @@ function amount(heading, width, value, write) {
  * @returns {Column}
  */
 function words(heading, width, value) {
-  const cell = (/** @type {Row} */ row) => [
-    titled(element("span", "", value(row)), value(row)),
-  ];
+  const cell = (/** @type {Row} */ row) => [titled(element("span", "", value(row)), value(row))];
   return { heading, width, value, cell };
 }
 
