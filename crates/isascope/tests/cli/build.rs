@@ -7,6 +7,8 @@ use object::{Architecture, BinaryFormat, Endianness, SectionKind};
 use zip::CompressionMethod;
 use zip::write::{SimpleFileOptions, ZipWriter};
 
+use crate::files::bytes;
+
 /// An object file with these data sections.
 pub fn object_file(format: BinaryFormat, sections: &[(&str, &[u8])]) -> Vec<u8> {
     let mut file = Object::new(format, Architecture::X86_64, Endianness::Little);
@@ -134,4 +136,26 @@ pub fn wrapped(wrapper: &str, name: &str, content: &[u8]) -> (String, Vec<u8>) {
         _ => compressed(wrapper, content),
     };
     (format!("{name}.{wrapper}"), bytes)
+}
+
+/// `plain.hipfb` under a `CCOB` header. The hash is left as zeros.
+pub fn compressed_bundle(version: u16, is_zstd: bool) -> Vec<u8> {
+    let plain = bytes("amd/plain.hipfb");
+    let data = if is_zstd {
+        // Without a known size, the frame asks for the whole window: 256 MiB.
+        let mut encoder = zstd::Encoder::new(Vec::new(), 1).unwrap();
+        encoder.window_log(28).unwrap();
+        encoder.write_all(&plain).unwrap();
+        encoder.finish().unwrap()
+    } else {
+        let mut encoder = flate2::write::ZlibEncoder::new(Vec::new(), Default::default());
+        encoder.write_all(&plain).unwrap();
+        encoder.finish().unwrap()
+    };
+    let sizes = match version {
+        1 => (plain.len() as u32).to_le_bytes().to_vec(),
+        2 => [data.len() + 24, plain.len()].map(|len| (len as u32).to_le_bytes()).concat(),
+        _ => [data.len() + 32, plain.len()].map(|len| (len as u64).to_le_bytes()).concat(),
+    };
+    [b"CCOB", &version.to_le_bytes()[..], &[is_zstd.into(), 0], &sizes, &[0; 8], &data].concat()
 }

@@ -19,6 +19,7 @@ mod docs;
 mod embed;
 mod explain;
 mod extract;
+mod files;
 mod flow;
 mod gpu_ptx_parser;
 mod graph;

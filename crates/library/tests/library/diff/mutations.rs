@@ -3,21 +3,18 @@
 use std::fs;
 
 use fastrand::Rng;
-use isascope::{Decoder, Reader};
+use isascope_library::diff::DiffOptions;
+use isascope_library::{Decoder, Kernel, Reader};
+use isascope_results::types::{KernelDiff, Place};
 use regex::{Captures, Regex};
-use serde_json::Value;
 
-use super::{compared, rows};
-use crate::support::{built, bytes, find, isascope, sample};
-
-fn instructions(kernel: &Value) -> &[Value] {
-    kernel["instructions"].as_array().unwrap()
-}
+use super::{attempt, compared, rows};
+use crate::files::{built, bytes, find, sample};
+use crate::support::{for_arch, instructions, memory, read};
 
 /// Where a kernel's code starts in its cubin.
-pub fn place_of(cubin: &[u8], kernel: &Value) -> usize {
-    let digits =
-        String::from_iter(instructions(kernel).iter().map(|it| it["bytes"].as_str().unwrap()));
+pub fn place_of(cubin: &[u8], kernel: &Kernel) -> usize {
+    let digits = String::from_iter(instructions(kernel).into_iter().map(|it| it.bytes.unwrap()));
     let byte = |at: usize| u8::from_str_radix(&digits[2 * at..][..2], 16).unwrap();
     find(cubin, &Vec::from_iter((0..digits.len() / 2).map(byte)))
 }
@@ -32,7 +29,7 @@ fn texts(cubin: &[u8]) -> Vec<String> {
 /// Cubins, each with the place of its first kernel. They have loops, spills, guards and calls.
 fn cubins() -> Vec<(Vec<u8>, usize)> {
     let with_place = |cubin: Vec<u8>| {
-        let place = place_of(&cubin, &isascope("disasm").stdin(cubin.clone()).kernels()[0]);
+        let place = place_of(&cubin, &read(memory(cubin.clone()))[0]);
         (cubin, place)
     };
     [
@@ -45,14 +42,17 @@ fn cubins() -> Vec<(Vec<u8>, usize)> {
 }
 
 #[track_caller]
-fn assert_no_hunks(kernel: &Value, status: &str) {
-    assert_eq!((kernel["status"].as_str().unwrap(), rows(kernel)), (status, vec![]));
+fn assert_no_hunks(kernel: &KernelDiff, status: &str) {
+    assert_eq!((kernel.status, rows(kernel)), (status, vec![]));
 }
 
 #[track_caller]
-fn assert_shown(kernel: &Value, is_it: impl Fn(&Value) -> bool, what: &str) {
-    assert_eq!(kernel["status"], "changed", "{what}");
-    assert!(rows(kernel).iter().any(|row| is_it(&row["new"])), "{what}: {kernel:#}");
+fn assert_shown(kernel: &KernelDiff, is_it: impl Fn(&Place) -> bool, what: &str) {
+    assert_eq!(kernel.status, "changed", "{what}");
+    assert!(
+        rows(kernel).iter().any(|row| row.new.as_ref().is_some_and(&is_it)),
+        "{what}: {kernel:#?}"
+    );
 }
 
 #[test]
@@ -111,11 +111,13 @@ fn no_flipped_bit_of_sass_is_hidden() {
             if *old_text == text || is_result || text.starts_with(".unknown") {
                 continue;
             }
-            let scratch = crate::support::Scratch::new();
-            let [old, new] = super::pair(&scratch, &cubin, &new);
-            let json = isascope("diff --format json").arg(old).arg(new).finish().stdout;
-            let kernel = &crate::support::kernels_of(&json)[0];
-            assert_shown(kernel, |it| it["offset"] == 16 * index, &format!("{old_text} to {text}"));
+            let inputs = [memory(cubin.clone()), memory(new)];
+            let kernel = &attempt(inputs, &DiffOptions::default()).0.unwrap().kernels[0];
+            assert_shown(
+                kernel,
+                |it| it.offset as usize == 16 * index,
+                &format!("{old_text} to {text}"),
+            );
             checked += 1;
         }
     }
@@ -124,8 +126,7 @@ fn no_flipped_bit_of_sass_is_hidden() {
 
 /// The reduction of `saxpy.hip` as assembly, with its VGPRs from `first` on.
 fn amd_lines(arch: &str, first: u32) -> Vec<String> {
-    let kernel =
-        &isascope(&format!("disasm --arch {arch}")).arg(sample("saxpy.hipfb")).kernels()[1];
+    let kernel = &for_arch(arch, sample("saxpy.hipfb"))[1];
     let register = ascii_regex(r"\bv(?:(\d+)|\[(\d+):(\d+)\])");
     let shift = |found: &Captures<'_>| {
         let number = |group: usize| found[group].parse::<u32>().unwrap() + first;
@@ -140,12 +141,12 @@ fn amd_lines(arch: &str, first: u32) -> Vec<String> {
         format!("k: v_mov_b32 v{first}, v0"),
     ];
     for instruction in instructions(kernel) {
-        let text = register.replace_all(instruction["text"].as_str().unwrap(), shift);
-        let text = match instruction["target"].as_u64() {
+        let text = register.replace_all(&instruction.text, shift);
+        let text = match instruction.target {
             Some(target) => format!("{} .L{first}_{target}", text.split(' ').next().unwrap()),
             None => text.into_owned(),
         };
-        lines.push(format!(".L{first}_{}: {text}", instruction["offset"]));
+        lines.push(format!(".L{first}_{}: {text}", instruction.offset));
     }
     // With a descriptor it is known that no other VGPR holds anything at the start.
     let accumulators = if arch == "gfx942" { ".amdhsa_accum_offset 64\n" } else { "" };
@@ -178,7 +179,11 @@ fn assert_none_hidden(old: &str, lines: &[String], edits: &[Edit]) {
         for (at, range) in places.into_iter().take(8) {
             let mut new = lines.to_vec();
             new[at].replace_range(range.clone(), &edit(&lines[at][range]));
-            assert_shown(&compared(old, new.join("\n"))[0], |it| it["line"] == at + 1, &new[at]);
+            assert_shown(
+                &compared(old, new.join("\n"))[0],
+                |it| it.line == Some(at as u32 + 1),
+                &new[at],
+            );
         }
     }
 }

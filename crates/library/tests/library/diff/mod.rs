@@ -1,15 +1,13 @@
-//! `diff`: pairing, statuses and formats.
+//! Pairing the kernels of two builds, and the status of each pair.
 
 mod mutations;
 
-use std::fs;
-use std::path::PathBuf;
+use isascope_library::diff::{DiffOptions, diff};
+use isascope_library::{Diagnostic, Input, Log, Reader};
+use isascope_results::types::{Diff, Edit, KernelDiff};
 
-use serde_json::{Value, json};
-
-use crate::support::{
-    Scratch, assert_contains, built, bytes, fields_of, isascope, replaced, sample,
-};
+use crate::files::{Scratch, assert_contains, built, bytes, replaced, sample, text};
+use crate::support::{fields, memory, named};
 
 /// AMD assembly with a function for each name and body. `|` stands for a new line.
 pub fn assembly(functions: &[(&str, &str)]) -> String {
@@ -25,27 +23,40 @@ pub fn assembly(functions: &[(&str, &str)]) -> String {
     )
 }
 
-pub fn pair(scratch: &Scratch, old: impl AsRef<[u8]>, new: impl AsRef<[u8]>) -> [PathBuf; 2] {
-    [scratch.write("old", old), scratch.write("new", new)]
+/// The comparison of two inputs that can be read, and what there is to tell of it.
+fn attempt(
+    inputs: [Input; 2],
+    options: &DiffOptions,
+) -> (Result<Diff, Diagnostic>, Vec<Diagnostic>) {
+    let mut log = Log::default();
+    let [old, new] = inputs.map(|input| Reader::new().build([input], &mut log));
+    let found = diff(&old, &new, options, &mut log);
+    assert_eq!(log.errors(), []);
+    (found, log.finish())
 }
 
-pub fn compared(old: impl AsRef<[u8]>, new: impl AsRef<[u8]>) -> Vec<Value> {
-    let scratch = Scratch::new();
-    let [old, new] = pair(&scratch, old, new);
-    isascope("diff").arg(old).arg(new).kernels()
+#[track_caller]
+pub fn between(old: impl Into<Input>, new: impl Into<Input>) -> Diff {
+    let (found, diagnostics) = attempt([old.into(), new.into()], &DiffOptions::default());
+    assert_eq!(diagnostics, []);
+    found.unwrap()
+}
+
+#[track_caller]
+fn compared(old: impl AsRef<[u8]>, new: impl AsRef<[u8]>) -> Vec<KernelDiff> {
+    between(memory(old.as_ref()), memory(new.as_ref())).kernels
 }
 
 /// The rows of a kernel's hunks.
-pub fn rows(kernel: &Value) -> Vec<&Value> {
-    kernel["hunks"].as_array().unwrap().iter().flat_map(|hunk| hunk.as_array().unwrap()).collect()
+fn rows(kernel: &KernelDiff) -> Vec<&Edit> {
+    kernel.hunks.as_ref().unwrap().iter().flatten().collect()
 }
 
 /// The status of two bodies, and the change of each row that is shown.
 fn verdict(old: &str, new: &str) -> String {
     let kernel = &compared(assembly(&[("k", old)]), assembly(&[("k", new)]))[0];
-    let changes =
-        rows(kernel).into_iter().map(|row| format!(" {}", row["change"].as_str().unwrap()));
-    kernel["status"].as_str().unwrap().to_owned() + &String::from_iter(changes)
+    let changes = rows(kernel).into_iter().map(|row| format!(" {}", row.change));
+    kernel.status.to_owned() + &String::from_iter(changes)
 }
 
 const BODY: &str =
@@ -110,28 +121,24 @@ fn a_masked_write_leaves_the_other_lanes_their_value() {
 
 #[test]
 fn an_unknown_instruction_proves_no_renaming() {
-    let (scratch, body) = (Scratch::new(), format!("{BODY} | .long 0xffffffff"));
-    let [old, new] =
-        pair(&scratch, assembly(&[("k", &body)]), assembly(&[("k", &body.replace("v7", "v9"))]));
-    let text = isascope("diff").arg(old).arg(new).finish().stdout;
-    assert_contains(
-        &text,
-        &["1 changed", "uncertain: 2 instructions whose registers are not known"],
-    );
+    let body = format!("{BODY} | .long 0xffffffff");
+    let inputs = [&body, &body.replace("v7", "v9")].map(|it| memory(assembly(&[("k", it)])));
+    let kernels = attempt(inputs, &DiffOptions::default()).0.unwrap().kernels;
+    assert_eq!(fields(&kernels, "status unknown_instructions"), ["changed 2"]);
 }
 
 #[test]
 fn a_changed_scheduling_control_counts() {
     let old = bytes("frames.cubin");
     let mut new = old.clone();
-    let kernel = &isascope("disasm -k crowded").arg(built("frames.cubin")).kernels()[0];
+    let kernel = &named("crowded", built("frames.cubin"))[0];
     // The stall count is in bits 105 to 108.
     new[mutations::place_of(&old, kernel) + 13] ^= 2;
     assert_eq!(
-        fields_of(&compared(&old, &new), "name status"),
+        fields(&compared(&old, &new), "name status"),
         ["crowded rescheduled", "table identical"]
     );
-    assert!(rows(&compared(&old, &new)[0])[0]["remark"].as_str().unwrap().starts_with("stall "));
+    assert!(rows(&compared(&old, &new)[0])[0].remark.as_ref().unwrap().starts_with("stall "));
 }
 
 #[test]
@@ -145,7 +152,7 @@ fn kernels_are_paired_by_name_and_then_by_likeness() {
         ("same", other),
     ]);
     assert_eq!(
-        fields_of(&compared(old, new), "name status paired_by"),
+        fields(&compared(old, new), "name status paired_by"),
         ["after changed likeness", "fresh added null", "gone removed null", "same identical name"]
     );
 }
@@ -164,7 +171,7 @@ fn namesakes_are_paired_by_file_or_else_said_to_be_ambiguous() {
         scratch.write(file, assembly(&[("k", body)]));
     }
     let against = |folder| {
-        isascope("diff").arg(scratch.path("1")).arg(scratch.path(folder)).fields("status ambiguous")
+        fields(&between(scratch.path("1"), scratch.path(folder)).kernels, "status ambiguous")
     };
     assert_eq!(against("2"), ["changed false", "changed false"]);
     assert_eq!(against("3"), ["changed true", "identical false"]);
@@ -176,107 +183,48 @@ fn the_worst_change_comes_first_with_its_resources() {
     let old = replaced(&bytes("frames.cubin"), b"crowded", b"tabel\0\0");
     let new = replaced(&replaced(&old, b"table", b"taleb"), b"tabel", b"table");
     let kernels = compared(&old, replaced(&new, b"taleb", b"tabel"));
-    assert_eq!(fields_of(&kernels, "name status"), ["table changed", "tabel changed"]);
-    let sides = ["old", "new"].map(|side| kernels[0][side].clone());
+    assert_eq!(fields(&kernels, "name status"), ["table changed", "tabel changed"]);
+    let sides = [&kernels[0].old, &kernels[0].new];
     assert_eq!(
-        fields_of(&sides, "registers stack_bytes spill_bytes spills"),
+        fields(&sides, "registers stack_bytes spill_bytes spills"),
         ["19 256 0 false", "32 88 84 true"]
     );
     // The case `stack-is-not-spill` has 45 and 21 of these.
-    assert_eq!(kernels[0]["opcodes"]["STL"], json!(21 - 45));
+    assert_eq!(kernels[0].opcodes["STL"], 21 - 45);
 }
 
 #[test]
 fn two_kernels_of_one_file_can_be_chosen() {
-    let run = |flags: &str| isascope(&format!("diff {flags}")).arg(sample("spill.fatbin"));
-    assert_eq!(
-        run("--old tally@sm_80 --new reverse@sm_90").fields("name arch status paired_by"),
-        ["reverse sm_90 changed request"]
-    );
+    let chosen = |names: [&str; 2]| {
+        let options =
+            DiffOptions { pair: Some(names.map(str::to_owned)), ..DiffOptions::default() };
+        attempt([(); 2].map(|()| sample("spill.fatbin").into()), &options).0
+    };
+    let kernels = chosen(["tally@sm_80", "reverse@sm_90"]).unwrap().kernels;
+    assert_eq!(fields(&kernels, "name arch status paired_by"), ["reverse sm_90 changed request"]);
     assert_contains(
-        &run("--old tally --new reverse").error(),
+        &chosen(["tally", "reverse"]).unwrap_err().message,
         &["--old tally matches 4 kernels", "tally@sm_80"],
     );
-    assert_contains(&run("").error(), &["the old build and the new"]);
 }
 
 #[test]
 fn a_binary_equals_its_other_forms() {
-    let same = |old: &str, new: &str| {
-        isascope("diff --exit-code").arg(built(old)).arg(built(new)).finish().status
-    };
-    assert_eq!(same("plain.fatbin", "size.fatbin"), 0);
-    assert_eq!(same("calls.cubin", "calls.nvdisasm.sass"), 0);
-    assert_eq!(same("amd/acc.gfx942.hsaco", "amd/acc.gfx942.s"), 0);
-    assert_eq!(same("lto.fatbin", "lto.fatbin"), 0);
-    assert_eq!(same("calls.cubin", "frames.cubin"), 1);
-}
-
-#[test]
-fn every_format_shows_the_change_and_keeps_names_inert() {
-    let (scratch, name) = (Scratch::new(), "k|`@all<b>");
-    let [old, new] =
-        pair(&scratch, assembly(&[(name, BODY)]), assembly(&[(name, &BODY.replace(", 3", ", 8"))]));
-    let text = |flags: &str| isascope(&format!("diff {flags}")).arg(&old).arg(&new).stdout();
-    let hunk = "@@ line 6 @@\n- line 6  v_mov_b32_e32 v5, 3\n+ line 6  v_mov_b32_e32 v5, 8\n";
-    assert_contains(&text("-U0"), &["1 kernel: 1 changed", hunk]);
-    assert!(text("-U0 --format unified").ends_with(hunk));
-    assert_contains(&text("--format side-by-side"), &["v5, 3", " | line 6  v_mov_b32_e32 v5, 8"]);
-    assert_contains(
-        &text("-U0 --format markdown"),
-        &["| `` k\\|`@all<b> `` | gfx942 | changed |", &format!("```diff\n{hunk}```")],
-    );
-    assert_contains(&text("--format csv"), &["id,name,demangled,arch,status,", ",gfx942,changed,"]);
-    assert!(!text("--summary").contains("@@"));
-}
-
-#[test]
-fn git_can_call_it() {
-    let call = |old: PathBuf, new: PathBuf| {
-        isascope("diff k.cubin").arg(old).arg("1a").arg("100644").arg(new).arg("2b").arg("100644")
-    };
-    assert!(
-        call("/dev/null".into(), built("frames.cubin"))
-            .stdout()
-            .starts_with("k.cubin: 2 kernels: 2 added")
-    );
-    let outcome = call(sample("spill.cu"), sample("reduce.cu")).finish();
-    assert_eq!((outcome.status, outcome.stderr.as_str()), (0, "note: k.cubin has no GPU code\n"));
-}
-
-#[test]
-fn a_build_that_cannot_be_read_is_not_taken_for_empty() {
-    let scratch = Scratch::new();
-    let [old, new] = pair(&scratch, bytes("frames.cubin"), &bytes("frames.cubin")[..900]);
-    assert_contains(
-        &isascope("diff --exit-code").arg(&old).arg(&new).error(),
-        &["truncated", "new"],
-    );
-    assert_contains(&isascope("diff -o").arg(&old).arg(&old).arg(&old).error(), &["also an input"]);
-    assert_eq!(fs::read(old).unwrap(), bytes("frames.cubin"));
-}
-
-#[test]
-fn a_cubin_equals_its_own_listings() {
-    for listing in ["calls.cubin.sass", "calls.nvdisasm.sass"] {
-        let outcome =
-            isascope("diff --exit-code").arg(built("calls.cubin")).arg(built(listing)).finish();
-        assert_eq!(outcome.status, 0, "{listing}: {}", outcome.stdout);
-    }
+    let is_same = |old, new| between(built(old), built(new)).changed().next().is_none();
+    assert!(is_same("plain.fatbin", "size.fatbin"));
+    assert!(is_same("calls.cubin", "calls.cubin.sass"));
+    assert!(is_same("calls.cubin", "calls.nvdisasm.sass"));
+    assert!(is_same("amd/acc.gfx942.hsaco", "amd/acc.gfx942.s"));
+    assert!(is_same("lto.fatbin", "lto.fatbin"));
+    assert!(!is_same("calls.cubin", "frames.cubin"));
 }
 
 #[test]
 fn another_float_mode_is_a_change_with_the_same_instructions() {
-    let (scratch, old) = (Scratch::new(), built("amd/acc.gfx942.s"));
-    let text = std::fs::read_to_string(&old).unwrap();
-    let new =
-        scratch.write("new.s", text.replace("float_denorm_mode_32 3", "float_denorm_mode_32 0"));
-    for old in [old, built("amd/acc.gfx942.hsaco")] {
-        for format in ["text", "markdown", "csv"] {
-            let outcome =
-                isascope("diff --exit-code --format").arg(format).arg(&old).arg(&new).finish();
-            assert_eq!(outcome.status, 1);
-            assert_contains(&outcome.stdout, &["float_denorm_mode_32 3 → 0"]);
-        }
+    let new = text("amd/acc.gfx942.s").replace("float_denorm_mode_32 3", "float_denorm_mode_32 0");
+    for old in ["amd/acc.gfx942.s", "amd/acc.gfx942.hsaco"] {
+        let found = between(built(old), memory(new.clone()));
+        let setting = &found.changed().next().unwrap().settings["float_denorm_mode_32"];
+        assert_eq!([&setting.old, &setting.new], ["3", "0"]);
     }
 }

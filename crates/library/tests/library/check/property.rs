@@ -4,35 +4,38 @@ use std::fs;
 use std::os::unix::fs::symlink;
 
 use fastrand::Rng;
+use isascope_check::Metric;
 
-use crate::build::{WRAPPERS, elf, wrapped};
-use crate::support::{Scratch, bytes, isascope};
+use crate::build::elf;
+use crate::files::{Scratch, bytes, replaced};
+use crate::gates::{bound, checked, forbid, messages, runs_on};
+use crate::wrappers::{WRAPPERS, wrapped};
 
 const ROUNDS: u64 = 600;
 
 #[test]
 fn wrapping_linking_cutting_or_emptying_the_binary_that_fails_never_passes() {
     let cases = [
-        ("--no-spills", "k.cubin", bytes("frames.cubin")),
-        ("--forbid STL", "k.cubin", bytes("frames.cubin")),
-        ("--max-registers 64", "k.hsaco", bytes("amd/acc.gfx942.hsaco")),
-        ("--runs-on sm_90", "k.cubin", bytes("mark-13.5-sm_80.cubin")),
-        ("--forbid S2R", "k.fatbin", bytes("size.fatbin")),
-        ("--forbid S2R", "libk.so", elf(&[(".nv_fatbin", &bytes("mixed.fatbin"))])),
-        ("--forbid global_store", "libk.so.1", bytes("amd/libtwo.so")),
-        ("--forbid global_store", "k.hipfb", bytes("amd/plain.hipfb")),
+        (bound(Metric::Spills, 0), "k.cubin", bytes("frames.cubin")),
+        (forbid("STL"), "k.cubin", bytes("frames.cubin")),
+        (bound(Metric::Registers, 64), "k.hsaco", bytes("amd/acc.gfx942.hsaco")),
+        (runs_on("sm_90"), "k.cubin", bytes("mark-13.5-sm_80.cubin")),
+        (forbid("S2R"), "k.fatbin", bytes("size.fatbin")),
+        (forbid("S2R"), "libk.so", elf(&[(".nv_fatbin", &bytes("mixed.fatbin"))])),
+        (forbid("global_store"), "libk.so.1", bytes("amd/libtwo.so")),
+        (forbid("global_store"), "k.hipfb", bytes("amd/plain.hipfb")),
     ];
-    let healthy = crate::support::replaced(&bytes("mark-13.5-sm_90.cubin"), b"mark", b"good");
-    let mut statuses = [0; 3];
+    let healthy = replaced(&bytes("mark-13.5-sm_90.cubin"), b"mark", b"good");
+    let mut failed = 0;
     for seed in 0..ROUNDS {
         let (mut rng, scratch) = (Rng::with_seed(seed), Scratch::new());
         let (gate, name, content) = &cases[seed as usize % cases.len()];
         let (mut name, mut content, mut steps, mut is_whole) =
             (name.to_string(), content.clone(), Vec::new(), true);
-        let check = || isascope(&format!("check {gate}")).arg(scratch.path("build")).finish();
+        let check = || checked(gate, scratch.path("build"));
         scratch.write("build/good.cubin", &healthy);
         if seed < cases.len() as u64 {
-            assert_eq!(check().status, 0, "{gate} passes without it");
+            assert!(check().passed(), "{gate:?} passes without it");
         }
         for _ in 0..rng.usize(..4) {
             let step = match rng.u8(..8) {
@@ -62,15 +65,14 @@ fn wrapping_linking_cutting_or_emptying_the_binary_that_fails_never_passes() {
             _ => fs::rename(stored, place),
         }
         .unwrap();
-        let outcome = check();
-        let expected = if is_whole && link != 2 { 1..=1 } else { 1..=2 };
+        let found = check();
+        let has_failed = found.verdict == "failed" && found.errors.is_empty();
         assert!(
-            expected.contains(&outcome.status),
-            "seed {seed}: {gate}, {name}, {steps:?}, link {link}: {}{}",
-            outcome.stdout,
-            outcome.stderr
+            if is_whole && link != 2 { has_failed } else { !found.passed() },
+            "seed {seed}: {gate:?}, {name}, {steps:?}, link {link}: {}",
+            messages(&found)
         );
-        statuses[outcome.status as usize] += 1;
+        failed += u64::from(has_failed);
     }
-    assert!(statuses[1] > ROUNDS / 5 && statuses[2] > ROUNDS / 5, "{statuses:?}");
+    assert!(failed > ROUNDS / 5 && ROUNDS - failed > ROUNDS / 5, "{failed}");
 }
