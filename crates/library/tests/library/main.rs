@@ -10,5 +10,6 @@ mod diff;
 #[path = "../../../isascope/tests/cli/files.rs"]
 mod files;
 mod gates;
+mod size;
 mod support;
 mod wrappers;
