@@ -1,59 +1,16 @@
 //! `graph` on the code of kernels.
 
-use serde_json::Value;
-
-use crate::support::{Scratch, assert_contains, built, fields_of, fixtures, isascope, sample};
-
-fn blocks(kernel: &Value, fields: &str) -> Vec<String> {
-    fields_of(kernel["blocks"].as_array().unwrap(), fields)
-}
+use crate::support::{Scratch, assert_contains, built, fields_of, isascope, sample};
 
 #[test]
-fn blocks_and_edges_are_those_of_nvdisasm() {
-    // From `nvdisasm -bbcfg -poff`. The last block is the closing branch, which that leaves out.
-    let kernels = isascope("graph -k uniform_loop").arg(built("branches.cubin")).kernels();
-    let expected = [
-        "0 9 [1,3] true",
-        "144 1 [2] true",
-        "160 4 [2,3] true",
-        "224 2 [] true",
-        "256 1 [4] false",
-    ];
-    assert_eq!(blocks(&kernels[0], "offset instructions successors reachable"), expected);
-    assert_eq!(
-        blocks(&kernels[0], "dominator loop_depth"),
-        ["null 0", "0 0", "1 1", "0 0", "null 0"]
-    );
-}
-
-#[test]
-fn a_call_has_no_edge_and_a_barrier_has_its_meeting() {
-    let kernels = isascope("graph -k recurse").arg(built("calls.cubin")).kernels();
-    let expected = ["[] [1] [] exit", "[2,3] [] [3] null", "[3] [1] [] null", "[] [] [] return"];
-    assert_eq!(blocks(&kernels[0], "successors calls reconverges_at ends")[..4], expected);
-}
-
-#[test]
-fn ptx_has_nested_loops_and_a_table_of_targets() {
-    let text = ".version 8.0\n.target sm_80\n.entry k() { .reg .pred %p; .reg .u32 %i;
-        mov.u32 %i, 0; setp.eq.u32 %p, %i, 0;
-        outer: add.u32 %i, %i, 1;
-        inner: add.u32 %i, %i, 2; @%p bra inner;
-        table: .branchtargets outer, done;
-        brx.idx %i, table;
-        done: ret; }";
-    let kernels = isascope("graph").stdin(text).kernels();
-    let expected = ["0 [1] 0", "2 [2] 1", "3 [2,3] 2", "5 [1,4] 1", "6 [] 0"];
-    assert_eq!(blocks(&kernels[0], "offset successors loop_depth"), expected);
-    let loops =
-        fields_of(kernels[0]["loops"].as_array().unwrap(), "header parent depth instructions");
-    assert_eq!(loops, ["1 null 1 4", "2 0 2 2"]);
-}
-
-#[test]
-fn debug_directives_are_no_instructions() {
-    let kernels = isascope("graph").arg(fixtures().join("ptx/twice.ptx")).kernels();
-    assert_eq!(blocks(&kernels[0], "instructions successors"), ["6 []"]);
+fn json_has_blocks_and_loops() {
+    // From `nvdisasm -bbcfg -poff`.
+    let kernel = &isascope("graph -k uniform_loop").arg(built("branches.cubin")).kernels()[0];
+    let rows = |list: &str, names| fields_of(kernel[list].as_array().unwrap(), names);
+    let names =
+        "offset instructions successors reachable dominator loop_depth calls reconverges_at ends";
+    assert_eq!(rows("blocks", names)[2], "160 4 [2,3] true 1 1 [] [] null");
+    assert_eq!(rows("loops", "header parent depth instructions"), ["2 null 1 4"]);
 }
 
 #[test]

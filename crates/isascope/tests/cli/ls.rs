@@ -1,28 +1,15 @@
-//! `ls`: resources, filters, order and layout.
+//! `ls`: flags, JSON, order and layout.
 
+use crate::build::{elf, wheel};
 use crate::support::{assert_contains, built, bytes, isascope, replaced, sample};
 
 /// From `cuobjdump -res-usage`, and for spills `ptxas -v`.
 #[test]
-fn resources_equal_those_of_the_vendors_tools() {
-    let fields = "name registers shared_bytes stack_bytes spills";
-    let spill = isascope("ls --arch sm_90").arg(sample("spill.fatbin")).fields(fields);
-    assert_eq!(spill, ["tally 10 0 32 false", "reverse 32 0 56 true"]);
-    let matmul = isascope("ls").arg(sample("matmul.fatbin")).fields("arch registers shared_bytes");
-    assert_eq!(matmul, ["sm_80 30 5120", "sm_90 29 6144", "sm_100 28 6144", "sm_120 40 6144"]);
-    let calls = isascope("ls").arg(built("calls.cubin")).fields(fields);
-    assert_eq!(calls, ["_Z7recursePi 24 0 null false", "_Z6choosePii4Pair 10 0 0 false"]);
+fn json_has_the_resources_and_the_summary_tells_functions_from_kernels() {
+    let spill = isascope("ls --arch sm_90 -k reverse").arg(sample("spill.fatbin"));
     assert_eq!(
-        isascope("ls").arg(built("long.fatbin")).fields("code_bytes")[0],
-        0x10800.to_string()
-    );
-}
-
-#[test]
-fn device_functions_are_told_from_kernels() {
-    assert_eq!(
-        isascope("ls").arg(built("relocatable.cubin")).fields("entry"),
-        ["false", "true", "true"]
+        spill.fields("name entry registers shared_bytes stack_bytes spills"),
+        ["reverse true 32 0 56 true"]
     );
     assert_contains(
         &isascope("ls").arg(built("relocatable.cubin")).stdout(),
@@ -31,33 +18,28 @@ fn device_functions_are_told_from_kernels() {
 }
 
 #[test]
-fn a_pattern_is_text_or_an_expression_in_either_name() {
-    let cases = [
-        ("_Z7rec", "recurse"),
-        ("choose(int*, int", "choose"),
-        ("^re.*e\\(", "recurse"),
-        ("*oos*", "choose"),
-        ("my$kern", "my$kern"),
-    ];
-    for (pattern, name) in cases {
-        let run =
-            isascope("ls -k").arg(pattern).arg(built("calls.cubin")).arg(built("branches.cubin"));
-        let found = run.fields("demangled");
-        assert!(found.len() == 1 && found[0].starts_with(name), "{pattern}: {found:?}");
-    }
+fn flags_choose_architectures_and_link_inputs() {
+    let linked =
+        elf(&[("__nv_relfatbin", &bytes("group.fatbin")), (".nv_fatbin", &bytes("size.fatbin"))]);
+    let run = |flags: &str| isascope(&format!("ls {flags}")).stdin(linked.clone());
+    assert_eq!(run("--arch sm_80").fields("id"), ["ramp@sm_80"]);
+    assert_eq!(
+        run("--arch sm_90a,sm_80 --all").fields("id"),
+        ["mark@sm_80", "mark@sm_90a", "ramp@sm_80"]
+    );
+    assert_contains(&run("--arch sm_75").error(), &["no kernel matches --arch sm_75"]);
 }
 
 #[test]
-fn a_plain_architecture_selects_its_variants() {
-    let run = |arch| {
-        isascope("ls --arch")
-            .arg(arch)
-            .arg(built("group.fatbin"))
-            .arg(built("mark-13.5-sm_90.cubin"))
-    };
-    assert_eq!(run("sm_90").fields("arch"), ["sm_90a", "sm_90"]);
-    assert_eq!(run("sm_90a,sm_80").fields("arch"), ["sm_80", "sm_90a"]);
-    assert_contains(&run("sm_75").error(), &["no kernel matches --arch sm_75"]);
+fn a_pipe_can_bring_a_package_or_more_than_is_kept_in_memory() {
+    let library =
+        elf(&[(".debug_info", &vec![0; 33 << 20]), (".nv_fatbin", &bytes("size.fatbin"))]);
+    for content in [library, wheel(&[("k.fatbin", &bytes("size.fatbin"))])] {
+        assert_eq!(
+            isascope("ls").stdin(content).fields("id"),
+            ["ramp@sm_80", "ramp@sm_90/ptx", "ramp@sm_90"]
+        );
+    }
 }
 
 #[test]

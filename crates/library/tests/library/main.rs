@@ -9,7 +9,15 @@ mod check;
 mod diff;
 #[path = "../../../isascope/tests/cli/files.rs"]
 mod files;
+mod findings;
+mod flow;
 mod gates;
+mod mix;
+mod occupancy;
+mod ptx;
+mod resources;
 mod size;
+mod source_lines;
 mod support;
+mod waits;
 mod wrappers;
