@@ -1,15 +1,11 @@
 //! `disasm` and `stats` on AMD's code objects.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use serde_json::json;
-
 use crate::support::{
-    Scratch, assert_contains, assert_same_text, built, bytes, fields_of, isascope, notes, replaced,
-    sample,
+    Scratch, assert_contains, assert_same_text, built, bytes, isascope, replaced, sample,
 };
 
 fn tool(line: &str, paths: &[&Path]) -> String {
@@ -41,29 +37,6 @@ fn the_sample_reads_with_labels_and_without_its_padding() {
     let found =
         isascope("disasm --grep ^ds_store --color always").arg(sample("saxpy.hipfb")).stdout();
     assert_contains(&found, &["\x1b[1mds_store_b32\x1b[0m \x1b[36mv1\x1b[0m"]);
-}
-
-#[test]
-fn the_mix_and_the_producers_are_those_of_the_text() {
-    let kernel = isascope("stats --sequence --arch gfx1100 -k saxpy")
-        .arg(sample("saxpy.hipfb"))
-        .kernels()
-        .remove(0);
-    assert_eq!(
-        (&kernel["instructions"], &kernel["opcodes"]["v_fmac_f32"]),
-        (&json!(23), &json!(1))
-    );
-    assert_eq!(kernel["spaces"], json!({"const": 2, "global": 3}));
-    let rows =
-        fields_of(kernel["sequence"].as_array().unwrap(), "opcode class type distance producer");
-    // The second load fills the accumulator, two places before, and `s_cbranch_execz` reads EXEC.
-    for row in [
-        "v_fmac_f32 float f32 2 memory",
-        "s_cbranch_execz control null 1 core",
-        "global_store_b32 store b32 1 core",
-    ] {
-        assert!(rows.iter().any(|each| each == row), "{row} is not in {rows:#?}");
-    }
 }
 
 #[test]
@@ -142,49 +115,4 @@ fn the_vendor_style_is_the_output_of_objdump_with_llvm22() {
         );
         assert_same_text(&isascope("disasm --style vendor").arg(&file).stdout(), &theirs);
     }
-}
-
-#[test]
-#[ignore = "needs LLVM 22"]
-fn opcodes_are_counted_as_objdump_prints_them_with_llvm22() {
-    let listing = tool("llvm-objdump-22 -d", &[&built("amd/v5.hsaco")]);
-    let mut wanted = BTreeMap::new();
-    for mnemonic in listing.lines().filter_map(|line| line.strip_prefix('\t')?.split(' ').next()) {
-        *wanted
-            .entry(mnemonic.trim_end_matches("_e32").trim_end_matches("_e64").to_owned())
-            .or_insert(0) += 1;
-    }
-    let sums = isascope("stats --sum --format json").arg(built("amd/v5.hsaco")).stdout();
-    let mut sums: serde_json::Value = serde_json::from_str(&sums).unwrap();
-    let mut ours: BTreeMap<String, u64> =
-        serde_json::from_value(sums["totals"][0]["opcodes"].take()).unwrap();
-    for counts in [&mut ours, &mut wanted] {
-        counts.retain(|opcode, _| !["s_nop", "s_code_end"].contains(&opcode.as_str()));
-    }
-    assert_eq!(ours, wanted);
-}
-
-#[test]
-#[ignore = "needs LLVM 22"]
-fn a_relocation_is_noted_beside_its_instruction_with_llvm22() {
-    let scratch = Scratch::new();
-    let object =
-        assembled(&scratch, "gfx942", "s_getpc_b64 s[0:1]\ns_add_u32 s0, s0, table@rel32@lo+4\n");
-    assert_eq!(
-        notes(&isascope("disasm").arg(object).kernels()[0], "relocation"),
-        ["0004 table@rel32@lo+4"]
-    );
-}
-
-#[test]
-#[ignore = "needs LLVM 22"]
-fn an_indexed_operand_has_no_known_producer_with_llvm22() {
-    let scratch = Scratch::new();
-    let source = "v_mov_b32 v1, 0\ns_set_gpr_idx_on s0, gpr_idx(SRC0)\nv_mov_b32 v0, v1\ns_set_gpr_idx_off\n";
-    let kernel =
-        isascope("stats --sequence").arg(assembled(&scratch, "gfx900", source)).kernels().remove(0);
-    assert_eq!(
-        fields_of(kernel["sequence"].as_array().unwrap(), "distance")[..3],
-        ["0", "0", "null"]
-    );
 }

@@ -10,7 +10,6 @@ mod amd_disasm;
 mod bad_input;
 mod build;
 mod check;
-mod containers;
 mod data_sets;
 mod diff;
 mod disasm;
@@ -30,11 +29,9 @@ mod kgraph;
 mod live;
 mod ls;
 mod manual;
-mod mutation;
 mod occupancy;
 #[cfg(unix)]
 mod outputs;
-mod packages;
 mod privacy;
 mod ptx;
 mod report;
@@ -43,7 +40,6 @@ mod size;
 mod source_lines;
 mod stats;
 mod support;
-mod transcripts;
 mod triton_disasm;
 #[cfg(unix)]
 mod unread;

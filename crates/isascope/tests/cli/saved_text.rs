@@ -1,6 +1,6 @@
 //! Text saved from `cuobjdump -sass` and `nvdisasm` as input.
 
-use crate::support::{assert_contains, assert_same_text, built, isascope, notes, text};
+use crate::support::{assert_contains, assert_same_text, built, isascope, text};
 
 #[test]
 fn a_cuobjdump_listing_comes_back_unchanged() {
@@ -23,33 +23,9 @@ fn an_nvdisasm_listing_gives_the_instructions_of_cuobjdump() {
 }
 
 #[test]
-fn functions_keep_their_architecture_and_size() {
-    let fields = "name arch kind code_bytes registers";
-    let saved = isascope("ls").arg(built("mixed.fatbin.sass")).fields(fields);
-    assert_eq!(saved, ["ramp sm_80 sass 384 null", "ramp sm_90 sass 384 null"]);
-    let fields = "id entry code_bytes";
-    let twice = isascope("ls").stdin(text("calls.nvdisasm.sass").repeat(2)).fields(fields);
-    assert_eq!(
-        twice,
-        isascope("ls").arg(built("calls.cubin")).arg(built("calls.cubin")).fields(fields)
-    );
-}
-
-#[test]
-fn nvdisasms_labels_and_remarks_are_kept() {
+fn nvdisasms_labels_are_kept() {
     let listing = isascope("disasm").arg(built("calls.nvdisasm.sass")).stdout();
     assert_contains(&listing, &["\n_Z9fibonaccii:\n  00a0 ", "CALL.REL.NOINC _Z9fibonaccii\n"]);
-    let kernels = isascope("disasm -k choose").arg(built("calls.nvdisasm.sass")).kernels();
-    assert_eq!(
-        notes(&kernels[0], "targets").len(),
-        text("calls.nvdisasm.sass").matches("BRANCH_TARGETS").count()
-    );
-    let marked =
-        "/*0000*/ STL [R1], R2 (*\"SpillRefill\"*);\n/*0010*/ LDL R2, [R1] (*\"SpillRefill\"*);";
-    assert_eq!(
-        notes(&isascope("disasm").stdin(marked).kernels()[0], "spill"),
-        ["0000 spill", "0010 refill"]
-    );
 }
 
 #[test]
@@ -74,27 +50,9 @@ fn the_way_that_it_was_saved_does_not_matter() {
 }
 
 #[test]
-fn a_fragment_has_no_name_and_nothing_is_made_up_for_it() {
+fn nothing_is_made_up_for_a_fragment() {
     let fragment = "/*0100*/ @!P1 BRA !P2, 0x120 ;\n/*0110*/ BRA P1, 0x100 ;\n/*0120*/ EXIT ;";
-    assert_eq!(isascope("ls").stdin(fragment).fields("name arch code_bytes"), ["null null null"]);
+
     let expected = "Function:\nLBB1:\n??:?:?:?:?\t@!P1 BRA !P2, LBB0;\n??:?:?:?:?\tBRA P1, LBB1;\nLBB0:\n??:?:?:?:?\tEXIT;\n\n";
     assert_eq!(isascope("disasm --style triton").stdin(fragment).stdout(), expected);
-}
-
-#[test]
-fn damage_is_reported_with_its_line() {
-    let listing = text("mark-12.6-sm_90a.cubin.sass");
-    let first_lines = String::from_iter(listing.split_inclusive('\n').take(8));
-    assert_contains(
-        &isascope("disasm").stdin(first_lines).error(),
-        &["line 7: the listing of mark is cut short"],
-    );
-    assert_contains(
-        &isascope("disasm").stdin(listing.replacen(';', "", 1)).error(),
-        &["line 5: ", "no closing `;`"],
-    );
-    assert_contains(
-        &isascope("disasm").stdin(listing.replacen("LDC", "\x1b[", 1)).error(),
-        &["line 5: ", "printable"],
-    );
 }

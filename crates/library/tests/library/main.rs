@@ -3,9 +3,15 @@
 //! Expected values come from the vendor's tools: recorded in the fixtures of the crate `isascope`,
 //! or quoted in a test.
 
+mod amd;
+mod amd_assembly;
+mod amd_code;
+mod bad_input;
 #[path = "../../../isascope/tests/cli/build.rs"]
 mod build;
+mod builds;
 mod check;
+mod containers;
 mod diff;
 #[path = "../../../isascope/tests/cli/files.rs"]
 mod files;
@@ -13,11 +19,15 @@ mod findings;
 mod flow;
 mod gates;
 mod mix;
+mod mutation;
 mod occupancy;
+mod packages;
 mod ptx;
 mod resources;
+mod saved_text;
 mod size;
 mod source_lines;
 mod support;
+mod transcripts;
 mod waits;
 mod wrappers;

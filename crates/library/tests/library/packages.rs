@@ -2,27 +2,27 @@
 
 use std::fs;
 
+use isascope_library::{Decoder, Error, Kernel, Reader};
 use serde_json::json;
 
-use crate::build::{WRAPPERS, compressed, elf, tar, wrapped};
-use crate::support::{Scratch, assert_contains, built, bytes, isascope, replaced, sample};
+use crate::build::{compressed, elf};
+use crate::files::{Scratch, assert_contains, built, bytes, replaced, sample};
+use crate::gates::{runs_on, verdict};
+use crate::support::{code, infos, listed, memory, named, read, refusal};
+use crate::wrappers::{WRAPPERS, tar, wrapped};
 
 const FIELDS: &str = "name arch kind registers spills code_bytes";
 
 #[test]
-fn every_wrapper_gives_the_kernels_inside_it_from_a_file_a_folder_or_a_pipe() {
+fn every_wrapper_gives_the_kernels_inside_it_from_a_file_a_folder_or_memory() {
     for file in ["frames.cubin", "amd/libtwo.so"] {
-        let plain = isascope("ls").arg(built(file)).fields(FIELDS);
+        let plain = listed(&read(built(file)), FIELDS);
         for wrapper in WRAPPERS {
             let scratch = Scratch::new();
             let (name, content) = wrapped(wrapper, file.trim_start_matches("amd/"), &bytes(file));
             let path = scratch.write(&name, &content);
-            for run in [
-                isascope("ls").arg(path),
-                isascope("ls").arg(scratch.root()),
-                isascope("ls").stdin(content),
-            ] {
-                assert_eq!(run.fields(FIELDS), plain, "{name}");
+            for kernels in [read(path), read(scratch.root()), read(memory(content))] {
+                assert_eq!(listed(&kernels, FIELDS), plain, "{name}");
             }
         }
     }
@@ -32,8 +32,8 @@ fn every_wrapper_gives_the_kernels_inside_it_from_a_file_a_folder_or_a_pipe() {
 fn wrappers_nest_only_so_deep() {
     let nested =
         |depth| (0..depth).fold(bytes("frames.cubin"), |inner, _| compressed("gz", &inner));
-    assert_eq!(isascope("ls").stdin(nested(3)).kernels().len(), 2);
-    assert_contains(&isascope("ls").stdin(nested(64)).error(), &["deep"]);
+    assert_eq!(infos(&read(memory(nested(3)))).len(), 2);
+    assert_contains(&refusal(memory(nested(64))), &["deep"]);
 }
 
 #[test]
@@ -42,7 +42,7 @@ fn a_layer_must_have_the_digest_that_names_it() {
         &format!("blobs/sha256/{}", "0".repeat(64)),
         &tar(&[("k.cubin", &bytes("frames.cubin"))]),
     )]);
-    assert_contains(&isascope("ls").stdin(image).error(), &["blobs/sha256/000"]);
+    assert_contains(&refusal(memory(image)), &["blobs/sha256/000"]);
 }
 
 /// As the format's documentation lays it out: a header, the frames with their sizes, and the index.
@@ -66,15 +66,15 @@ fn a_library_leads_to_its_kpack_archives() {
     let marker = json!({"kpack_search_paths": ["../.kpack/k_@GFXARCH@.kpack"], "kernel_name": "lib/libk.so"});
     let library = scratch
         .write("lib/libk.so", elf(&[(".rocm_kpack_ref", &rmp_serde::to_vec(&marker).unwrap())]));
-    assert_contains(&isascope("ls").arg(&library).error(), &["kpack"]);
+    assert_contains(&refusal(&library), &["kpack"]);
     for gfx in ["gfx908", "gfx942"] {
         let code = bytes(&format!("amd/acc.{gfx}.hsaco"));
         scratch.write(&format!(".kpack/k_{gfx}.kpack"), kpack("lib/libk.so#0", gfx, &code));
     }
     for input in [&library, scratch.root()] {
-        assert_eq!(isascope("ls -k ^acc$").arg(input).fields("arch"), ["gfx908", "gfx942"]);
-        let status = |gpu| isascope("check --runs-on").arg(gpu).arg(input).finish().status;
-        assert_eq!(["gfx908", "gfx942", "gfx1100"].map(status), [0, 0, 1]);
+        assert_eq!(listed(&named("^acc$", input), "arch"), ["gfx908", "gfx942"]);
+        let verdicts = ["gfx908", "gfx942", "gfx1100"].map(|gpu| verdict(&runs_on(gpu), input));
+        assert_eq!(verdicts, ["passed", "passed", "failed"]);
     }
 }
 
@@ -115,7 +115,7 @@ fn an_offload_binary_of_version_2_has_images_of_both_vendors() {
     ]);
     for content in [elf(&[(".llvm.offloading", &binary)]), binary] {
         assert_eq!(
-            isascope("ls -k ^(mark|acc)$").stdin(content).fields("name arch"),
+            listed(&named("^(mark|acc)$", memory(content)), "name arch"),
             ["mark sm_80", "acc gfx942"]
         );
     }
@@ -133,8 +133,8 @@ fn code_behind_a_caches_prefix_is_found() {
         let scratch = Scratch::new();
         scratch.write(name, [prefix, &bytes(file)].concat());
         assert_eq!(
-            isascope("ls").arg(scratch.root()).fields(FIELDS),
-            isascope("ls").arg(built(file)).fields(FIELDS),
+            listed(&read(scratch.root()), FIELDS),
+            listed(&read(built(file)), FIELDS),
             "{name}"
         );
     }
@@ -142,16 +142,21 @@ fn code_behind_a_caches_prefix_is_found() {
 
 #[test]
 fn gfx940_and_gfx941_have_the_instructions_of_gfx942() {
-    let (object, text) = (bytes("amd/acc.gfx942.hsaco"), bytes("amd/acc.gfx942.s"));
-    let listing = |content: Vec<u8>| isascope("disasm").stdin(content).stdout();
+    let (object, source) = (bytes("amd/acc.gfx942.hsaco"), bytes("amd/acc.gfx942.s"));
+    let listing = |content: Vec<u8>| {
+        let kernels = read(memory(content));
+        let texts =
+            Vec::from_iter(kernels.iter().map(|it| code(it, "offset line text label notes")));
+        format!("{:?} {texts:?}", listed(&kernels, &format!("id {FIELDS}")))
+    };
     // The values of EF_AMDGPU_MACH in LLVM 19's guide.
     for (name, machine) in [("gfx940", 0x40), ("gfx941", 0x4b)] {
         let mut older = replaced(&object, b"gfx942", name.as_bytes());
         older[48] = machine;
         assert_eq!(listing(older), listing(object.clone()).replace("gfx942", name));
         assert_eq!(
-            listing(replaced(&text, b"gfx942", name.as_bytes())),
-            listing(text.clone()).replace("gfx942", name)
+            listing(replaced(&source, b"gfx942", name.as_bytes())),
+            listing(source.clone()).replace("gfx942", name)
         );
     }
 }
@@ -159,21 +164,21 @@ fn gfx940_and_gfx941_have_the_instructions_of_gfx942() {
 #[test]
 fn no_flipped_bit_of_a_compressed_bundle_gives_other_code() {
     let whole = fs::read(sample("saxpy.hipfb")).unwrap();
-    let read = |content: Vec<u8>| {
-        let kernels = isascope::Reader::new().open_bytes("k", content);
-        let text = |kernel: isascope::Kernel| {
-            let listing = kernel.disassemble(isascope::Decoder::Own)?;
+    let decode = |content: Vec<u8>| {
+        let kernels = Reader::new().open_bytes("k", content);
+        let decoded = |kernel: Kernel| {
+            let listing = kernel.disassemble(Decoder::Own)?;
             let code = String::from_iter(listing.instructions().iter().map(|it| listing.text(it)));
             Ok((kernel.id().to_owned(), *kernel.resources(), code))
         };
-        kernels.map(|kernel| text(kernel?)).collect::<Result<Vec<_>, isascope::Error>>()
+        kernels.map(|kernel| decoded(kernel?)).collect::<Result<Vec<_>, Error>>()
     };
     let (right, mut rng, mut refused) =
-        (read(whole.clone()).unwrap(), fastrand::Rng::with_seed(3), 0);
+        (decode(whole.clone()).unwrap(), fastrand::Rng::with_seed(3), 0);
     for _ in 0..300 {
         let (mut copy, at) = (whole.clone(), rng.usize(..whole.len()));
         copy[at] ^= 1 << rng.u8(..8);
-        match read(copy) {
+        match decode(copy) {
             Ok(found) => assert!(found == right, "byte {at}"),
             Err(_) => refused += 1,
         }

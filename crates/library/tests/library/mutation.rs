@@ -1,14 +1,15 @@
-//! Truncated and mutated input, through the library so that many thousands of cases are quick.
+//! Truncated and mutated input.
 
 use std::num::NonZeroUsize;
 
-use isascope::{Decoder, Kind, Reader};
+use isascope_library::{Decoder, Reader};
+use isascope_model::Kind;
 use object::BinaryFormat;
 
-use crate::amd::compressed;
 use crate::amd_assembly::SCALE_LISTING;
-use crate::build::{archive, elf, object_file, pe, wheel};
-use crate::support::{bytes, sample};
+use crate::build::{compressed_bundle, elf, object_file, wheel};
+use crate::files::{bytes, sample};
+use crate::wrappers::{archive, pe};
 
 const MUTATIONS_PER_SEED: usize = 1500;
 
@@ -32,8 +33,8 @@ fn binary_seeds() -> Vec<Vec<u8>> {
         pe(".nv_fatbin", &fatbin),
         wheel(&[("k.so", &library)]),
         library,
-        compressed(1, true),
-        compressed(3, false),
+        compressed_bundle(1, true),
+        compressed_bundle(3, false),
     ];
     files.into_iter().map(bytes).chain(containers).collect()
 }

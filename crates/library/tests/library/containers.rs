@@ -3,8 +3,10 @@
 use object::BinaryFormat;
 use zip::CompressionMethod;
 
-use crate::build::{archive, elf, object_file, pe, wheel, zip};
-use crate::support::{Scratch, built, bytes, find, isascope};
+use crate::build::{elf, object_file, wheel, zip};
+use crate::files::{Scratch, built, bytes, find};
+use crate::support::{for_arch, infos, listed, memory, read};
+use crate::wrappers::{archive, pe};
 
 /// `cuobjdump -res-usage` and `-lelf -lptx` of each of the four `ramp` fatbins.
 const RAMP: [&str; 3] = ["ramp sm_80 cubin 8", "ramp sm_90 ptx null", "ramp sm_90 cubin 8"];
@@ -16,9 +18,7 @@ fn the_architecture_is_read_from_both_elf_layouts() {
         [("13.5", "80 90 90a 100 100a 100f 120a"), ("12.9", "100a"), ("12.6", "60 70 80 90a")];
     for (ptxas, numbers) in compiled {
         for arch in numbers.split(' ').map(|number| format!("sm_{number}")) {
-            let found = isascope("ls")
-                .arg(built(&format!("mark-{ptxas}-{arch}.cubin")))
-                .fields("name arch");
+            let found = listed(&read(built(&format!("mark-{ptxas}-{arch}.cubin"))), "name arch");
             assert_eq!(found, [format!("mark {arch}")]);
         }
     }
@@ -27,22 +27,15 @@ fn the_architecture_is_read_from_both_elf_layouts() {
 #[test]
 fn fatbins_open_whatever_their_compression() {
     for name in ["plain", "mixed", "speed", "size"] {
-        assert_eq!(
-            isascope("ls").arg(built(&format!("{name}.fatbin"))).fields(FIELDS),
-            RAMP,
-            "{name}"
-        );
+        assert_eq!(listed(&read(built(&format!("{name}.fatbin"))), FIELDS), RAMP, "{name}");
     }
 }
 
 #[test]
 fn groups_and_lto_entries_are_listed() {
+    assert_eq!(listed(&read(built("group.fatbin")), "name arch"), ["mark sm_80", "mark sm_90a"]);
     assert_eq!(
-        isascope("ls").arg(built("group.fatbin")).fields("name arch"),
-        ["mark sm_80", "mark sm_90a"]
-    );
-    assert_eq!(
-        isascope("ls").arg(built("lto.fatbin")).fields("name arch kind"),
+        listed(&read(built("lto.fatbin")), "name arch kind"),
         ["ramp sm_100f cubin", "null sm_90 lto"]
     );
 }
@@ -68,11 +61,8 @@ fn containers_are_told_by_content_and_can_nest() {
         ),
     ];
     for (content, way) in cases {
-        assert_eq!(isascope("ls").stdin(content.clone()).fields(FIELDS), RAMP, "{way}");
-        assert_eq!(
-            isascope("ls").stdin(content).fields("origin")[2],
-            format!("<stdin> > {way} > entry 3")
-        );
+        assert_eq!(listed(&read(memory(content.clone())), FIELDS), RAMP, "{way}");
+        assert_eq!(listed(&read(memory(content)), "origin")[2], format!("input > {way} > entry 3"));
     }
 }
 
@@ -80,16 +70,8 @@ fn containers_are_told_by_content_and_can_nest() {
 fn fatbins_follow_each_other_with_or_without_padding() {
     let section =
         [bytes("size.fatbin"), bytes("mixed.fatbin"), vec![0; 24], bytes("speed.fatbin")].concat();
-    let found = isascope("ls --arch sm_80").stdin(elf(&[(".nv_fatbin", &section)])).fields("id");
+    let found = listed(&for_arch("sm_80", memory(elf(&[(".nv_fatbin", &section)]))), "id");
     assert_eq!(found, ["ramp@sm_80", "ramp@sm_80#2", "ramp@sm_80#3"]);
-}
-
-#[test]
-fn the_inputs_of_a_device_link_are_shown_only_on_request() {
-    let linked =
-        elf(&[("__nv_relfatbin", &bytes("group.fatbin")), (".nv_fatbin", &bytes("size.fatbin"))]);
-    assert_eq!(isascope("ls --arch sm_80").stdin(linked.clone()).fields("name"), ["ramp"]);
-    assert_eq!(isascope("ls --arch sm_80 --all").stdin(linked).fields("name"), ["mark", "ramp"]);
 }
 
 #[test]
@@ -103,12 +85,12 @@ fn images_among_data_are_found_once_and_lookalikes_are_not() {
         [lookalikes, filler, bytes("relocatable.cubin"), vec![7; 3], bytes("plain.fatbin"), ptx]
             .concat();
     for host in [elf(&[(".rodata", &data)]), pe(".rdata", &data)] {
-        let found = isascope("ls").stdin(host.clone()).fields("demangled kind");
+        let found = listed(&read(memory(host.clone())), "demangled kind");
         let relocatable =
             ["fibonacci(int) cubin", "recurse(int*) cubin", "choose(int*, int, Pair) cubin"];
         assert_eq!(found[..3], relocatable);
         assert_eq!(found[3..], ["ramp cubin", "ramp ptx", "ramp cubin", "from_text ptx"]);
-        assert!(isascope("ls").stdin(host).fields("origin")[0].ends_with("data > offset 0xffffe"));
+        assert!(listed(&read(memory(host)), "origin")[0].ends_with("data > offset 0xffffe"));
     }
 }
 
@@ -116,8 +98,8 @@ fn images_among_data_are_found_once_and_lookalikes_are_not() {
 fn a_member_too_large_for_memory_goes_through_a_file() {
     let library =
         elf(&[(".debug_info", &vec![0; 33 << 20]), (".nv_fatbin", &bytes("size.fatbin"))]);
-    assert_eq!(isascope("ls").stdin(library.clone()).fields(FIELDS), RAMP);
-    assert_eq!(isascope("ls").stdin(wheel(&[("big.so", &library)])).fields(FIELDS), RAMP);
+    assert_eq!(listed(&read(memory(library.clone())), FIELDS), RAMP);
+    assert_eq!(listed(&read(memory(wheel(&[("big.so", &library)]))), FIELDS), RAMP);
 }
 
 #[test]
@@ -132,7 +114,7 @@ fn a_folder_is_read_in_order_and_each_file_once() {
         std::os::unix::fs::symlink("libk.so.1", scratch.path("b/deep/libk.so")).unwrap();
         std::os::unix::fs::symlink("..", scratch.path("b/loop")).unwrap();
     }
-    assert_eq!(isascope("ls").arg(scratch.root()).fields("arch"), ["sm_80", "sm_90"]);
+    assert_eq!(listed(&read(scratch.root()), "arch"), ["sm_80", "sm_90"]);
 }
 
 #[test]
@@ -154,19 +136,12 @@ fn a_triton_cache_gives_launch_metadata_and_stable_variants() {
             scratch.write(name, content);
         }
         scratch.write("H/tmp.pid_7_x/mark.cubin", &cubin[..100]);
-        let [kernel] = &isascope("ls").arg(scratch.root()).kernels()[..] else {
-            panic!("not one kernel")
-        };
-        assert_eq!(
-            (&kernel["dynamic_shared_bytes"], &kernel["shared_bytes"]),
-            (&49152.into(), &0.into())
-        );
-        assert_eq!(
-            (&kernel["launch"]["threads"], &kernel["launch"]["stages"]),
-            (&256.into(), &2.into())
-        );
-        assert_eq!(isascope("ls").stdin(wheel(&files)).kernels()[0]["id"], kernel["id"]);
-        kernel["id"].as_str().unwrap().to_owned()
+        let [kernel] = &infos(&read(scratch.root()))[..] else { panic!("not one kernel") };
+        assert_eq!((kernel.dynamic_shared_bytes, kernel.shared_bytes), (Some(49152), Some(0)));
+        let launch = kernel.launch.as_ref().unwrap();
+        assert_eq!((launch.threads, launch.stages), (Some(256), Some(2)));
+        assert_eq!(read(memory(wheel(&files)))[0].id(), kernel.identity.id);
+        kernel.identity.id.clone()
     });
     assert!(ids[0].starts_with("mark@sm_90a/w8-s2-"), "{}", ids[0]);
     assert_eq!(ids[0], ids[1]);
@@ -178,5 +153,5 @@ fn a_filter_by_architecture_does_not_unpack_the_rest() {
     let mut fatbin = bytes("size.fatbin");
     let first_frame = find(&fatbin, b"\x28\xb5\x2f\xfd");
     fatbin[first_frame] = 0;
-    assert_eq!(isascope("ls --arch sm_90").stdin(fatbin).fields(FIELDS), RAMP[1..]);
+    assert_eq!(listed(&for_arch("sm_90", memory(fatbin)), FIELDS), RAMP[1..]);
 }
