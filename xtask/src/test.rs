@@ -145,6 +145,7 @@ fn verify_amd() -> Result<()> {
         .run()?;
     verify::lines::Options::of(vec![own.clone()]).run()?;
     files.push(own);
+    verify::operands::Options { inputs: files.clone().into() }.run()?;
     crate::amdgpu::flow::Options::quick().run()?;
     amd_resources::check(&files)?;
     Options { inputs: files.into(), min_exact: 100.0, ..Default::default() }.run()?;
@@ -163,6 +164,8 @@ fn verify_decoder(has_cuda12: bool) -> Result<()> {
     verify::ptx::Options { inputs: own.clone().into(), ..Default::default() }.run()?;
     verify::lines::Options::of(own.clone()).run()?;
     verify_flow(own[0].clone(), libraries.last().cloned())?;
+    let inputs = Vec::from_iter(own.iter().chain(libraries.last()).cloned()).into();
+    verify::operands::Options { inputs }.run()?;
     let both = [&own[..], &libraries].concat();
     for (files, check, min_exact) in [
         (own, Check::Listing, 100.0),

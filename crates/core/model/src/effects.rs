@@ -68,6 +68,8 @@ impl Effects {
 
     /// Adds an operation for instructions to refer to, and returns its index.
     pub fn add_operation(&mut self, mut operation: Operation) -> usize {
+        operation.result_type = operation.result_type.or(operation.data_type.map(DataType::named));
+        operation.input_type = operation.input_type.or(operation.source_type.map(DataType::named));
         operation.data_type = operation.result_type.map(DataType::name);
         operation.source_type = operation.input_type.map(DataType::name);
         self.operations.push(operation);

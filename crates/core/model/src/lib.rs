@@ -46,7 +46,7 @@ pub use listing::{Label, Link, Listing, Note, NoteKind};
 pub use modifier::{Modifier, Modifiers};
 pub use operation::{Class, Counter, Operation, Space};
 pub use origin::{Origin, Step};
-pub use piece::{Lexer, Piece};
+pub use piece::{Lexer, Piece, piece_len};
 pub use pressure::{Allocation, FilePressure, Peak, Pressure, PressureRow};
 pub use register::{Access, Direction, Part, Register, RegisterFile};
 pub use source::{FileId, FrameId, SourceLine, SourceMap, source_path};

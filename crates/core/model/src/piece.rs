@@ -24,3 +24,9 @@ pub enum Piece {
 
 /// Splits text into pieces that, joined, give the text back. Each front end has one.
 pub type Lexer = fn(&str, &mut dyn FnMut(Piece, &str));
+
+/// The length of the piece that a text starts with: its first byte, and those that continue it.
+#[inline]
+pub fn piece_len(text: &str, continues: impl Fn(u8) -> bool) -> usize {
+    text.bytes().skip(1).position(|byte| !continues(byte)).map_or(text.len(), |rest| rest + 1)
+}

@@ -181,7 +181,9 @@ impl Shape {
     /// The role of each operand that names a register or `null`, in the text's order.
     pub(crate) fn roles(&self, words: &Words) -> Vec<Role> {
         let names_register = |field: &&Field| {
-            let text = field.text(words).filter(|_| field.modifier.is_empty()).unwrap_or_default();
+            // The `m0` of a barrier has no comma before it, so the tables take it for a modifier.
+            let is_operand = matches!(&*field.modifier, "" | "m0");
+            let text = field.text(words).filter(|_| is_operand).unwrap_or_default();
             register::parse(text, Direction::Read).is_some() || text.contains("null")
         };
         self.fields_for(words).iter().filter(names_register).map(|field| field.role).collect()

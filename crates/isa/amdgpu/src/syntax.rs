@@ -1,12 +1,12 @@
 //! Typed operands: the values from the text's pieces, the directions from the bits.
 
-use isascope_amdgpu_decode::{Role, Table, register};
+use isascope_amdgpu_decode::{Role, Table};
 use isascope_model::operand::{
     Operand, Site, Special, Syntax, Term, Usage, Value, Word, group, merge,
 };
 use isascope_model::{Access, Class, Counter, Direction, Modifier, Piece};
 
-use crate::lexer::lex;
+use crate::lexer::lex_with_registers;
 
 /// No instruction has more operands in other banks. This bounds the work on saved text.
 const MAX_COMMENTS: usize = 16;
@@ -82,7 +82,7 @@ pub(crate) fn parse(text: &str) -> Vec<Operand> {
 
 fn read_words(text: &str, words: &mut Vec<Word>) {
     let (mut start, mut comments) = (0, Vec::new());
-    lex(text, &mut |piece, word| {
+    lex_with_registers(text, |piece, word, register| {
         let span = start..start + word.len();
         let value = match piece {
             // These two are registers only as operands, which follow the opcode or a comma.
@@ -94,8 +94,8 @@ fn read_words(text: &str, words: &mut Vec<Word>) {
                 Value::Keyword(Modifier::Other)
             }
             Piece::Register | Piece::Predicate => {
-                comments.extend(text[..start].ends_with(" /*").then_some(span.clone()));
-                register::parse(word, Direction::Read).map_or(Value::OtherRegister, Value::Register)
+                comments.extend(text.as_bytes()[..start].ends_with(b" /*").then_some(span.clone()));
+                register.map_or(Value::OtherRegister, Value::Register)
             }
             Piece::Number => number(word),
             Piece::Modifier => Value::Keyword(keyword(word)),

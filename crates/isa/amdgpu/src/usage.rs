@@ -5,11 +5,6 @@ use isascope_model::{Class, Code, Space};
 
 use crate::syntax::{displacement, may_name_window, signed};
 
-/// Whether an argument's `.value_kind` says that the launch adds LDS.
-pub(crate) fn is_dynamic_lds(value_kind: &[u8]) -> bool {
-    matches!(value_kind, b"hidden_dynamic_lds_size" | b"dynamic_shared_pointer")
-}
-
 /// The instructions that may access LDS.
 pub fn shared_accesses(code: &Code) -> Vec<usize> {
     // A flat address of LDS is made from the base of its aperture.

@@ -1,8 +1,9 @@
 //! Where a function's instructions send control.
 
+use isascope_model::operand::Operands;
 use isascope_model::{
-    Access, Class, Code, Destination, Direction, Effects, Flow, Link, Listing, Overwrite,
-    RegisterName, Transfer,
+    Access, Class, Code, Destination, Direction, Effects, Flow, Guard, Link, Listing, Modifier,
+    Overwrite, RegisterName, Transfer,
 };
 use rustc_hash::FxHashMap;
 
@@ -10,7 +11,7 @@ use crate::cursor::ascii;
 use crate::effects;
 use crate::error::Fault;
 use crate::function::Function;
-use crate::syntax::{self, Ptx};
+use crate::syntax::Ptx;
 
 pub(crate) fn code(text: &[u8], function: &Function, listing: Listing) -> Result<Code, Fault> {
     let (mut names, mut positions) = (FxHashMap::default(), Vec::new());
@@ -43,7 +44,12 @@ pub(crate) fn code(text: &[u8], function: &Function, listing: Listing) -> Result
 fn transfers(listing: &Listing, effects: &Effects) -> Flow {
     let mut flow = Flow::default();
     for (instruction, effect) in listing.code().iter().zip(effects.iter()) {
-        let is_conditional = syntax::is_guarded(listing.text_bytes(instruction));
+        let guard = Operands::new(listing, effects).guard(instruction.offset as usize);
+        let is_conditional = guard.is_some();
+        flow.guards.extend(guard.and_then(|it| {
+            let register = it.register()?.registers().next()?;
+            Some((instruction.offset, Guard { register, is_negated: it.has(Modifier::Inverted) }))
+        }));
         flow.overwrites.push(if is_conditional { Overwrite::Guarded } else { Overwrite::Whole });
         if effect.operation.class != Class::Control {
             continue;

@@ -136,11 +136,6 @@ fn name(word: &str, rest: &str) -> Value {
     })
 }
 
-/// Whether an instruction has a guard. Every instruction is asked, so no more is read.
-pub(crate) fn is_guarded(text: &[u8]) -> bool {
-    text.starts_with(b"@")
-}
-
 #[cfg(test)]
 mod tests {
     use isascope_model::Code;
@@ -242,6 +237,8 @@ mod tests {
             (guard.terms()[0].span(), guard.terms()[0].read),
             (2..5, code.effects.at(0).reads().next())
         );
+        let in_flow = code.flow.guard_at(0).map(|it| (it.register.number, it.is_negated));
+        assert_eq!(in_flow, guard.register().map(|it| (it.first, true)));
         assert_eq!(described(&code, 0), "register:w %p2>1, register:r %r1<1, immediate:r");
     }
 }

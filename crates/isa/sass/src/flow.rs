@@ -113,12 +113,10 @@ pub(crate) fn return_address_move(
     index: usize,
 ) -> Option<usize> {
     let next = listing.code()[index].offset.checked_add(16)?;
-    let is_next =
-        |it: &Operand| it.integer() == Some(next.into()) || it.value() == Value::Label(next);
     let sets_return = |&earlier: &usize| {
         let name = &effects.at(earlier).operation.name;
-        (name.contains("MOV") || name == "LEPC")
-            && Operands::new(listing, effects).unbound(earlier).last().is_some_and(is_next)
+        syntax::last_number(listing.text_bytes(&listing.code()[earlier])) == Some(next)
+            && (name.contains("MOV") || name == "LEPC")
     };
     (0..index).rev().take(MAX_CALL_SETUP).find(sets_return)
 }

@@ -1,6 +1,6 @@
 //! The pieces of an instruction's text, whether it came from our decoder, the vendor's or a file.
 
-use isascope_model::Piece;
+use isascope_model::{Piece, piece_len};
 
 /// Opcodes whose last operand, if it is a number, is a place in the same function. The second
 /// row is for architectures before sm_70.
@@ -45,22 +45,22 @@ pub(crate) fn lex(text: &str, emit: &mut dyn FnMut(Piece, &str)) {
     let mut rest = text;
     let mut has_opcode = false;
     while let Some(&first) = rest.as_bytes().first() {
-        let run = |continues: fn(u8) -> bool| {
-            1 + rest.bytes().skip(1).take_while(|&b| continues(b)).count()
-        };
         let (piece, len) = match first {
-            b'@' if !has_opcode => (Piece::Guard, run(|byte| byte != b' ')),
-            _ if !has_opcode && first != b' ' => {
-                (Piece::Opcode, run(|byte| !b" .".contains(&byte)))
-            }
-            b'.' => (Piece::Modifier, run(is_word)),
-            b'0'..=b'9' => (Piece::Number, number_len(rest)),
-            _ if rest.starts_with("SR_") => {
-                (Piece::Name, run(|byte| is_word(byte) || byte == b'.'))
-            }
-            _ if is_word(first) => (word_piece(&rest[..run(is_word)]), run(is_word)),
+            b'@' if !has_opcode => (Piece::Guard, piece_len(rest, |byte| byte != b' ')),
             b' ' if !has_opcode => (Piece::Punctuation, 1),
-            _ => (Piece::Punctuation, run(|byte| !is_word(byte) && byte != b'.')),
+            _ if !has_opcode => {
+                (Piece::Opcode, piece_len(rest, |byte| !matches!(byte, b' ' | b'.')))
+            }
+            b'.' => (Piece::Modifier, piece_len(rest, is_word)),
+            b'0'..=b'9' => (Piece::Number, number_len(rest)),
+            b'S' if rest.starts_with("SR_") => {
+                (Piece::Name, piece_len(rest, |byte| is_word(byte) || byte == b'.'))
+            }
+            _ if is_word(first) => {
+                let len = piece_len(rest, is_word);
+                (word_piece(&rest.as_bytes()[..len]), len)
+            }
+            _ => (Piece::Punctuation, piece_len(rest, |byte| !is_word(byte) && byte != b'.')),
         };
         has_opcode |= piece == Piece::Opcode;
         let (head, tail) = rest.split_at(len);
@@ -85,12 +85,12 @@ fn number_len(text: &str) -> usize {
     1 + (1..bytes.len()).take_while(|&at| continues(at)).count()
 }
 
-fn word_piece(word: &str) -> Piece {
-    let file = word.trim_end_matches(|c: char| c.is_ascii_digit());
-    match (file, file.len() < word.len()) {
-        ("R" | "UR" | "B" | "SB", true) | ("RZ" | "URZ" | "SRZ", false) => Piece::Register,
-        ("P" | "UP", true) | ("PT" | "UPT" | "PR" | "UPR", false) => Piece::Predicate,
-        ("INF" | "QNAN" | "SNAN", false) => Piece::Number,
+fn word_piece(word: &[u8]) -> Piece {
+    let digits = word.iter().rev().take_while(|byte| byte.is_ascii_digit()).count();
+    match (&word[..word.len() - digits], digits > 0) {
+        (b"R" | b"UR" | b"B" | b"SB", true) | (b"RZ" | b"URZ" | b"SRZ", false) => Piece::Register,
+        (b"P" | b"UP", true) | (b"PT" | b"UPT" | b"PR" | b"UPR", false) => Piece::Predicate,
+        (b"INF" | b"QNAN" | b"SNAN", false) => Piece::Number,
         _ => Piece::Name,
     }
 }

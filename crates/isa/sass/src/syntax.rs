@@ -30,11 +30,11 @@ impl Syntax for Sass {
         lex(text, &mut |piece, word| {
             let span = start..start + word.len();
             let value = match piece {
-                Piece::Guard => register(word.trim_start_matches(['@', '!'])),
-                Piece::Register | Piece::Predicate => register(word),
+                Piece::Guard => guard(word.as_bytes()).map_or(Value::OtherRegister, |it| it.0),
+                Piece::Register | Piece::Predicate => register(word.as_bytes()),
                 Piece::Modifier => Value::Suffix(modifier(&word[1..])),
                 // Only the scoreboards in braces are whole numbers in decimal.
-                Piece::Number if text[..start].ends_with(['{', ',']) => {
+                Piece::Number if matches!(text.as_bytes()[..start], [.., b'{' | b',']) => {
                     word.parse().map_or(Value::Keyword(Modifier::Other), Value::Integer)
                 }
                 Piece::Number => number(word),
@@ -105,8 +105,8 @@ fn bind(term: &mut Term, named: &Named) {
 }
 
 #[inline]
-fn register(word: &str) -> Value {
-    let (file, digits) = match word.as_bytes() {
+fn register(word: &[u8]) -> Value {
+    let (file, digits) = match word {
         b"RZ" | b"URZ" => return Value::Zero,
         b"PT" | b"UPT" => return Value::True,
         b"SRZ" => return Value::Special(Special::Zero),
@@ -119,8 +119,11 @@ fn register(word: &str) -> Value {
         [b'U', b'P', ..] => (RegisterFile::UP, &word[2..]),
         _ => return Value::OtherRegister,
     };
+    let number = digits.iter().try_fold(0, |sum: u16, &digit| {
+        sum.checked_mul(10)?.checked_add(char::from(digit).to_digit(10)? as u16)
+    });
     let read = |number: u16| Value::Register(Access::new(file, number.into(), 1, Direction::Read));
-    digits.parse().map_or(Value::OtherRegister, read)
+    number.filter(|_| !digits.is_empty()).map_or(Value::OtherRegister, read)
 }
 
 /// Whole numbers are in hexadecimal, and floats in decimal. `2D` is neither.
@@ -164,7 +167,13 @@ fn symbol(text: &str) -> Option<Range<usize>> {
 pub(crate) fn guard(text: &[u8]) -> Option<(Value, bool)> {
     let word = text.strip_prefix(b"@")?.split(|&byte| byte == b' ').next()?;
     let name = word.strip_prefix(b"!").unwrap_or(word);
-    Some((register(str::from_utf8(name).ok()?), name.len() < word.len()))
+    Some((register(name), name.len() < word.len()))
+}
+
+/// The whole number that is an instruction's last operand. Searches ask many, so no more is read.
+pub(crate) fn last_number(text: &[u8]) -> Option<u32> {
+    let last = text.rsplit(|&byte| byte == b' ').next().filter(|last| last.starts_with(b"0x"))?;
+    parse_hex(str::from_utf8(last).ok()?)
 }
 
 /// An operand `c[BANK][ADDRESS]`.
@@ -189,7 +198,8 @@ pub(crate) fn constant(text: &[u8]) -> Option<Constant> {
     let start = after(b'[', bank_end)?;
     let span = start..after(b']', start)? - 1;
     let address = str::from_utf8(&text[span.clone()]).ok()?;
-    let offset = parse_hex(address).or_else(|| (register(address) == Value::Zero).then_some(0));
+    let offset =
+        parse_hex(address).or_else(|| (register(address.as_bytes()) == Value::Zero).then_some(0));
     Some(Constant { bank, offset, span })
 }
 

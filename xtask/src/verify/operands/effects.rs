@@ -84,6 +84,14 @@ pub(super) fn check<'a>(
             .iter()
             .any(|it| (it.file, it.first, &*it.name) == (access.file, access.first, "%.carry")),
         _ if is_amd => AMD_IMPLICIT.contains(&access.file),
+        // From sm_80 to sm_89, the text leaves out the descriptor of a 64-bit address.
+        _ if (access.file, access.count, access.direction)
+            == (RegisterFile::UR, 2, Direction::Read) =>
+        {
+            text.contains('[')
+                && !text.contains("desc[")
+                && code.effects.at(index).operation.space.is_some()
+        }
         // `PR` and `UPR` stand for the predicates that a mask picks.
         _ => matches!(access.file, RegisterFile::P | RegisterFile::UP) && text.contains("PR,"),
     };

@@ -23,9 +23,6 @@ const MAX_SHOWN: usize = 20;
 pub struct Options {
     #[command(flatten)]
     pub inputs: Inputs,
-    /// Read only the code for these architectures
-    #[arg(long, value_delimiter = ',')]
-    pub arch: Vec<String>,
 }
 
 #[derive(Default)]
@@ -46,7 +43,7 @@ impl Options {
         println!("|---|--:|--:|--:|--:|");
         let mut total = Tally::default();
         for file in &files {
-            let tally = self.check_file(file)?;
+            let tally = check_file(file)?;
             let Tally { instructions, operands, inexact, wrong, .. } = tally;
             let name = file.file_name().unwrap_or_default().display();
             println!("| {name} | {instructions} | {operands} | {inexact} | {wrong} |");
@@ -57,22 +54,19 @@ impl Options {
         ensure!(total.wrong == 0, "{} instructions have wrong operands", total.wrong);
         Ok(())
     }
+}
 
-    fn check_file(&self, file: &Path) -> Result<Tally> {
-        // What is among a library's data may belong to one of NVIDIA's.
-        let is_wanted = |object: &CodeObject| {
-            let is_named = |name: &String| object.arch().is_none_or(|it| it.to_string() == *name);
-            !object.is_embedded() && (self.arch.is_empty() || self.arch.iter().any(is_named))
-        };
-        let objects = Walk::path(file).filter(|object| object.as_ref().map_or(true, is_wanted));
-        let tallies = objects.par_bridge().map(|object| {
-            let (object, mut tally) = (object?, Tally::default());
-            each_code(&object, &mut |code| tally.add(object.kind, &code))
-                .with_context(|| object.origin.to_string())?;
-            Ok(tally)
-        });
-        tallies.try_reduce(Tally::default, |a, b| Ok(a.join(b)))
-    }
+fn check_file(file: &Path) -> Result<Tally> {
+    // What is among a library's data may belong to one of NVIDIA's.
+    let objects =
+        Walk::path(file).filter(|object| !object.as_ref().is_ok_and(|it| it.is_embedded()));
+    let tallies = objects.par_bridge().map(|object| {
+        let (object, mut tally) = (object?, Tally::default());
+        each_code(&object, &mut |code| tally.add(object.kind, &code))
+            .with_context(|| object.origin.to_string())?;
+        Ok(tally)
+    });
+    tallies.try_reduce(Tally::default, |a, b| Ok(a.join(b)))
 }
 
 fn each_code(object: &CodeObject, visit: &mut dyn FnMut(Code)) -> Result<()> {
@@ -86,7 +80,12 @@ fn each_code(object: &CodeObject, visit: &mut dyn FnMut(Code)) -> Result<()> {
                 Kind::Cubin => vec![isascope_sass::Module::from_cubin(image)?],
                 _ => isascope_sass::Module::from_text(&image),
             };
-            for module in modules {
+            // Our tables start at sm_70.
+            let has_table =
+                |it: &isascope_sass::Module| it.arch().is_none_or(|it| it.sm_number() >= Some(70));
+            for module in
+                modules.into_iter().filter(|it| object.kind == Kind::Sass || has_table(it))
+            {
                 for index in 0..module.kernels().len() {
                     let listing = module.disassemble(index, Decoder::Own)?.listing;
                     let effects = module.effects(&listing);

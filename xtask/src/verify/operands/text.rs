@@ -68,11 +68,12 @@ fn check_operand(kind: Kind, code: &Code, index: usize, operand: &Operand) -> Re
         Some((_, address)) => {
             let address = address.split(']').next().unwrap_or_default();
             let sum = address.split('+').filter_map(integer).fold(0, i64::wrapping_add);
-            ensure!(operand.displacement() == Some(sum), "the displacement is not {sum}");
+            ensure!(operand.displacement().unwrap_or(0) == sum, "the displacement is not {sum}");
             let bank = bare.strip_prefix("c[").and_then(|rest| integer(rest.split(']').next()?));
             ensure!(operand.bank().map(i64::from) == bank, "the bank is wrong");
             if bare.starts_with('c') { OperandKind::Constant } else { OperandKind::Memory }
         }
+        None if bare.contains("UC_VERSION") => OperandKind::Modifier,
         None if bare.starts_with(['{', '(', '[']) => OperandKind::List,
         None if bare.starts_with("SR_") || bare.starts_with("%tid") => OperandKind::Special,
         None => operand.kind(),
@@ -154,7 +155,10 @@ fn spells(text: &str, Access { file, first, count, part, .. }: Access) -> bool {
 
 fn integer(text: &str) -> Option<i64> {
     let (sign, digits) = text.strip_prefix('-').map_or((1, text), |digits| (-1, digits));
-    let (digits, radix) = digits.strip_prefix("0x").map_or((digits, 10), |digits| (digits, 16));
+    let (digits, radix) = digits
+        .strip_prefix("0x")
+        .or(digits.strip_prefix("0X"))
+        .map_or((digits, 10), |digits| (digits, 16));
     Some((sign * i128::from_str_radix(digits.trim_end_matches('U'), radix).ok()?) as i64)
 }
 

@@ -9,7 +9,7 @@ use crate::{Modifier, Modifiers, Piece};
 
 /// The operands among the words of a text, without the guard and without directions.
 pub fn group(text: &str, words: &[Word]) -> Vec<Operand> {
-    let mut grouper = Grouper::default();
+    let mut grouper = Grouper { done: Vec::with_capacity(words.len() / 2), ..Grouper::default() };
     let (mut opcodes, mut is_in_mnemonic) = (0_u8, true);
     for (at, Word { piece, span, value }) in words.iter().enumerate() {
         match (piece, *value) {
@@ -127,7 +127,8 @@ impl Grouper {
         (self.prefixes, self.has_gap, self.depth) = (Modifiers::default(), false, 0);
         // Alone, `::` and `|` only separate.
         if let Some(span) = span.filter(|_| bracket.is_some() || !self.terms.is_empty()) {
-            let (kind, terms) = (kind(&self.terms, bracket), self.terms.drain(..).collect());
+            let (kind, terms) = (kind(&self.terms, bracket), self.terms.as_slice().into());
+            self.terms.clear();
             self.done.push(Operand {
                 span: narrow(span),
                 kind,

@@ -61,9 +61,10 @@ impl<'code> Operands<'code> {
     }
 
     /// The predicate under which it runs, such as `@!P0`. That is always read.
+    #[inline]
     pub fn guard(self, index: usize) -> Option<Operand> {
-        let text = Some(self.site(index).text).filter(|text| text.starts_with('@'))?;
-        let mut guard = guard(text, &self.words(index))?;
+        self.listing.text_bytes(&self.listing.code()[index]).starts_with(b"@").then_some(())?;
+        let mut guard = guard(self.site(index).text, &self.words(index))?;
         let predicate = &mut guard.terms[0];
         predicate.read = predicate.register();
         (predicate.usage, guard.usage) = (Some(Usage::READ), Some(Usage::READ));
