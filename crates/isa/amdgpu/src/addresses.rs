@@ -4,7 +4,7 @@
 //! and jumps to the sum.
 
 use isascope_model::operand::{Operand, Operands};
-use isascope_model::{Access, Direction, Effects, Instruction, Listing, RegisterFile};
+use isascope_model::{Access, Effects, Instruction, Listing, RegisterFile};
 use rustc_hash::FxHashMap;
 
 use crate::syntax::signed;
@@ -29,20 +29,6 @@ pub(crate) fn scalar(access: &Access) -> Option<u32> {
         RegisterFile::Vcc => Some(access.first + 106),
         _ => None,
     }
-}
-
-/// The first register of an operand such as `s[4:5]`.
-pub(crate) fn scalar_operand(operand: &str) -> Option<u32> {
-    scalar(&isascope_amdgpu_decode::register::parse(operand, Direction::Read)?)
-}
-
-/// A constant of the text. One of 32 bits has a sign.
-pub(crate) fn number(operand: &str) -> Option<i64> {
-    let operand =
-        operand.trim_start_matches("lit64(").trim_start_matches("lit(").trim_end_matches(')');
-    let Some(digits) = operand.strip_prefix("0x") else { return operand.parse().ok() };
-    let value = u64::from_str_radix(digits, 16).ok()?;
-    Some(u32::try_from(value).map_or(value as i64, |narrow| i64::from(narrow as i32)))
 }
 
 /// The first register of an operand, if that is a scalar one.

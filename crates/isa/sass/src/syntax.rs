@@ -77,6 +77,20 @@ impl Syntax for Sass {
                 _ => {}
             }
         }
+        // `idesc[UR5]` has no bits of its own. It is the second of the pair that `tmem[UR4]` reads.
+        for term in operands.iter_mut().flat_map(Operand::terms_mut) {
+            if term.usage.is_none()
+                && term.modifiers.has(Modifier::Descriptor)
+                && let Some(own) = term.register()
+                && site.accesses.contains(&Access {
+                    first: own.first.wrapping_sub(1),
+                    count: 2,
+                    ..own
+                })
+            {
+                term.bind(Some(own), None);
+            }
+        }
         let addresses = operands.iter_mut().filter(|it| it.kind() == OperandKind::Memory);
         for (position, address) in addresses.enumerate() {
             address.usage = match (site.operation.opcode.as_str(), position) {

@@ -49,6 +49,13 @@ pub(super) fn check<'a>(
                     false => (access.file, access.first) == (spelled.file, spelled.first),
                 };
                 ensure!(fits, "{name} is taken for {access:?}");
+                // `idesc` names the second of the pair that the operand before it reads.
+                let pair = Access { first: access.first.wrapping_sub(1), count: 2, ..access };
+                if text[..term.span().start].ends_with("idesc[")
+                    && code.effects.at(index).accesses.contains(&pair)
+                {
+                    continue;
+                }
                 let at = unnamed.iter().position(|it| *it == access);
                 ensure!(
                     at.map(|at| unnamed.remove(at)).is_some(),

@@ -73,7 +73,7 @@ fn check_operand(kind: Kind, code: &Code, index: usize, operand: &Operand) -> Re
             ensure!(operand.bank().map(i64::from) == bank, "the bank is wrong");
             if bare.starts_with('c') { OperandKind::Constant } else { OperandKind::Memory }
         }
-        None if bare.contains("UC_VERSION") => OperandKind::Modifier,
+        None if bare.contains("UC_VERSION") => operand.kind(),
         None if bare.starts_with(['{', '(', '[']) => OperandKind::List,
         None if bare.starts_with("SR_") || bare.starts_with("%tid") => OperandKind::Special,
         None => operand.kind(),
