@@ -9,7 +9,8 @@ const NUMBERED: [&str; 4] = ["__local_depot", "prototype_", "$L_brx_", "$L__prot
 /// What is incidental in the code of the function with a name.
 pub fn symbol_refs(code: &Code, name: &str) -> SymbolRefs {
     let (mut references, mut words) = (Vec::new(), Vec::new());
-    for index in 0..code.len() {
+    // Every name that a compiler makes up has an underscore, so most instructions need no parsing.
+    for index in (0..code.len()).filter(|&index| code.text(index).contains('_')) {
         code.operands().read_words(index, &mut words);
         for symbol in words.iter().filter(|word| word.value == Value::Symbol) {
             let (operand, index) = (symbol.span.clone(), index as u32);
