@@ -121,14 +121,16 @@ impl Handle {
     }
 
     fn diff(&self, py: Python<'_>, new: &Self, format: String, options: Options<'_>) -> Answer {
-        let (is_markdown, scheduling) = (format == "markdown", options.flag("scheduling")?);
+        let scheduling = options.flag("scheduling")?;
         let style = match &*format {
             "unified" => Style::Unified,
             "side-by-side" => Style::SideBySide,
-            "text" | "markdown" | "json" | "html" => Style::Brief,
+            "markdown" => Style::Markdown,
+            "text" | "json" | "html" => Style::Brief,
             _ => return Err(bad("format", "it is text, unified, side-by-side or markdown")),
         };
-        let (launch, quote) = (options.launch()?, options.quote(is_markdown || format == "html")?);
+        let (launch, quote) =
+            (options.launch()?, options.quote(style == Style::Markdown || format == "html")?);
         let options = DiffOptions { pair: options.get("pair")?, scheduling, launch, quote };
         let (old, new) = (self.0.clone(), new.0.clone());
         supervise(py, None, move |log| {
@@ -148,13 +150,8 @@ impl Handle {
                 );
                 return Ok(page.ok_or("there is no kernel")?.0.html().into());
             }
-            let look = Look {
-                style,
-                context: render::diff::CONTEXT,
-                scheduling,
-                is_markdown,
-                ..Look::default()
-            };
+            let look =
+                Look { style, context: render::diff::CONTEXT, scheduling, ..Look::default() };
             document(Format::Text, log, |out, log| {
                 render::diff::write(out, &comparison, (look, None), log).map(drop)
             })

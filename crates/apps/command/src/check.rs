@@ -3,17 +3,16 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use clap::ValueEnum;
 use isascope_check::limits::{Limit, finding_name, instruction_pattern};
 use isascope_check::{Allowance, Metric, Tolerance};
 use isascope_library::check::{CheckOptions, Checked, Gate};
 use isascope_model::Arch;
-use isascope_render::check as view;
+use isascope_render::check::{self as view, Format};
 use regex::bytes::Regex;
 
 use super::diagnostics::Diagnostics;
 use super::output::Output;
-use super::shared::{Inputs, Shared};
+use super::shared::{Formats, Inputs, Shared};
 use crate::flags::LaunchFlags;
 
 const EXAMPLES: &str = "\
@@ -51,16 +50,6 @@ pub(super) struct Options {
     flags: LimitFlags,
     #[command(flatten)]
     baseline: BaselineFlags,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-enum Format {
-    #[default]
-    Text,
-    Json,
-    #[value(alias = "md")]
-    Markdown,
-    Sarif,
 }
 
 #[derive(clap::Args)]
@@ -124,14 +113,16 @@ struct BaselineFlags {
 /// In a larger build, text is not held up by decoding kernels only for their lines.
 const MAX_KERNELS_WITH_LINES: usize = 5000;
 
+const FORMATS: &Formats<Format> = &[
+    ("text", Format::Text),
+    ("json", Format::Json),
+    ("markdown md", Format::Markdown),
+    ("sarif", Format::Sarif),
+];
+
 impl Options {
     pub(super) fn run(self, shared: &Shared, diagnostics: &mut Diagnostics) -> Result<()> {
-        let format = match shared.format()?.unwrap_or_default() {
-            Format::Text => view::Format::Text,
-            Format::Json => view::Format::Json,
-            Format::Markdown => view::Format::Markdown,
-            Format::Sarif => view::Format::Sarif,
-        };
+        let format = shared.format(FORMATS)?;
         let BaselineFlags { baseline, save_baseline, tolerance, allow_new, allow_missing } =
             self.baseline;
         let files = [&self.limits, &baseline, &save_baseline].into_iter().flatten();
@@ -149,8 +140,7 @@ impl Options {
             no_jit: self.no_jit,
             launch: self.launch.given(),
         };
-        let max_located =
-            if format == view::Format::Text { MAX_KERNELS_WITH_LINES } else { usize::MAX };
+        let max_located = if format == Format::Text { MAX_KERNELS_WITH_LINES } else { usize::MAX };
         let checked = Gate::new(&options).and_then(|gate| {
             gate.run(
                 &shared.reader().build(self.inputs.all(), diagnostics),
@@ -160,11 +150,11 @@ impl Options {
         });
         let checked = match checked {
             // The step that uploads it needs the file, and must not find an earlier run's.
-            Err(error) if format == view::Format::Sarif => {
+            Err(error) if format == Format::Sarif => {
                 diagnostics.error(&format!("{error:#}"), None, None);
                 Checked { errors: diagnostics.errors().to_vec(), ..Checked::default() }
             }
-            Ok(checked) if checked.kernels.is_empty() && format != view::Format::Sarif => {
+            Ok(checked) if checked.kernels.is_empty() && format != Format::Sarif => {
                 return Ok(());
             }
             checked => checked?,

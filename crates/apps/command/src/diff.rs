@@ -3,18 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use clap::ValueEnum;
 use isascope_check::Verdict;
 use isascope_containers::Cause as Unread;
 use isascope_library::diff::{Comparison, DiffOptions};
 use isascope_library::error::Cause;
 use isascope_library::{Build, Input, Log};
-use isascope_render::Format as Frame;
+use isascope_render::Format;
 use isascope_render::diff::{self, Look, Style};
 
 use super::diagnostics::Diagnostics;
 use super::output::Output;
-use super::shared::Shared;
+use super::shared::{Formats, Shared};
 use crate::flags::{BudgetFlags, LaunchFlags};
 
 const EXAMPLES: &str = "\
@@ -63,24 +62,20 @@ pub(super) struct Options {
     launch: LaunchFlags,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-enum Format {
-    #[default]
-    Text,
-    #[value(alias = "diff", alias = "patch")]
-    Unified,
-    SideBySide,
-    #[value(alias = "md")]
-    Markdown,
-    Json,
-    Csv,
-    #[value(alias = "htm")]
-    Html,
-}
+/// Each as a frame and a style. The page is neither.
+const FORMATS: &Formats<Option<(Format, Style)>> = &[
+    ("text", Some((Format::Text, Style::Brief))),
+    ("unified diff patch", Some((Format::Text, Style::Unified))),
+    ("side-by-side", Some((Format::Text, Style::SideBySide))),
+    ("markdown md", Some((Format::Text, Style::Markdown))),
+    ("json", Some((Format::Json, Style::Unified))),
+    ("csv", Some((Format::Csv, Style::Unified))),
+    ("html htm", None),
+];
 
 impl Options {
     pub(super) fn run(self, shared: &Shared, diagnostics: &mut Diagnostics) -> Result<()> {
-        let format: Format = shared.format()?.unwrap_or_default();
+        let format = shared.format(FORMATS)?;
         let (roots, git_path) = match &self.paths[..] {
             [only] if self.old.is_some() => ([only, only], None),
             [old, new] => ([old, new], None),
@@ -99,7 +94,14 @@ impl Options {
             DiffOptions { pair, scheduling, launch: self.launch.given(), quote: shared.quote() };
         let comparison = Comparison::new([&old, &new], &options, diagnostics)?;
         let mut differs = false;
-        if format == Format::Html {
+        if let Some((format, style)) = format {
+            let Self { context, long: is_long, summary: is_summary, .. } = self;
+            let look = Look { style, context, scheduling, is_long, is_summary, ..Look::default() };
+            output.document(shared, format, diagnostics, |out, log| {
+                diff::write(out, &comparison, (look, git_path.as_deref()), log)
+                    .map(|it| differs = it)
+            })?;
+        } else {
             let title = git_path.unwrap_or_else(|| isascope_page::title(&self.paths, " → "));
             let page = isascope_page::compare(
                 &comparison,
@@ -111,27 +113,6 @@ impl Options {
             differs = page.1;
             output.write(page.0.html().as_bytes())?;
             output.finish()?;
-        } else {
-            let (frame, style) = match format {
-                Format::Json => (Frame::Json, Style::Unified),
-                Format::Csv => (Frame::Csv, Style::Unified),
-                Format::Unified => (Frame::Text, Style::Unified),
-                Format::SideBySide => (Frame::Text, Style::SideBySide),
-                _ => (Frame::Text, Style::Brief),
-            };
-            let look = Look {
-                style,
-                context: self.context,
-                scheduling,
-                is_long: self.long,
-                is_summary: self.summary,
-                is_markdown: format == Format::Markdown,
-                ..Look::default()
-            };
-            output.document(shared, frame, diagnostics, |out, log| {
-                diff::write(out, &comparison, (look, git_path.as_deref()), log)
-                    .map(|it| differs = it)
-            })?;
         }
         if self.exit_code && differs {
             diagnostics.verdict = Verdict::Failed;

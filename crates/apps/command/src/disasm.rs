@@ -3,13 +3,13 @@
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use isascope_library::filter;
-use isascope_render::disasm;
+use isascope_render::{Format, disasm};
 use regex::bytes::Regex;
 
 use super::diagnostics::Diagnostics;
 use super::heap;
 use super::output::Output;
-use super::shared::{Format, Inputs, Shared};
+use super::shared::{Inputs, Shared, USUAL_FORMATS};
 
 const EXAMPLES: &str = "\
 Formats: text, json, csv
@@ -54,7 +54,7 @@ enum Style {
 
 impl Options {
     pub(super) fn run(self, shared: &Shared, diagnostics: &mut Diagnostics) -> Result<()> {
-        let format: Format = shared.format()?.unwrap_or_default();
+        let format = shared.format(&USUAL_FORMATS)?;
         let Self { grep, source, live, deps, .. } = self;
         let style = match self.style {
             Style::Default => disasm::Style::Default,

@@ -6,7 +6,7 @@ use isascope_render::explain;
 
 use super::diagnostics::Diagnostics;
 use super::output::Output;
-use super::shared::{self, Format, Inputs, Shared};
+use super::shared::{self, Inputs, Shared, USUAL_FORMATS};
 use crate::flags::LaunchFlags;
 
 const EXAMPLES: &str = "\
@@ -31,7 +31,7 @@ pub(super) struct Options {
 
 impl Options {
     pub(super) fn run(self, shared: &Shared, diagnostics: &mut Diagnostics) -> Result<()> {
-        let format: Format = shared.format()?.unwrap_or_default();
+        let format = shared.format(&USUAL_FORMATS)?;
         let output = Output::open(shared, &self.inputs.paths, diagnostics)?;
         let scan = shared.scan(self.inputs.all());
         let options = (self.launch.given(), self.min_severity);

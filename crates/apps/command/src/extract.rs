@@ -9,12 +9,13 @@ use anyhow::{Context, Result, bail};
 use isascope_library::files::draft::Draft;
 use isascope_library::module::{Module, Unpack};
 use isascope_model::Kind;
+use isascope_render::Format;
 use isascope_results::saved_file::SavedFile;
 use isascope_results::words::printable;
 
 use super::diagnostics::Diagnostics;
 use super::output::Output;
-use super::shared::{Format, Inputs, Shared};
+use super::shared::{Inputs, Shared, USUAL_FORMATS};
 
 /// Leaves room for the number, the architecture and the kind in a name of 255 bytes.
 const MAX_STEM_LEN: usize = 160;
@@ -42,7 +43,7 @@ impl Options {
             bail!("extract needs a folder to write to: -o DIR")
         };
         // The extension of a folder says nothing about the report.
-        let format: Format = shared.named_format()?.unwrap_or_default();
+        let format = shared.named_format(&USUAL_FORMATS)?.unwrap_or(Format::Text);
         let mut report = Vec::new();
         let (mut namer, reader) = (Namer::default(), shared.reader().logged(diagnostics));
         for module in reader.modules(self.inputs.all(), Unpack::Everything, |module| module) {
@@ -96,7 +97,7 @@ impl Options {
             match format {
                 Format::Json => report.iter().try_for_each(|file| out.write_item(file)),
                 Format::Csv => out.write_table(&SavedFile::table(&report)),
-                Format::Text => report
+                _ => report
                     .iter()
                     .try_for_each(|it| out.write(format!("{}\n", printable(&it.path)).as_bytes())),
             }

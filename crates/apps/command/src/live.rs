@@ -1,13 +1,12 @@
 //! `isascope live`: how many registers are in use, and where they peak.
 
-use anyhow::{Result, bail, ensure};
-use clap::ValueEnum;
+use anyhow::{Result, ensure};
 use isascope_analysis::Attribution;
-use isascope_render::Format as Frame;
+use isascope_render::Format;
 use isascope_render::liveness::{self, View};
 
 use super::diagnostics::Diagnostics;
-use super::shared::{Inputs, Shared};
+use super::shared::{Formats, Inputs, Shared};
 use crate::live_file::{self, LiveFile, NAMED_AS_IN_ROCROLLER, NAMED_AS_IN_TABLES};
 use crate::output::Output;
 use crate::peeked::{self, Peeked};
@@ -38,23 +37,16 @@ pub(super) struct Options {
     filter_comments: bool,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-enum Format {
-    #[default]
-    Text,
-    Json,
-    Csv,
-    Live,
-}
+const FORMATS: &Formats<(Format, View)> = &[
+    ("text", (Format::Text, View::Instructions)),
+    ("json", (Format::Json, View::Instructions)),
+    ("csv", (Format::Csv, View::Instructions)),
+    ("live", (Format::Text, View::Rocroller)),
+];
 
 impl Options {
     pub(super) fn run(self, shared: &Shared, diagnostics: &mut Diagnostics) -> Result<()> {
-        let (format, paths) = (shared.format::<Format>()?.unwrap_or_default(), &self.inputs.paths);
-        let frame = match format {
-            Format::Json => Frame::Json,
-            Format::Csv => Frame::Csv,
-            Format::Text | Format::Live => Frame::Text,
-        };
+        let ((format, view), paths) = (shared.format(FORMATS)?, &self.inputs.paths);
         let inputs = Peeked::all(paths);
         if let [input] = &inputs[..]
             && let Some(text) =
@@ -63,14 +55,14 @@ impl Options {
             let name = input.name();
             ensure!(!self.source, "{name} is not GPU code, so it has no source lines");
             ensure!(
-                format != Format::Live,
+                view != View::Rocroller,
                 "{name} is not GPU code, so no .live file can be made of it"
             );
             live_file::refuse_filter(shared)?;
             let file = LiveFile { path: paths[0].clone(), filter_comments: self.filter_comments };
             let rows = file.rows(&text)?;
             let files =
-                if frame == Frame::Text { NAMED_AS_IN_ROCROLLER } else { NAMED_AS_IN_TABLES };
+                if format == Format::Text { NAMED_AS_IN_ROCROLLER } else { NAMED_AS_IN_TABLES };
             let live_in = |index: usize| {
                 let row = &rows[index];
                 files.into_iter().flat_map(move |(class, _)| {
@@ -79,7 +71,7 @@ impl Options {
             };
             return Output::open(shared, paths, diagnostics)?.document(
                 shared,
-                frame,
+                format,
                 diagnostics,
                 |out, _| {
                     liveness::recorded::write(
@@ -91,17 +83,12 @@ impl Options {
                 },
             );
         }
-        let view = match (self.source, format) {
-            (true, Format::Live) => bail!("--source has no .live format"),
-            (true, _) => {
-                View::Lines(if self.inlined { Attribution::Innermost } else { Attribution::Own })
-            }
-            (_, Format::Live) => View::Rocroller,
-            _ => View::Instructions,
-        };
+        ensure!(!self.source || view != View::Rocroller, "--source has no .live format");
+        let attribution = if self.inlined { Attribution::Innermost } else { Attribution::Own };
+        let view = if self.source { View::Lines(attribution) } else { view };
         let (output, scan) =
             (Output::open(shared, paths, diagnostics)?, shared.scan(peeked::into_inputs(inputs)));
         output
-            .document(shared, frame, diagnostics, |out, log| liveness::write(out, scan, view, log))
+            .document(shared, format, diagnostics, |out, log| liveness::write(out, scan, view, log))
     }
 }

@@ -1,14 +1,13 @@
 //! `isascope ls`: which kernels are in here, for which GPUs, with what resources.
 
 use anyhow::Result;
-use clap::ValueEnum;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use isascope_library::list::SortKey;
-use isascope_render::{Format as Frame, inventory};
+use isascope_render::{Format, inventory};
 
 use super::diagnostics::Diagnostics;
 use super::output::Output;
-use super::shared::{Inputs, Shared};
+use super::shared::{Formats, Inputs, Shared};
 use crate::flags::LaunchFlags;
 
 const EXAMPLES: &str = "\
@@ -37,15 +36,6 @@ pub(super) struct Options {
     launch: LaunchFlags,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-enum Format {
-    #[default]
-    Text,
-    Json,
-    Csv,
-    Parquet,
-}
-
 /// Reads a key by its name, or by the name of its field or column.
 fn sort_key() -> impl TypedValueParser<Value = SortKey> {
     const KEYS: [(SortKey, &str, &[&str]); 9] = [
@@ -68,14 +58,16 @@ fn sort_key() -> impl TypedValueParser<Value = SortKey> {
     })
 }
 
+const FORMATS: &Formats<Format> = &[
+    ("text", Format::Text),
+    ("json", Format::Json),
+    ("csv", Format::Csv),
+    ("parquet", Format::Parquet),
+];
+
 impl Options {
     pub(super) fn run(self, shared: &Shared, diagnostics: &mut Diagnostics) -> Result<()> {
-        let format = match shared.format()?.unwrap_or_default() {
-            Format::Text => Frame::Text,
-            Format::Json => Frame::Json,
-            Format::Csv => Frame::Csv,
-            Format::Parquet => Frame::Parquet,
-        };
+        let format = shared.format(FORMATS)?;
         let output = Output::open(shared, &self.inputs.paths, diagnostics)?;
         let scan = shared.scan(self.inputs.all());
         let Self { sort, long, fold, .. } = self;

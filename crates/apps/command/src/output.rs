@@ -74,11 +74,10 @@ impl Output {
     pub(super) fn document<Failure: Into<anyhow::Error>>(
         mut self,
         shared: &Shared,
-        format: impl Into<Format>,
+        format: Format,
         log: &mut Log,
         write: impl FnOnce(&mut Document<'_>, &mut Log) -> Result<(), Failure>,
     ) -> Result<()> {
-        let format = format.into();
         let is_readable = format != Format::Parquet || !shared.writes_to_terminal();
         ensure!(is_readable, "Parquet is not for a terminal; name a file with -o");
         let mut document = Document::new(&mut self.destination, format, shared.layout());

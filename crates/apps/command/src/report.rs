@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::thread;
 
 use anyhow::{Context, Result, bail, ensure};
-use clap::{ArgGroup, ValueEnum};
+use clap::ArgGroup;
 use isascope_page::watch::{self, Watcher};
 use isascope_page::{Page, ReportOptions, Server, Site, title};
 
@@ -53,14 +53,9 @@ pub(super) struct Options {
     launch: LaunchFlags,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Format {
-    Html,
-}
-
 impl Options {
     pub(super) fn run(self, shared: &Shared, diagnostics: &mut Diagnostics) -> Result<()> {
-        shared.named_format::<Format>()?;
+        shared.named_format(&[("html", ())])?;
         let is_served = self.serve || (self.watch && shared.output.is_none());
         ensure!(
             is_served || shared.output.is_some() || !shared.writes_to_terminal(),

@@ -11,7 +11,7 @@ use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use isascope_library::{Decoder, Input, Quote, Reader, Scan};
 use isascope_model::{Arch, Kind};
-use isascope_render::{Format as Frame, Layout, Paint};
+use isascope_render::{Format, Layout, Paint};
 use terminal_size::terminal_size_of;
 
 /// More threads than this only cost memory.
@@ -84,24 +84,12 @@ fn definition(text: &str) -> Result<(String, i64), &'static str> {
     Ok((name.to_owned(), (value as i64).wrapping_mul(sign)))
 }
 
-/// The formats that most subcommands have.
-#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-pub(super) enum Format {
-    #[default]
-    Text,
-    Json,
-    Csv,
-}
+/// A subcommand's formats, the default first. Each has its name, and after spaces any other names.
+pub(super) type Formats<Format> = [(&'static str, Format)];
 
-impl From<Format> for Frame {
-    fn from(format: Format) -> Self {
-        match format {
-            Format::Text => Self::Text,
-            Format::Json => Self::Json,
-            Format::Csv => Self::Csv,
-        }
-    }
-}
+/// Those that most subcommands have.
+pub(super) const USUAL_FORMATS: [(&str, Format); 3] =
+    [("text", Format::Text), ("json", Format::Json), ("csv", Format::Csv)];
 
 #[derive(Clone, Copy, ValueEnum)]
 enum DecoderChoice {
@@ -151,20 +139,30 @@ impl Shared {
         }
     }
 
-    /// The one of a subcommand's formats that `--format` names, or else the extension of `-o`.
-    pub(super) fn format<Choice: ValueEnum>(&self) -> Result<Option<Choice>> {
-        let extension = self.output.as_deref().and_then(|path| path.extension()?.to_str());
-        Ok(self.named_format()?.or_else(|| Choice::from_str(extension?, true).ok()))
+    /// The format that `--format` names, or else the extension of `-o`, or else the default.
+    pub(super) fn format<Choice: Copy>(&self, all: &Formats<Choice>) -> Result<Choice> {
+        Ok(self.implied_format(all)?.unwrap_or(all[0].1))
     }
 
-    /// The one of a subcommand's formats that `--format` names.
-    pub(super) fn named_format<Choice: ValueEnum>(&self) -> Result<Option<Choice>> {
+    /// The same without the default.
+    pub(super) fn implied_format<Choice: Copy>(
+        &self,
+        all: &Formats<Choice>,
+    ) -> Result<Option<Choice>> {
+        let extension = self.output.as_deref().and_then(|path| path.extension()?.to_str());
+        Ok(self.named_format(all)?.or_else(|| find(all, extension?)))
+    }
+
+    /// The format that `--format` names.
+    pub(super) fn named_format<Choice: Copy>(
+        &self,
+        all: &Formats<Choice>,
+    ) -> Result<Option<Choice>> {
         let Some(name) = &self.format else { return Ok(None) };
-        Choice::from_str(name, true).map(Some).map_err(|_| {
-            let values = Choice::value_variants().iter().filter_map(ValueEnum::to_possible_value);
-            let names = Vec::from_iter(values.map(|value| value.get_name().to_owned()));
-            anyhow!("--format {name} is not one of this command's: {}", names.join(", "))
-        })
+        let names = Vec::from_iter(all.iter().filter_map(|it| it.0.split(' ').next())).join(", ");
+        find(all, name)
+            .map(Some)
+            .ok_or_else(|| anyhow!("--format {name} is not one of this command's: {names}"))
     }
 
     /// The number of threads to work on.
@@ -208,6 +206,10 @@ impl Shared {
         };
         Paint { colour }
     }
+}
+
+fn find<Choice: Copy>(all: &Formats<Choice>, name: &str) -> Option<Choice> {
+    all.iter().find(|it| it.0.split(' ').any(|own| own.eq_ignore_ascii_case(name))).map(|it| it.1)
 }
 
 /// Parses a flag whose values are of a type from another crate.

@@ -3,15 +3,14 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use clap::ValueEnum;
 use isascope_library::Input;
 use isascope_library::size::{Measured, SizeOptions};
-use isascope_render::size as view;
+use isascope_render::size::{self as view, Format};
 use isascope_size::Dimension;
 
 use super::diagnostics::Diagnostics;
 use super::output::Output;
-use super::shared::{Inputs, Shared, by_name};
+use super::shared::{Formats, Inputs, Shared, by_name};
 
 const EXAMPLES: &str = "\
 Formats: text, json, csv, markdown
@@ -40,24 +39,16 @@ pub(super) struct Options {
     against: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, Default, ValueEnum)]
-enum Format {
-    #[default]
-    Text,
-    Json,
-    Csv,
-    #[value(alias = "md")]
-    Markdown,
-}
+const FORMATS: &Formats<Format> = &[
+    ("text", Format::Text),
+    ("json", Format::Json),
+    ("csv", Format::Csv),
+    ("markdown md", Format::Markdown),
+];
 
 impl Options {
     pub(super) fn run(self, shared: &Shared, diagnostics: &mut Diagnostics) -> Result<()> {
-        let format = match shared.format()?.unwrap_or_default() {
-            Format::Text => view::Format::Text,
-            Format::Json => view::Format::Json,
-            Format::Csv => view::Format::Csv,
-            Format::Markdown => view::Format::Markdown,
-        };
+        let format = shared.format(FORMATS)?;
         let all_paths = [&self.inputs.paths, self.against.as_slice()].concat();
         let stdin_uses = all_paths.iter().filter(|path| path.as_os_str() == "-").count();
         ensure!(stdin_uses < 2, "standard input can be read only once");

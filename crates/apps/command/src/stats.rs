@@ -3,16 +3,15 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use clap::ValueEnum;
 use isascope_library::stats::Each;
 use isascope_render::stats::{self, Charts};
-use isascope_render::{Format as Frame, csv};
+use isascope_render::{Format, csv};
 use isascope_results::diagnostic;
 use isascope_results::mix::Grouping;
 
 use super::diagnostics::Diagnostics;
 use super::output::Output;
-use super::shared::{self, Inputs, Shared};
+use super::shared::{self, Formats, Inputs, Shared};
 
 const EXAMPLES: &str = "\
 Formats: text, json, csv, parquet, and svg or pdf for bar charts.
@@ -43,27 +42,18 @@ pub(super) struct Options {
     errors: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-enum Format {
-    #[default]
-    Text,
-    Json,
-    Csv,
-    Parquet,
-    Svg,
-    Pdf,
-}
+const FORMATS: &Formats<(Format, Option<Charts>)> = &[
+    ("text", (Format::Text, None)),
+    ("json", (Format::Json, None)),
+    ("csv", (Format::Csv, None)),
+    ("parquet", (Format::Parquet, None)),
+    ("svg", (Format::Text, Some(Charts::Svg))),
+    ("pdf", (Format::Text, Some(Charts::Pdf))),
+];
 
 impl Options {
     pub(super) fn run(self, shared: &Shared, diagnostics: &mut Diagnostics) -> Result<()> {
-        let (format, charts) = match shared.format()?.unwrap_or_default() {
-            Format::Text => (Frame::Text, None),
-            Format::Json => (Frame::Json, None),
-            Format::Csv => (Frame::Csv, None),
-            Format::Parquet => (Frame::Parquet, None),
-            Format::Svg => (Frame::Text, Some(Charts::Svg)),
-            Format::Pdf => (Frame::Text, Some(Charts::Pdf)),
-        };
+        let (format, charts) = shared.format(FORMATS)?;
         ensure!(!self.sequence || charts.is_none(), "--sequence has no chart");
         ensure!(
             charts != Some(Charts::Pdf) || !shared.writes_to_terminal(),

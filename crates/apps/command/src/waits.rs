@@ -5,7 +5,7 @@ use isascope_render::waits;
 
 use super::diagnostics::Diagnostics;
 use super::output::Output;
-use super::shared::{Format, Inputs, Shared};
+use super::shared::{Inputs, Shared, USUAL_FORMATS};
 
 const EXAMPLES: &str = "\
 Formats: text, json, csv
@@ -27,7 +27,7 @@ pub(super) struct Options {
 
 impl Options {
     pub(super) fn run(self, shared: &Shared, diagnostics: &mut Diagnostics) -> Result<()> {
-        let format: Format = shared.format()?.unwrap_or_default();
+        let format = shared.format(&USUAL_FORMATS)?;
         let output = Output::open(shared, &self.inputs.paths, diagnostics)?;
         let scan = shared.scan(self.inputs.all());
         output.document(shared, format, diagnostics, |out, log| {

@@ -6,14 +6,13 @@ use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use clap::ValueEnum;
 use isascope_embed::include::{self, Inliner, Preprocessor};
 use isascope_embed::{Alignment, Bundle, Error, LongFiles, System, Target, depfile};
 use isascope_library::files::staged::{self, IfUnchanged, Staged};
 
 use self::sources::Source;
 use super::diagnostics::Diagnostics;
-use super::shared::Shared;
+use super::shared::{Formats, Shared};
 
 const EXAMPLES: &str = "\
 Formats, chosen by --format or the extension of -o:
@@ -63,20 +62,23 @@ pub(super) struct Options {
     long_strings: bool,
 }
 
-/// The aliases include the extensions that select a format.
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Format {
-    #[value(name = "h", aliases = ["header", "hpp", "hh", "hxx", "cuh", "inc"])]
     Header,
-    #[value(name = "c", aliases = ["source", "cpp", "c++", "cc", "cxx", "cu"])]
     Source,
-    #[value(name = "s", aliases = ["assembly", "asm"])]
     Assembly,
-    #[value(aliases = ["o", "obj"])]
     Object,
-    #[value(alias = "rs")]
     Rust,
 }
+
+/// The other names include the extensions that select a format.
+const FORMATS: &Formats<Format> = &[
+    ("h header hpp hh hxx cuh inc", Format::Header),
+    ("c source cpp c++ cc cxx cu", Format::Source),
+    ("s assembly asm", Format::Assembly),
+    ("object o obj", Format::Object),
+    ("rust rs", Format::Rust),
+];
 
 impl Options {
     pub(super) fn run(self, shared: &Shared, diagnostics: &mut Diagnostics) -> Result<()> {
@@ -140,7 +142,7 @@ impl Options {
     }
 
     fn format(&self, shared: &Shared) -> Result<Format> {
-        let format = match (shared.format()?, shared.output_file()) {
+        let format = match (shared.implied_format(FORMATS)?, shared.output_file()) {
             (Some(format), _) => format,
             (None, Some(path)) if path.extension().is_some() => bail!(
                 "the extension of {} names no format: use .h, .hpp, .c, .cpp, .s, .S, .o, .obj or \

@@ -14,10 +14,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
-use clap::ValueEnum;
 use isascope_library::analysis::{Analysis, Detail};
 use isascope_library::input;
-use isascope_render::flow;
+use isascope_render::{Format as Frame, flow};
 use isascope_rocroller::graphs::{self, Serialized};
 
 use self::engine::EngineChoice;
@@ -26,7 +25,7 @@ use self::source::Source;
 use self::view::Selection;
 use self::write::Writer;
 use super::diagnostics::Diagnostics;
-use super::shared::{self, Shared};
+use super::shared::{Formats, Shared};
 use crate::output::Output;
 use crate::peeked::{self, Peeked};
 
@@ -69,25 +68,31 @@ pub(super) struct Options {
     lay_out: Option<Duration>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Format {
-    #[value(alias = "txt")]
     Text,
-    #[value(alias = "gv")]
     Dot,
     Svg,
     Pdf,
     Json,
-    #[value(alias = "yml")]
     Yaml,
 }
+
+const FORMATS: &Formats<Format> = &[
+    ("text txt", Format::Text),
+    ("dot gv", Format::Dot),
+    ("svg", Format::Svg),
+    ("pdf", Format::Pdf),
+    ("json", Format::Json),
+    ("yaml yml", Format::Yaml),
+];
 
 impl Options {
     pub(super) fn run(self, shared: &Shared, diagnostics: &mut Diagnostics) -> Result<()> {
         if let Some(time_limit) = self.lay_out {
             return engine::serve(time_limit);
         }
-        let format = match (shared.format()?, shared.output_file()) {
+        let format = match (shared.implied_format(FORMATS)?, shared.output_file()) {
             (Some(format), _) => format,
             (None, Some(path)) if path.extension().is_some() => {
                 bail!(
@@ -129,8 +134,8 @@ impl Options {
         let scan = shared.scan(peeked::into_inputs(inputs));
         let listed = match format {
             Format::Yaml => bail!("control flow has no YAML; try --format json"),
-            Format::Text => shared::Format::Text,
-            Format::Json => shared::Format::Json,
+            Format::Text => Frame::Text,
+            Format::Json => Frame::Json,
             Format::Dot | Format::Svg | Format::Pdf => {
                 let (mut sources, most) = (Vec::new(), self.instructions);
                 let draw = move |it: &Analysis<'_>| {

@@ -15,7 +15,7 @@ use crate::paint::Tone;
 
 /// Writes a kernel's heading and its changes.
 pub(super) fn write(out: &mut Vec<u8>, look: Look, row: &Row<'_>, hunks: Hunks<'_>) {
-    if look.is_markdown {
+    if look.style == Style::Markdown {
         return write_markdown(out, look, row, hunks);
     }
     let (paint, name) = (look.layout.paint, row.latest());
@@ -58,7 +58,7 @@ fn write_body(out: &mut Vec<u8>, look: Look, row: &Row<'_>, hunks: Hunks<'_>) {
         );
     }
     let shown = hunks.rows.iter().filter(|row| row.change.status() >= least).count();
-    if look.style == Style::Brief && shown > FEW_CHANGES {
+    if look.style.is_brief() && shown > FEW_CHANGES {
         digest::write(out, look.layout, hunks, least);
     } else {
         write_runs(out, look, hunks, least);

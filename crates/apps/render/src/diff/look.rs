@@ -8,10 +8,18 @@ pub enum Style {
     /// Unified if the changes are few, or else grouped by what they are.
     #[default]
     Brief,
+    /// The same for a pull request.
+    Markdown,
     /// Each old instruction above its new one.
     Unified,
     /// Each old instruction beside its new one.
     SideBySide,
+}
+
+impl Style {
+    pub(super) fn is_brief(self) -> bool {
+        matches!(self, Self::Brief | Self::Markdown)
+    }
 }
 
 /// What is shown, and how.
@@ -29,5 +37,4 @@ pub struct Look {
     pub is_long: bool,
     /// Whether there is only the summary, without instructions.
     pub is_summary: bool,
-    pub is_markdown: bool,
 }

@@ -39,7 +39,7 @@ pub fn write(
 ) -> io::Result<bool> {
     document.begin("kernels", Some(&diff::table(&[])))?;
     let format = document.format;
-    match look.is_markdown {
+    match look.style == Style::Markdown {
         true => document.quote = markdown::code,
         false => look.layout = document.layout,
     }
@@ -57,7 +57,7 @@ pub fn write(
     };
     // Which few to show is known only once all have been compared.
     let is_selective = format == Format::Text
-        && look.style == Style::Brief
+        && look.style.is_brief()
         && !look.is_long
         && comparison.pairs.len() > MAX_DETAILED_KERNELS;
     let wanted = match format {
@@ -88,7 +88,7 @@ pub fn write(
             without_hunks: hidden.count(),
         };
         let mut out = Vec::new();
-        if look.is_markdown {
+        if look.style == Style::Markdown {
             summary::write_markdown_summary(&mut out, look, summary);
             markdown::write_errors(&mut out, log.errors());
         } else {
