@@ -27,15 +27,17 @@ def _as_it_is(value: object) -> object:
 
 
 @functools.cache
+def _fields(kind: type[Any]) -> list[tuple[str, _Loader]]:
+    """Worked out on first use, as the nodes of a tree refer to their own type."""
+    hints, fields = typing.get_type_hints(kind), dataclasses.fields(kind)
+    return [(it.metadata.get("key", it.name), _loader(hints[it.name])) for it in fields]
+
+
+@functools.cache
 def _loader(kind: typing.Hashable) -> _Loader:
     origin, arguments = typing.get_origin(kind), typing.get_args(kind)
     if isinstance(kind, type) and dataclasses.is_dataclass(kind):
-        hints = typing.get_type_hints(kind)
-        fields = [
-            (field.metadata.get("key", field.name), _loader(hints[field.name]))
-            for field in dataclasses.fields(kind)
-        ]
-        return lambda item: kind(*[convert(item.get(key)) for key, convert in fields])
+        return lambda item: kind(*[convert(item.get(key)) for key, convert in _fields(kind)])
     if origin in (types.UnionType, typing.Union):
         inner = _loader(arguments[0])
         return inner if inner is _as_it_is else lambda item: None if item is None else inner(item)
