@@ -54,6 +54,7 @@ impl Input {
         match self {
             Self::Path(path) => Walk::path(path),
             Self::Stdin => Walk::stream(STDIN, stdin()),
+            Self::Bytes { name, bytes, beside } if beside.is_empty() => Walk::bytes(&name, bytes),
             Self::Bytes { name, bytes, beside } => {
                 Walk::bytes_with_neighbours(&name, bytes, |extension| {
                     Some(beside.iter().find(|(own, _)| own == extension)?.1.clone())

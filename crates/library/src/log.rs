@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, Sender};
 
 use isascope_amdgpu::assembly::Remark;
+use isascope_containers::Changes;
 use isascope_model::Origin;
 use isascope_results::diagnostic::{Diagnostic, Level};
 
@@ -34,6 +35,7 @@ pub struct Log {
     tally: Tally,
     remarks: (Sender<Remark>, Receiver<Remark>),
     withheld: Withheld,
+    changes: Changes,
     /// Those that have been reported.
     changed_files: Vec<PathBuf>,
     /// The file that was last counted, the number of files, and that of kernels.
@@ -56,6 +58,7 @@ impl Log {
             tally: Tally::default(),
             remarks: mpsc::channel(),
             withheld: Withheld::default(),
+            changes: Changes::from_now(),
             changed_files: Vec::new(),
             progress: Default::default(),
         }
@@ -104,7 +107,7 @@ impl Log {
 
     /// Reports the inputs that were cut or rewritten while they were in use.
     pub fn report_changed_files(&mut self) {
-        for file in isascope_containers::changed_files() {
+        for file in self.changes.files() {
             if !self.changed_files.contains(&file) {
                 self.error(
                     &isascope_containers::Cause::Changed.to_string(),
@@ -180,5 +183,6 @@ impl Log {
     /// Starts afresh, for another build of the same inputs.
     pub fn forget(&mut self) {
         (self.errors, self.others, self.changed_files) = Default::default();
+        self.changes = Changes::from_now();
     }
 }

@@ -67,18 +67,20 @@ impl Bytes {
 #[cfg(unix)]
 #[cfg(test)]
 mod tests {
-    use crate::Bytes;
+    use crate::{Bytes, Changes};
 
     #[test]
-    fn a_file_that_shrinks_reads_as_zeros_and_is_named_once() {
+    fn a_file_that_shrinks_reads_as_zeros_and_is_named_to_each_watcher() {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, vec![7; 4 << 20]).unwrap();
         let bytes = Bytes::open(file.path()).unwrap();
         assert_eq!((bytes[3 << 20], bytes.has_shrunk()), (7, false));
         file.as_file().set_len(100).unwrap();
         assert_eq!((std::hint::black_box(&bytes)[3 << 20], bytes.has_shrunk()), (0, true));
-        assert_eq!(crate::changed_files(), [file.path()]);
+        let (first, second) = (Changes::from_now(), Changes::from_now());
+        assert!(first.files().contains(file.path()));
         drop(bytes);
-        assert!(crate::changed_files().is_empty());
+        assert!(second.files().contains(file.path()));
+        assert!(Changes::from_now().files().is_empty());
     }
 }

@@ -52,7 +52,7 @@ pub use bytes::Bytes;
 pub use code_object::{CodeObject, FatbinEntry};
 pub use error::{Cause, Error};
 pub use inputs::{is_input, note_input};
-pub use mapping::changed_files;
+pub use mapping::Changes;
 pub use names::is_source_code;
 pub use node::Part;
 pub use parts::Parts;

@@ -1,8 +1,9 @@
 //! A mapped file that another program may cut short or write again.
 //!
 //! To touch a page past a file's new end raises SIGBUS. Its handler puts zeros there, so that the
-//! work ends as it does on any damaged input, and [`changed_files`] names the file.
+//! work ends as it does on any damaged input, and [`Changes`] names the file.
 
+use std::collections::BTreeSet;
 use std::fs::{File, Metadata};
 use std::io;
 use std::ops::Range;
@@ -32,26 +33,35 @@ struct Watched {
     stamp: Stamp,
     addresses: Range<usize>,
     has_faulted: AtomicBool,
-    is_reported: AtomicBool,
 }
 
 impl Watched {
     /// A file that was replaced by a rename is no change, as the old one stays mapped.
-    fn take_change(&self) -> Option<PathBuf> {
+    fn change(&self) -> Option<PathBuf> {
         let is_rewritten = || Stamp::at(&self.path).is_some_and(|now| now.rewrites(&self.stamp));
         let has_changed = self.has_faulted.load(Ordering::Relaxed) || is_rewritten();
-        (has_changed && !self.is_reported.swap(true, Ordering::Relaxed)).then(|| self.path.clone())
+        has_changed.then(|| self.path.clone())
     }
 }
 
-/// The files that changed while they were being read. Each is given once.
-pub fn changed_files() -> Vec<PathBuf> {
-    let mut registry = registry();
-    let mut changed = std::mem::take(&mut registry.changed);
-    changed.extend(registry.live.iter().filter_map(|watched| watched.take_change()));
-    changed.sort();
-    changed.dedup();
-    changed
+/// One caller's watch on mapped files. What it is told is still told to every other.
+pub struct Changes {
+    /// How many files had been unmapped after a change when it began.
+    earlier: usize,
+}
+
+impl Changes {
+    /// Begins one.
+    pub fn from_now() -> Self {
+        Self { earlier: registry().changed.len() }
+    }
+
+    /// The files that have changed under a mapping which was still in use when it began, or came later.
+    pub fn files(&self) -> BTreeSet<PathBuf> {
+        let registry = registry();
+        let live = registry.live.iter().filter_map(|watched| watched.change());
+        registry.changed[self.earlier..].iter().cloned().chain(live).collect()
+    }
 }
 
 pub(crate) struct Mapping {
@@ -77,7 +87,6 @@ impl Mapping {
             stamp: Stamp::new(path, metadata),
             addresses: start..start + mapping.map.len(),
             has_faulted: AtomicBool::new(false),
-            is_reported: AtomicBool::new(false),
         });
         registry().live.push(Arc::clone(&watched));
         mapping.watched = Some(watched);
@@ -92,7 +101,7 @@ impl Mapping {
 impl Drop for Mapping {
     fn drop(&mut self) {
         let Some(watched) = &self.watched else { return };
-        let (change, mut registry) = (watched.take_change(), registry());
+        let (change, mut registry) = (watched.change(), registry());
         registry.live.retain(|other| !Arc::ptr_eq(other, watched));
         registry.changed.extend(change);
     }

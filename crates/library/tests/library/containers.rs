@@ -1,5 +1,6 @@
 //! Every kind of file that can hold GPU code.
 
+use isascope_library::Reader;
 use object::BinaryFormat;
 use zip::CompressionMethod;
 
@@ -154,4 +155,14 @@ fn a_filter_by_architecture_does_not_unpack_the_rest() {
     let first_frame = find(&fatbin, b"\x28\xb5\x2f\xfd");
     fatbin[first_frame] = 0;
     assert_eq!(listed(&for_arch("sm_90", memory(fatbin)), FIELDS), RAMP[1..]);
+}
+
+#[test]
+fn link_inputs_in_memory_are_read_on_request() {
+    let host =
+        elf(&[("__nv_relfatbin", &bytes("group.fatbin")), (".nv_fatbin", &bytes("size.fatbin"))]);
+    let has_input = |reader: Reader| {
+        reader.open_bytes("k.so", host.clone()).any(|it| it.unwrap().name() == "mark")
+    };
+    assert!(has_input(Reader::new().link_inputs(true)) && !has_input(Reader::new()));
 }
