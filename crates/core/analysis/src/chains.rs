@@ -14,6 +14,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::flow::Blocks;
 use crate::graph::Direction;
 use crate::index::{BlockId, InstId};
+use crate::lists::Lists;
 use crate::liveness::{Liveness, UseDef};
 use crate::spans::Spans;
 
@@ -65,14 +66,18 @@ fn cells(word: u32, mut bits: u64) -> impl Iterator<Item = Cell> {
 }
 
 /// The instructions that touch one cell, in order.
-#[derive(Debug, Default)]
-struct History {
+#[derive(Clone, Copy)]
+struct History<'a> {
     /// Each with whether nothing of the earlier value is left.
-    writes: Vec<(InstId, bool)>,
-    reads: Vec<InstId>,
+    writes: &'a [(InstId, bool)],
+    reads: &'a [InstId],
 }
 
-impl History {
+impl<'a> History<'a> {
+    fn of(cell: Cell, writes: &'a Lists<(InstId, bool)>, reads: &'a Lists<InstId>) -> Self {
+        Self { writes: writes.of(cell as usize), reads: reads.of(cell as usize) }
+    }
+
     /// Adds the writes of a range, last first. Returns whether the search ends there.
     fn add_writes(&self, range: Range<usize>, found: &mut Definitions) -> bool {
         let before = &self.writes[..self.writes.partition_point(|(at, _)| at.index() < range.end)];
@@ -133,7 +138,7 @@ impl Reaching {
         (blocks, spans): (&Blocks, &Spans),
         start: BlockId,
         cell: Cell,
-        history: &History,
+        history: History<'_>,
     ) -> &Definitions {
         if self.marks.len() > MAX_PAGES {
             *self = Self::default();
@@ -190,7 +195,9 @@ impl Reaching {
 #[derive(Debug)]
 pub struct Chains<L> {
     liveness: L,
-    histories: FxHashMap<Cell, History>,
+    /// By cell.
+    writes: Lists<(InstId, bool)>,
+    reads: Lists<InstId>,
     spans: Spans,
     reaching: Reaching,
 }
@@ -198,20 +205,22 @@ pub struct Chains<L> {
 impl<L: Deref<Target = Liveness>> Chains<L> {
     /// Indexes the reads and writes.
     pub fn new(liveness: L) -> Self {
-        let mut histories = FxHashMap::<_, History>::default();
+        let (mut writes, mut reads) = (Vec::new(), Vec::new());
         for (index, &UseDef { word, read, written, killed, .. }) in liveness.use_defs.pairs() {
             for cell in cells(word, read) {
-                histories.entry(cell).or_default().reads.push(InstId(index));
+                reads.push((cell, InstId(index)));
             }
             for cell in cells(word, written) {
                 let is_whole = killed >> (cell % 64) & 1 == 1;
-                histories.entry(cell).or_default().writes.push((InstId(index), is_whole));
+                writes.push((cell, (InstId(index), is_whole)));
             }
         }
+        let count = 64 * liveness.layout.words() + 1;
         Self {
             spans: Spans::new(&liveness.blocks.graph),
             liveness,
-            histories,
+            writes: Lists::grouped(count, writes.iter().copied()),
+            reads: Lists::grouped(count, reads.iter().copied()),
             reaching: Reaching::default(),
         }
     }
@@ -228,9 +237,9 @@ impl<L: Deref<Target = Liveness>> Chains<L> {
     /// The writes whose value a register can hold just before an instruction.
     pub fn definitions(&mut self, index: usize, register: Register) -> Definitions {
         let (blocks, mut found) = (&self.liveness.blocks, Definitions::default());
-        let (block, untouched) = (BlockId::new(blocks.block_at(index)), History::default());
+        let block = BlockId::new(blocks.block_at(index));
         for cell in self.cells_of(register) {
-            let history = self.histories.get(&cell).unwrap_or(&untouched);
+            let history = History::of(cell, &self.writes, &self.reads);
             if !history.add_writes(blocks.range(block).start..index, &mut found) {
                 found.add(self.reaching.at((blocks, &self.spans), block, cell, history));
             }
@@ -254,7 +263,9 @@ impl<L: Deref<Target = Liveness>> Chains<L> {
 
     /// Its distance, and the instruction.
     fn nearest_read(&self, index: usize, cell: Cell) -> Option<(usize, usize)> {
-        let (blocks, history) = (&self.liveness.blocks, self.histories.get(&cell)?);
+        let (blocks, history) =
+            (&self.liveness.blocks, History::of(cell, &self.writes, &self.reads));
+        history.reads.first()?;
         let mut seen = FxHashSet::default();
         // Each entry is a distance, an instruction, and whether that is a read.
         let mut queue = BinaryHeap::new();

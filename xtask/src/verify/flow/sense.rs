@@ -62,6 +62,7 @@ pub fn start(code: &Code, tally: &mut Tally) -> Result<()> {
     let mut flow = code.flow.clone();
     // What only a guard keeps live is left aside.
     flow.overwrites.fill(Overwrite::Whole);
+    flow.guards.clear();
     let reserved = Vec::from_iter(flow.convention.reserved.iter().flat_map(|it| it.registers()));
     let liveness = Liveness::new(&code.effects, &flow)?;
     let needs_value = liveness.rows().at(0).live_in().any(|it| !reserved.contains(&it));

@@ -76,6 +76,10 @@ impl Live {
     }
 
     fn meet(&mut self, other: &Self) -> bool {
+        if self.ever == 0 {
+            self.clone_from(other);
+            return other.ever != 0;
+        }
         let old = std::mem::take(self);
         (self.word, self.ever) = (old.word, old.ever | other.ever);
         for &(condition, _) in old.under.iter().chain(&other.under) {
@@ -103,6 +107,9 @@ struct Guards<'a> {
     windows: &'a [Option<(BlockId, BlockId)>],
     spans: &'a Spans,
     calls: Calls,
+    /// For each block the first of its function, if the kernel's own blocks can be left for later.
+    functions: Vec<u32>,
+    has_unknown: bool,
     /// By word, the registers that have a guarded write. No others are followed.
     followed: Vec<u64>,
     /// By word, the predicates of guards.
@@ -137,6 +144,8 @@ pub(super) fn add_kills(problem: &mut Problem<'_>, effects: &Effects, calls: Cal
         windows,
         spans,
         calls,
+        functions: if calls == Calls::NeedAll { blocks.functions() } else { Vec::new() },
+        has_unknown: effects.iter().any(|effect| effect.certainty == Certainty::Unknown),
         followed,
         predicates,
         work_left,
@@ -155,6 +164,9 @@ impl Analysis for Guards<'_> {
     const DIRECTION: Direction = Direction::Backward;
 
     fn transfer(&mut self, block: BlockId, state: &mut Vec<Live>) {
+        if self.functions.get(block.index()) == Some(&0) {
+            return;
+        }
         let (range, all) = (self.blocks.range(block), &self.flow.guards);
         let mut guards = all[..all.partition_point(|(at, _)| (*at as usize) < range.end)]
             .iter()
@@ -171,7 +183,7 @@ impl Analysis for Guards<'_> {
                 return state.clear();
             } else if std::mem::take(&mut leaves) {
                 // Other code may change any predicate, and read any lane.
-                self.forget(state, |_| true);
+                forget(state, &mut self.work_left, |_| true);
                 if self.calls == Calls::NeedAll {
                     let words = (0..).zip(&self.followed).filter(|(_, bits)| **bits != 0);
                     words.for_each(|(word, &bits)| entry(state, word).ever = bits);
@@ -185,11 +197,11 @@ impl Analysis for Guards<'_> {
         state.retain(|live| {
             live.ever != 0 && !self.windows[live.word as usize].is_some_and(is_ahead)
         });
-        self.spend(state);
+        spend(state, &mut self.work_left);
     }
 
     fn meet(&mut self, known: &mut Vec<Live>, other: &Vec<Live>) -> bool {
-        self.spend(other);
+        spend(other, &mut self.work_left);
         other
             .iter()
             .fold(false, |has_changed, live| entry(known, live.word).meet(live) | has_changed)
@@ -197,17 +209,23 @@ impl Analysis for Guards<'_> {
 }
 
 impl Guards<'_> {
+    #[inline]
     fn step(&mut self, index: usize, guard: Option<Guard>, state: &mut Vec<Live>) {
-        let effect = self.effects.at(index);
-        if effect.certainty == Certainty::Unknown {
-            self.forget(state, |_| true);
+        if self.has_unknown && self.effects.at(index).certainty == Certainty::Unknown {
+            forget(state, &mut self.work_left, |_| true);
         }
-        for at in 0..self.use_defs.of(index).len() {
-            let UseDef { word, written, .. } = self.use_defs.of(index)[at];
+        let mut is_followed = false;
+        for &UseDef { word, read, written, killed, .. } in self.use_defs.of(index) {
+            is_followed |= (read | written | killed) & self.followed[word as usize] != 0;
             if written & self.predicates[word as usize] != 0 {
-                self.forget(state, |it| it.word == word && written >> it.bit & 1 == 1);
+                let is_written = |it: Condition| it.word == word && written >> it.bit & 1 == 1;
+                forget(state, &mut self.work_left, is_written);
             }
         }
+        if !is_followed {
+            return;
+        }
+        let effect = self.effects.at(index);
         let skipped = guard.filter(|_| effect.certainty == Certainty::Exact).and_then(|guard| {
             let (word, bits) = self.layout.bits_of(guard.register)?;
             Some(Condition { word, bit: bits.trailing_zeros() as u8, is_true: guard.is_negated })
@@ -234,14 +252,13 @@ impl Guards<'_> {
             live.set(skipped, where_skipped | read_by_all);
         }
     }
+}
 
-    fn forget(&mut self, state: &mut [Live], is_changed: impl Fn(Condition) -> bool) {
-        state.iter_mut().for_each(|live| live.under.retain(|&(it, _)| !is_changed(it)));
-        self.spend(state);
-    }
+fn forget(state: &mut [Live], work_left: &mut usize, is_changed: impl Fn(Condition) -> bool) {
+    state.iter_mut().for_each(|live| live.under.retain(|&(it, _)| !is_changed(it)));
+    spend(state, work_left);
+}
 
-    fn spend(&mut self, state: &[Live]) {
-        let size: usize = state.iter().map(|live| 1 + live.under.len()).sum();
-        self.work_left = self.work_left.saturating_sub(size);
-    }
+fn spend(state: &[Live], work_left: &mut usize) {
+    *work_left = work_left.saturating_sub(state.iter().map(|live| 1 + live.under.len()).sum());
 }
