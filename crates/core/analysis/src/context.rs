@@ -38,7 +38,7 @@ pub struct Context<'k> {
     liveness: OnceCell<Result<Arc<Liveness>, TooLarge>>,
     chains: OnceCell<RefCell<Chains<Arc<Liveness>>>>,
     idioms: OnceCell<Idioms>,
-    pub(crate) waits: OnceCell<Waits>,
+    waits: OnceCell<Waits>,
 }
 
 impl<'k> Context<'k> {
@@ -94,7 +94,7 @@ impl<'k> Context<'k> {
         Ok(values_at(self.liveness()?, &mut *self.chains()?, index, file))
     }
 
-    pub(crate) fn chains(&self) -> Result<RefMut<'_, Chains<Arc<Liveness>>>, TooLarge> {
+    fn chains(&self) -> Result<RefMut<'_, Chains<Arc<Liveness>>>, TooLarge> {
         let liveness = self.shared_liveness()?;
         Ok(self.chains.get_or_init(|| Chains::new(liveness.clone()).into()).borrow_mut())
     }

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use isascope_model::{Code, Idioms, RegisterFile, SourceLine, SourceMap};
+use isascope_model::{RegisterFile, SourceLine, SourceMap};
 
-use crate::{Context, ControlFlow, Liveness, TooLarge};
+use crate::{Context, TooLarge};
 
 /// Which of the lines of an inlined instruction it is counted at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,33 +48,23 @@ impl Context<'_> {
         attribution: Attribution,
         files: &[RegisterFile],
     ) -> Result<Vec<LineUse<'_>>, TooLarge> {
-        let (lines, registers) = ((&self.source, attribution), (self.liveness()?, files));
-        Ok(per_line(&self.code, lines, registers, self.control_flow(), self.idioms()))
-    }
-}
-
-/// [`Context::per_line`], for a caller that has no context.
-pub fn per_line<'map>(
-    code: &Code,
-    (map, attribution): (&'map SourceMap, Attribution),
-    (liveness, files): (&Liveness, &[RegisterFile]),
-    flow: &ControlFlow,
-    idioms: &Idioms,
-) -> Vec<LineUse<'map>> {
-    let mut lines = BTreeMap::new();
-    let mut spills = idioms.spills.iter().peekable();
-    for index in 0..code.len() {
-        let line = attribution.line(map, code.offset(index));
-        let empty = || LineUse { line, peaks: vec![0; files.len()], ..LineUse::default() };
-        let used = lines.entry((line.is_none(), line)).or_insert_with(empty);
-        used.instructions += 1;
-        used.loop_depth = used.loop_depth.max(flow.depth_at(index));
-        if let Some(spill) = spills.next_if(|spill| spill.index as usize == index) {
-            *(if spill.is_reload { &mut used.reloads } else { &mut used.spills }) += 1;
+        let (code, map, liveness) = (&self.code, &self.source, self.liveness()?);
+        let (flow, idioms) = (self.control_flow(), self.idioms());
+        let mut lines = BTreeMap::new();
+        let mut spills = idioms.spills.iter().peekable();
+        for index in 0..code.len() {
+            let line = attribution.line(map, code.offset(index));
+            let empty = || LineUse { line, peaks: vec![0; files.len()], ..LineUse::default() };
+            let used = lines.entry((line.is_none(), line)).or_insert_with(empty);
+            used.instructions += 1;
+            used.loop_depth = used.loop_depth.max(flow.depth_at(index));
+            if let Some(spill) = spills.next_if(|spill| spill.index as usize == index) {
+                *(if spill.is_reload { &mut used.reloads } else { &mut used.spills }) += 1;
+            }
+            for (peak, &file) in used.peaks.iter_mut().zip(files) {
+                *peak = liveness.counts(file).get(index).map_or(0, |&count| count.max(*peak));
+            }
         }
-        for (peak, &file) in used.peaks.iter_mut().zip(files) {
-            *peak = liveness.counts(file).get(index).map_or(0, |&count| count.max(*peak));
-        }
+        Ok(lines.into_values().collect())
     }
-    lines.into_values().collect()
 }

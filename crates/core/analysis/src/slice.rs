@@ -12,8 +12,7 @@ impl Context<'_> {
     }
 }
 
-/// [`Context::address_slice`], for a caller that has no context.
-pub fn address_slice(code: &Code, liveness: &Liveness, uses: Vec<usize>) -> Option<Vec<bool>> {
+fn address_slice(code: &Code, liveness: &Liveness, uses: Vec<usize>) -> Option<Vec<bool>> {
     use RegisterFile::{Agpr, M0, R, Sgpr, UR, Vgpr};
     let (mut chains, mut is_in, mut pending) =
         (Chains::new(liveness), vec![false; code.len()], uses);

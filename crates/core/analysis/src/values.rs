@@ -19,7 +19,7 @@ pub struct Value {
 }
 
 /// The values of all the registers of a file that count at an instruction, in order.
-pub fn values_at(
+pub(crate) fn values_at(
     liveness: &Liveness,
     chains: &mut Chains<impl Deref<Target = Liveness>>,
     index: usize,
@@ -61,7 +61,10 @@ pub struct Input {
 }
 
 /// What an instruction reads, but for the mask of active lanes, which nearly all of AMD's read.
-pub fn inputs_of(chains: &mut Chains<impl Deref<Target = Liveness>>, index: usize) -> Vec<Input> {
+pub(crate) fn inputs_of(
+    chains: &mut Chains<impl Deref<Target = Liveness>>,
+    index: usize,
+) -> Vec<Input> {
     let mut inputs: Vec<Input> = Vec::new();
     for register in chains.inputs(index).into_iter().filter(|it| it.file != RegisterFile::Exec) {
         let definitions = chains.definitions(index, register);

@@ -62,12 +62,9 @@ impl Demand<'_> {
     }
 }
 
-pub(super) fn find<'map>(
-    context: &Context<'_>,
-    source: &'map SourceMap,
-) -> Result<Option<Demand<'map>>, TooLarge> {
+pub(super) fn find<'map>(context: &'map Context<'_>) -> Result<Option<Demand<'map>>, TooLarge> {
     use RegisterFile::{Agpr, R, Sgpr, SpillSlot, UR, Vgpr};
-    let Context { kernel, code, .. } = context;
+    let Context { kernel, code, source, .. } = context;
     let (flow, liveness, idioms) = (context.control_flow(), context.liveness()?, context.idioms());
     let is_only =
         |kind| !idioms.spills.is_empty() && idioms.spills.iter().all(|it| it.kind == kind);

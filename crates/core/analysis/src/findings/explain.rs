@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use isascope_model::{Class, Code, Idioms, Kernel, SlowPath, SourceMap};
+use isascope_model::{Class, Code, Idioms, Kernel, SlowPath};
 
 use super::finding::{Detail, Finding, Site};
 use super::inner_loop::{self, InnerLoop};
@@ -44,13 +44,12 @@ impl Context<'_> {
     /// What is likely to cost time in the kernel, or to be wrong with it. The listing must have
     /// been annotated.
     pub fn explain(&self, given: &GivenLaunch) -> Result<Explanation<'_>, TooLarge> {
-        explain(self, &self.source, given)
+        explain(self, given)
     }
 }
 
-pub(super) fn explain<'map>(
-    context: &Context<'_>,
-    source: &'map SourceMap,
+fn explain<'map>(
+    context: &'map Context<'_>,
     given: &GivenLaunch,
 ) -> Result<Explanation<'map>, TooLarge> {
     let Context { kernel, code, .. } = context;
@@ -61,7 +60,7 @@ pub(super) fn explain<'map>(
 
     list.add_occupancy(kernel, occupancy.as_ref());
     list.add_hazards(&waits.hazards);
-    if let Some((severity, spills)) = spills::find(context, source)? {
+    if let Some((severity, spills)) = spills::find(context)? {
         let mut sites = Vec::from_iter(idioms.spills.iter().map(|it| list.site(it.index as usize)));
         sites.sort_by_key(|site| Reverse(site.loop_depth));
         list.findings.push(Finding { severity, detail: Detail::Spills(Box::new(spills)), sites });

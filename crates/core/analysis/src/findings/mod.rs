@@ -5,7 +5,6 @@
 
 mod budgets;
 mod demand;
-mod evidence;
 mod explain;
 mod finding;
 mod inner_loop;
@@ -16,7 +15,6 @@ mod spills;
 mod tests;
 
 pub use self::demand::{Demand, Maker};
-pub use self::evidence::{Evidence, explain};
 pub use self::explain::Explanation;
 pub use self::finding::{Detail, Finding, Site};
 pub use self::inner_loop::{InnerLoop, Traffic};

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use isascope_model::{SourceLine, SourceMap, Spill, SpillKind};
+use isascope_model::{SourceLine, Spill, SpillKind};
 
 use super::demand::{self, Demand};
 use super::severity::Severity;
@@ -66,10 +66,9 @@ pub struct Spills<'map> {
 
 /// A kernel that says that it spills has the finding even if no instruction shows it.
 pub(super) fn find<'map>(
-    context: &Context<'_>,
-    source: &'map SourceMap,
+    context: &'map Context<'_>,
 ) -> Result<Option<(Severity, Spills<'map>)>, TooLarge> {
-    let Context { kernel, code, .. } = context;
+    let Context { kernel, code, source, .. } = context;
     let (flow, idioms) = (context.control_flow(), context.idioms());
     if idioms.spills.is_empty() && kernel.resources.spills != Some(true) {
         return Ok(None);
@@ -99,7 +98,7 @@ pub(super) fn find<'map>(
         kinds: kinds.into_iter().map(|(kind, [inside, outside])| (kind, inside, outside)).collect(),
         lines,
         are_inferred: idioms.spills_are_inferred,
-        demand: if are_of_callees { None } else { demand::find(context, source)? },
+        demand: if are_of_callees { None } else { demand::find(context)? },
         are_of_callees,
     };
     Ok(Some((severity, spills)))
