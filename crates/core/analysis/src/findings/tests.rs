@@ -11,8 +11,7 @@ use crate::tests::{context, kernel};
 type Found = Vec<(&'static str, Severity, Vec<usize>)>;
 
 fn found_in(kernel: &Kernel, threads: Option<u32>, text: &str, idioms: Idioms) -> Found {
-    let mut given = GivenLaunch::default();
-    given.threads = threads;
+    let given = GivenLaunch { threads, ..GivenLaunch::default() };
     let context = context(kernel, text, idioms);
     let findings = context.explain(&given).unwrap().findings.into_iter();
     findings
