@@ -141,7 +141,10 @@ impl Options {
                 let draw = move |it: &Analysis<'_>| {
                     Ok(Source::of_code(&it.subject, flow::dot(it.flow_graph()?, most)))
                 };
-                scan.analyse(Detail::Named, diagnostics, draw, |it| anyhow::Ok(sources.push(it)))?;
+                scan.analyse(Detail::Named, diagnostics, draw, |source| {
+                    sources.push(source);
+                    anyhow::Ok(())
+                })?;
                 if sources.is_empty() {
                     return Ok(());
                 }
