@@ -117,7 +117,10 @@ impl Instruction {
             };
         let note = |note: &model::Note| Note { kind: note.kind.name(), text: note.text.clone() };
         let inputs = inputs.map(|all| index.map_or(&[][..], |index| &all[index]));
-        let operands = index.map(|index| code.operands().read(index)).unwrap_or_default();
+        let operands = index.map_or_else(
+            || code.operands().of_padding(instruction),
+            |index| code.operands().read(index),
+        );
         Self {
             offset,
             line: listing.line(instruction),

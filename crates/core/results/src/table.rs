@@ -40,8 +40,8 @@ macro_rules! cells {
     )*};
 }
 
-cells!(u8, u32, u64 => |all| Cells::Integers(all.map(|it| it.map(u64::from)).collect()));
-cells!(usize => |all| Cell::cells(all.map(|it| it.map(|it| it as u64))));
+cells!(u64 => |all| Cells::Integers(all.collect()));
+cells!(u8, u32, usize => |all| Cell::cells(all.map(|it| it.map(|it| it as u64))));
 cells!(bool => |all| Cells::Booleans(all.collect()));
 cells!(&str, &String, String => |all| texts(all));
 

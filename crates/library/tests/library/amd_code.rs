@@ -18,6 +18,19 @@ fn assembled(scratch: &Scratch, processor: &str, source: &str) -> PathBuf {
 }
 
 #[test]
+fn padding_has_operands_too() {
+    let kernels = read(crate::files::sample("saxpy.hipfb"));
+    let all = kernels.iter().flat_map(crate::support::instructions);
+    let nops = Vec::from_iter(all.filter(|it| it.text == "s_nop 0"));
+    let in_code = kernels.iter().map(|it| it.disassemble(isascope_library::Decoder::Own).unwrap());
+    assert!(in_code.into_iter().any(|it| it.code().len() < it.instructions().len()));
+    assert!(!nops.is_empty());
+    for nop in nops {
+        assert_eq!(fields(&nop.operands, "text kind value"), ["0 immediate 0"]);
+    }
+}
+
+#[test]
 #[ignore = "needs LLVM 22"]
 fn opcodes_are_counted_as_objdump_prints_them_with_llvm22() {
     let listing = llvm22("llvm-objdump-22", "-d", &[&built("amd/v5.hsaco")]);

@@ -6,7 +6,7 @@ use super::group::{group, guard};
 use super::syntax::Site;
 use super::term::{Operand, OperandKind, Term, Usage};
 use super::word::{Value, Word, merge};
-use crate::{Certainty, Class, Code, Effects, Listing, Piece};
+use crate::{Certainty, Class, Code, Effects, Instruction, Listing, Operation, Piece};
 
 /// The operands of each instruction of some code. Methods panic if there is no such instruction.
 #[derive(Clone, Copy, Debug)]
@@ -36,9 +36,22 @@ impl<'code> Operands<'code> {
 
     /// The same without keeping them, for one pass over a whole kernel.
     pub fn read(self, index: usize) -> Vec<Operand> {
-        let (site, mut operands) = (self.site(index), self.unbound(index));
-        if let Some(syntax) = &self.effects.syntax
-            && self.effects.at(index).certainty == Certainty::Exact
+        self.read_at(self.site(index), self.effects.at(index).certainty)
+    }
+
+    /// Those of an instruction of the padding, which has no effects.
+    pub fn of_padding(self, instruction: &Instruction) -> Vec<Operand> {
+        let (text, operation) = (self.listing.text(instruction), &Operation::new("", Class::Nop));
+        let index = self.listing.code().len();
+        self.read_at(
+            Site { index, instruction, text, operation, accesses: &[] },
+            Certainty::Unknown,
+        )
+    }
+
+    fn read_at(self, site: Site<'_>, certainty: Certainty) -> Vec<Operand> {
+        let mut operands = self.grouped(site);
+        if let Some(syntax) = self.effects.syntax.as_ref().filter(|_| certainty == Certainty::Exact)
         {
             syntax.bind(site, &mut operands);
         }
@@ -52,7 +65,11 @@ impl<'code> Operands<'code> {
 
     /// The same without directions and true widths, which is quicker.
     pub fn unbound(self, index: usize) -> Vec<Operand> {
-        let mut operands = group(self.site(index).text, &self.words(index));
+        self.grouped(self.site(index))
+    }
+
+    fn grouped(self, site: Site<'_>) -> Vec<Operand> {
+        let mut operands = group(site.text, &self.words(site));
         if self.effects.syntax.as_ref().is_some_and(|syntax| !syntax.has_addresses()) {
             let bracketed = operands.iter_mut().filter(|it| it.kind == OperandKind::Memory);
             bracketed.for_each(|it| it.kind = OperandKind::List);
@@ -64,24 +81,28 @@ impl<'code> Operands<'code> {
     #[inline]
     pub fn guard(self, index: usize) -> Option<Operand> {
         self.listing.text_bytes(&self.listing.code()[index]).starts_with(b"@").then_some(())?;
-        let mut guard = guard(self.site(index).text, &self.words(index))?;
+        let mut guard = guard(self.site(index).text, &self.words(self.site(index)))?;
         let predicate = &mut guard.terms[0];
         predicate.read = predicate.register();
         (predicate.usage, guard.usage) = (Some(Usage::READ), Some(Usage::READ));
         Some(guard)
     }
 
-    fn words(self, index: usize) -> Vec<Word> {
+    fn words(self, site: Site<'_>) -> Vec<Word> {
         const USUAL_WORDS: usize = 16;
         let mut words = Vec::with_capacity(USUAL_WORDS);
-        self.read_words(index, &mut words);
+        self.add_words(site, &mut words);
         words
     }
 
     /// Replaces `words` with the typed words that its guard, opcode and operands are made of.
     pub fn read_words(self, index: usize, words: &mut Vec<Word>) {
         words.clear();
-        let (site, Some(syntax)) = (self.site(index), &self.effects.syntax) else { return };
+        self.add_words(self.site(index), words);
+    }
+
+    fn add_words(self, site: Site<'_>, words: &mut Vec<Word>) {
+        let Some(syntax) = &self.effects.syntax else { return };
         syntax.words(site, words);
         if let Some(offset) = site.instruction.target {
             let label = self.listing.text_before_target(site.instruction).len()..site.text.len();
