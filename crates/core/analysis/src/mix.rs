@@ -73,7 +73,7 @@ impl Mix {
             mix.opcodes.add(operation.opcode.as_str(), count);
             mix.operations.add(operation.name.as_str(), count);
             mix.classes.add(operation.class.name(), count);
-            operation.data_type.iter().for_each(|name| mix.types.add(*name, count));
+            operation.result_type.iter().for_each(|it| mix.types.add(it.name(), count));
             operation.space.iter().for_each(|space| mix.spaces.add(space.name(), count));
         }
         // Equal producers are frequent, so they are counted in runs.

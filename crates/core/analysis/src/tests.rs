@@ -38,7 +38,9 @@ fn operation(name: &str) -> Operation {
         _ => panic!("no such operation: {name}"),
     };
     let mut operation = Operation::new(name, class);
-    (operation.space, operation.data_type, operation.source_type) = (space, data_type, source_type);
+    operation.space = space;
+    [operation.result_type, operation.input_type] =
+        [data_type, source_type].map(|it| it.map(isascope_model::DataType::named));
     operation
 }
 

@@ -2,14 +2,12 @@
 
 use isascope_analysis::findings::{Explanation, Severity};
 use isascope_analysis::occupancy::GivenLaunch;
-use isascope_model::{Instruction, Kernel, Kind, Listing};
+use isascope_model::{Code, Instruction, Kernel, Kind, Transfer};
 
 use crate::{Figure, Gap, Metric};
 
 /// Whether a text lacks instructions, as after `grep`: its offsets skip, or it has no way out.
-pub(crate) fn is_excerpt(kind: Kind, listing: &Listing) -> bool {
-    const WAYS_OUT: [&str; 7] =
-        ["EXIT", "RET", "BRA", "s_endpgm", "s_setpc", "s_set_pc", "s_branch"];
+pub(crate) fn is_excerpt(kind: Kind, Code { listing, flow, .. }: &Code) -> bool {
     let size = |instruction: &Instruction| match instruction.encoding.bytes().len() {
         // Before sm_70 that leaves room for a control word.
         _ if kind == Kind::Sass => 16,
@@ -17,13 +15,13 @@ pub(crate) fn is_excerpt(kind: Kind, listing: &Listing) -> bool {
         len => len as u32,
     };
     let code = listing.code();
-    let is_way_out = |it: &Instruction| WAYS_OUT.iter().any(|name| listing.text(it).contains(name));
+    let is_way_out = |it: &Transfer| !it.is_conditional && !it.is_call();
     matches!(kind, Kind::Sass | Kind::Assembly)
         && (code
             .windows(2)
             .any(|pair| pair[1].offset.saturating_sub(pair[0].offset) > size(&pair[0]))
             || (kind == Kind::Sass && code.first().is_some_and(|first| first.offset > 8))
-            || !code.iter().rev().any(is_way_out))
+            || !flow.transfers.iter().any(is_way_out))
 }
 
 /// The findings that could be there unseen: each kind, or `None` for any, with the highest severity

@@ -2,7 +2,7 @@
 
 use isascope_analysis::findings::{Detail, Explanation, Severity};
 use isascope_analysis::occupancy::{GivenLaunch, Source, occupancy};
-use isascope_model::{Arch, Kernel, Listing};
+use isascope_model::{Arch, Code, Kernel};
 use regex::bytes::{Regex, RegexBuilder};
 
 use crate::blind_spots::{is_excerpt, unseen_findings};
@@ -63,7 +63,7 @@ pub struct Facts<'kernel> {
     /// Its resources.
     pub kernel: &'kernel Kernel,
     /// Its instructions.
-    pub listing: Option<&'kernel Listing>,
+    pub code: Option<&'kernel Code>,
     /// Its findings.
     pub explanation: Option<&'kernel Explanation<'kernel>>,
 }
@@ -107,10 +107,7 @@ impl Limit {
         let found = self.check_what_is_there(facts, launch);
         // What is missing can only be a forbidden thing, or a required one.
         let rests_on_absence = found.is_some() == matches!(self, Self::Require(_));
-        match facts
-            .listing
-            .filter(|listing| rests_on_absence && is_excerpt(facts.kernel.kind, listing))
-        {
+        match facts.code.filter(|code| rests_on_absence && is_excerpt(facts.kernel.kind, code)) {
             Some(_) => {
                 Some(Problem::unsure(self.name(), "its text is only a part of its code".to_owned()))
             }
@@ -123,9 +120,9 @@ impl Limit {
         let unsure = |message: String| Some(Problem::unsure(name, message));
         let failed_at =
             |instruction, message| Some(Problem { instruction, ..Problem::failed(name, message) });
-        match (self, facts.listing, facts.explanation) {
+        match (self, facts.code, facts.explanation) {
             (Self::Bound(metric, bound), ..) => check_bound(*metric, *bound, facts.kernel, launch),
-            (Self::Require(pattern) | Self::Forbid(pattern), Some(listing), _) => {
+            (Self::Require(pattern) | Self::Forbid(pattern), Some(Code { listing, .. }), _) => {
                 let code = listing.code();
                 let mut matches =
                     (0..code.len()).filter(|&at| pattern.is_match(listing.text_bytes(&code[at])));

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use crate::operand::{Operand, Syntax};
-use crate::{Access, DataType, Direction, Operation};
+use crate::{Access, Direction, Operation};
 
 /// How much is known about the registers that an instruction reads and writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,11 +67,7 @@ impl Effects {
     }
 
     /// Adds an operation for instructions to refer to, and returns its index.
-    pub fn add_operation(&mut self, mut operation: Operation) -> usize {
-        operation.result_type = operation.result_type.or(operation.data_type.map(DataType::named));
-        operation.input_type = operation.input_type.or(operation.source_type.map(DataType::named));
-        operation.data_type = operation.result_type.map(DataType::name);
-        operation.source_type = operation.input_type.map(DataType::name);
+    pub fn add_operation(&mut self, operation: Operation) -> usize {
         self.operations.push(operation);
         self.operations.len() - 1
     }

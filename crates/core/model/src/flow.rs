@@ -32,6 +32,13 @@ pub struct Transfer {
     pub is_conditional: bool,
 }
 
+impl Transfer {
+    /// Whether control comes back to the next instruction.
+    pub fn is_call(&self) -> bool {
+        matches!(self.destination, Destination::Call(_) | Destination::CallOutside)
+    }
+}
+
 /// What is left of a register's old value after an instruction has written it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Overwrite {

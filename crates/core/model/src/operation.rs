@@ -201,10 +201,6 @@ pub struct Operation {
     pub result_type: Option<DataType>,
     /// For a conversion, the type of its source, if the mnemonic gives it.
     pub input_type: Option<DataType>,
-    /// The name of `result_type`.
-    pub data_type: Option<&'static str>,
-    /// The name of `input_type`.
-    pub source_type: Option<&'static str>,
     /// Whether it only waits, fills time or steers the scheduler.
     pub only_schedules: bool,
     /// The memory that it accesses. For a copy, that is the destination.
@@ -231,8 +227,6 @@ impl Operation {
             result_type: None,
             input_type: None,
             only_schedules: class == Class::Nop,
-            data_type: None,
-            source_type: None,
             space: None,
             counters: Vec::new(),
             is_unordered: false,

@@ -161,7 +161,7 @@ impl<'code> Step<'code> {
                 opcode: &operation.opcode,
                 operation: &operation.name,
                 class: operation.class.name(),
-                data_type: operation.data_type,
+                data_type: operation.result_type.map(|it| it.name()),
                 space: operation.space.map(Space::name),
                 distance,
                 producer: producer.kind_name(),

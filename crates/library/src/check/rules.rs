@@ -95,7 +95,7 @@ impl Checker {
             .map(|&(rule, limit)| (&self.rules[rule].limits[limit], &self.rules[rule].launch));
         let (plain, on_code): (Vec<_>, Vec<_>) =
             limits.partition(|(limit, _)| matches!(limit, Limit::Bound(..)));
-        let bare = Facts { kernel: &entry.model, listing: None, explanation: None };
+        let bare = Facts { kernel: &entry.model, code: None, explanation: None };
         problems.extend(plain.iter().filter_map(|(limit, launch)| limit.check(bare, launch)));
         if on_code.is_empty() {
             if self.wants_lines && !problems.is_empty() {
@@ -115,11 +115,8 @@ impl Checker {
                     if explanation.is_none() && matches!(limit, Limit::ForbidFindings(_)) {
                         explanation = Some(analysis.findings(launch)?);
                     }
-                    let facts = Facts {
-                        kernel,
-                        listing: Some(&code.listing),
-                        explanation: explanation.as_ref(),
-                    };
+                    let facts =
+                        Facts { kernel, code: Some(code), explanation: explanation.as_ref() };
                     problems.extend(limit.check(facts, launch));
                 }
             }

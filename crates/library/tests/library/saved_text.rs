@@ -54,3 +54,11 @@ fn damage_is_reported_with_its_line() {
         &["line 5: ", "printable"],
     );
 }
+
+#[test]
+fn text_whose_only_way_out_is_guarded_cannot_prove_an_absence() {
+    use crate::gates::{forbid, verdict};
+    let start = "/*0000*/ MOV R1, c[0x0][0x28] ;\n/*0010*/ @P0 EXIT ;\n/*0020*/ MOV R2, RZ ;\n";
+    assert_eq!(verdict(&forbid("STL"), memory(start)), "unsure");
+    assert_eq!(verdict(&forbid("STL"), memory(format!("{start}/*0030*/ EXIT ;\n"))), "passed");
+}

@@ -1,7 +1,7 @@
 //! Whether a saved listing is that of a binary. It spells calls and relocations in its own way.
 
 use isascope_model::operand::{Operand, Term, Value};
-use isascope_model::{Code, Kind, Referent};
+use isascope_model::{Code, Destination, Kind, Referent};
 
 use super::build::Build;
 
@@ -31,8 +31,10 @@ fn is_same(binary: &Code, text: &Code, index: usize) -> bool {
     let (ours, theirs) = (binary.text(index), text.text(index));
     let link = binary.listing.links_at(own.offset).first();
     // The distance that an indirect branch adds is spelled as a symbol too.
-    let is_indirect =
-        own.target.is_none() && binary.effects.at(index).operation.opcode.starts_with("BRX");
+    let is_indirect = own.target.is_none()
+        && binary.flow.transfer_at(index).is_some_and(|it| {
+            matches!(it.destination, Destination::Jump(_) | Destination::Unknown)
+        });
     let operands =
         if link.is_some() || is_indirect { text.operands().unbound(index) } else { Vec::new() };
     let symbolic = operands.iter().enumerate().find_map(|(at, it)| Some((at, it, symbol(it)?)));

@@ -44,62 +44,61 @@ impl Context<'_> {
     /// What is likely to cost time in the kernel, or to be wrong with it. The listing must have
     /// been annotated.
     pub fn explain(&self, given: &GivenLaunch) -> Result<Explanation<'_>, TooLarge> {
-        explain(self, given)
-    }
-}
+        let Context { kernel, code, .. } = self;
+        let (flow, waits, idioms) = (self.control_flow(), self.waits()?, self.idioms());
+        let (occupancy, inner_loop) = (occupancy(kernel, given), inner_loop::find(code, flow));
+        let hot_depth = inner_loop.as_ref().map_or(1, |inner| inner.depth);
+        let mut list = List { flow, hot_depth, findings: Vec::new() };
 
-fn explain<'map>(
-    context: &'map Context<'_>,
-    given: &GivenLaunch,
-) -> Result<Explanation<'map>, TooLarge> {
-    let Context { kernel, code, .. } = context;
-    let (flow, waits, idioms) = (context.control_flow(), context.waits()?, context.idioms());
-    let (occupancy, inner_loop) = (occupancy(kernel, given), inner_loop::find(code, flow));
-    let hot_depth = inner_loop.as_ref().map_or(1, |inner| inner.depth);
-    let mut list = List { flow, hot_depth, findings: Vec::new() };
-
-    list.add_occupancy(kernel, occupancy.as_ref());
-    list.add_hazards(&waits.hazards);
-    if let Some((severity, spills)) = spills::find(context)? {
-        let mut sites = Vec::from_iter(idioms.spills.iter().map(|it| list.site(it.index as usize)));
-        sites.sort_by_key(|site| Reverse(site.loop_depth));
-        list.findings.push(Finding { severity, detail: Detail::Spills(Box::new(spills)), sites });
-    }
-    let may_hide_spills = idioms.may_hide_spills && !idioms.local_accesses.is_empty();
-    let array = Detail::LocalArray { may_be_spills: may_hide_spills };
-    list.add_plain(local_array(kernel, code, idioms), [Severity::Medium; 2], array);
-    list.add(loads::early_waits(idioms, flow, waits), BY_LOOP, Detail::EarlyWait);
-    list.add_plain(double_precision(code), BY_LOOP, Detail::DoublePrecision);
-    let mut slow_paths: BTreeMap<SlowPath, Vec<usize>> = BTreeMap::new();
-    for &(index, path) in &idioms.slow_paths {
-        if path != SlowPath::AtomicLoop || flow.depth_at(index as usize) > 0 {
-            slow_paths.entry(path).or_default().push(index as usize);
+        list.add_occupancy(kernel, occupancy.as_ref());
+        list.add_hazards(&waits.hazards);
+        if let Some((severity, spills)) = spills::find(self)? {
+            let mut sites =
+                Vec::from_iter(idioms.spills.iter().map(|it| list.site(it.index as usize)));
+            sites.sort_by_key(|site| Reverse(site.loop_depth));
+            list.findings.push(Finding {
+                severity,
+                detail: Detail::Spills(Box::new(spills)),
+                sites,
+            });
         }
-    }
-    for (path, sites) in slow_paths {
-        let doubles = sites
-            .iter()
-            .filter(|&&it| idioms.double_paths.binary_search(&(it as u32)).is_ok())
-            .count();
-        list.add_plain(sites, BY_LOOP, Detail::SlowPath { path, doubles });
-    }
-    let calls = idioms.calls.iter().map(|(index, callee)| (*index as usize, callee.clone()));
-    list.add(calls, BY_LOOP, Detail::Calls);
-    list.add(loads::narrow(code, idioms, flow), BY_LOOP, Detail::NarrowLoads);
-    let heavy = inner_loop.iter().filter(|inner| inner.is_load_heavy()).map(|inner| inner.repeat);
-    list.add_plain(heavy, [Severity::Low; 2], Detail::LoadHeavyLoop);
+        let may_hide_spills = idioms.may_hide_spills && !idioms.local_accesses.is_empty();
+        let array = Detail::LocalArray { may_be_spills: may_hide_spills };
+        list.add_plain(local_array(kernel, code, idioms), [Severity::Medium; 2], array);
+        list.add(loads::early_waits(idioms, flow, waits), BY_LOOP, Detail::EarlyWait);
+        list.add_plain(double_precision(code), BY_LOOP, Detail::DoublePrecision);
+        let mut slow_paths: BTreeMap<SlowPath, Vec<usize>> = BTreeMap::new();
+        for &(index, path) in &idioms.slow_paths {
+            if path != SlowPath::AtomicLoop || flow.depth_at(index as usize) > 0 {
+                slow_paths.entry(path).or_default().push(index as usize);
+            }
+        }
+        for (path, sites) in slow_paths {
+            let doubles = sites
+                .iter()
+                .filter(|&&it| idioms.double_paths.binary_search(&(it as u32)).is_ok())
+                .count();
+            list.add_plain(sites, BY_LOOP, Detail::SlowPath { path, doubles });
+        }
+        let calls = idioms.calls.iter().map(|(index, callee)| (*index as usize, callee.clone()));
+        list.add(calls, BY_LOOP, Detail::Calls);
+        list.add(loads::narrow(code, idioms, flow), BY_LOOP, Detail::NarrowLoads);
+        let heavy =
+            inner_loop.iter().filter(|inner| inner.is_load_heavy()).map(|inner| inner.repeat);
+        list.add_plain(heavy, [Severity::Low; 2], Detail::LoadHeavyLoop);
 
-    let mut findings = list.findings;
-    findings.sort_by_key(|finding| Reverse((finding.severity, finding.loop_depth())));
-    Ok(Explanation {
-        findings,
-        occupancy,
-        inner_loop,
-        uncertainty: context.liveness()?.uncertainty,
-        waits_are_cut: waits.is_cut,
-        undecided_reads: waits.undecided_reads,
-        may_hide_spills,
-    })
+        let mut findings = list.findings;
+        findings.sort_by_key(|finding| Reverse((finding.severity, finding.loop_depth())));
+        Ok(Explanation {
+            findings,
+            occupancy,
+            inner_loop,
+            uncertainty: self.liveness()?.uncertainty,
+            waits_are_cut: waits.is_cut,
+            undecided_reads: waits.undecided_reads,
+            may_hide_spills,
+        })
+    }
 }
 
 /// The severity of what is less deep than the inner loop, and of the rest.
@@ -199,13 +198,15 @@ fn local_array(kernel: &Kernel, code: &Code, idioms: &Idioms) -> Vec<usize> {
 fn double_precision(code: &Code) -> Vec<usize> {
     let operations = code.effects.operations();
     let converts = |from, to| {
-        operations.iter().any(|it| (it.source_type, it.data_type) == (Some(from), Some(to)))
+        operations
+            .iter()
+            .any(|it| it.gives_float(to) && it.input_type.is_some_and(|it| it.is_float(from, 1)))
     };
     let is_double = |effect: &isascope_model::Effect<'_>, classes: &[Class]| {
-        effect.operation.data_type == Some("f64") && classes.contains(&effect.operation.class)
+        effect.operation.gives_float(64) && classes.contains(&effect.operation.class)
     };
     let compares = code.effects.iter().any(|effect| is_double(&effect, &[Class::Compare]));
-    if !converts("f32", "f64") || !(converts("f64", "f32") || compares) {
+    if !converts(32, 64) || !(converts(64, 32) || compares) {
         return Vec::new();
     }
     let all = code.effects.iter().enumerate();

@@ -18,10 +18,6 @@ pub struct Blocks {
     entries: Vec<u32>,
 }
 
-fn is_call(transfer: &Transfer) -> bool {
-    matches!(transfer.destination, Destination::Call(_) | Destination::CallOutside)
-}
-
 fn targets(transfer: &Transfer) -> &[u32] {
     match &transfer.destination {
         Destination::Jump(targets) => targets,
@@ -39,7 +35,7 @@ fn callees(flow: &Flow) -> impl Iterator<Item = u32> {
 impl Blocks {
     /// Blocks that go on past a call.
     pub fn new(flow: &Flow) -> Self {
-        Self::cut(flow, |transfer| !is_call(transfer), [])
+        Self::cut(flow, |transfer| !transfer.is_call(), [])
     }
 
     /// Blocks in which a call is the last instruction.
@@ -73,7 +69,7 @@ impl Blocks {
         for (next, &end) in (1..).zip(&starts[1..]) {
             let inside = std::iter::from_fn(|| transfers.next_if(|each| each.index < end));
             let last = inside.last().filter(|last| last.index + 1 == end);
-            let goes_on = last.is_none_or(|last| last.is_conditional || is_call(last));
+            let goes_on = last.is_none_or(|last| last.is_conditional || last.is_call());
             own.extend(last.map_or(&[][..], targets).iter().copied().map(block_at));
             own.extend((goes_on && (next as usize) < count).then_some(next));
             own.sort_unstable();
