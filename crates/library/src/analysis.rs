@@ -4,7 +4,9 @@ use std::cell::Cell;
 
 use isascope_analysis::findings::Explanation;
 use isascope_analysis::occupancy::GivenLaunch;
-use isascope_analysis::{Attribution, Context, Input, Liveness, TooLarge, Uncertainty, Waits};
+use isascope_analysis::{
+    Attribution, Context, Input, LineUse, Liveness, TooLarge, Uncertainty, Waits, diff,
+};
 use isascope_model::{Code, Listing, SourceLine, SourceMap, SymbolRefs};
 use isascope_results::explain::Report;
 use isascope_results::flow::FlowGraph;
@@ -116,6 +118,11 @@ impl<'k> Analysis<'k> {
         self.module.symbol_refs(self.index, self.code(), reads_data)
     }
 
+    /// What a comparison starts from.
+    pub fn side<'a>(&'a self, symbol_refs: &'a SymbolRefs) -> diff::Build<'a> {
+        diff::Build { kernel: self.subject.kernel, code: self.code(), symbol_refs }
+    }
+
     pub fn live_ranges(&self) -> Result<&Liveness, Error> {
         if !self.code().knows_registers() {
             return Err(self.module.error(Cause::NoRegisters));
@@ -189,10 +196,7 @@ impl<'k> Analysis<'k> {
         Ok(results::Liveness::new(self.places(), self.live_ranges()?, &self.peaks()?))
     }
 
-    pub fn lines(
-        &self,
-        attribution: Attribution,
-    ) -> Result<Vec<isascope_analysis::LineUse<'_>>, Error> {
+    pub fn lines(&self, attribution: Attribution) -> Result<Vec<LineUse<'_>>, Error> {
         self.live_ranges()?;
         let files = self.subject.kernel.kind.register_files();
         self.context.per_line(attribution, files).map_err(|cause| self.too_large(cause))

@@ -156,12 +156,7 @@ impl Sides {
 
     fn fingerprint(&self, kernel: &Kernel) -> Result<Fingerprint, Error> {
         kernel.analyse(&self.loader, Detail::Annotated, &mut Vec::new(), |it| {
-            let (kernel, code) = (it.subject.kernel, it.code());
-            Ok(Fingerprint::new(analysis::Build {
-                kernel,
-                code,
-                symbol_refs: &it.symbol_refs(true)?,
-            }))
+            Ok(Fingerprint::new(it.side(&it.symbol_refs(true)?)))
         })
     }
 
@@ -202,15 +197,7 @@ impl Sides {
                 // Text has no constants to hold a binary's against.
                 let reads_data = old.subject.kernel.kind == new.subject.kernel.kind;
                 let symbol_refs = [old.symbol_refs(reads_data)?, new.symbol_refs(reads_data)?];
-                let builds = [
-                    (old.subject.kernel, old.code(), &symbol_refs[0]),
-                    (new.subject.kernel, new.code(), &symbol_refs[1]),
-                ]
-                .map(|(kernel, code, symbol_refs)| analysis::Build {
-                    kernel,
-                    code,
-                    symbol_refs,
-                });
+                let builds = [old.side(&symbol_refs[0]), new.side(&symbol_refs[1])];
                 let comparison =
                     analysis::compare(builds, wants_hunks).map_err(|cause| new.too_large(cause))?;
                 let settings = [old.module.settings(old.index)?, new.module.settings(new.index)?];

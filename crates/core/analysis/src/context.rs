@@ -6,13 +6,12 @@
 use std::cell::{OnceCell, RefCell, RefMut};
 use std::sync::Arc;
 
-use isascope_model::{Code, Idioms, Kernel, RegisterFile, Signals, SourceMap};
+use isascope_model::{Code, Idioms, Kernel, Signals, SourceMap};
 
 use crate::chains::Chains;
 use crate::dataflow::bits::TooLarge;
 use crate::flow::ControlFlow;
 use crate::liveness::Liveness;
-use crate::values::{Input, Value, inputs_of, values_at};
 use crate::waits::Waits;
 
 /// What only a front end can tell about its code.
@@ -84,17 +83,7 @@ impl<'k> Context<'k> {
         Ok(self.waits.get_or_init(|| Waits::new(&code.effects, &code.flow, liveness, &signals())))
     }
 
-    /// What an instruction reads, and where that can have been written.
-    pub fn inputs_of(&self, index: usize) -> Result<Vec<Input>, TooLarge> {
-        Ok(inputs_of(&mut *self.chains()?, index))
-    }
-
-    /// The values of all the registers of a file that count at an instruction, in order.
-    pub fn values_at(&self, index: usize, file: RegisterFile) -> Result<Vec<Value>, TooLarge> {
-        Ok(values_at(self.liveness()?, &mut *self.chains()?, index, file))
-    }
-
-    fn chains(&self) -> Result<RefMut<'_, Chains<Arc<Liveness>>>, TooLarge> {
+    pub(crate) fn chains(&self) -> Result<RefMut<'_, Chains<Arc<Liveness>>>, TooLarge> {
         let liveness = self.shared_liveness()?;
         Ok(self.chains.get_or_init(|| Chains::new(liveness.clone()).into()).borrow_mut())
     }

@@ -64,10 +64,8 @@ pub struct Mix {
 impl Mix {
     /// The mix of one kernel.
     pub fn new(effects: &Effects, producers: &[Producer]) -> Self {
-        let mut uses = vec![0; effects.operations().len()];
-        effects.iter().for_each(|effect| uses[effect.operation_index] += 1);
         let mut mix = Self::default();
-        for (operation, count) in effects.operations().iter().zip(uses) {
+        for (operation, count) in effects.uses() {
             mix.instructions += count;
             mix.unknown += if operation.class == Class::Unknown { count } else { 0 };
             mix.opcodes.add(operation.opcode.as_str(), count);

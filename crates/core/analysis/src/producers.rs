@@ -2,7 +2,7 @@
 //!
 //! "Earlier" is by the order of the listing: branches are not followed.
 
-use isascope_model::{Access, Certainty, Class, Direction, Effects, Operation, Space};
+use isascope_model::{Access, Certainty, Class, Effects, Operation, RegisterFile, Space};
 
 /// Where an instruction's newest input comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -55,18 +55,16 @@ impl Producer {
 
 /// For each register, how many instructions there were up to and with its last writer, or 0.
 #[derive(Default)]
-struct Writers(Vec<Vec<u32>>);
+struct Writers([Vec<u32>; RegisterFile::ALL.len()]);
 
 impl Writers {
-    fn of(&mut self, access: &Access) -> &mut [u32] {
-        let (file, end) = (access.file as usize, (access.first + access.count) as usize);
-        if self.0.len() <= file {
-            self.0.resize(file + 1, Vec::new());
+    fn of(&mut self, access: Access) -> &mut [u32] {
+        let (file, end) =
+            (&mut self.0[access.file as usize], (access.first + access.count) as usize);
+        if file.len() < end {
+            file.resize(end, 0);
         }
-        if self.0[file].len() < end {
-            self.0[file].resize(end, 0);
-        }
-        &mut self.0[file][access.first as usize..end]
+        &mut file[access.first as usize..end]
     }
 }
 
@@ -74,9 +72,7 @@ impl Writers {
 pub fn producers(effects: &Effects) -> Vec<Producer> {
     let (mut writers, mut last_unknown) = (Writers::default(), 0);
     let find = |(effect, number): (isascope_model::Effect<'_>, u32)| {
-        let with = |wanted| effect.accesses.iter().filter(move |each| each.direction == wanted);
-        let nearest =
-            with(Direction::Read).filter_map(|read| writers.of(read).iter().max().copied());
+        let nearest = effect.reads().filter_map(|read| writers.of(read).iter().max().copied());
         let producer = match nearest.max() {
             _ if effect.certainty == Certainty::Unknown => Producer::Unknown,
             Some(nearest) if last_unknown > nearest => Producer::Unknown,
@@ -90,7 +86,7 @@ pub fn producers(effects: &Effects) -> Vec<Producer> {
                 }
             }
         };
-        with(Direction::Write).for_each(|write| writers.of(write).fill(number));
+        effect.writes().for_each(|write| writers.of(write).fill(number));
         if effect.certainty == Certainty::Unknown {
             last_unknown = number;
         }

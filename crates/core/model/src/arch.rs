@@ -100,20 +100,9 @@ impl fmt::Display for Arch {
 }
 
 /// A text that names no architecture.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0:?} is not an architecture such as sm_80, sm_90a, gfx942 or gfx90a:xnack-")]
 pub struct ParseArchError(String);
-
-impl fmt::Display for ParseArchError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{:?} is not an architecture such as sm_80, sm_90a, gfx942 or gfx90a:xnack-",
-            self.0
-        )
-    }
-}
-
-impl std::error::Error for ParseArchError {}
 
 impl FromStr for Arch {
     type Err = ParseArchError;

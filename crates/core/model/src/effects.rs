@@ -85,6 +85,13 @@ impl Effects {
         &self.operations
     }
 
+    /// Each of those with the number of its instructions.
+    pub fn uses(&self) -> impl Iterator<Item = (&Operation, u64)> {
+        let mut uses = vec![0; self.operations.len()];
+        self.entries.iter().for_each(|entry| uses[entry.operation as usize] += 1);
+        self.operations.iter().zip(uses)
+    }
+
     /// The effect of the instruction at an index.
     ///
     /// # Panics

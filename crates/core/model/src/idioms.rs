@@ -1,13 +1,15 @@
 //! Idioms that only a front end can recognise, for findings to be made of.
 
 /// Where a spilled value is kept.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum SpillKind {
     /// In a thread's own memory.
     Memory,
     /// In its block's shared memory.
     Shared,
     /// In an accumulation register.
+    #[strum(serialize = "agpr")]
     Accumulator,
     /// A scalar, in one lane of a vector register.
     Lane,
@@ -18,13 +20,7 @@ pub enum SpillKind {
 impl SpillKind {
     /// The name that output uses.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Memory => "memory",
-            Self::Shared => "shared",
-            Self::Accumulator => "agpr",
-            Self::Lane => "lane",
-            Self::Register => "register",
-        }
+        self.into()
     }
 }
 

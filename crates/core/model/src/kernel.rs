@@ -4,7 +4,19 @@ use crate::target::Vendor;
 use crate::{Arch, Descriptor, RegisterFile, Supplied};
 
 /// The form that code is stored in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    PartialOrd,
+    Ord,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
 pub enum Kind {
     /// NVIDIA machine code in an ELF file.
@@ -27,29 +39,11 @@ pub enum Kind {
 
 impl Kind {
     /// Every kind.
-    pub const ALL: &[Self] = &[
-        Self::Cubin,
-        Self::Ptx,
-        Self::Lto,
-        Self::Sass,
-        Self::Hsaco,
-        Self::Assembly,
-        Self::Bitcode,
-        Self::Spirv,
-    ];
+    pub const ALL: &[Self] = <Self as strum::VariantArray>::VARIANTS;
 
     /// The name that output uses.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Cubin => "cubin",
-            Self::Ptx => "ptx",
-            Self::Lto => "lto",
-            Self::Sass => "sass",
-            Self::Hsaco => "hsaco",
-            Self::Assembly => "assembly",
-            Self::Bitcode => "bitcode",
-            Self::Spirv => "spirv",
-        }
+        self.into()
     }
 
     /// Whether it is a GPU's own instructions, as bytes or as text.

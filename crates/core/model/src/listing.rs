@@ -16,7 +16,8 @@ pub struct Label {
 }
 
 /// What a [`Note`] tells.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
 pub enum NoteKind {
     /// The kernel parameter that an operand reads.
@@ -40,16 +41,7 @@ pub enum NoteKind {
 impl NoteKind {
     /// The name that output uses.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Parameter => "parameter",
-            Self::Relocation => "relocation",
-            Self::Targets => "targets",
-            Self::Spill => "spill",
-            Self::Comment => "comment",
-            Self::Wait => "wait",
-            Self::Inputs => "inputs",
-            Self::Hazard => "hazard",
-        }
+        self.into()
     }
 }
 

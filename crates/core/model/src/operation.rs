@@ -3,7 +3,8 @@
 use crate::{DataType, Modifiers};
 
 /// The kind of work.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
 pub enum Class {
     /// Integer arithmetic.
@@ -49,32 +50,13 @@ pub enum Class {
 impl Class {
     /// The name that output uses.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Integer => "integer",
-            Self::Float => "float",
-            Self::Special => "special",
-            Self::Matrix => "matrix",
-            Self::Logic => "logic",
-            Self::Compare => "compare",
-            Self::Convert => "convert",
-            Self::Move => "move",
-            Self::Load => "load",
-            Self::Store => "store",
-            Self::Atomic => "atomic",
-            Self::Copy => "copy",
-            Self::Texture => "texture",
-            Self::Warp => "warp",
-            Self::Sync => "sync",
-            Self::Control => "control",
-            Self::Nop => "nop",
-            Self::Other => "other",
-            Self::Unknown => "unknown",
-        }
+        self.into()
     }
 }
 
 /// A kind of memory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
 pub enum Space {
     /// The device's memory.
@@ -84,8 +66,10 @@ pub enum Space {
     /// A thread's own memory, which AMD calls scratch.
     Local,
     /// Memory that is read through the constant cache.
+    #[strum(serialize = "const")]
     Constant,
     /// The parameters of a kernel or a call.
+    #[strum(serialize = "param")]
     Parameter,
     /// Whichever one the address points into.
     Generic,
@@ -98,16 +82,7 @@ pub enum Space {
 impl Space {
     /// The name that output uses.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Global => "global",
-            Self::Shared => "shared",
-            Self::Local => "local",
-            Self::Constant => "const",
-            Self::Parameter => "param",
-            Self::Generic => "generic",
-            Self::Texture => "texture",
-            Self::Tensor => "tensor",
-        }
+        self.into()
     }
 }
 

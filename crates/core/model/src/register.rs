@@ -1,7 +1,19 @@
 //! Register files, and what an instruction does to their registers.
 
 /// A set of registers that is numbered and allocated on its own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    PartialOrd,
+    Ord,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
 #[non_exhaustive]
 pub enum RegisterFile {
     /// NVIDIA's general registers, 32 bits per thread. PTX's get their numbers from its front end.
@@ -33,28 +45,13 @@ pub enum RegisterFile {
     /// The mask of threads whose memory access must be replayed, in two halves.
     XnackMask,
     /// The 32-bit places in a thread's memory that hold spilled values.
+    #[strum(serialize = "SLOT")]
     SpillSlot,
 }
 
 impl RegisterFile {
     /// Every file, in order.
-    pub const ALL: [Self; 15] = [
-        Self::R,
-        Self::P,
-        Self::UR,
-        Self::UP,
-        Self::Vgpr,
-        Self::Agpr,
-        Self::Sgpr,
-        Self::Ttmp,
-        Self::Vcc,
-        Self::Exec,
-        Self::Scc,
-        Self::M0,
-        Self::FlatScratch,
-        Self::XnackMask,
-        Self::SpillSlot,
-    ];
+    pub const ALL: &[Self] = <Self as strum::VariantArray>::VARIANTS;
 
     /// What precedes a register's number in an instruction. `None` for a file with a name instead.
     pub fn prefix(self) -> Option<&'static str> {
@@ -76,23 +73,7 @@ impl RegisterFile {
 
     /// The vendor's name for the file.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::R => "R",
-            Self::P => "P",
-            Self::UR => "UR",
-            Self::UP => "UP",
-            Self::Vgpr => "VGPR",
-            Self::Agpr => "AGPR",
-            Self::Sgpr => "SGPR",
-            Self::Ttmp => "TTMP",
-            Self::Vcc => "VCC",
-            Self::Exec => "EXEC",
-            Self::Scc => "SCC",
-            Self::M0 => "M0",
-            Self::FlatScratch => "FLAT_SCRATCH",
-            Self::XnackMask => "XNACK_MASK",
-            Self::SpillSlot => "SLOT",
-        }
+        self.into()
     }
 }
 
@@ -143,10 +124,22 @@ pub struct Access {
     pub part: Part,
 }
 
+impl From<Register> for Access {
+    /// A read of it.
+    fn from(Register { file, number }: Register) -> Self {
+        Self::new(file, number, 1, Direction::Read)
+    }
+}
+
 impl Access {
     /// An access to whole registers.
     pub const fn new(file: RegisterFile, first: u32, count: u32, direction: Direction) -> Self {
         Self { file, first, count, direction, part: Part::Whole }
+    }
+
+    /// Whether a register is one of them.
+    pub fn contains(self, register: Register) -> bool {
+        self.file == register.file && register.number.wrapping_sub(self.first) < self.count
     }
 
     /// The registers, one by one.

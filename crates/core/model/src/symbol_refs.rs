@@ -1,9 +1,8 @@
-//! What an instruction's text owes to the layout of its file or to scheduling, and not to what it
-//! computes. A comparison of two builds sees through both.
+//! What an instruction's text owes to the layout of its file. A comparison sees through that.
 
 use std::ops::Range;
 
-use crate::{Operation, stable_name};
+use crate::stable_name;
 
 /// What an operand stands for.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -55,15 +54,13 @@ pub struct Reference {
 pub struct SymbolRefs {
     /// In order of instruction.
     pub references: Vec<Reference>,
-    /// Whether an operation only waits, fills time or steers the scheduler.
-    pub only_schedules: fn(&Operation) -> bool,
 }
 
 impl SymbolRefs {
     /// Puts references in order of instruction.
     pub fn new(mut references: Vec<Reference>) -> Self {
         references.sort_by_key(|reference| reference.index);
-        Self { references, only_schedules: |operation| operation.only_schedules }
+        Self { references }
     }
 
     /// The references of one instruction.

@@ -8,7 +8,7 @@ use isascope_model::{
 use isascope_sass::{Decoder, Disassembly};
 use isascope_size::Span;
 
-use super::front_end::{FrontEnd, Function};
+use super::front_end::{Answer, FrontEnd, Function};
 use crate::error::Cause;
 
 impl FrontEnd for amdgpu::CodeObject {
@@ -25,28 +25,28 @@ impl FrontEnd for amdgpu::CodeObject {
         amdgpu::explain_opcode
     }
 
-    fn settings(&self, it: Function) -> Result<Vec<Setting>, Cause> {
+    fn settings(&self, it: Function) -> Answer<Vec<Setting>> {
         let function = &self.functions[it.index];
         Ok(self.settings(function).into_iter().chain(self.variables(it.image, function)?).collect())
     }
 
-    fn source_map(&self, it: Function) -> Result<SourceMap, Cause> {
+    fn source_map(&self, it: Function) -> Answer<SourceMap> {
         Ok(self.source_map(it.image, &self.functions[it.index])?)
     }
 
-    fn disassemble(&self, it: Function, decoder: Decoder) -> Result<Disassembly, Cause> {
+    fn disassemble(&self, it: Function, decoder: Decoder) -> Answer<Disassembly> {
         decoded(decoder, self.disassemble(it.image, &self.functions[it.index]))
     }
 
-    fn annotate(&self, it: Function, listing: &mut Listing, _: &str) -> Result<(), Cause> {
+    fn annotate(&self, it: Function, listing: &mut Listing, _: &str) -> Answer<()> {
         Ok(self.annotate(it.image, &self.functions[it.index], listing)?)
     }
 
-    fn effects(&self, it: Function, listing: &Listing) -> Result<Effects, Cause> {
+    fn effects(&self, it: Function, listing: &Listing) -> Answer<Effects> {
         Ok(self.effects(&self.functions[it.index], listing))
     }
 
-    fn code(&self, it: Function, listing: Listing) -> Result<Code, Cause> {
+    fn code(&self, it: Function, listing: Listing) -> Answer<Code> {
         let effects = self.effects(&self.functions[it.index], &listing);
         Ok(Code { flow: amdgpu::flow(&listing, &effects, it.kernel), listing, effects })
     }
@@ -59,12 +59,7 @@ impl FrontEnd for amdgpu::CodeObject {
         self.idioms(it.image, &self.functions[it.index], code, it.kernel)
     }
 
-    fn symbol_refs(
-        &self,
-        it: Function,
-        code: &Code,
-        reads_data: bool,
-    ) -> Result<SymbolRefs, Cause> {
+    fn symbol_refs(&self, it: Function, code: &Code, reads_data: bool) -> Answer<SymbolRefs> {
         Ok(self.symbol_refs(it.image, &self.functions[it.index], code, reads_data))
     }
 }
@@ -78,36 +73,32 @@ impl FrontEnd for Assembly {
         Self::retain(self, wanted);
     }
 
-    fn spans(&self) -> Vec<Span> {
-        Vec::new()
-    }
-
     fn glossary(&self) -> fn(&Operation) -> Option<String> {
         amdgpu::explain_opcode
     }
 
-    fn settings(&self, it: Function) -> Result<Vec<Setting>, Cause> {
+    fn settings(&self, it: Function) -> Answer<Vec<Setting>> {
         Ok(self.functions[it.index].settings.clone())
     }
 
-    fn source_map(&self, it: Function) -> Result<SourceMap, Cause> {
+    fn source_map(&self, it: Function) -> Answer<SourceMap> {
         Ok(self.functions[it.index].source_map()?)
     }
 
-    fn disassemble(&self, it: Function, decoder: Decoder) -> Result<Disassembly, Cause> {
+    fn disassemble(&self, it: Function, decoder: Decoder) -> Answer<Disassembly> {
         decoded(decoder, self.disassemble(&self.functions[it.index]))
     }
 
-    fn annotate(&self, it: Function, listing: &mut Listing, _: &str) -> Result<(), Cause> {
+    fn annotate(&self, it: Function, listing: &mut Listing, _: &str) -> Answer<()> {
         self.functions[it.index].annotate(listing);
         Ok(())
     }
 
-    fn effects(&self, it: Function, listing: &Listing) -> Result<Effects, Cause> {
+    fn effects(&self, it: Function, listing: &Listing) -> Answer<Effects> {
         Ok(self.effects(&self.functions[it.index], listing))
     }
 
-    fn code(&self, it: Function, listing: Listing) -> Result<Code, Cause> {
+    fn code(&self, it: Function, listing: Listing) -> Answer<Code> {
         let effects = self.effects(&self.functions[it.index], &listing);
         Ok(Code { flow: amdgpu::flow(&listing, &effects, it.kernel), listing, effects })
     }
@@ -120,15 +111,12 @@ impl FrontEnd for Assembly {
         self.functions[it.index].idioms(code, it.kernel)
     }
 
-    fn symbol_refs(&self, it: Function, code: &Code, _: bool) -> Result<SymbolRefs, Cause> {
+    fn symbol_refs(&self, it: Function, code: &Code, _: bool) -> Answer<SymbolRefs> {
         Ok(self.functions[it.index].symbol_refs(code))
     }
 }
 
-fn decoded(
-    decoder: Decoder,
-    own: Result<(Listing, usize), amdgpu::Error>,
-) -> Result<Disassembly, Cause> {
+fn decoded(decoder: Decoder, own: Result<(Listing, usize), amdgpu::Error>) -> Answer<Disassembly> {
     let (listing, unknown) = match decoder {
         Decoder::Vendor => Err(amdgpu::Error::NoVendorDecoder),
         _ => own,

@@ -10,6 +10,8 @@ use isascope_size::Span;
 
 use crate::error::Cause;
 
+pub(super) type Answer<Value> = Result<Value, Cause>;
+
 /// One of a front end's kernels or device functions.
 #[derive(Clone, Copy)]
 pub(super) struct Function<'a> {
@@ -29,28 +31,29 @@ pub(super) trait FrontEnd: Any + Send + Sync {
     /// Keeps the functions whose flag is set.
     fn retain(&mut self, wanted: &[bool]);
 
-    fn spans(&self) -> Vec<Span>;
+    fn spans(&self) -> Vec<Span> {
+        Vec::new()
+    }
 
     fn prepare(&self, _: Decoder) {}
 
     fn glossary(&self) -> fn(&Operation) -> Option<String>;
 
-    fn settings(&self, it: Function) -> Result<Vec<Setting>, Cause>;
+    fn settings(&self, it: Function) -> Answer<Vec<Setting>>;
 
-    fn source_map(&self, it: Function) -> Result<SourceMap, Cause>;
+    fn source_map(&self, it: Function) -> Answer<SourceMap>;
 
-    fn disassemble(&self, it: Function, decoder: Decoder) -> Result<Disassembly, Cause>;
+    fn disassemble(&self, it: Function, decoder: Decoder) -> Answer<Disassembly>;
 
-    fn annotate(&self, it: Function, listing: &mut Listing, demangled: &str) -> Result<(), Cause>;
+    fn annotate(&self, it: Function, listing: &mut Listing, demangled: &str) -> Answer<()>;
 
-    fn effects(&self, it: Function, listing: &Listing) -> Result<Effects, Cause>;
+    fn effects(&self, it: Function, listing: &Listing) -> Answer<Effects>;
 
-    fn code(&self, it: Function, listing: Listing) -> Result<Code, Cause>;
+    fn code(&self, it: Function, listing: Listing) -> Answer<Code>;
 
     fn signals(&self, code: &Code) -> Signals;
 
     fn idioms(&self, it: Function, code: &Code) -> Idioms;
 
-    fn symbol_refs(&self, it: Function, code: &Code, reads_data: bool)
-    -> Result<SymbolRefs, Cause>;
+    fn symbol_refs(&self, it: Function, code: &Code, reads_data: bool) -> Answer<SymbolRefs>;
 }

@@ -20,7 +20,7 @@ use isascope_model::{
 use isascope_sass::{Decoder, Disassembly};
 use isascope_size::Span;
 
-use self::front_end::{FrontEnd, Function};
+use self::front_end::{Answer, FrontEnd, Function};
 pub use self::open::{AssemblerOptions, Unpack};
 use crate::Error;
 use crate::error::Cause;
@@ -42,11 +42,11 @@ impl Module {
         Error::new(&self.object.origin, cause)
     }
 
-    fn ask<Answer>(
+    fn ask<Value>(
         &self,
         index: usize,
-        question: impl FnOnce(&dyn FrontEnd, Function) -> Result<Answer, Cause>,
-    ) -> Result<Answer, Error> {
+        question: impl FnOnce(&dyn FrontEnd, Function) -> Answer<Value>,
+    ) -> Result<Value, Error> {
         let front_end = self.front_end.as_deref().ok_or_else(|| self.opaque())?;
         let function = Function { image: &self.image, index, kernel: &self.kernels[index] };
         question(front_end, function).map_err(|cause| self.error(cause))
@@ -135,11 +135,6 @@ impl Module {
         Context::new(&self.kernels[index], code, source, Box::new(InModule(self, index)))
     }
 
-    /// The waits in some code, and what they can be for.
-    pub fn signals(&self, code: &Code) -> Signals {
-        self.front_end.as_ref().map(|own| own.signals(code)).unwrap_or_default()
-    }
-
     /// The idioms in a kernel's code, whose listing has been annotated.
     pub fn idioms(&self, index: usize, code: &Code) -> Idioms {
         self.ask(index, |own, it| Ok(own.idioms(it, code))).unwrap_or_default()
@@ -195,7 +190,7 @@ struct InModule<'a>(&'a Module, usize);
 
 impl Recognizer for InModule<'_> {
     fn signals(&self, code: &Code) -> Signals {
-        self.0.signals(code)
+        self.0.front_end.as_ref().map(|own| own.signals(code)).unwrap_or_default()
     }
 
     fn idioms(&self, code: &Code) -> Idioms {

@@ -7,8 +7,7 @@ use isascope_ptx as ptx;
 use isascope_sass::{Decoder, Disassembly};
 use isascope_size::Span;
 
-use super::front_end::{FrontEnd, Function};
-use crate::error::Cause;
+use super::front_end::{Answer, FrontEnd, Function};
 
 impl FrontEnd for ptx::Module {
     fn retain(&mut self, wanted: &[bool]) {
@@ -23,27 +22,27 @@ impl FrontEnd for ptx::Module {
         ptx::explain_opcode
     }
 
-    fn settings(&self, it: Function) -> Result<Vec<Setting>, Cause> {
+    fn settings(&self, it: Function) -> Answer<Vec<Setting>> {
         Ok(self.settings(it.image, it.index))
     }
 
-    fn source_map(&self, it: Function) -> Result<SourceMap, Cause> {
+    fn source_map(&self, it: Function) -> Answer<SourceMap> {
         Ok(self.source_map(it.image, it.index)?)
     }
 
-    fn disassemble(&self, it: Function, _: Decoder) -> Result<Disassembly, Cause> {
+    fn disassemble(&self, it: Function, _: Decoder) -> Answer<Disassembly> {
         Ok(Disassembly::new(self.listing(it.image, it.index)?))
     }
 
-    fn annotate(&self, _: Function, _: &mut Listing, _: &str) -> Result<(), Cause> {
+    fn annotate(&self, _: Function, _: &mut Listing, _: &str) -> Answer<()> {
         Ok(())
     }
 
-    fn effects(&self, it: Function, _: &Listing) -> Result<Effects, Cause> {
+    fn effects(&self, it: Function, _: &Listing) -> Answer<Effects> {
         Ok(self.effects(it.image, it.index)?)
     }
 
-    fn code(&self, it: Function, listing: Listing) -> Result<Code, Cause> {
+    fn code(&self, it: Function, listing: Listing) -> Answer<Code> {
         Ok(self.code(it.image, it.index, listing)?)
     }
 
@@ -55,7 +54,7 @@ impl FrontEnd for ptx::Module {
         ptx::idioms(code)
     }
 
-    fn symbol_refs(&self, it: Function, code: &Code, _: bool) -> Result<SymbolRefs, Cause> {
+    fn symbol_refs(&self, it: Function, code: &Code, _: bool) -> Answer<SymbolRefs> {
         Ok(ptx::symbol_refs(code, &it.kernel.name))
     }
 }

@@ -6,7 +6,7 @@ use isascope_model::{
 use isascope_sass::{self as sass, Decoder, Disassembly};
 use isascope_size::Span;
 
-use super::front_end::{FrontEnd, Function};
+use super::front_end::{Answer, FrontEnd, Function};
 use crate::demangle;
 use crate::error::Cause;
 
@@ -32,19 +32,19 @@ impl FrontEnd for sass::Module {
         sass::explain_opcode
     }
 
-    fn settings(&self, it: Function) -> Result<Vec<Setting>, Cause> {
+    fn settings(&self, it: Function) -> Answer<Vec<Setting>> {
         Ok(self.settings(it.index)?)
     }
 
-    fn source_map(&self, it: Function) -> Result<SourceMap, Cause> {
+    fn source_map(&self, it: Function) -> Answer<SourceMap> {
         Ok(self.source_map(it.index)?)
     }
 
-    fn disassemble(&self, it: Function, decoder: Decoder) -> Result<Disassembly, Cause> {
+    fn disassemble(&self, it: Function, decoder: Decoder) -> Answer<Disassembly> {
         Ok(self.disassemble(it.index, decoder)?)
     }
 
-    fn annotate(&self, it: Function, listing: &mut Listing, demangled: &str) -> Result<(), Cause> {
+    fn annotate(&self, it: Function, listing: &mut Listing, demangled: &str) -> Answer<()> {
         let declared = match &it.kernel.launch {
             Some(launch) => launch.parameters.clone(),
             None => demangle::parameters(demangled),
@@ -52,11 +52,11 @@ impl FrontEnd for sass::Module {
         Ok(self.annotate(it.index, listing, &declared)?)
     }
 
-    fn effects(&self, _: Function, listing: &Listing) -> Result<Effects, Cause> {
+    fn effects(&self, _: Function, listing: &Listing) -> Answer<Effects> {
         Ok(self.effects(listing))
     }
 
-    fn code(&self, it: Function, listing: Listing) -> Result<Code, Cause> {
+    fn code(&self, it: Function, listing: Listing) -> Answer<Code> {
         let effects = self.effects(&listing);
         Ok(Code { flow: self.flow(it.index, &listing, &effects)?, listing, effects })
     }
@@ -69,12 +69,7 @@ impl FrontEnd for sass::Module {
         sass::idioms(code, it.kernel)
     }
 
-    fn symbol_refs(
-        &self,
-        it: Function,
-        code: &Code,
-        reads_data: bool,
-    ) -> Result<SymbolRefs, Cause> {
+    fn symbol_refs(&self, it: Function, code: &Code, reads_data: bool) -> Answer<SymbolRefs> {
         Ok(self.symbol_refs(it.index, code, reads_data)?)
     }
 }

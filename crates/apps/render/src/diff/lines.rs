@@ -12,9 +12,7 @@ const TEXT_WIDTH: usize = 64;
 /// Whether the new text alone shows it.
 fn is_one_line(hunks: Hunks<'_>, row: &Row) -> bool {
     let (side, index) = Hunks::latest(row);
-    let only_schedules = (hunks.symbol_refs[side].only_schedules)(
-        hunks.places[side].code.effects.at(index).operation,
-    );
+    let only_schedules = hunks.places[side].code.effects.at(index).operation.only_schedules;
     matches!(row.change, Change::Moved | Change::Relocated | Change::Unproven)
         || (row.change == Change::Retimed && !only_schedules)
 }

@@ -53,7 +53,8 @@ impl Summary<'_> {
             _ => self.rows.iter().filter(|row| row.outcome.status == status).count(),
         };
         let counts = Status::ALL
-            .into_iter()
+            .iter()
+            .copied()
             .rev()
             .map(|status| (count(status), status))
             .filter(|it| it.0 > 0);

@@ -78,7 +78,12 @@ impl<'kernel> JsonRows<'kernel> {
     /// Each item has a count for these files.
     pub fn new(ranges: Ranges<'kernel>, files: &'kernel [RegisterFile]) -> Self {
         let slots = |file| vec![Box::default(); ranges.liveness.extent(file) as usize];
-        Self { ranges, files, rows: ranges.liveness.rows(), names: RegisterFile::ALL.map(slots) }
+        Self {
+            ranges,
+            files,
+            rows: ranges.liveness.rows(),
+            names: std::array::from_fn(|at| slots(RegisterFile::ALL[at])),
+        }
     }
 
     /// Writes the item of an instruction.

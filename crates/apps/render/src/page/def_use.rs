@@ -42,7 +42,7 @@ impl DefUse {
     ) -> Result<Self, TooLarge> {
         let (code, mut all, mut firsts) =
             (&context.code, Self::default(), [0; RegisterFile::ALL.len()]);
-        for file in RegisterFile::ALL {
+        for &file in RegisterFile::ALL {
             firsts[file as usize] = all.names.len() as u32;
             let numbers = 0..liveness.map_or(0, |it| it.extent(file));
             all.names.extend(numbers.map(|number| register_name(code, Register { file, number })));

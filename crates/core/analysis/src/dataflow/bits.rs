@@ -5,7 +5,6 @@
 //! virtual registers.
 
 use std::collections::BinaryHeap;
-use std::fmt;
 
 use crate::graph::{Direction, Graph};
 use crate::index::{BlockId, IndexVec};
@@ -15,16 +14,9 @@ use crate::lists::Lists;
 const MAX_ENTRIES: usize = 1 << 25;
 
 /// The answer would not fit into a reasonable amount of memory.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("too many registers are live across too many blocks to be worked out")]
 pub struct TooLarge;
-
-impl fmt::Display for TooLarge {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("too many registers are live across too many blocks to be worked out")
-    }
-}
-
-impl std::error::Error for TooLarge {}
 
 /// Some bits of one word.
 #[derive(Clone, Copy, Debug, Default)]
@@ -44,6 +36,13 @@ pub(crate) struct GenKill {
     pub(crate) gen_bits: u64,
     /// They do not get through.
     pub(crate) kill_bits: u64,
+}
+
+impl GenKill {
+    /// One that does nothing but have some bits arrive.
+    pub(crate) fn at_boundary(block: BlockId, word: u32, boundary: u64) -> Self {
+        Self { block, word, boundary, ..Self::default() }
+    }
 }
 
 #[derive(Clone, Copy, Default)]

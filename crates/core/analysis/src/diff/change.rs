@@ -1,7 +1,10 @@
 //! The verdicts on a kernel and on each of its instructions.
 
 /// How far two kernels differ, from the least.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr, strum::VariantArray,
+)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Status {
     /// At most in addresses and made-up names.
     Identical,
@@ -19,30 +22,17 @@ pub enum Status {
 
 impl Status {
     /// From the least.
-    pub const ALL: [Self; 6] = [
-        Self::Identical,
-        Self::RenamedRegisters,
-        Self::Rescheduled,
-        Self::Removed,
-        Self::Added,
-        Self::Changed,
-    ];
+    pub const ALL: &[Self] = <Self as strum::VariantArray>::VARIANTS;
 
     /// The name that output uses.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Identical => "identical",
-            Self::RenamedRegisters => "renamed-registers",
-            Self::Rescheduled => "rescheduled",
-            Self::Removed => "removed",
-            Self::Added => "added",
-            Self::Changed => "changed",
-        }
+        self.into()
     }
 }
 
 /// What became of one instruction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum Change {
     /// Nothing.
     Same,
@@ -73,20 +63,7 @@ pub enum Change {
 impl Change {
     /// The name that output uses.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Same => "same",
-            Self::Renamed => "renamed",
-            Self::Retimed => "retimed",
-            Self::Moved => "moved",
-            Self::Relocated => "relocated",
-            Self::Swapped => "swapped",
-            Self::Rewired => "rewired",
-            Self::Retargeted => "retargeted",
-            Self::Unproven => "unproven",
-            Self::Replaced => "replaced",
-            Self::Removed => "removed",
-            Self::Added => "added",
-        }
+        self.into()
     }
 
     /// That of a kernel with no other change.

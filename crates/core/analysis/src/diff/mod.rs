@@ -85,11 +85,9 @@ pub fn compare(builds: [Build<'_>; 2], wants_rows: bool) -> Result<Comparison, T
 /// How many more of each opcode the new build has, the greatest change first.
 pub fn opcode_changes(codes: [&Code; 2]) -> Vec<(String, i64)> {
     let mut counts = BTreeMap::<&str, i64>::new();
-    for (effects, sign) in codes.map(|code| &code.effects).into_iter().zip([-1, 1]) {
-        let mut uses = vec![0; effects.operations().len()];
-        effects.iter().for_each(|effect| uses[effect.operation_index] += sign);
-        for (operation, uses) in effects.operations().iter().zip(uses) {
-            *counts.entry(&operation.opcode).or_default() += uses;
+    for (code, sign) in codes.into_iter().zip([-1, 1]) {
+        for (operation, uses) in code.effects.uses() {
+            *counts.entry(&operation.opcode).or_default() += sign * uses as i64;
         }
     }
     let changed = counts.into_iter().filter(|(_, count)| *count != 0);

@@ -56,7 +56,7 @@ impl<'kernel> Outline<'kernel> {
             };
             Some(Transfer { index: step_at(transfer.index)?, destination, ..*transfer })
         }));
-        let blocks = Blocks::cut_at_calls_and(&flow, named.iter().map(|&(_, to)| to));
+        let blocks = Blocks::cut_at_calls(&flow, named.iter().map(|&(_, to)| to));
         let block_of = (0..blocks.len())
             .flat_map(|block| blocks.instructions(block).map(move |_| block as u32));
         let block_of = Vec::from_iter(block_of);

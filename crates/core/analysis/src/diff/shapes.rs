@@ -6,7 +6,7 @@
 use std::hash::BuildHasher;
 
 use isascope_model::operand::{Value, Word};
-use isascope_model::{Access, Certainty, Modifier, Part, Piece, Reference, Referent};
+use isascope_model::{Access, Certainty, Modifier, Part, Piece, Reference, Referent, Register};
 use rustc_hash::FxBuildHasher;
 
 use super::build::{Build, mix};
@@ -34,7 +34,12 @@ pub(super) fn hash_all(build: Build<'_>, is_literal: bool) -> Vec<Hashes> {
         let is_renamable = !is_literal && effect.certainty != Certainty::Unknown;
         let accesses = if is_renamable { effect.accesses } else { &[] };
         let is_followed = |named: Access| match code.flow.names.is_empty() {
-            true => named.file.prefix().is_some() && is_accessed(named, accesses),
+            true => {
+                named.file.prefix().is_some()
+                    && accesses
+                        .iter()
+                        .any(|it| it.contains(Register { file: named.file, number: named.first }))
+            }
             // Only an access gives a virtual register its number.
             false => is_renamable,
         };
@@ -89,9 +94,4 @@ pub(super) fn hash_all(build: Build<'_>, is_literal: bool) -> Vec<Hashes> {
         hashes
     };
     (0..code.len()).map(hash_one).collect()
-}
-
-/// Whether the first of some registers is among the accesses, so that its value is followed.
-fn is_accessed(named: Access, accesses: &[Access]) -> bool {
-    accesses.iter().any(|it| it.file == named.file && named.first.wrapping_sub(it.first) < it.count)
 }

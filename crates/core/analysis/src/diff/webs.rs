@@ -166,8 +166,7 @@ pub(super) fn join(outline: &Outline<'_>, nodes: &mut Nodes) -> Result<Webs, Too
 
 /// Code that nothing leads to may be called through a pointer, with any register set.
 fn is_supplied(outline: &Outline<'_>, block: usize, register: Register) -> bool {
-    let has =
-        |it: &Access| it.file == register.file && register.number.wrapping_sub(it.first) < it.count;
+    let has = |it: &Access| it.contains(register);
     let listed = outline.build.code.flow.convention.supplied.as_ref();
     block != 0 || listed.map_or(!outline.build.kernel.starts_empty(), |all| all.iter().any(has))
 }

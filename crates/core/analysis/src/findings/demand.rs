@@ -231,8 +231,7 @@ fn copied(
     if effect.operation.class != Class::Move && !is_spill {
         return None;
     }
-    let covers = |access: &Access| access.registers().any(|register| register == written);
-    let (position, write) = effect.writes().enumerate().find(|(_, access)| covers(access))?;
+    let (position, write) = effect.writes().enumerate().find(|(_, it)| it.contains(written))?;
     let is_source = |read: &Access| {
         files.contains(&read.file)
             && read.count == write.count

@@ -20,7 +20,7 @@ pub struct Traffic {
 }
 
 /// The counts of one loop, in which each instruction counts once.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct InnerLoop {
     /// The first instruction of its header.
     pub start: usize,
@@ -94,13 +94,8 @@ pub(super) fn find(code: &Code, flow: &ControlFlow) -> Option<InnerLoop> {
         repeat: blocks.instructions(latch).end - 1,
         depth: flow.loops[chosen].depth,
         instructions: flow.loops[chosen].instructions,
-        matrix: 0,
-        float: 0,
-        integer: 0,
-        loads: 0,
-        stores: 0,
-        traffic: BTreeMap::new(),
         least_cycles: least_cycles(code, flow, header, has),
+        ..InnerLoop::default()
     };
     for index in (0..blocks.len()).filter(|&it| has(it)).flat_map(|it| blocks.instructions(it)) {
         found.count(code, index);

@@ -1,7 +1,8 @@
 //! The scale that findings are ranked by.
 
 /// How much a finding is likely to matter.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum Severity {
     /// A cost that is less deep than the inner loop, or a hint.
     Low,
@@ -19,11 +20,6 @@ impl Severity {
 
     /// The name that output uses.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Low => "low",
-            Self::Medium => "medium",
-            Self::High => "high",
-            Self::Error => "error",
-        }
+        self.into()
     }
 }

@@ -38,13 +38,8 @@ impl Blocks {
         Self::cut(flow, |transfer| !transfer.is_call(), [])
     }
 
-    /// Blocks in which a call is the last instruction.
-    pub(crate) fn cut_at_calls(flow: &Flow) -> Self {
-        Self::cut_at_calls_and(flow, [])
-    }
-
-    /// The same, with more instructions that start a block.
-    pub(crate) fn cut_at_calls_and(flow: &Flow, more: impl IntoIterator<Item = u32>) -> Self {
+    /// Blocks in which a call is the last instruction. `more` instructions start one too.
+    pub(crate) fn cut_at_calls(flow: &Flow, more: impl IntoIterator<Item = u32>) -> Self {
         Self::cut(flow, |_| true, more)
     }
 

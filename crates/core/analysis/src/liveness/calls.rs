@@ -7,7 +7,7 @@ use isascope_model::{Destination, Transfer};
 use rustc_hash::FxHashMap;
 
 use super::problem::Problem;
-use super::use_def::{UseDef, passing, places};
+use super::use_def::{UseDef, passing};
 use crate::dataflow::bits::{Bits, GenKill, TooLarge, bits_in};
 use crate::index::BlockId;
 use crate::lists::Lists;
@@ -106,13 +106,10 @@ pub(super) fn resolve(problem: &mut Problem<'_>) -> Result<Resolved, TooLarge> {
         changes: Vec::new(),
     };
     let inside = Vec::from_iter((0..blocks.len()).filter(|&at| is_callee[functions[at] as usize]));
-    let named = places(flow).flat_map(|index| {
-        problem
-            .use_defs
-            .of(index as usize)
-            .iter()
-            .map(move |use_def| (index as usize, use_def.written))
-    });
+    let places = passing(flow).map(|transfer| transfer.index as usize);
+    let named = places
+        .clone()
+        .flat_map(|at| problem.use_defs.of(at).iter().map(move |it| (at, it.written)));
     let named = Vec::from_iter(named);
     apply_convention(problem, &outward)?;
     if !sites.is_empty() {
@@ -121,7 +118,7 @@ pub(super) fn resolve(problem: &mut Problem<'_>) -> Result<Resolved, TooLarge> {
             resolved.inferred += sites.len();
         }
     }
-    let completed = places(flow).flat_map(|index| problem.use_defs.of(index as usize));
+    let completed = places.flat_map(|at| problem.use_defs.of(at));
     for (&UseDef { word, written, .. }, (index, named)) in completed.zip(named) {
         resolved
             .changes
@@ -214,8 +211,7 @@ fn summarise(
             Lists::grouped(problem.blocks.len(), gen_kills.iter().map(|it| (it.block.0, *it)));
         let needed = problem.live_out(&gen_kills, &[])?;
         for &block in returns {
-            let all = |word| GenKill { block, word, boundary: u64::MAX, ..GenKill::default() };
-            gen_kills.extend((0..words).map(all));
+            gen_kills.extend((0..words).map(|word| GenKill::at_boundary(block, word, u64::MAX)));
         }
         let needed_or_kept = problem.live_out(&gen_kills, &[])?;
         let (mut is_settled, mut set_by_call) = (true, set_by_call.iter());

@@ -32,7 +32,7 @@ impl Layout {
             span.shift |= u32::from(access.part != Part::Whole);
         });
         let mut files = Vec::new();
-        for (span, file) in spans.iter_mut().zip(RegisterFile::ALL) {
+        for (span, &file) in spans.iter_mut().zip(RegisterFile::ALL) {
             span.first_word = files.len() as u32;
             span.words = (span.extent << span.shift).div_ceil(64);
             files.resize(files.len() + span.words as usize, file);
@@ -78,8 +78,8 @@ impl Layout {
     }
 
     /// The word and bits of one register, if it occurs.
-    pub(crate) fn bits_of(&self, Register { file, number }: Register) -> Option<(u32, u64)> {
-        self.bits(&Access::new(file, number, 1, isascope_model::Direction::Read)).next()
+    pub(crate) fn bits_of(&self, register: Register) -> Option<(u32, u64)> {
+        self.bits(&register.into()).next()
     }
 
     /// A set with the registers of the accesses.

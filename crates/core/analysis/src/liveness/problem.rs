@@ -29,7 +29,7 @@ pub(super) struct Problem<'flow> {
 
 impl<'flow> Problem<'flow> {
     pub(super) fn new(flow: &'flow Flow, layout: Layout, use_defs: Lists<UseDef>) -> Self {
-        let blocks = Blocks::cut_at_calls(flow);
+        let blocks = Blocks::cut_at_calls(flow, []);
         let mut words = Lists::with_capacity(blocks.len(), 3 * blocks.len());
         let mut windows = vec![None; layout.words()];
         for block in blocks.graph.blocks() {
@@ -124,11 +124,9 @@ impl<'flow> Problem<'flow> {
         step: impl Fn(&UseDef) -> (u64, u64),
     ) -> Result<Lists<Bits>, TooLarge> {
         let boundary = (0..).zip(at_entry);
-        let mut gen_kills = Vec::from_iter(boundary.map(|(word, &boundary)| GenKill {
-            word,
-            boundary,
-            ..GenKill::default()
-        }));
+        let mut gen_kills = Vec::from_iter(
+            boundary.map(|(word, &boundary)| GenKill::at_boundary(BlockId(0), word, boundary)),
+        );
         let mut current = vec![GenKill::default(); self.layout.words()];
         for block in 0..self.blocks.len() {
             for use_def in self.use_defs.of_all(self.blocks.instructions(block)) {

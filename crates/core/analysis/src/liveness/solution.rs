@@ -27,7 +27,7 @@ pub struct Liveness {
     pub(crate) use_defs: Lists<UseDef>,
     pub(super) live_in: Lists<Bits>,
     /// By file, a count for each instruction. Empty for a file that does not occur.
-    counts: [Vec<u32>; RegisterFile::ALL.len()],
+    counts: Counts,
 }
 
 impl Liveness {
@@ -50,12 +50,7 @@ impl Liveness {
             flow.convention.reserved.iter().flat_map(|it| problem.layout.bits(it))
         {
             let blocks = problem.blocks.graph.blocks();
-            gen_kills.extend(blocks.map(|block| GenKill {
-                block,
-                word,
-                boundary,
-                ..GenKill::default()
-            }));
+            gen_kills.extend(blocks.map(|block| GenKill::at_boundary(block, word, boundary)));
         }
         let (live_out, unset_reads) = match &flow.convention.supplied {
             Some(supplied) if !problem.blocks.is_empty() => {
@@ -99,7 +94,8 @@ type Counts = [Vec<u32>; RegisterFile::ALL.len()];
 /// Walks each block from what is live after it. Returns what is live before each, and the counts.
 fn fill(problem: &mut Problem<'_>, live_out: &Lists<Bits>) -> (Lists<Bits>, Counts) {
     let (layout, len) = (&problem.layout, problem.flow.overwrites.len());
-    let files = Vec::from_iter(RegisterFile::ALL.into_iter().filter(|&it| layout.extent(it) > 0));
+    let files =
+        Vec::from_iter(RegisterFile::ALL.iter().copied().filter(|&it| layout.extent(it) > 0));
     let mut counts = Counts::default();
     files.iter().for_each(|&file| counts[file as usize] = vec![0; len]);
     let mut live_in = Lists::with_capacity(problem.blocks.len(), 3 * problem.blocks.len());

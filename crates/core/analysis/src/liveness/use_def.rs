@@ -21,7 +21,7 @@ pub(crate) struct UseDef {
 }
 
 /// The calls and returns through which registers can pass unnamed.
-pub(super) fn passing(flow: &Flow) -> impl Iterator<Item = &Transfer> {
+pub(super) fn passing(flow: &Flow) -> impl Iterator<Item = &Transfer> + Clone {
     flow.transfers.iter().filter(|transfer| match transfer.destination {
         Destination::Call(_) => true,
         Destination::CallOutside => !flow.convention.arguments.is_empty(),
@@ -30,15 +30,10 @@ pub(super) fn passing(flow: &Flow) -> impl Iterator<Item = &Transfer> {
     })
 }
 
-/// The instructions whose sets are completed when calls are resolved.
-pub(super) fn places(flow: &Flow) -> impl Iterator<Item = u32> {
-    passing(flow).map(|transfer| transfer.index)
-}
-
 pub(super) fn build(effects: &Effects, flow: &Flow, layout: &Layout) -> Lists<UseDef> {
     let count = flow.overwrites.len();
     let mut use_defs = Lists::with_capacity(count, 2 * count);
-    let mut calls = places(flow).peekable();
+    let mut calls = passing(flow).map(|transfer| transfer.index).peekable();
     for ((effect, &overwrite), index) in effects.iter().zip(&flow.overwrites).zip(0..) {
         let is_destination = |read: &Access| {
             read.file.has_lanes()

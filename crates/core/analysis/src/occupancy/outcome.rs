@@ -40,7 +40,8 @@ pub struct Occupancy {
 }
 
 /// Where a launch parameter comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum Source {
     /// [`GivenLaunch`].
     Flag,
@@ -62,18 +63,13 @@ impl Source {
 
     /// The name that output uses.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Flag => "flag",
-            Self::Framework => "framework",
-            Self::Required => "required",
-            Self::UpperBound => "upper_bound",
-            Self::Assumed => "assumed",
-        }
+        self.into()
     }
 }
 
 /// What keeps more waves out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum Limiter {
     /// Registers per thread. On AMD, VGPRs and AGPRs as `.vgpr_count` counts them.
     Registers,
@@ -96,16 +92,7 @@ pub enum Limiter {
 impl Limiter {
     /// The name that output uses.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Registers => "registers",
-            Self::ScalarRegisters => "scalar_registers",
-            Self::SharedMemory => "shared_memory",
-            Self::Barriers => "barriers",
-            Self::TensorMemory => "tensor_memory",
-            Self::BlockSlots => "block_slots",
-            Self::BlockSize => "block_size",
-            Self::Maximum => "maximum",
-        }
+        self.into()
     }
 }
 

@@ -16,9 +16,7 @@ pub(super) fn exclude_each_other(
     let (Some(one), Some(other)) = (flow.guard_at(first), flow.guard_at(second)) else {
         return false;
     };
-    let changes = |index| {
-        effects.at(index).writes().flat_map(|it| it.registers()).any(|it| it == one.register)
-    };
+    let changes = |index| effects.at(index).writes().any(|it| it.contains(one.register));
     let is_inside = |index: usize| (first..second).contains(&index);
     let is_entered_from_outside = |block: usize| {
         let mut before = blocks.predecessors(block).iter();

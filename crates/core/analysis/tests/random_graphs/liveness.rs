@@ -113,7 +113,7 @@ fn check(features: Features) {
             // A call reads what its callee does, which is all that is live only before it.
             let counted = &(before | after) | &(read | written);
             let mut states = BTreeMap::new();
-            for file in RegisterFile::ALL {
+            for &file in RegisterFile::ALL {
                 row.visit(file, |number, state| {
                     _ = states.insert(Register { file, number }, state)
                 });

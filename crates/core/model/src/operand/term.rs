@@ -6,7 +6,8 @@ use super::word::Value;
 use crate::{Access, Modifier, Modifiers};
 
 /// What sort of thing an operand is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
 pub enum OperandKind {
     /// A register or a predicate, `RZ` and `PT` included. AMD's addresses are of this kind too.
@@ -34,18 +35,7 @@ pub enum OperandKind {
 impl OperandKind {
     /// The name that output uses.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Register => "register",
-            Self::Immediate => "immediate",
-            Self::Constant => "constant",
-            Self::Memory => "memory",
-            Self::Special => "special",
-            Self::Label => "label",
-            Self::Symbol => "symbol",
-            Self::List => "list",
-            Self::Counter => "counter",
-            Self::Modifier => "modifier",
-        }
+        self.into()
     }
 }
 

@@ -7,7 +7,8 @@ use super::Feature;
 use crate::{Arch, Kind, SmSuffix};
 
 /// How a kernel comes to run on a GPU, from the best.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
 pub enum Support {
     /// It has machine code that the GPU loads.
     Native,
@@ -25,12 +26,7 @@ impl Support {
 
     /// The name that output uses.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Native => "native",
-            Self::Jit => "jit",
-            Self::Unsure => "unsure",
-            Self::None => "none",
-        }
+        self.into()
     }
 }
 
