@@ -45,7 +45,7 @@ fn check_cubin(found: &Found) -> Result<Option<(Arch, Tally)>> {
     let mut code = Vec::new();
     for line in String::from_utf8_lossy(&output.stdout).lines() {
         if let Some(name) = line.trim().strip_prefix("Function : ") {
-            let function = functions.iter().find(|function| function.name == name);
+            let function = functions.iter().find(|function| function.kernel.name == name);
             let function =
                 function.with_context(|| format!("{}: we do not find {name}", found.origin))?;
             code = words::of(found.code(function)).collect();

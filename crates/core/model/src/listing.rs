@@ -201,6 +201,13 @@ impl Listing {
         &self.instructions[..self.instructions.len() - self.padding]
     }
 
+    /// The instruction that starts at an offset, which may be one of the padding.
+    #[doc(hidden)]
+    pub fn instruction_at(&self, offset: u32) -> Option<&Instruction> {
+        let found = self.instructions.binary_search_by_key(&offset, |each| each.offset);
+        found.ok().map(|index| &self.instructions[index])
+    }
+
     /// The index of the instruction of [`Self::code`] that starts at an offset.
     #[doc(hidden)]
     pub fn index_of(&self, offset: u32) -> Option<u32> {

@@ -30,3 +30,25 @@ pub type Lexer = fn(&str, &mut dyn FnMut(Piece, &str));
 pub fn piece_len(text: &str, continues: impl Fn(u8) -> bool) -> usize {
     text.bytes().skip(1).position(|byte| !continues(byte)).map_or(text.len(), |rest| rest + 1)
 }
+
+/// Splits NVIDIA's syntax: any guard, the opcode, and then the pieces that `next` finds. That gives
+/// the kind and the length of the piece that a text starts with.
+#[inline]
+pub fn lex_guarded(
+    mut text: &str,
+    emit: &mut dyn FnMut(Piece, &str),
+    next: impl Fn(&str) -> (Piece, usize),
+) {
+    let mut has_opcode = false;
+    while let Some(first) = text.bytes().next() {
+        let (piece, len) = match first {
+            _ if has_opcode => next(text),
+            b'@' => (Piece::Guard, piece_len(text, |byte| byte != b' ')),
+            b' ' => (Piece::Punctuation, 1),
+            _ => (Piece::Opcode, piece_len(text, |byte| !matches!(byte, b' ' | b'.'))),
+        };
+        has_opcode |= piece == Piece::Opcode;
+        emit(piece, &text[..len]);
+        text = &text[len..];
+    }
+}

@@ -1,5 +1,7 @@
 //! How GPU code lies in its files, for an account of every byte.
 
+use std::ops::Range;
+
 use crate::Origin;
 
 /// What a code object takes up in its container.
@@ -74,6 +76,15 @@ where
         let due = (u128::from(total).saturating_mul(so_far) / all) as u64;
         due - std::mem::replace(&mut given, due)
     })
+}
+
+/// The range of `len` bytes at `offset`. If the image lacks them, the error goes on from their name.
+pub fn byte_range(image: &[u8], offset: u64, len: u64) -> Result<Range<usize>, String> {
+    let left = (image.len() as u64).saturating_sub(offset);
+    if len > left || offset > image.len() as u64 {
+        return Err(format!("at offset {offset:#x} needs {len} bytes but only {left} remain"));
+    }
+    Ok(offset as usize..(offset + len) as usize)
 }
 
 #[cfg(test)]

@@ -2,6 +2,8 @@
 
 use crate::error::Fault;
 
+pub(crate) const UNCLOSED_COMMENT: &str = "the comment has no closing `*/`";
+
 /// Letters, digits, `_` and `$`: what can follow the first character of a name.
 #[inline]
 pub(crate) fn is_name_byte(byte: u8) -> bool {
@@ -168,10 +170,10 @@ impl<'text> Cursor<'text> {
             self.at = next;
             match *self.rest() {
                 [b'/', b'/', ..] => self.skip_line(),
-                [b'/', b'*', ref rest @ ..] => match memchr::memmem::find(rest, b"*/") {
-                    Some(len) => self.at += len + 4,
-                    None => return Err(self.fault("the comment has no closing `*/`")),
-                },
+                [b'/', b'*', ref rest @ ..] => {
+                    let len = memchr::memmem::find(rest, b"*/");
+                    self.at += len.ok_or_else(|| self.fault(UNCLOSED_COMMENT))? + 4;
+                }
                 [b'{', ..] => (depth, self.at) = (depth + 1, next + 1),
                 [b'}', ..] if depth <= 1 => {
                     self.at += 1;
@@ -203,9 +205,7 @@ impl<'text> Cursor<'text> {
                 None | Some(b'}') => {
                     return Err(Fault::new(start, "the declaration has no closing `;`"));
                 }
-                Some(_) if self.rest().starts_with(b"/*") => {
-                    return Err(self.fault("the comment has no closing `*/`"));
-                }
+                _ if self.rest().starts_with(b"/*") => return Err(self.fault(UNCLOSED_COMMENT)),
                 Some(_) => self.at += 1,
             }
         }

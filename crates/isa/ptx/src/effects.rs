@@ -1,6 +1,6 @@
 //! The registers that a function's instructions read and write.
 
-use isascope_model::{Access, Certainty, Direction, Effects};
+use isascope_model::{Access, Certainty, Direction, Effects, Operation};
 use rustc_hash::FxHashMap;
 
 use crate::cursor::ascii;
@@ -34,23 +34,20 @@ pub(crate) fn build<'text>(
             Statement::Registers(declaration) => registers.read_declaration(declaration),
             Statement::Instruction(written) => {
                 let (operation, rules) = *known.entry(written.mnemonic).or_insert_with(|| {
-                    let (operation, rules) = opcodes::describe(ascii(&mnemonic(&written)));
+                    let (operation, rules) = describe(&written);
                     (effects.add_operation(operation), rules)
                 });
+                let is_sure = rules.results != Results::Unknown;
                 effects.push(operation, |accesses| {
                     visit_uses(&written, rules, |name, direction| {
                         // Only a sure write shows that an undeclared name is a register.
-                        let is_sure = rules.results != Results::Unknown;
                         let found = registers.find(name, is_sure && direction == Direction::Write);
                         if let Some(access) = found {
                             on_register(name, access);
                             accesses.push(Access { direction, ..access });
                         }
                     });
-                    match rules.results {
-                        Results::Unknown => Certainty::AtMost,
-                        _ => Certainty::Exact,
-                    }
+                    if is_sure { Certainty::Exact } else { Certainty::AtMost }
                 });
             }
             Statement::Label(_) | Statement::BranchTargets(..) => {}
@@ -59,10 +56,10 @@ pub(crate) fn build<'text>(
     Ok(effects)
 }
 
-fn mnemonic(written: &Written<'_>) -> Vec<u8> {
+fn describe(written: &Written<'_>) -> (Operation, Rules) {
     let mut mnemonic = Vec::new();
     written.write_mnemonic(&mut mnemonic);
-    mnemonic
+    opcodes::describe(ascii(&mnemonic))
 }
 
 /// Calls `visit` for each name that is read or written. An unknown opcode may do both to any.
@@ -113,7 +110,7 @@ pub fn operand_names(text: &[u8]) -> Option<OperandNames<'_>> {
     let Statement::Instruction(written) = Body::new(text, 0..text.len()).next().ok()?? else {
         return None;
     };
-    let (_, rules) = opcodes::describe(ascii(&mnemonic(&written)));
+    let (_, rules) = describe(&written);
     let mut names = OperandNames::default();
     visit_uses(&written, rules, |Name { name, .. }, direction| match direction {
         _ if name == CARRY => {}

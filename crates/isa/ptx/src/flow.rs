@@ -28,11 +28,8 @@ pub(crate) fn code(text: &[u8], function: &Function, listing: Listing) -> Result
         if parameters.iter().any(|parameter| parameter == name) {
             in_registers.push(Access::new(file, first, 1, Direction::Read));
         }
-        flow.names.push(RegisterName {
-            file,
-            first,
-            name: format!("{name}{dot}{}", ascii(selector)),
-        });
+        let name = format!("{name}{dot}{}", ascii(selector));
+        flow.names.push(RegisterName { file, first, name });
     }
     flow.names.sort_unstable();
     // A call names its arguments and results. Only a function's own can be in registers unnamed.
@@ -42,6 +39,12 @@ pub(crate) fn code(text: &[u8], function: &Function, listing: Listing) -> Result
 }
 
 fn transfers(listing: &Listing, effects: &Effects) -> Flow {
+    let jump = |targets: Option<Vec<u32>>| {
+        let Some(mut targets) = targets else { return Destination::Unknown };
+        // A label after the last instruction is the function's end.
+        targets.retain(|&target| (target as usize) < listing.code().len());
+        if targets.is_empty() { Destination::Return } else { Destination::Jump(targets) }
+    };
     let mut flow = Flow::default();
     for (instruction, effect) in listing.code().iter().zip(effects.iter()) {
         let guard = Operands::new(listing, effects).guard(instruction.offset as usize);
@@ -54,21 +57,12 @@ fn transfers(listing: &Listing, effects: &Effects) -> Flow {
         if effect.operation.class != Class::Control {
             continue;
         }
-        let targets = match effect.operation.opcode.as_str() {
-            "bra" => instruction.target.map(|target| vec![target]),
-            "brx" => listed_targets(listing, instruction.offset),
-            _ => None,
-        };
-        let destination = match (effect.operation.opcode.as_str(), targets) {
-            ("call", _) => Destination::CallOutside,
-            ("ret", _) => Destination::Return,
-            ("exit" | "trap", _) => Destination::Exit,
-            ("bra" | "brx", None) => Destination::Unknown,
-            (_, Some(mut targets)) => {
-                // A label after the last instruction is the function's end.
-                targets.retain(|&target| (target as usize) < listing.code().len());
-                if targets.is_empty() { Destination::Return } else { Destination::Jump(targets) }
-            }
+        let destination = match effect.operation.opcode.as_str() {
+            "call" => Destination::CallOutside,
+            "ret" => Destination::Return,
+            "exit" | "trap" => Destination::Exit,
+            "bra" => jump(instruction.target.map(|target| vec![target])),
+            "brx" => jump(listed_targets(listing, instruction.offset)),
             _ => continue,
         };
         flow.transfers.push(Transfer { index: instruction.offset, destination, is_conditional });

@@ -11,7 +11,6 @@ mod effects;
 mod error;
 mod flow;
 mod function;
-mod glossary;
 mod idioms;
 mod lexer;
 mod listing;
@@ -19,16 +18,18 @@ mod module;
 mod opcodes;
 mod operands;
 mod registers;
-mod signature;
 mod source;
 mod statement;
 mod symbol_refs;
 mod syntax;
+#[cfg(test)]
+#[path = "../../testing.rs"]
+mod testing;
 mod variables;
 
 pub use effects::{OperandNames, operand_names};
 pub use error::Error;
-pub use glossary::explain_opcode;
 pub use idioms::idioms;
 pub use module::{Definition, Module};
+pub use opcodes::explain_opcode;
 pub use symbol_refs::symbol_refs;

@@ -67,11 +67,8 @@ pub(crate) fn build(text: &[u8], function: &Function) -> Result<Listing, Fault> 
     }
     let note = |list: &[Link]| {
         let names = Vec::from_iter(list.iter().map(|link| link.symbol.as_str()));
-        Note {
-            offset: list[0].offset,
-            kind: NoteKind::Targets,
-            text: format!("to {}", names.join(", ")),
-        }
+        let text = format!("to {}", names.join(", "));
+        Note { offset: list[0].offset, kind: NoteKind::Targets, text }
     };
     listing.annotate(labels, links.chunk_by(|a, b| a.offset == b.offset).map(note).collect());
     listing.set_links(links);

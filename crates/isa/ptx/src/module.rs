@@ -6,8 +6,7 @@ use isascope_model::{Arch, Code, Effects, Kernel, Kind, Listing, Setting, Source
 
 use crate::cursor::{Cursor, ascii};
 use crate::error::{Fault, LineCounter};
-use crate::function::Function;
-use crate::signature::Signature;
+use crate::function::{Function, Signature};
 use crate::statement::{Body, Statement};
 use crate::{Error, effects, flow, listing, source, variables};
 
@@ -54,9 +53,8 @@ impl Module {
             (Cursor { text: &text[..len], at: 0 }, Self { lines_before, ..Self::default() });
         let mut lines = LineCounter::new(text);
         while cursor.peek().is_some() {
-            module
-                .read_statement(&mut cursor, &mut lines)
-                .map_err(|fault| module.locate(fault, text))?;
+            let read = module.read_statement(&mut cursor, &mut lines);
+            read.map_err(|fault| module.locate(fault, text))?;
         }
         Ok(module)
     }
@@ -154,11 +152,8 @@ impl Module {
     /// What a kernel's directives say of its launch, and what the variables that it names hold.
     pub fn settings(&self, text: &[u8], index: usize) -> Vec<Setting> {
         let Function { signature, body, .. } = &self.functions[index];
-        signature
-            .settings()
-            .into_iter()
-            .chain(variables::named_in(text, body.clone(), &self.variables))
-            .collect()
+        let variables = variables::named_in(text, body.clone(), &self.variables);
+        signature.settings().into_iter().chain(variables).collect()
     }
 
     /// Where those are in the text.

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use isascope_model::{Class, DataType, Modifier, Number, Operation, Space};
+use isascope_model::{Class, DataType, Glossary, Modifier, Number, Operation, Space};
 use rustc_hash::FxHashMap;
 
 /// Which operands receive results. An operand in square brackets never does.
@@ -132,11 +132,8 @@ pub(crate) fn describe(mnemonic: &str) -> (Operation, Rules) {
     let (name, class, results, memory) =
         rows.filter(is_named).max_by_key(|row| row.0.len()).map_or(unknown, |row| *row);
 
-    let types = || {
-        parts()
-            .filter_map(|part| TYPES.split(' ').find(|known| *known == part))
-            .map(DataType::named)
-    };
+    let known = |part| TYPES.split(' ').find(|known| *known == part);
+    let types = || parts().filter_map(known).map(DataType::named);
     let mut operation = Operation::new(opcode, class);
     operation.name = name.to_owned();
     operation.modifiers = parts().skip(1).map(modifier).collect();
@@ -158,6 +155,11 @@ pub(crate) fn describe(mnemonic: &str) -> (Operation, Rules) {
     }
     let reads_carry = matches!(opcode, "addc" | "subc" | "madc");
     (operation, Rules { results, reads_carry, writes_carry: parts().any(|part| part == "cc") })
+}
+
+/// What an opcode does, in a line. `None` for one that is not known.
+pub fn explain_opcode(operation: &Operation) -> Option<String> {
+    Glossary(include_str!("glossary.txt")).get_by_start(&operation.name, '.').map(str::to_owned)
 }
 
 /// What follows a dot after an opcode or an operand.

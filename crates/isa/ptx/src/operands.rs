@@ -1,6 +1,6 @@
 //! An instruction's operands: where they end, their text, and the names in them.
 
-use crate::cursor::{Cursor, is_name_byte};
+use crate::cursor::{Cursor, UNCLOSED_COMMENT, is_name_byte};
 use crate::error::Fault;
 
 /// Steps to the `;` if the operands are laid out as [`write`] would, as most of a compiler's are.
@@ -61,9 +61,7 @@ pub(crate) fn skip(cursor: &mut Cursor<'_>, closers: &[u8]) -> Result<(), Fault>
             b')' | b']' | b'}' => (depth, is_after_value) = (depth - 1, true),
             b'(' | b'[' | b'{' => (depth, is_after_value) = (depth + 1, false),
             b'@' | b'"' | b'#' => return Err(no_end(last)),
-            b'/' if cursor.rest().starts_with(b"/*") => {
-                return Err(cursor.fault("the comment has no closing `*/`"));
-            }
+            b'/' if cursor.rest().starts_with(b"/*") => return Err(cursor.fault(UNCLOSED_COMMENT)),
             // Alone, `%` is the remainder of a division.
             b'%' if !cursor.rest().get(1).copied().is_some_and(is_name_byte) => {
                 is_after_value = false;
@@ -138,13 +136,8 @@ pub(crate) fn names(operands: &[u8]) -> impl Iterator<Item = Name<'_>> {
                         continue;
                     }
                     position += 1;
-                    return Some(Name {
-                        name,
-                        selector,
-                        operand,
-                        position,
-                        is_address: address_depth > 0,
-                    });
+                    let is_address = address_depth > 0;
+                    return Some(Name { name, selector, operand, position, is_address });
                 }
                 b',' if depth == 0 => operand += 1,
                 b'[' => (depth, address_depth) = (depth + 1, address_depth + 1),

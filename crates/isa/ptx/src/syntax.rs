@@ -142,6 +142,7 @@ mod tests {
 
     use super::*;
     use crate::Module;
+    use crate::testing::described;
 
     fn code(body: &str) -> Code {
         let text = format!(
@@ -149,27 +150,6 @@ mod tests {
         );
         let (text, module) = (text.as_bytes(), Module::open(text.as_bytes()).unwrap());
         module.code(text, 0, module.listing(text, 0).unwrap()).unwrap()
-    }
-
-    /// Each operand's kind and direction, with the accesses of its registers. `?` is unknown.
-    fn described(code: &Code, index: usize) -> String {
-        let describe = |operand: &Operand| {
-            let direction = match operand.is_read().zip(operand.is_written()) {
-                Some((true, true)) => "rw",
-                Some((true, false)) => "r",
-                Some((false, true)) => "w",
-                Some((false, false)) => "-",
-                None => "?",
-            };
-            let accesses =
-                operand.registers().flat_map(|term| term.accesses().map(move |it| (term, it)));
-            let accesses = accesses.map(|(term, it)| {
-                let arrow = if it.direction == Direction::Read { '<' } else { '>' };
-                format!(" {}{arrow}{}", &code.text(index)[term.span()], it.count)
-            });
-            format!("{}:{direction}{}", operand.kind().name(), String::from_iter(accesses))
-        };
-        Vec::from_iter(code.operands().of(index).iter().map(describe)).join(", ")
     }
 
     /// After the syntax of each instruction in the manual. A width counts 32 bits.

@@ -36,11 +36,11 @@ struct PredicateSet {
     mask: Option<usize>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Form {
-    exceptions: Vec<Pattern>,
+    pub exceptions: Vec<Pattern>,
     conditions: Vec<Choice<bool>>,
-    fields: Vec<Field>,
+    pub fields: Vec<Field>,
     /// The relative field, if there is one.
     target: Option<usize>,
     text: Vec<Choice<&'static str>>,
@@ -61,17 +61,7 @@ impl Form {
     /// Parses the rest of a form, but for its `uses` line, which a listing does not need.
     pub fn parse(source: &'static str) -> Option<Form> {
         let lines = source.lines().skip(1);
-        let mut form = Form {
-            exceptions: Vec::new(),
-            conditions: Vec::new(),
-            fields: Vec::new(),
-            target: None,
-            text: Vec::new(),
-            uses_line: None,
-            uses: OnceLock::new(),
-            predicate_set: None,
-            spacing_mask: Some(SCHEDULE_MASK),
-        };
+        let mut form = Form { spacing_mask: Some(SCHEDULE_MASK), ..Form::default() };
         for line in lines.filter(|line| !line.is_empty()) {
             let line = line.trim_start();
             let (keyword, rest) = line.split_once(' ').unwrap_or((line, ""));
@@ -154,14 +144,6 @@ impl Form {
     pub fn template(&self, word: u128) -> Template {
         let text: String = self.text.iter().map(|choice| *choice.pick(word)).collect();
         Template::new(&text, &self.fields)
-    }
-
-    pub fn fields(&self) -> &[Field] {
-        &self.fields
-    }
-
-    pub fn exceptions(&self) -> &[Pattern] {
-        &self.exceptions
     }
 
     /// All that `covers` and `template` look at, other than the exceptions.

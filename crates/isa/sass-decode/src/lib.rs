@@ -45,8 +45,8 @@ impl Decoded<'_> {
     pub fn write_text(&self, offset: u64, out: &mut Vec<u8>) {
         let Self { form, template, word } = *self;
         match template {
-            Some(template) => template.write(form.fields(), word, offset, out),
-            None => form.template(word).write(form.fields(), word, offset, out),
+            Some(template) => template.write(&form.fields, word, offset, out),
+            None => form.template(word).write(&form.fields, word, offset, out),
         }
     }
 
@@ -64,7 +64,7 @@ impl Decoded<'_> {
     pub fn named_registers(&self) -> Vec<Named> {
         let Self { form, template, word } = *self;
         let named = |&index: &u8| {
-            let field = &form.fields()[usize::from(index)];
+            let field = &form.fields[usize::from(index)];
             let (register, widths) = (field.register(word), form.widths(index.into(), word));
             matches!(field.format, field::Format::Register(_)).then_some(Named { register, widths })
         };

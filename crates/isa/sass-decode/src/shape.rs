@@ -38,7 +38,7 @@ pub(crate) struct KeyedForm {
 impl KeyedForm {
     pub fn parse(source: &'static str) -> Option<KeyedForm> {
         let form = Form::parse(source)?;
-        let (mut mask, mut tests, mut classes) = (0, form.exceptions().to_vec(), Vec::new());
+        let (mut mask, mut tests, mut classes) = (0, form.exceptions.clone(), Vec::new());
         for term in form.terms() {
             match term {
                 Term::Bits(run) => mask |= run.mask(),

@@ -77,11 +77,8 @@ impl Table {
     /// The first form in the table's own text that does not parse, which `decode` would pass over.
     pub fn malformed_form(&self) -> Option<&'static str> {
         let mut forms = self.source.split(OPCODE_HEADING).flat_map(forms);
-        forms.find(|source| {
-            Form::fixed_bits(source)
-                .and(Form::parse(source))
-                .is_none_or(|form| !form.is_well_formed())
-        })
+        let parse = |source| Form::fixed_bits(source).and(Form::parse(source));
+        forms.find(|source| parse(source).is_none_or(|form| !form.is_well_formed()))
     }
 
     /// The text of an opcode's forms, its own or inherited.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use isascope_model::{Instruction, Label, Link, Listing, Note, NoteKind, Parameter};
+use isascope_model::{DataType, Instruction, Label, Link, Listing, Note, NoteKind, Parameter};
 
 use crate::cubin::{Facts, ParameterSlot, Relocation};
 use crate::lexer::split_mnemonic;
@@ -19,47 +19,28 @@ const MAX_TYPE_LEN: usize = 40;
 /// `declared` is used only if it has as many parameters as the cubin.
 pub(crate) fn annotate(listing: &mut Listing, name: &str, facts: &Facts, declared: &[Parameter]) {
     let labels = labels(listing, name, facts);
-    let note = |offset, kind, text| Note { offset, kind, text };
     let (mut notes, mut links) = (Vec::new(), Vec::new());
+    let mut note = |offset, kind, text| notes.push(Note { offset, kind, text });
     for (branch, targets) in &facts.indirect_branches {
-        let distinct: BTreeSet<u32> = targets.iter().copied().collect();
-        let names = distinct.iter().map(|target| match labels.get(target) {
-            Some(label) => label.name.clone(),
-            None => format!("{target:#x}"),
-        });
-        notes.push(note(
-            *branch,
-            NoteKind::Targets,
-            format!("to {}", Vec::from_iter(names).join(", ")),
-        ));
+        let name = |to| labels.get(to).map_or_else(|| format!("{to:#x}"), |it| it.name.clone());
+        let names = Vec::from_iter(BTreeSet::from_iter(targets).into_iter().map(name));
+        note(*branch, NoteKind::Targets, format!("to {}", names.join(", ")));
     }
-    for relocation in &facts.relocations {
-        if let (Ok(offset), false) =
-            (u32::try_from(relocation.offset), relocation.symbol.is_empty())
-        {
-            notes.push(note(offset, NoteKind::Relocation, describe_relocation(relocation)));
-            links.push(Link {
-                offset,
-                symbol: relocation.symbol.clone(),
-                addend: relocation.addend,
-            });
-        }
+    for relocation in facts.relocations.iter().filter(|it| !it.symbol.is_empty()) {
+        let Ok(offset) = u32::try_from(relocation.offset) else { continue };
+        note(offset, NoteKind::Relocation, describe_relocation(relocation));
+        links.push(Link { offset, symbol: relocation.symbol.clone(), addend: relocation.addend });
     }
-    let instructions = listing.instructions();
-    for offset in BTreeSet::from_iter(&facts.spills) {
-        if let Ok(index) = instructions.binary_search_by_key(offset, |i| i.offset) {
-            let is_load = opcodes::loaded_type(mnemonic(listing, &instructions[index])).is_some();
-            notes.push(note(
-                *offset,
-                NoteKind::Spill,
-                if is_load { "refill" } else { "spill" }.to_owned(),
-            ));
-        }
+    for &offset in BTreeSet::from_iter(&facts.spills) {
+        let Some(instruction) = listing.instruction_at(offset) else { continue };
+        let is_load = loaded_type(listing, instruction).is_some();
+        note(offset, NoteKind::Spill, if is_load { "refill" } else { "spill" }.to_owned());
     }
     let declared = if declared.len() == facts.parameters.len() { declared } else { &[] };
-    for instruction in instructions {
-        let read = parameters_read(listing, instruction, &facts.parameters, declared);
-        notes.extend(read.map(|read| note(instruction.offset, NoteKind::Parameter, read)));
+    for instruction in listing.instructions() {
+        if let Some(read) = parameters_read(listing, instruction, &facts.parameters, declared) {
+            note(instruction.offset, NoteKind::Parameter, read);
+        }
     }
     listing.set_links(links);
     listing.annotate(labels.into_values().collect(), notes);
@@ -67,15 +48,13 @@ pub(crate) fn annotate(listing: &mut Listing, name: &str, facts: &Facts, declare
 
 /// Functions keep their names; other targets are numbered in order of offset.
 fn labels(listing: &Listing, name: &str, facts: &Facts) -> BTreeMap<u32, Label> {
-    let instructions = listing.instructions();
-    let direct = instructions.iter().filter_map(|instruction| instruction.target);
+    let direct = listing.instructions().iter().filter_map(|instruction| instruction.target);
     let indirect = facts.indirect_branches.iter().flat_map(|(_, targets)| targets.iter().copied());
     let mut places: BTreeMap<u32, Option<&str>> =
         direct.chain(indirect).map(|offset| (offset, None)).collect();
-    places.extend(
-        facts.inner_functions.iter().map(|(offset, symbol)| (*offset, Some(callee(symbol, name)))),
-    );
-    places.retain(|offset, _| instructions.binary_search_by_key(offset, |i| i.offset).is_ok());
+    let functions = facts.inner_functions.iter();
+    places.extend(functions.map(|(offset, symbol)| (*offset, Some(callee(symbol, name)))));
+    places.retain(|offset, _| listing.instruction_at(*offset).is_some());
     let mut numbers = 0..;
     let labelled = places.into_iter().map(|(offset, function)| {
         let name =
@@ -117,32 +96,21 @@ fn parameters_read(
     let constant = syntax::constant(listing.text_bytes(instruction))?;
     let start = constant.offset.filter(|_| constant.bank == PARAMETER_BANK)?;
     // Of an operand that is not loaded, only the start is certain.
-    let loaded = opcodes::loaded_type(mnemonic(listing, instruction));
-    let end = start.checked_add(loaded.map_or(1, |it| it.bits / 8))?;
+    let end = start.checked_add(loaded_type(listing, instruction).map_or(1, |it| it.bits / 8))?;
     let covered = slots.iter().filter(|slot| slot.offset < end && start < slot.offset + slot.size);
-    let described: Vec<String> = covered
-        .map(|slot| {
-            describe_parameter(
-                slot,
-                start.saturating_sub(slot.offset),
-                declared.get(slot.ordinal as usize),
-            )
-        })
-        .collect();
+    let described = Vec::from_iter(covered.map(|slot| describe_parameter(slot, start, declared)));
     (!described.is_empty()).then(|| described.join(", "))
 }
 
-fn mnemonic<'text>(listing: &'text Listing, instruction: &Instruction) -> &'text str {
-    split_mnemonic(listing.text(instruction)).0
+fn loaded_type(listing: &Listing, instruction: &Instruction) -> Option<DataType> {
+    opcodes::loaded_type(split_mnemonic(listing.text(instruction)).0)
 }
 
-fn describe_parameter(
-    slot: &ParameterSlot,
-    inner_offset: u32,
-    declared: Option<&Parameter>,
-) -> String {
+/// `start` is where in the bank the operand reads.
+fn describe_parameter(slot: &ParameterSlot, start: u32, declared: &[Parameter]) -> String {
+    let inner_offset = start.saturating_sub(slot.offset);
     let place = if inner_offset == 0 { String::new() } else { format!("+{inner_offset}") };
-    match declared {
+    match declared.get(slot.ordinal as usize) {
         Some(Parameter { name: Some(name), .. }) => format!("{name}{place}"),
         Some(Parameter { type_name: Some(type_name), .. }) if type_name.len() <= MAX_TYPE_LEN => {
             format!("param{}{place} ({type_name})", slot.ordinal)

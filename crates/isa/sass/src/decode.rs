@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::Path;
 use std::sync::OnceLock;
 
-use isascope_model::{Instruction, Listing};
+use isascope_model::Listing;
 use isascope_sass_decode::Table;
 
 use crate::controls::{self, has_wide_words};
@@ -128,8 +128,9 @@ impl CubinDecoder {
     ) -> Result<(Listing, &'static Path), String> {
         let VendorText { program, text, functions } = self.vendor_text(image, decoder)?;
         let name = program.display();
-        let found =
-            functions.get(&function.name).ok_or_else(|| format!("{name} did not list the code"))?;
+        let found = functions
+            .get(&function.kernel.name)
+            .ok_or_else(|| format!("{name} did not list the code"))?;
         let (listing, _) =
             found.parse(text).map_err(|error| format!("the output of {name}, {error}"))?;
         Ok((listing, program))
@@ -140,14 +141,12 @@ impl CubinDecoder {
             let tool = Tool::find()?;
             let table = self.table().filter(|_| decoder != Decoder::Vendor);
             let is_covered = |function: &Function| {
-                table.is_some_and(|table| {
-                    words(&image[function.code.clone()])
-                        .all(|(_, word)| table.decode(word).is_some())
-                })
+                let mut words = words(&image[function.code.clone()]);
+                table.is_some_and(|table| words.all(|(_, word)| table.decode(word).is_some()))
             };
             let needed = self.cubin.functions.iter().filter(|function| !is_covered(function));
             let text =
-                tool.list(image, &Vec::from_iter(needed.map(|function| function.name.as_str())))?;
+                tool.list(image, &Vec::from_iter(needed.map(|it| it.kernel.name.as_str())))?;
             let functions = saved::index(&text).into_iter().flat_map(|module| module.functions);
             let functions = functions.map(|function| (function.name.clone(), function)).collect();
             Ok(VendorText { program: tool.program(), text, functions })
@@ -171,10 +170,12 @@ fn decode(code: &[u8], table: Option<&Table>, theirs: Option<&Listing>) -> Disas
             instruction.target =
                 decoded.target(offset.into()).and_then(|target| u32::try_from(target).ok());
             listing.push(instruction, |text| decoded.write_text(offset.into(), text));
-        } else if let Some((same, their_text)) =
-            theirs.and_then(|theirs| same_instruction(theirs, &instruction))
+        } else if let Some(theirs) = theirs
+// The bits must match too, because the vendor's tool silently leaves some words out.
+&& let Some(same) = theirs.instruction_at(offset)
+&& same.encoding == instruction.encoding
         {
-            listing.push(same, |text| text.extend_from_slice(their_text));
+            listing.push(*same, |text| text.extend_from_slice(theirs.text_bytes(same)));
         } else {
             unknown += 1;
             instruction.is_unknown = true;
@@ -183,14 +184,4 @@ fn decode(code: &[u8], table: Option<&Table>, theirs: Option<&Listing>) -> Disas
     }
     listing.retain_targets(|text, target| lexer::last_operand(text) == Some(target));
     Disassembly { unknown, ..Disassembly::new(listing) }
-}
-
-/// Matches by offset and bits, because the vendor's tool silently leaves some words out.
-fn same_instruction<'listing>(
-    theirs: &'listing Listing,
-    ours: &Instruction,
-) -> Option<(Instruction, &'listing [u8])> {
-    let index = theirs.instructions().binary_search_by_key(&ours.offset, |i| i.offset).ok()?;
-    let found = theirs.instructions()[index];
-    (found.encoding == ours.encoding).then(|| (found, theirs.text_bytes(&found)))
 }

@@ -5,19 +5,8 @@
 #[non_exhaustive]
 pub enum Error {
     /// A cubin ends too early.
-    #[error(
-        "truncated cubin: {what} at offset {offset:#x} needs {needed} bytes but only {left} remain"
-    )]
-    Truncated {
-        /// The structure that does not fit.
-        what: String,
-        /// Where it starts.
-        offset: u64,
-        /// Its size.
-        needed: u64,
-        /// The bytes that follow its start.
-        left: u64,
-    },
+    #[error("truncated cubin: {0}")]
+    Truncated(String),
     /// A cubin contradicts its format.
     #[error("corrupt cubin: {0}")]
     Corrupt(String),
@@ -55,7 +44,7 @@ impl Error {
     /// What the user can do about it.
     pub fn help(&self) -> Option<&'static str> {
         match self {
-            Self::Truncated { .. } => Some("the file looks cut short; copy or download it again"),
+            Self::Truncated(_) => Some("the file looks cut short; copy or download it again"),
             Self::NoTable { .. } => Some(
                 "choose other code with --arch, or put an nvdisasm that reads this architecture \
                  on PATH and use --decoder auto",

@@ -6,8 +6,8 @@ use isascope_model::{
     Spill, SpillKind,
 };
 
+use crate::saves;
 use crate::syntax::{frame_slot, memory};
-use crate::usage;
 
 /// Keeps the slots in shared memory apart from those of the frame.
 const SHARED_SLOTS: i64 = 1 << 19;
@@ -41,21 +41,14 @@ pub fn idioms(code: &Code, kernel: &Kernel) -> Idioms {
         || listing.notes().iter().any(|it| it.kind == NoteKind::Spill);
     idioms.spills_are_inferred = !has_marks && has_only_fixed_frame(code);
     idioms.may_hide_spills = !has_marks;
-    let inner = listing
-        .labels()
-        .iter()
-        .filter(|it| it.is_function)
-        .filter_map(|it| listing.index_of(it.offset));
-    let starts = (kernel.is_entry == Some(false))
-        .then_some(0)
-        .into_iter()
-        .chain(inner.map(|it| it as usize));
+    let functions = listing.labels().iter().filter(|label| label.is_function);
+    let inner = functions.clone().filter_map(|it| listing.index_of(it.offset));
+    let starts = (kernel.is_entry == Some(false)).then_some(0).into_iter().chain(inner);
     let saves = match kernel.resources.spills {
-        Some(true) => usage::saves(listing, &code.effects, &Vec::from_iter(starts)),
+        Some(true) => saves::instructions(listing, &code.effects, &Vec::from_iter(starts)),
         _ => Vec::new(),
     };
-    let (mut functions, mut is_in_routine) =
-        (listing.labels().iter().filter(|label| label.is_function).peekable(), false);
+    let (mut functions, mut is_in_routine) = (functions.peekable(), false);
     for ((instruction, effect), index) in listing.code().iter().zip(code.effects.iter()).zip(0..) {
         while let Some(label) = functions.next_if(|label| label.offset <= instruction.offset) {
             is_in_routine = is_routine(&label.name);
@@ -76,18 +69,14 @@ pub fn idioms(code: &Code, kernel: &Kernel) -> Idioms {
             idioms.spills.push(spill(SpillKind::Memory, frame_slot(&operands())));
         } else if operation.space == Some(Space::Shared) && is_marked() {
             let offset = memory(&operands()).and_then(Operand::displacement);
-            idioms
-                .spills
-                .push(spill(SpillKind::Shared, offset.map(|it| SHARED_SLOTS.wrapping_add(it))));
+            let slot = offset.map(|it| SHARED_SLOTS.wrapping_add(it));
+            idioms.spills.push(spill(SpillKind::Shared, slot));
         } else if operation.opcode == "USETMAXREG" {
             let budget = operands().last().and_then(|it| it.integer()?.try_into().ok());
             idioms.register_budgets.extend(budget.map(|it| (index, it)));
         } else if is_fill || operation.modifiers.has(Modifier::Spill) {
-            idioms.spills.push(Spill {
-                is_reload: is_fill,
-                bytes: 4,
-                ..spill(SpillKind::Register, None)
-            });
+            let (kind, is_reload) = (SpillKind::Register, is_fill);
+            idioms.spills.push(Spill { index, kind, is_reload, bytes: 4, slot: None });
         } else if operation.space == Some(Space::Local) && !is_in_routine {
             idioms.local_accesses.push(index);
         }

@@ -1,6 +1,6 @@
 //! The pieces of an instruction's text, whether it came from our decoder, the vendor's or a file.
 
-use isascope_model::{Piece, piece_len};
+use isascope_model::{Piece, lex_guarded, piece_len};
 
 /// Opcodes whose last operand, if it is a number, is a place in the same function. The second
 /// row is for architectures before sm_70.
@@ -42,31 +42,18 @@ pub(crate) fn target_in_text(text: &str) -> Option<u32> {
 
 /// Splits text into typed pieces.
 pub(crate) fn lex(text: &str, emit: &mut dyn FnMut(Piece, &str)) {
-    let mut rest = text;
-    let mut has_opcode = false;
-    while let Some(&first) = rest.as_bytes().first() {
-        let (piece, len) = match first {
-            b'@' if !has_opcode => (Piece::Guard, piece_len(rest, |byte| byte != b' ')),
-            b' ' if !has_opcode => (Piece::Punctuation, 1),
-            _ if !has_opcode => {
-                (Piece::Opcode, piece_len(rest, |byte| !matches!(byte, b' ' | b'.')))
-            }
-            b'.' => (Piece::Modifier, piece_len(rest, is_word)),
-            b'0'..=b'9' => (Piece::Number, number_len(rest)),
-            b'S' if rest.starts_with("SR_") => {
-                (Piece::Name, piece_len(rest, |byte| is_word(byte) || byte == b'.'))
-            }
-            _ if is_word(first) => {
-                let len = piece_len(rest, is_word);
-                (word_piece(&rest.as_bytes()[..len]), len)
-            }
-            _ => (Piece::Punctuation, piece_len(rest, |byte| !is_word(byte) && byte != b'.')),
-        };
-        has_opcode |= piece == Piece::Opcode;
-        let (head, tail) = rest.split_at(len);
-        emit(piece, head);
-        rest = tail;
-    }
+    lex_guarded(text, emit, |rest| match rest.as_bytes()[0] {
+        b'.' => (Piece::Modifier, piece_len(rest, is_word)),
+        b'0'..=b'9' => (Piece::Number, number_len(rest)),
+        b'S' if rest.starts_with("SR_") => {
+            (Piece::Name, piece_len(rest, |byte| is_word(byte) || byte == b'.'))
+        }
+        first if is_word(first) => {
+            let len = piece_len(rest, is_word);
+            (word_piece(&rest.as_bytes()[..len]), len)
+        }
+        _ => (Piece::Punctuation, piece_len(rest, |byte| !is_word(byte) && byte != b'.')),
+    });
 }
 
 fn is_word(byte: u8) -> bool {

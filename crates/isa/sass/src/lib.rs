@@ -10,7 +10,6 @@ mod decode;
 mod effects;
 mod error;
 mod flow;
-mod glossary;
 mod idioms;
 mod lexer;
 mod module;
@@ -20,14 +19,17 @@ mod saves;
 mod signals;
 mod symbol_refs;
 mod syntax;
+#[cfg(test)]
+#[path = "../../testing.rs"]
+mod testing;
 mod usage;
 mod vendor;
 
 pub use cubin::{Cubin, Function};
 pub use decode::{Decoder, Disassembly};
 pub use error::Error;
-pub use glossary::explain_opcode;
 pub use idioms::idioms;
 pub use module::{Image, Module};
+pub use opcodes::explain_opcode;
 pub use signals::signals;
 pub use usage::{passes_static_shared, shared_accesses};

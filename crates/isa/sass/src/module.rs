@@ -1,5 +1,6 @@
 //! The kernels of one cubin, or of one cubin's part of a saved listing.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use isascope_model::{
@@ -10,7 +11,7 @@ use isascope_model::{
 use crate::cubin::{Facts, spills};
 use crate::decode::CubinDecoder;
 use crate::{
-    Cubin, Decoder, Disassembly, Error, annotate, effects, flow, saved, symbol_refs, usage,
+    Cubin, Decoder, Disassembly, Error, annotate, effects, flow, saved, saves, symbol_refs, usage,
 };
 
 /// The bytes of a cubin or a saved listing, wherever they are kept.
@@ -87,41 +88,36 @@ impl Module {
     /// The kernels and device functions. Other methods take an index into this list. A callee that
     /// [`Self::retain`] has dropped counts as unread.
     pub fn kernels(&self) -> Vec<Kernel> {
-        let kernel = |name: &str, is_entry, resources| {
-            let mut kernel = Kernel::new(name.to_owned(), Kind::Sass, self.arch());
-            (kernel.is_entry, kernel.resources) = (is_entry, resources);
+        let describe = |function: &saved::Function| {
+            let mut kernel = Kernel::new(function.name.clone(), Kind::Sass, self.arch());
+            (kernel.is_entry, kernel.resources) = (function.is_entry, function.resources);
             kernel
         };
-        match &self.code {
-            Code::Cubin(CubinDecoder { cubin, .. }) => {
-                let mut kernels =
-                    Vec::from_iter((0..cubin.functions.len()).map(|at| self.kernel(cubin, at)));
-                add_callees(
-                    &mut kernels,
-                    &Vec::from_iter(cubin.functions.iter().map(|it| it.callees.clone())),
-                );
-                kernels
-            }
-            Code::Saved(module) => Vec::from_iter(
-                module.functions.iter().map(|f| kernel(&f.name, f.is_entry, f.resources)),
-            ),
-        }
+        let cubin = match &self.code {
+            Code::Cubin(decoder) => &decoder.cubin,
+            Code::Saved(module) => return module.functions.iter().map(describe).collect(),
+        };
+        let mut kernels =
+            Vec::from_iter((0..cubin.functions.len()).map(|at| self.kernel(cubin, at)));
+        let callees = Vec::from_iter(cubin.functions.iter().map(|it| it.callees.clone()));
+        add_callees(&mut kernels, &callees);
+        kernels
     }
 
     /// One function of a cubin, with what only its instructions tell. Few need to be decoded for that.
     fn kernel(&self, cubin: &Cubin, index: usize) -> Kernel {
         let function = &cubin.functions[index];
-        let mut kernel = function.kernel(cubin.arch);
+        let (mut kernel, is_entry) = (function.kernel.clone(), function.is_entry());
         kernel.gaps.is_unlinked = !cubin.is_linked;
         kernel.gaps.lacks_callees = !cubin.is_linked && !function.callees.is_empty();
         // The linker works out the stack, so until then only the frame is recorded.
         if kernel.resources.stack_bytes.is_some_and(|it| it < function.frame_bytes.into())
-            && function.is_entry
+            && is_entry
         {
             kernel.correct().stack_bytes = Some(function.frame_bytes.into());
         }
         let has_saves = kernel.resources.spills.is_some()
-            && (function.inner_frame_bytes > 0 || (function.frame_bytes > 0 && !function.is_entry));
+            && (function.inner_frame_bytes > 0 || (function.frame_bytes > 0 && !is_entry));
         let is_needed = function.uses_tensor_memory || has_saves;
         let Some(Ok(Disassembly { listing, .. })) =
             is_needed.then(|| self.disassemble(index, Decoder::Own))
@@ -134,23 +130,19 @@ impl Module {
         if !has_saves {
             return kernel;
         }
-        let inner =
-            function.inner_functions.iter().filter_map(|(offset, _)| listing.index_of(*offset));
-        let mut starts =
-            Vec::from_iter(inner.map(|at| at as usize).chain((!function.is_entry).then_some(0)));
+        let inner = &function.inner_functions;
+        let starts = inner.iter().filter_map(|(offset, _)| listing.index_of(*offset));
+        let mut starts = Vec::from_iter(starts.chain((!is_entry).then_some(0)));
         starts.sort_unstable();
-        let marked = self.facts(index).map(|facts| facts.spills).unwrap_or_default();
-        let marked = std::collections::BTreeSet::from_iter(marked);
-        let saves = usage::saves(&listing, &effects, &starts).into_iter();
+        let marked = BTreeSet::from_iter(self.facts(index).unwrap_or_default().spills);
+        let saves = saves::instructions(&listing, &effects, &starts).into_iter();
         let saves = Vec::from_iter(
             saves.map(|at| listing.code()[at].offset).filter(|it| !marked.contains(it)),
         );
-        let code = &self.bytes()[function.code.clone()];
-        let own_len =
-            function.inner_functions.iter().map(|it| it.0 as usize).min().unwrap_or(code.len());
-        let bytes = |code| spills::bytes(code, &saves, cubin.arch).unwrap_or_default();
         if !saves.is_empty() {
-            let (own, all, resources) = (bytes(&code[..own_len]), bytes(code), kernel.correct());
+            let bytes =
+                spills::bytes(&self.bytes()[function.code.clone()], inner, &saves, cubin.arch);
+            let ([own, all], resources) = (bytes.map(Option::unwrap_or_default), kernel.correct());
             resources.spills = Some(true);
             resources.spill_store_bytes = resources.spill_store_bytes.map(|it| it + own.stored);
             resources.spill_load_bytes = resources.spill_load_bytes.map(|it| it + own.loaded);
@@ -163,9 +155,7 @@ impl Module {
     pub fn faults(&self) -> Vec<Option<Error>> {
         match &self.code {
             Code::Cubin(_) => Vec::new(),
-            Code::Saved(module) => {
-                module.functions.iter().map(|it| it.fault(self.bytes())).collect()
-            }
+            Code::Saved(text) => text.functions.iter().map(|it| it.fault(self.bytes())).collect(),
         }
     }
 
@@ -256,7 +246,7 @@ impl Module {
 
     fn name(&self, index: usize) -> &str {
         match &self.code {
-            Code::Cubin(decoder) => &decoder.cubin.functions[index].name,
+            Code::Cubin(decoder) => &decoder.cubin.functions[index].kernel.name,
             Code::Saved(module) => &module.functions[index].name,
         }
     }

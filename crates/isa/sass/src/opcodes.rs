@@ -4,7 +4,7 @@
 
 use std::sync::LazyLock;
 
-use isascope_model::{Class, DataType, Modifier, Operation, Space};
+use isascope_model::{Class, DataType, Glossary, Modifier, Operation, Space};
 use rustc_hash::FxHashMap;
 
 /// Where an opcode's type comes from.
@@ -98,8 +98,17 @@ static BY_OPCODE: LazyLock<FxHashMap<&str, &Row>> = LazyLock::new(|| {
     OPCODES.iter().flat_map(|row| row.3.split(' ').map(move |name| (name, row))).collect()
 });
 
+const GLOSSARY: Glossary = Glossary(include_str!("glossary.txt"));
+
 /// Modifiers that give an opcode another job. For `MUFU`, the first one always does.
 const JOBS: [&str; 6] = ["MOV", "IADD", "SHL", "WIDE", "HI", "MMA"];
+
+const FLOATS: [&str; 13] = [
+    "f16", "f16x2", "bf16", "bf16x2", "tf32", "f32", "f32x2", "f64", "e4m3", "e5m2", "e2m1",
+    "e2m3", "e3m2",
+];
+const INTEGERS: [&str; 12] =
+    ["u4", "s4", "u8", "s8", "u16", "s16", "u16x2", "s16x2", "u32", "s32", "u64", "s64"];
 
 fn row(opcode: &str) -> Option<&'static Row> {
     let own = |opcode: &str| BY_OPCODE.get(opcode).copied();
@@ -144,6 +153,13 @@ pub(crate) fn describe(mnemonic: &str) -> Operation {
         operation.class = Class::Move;
     }
     operation
+}
+
+/// What an opcode does, in a line. `None` for one of which too little is known.
+pub fn explain_opcode(operation: &Operation) -> Option<String> {
+    let uniform = || GLOSSARY.get(operation.opcode.strip_prefix('U')?);
+    let own = GLOSSARY.get(&operation.opcode).map(str::to_owned);
+    own.or_else(|| Some(format!("{} (once for the whole warp)", uniform()?)))
 }
 
 /// What follows a dot after an opcode or an operand.
@@ -196,41 +212,25 @@ impl Type {
 
 fn float(modifier: &str) -> Option<&'static str> {
     Some(match modifier {
-        "F16" => "f16",
-        "F16x2" | "F16_V2" => "f16x2",
-        "BF16" => "bf16",
-        "BF16x2" | "BF16_V2" => "bf16x2",
-        "TF32" => "tf32",
-        "F32" => "f32",
-        "F32x2" => "f32x2",
-        "F64" | "RCP64H" | "RSQ64H" => "f64",
-        "E4M3" => "e4m3",
-        "E5M2" => "e5m2",
-        "E2M1" => "e2m1",
-        "E2M3" => "e2m3",
-        "E3M2" => "e3m2",
+        "F16_V2" => "f16x2",
+        "BF16_V2" => "bf16x2",
+        "RCP64H" | "RSQ64H" => "f64",
         "E8" => "ue8m0",
-        _ => return None,
+        _ => named(&FLOATS, modifier)?,
     })
 }
 
 fn integer(modifier: &str) -> Option<&'static str> {
     Some(match modifier {
-        "U4" => "u4",
-        "S4" => "s4",
-        "U8" => "u8",
-        "S8" => "s8",
-        "U16" => "u16",
-        "S16" => "s16",
-        "U16x2" => "u16x2",
-        "S16x2" => "s16x2",
-        "U32" => "u32",
-        "S32" => "s32",
-        "U64" => "u64",
-        "S64" => "s64",
         "64" => "b64",
         "128" => "b128",
         "256" => "b256",
-        _ => return None,
+        _ => named(&INTEGERS, modifier)?,
     })
+}
+
+/// A modifier spells a type in capitals, but for the `x` before a count.
+fn named(types: &[&'static str], modifier: &str) -> Option<&'static str> {
+    let capital = |byte: u8| if byte == b'x' { byte } else { byte.to_ascii_uppercase() };
+    types.iter().copied().find(|name| name.bytes().map(capital).eq(modifier.bytes()))
 }

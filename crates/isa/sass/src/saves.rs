@@ -2,10 +2,13 @@
 //!
 //! Its store reads them, but they are no arguments: the caller need not have a value in them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use isascope_model::operand::Operands;
-use isascope_model::{Destination, Effects, Flow, Listing, Overwrite, Register, RegisterFile};
+use isascope_model::{
+    Destination, Effects, Flow, Listing, Overwrite, Register, RegisterFile, Space,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::syntax::frame_slot;
 
@@ -14,14 +17,11 @@ const NEVER_SAVED: std::ops::Range<u32> = 3..16;
 
 /// For each callee, those that it first stores to its frame, and last before a return loads from there.
 pub(crate) fn find(listing: &Listing, effects: &Effects, flow: &Flow) -> Vec<(u32, Register)> {
-    let mut starts =
-        Vec::from_iter(flow.transfers.iter().filter_map(|each| match each.destination {
-            Destination::Call(entry) => Some(entry as usize),
-            _ => None,
-        }));
-    starts.push(flow.overwrites.len());
-    starts.sort_unstable();
-    starts.dedup();
+    let entries = flow.transfers.iter().filter_map(|each| match each.destination {
+        Destination::Call(entry) => Some(entry as usize),
+        _ => None,
+    });
+    let starts = Vec::from_iter(BTreeSet::from_iter(entries.chain([flow.overwrites.len()])));
     // The address, and how far into what is moved the register lies.
     let slot = |index: usize, opcode: &str, register: Register| {
         let effect = effects.at(index);
@@ -32,7 +32,7 @@ pub(crate) fn find(listing: &Listing, effects: &Effects, flow: &Flow) -> Vec<(u3
             effect.accesses.iter().find_map(|run| run.registers().position(|it| it == register));
         Some((address, place))
     };
-    let mut saved = Vec::new();
+    let mut saved = BTreeSet::new();
     for function in starts.windows(2) {
         // The first and the latest instruction that names each register.
         let mut uses = BTreeMap::new();
@@ -46,13 +46,40 @@ pub(crate) fn find(listing: &Listing, effects: &Effects, flow: &Flow) -> Vec<(u3
                     let stored = slot(first, "STL", register)
                         .filter(|_| !NEVER_SAVED.contains(&register.number));
                     if stored.is_some() && stored == slot(last, "LDL", register) {
-                        saved.push((function[0] as u32, register));
+                        saved.insert((function[0] as u32, register));
                     }
                 }
             }
         }
     }
-    saved.sort_unstable();
-    saved.dedup();
-    saved
+    Vec::from_iter(saved)
+}
+
+/// The stores and loads that do so, in order. `ptxas -v` counts them as spills, though the cubin
+/// does not mark them. `starts` has the index at which each function begins.
+pub(crate) fn instructions(listing: &Listing, effects: &Effects, starts: &[u32]) -> Vec<usize> {
+    let mut found = BTreeSet::new();
+    let ends = starts.iter().copied().skip(1).chain([listing.code().len() as u32]);
+    for (&start, end) in starts.iter().zip(ends) {
+        let (mut written, mut stores) = (FxHashSet::default(), FxHashMap::default());
+        for index in start as usize..end as usize {
+            let effect = effects.at(index);
+            let slot = (effect.operation.space == Some(Space::Local))
+                .then(|| frame_slot(&Operands::new(listing, effects).unbound(index)));
+            let data =
+                effect.accesses.iter().find(|it| it.file == RegisterFile::R && it.first != 1);
+            if let Some(key @ (_, data)) = slot.flatten().zip(data.map(|it| it.first)) {
+                match effect.operation.opcode.as_str() {
+                    "STL" if !written.contains(&data) && !NEVER_SAVED.contains(&data) => {
+                        _ = stores.insert(key, index)
+                    }
+                    "LDL" if let Some(&store) = stores.get(&key) => found.extend([store, index]),
+                    _ => {}
+                }
+            }
+            let writes = effect.writes().filter(|it| it.file == RegisterFile::R);
+            written.extend(writes.flat_map(|it| it.first..it.first + it.count));
+        }
+    }
+    Vec::from_iter(found)
 }

@@ -2,6 +2,7 @@
 
 use isascope_model::operand::{Operand, OperandKind, Operands, Term, Value};
 use isascope_model::{Class, Counter, Effects, Listing, Queue, Signal, Signals, Unfinished};
+use rustc_hash::FxHashSet;
 
 /// The compiler waits for a count only on a scoreboard whose operations finish in order.
 const IN_ORDER: Option<Queue> = Some(Queue(0));
@@ -30,9 +31,7 @@ pub fn signals(listing: &Listing, effects: &Effects) -> Signals {
                 (results[index as usize], Unfinished::Results),
             ];
             for (number, unfinished) in scoreboards {
-                number
-                    .into_iter()
-                    .for_each(|number| raise(Counter::Scoreboard(number), unfinished));
+                number.inspect(|&number| raise(Counter::Scoreboard(number), unfinished));
             }
         }
         // The last product of a group stands for them all.
@@ -42,12 +41,10 @@ pub fn signals(listing: &Listing, effects: &Effects) -> Signals {
         }
     }
     // An instruction that only borrows a scoreboard must not be counted on it.
-    let mut counted = Vec::from_iter(list.iter().filter_map(|(_, signal)| match *signal {
+    let counted = FxHashSet::from_iter(list.iter().filter_map(|(_, signal)| match *signal {
         Signal::Wait { counter: counter @ Counter::Scoreboard(_), allowed: 1.. } => Some(counter),
         _ => None,
     }));
-    counted.sort_unstable();
-    counted.dedup();
     list.retain(|&(index, signal)| match signal {
         Signal::Raise { counter, unfinished: Unfinished::Results, .. }
             if counted.contains(&counter) =>
@@ -90,8 +87,7 @@ fn read_counts(operands: &[Operand], mut wait: impl FnMut(Counter, u8)) {
     }
     let listed =
         operands.iter().filter(|it| it.kind() == OperandKind::List).flat_map(Operand::terms);
-    listed
-        .filter_map(Term::integer)
-        .filter_map(small)
-        .for_each(|it| wait(Counter::Scoreboard(it), 0));
+    for number in listed.filter_map(Term::integer).filter_map(small) {
+        wait(Counter::Scoreboard(number), 0);
+    }
 }

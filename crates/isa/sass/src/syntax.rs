@@ -60,6 +60,8 @@ impl Syntax for Sass {
 
     fn bind(&self, site: Site<'_>, operands: &mut [Operand]) {
         let Some(decoded) = self.decode(site.instruction) else { return };
+        let usage =
+            |direction| if direction == Direction::Read { Usage::READ } else { Usage::WRITE };
         let named = decoded.named_registers();
         let mut named = named.iter().skip(site.text.starts_with('@').into());
         for term in operands.iter_mut().flat_map(Operand::terms_mut) {
@@ -67,13 +69,7 @@ impl Syntax for Sass {
                 Value::Register(_) | Value::Zero | Value::True => {
                     named.next().into_iter().for_each(|named| bind(term, named));
                 }
-                Value::OtherRegister => {
-                    term.usage =
-                        decoded.predicate_set_direction().map(|direction| match direction {
-                            Direction::Read => Usage::READ,
-                            Direction::Write => Usage::WRITE,
-                        });
-                }
+                Value::OtherRegister => term.usage = decoded.predicate_set_direction().map(usage),
                 _ => {}
             }
         }
@@ -82,11 +78,8 @@ impl Syntax for Sass {
             if term.usage.is_none()
                 && term.modifiers.has(Modifier::Descriptor)
                 && let Some(own) = term.register()
-                && site.accesses.contains(&Access {
-                    first: own.first.wrapping_sub(1),
-                    count: 2,
-                    ..own
-                })
+                && let Some(first) = own.first.checked_sub(1)
+                && site.accesses.contains(&Access { first, count: 2, ..own })
             {
                 term.bind(Some(own), None);
             }
@@ -237,6 +230,7 @@ mod tests {
     use isascope_model::Code;
 
     use super::*;
+    use crate::testing::described;
     use crate::{Decoder, Image, Module};
 
     /// One instruction as `cuobjdump` prints it, with its bits unless they are 0.
@@ -251,27 +245,6 @@ mod tests {
 
     fn operands(text: &str) -> Vec<Operand> {
         code("sm_90", 0, text).operands().read(0)
-    }
-
-    /// Each operand's kind and direction, with the accesses of its registers. `?` is unknown.
-    fn described(code: &Code, index: usize) -> String {
-        let describe = |operand: &Operand| {
-            let direction = match operand.is_read().zip(operand.is_written()) {
-                Some((true, true)) => "rw",
-                Some((true, false)) => "r",
-                Some((false, true)) => "w",
-                Some((false, false)) => "-",
-                None => "?",
-            };
-            let accesses =
-                operand.registers().flat_map(|term| term.accesses().map(move |it| (term, it)));
-            let accesses = accesses.map(|(term, it)| {
-                let arrow = if it.direction == Direction::Read { '<' } else { '>' };
-                format!(" {}{arrow}{}", &code.text(index)[term.span()], it.count)
-            });
-            format!("{}:{direction}{}", operand.kind().name(), String::from_iter(accesses))
-        };
-        Vec::from_iter(code.operands().of(index).iter().map(describe)).join(", ")
     }
 
     /// The words are `nvdisasm`'s. The widths follow from each opcode's types and its `.64` and `.128`.

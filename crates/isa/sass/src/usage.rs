@@ -1,12 +1,9 @@
 //! What a function takes that no header records, so that only its instructions tell.
 
-use isascope_model::operand::{OperandKind, Operands, Special, Term, Value};
-use isascope_model::{
-    Class, Code, Direction, Effects, Listing, Modifier, RegisterFile, Space, TensorMemory,
-};
-use rustc_hash::{FxHashMap, FxHashSet};
+use isascope_model::operand::{Operand, OperandKind, Operands, Special, Term, Value};
+use isascope_model::{Class, Code, Effects, Listing, Modifier, Space, TensorMemory};
 
-use crate::syntax::{self, Constant, frame_slot};
+use crate::syntax::{self, Constant};
 
 /// Tensor memory is asked for in units of this many columns.
 const COLUMN_UNIT: u32 = 32;
@@ -17,43 +14,6 @@ const MAX_SETTER_DISTANCE: usize = 256;
 /// No GPU has a larger address in shared memory.
 const MAX_SHARED_BYTES: u64 = 1 << 19;
 
-/// The stores and loads by which functions keep their callers' registers. `ptxas -v` counts them
-/// as spills, though the cubin does not mark them. `starts` has the index at which each begins.
-pub(crate) fn saves(listing: &Listing, effects: &Effects, starts: &[usize]) -> Vec<usize> {
-    /// The ABI passes arguments in these, and never saves them.
-    const VOLATILE: std::ops::Range<u32> = 3..16;
-    let mut found = Vec::new();
-    for (&start, end) in
-        starts.iter().zip(starts.iter().skip(1).copied().chain([listing.code().len()]))
-    {
-        let (mut written, mut stores) = (FxHashSet::default(), FxHashMap::default());
-        for index in start..end {
-            let effect = effects.at(index);
-            let general = || effect.accesses.iter().filter(|it| it.file == RegisterFile::R);
-            let slot = (effect.operation.space == Some(Space::Local))
-                .then(|| frame_slot(&Operands::new(listing, effects).unbound(index)))
-                .flatten();
-            let data = general().find(|it| it.first != 1).map(|it| it.first);
-            match (effect.operation.opcode.as_str(), slot.zip(data)) {
-                ("STL", Some((slot, data)))
-                    if !written.contains(&data) && !VOLATILE.contains(&data) =>
-                {
-                    stores.insert((slot, data), index);
-                }
-                ("LDL", Some(key)) => {
-                    found.extend(stores.get(&key).into_iter().flat_map(|&it| [it, index]))
-                }
-                _ => {}
-            }
-            let writes = general().filter(|it| it.direction == Direction::Write);
-            written.extend(writes.flat_map(|it| it.first..it.first + it.count));
-        }
-    }
-    found.sort_unstable();
-    found.dedup();
-    found
-}
-
 /// What `tcgen05.alloc` asks for. Each compiles to a first try and a loop that tries again.
 pub(crate) fn tensor_memory(listing: &Listing, effects: &Effects) -> TensorMemory {
     let last_operand = |at: usize| Operands::new(listing, effects).unbound(at).pop();
@@ -63,9 +23,8 @@ pub(crate) fn tensor_memory(listing: &Listing, effects: &Effects) -> TensorMemor
         let sets =
             |&at: &usize| effects.at(at).writes().any(|it| it.registers().any(|it| it == size));
         let setter = (0..at).rev().take(MAX_SETTER_DISTANCE).find(sets)?;
-        let units = last_operand(setter)?
-            .integer()
-            .filter(|_| effects.at(setter).operation.opcode == "UMOV")?;
+        let is_move = effects.at(setter).operation.opcode == "UMOV";
+        let units = last_operand(setter)?.integer().filter(|_| is_move)?;
         u32::try_from(units).ok()?.checked_mul(COLUMN_UNIT)
     };
     let gives_up =
@@ -86,11 +45,10 @@ pub fn shared_accesses(code: &Code) -> Vec<usize> {
     let names_window = |index: usize| {
         let constant = syntax::constant(code.listing.text_bytes(&code.listing.code()[index]));
         let is_window = |it: Value| it == Value::Special(Special::SharedWindow);
+        let opcode = code.effects.at(index).operation.opcode.as_str();
         matches!(constant, Some(Constant { bank: 0, offset: Some(0x18 | 0x1c), .. }))
-            || matches!(
-                code.effects.at(index).operation.opcode.as_str(),
-                "S2R" | "S2UR" | "CS2R" | "CS2UR"
-            ) && code.operands().unbound(index).iter().any(|it| is_window(it.value()))
+            || matches!(opcode, "S2R" | "S2UR" | "CS2R" | "CS2UR")
+                && code.operands().unbound(index).iter().any(|it| is_window(it.value()))
     };
     let has_window = (0..code.len()).any(names_window);
     let may_reach = |&index: &usize| {
@@ -126,13 +84,11 @@ pub fn passes_static_shared(
             let value = term.integer().map(|it| it as u64);
             value.is_some_and(|it| (fixed..MAX_SHARED_BYTES).contains(&it) && !is_base(it))
         };
+        let has_past =
+            |it: &Operand| it.kind() != OperandKind::Constant && it.terms().iter().any(is_past);
         operation.class == Class::Unknown
             || (makes_address || operation.space == Some(Space::Shared))
-                && code
-                    .operands()
-                    .unbound(index)
-                    .iter()
-                    .any(|it| it.kind() != OperandKind::Constant && it.terms().iter().any(is_past))
+                && code.operands().unbound(index).iter().any(has_past)
     };
     (0..code.len()).any(|index| makes_addresses[index] && (fixed == 0 || is_beyond(index)))
 }

@@ -114,8 +114,8 @@ fn compile(
         let theirs = theirs(&log, &kernel.name, patterns).context(label.clone())?;
         Ok((label, ours(&kernel), theirs))
     };
-    let kernels = cubin.functions.iter().filter(|function| function.is_entry);
-    kernels.map(|function| compare(function.kernel(cubin.arch))).collect()
+    let kernels = cubin.functions.iter().filter(|function| function.is_entry());
+    kernels.map(|function| compare(function.kernel.clone())).collect()
 }
 
 pub(super) fn check() -> Result<Outcome> {

@@ -80,12 +80,9 @@ pub(super) fn records(mut data: &[u8]) -> impl Iterator<Item = Result<Record<'_>
             _ => None,
         };
         data = value_and_rest.map_or(&[], |(_, rest)| rest);
-        Some(
-            value_and_rest
-                .map(|(value, _)| Record { attribute: Attribute(attribute), value })
-                .ok_or_else(|| {
-                    Error::Corrupt(format!("attribute {attribute:#x} has a bad format or length"))
-                }),
-        )
+        let record =
+            value_and_rest.map(|(value, _)| Record { attribute: Attribute(attribute), value });
+        let bad = || Error::Corrupt(format!("attribute {attribute:#x} has a bad format or length"));
+        Some(record.ok_or_else(bad))
     })
 }

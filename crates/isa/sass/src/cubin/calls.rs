@@ -16,13 +16,9 @@ const SYSTEM_CALLS: [&str; 6] =
     ["vprintf", "malloc", "free", "__assertfail", "__profile", "vfprintf"];
 
 /// Fills in each function's `callees`. `symbols` has the index of each one's symbol.
-pub(super) fn read(
-    elf: &Elf<'_>,
-    functions: &mut [Function],
-    symbols: &[usize],
-) -> Result<(), Error> {
+pub(super) fn read(elf: &Elf, functions: &mut [Function], symbols: &[usize]) -> Result<(), Error> {
     let is_linked = elf.is_linked();
-    if is_linked && functions.iter().all(|function| function.is_entry) {
+    if is_linked && functions.iter().all(Function::is_entry) {
         return Ok(());
     }
     let index: HashMap<usize, usize> = symbols.iter().copied().zip(0..).collect();
@@ -32,12 +28,13 @@ pub(super) fn read(
         !is_linked
             && name.is_some_and(|name| !SYSTEM_CALLS.iter().any(|own| own.as_bytes() == *name))
     };
-    let may_spill =
-        |function: &Function| function.resources.spills != Some(false) || function.frame_bytes > 0;
+    let may_spill = |it: &Function| {
+        it.kernel.resources.spills != Some(false) || it.frame_bytes > 0 || !it.callees.is_empty()
+    };
     let graph = elf.data_named(b".nv.callgraph")?;
     if graph.is_empty() {
         let has_callee =
-            functions.iter().any(|it| !it.is_entry) || undefined.keys().any(|&it| is_missing(it));
+            functions.iter().any(|it| !it.is_entry()) || undefined.keys().any(|&it| is_missing(it));
         functions.iter_mut().for_each(|it| it.callees.extend(has_callee.then_some(None)));
         return Ok(());
     }
@@ -45,19 +42,14 @@ pub(super) fn read(
     for pair in graph.as_chunks::<4>().0.as_chunks::<2>().0 {
         let [from, to] = pair.map(i32::from_le_bytes);
         let own = index.get(&(from as usize)).copied();
-        match (list, own, index.get(&(to as usize))) {
+        let callee = index.get(&(to as usize)).copied();
+        match (list, own) {
             _ if from == 0 && to < 0 => list = to,
-            (DIRECT_CALLS, Some(caller), Some(&callee)) => {
-                functions[caller].callees.push(Some(callee))
+            (DIRECT_CALLS, Some(caller)) if callee.is_some() || is_missing(to as usize) => {
+                functions[caller].callees.push(callee)
             }
-            (DIRECT_CALLS, Some(caller), None) if is_missing(to as usize) => {
-                functions[caller].callees.push(None)
-            }
-            (ADDRESSES_TAKEN, Some(target), _) => {
-                target_may_spill |=
-                    may_spill(&functions[target]) || !functions[target].callees.is_empty();
-            }
-            (INDIRECT_CALLS, Some(caller), _) => indirect_callers.push(caller),
+            (ADDRESSES_TAKEN, Some(target)) => target_may_spill |= may_spill(&functions[target]),
+            (INDIRECT_CALLS, Some(caller)) => indirect_callers.push(caller),
             _ => {}
         }
     }

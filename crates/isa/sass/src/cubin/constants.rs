@@ -10,7 +10,6 @@ use std::collections::HashMap;
 
 use isascope_model::{Referent, digest};
 
-use super::Function;
 use super::elf::{DataSymbol, Elf};
 use crate::Error;
 
@@ -36,12 +35,8 @@ impl SharedBanks {
             budget = left;
             let (name, digest) = (String::from_utf8_lossy(name), digest(content.iter().copied()));
             if Some(section) == variables {
-                banks.variables.push((
-                    offset,
-                    offset + content.len() as u64,
-                    name.to_string(),
-                    digest,
-                ));
+                let end = offset + content.len() as u64;
+                banks.variables.push((offset, end, name.to_string(), digest));
             }
             digests.insert(name, digest);
         }
@@ -60,19 +55,11 @@ impl SharedBanks {
 
 /// The banks as one function sees them.
 pub(crate) struct Constants<'cubin> {
-    literals: &'cubin [u8],
-    shared: &'cubin SharedBanks,
+    pub(super) literals: &'cubin [u8],
+    pub(super) shared: &'cubin SharedBanks,
 }
 
-impl<'cubin> Constants<'cubin> {
-    pub(super) fn new(
-        image: &'cubin [u8],
-        function: &Function,
-        shared: &'cubin SharedBanks,
-    ) -> Result<Self, Error> {
-        Ok(Self { literals: Elf::parse(image)?.data_at(function.sections.literals)?, shared })
-    }
-
+impl Constants<'_> {
     /// What an operand of `len` bytes reads.
     pub(crate) fn at(&self, bank: u32, offset: u32, len: u32) -> Option<Referent> {
         let place = u64::from(offset);

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use isascope_model::byte_range;
 use object::elf::{self, FileHeader64, SectionHeader64};
 use object::read::elf::{FileHeader, Rel, Rela, SectionHeader, SectionTable, Sym, SymbolTable};
 use object::{LittleEndian as LE, SectionIndex, SymbolIndex};
@@ -34,6 +35,8 @@ pub(super) struct FunctionSymbol<'data> {
     pub(super) offset: u64,
     pub(super) is_entry: bool,
 }
+
+type BySection<'data> = HashMap<usize, Vec<FunctionSymbol<'data>>>;
 
 /// A variable with an initial value.
 pub(super) struct DataSymbol<'data> {
@@ -74,31 +77,21 @@ impl Section<'_> {
     }
 }
 
-/// The range of `len` bytes at `offset`, if the image has them.
-fn fit(
-    image: &[u8],
-    offset: u64,
-    len: u64,
-    what: impl FnOnce() -> String,
-) -> Result<Range<usize>, Error> {
-    let left = (image.len() as u64).saturating_sub(offset);
-    if len > left || offset > image.len() as u64 {
-        return Err(Error::Truncated { what: what(), offset, needed: len, left });
-    }
-    Ok(offset as usize..(offset + len) as usize)
+fn fit(image: &[u8], what: &str, offset: u64, len: u64) -> Result<Range<usize>, Error> {
+    byte_range(image, offset, len).map_err(|lack| Error::Truncated(format!("{what} {lack}")))
 }
 
 impl<'data> Elf<'data> {
     pub(super) fn parse(image: &'data [u8]) -> Result<Self, Error> {
-        fit(image, 0, size_of::<Header>() as u64, || "the ELF header".to_owned())?;
+        fit(image, "the ELF header", 0, size_of::<Header>() as u64)?;
         let header = Header::parse(image)
             .ok()
             .filter(|header| header.is_little_endian() && header.e_machine(LE).0 == EM_CUDA)
             .ok_or_else(|| Error::Corrupt("not a 64-bit ELF file for CUDA".to_owned()))?;
         let table_len = u64::from(header.e_shnum(LE)) * u64::from(header.e_shentsize(LE));
-        fit(image, header.e_shoff(LE), table_len, || "the section table".to_owned())?;
+        fit(image, "the section table", header.e_shoff(LE), table_len)?;
         let segments_len = u64::from(header.e_phnum(LE)) * u64::from(header.e_phentsize(LE));
-        fit(image, header.e_phoff(LE), segments_len, || "the segment table".to_owned())?;
+        fit(image, "the segment table", header.e_phoff(LE), segments_len)?;
         let sections = header.sections(LE, image)?;
         if sections.is_empty() {
             return Err(Error::Corrupt("it has no sections".to_owned()));
@@ -139,8 +132,9 @@ impl<'data> Elf<'data> {
     }
 
     pub(super) fn range(&self, section: Section<'_>) -> Result<Range<usize>, Error> {
-        fit(self.image, section.header.sh_offset(LE), section.size(), || {
-            format!("section {}", String::from_utf8_lossy(self.name(section).unwrap_or_default()))
+        byte_range(self.image, section.header.sh_offset(LE), section.size()).map_err(|lack| {
+            let name = String::from_utf8_lossy(self.name(section).unwrap_or_default());
+            Error::Truncated(format!("section {name} {lack}"))
         })
     }
 
@@ -166,14 +160,10 @@ impl<'data> Elf<'data> {
     }
 
     /// The defined functions, by the index of their section.
-    pub(super) fn function_symbols(
-        &self,
-    ) -> Result<HashMap<usize, Vec<FunctionSymbol<'data>>>, Error> {
+    pub(super) fn function_symbols(&self) -> Result<BySection<'data>, Error> {
         let table = self.symbols()?;
-        let mut by_section: HashMap<usize, Vec<_>> = HashMap::new();
-        for (index, symbol) in
-            table.enumerate().filter(|(_, symbol)| symbol.st_type() == elf::STT_FUNC)
-        {
+        let mut by_section = BySection::new();
+        for (index, symbol) in table.enumerate().filter(|(_, it)| it.st_type() == elf::STT_FUNC) {
             if let Some(section) = table.symbol_section(LE, symbol, index)? {
                 by_section.entry(section.0).or_default().push(FunctionSymbol {
                     index: index.0,
@@ -215,7 +205,7 @@ impl<'data> Elf<'data> {
                 let (offset, size) = (symbol.st_value(LE), symbol.st_size(LE));
                 if size > 0
                     && table.symbol_section(LE, symbol, index)? == Some(SectionIndex(section))
-                    && let Ok(range) = fit(data, offset, size, String::new)
+                    && let Ok(range) = byte_range(data, offset, size)
                 {
                     let name = table.symbol_name(LE, symbol)?;
                     found.push(DataSymbol { name, section, offset, content: &data[range] });
@@ -238,12 +228,8 @@ impl<'data> Elf<'data> {
                 0 => &[],
                 _ => table.symbol_name(LE, table.symbol(SymbolIndex(symbol as usize))?)?,
             };
-            Ok(Relocation {
-                offset,
-                kind,
-                symbol: String::from_utf8_lossy(name).into_owned(),
-                addend,
-            })
+            let symbol = String::from_utf8_lossy(name).into_owned();
+            Ok(Relocation { offset, kind, symbol, addend })
         };
         let plain = section.header.rel(LE, self.image)?.map_or(&[][..], |table| table.0);
         let with_addend = section.header.rela(LE, self.image)?.map_or(&[][..], |table| table.0);

@@ -66,9 +66,6 @@ impl Facts {
 /// An index, the ordinal and offset in 16 bits each, and a word with the size from `size_bit` up.
 fn parameter_slot(record: Record<'_>, size_bit: u32) -> Option<ParameterSlot> {
     let (place, sized) = (record.word(1)?, record.word(2)?);
-    Some(ParameterSlot {
-        ordinal: place & 0xffff,
-        offset: place >> 16,
-        size: (sized >> size_bit) & 0xffff,
-    })
+    let size = (sized >> size_bit) & 0xffff;
+    Some(ParameterSlot { ordinal: place & 0xffff, offset: place >> 16, size })
 }

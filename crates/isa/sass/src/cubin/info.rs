@@ -1,43 +1,42 @@
 //! What a function's own `.nv.info` section says about the whole of it.
 
-use isascope_model::Setting;
+use isascope_model::{Kernel, Setting};
 
 use super::attributes::{self, Attribute};
 use crate::Error;
 
+/// What a [`Kernel`] has no place for.
 #[derive(Default)]
 pub(super) struct Info {
     /// The CUDA version, such as 126.
     pub(super) toolkit: u32,
     /// The offsets of the instructions that are marked as spills or refills.
     pub(super) spills: Vec<u32>,
-    pub(super) required_threads: Option<u32>,
-    pub(super) max_threads: Option<u32>,
-    pub(super) barriers: Option<u32>,
-    pub(super) parameter_bytes: u64,
     pub(super) uses_tensor_memory: bool,
-    pub(super) shares_registers: bool,
 }
 
 impl Info {
-    pub(super) fn read(section: &[u8]) -> Result<Self, Error> {
+    /// Puts the rest into `kernel`.
+    pub(super) fn read(section: &[u8], kernel: &mut Kernel) -> Result<Self, Error> {
         let mut info = Self::default();
         for record in attributes::records(section) {
             let record = record?;
             match record.attribute {
                 Attribute::ANNOTATIONS => info.spills.extend(record.spill_offsets()),
                 Attribute::CUDA_API_VERSION => info.toolkit = record.word(0).unwrap_or(0),
-                Attribute::REQNTID => info.required_threads = record.threads(),
-                Attribute::MAX_THREADS => info.max_threads = record.threads(),
-                Attribute::NUM_BARRIERS => info.barriers = record.value.first().map(|&n| n.into()),
+                Attribute::REQNTID => kernel.required_threads = record.threads(),
+                Attribute::MAX_THREADS => kernel.max_threads = record.threads(),
+                Attribute::NUM_BARRIERS => {
+                    kernel.barriers = record.value.first().map(|&n| n.into())
+                }
                 Attribute::CBANK_PARAM_SIZE => {
-                    info.parameter_bytes =
-                        record.value.first_chunk().map_or(0, |it| u16::from_le_bytes(*it).into());
+                    let size = record.value.first_chunk().map(|it| u16::from_le_bytes(*it));
+                    kernel.parameter_bytes = size.map(u64::from);
                 }
                 Attribute::TCGEN05_1CTA_USED | Attribute::TCGEN05_2CTA_USED => {
                     info.uses_tensor_memory = true
                 }
-                Attribute::REG_RECONFIG => info.shares_registers = true,
+                Attribute::REG_RECONFIG => kernel.shares_registers = true,
                 _ => {}
             }
         }

@@ -17,12 +17,12 @@ use std::collections::HashMap;
 use std::sync::OnceLock;
 
 use isascope_lines::{Lines, PtxLines};
-use isascope_model::{Arch, DynamicShared, Resources, Setting, SmSuffix, SourceMap};
+use isascope_model::{Arch, DynamicShared, Kernel, Kind, Setting, SmSuffix, SourceMap};
 
 use self::attributes::Attribute;
 use self::constants::SharedBanks;
 use self::elf::{Elf, Section};
-use self::function::{Block, OwnSections};
+use self::function::OwnSections;
 use self::info::Info;
 use crate::Error;
 use crate::controls::has_wide_words;
@@ -81,7 +81,7 @@ impl Cubin {
     /// Reads the headers, symbols and attributes. Of the code, only marked spills are touched.
     pub fn parse(image: &[u8]) -> Result<Self, Error> {
         let elf = Elf::parse(image)?;
-        let target = target::read(&elf)?;
+        let (arch, header_flags) = target::read(&elf)?;
         let usage = usage_by_symbol(&elf)?;
         let mut owned = sections_by_owner(&elf);
         let mut symbols = elf.function_symbols()?;
@@ -90,7 +90,7 @@ impl Cubin {
             let Some(name) = elf.name(text)?.strip_prefix(b".text.") else { continue };
             let code = elf.range(text)?;
             let name = String::from_utf8_lossy(name).into_owned();
-            check_code_size(&name, code.len(), target.arch)?;
+            check_code_size(&name, code.len(), arch)?;
             let mut symbols = symbols.remove(&text.index).unwrap_or_default();
             let own = symbols.iter().position(|symbol| symbol.name == name.as_bytes());
             let own = own.or_else(|| symbols.iter().position(|symbol| symbol.offset == 0));
@@ -102,46 +102,45 @@ impl Cubin {
             let inner_frame_bytes = frames.max().unwrap_or(0);
             let usage = usage.get(&own.index).copied().unwrap_or_default();
             own_symbols.push(own.index);
-            let inner =
-                symbols.iter().filter(|symbol| (1..code.len() as u64).contains(&symbol.offset));
-            let own_end = inner.clone().map(|symbol| symbol.offset as usize).min();
-            let own_code = &image[code.clone()][..own_end.unwrap_or(code.len())];
-            let info = Info::read(elf.data_at(sections.info)?)?;
-            let mut resources = resources(&elf, text, &sections, &info, usage, own.is_entry);
-            let spilled =
-                |code| resources.spills.and(spills::bytes(code, &info.spills, target.arch));
-            let (in_own, in_all) = (spilled(own_code), spilled(&image[code.clone()]));
-            (resources.spill_store_bytes, resources.spill_load_bytes) =
-                in_own.map(|it| (it.stored, it.loaded)).unzip();
-            resources.all_spill_bytes = in_all.map(|it| it.stored + it.stored_in_shared);
+            let inner = symbols.iter().filter(|it| (1..code.len() as u64).contains(&it.offset));
+            let inner_functions = Vec::from_iter(
+                inner.map(|it| (it.offset as u32, String::from_utf8_lossy(it.name).into_owned())),
+            );
+            let mut kernel = Kernel::new(name, Kind::Cubin, Some(arch));
+            kernel.is_entry = Some(own.is_entry);
+            let info = Info::read(elf.data_at(sections.info)?, &mut kernel)?;
+            describe(&mut kernel, &elf, text, &sections, usage);
+            let has_marks = !info.spills.is_empty();
+            if has_marks || info.toolkit >= FIRST_MARKING_TOOLKIT || usage.frame == Some(0) {
+                let resources = &mut kernel.resources;
+                let [own, all] =
+                    spills::bytes(&image[code.clone()], &inner_functions, &info.spills, arch);
+                resources.spills = Some(has_marks);
+                resources.spill_store_bytes = own.map(|it| it.stored);
+                resources.spill_load_bytes = own.map(|it| it.loaded);
+                resources.all_spill_bytes = all.map(|it| it.stored + it.stored_in_shared);
+            }
             functions.push(Function {
+                kernel,
+                code,
                 frame_bytes: usage.frame.unwrap_or(0),
                 inner_frame_bytes,
                 callees: Vec::new(),
                 uses_tensor_memory: info.uses_tensor_memory,
-                is_entry: own.is_entry,
-                block: block(&elf, text, &info, &resources, target.arch),
-                resources,
-                inner_functions: inner
-                    .map(|symbol| {
-                        (symbol.offset as u32, String::from_utf8_lossy(symbol.name).into_owned())
-                    })
-                    .collect(),
-                name,
-                code,
                 section_index: text.index,
                 sections,
+                inner_functions,
             });
         }
         calls::read(&elf, &mut functions, &own_symbols)?;
         mark_dynamic_shared(&elf, &mut functions)?;
-        let may_call_own_code = !elf.is_linked() || functions.iter().any(|it| !it.is_entry);
+        let may_call_own_code = !elf.is_linked() || functions.iter().any(|it| !it.is_entry());
         Ok(Self {
             is_linked: elf.is_linked(),
             may_call_own_code,
-            arch: target.arch,
+            arch,
             functions,
-            header_flags: target.header_flags,
+            header_flags,
             abi_version: elf.abi_version(),
             lines: Lines::default(),
             ptx_lines: PtxLines::default(),
@@ -161,7 +160,8 @@ impl Cubin {
         function: &Function,
     ) -> Result<Constants<'a>, Error> {
         let banks = self.banks.get_or_init(|| SharedBanks::read(image));
-        Constants::new(image, function, banks.as_ref().map_err(Error::clone)?)
+        let shared = banks.as_ref().map_err(Error::clone)?;
+        Ok(Constants { literals: Elf::parse(image)?.data_at(function.sections.literals)?, shared })
     }
 
     /// The source lines of one of its functions.
@@ -190,16 +190,16 @@ fn mark_dynamic_shared(elf: &Elf<'_>, functions: &mut [Function]) -> Result<(), 
     let has_any = match elf.is_linked() {
         true => {
             elf.section_named(b".nv_debug.shared").is_some()
-                || functions.iter().filter(|it| it.is_entry).all(is_aligned)
+                || functions.iter().filter(|it| it.is_entry()).all(is_aligned)
         }
         false => elf.has_unplaced_shared()?,
     };
-    for function in functions.iter_mut().filter(|it| has_any && it.is_entry) {
-        function.block.dynamic_shared = match elf.is_linked() {
+    for function in functions.iter_mut().filter(|it| has_any && it.is_entry()) {
+        function.kernel.gaps.dynamic_shared = match elf.is_linked() {
             true if is_aligned(function) => DynamicShared::Open,
             true => DynamicShared::Unused,
             // Before linking, no address is a constant.
-            false if function.resources.shared_bytes > Some(0) => DynamicShared::Likely,
+            false if function.kernel.resources.shared_bytes > Some(0) => DynamicShared::Likely,
             false => DynamicShared::Open,
         };
     }
@@ -208,15 +208,14 @@ fn mark_dynamic_shared(elf: &Elf<'_>, functions: &mut [Function]) -> Result<(), 
 
 fn check_code_size(name: &str, len: usize, arch: Arch) -> Result<(), Error> {
     let word_bytes = if has_wide_words(arch) { 16 } else { 8 };
-    if len > MAX_CODE_BYTES {
-        return Err(Error::Corrupt(format!("{name} is larger than the limit of 256 MiB")));
-    }
-    if !len.is_multiple_of(word_bytes) {
-        return Err(Error::Corrupt(format!(
-            "the {len} bytes of {name} are not whole instructions"
-        )));
-    }
-    Ok(())
+    let problem = if len > MAX_CODE_BYTES {
+        format!("{name} is larger than the limit of 256 MiB")
+    } else if !len.is_multiple_of(word_bytes) {
+        format!("the {len} bytes of {name} are not whole instructions")
+    } else {
+        return Ok(());
+    };
+    Err(Error::Corrupt(problem))
 }
 
 /// A section that belongs to a function has that function's `.text` section in `sh_info`.
@@ -253,51 +252,26 @@ fn usage_by_symbol(elf: &Elf<'_>) -> Result<HashMap<usize, Usage>, Error> {
     Ok(usage)
 }
 
-fn resources(
-    elf: &Elf<'_>,
-    text: Section<'_>,
-    own: &OwnSections,
-    info: &Info,
-    usage: Usage,
-    is_entry: bool,
-) -> Resources {
-    let mut resources = Resources::default();
+/// Adds what its sections and `.nv.info` tell.
+fn describe(kernel: &mut Kernel, elf: &Elf, text: Section, own: &OwnSections, usage: Usage) {
+    let resources = &mut kernel.resources;
     // These are the counts of `cuobjdump`. For a device function it takes the one in the section
     // header, which is 0 from sm_90 on.
     let in_header = text.info() >> 24;
-    resources.registers = match is_entry {
-        true => usage.registers.or(Some(in_header).filter(|&count| count > 0)),
-        false => Some(in_header),
+    resources.registers = match kernel.is_entry {
+        Some(true) => usage.registers.or(Some(in_header).filter(|&count| count > 0)),
+        _ => Some(in_header),
     };
     resources.shared_bytes =
         Some(own.shared.and_then(|index| elf.section(index)).map_or(0, Section::size));
     resources.stack_bytes =
         Some(usage.stack.unwrap_or(0)).filter(|&bytes| bytes != u32::MAX).map(u64::from);
     resources.code_bytes = Some(text.size());
-    let has_marks = !info.spills.is_empty();
-    let is_certain = has_marks || info.toolkit >= FIRST_MARKING_TOOLKIT || usage.frame == Some(0);
-    resources.spills = is_certain.then_some(has_marks);
-    resources
-}
-
-fn block(
-    elf: &Elf<'_>,
-    text: Section<'_>,
-    info: &Info,
-    resources: &Resources,
-    arch: Arch,
-) -> Block {
     let has_reserve = elf.is_linked()
-        && arch.sm_number() >= Some(90)
+        && kernel.arch.and_then(Arch::sm_number) >= Some(90)
         && resources.shared_bytes >= Some(RESERVED_SHARED_BYTES);
-    Block {
-        required_threads: info.required_threads,
-        max_threads: info.max_threads,
-        // Older toolkits keep the count in the section's flags.
-        barriers: info.barriers.unwrap_or((text.flags() >> 20) as u32 & 0x1f),
-        reserved_shared_bytes: if has_reserve { RESERVED_SHARED_BYTES } else { 0 },
-        dynamic_shared: DynamicShared::Unused,
-        parameter_bytes: info.parameter_bytes,
-        shares_registers: info.shares_registers,
-    }
+    kernel.reserved_shared_bytes = if has_reserve { RESERVED_SHARED_BYTES } else { 0 };
+    // Older toolkits keep the count in the section's flags.
+    kernel.barriers.get_or_insert((text.flags() >> 20) as u32 & 0x1f);
+    kernel.parameter_bytes.get_or_insert(0);
 }

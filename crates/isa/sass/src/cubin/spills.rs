@@ -17,9 +17,19 @@ pub(crate) struct SpillBytes {
     pub(crate) stored_in_shared: u64,
 }
 
-/// That of those of the marked instructions that lie in `code`. `None` if one of them is of a form
-/// that is not known here.
-pub(crate) fn bytes(code: &[u8], marked: &[u32], arch: Arch) -> Option<SpillBytes> {
+/// That of the marked instructions before the first `inner` function, and that of them all. `None`
+/// if one of them is of a form that is not known here.
+pub(crate) fn bytes(
+    code: &[u8],
+    inner: &[(u32, String)],
+    marked: &[u32],
+    arch: Arch,
+) -> [Option<SpillBytes>; 2] {
+    let own_len = inner.iter().map(|(offset, _)| *offset as usize).min().unwrap_or(code.len());
+    [&code[..own_len], code].map(|code| within(code, marked, arch))
+}
+
+fn within(code: &[u8], marked: &[u32], arch: Arch) -> Option<SpillBytes> {
     const STS: u64 = 0x188;
     const LDS: u64 = 0x184;
     let mut sum = SpillBytes::default();

@@ -23,12 +23,8 @@ const ABI8_ACCELERATORS: u32 = 0x8;
 /// A note's header and its owner, `NVIDIA Corp`.
 const NOTE_HEADER_BYTES: usize = 24;
 
-pub(super) struct Target {
-    pub(super) arch: Arch,
-    pub(super) header_flags: String,
-}
-
-pub(super) fn read(elf: &Elf<'_>) -> Result<Target, Error> {
+/// The architecture, and the names of the header's flags.
+pub(super) fn read(elf: &Elf<'_>) -> Result<(Arch, String), Error> {
     let flags = elf.flags();
     let [low, middle, high, _] = flags.to_le_bytes().map(u16::from);
     let (number, virtual_number, is_specific, mut names) = match elf.abi_version() {
@@ -53,7 +49,7 @@ pub(super) fn read(elf: &Elf<'_>) -> Result<Target, Error> {
         false => SmSuffix::None,
     };
     names.push(format!("EF_CUDA_SM{number} EF_CUDA_VIRTUAL_SM(EF_CUDA_SM{virtual_number})"));
-    Ok(Target { arch: Arch::Sm { number, suffix }, header_flags: names.join(" ") })
+    Ok((Arch::Sm { number, suffix }, names.join(" ")))
 }
 
 fn has_accelerator_attribute(elf: &Elf<'_>) -> Result<bool, Error> {

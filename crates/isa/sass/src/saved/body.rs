@@ -26,27 +26,20 @@ struct Written {
 impl Function {
     /// Why its text is not all there, if it is not.
     pub(crate) fn fault(&self, listing: &[u8]) -> Option<Error> {
-        let (start, problem) = match (self.garbled, &self.ending) {
-            (Some(start), _) => (
-                start,
-                "other text stands before this instruction; save the listing without it".to_owned(),
-            ),
-            (None, Ending::Dots | Ending::Label(_)) => (
-                self.last_line.max(self.text.start),
-                format!("the listing of {} is cut short here", self.name),
-            ),
-            (None, Ending::Anywhere | Ending::Reached) => return None,
-        };
-        Some(Error::Text { line: line::number_at(listing, start), problem })
+        if let Some(start) = self.garbled {
+            let problem = "other text stands before this instruction; save the listing without it";
+            return Some(line::error_at(listing, start, problem));
+        }
+        matches!(self.ending, Ending::Dots | Ending::Label(_)).then(|| {
+            let problem = format!("the listing of {} is cut short here", self.name);
+            line::error_at(listing, self.last_line.max(self.text.start), &problem)
+        })
     }
 
     /// The instructions, and what `nvdisasm` noted about them.
     pub(crate) fn parse(&self, listing: &[u8]) -> Result<(Listing, Facts), Error> {
         let text = &listing[self.text.clone()];
-        let fail = |line_start: usize, problem: &str| Error::Text {
-            line: line::number_at(listing, self.text.start + line_start),
-            problem: problem.to_owned(),
-        };
+        let fail = |start, problem| line::error_at(listing, self.text.start + start, problem);
         if text.len() > MAX_TEXT_BYTES {
             return Err(fail(0, "the function is longer than the limit of 2 GiB"));
         }
@@ -56,9 +49,7 @@ impl Function {
         for (start, line) in line::lines(text) {
             match (line, written.last_mut()) {
                 (Line::Instruction { offset, rest }, _) => {
-                    written.push(
-                        Written::parse(offset, rest).map_err(|problem| fail(start, problem))?,
-                    );
+                    written.push(Written::parse(offset, rest).map_err(|it| fail(start, it))?);
                 }
                 (Line::Bits(bits), Some(last)) if last.low.is_none() => last.low = Some(bits),
                 (Line::Bits(bits), Some(last)) => last.high = last.high.or(Some(bits)),
@@ -122,14 +113,9 @@ impl Written {
         let code = lossy(&rest[..comment]);
         // Before sm_70, braces enclose a pair that issues together, and may replace the `;`.
         let code = code.trim_start_matches(['{', ' ']);
-        let code = match code.split_once(';') {
-            Some((code, _)) => code,
-            None => code
-                .trim_end()
-                .strip_suffix('}')
-                .ok_or("the instruction has no closing `;`")?
-                .trim_end(),
-        };
+        let paired = || Some(code.trim_end().strip_suffix('}')?.trim_end());
+        let code = code.split_once(';').map(|(code, _)| code).or_else(paired);
+        let code = code.ok_or("the instruction has no closing `;`")?;
         let (code, remark) =
             code.split_once("(*").map_or((code, ""), |(code, remark)| (code.trim_end(), remark));
         if code.is_empty() || !code.bytes().all(|byte| matches!(byte, b' '..=b'~')) {

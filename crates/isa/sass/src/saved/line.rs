@@ -1,5 +1,7 @@
 //! The kinds of line in the output of `cuobjdump -sass` and `nvdisasm`.
 
+use crate::Error;
+
 /// Text copied from a web page has these for spaces.
 const NO_BREAK_SPACE: &[u8] = "\u{a0}".as_bytes();
 
@@ -40,9 +42,10 @@ pub(super) fn lines(text: &[u8]) -> impl Iterator<Item = (usize, Line<'_>)> {
     })
 }
 
-/// The number, from 1, of the line at an offset.
-pub(super) fn number_at(text: &[u8], offset: usize) -> usize {
-    lines(text).take_while(|&(start, _)| start <= offset).count()
+/// An error in the line at an offset.
+pub(super) fn error_at(text: &[u8], offset: usize, problem: &str) -> Error {
+    let line = lines(text).take_while(|&(start, _)| start <= offset).count();
+    Error::Text { line, problem: problem.to_owned() }
 }
 
 fn trim(mut text: &[u8]) -> &[u8] {

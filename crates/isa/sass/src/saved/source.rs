@@ -15,10 +15,7 @@ impl Function {
         // What holds from the next instruction on, and whether its last line names a caller.
         let (mut chain, mut is_open) = (None::<Vec<_>>, false);
         for (start, line) in line::lines(&listing[self.text.clone()]) {
-            let fail = |problem: &str| Error::Text {
-                line: line::number_at(listing, self.text.start + start),
-                problem: problem.to_owned(),
-            };
+            let fail = |problem| line::error_at(listing, self.text.start + start, problem);
             match line {
                 Line::Source(text) => {
                     let text = String::from_utf8_lossy(text);
