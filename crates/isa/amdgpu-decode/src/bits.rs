@@ -40,12 +40,8 @@ impl Bits {
             let (first, count): (u8, u8) = (first.parse().ok()?, count.parse().ok()?);
             let fits = count > 0 && first % 32 + count <= 32 && first < 192 && place + count < 32;
             place += count;
-            fits.then(|| Run {
-                mask: (1 << count) - 1,
-                word: first / 32,
-                shift: first % 32,
-                place: place - count,
-            })
+            let (word, shift) = (first / 32, first % 32);
+            fits.then(|| Run { mask: (1 << count) - 1, word, shift, place: place - count })
         };
         let mut runs = split(text, b',').filter(|run| !run.is_empty()).map(parse_run);
         Some(Self {

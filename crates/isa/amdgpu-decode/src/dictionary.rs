@@ -108,18 +108,16 @@ impl Dictionary {
             match content {
                 Content::Run { template, period, .. } => {
                     let steps = match template.split_once('{') {
-                        None if **template == *text => 0..end - start,
-                        Some((before, _)) if text.starts_with(before) => {
-                            match steps_to(template, before.len(), text) {
-                                Some(steps) => {
-                                    steps.saturating_mul(*period)
-                                        ..steps.saturating_add(1).saturating_mul(*period)
-                                }
-                                None => 0..end - start,
-                            }
+                        None if **template == *text => None,
+                        Some((head, _)) if text.starts_with(head) => {
+                            steps_to(template, head.len(), text)
                         }
                         _ => continue,
                     };
+                    let steps = steps.map_or(0..end - start, |steps| {
+                        steps.saturating_mul(*period)
+                            ..steps.saturating_add(1).saturating_mul(*period)
+                    });
                     let values = (steps.start..steps.end.min(end - start)).map(|step| start + step);
                     found.extend(values.filter(|&value| {
                         spelled.clear();
@@ -127,17 +125,13 @@ impl Dictionary {
                     }));
                 }
                 Content::Block { inner, before, after } => {
-                    let Some(rest) =
-                        text.strip_prefix(&**before).and_then(|rest| rest.strip_suffix(&**after))
-                    else {
-                        continue;
-                    };
+                    let rest =
+                        text.strip_prefix(&**before).and_then(|it| it.strip_suffix(&**after));
+                    let Some(rest) = rest else { continue };
                     let mut within = Vec::new();
                     inner.find(rest, &mut within);
                     let blocks = (*start..end).step_by(inner.size() as usize);
-                    found.extend(
-                        blocks.flat_map(|block| within.iter().map(move |value| block + value)),
-                    );
+                    found.extend(blocks.flat_map(|block| within.iter().map(move |it| block + it)));
                 }
                 Content::Only(_) | Content::Literal { .. } => {}
             }
@@ -226,15 +220,10 @@ fn parse_span(
     };
     let content = match kind.split_at_checked(1) {
         None => Content::Run { template: text.into(), period: 1, between: Entry::Text },
-        Some(("/", period)) => Content::Run {
-            template: text.into(),
-            period: period
-                .trim_end_matches(['!', '?'])
-                .parse()
-                .ok()
-                .filter(|&period| period > 0)?,
-            between: mark(period),
-        },
+        Some(("/", marked)) => {
+            let period = marked.trim_end_matches(['!', '?']).parse().ok().filter(|&it| it > 0)?;
+            Content::Run { template: text.into(), period, between: mark(marked) }
+        }
         Some((">", name)) => {
             let (before, after) = split_once(text, b'$').unwrap_or_default();
             Content::Block { inner: find(name)?, before: before.into(), after: after.into() }

@@ -102,11 +102,8 @@ impl Generation {
             0 => OpcodeBits::default(),
             mask => {
                 let shift = mask.trailing_zeros();
-                OpcodeBits {
-                    shift: shift as u8,
-                    count: (32 - mask.leading_zeros() - shift) as u8,
-                    mask,
-                }
+                let count = 32 - mask.leading_zeros() - shift;
+                OpcodeBits { shift: shift as u8, count: count as u8, mask }
             }
         }
     }

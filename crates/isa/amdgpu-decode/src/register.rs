@@ -57,10 +57,8 @@ fn parse_any(text: &[u8], direction: Direction) -> Option<Access> {
     };
     let (first, last) = numbers.split_once(':').unwrap_or((numbers, numbers));
     let (first, last): (u32, u32) = (first.parse().ok()?, last.parse().ok()?);
-    Some(Access {
-        part,
-        ..Access::new(file, first, last.checked_sub(first)?.checked_add(1)?, direction)
-    })
+    let count = last.checked_sub(first)?.checked_add(1)?;
+    Some(Access { file, first, count, direction, part })
 }
 
 fn named(name: &str, direction: Direction) -> Option<Access> {

@@ -158,13 +158,8 @@ impl Table {
             let shape = form.shape()?;
             form.write_mnemonic(out);
             let fit = shape.write(&words, out).filter(|fit| fit.len <= code.len());
-            let decoded = fit.map(|fit| Decoded {
-                form,
-                fit,
-                stands_alone,
-                shape,
-                wave_size: self.wave_size,
-            });
+            let wave_size = self.wave_size;
+            let decoded = fit.map(|fit| Decoded { form, fit, stands_alone, shape, wave_size });
             if fit.is_some_and(|fit| fit.is_legal) {
                 return decoded;
             }
@@ -179,10 +174,8 @@ impl Table {
         let prefix = word >> (32 - PREFIX_BITS);
         let Prefix { opcode, buckets } = &**self.prefixes[prefix as usize].get_or_init(|| {
             let opcode = self.generation.opcode_bits(prefix);
-            Box::new(Prefix {
-                opcode,
-                buckets: (0..1 << opcode.count).map(|_| OnceLock::new()).collect(),
-            })
+            let buckets = (0..1 << opcode.count).map(|_| OnceLock::new()).collect();
+            Box::new(Prefix { opcode, buckets })
         });
         buckets[((word & opcode.mask) >> opcode.shift) as usize]
             .get_or_init(|| self.read_bucket(word))

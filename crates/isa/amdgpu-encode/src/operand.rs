@@ -1,6 +1,7 @@
 //! Operands, respelled as LLVM prints them.
 
-use isascope_amdgpu_source::{Half, Operand, Register, RegisterFile, Value};
+use isascope_amdgpu_source::{Operand, Register, Value};
+use isascope_model::{Part, RegisterFile};
 
 use crate::lookup::Wrappers;
 
@@ -20,20 +21,17 @@ impl<'a> Written<'a> {
         let mut texts = match (operand.register(), &operand.value) {
             (Some(register), _) => {
                 let name = name_of(register);
-                let is_whole = (register.file, register.count, register.half)
-                    == (RegisterFile::Vector, 1, None);
-                match register.half {
-                    // Without true16, `op_sel` alone picks the half.
-                    None if has_halves && is_whole => {
-                        let halves = [name.clone() + ".l", name.clone() + ".h"];
-                        [name].into_iter().chain(halves).collect()
+                // Without true16, `op_sel` alone picks the half.
+                match (register.file, register.count, register.part) {
+                    (RegisterFile::Vgpr, 1, Part::Whole) if has_halves => {
+                        ["", ".l", ".h"].map(|half| name.clone() + half).into()
                     }
                     _ => vec![name],
                 }
             }
             (_, Value::Special(name)) => vec![(*name).to_owned(), format!("src_{name}")],
             (_, Value::Word { name, .. }) => vec![(*name).to_owned()],
-            (_, Value::List(halves)) => pair_of(halves).into_iter().collect(),
+            (_, Value::List(halves)) => pair_of(halves).map(str::to_owned).into_iter().collect(),
             _ => Vec::new(),
         };
         if wrappers(operand) != Wrappers::default() {
@@ -72,14 +70,13 @@ impl<'a> Written<'a> {
     }
 }
 
-fn name_of(Register { file, first, count, half }: Register) -> String {
-    let file = match file {
-        RegisterFile::Vector => "v",
-        RegisterFile::Scalar => "s",
-        RegisterFile::Accumulator => "a",
-        RegisterFile::Trap => "ttmp",
+fn name_of(Register { file, first, count, part }: Register) -> String {
+    let file = file.prefix().unwrap_or_default();
+    let half = match part {
+        Part::Whole => "",
+        Part::Low => ".l",
+        Part::High => ".h",
     };
-    let half = half.map_or("", |half| if half == Half::Low { ".l" } else { ".h" });
     match count {
         1 => format!("{file}{first}{half}"),
         _ => format!("{file}[{first}:{}]{half}", first + count - 1),
@@ -87,15 +84,14 @@ fn name_of(Register { file, first, count, half }: Register) -> String {
 }
 
 /// `[exec_lo, exec_hi]` is `exec`.
-fn pair_of(halves: &[Operand]) -> Option<String> {
+fn pair_of<'a>(halves: &[Operand<'a>]) -> Option<&'a str> {
+    let name =
+        |half: &Operand<'a>| if let Value::Special(name) = half.value { Some(name) } else { None };
     match halves {
-        [Operand { value: Value::Special(name), .. }] => Some((*name).to_owned()),
-        [
-            Operand { value: Value::Special(low), .. },
-            Operand { value: Value::Special(high), .. },
-        ] => {
-            let pair = low.strip_suffix("_lo")?;
-            (high.strip_suffix("_hi")? == pair).then(|| pair.to_owned())
+        [whole] => name(whole),
+        [low, high] => {
+            let pair = name(low)?.strip_suffix("_lo")?;
+            (name(high)?.strip_suffix("_hi")? == pair).then_some(pair)
         }
         _ => None,
     }
@@ -106,17 +102,13 @@ pub(crate) fn wrappers(&Operand { neg, abs, sext, .. }: &Operand) -> Wrappers {
 }
 
 /// A minus sign before a number would be a part of it.
-pub(crate) fn wrapped(
-    text: &str,
-    Wrappers { neg, abs, sext }: Wrappers,
-    is_number: bool,
-) -> String {
-    let text = match (neg, abs) {
+pub(crate) fn wrapped(text: &str, wrappers: Wrappers, is_number: bool) -> String {
+    let text = match (wrappers.neg, wrappers.abs) {
         (true, true) => format!("-|{text}|"),
         (false, true) => format!("|{text}|"),
         (true, false) if is_number => format!("neg({text})"),
         (true, false) => format!("-{text}"),
         (false, false) => text.to_owned(),
     };
-    if sext { format!("sext({text})") } else { text }
+    if wrappers.sext { format!("sext({text})") } else { text }
 }

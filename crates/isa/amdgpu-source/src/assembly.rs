@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use isascope_model::{Argument, Gfx};
+use isascope_model::{Argument, Gfx, Supplied};
 
 use crate::Diagnostic;
 
@@ -200,41 +200,20 @@ pub struct Resources {
     /// From the descriptor alone.
     pub allocation: Option<Allocation>,
     /// From an `.amdhsa_kernel` alone.
-    pub inputs: Option<Inputs>,
-}
-
-/// The registers that a descriptor asks the hardware to fill.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Inputs {
-    /// User and system SGPRs, without the offset of scratch memory.
-    pub sgprs: u64,
-    /// Whether that offset follows them.
-    pub has_scratch: bool,
-    /// Of the work-item's number.
-    pub dimensions: u64,
+    pub supplied: Option<Supplied>,
 }
 
 /// The registers that a descriptor asks the hardware for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Allocation {
-    /// From `.amdhsa_kernel`.
-    Counted {
-        /// VGPRs and AGPRs.
-        vgprs: u64,
-        /// SGPRs, with the reserved ones.
-        sgprs: u64,
-        /// Where the AGPRs start.
-        accum_offset: Option<u64>,
-        /// Whether a workgroup may spread over two compute units.
-        is_wgp_mode: Option<bool>,
-    },
-    /// From `.amd_kernel_code_t`, which gives the hardware's fields.
-    Encoded {
-        /// Granules of VGPRs, less one.
-        vgprs: u64,
-        /// Granules of SGPRs, less one.
-        sgprs: u64,
-        /// Whether a workgroup may spread over two compute units.
-        is_wgp_mode: Option<bool>,
-    },
+pub struct Allocation {
+    /// VGPRs and AGPRs.
+    pub vgprs: u64,
+    /// SGPRs, with the reserved ones.
+    pub sgprs: u64,
+    /// Whether those two are the hardware's fields, as in `.amd_kernel_code_t`: granules, less one.
+    pub is_encoded: bool,
+    /// Where the AGPRs start.
+    pub accum_offset: Option<u64>,
+    /// Whether a workgroup may spread over two compute units.
+    pub is_wgp_mode: Option<bool>,
 }

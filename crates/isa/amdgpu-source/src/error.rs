@@ -17,19 +17,8 @@ pub struct Diagnostic {
     pub line: u32,
     /// What is wrong.
     pub cause: String,
-    /// The macros, repeats and includes that led there, innermost first.
-    pub trace: Vec<Origin>,
-}
-
-/// A line that started a macro, a repeat or an include.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Origin {
-    /// What it started: `macro NAME`, `a repeat` or `a file included`.
-    pub what: String,
-    /// The file that holds the line.
-    pub file: String,
-    /// The line, from 1.
-    pub line: u32,
+    /// The macros, repeats and includes that led there, innermost first, each as `WHAT at FILE:LINE`.
+    pub trace: Vec<String>,
 }
 
 impl fmt::Display for Diagnostic {
@@ -38,7 +27,7 @@ impl fmt::Display for Diagnostic {
         let hidden = SHOWN_STEPS..self.trace.len().saturating_sub(SHOWN_STEPS);
         for (index, origin) in self.trace.iter().enumerate() {
             if !hidden.contains(&index) {
-                write!(f, "\n  in {} at {}:{}", origin.what, origin.file, origin.line)?;
+                write!(f, "\n  in {origin}")?;
             } else if index == hidden.start {
                 write!(f, "\n  ({} more)", hidden.len())?;
             }

@@ -32,17 +32,18 @@ pub mod metadata;
 pub mod objdump;
 mod operand;
 mod options;
+pub mod settings;
 pub mod target;
 mod text;
 
 pub use assembler::assemble;
 pub use assembler::sections::content_digest;
 pub use assembly::{
-    Allocation, Assembly, Function, Inputs, Item, ItemKind, Label, Loc, Place, Relocation,
-    Resources, Section, SourceFile,
+    Allocation, Assembly, Function, Item, ItemKind, Label, Loc, Place, Relocation, Resources,
+    Section, SourceFile,
 };
 pub use encoder::{Context, Encoder, Fixup, FixupKind, Instruction, Output};
-pub use error::{Diagnostic, Origin};
+pub use error::Diagnostic;
 pub use expression::{Number, Pending};
-pub use operand::{Half, Operand, Register, RegisterFile, Value};
-pub use options::{Disk, Files, Options};
+pub use operand::{Operand, Register, Value};
+pub use options::{Options, read_file};

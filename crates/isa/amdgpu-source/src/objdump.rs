@@ -8,8 +8,6 @@ use crate::text::lines::physical_lines;
 /// The listing of one code object.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Listing {
-    /// From the `file format` line, if that was saved.
-    pub file: Option<String>,
     /// In the order of the text.
     pub functions: Vec<Function>,
     /// The first line that has other text before its instruction.
@@ -48,7 +46,7 @@ pub struct Instruction {
 pub fn is_listing(text: &[u8]) -> bool {
     let is_heading = |line: &[u8]| {
         let line = String::from_utf8_lossy(line);
-        file_name(&line).is_some() || symbol(&line).is_some()
+        is_amdgpu_heading(&line) || symbol(&line).is_some()
     };
     // In a log, any amount of other output comes first.
     physical_lines(text).take(100).any(|(_, line)| is_heading(line))
@@ -65,9 +63,8 @@ pub fn read(text: &[u8]) -> Vec<Listing> {
     for (number, line) in physical_lines(text) {
         let line = String::from_utf8_lossy(line);
         if line.contains("file format ") && !line.starts_with(';') {
-            let file = file_name(&line).map(str::to_owned);
-            is_amdgpu = file.is_some();
-            listings.push(std::mem::replace(&mut listing, Listing { file, ..Listing::default() }));
+            is_amdgpu = is_amdgpu_heading(&line);
+            listings.push(std::mem::take(&mut listing));
         } else if !is_amdgpu {
             continue;
         } else if let Some(note) = line.strip_prefix("; ") {
@@ -79,28 +76,21 @@ pub fn read(text: &[u8]) -> Vec<Listing> {
                 }
                 None => {
                     source = None;
-                    listing.functions.push(Function {
-                        name: Some(name.to_owned()),
-                        address,
-                        ..Function::default()
-                    });
+                    let name = Some(name.to_owned());
+                    listing.functions.push(Function { name, address, ..Function::default() });
                 }
             }
         } else if is_garbled(&line) {
             listing.garbled_line = listing.garbled_line.or(Some(number));
         } else if let Some(instruction) = instruction(&line) {
-            if listing.functions.is_empty() {
-                listing
+            let function = match listing.functions.last_mut() {
+                Some(function) => function,
+                None => listing
                     .functions
-                    .push(Function { address: instruction.address, ..Function::default() });
-            }
-            if let Some(function) = listing.functions.last_mut() {
-                function.instructions.push(Instruction {
-                    line: number,
-                    source: source.clone(),
-                    ..instruction
-                });
-            }
+                    .push_mut(Function { address: instruction.address, ..Function::default() }),
+            };
+            let (line, source) = (number, source.clone());
+            function.instructions.push(Instruction { line, source, ..instruction });
         }
     }
     listings.push(listing);
@@ -108,19 +98,16 @@ pub fn read(text: &[u8]) -> Vec<Listing> {
     listings
 }
 
-fn file_name(line: &str) -> Option<&str> {
-    line.trim_end().strip_suffix("file format elf64-amdgpu")?.trim_end().strip_suffix(':')
+fn is_amdgpu_heading(line: &str) -> bool {
+    let file = line.trim_end().strip_suffix("file format elf64-amdgpu");
+    file.is_some_and(|file| file.trim_end().ends_with(':'))
 }
 
 /// `0000000000001000 <name>:`, or `<name>:`.
 fn symbol(line: &str) -> Option<(Option<u64>, &str)> {
     let (address, name) = line.trim().strip_suffix(">:")?.split_once('<')?;
-    let address = if address.is_empty() {
-        None
-    } else {
-        Some(u64::from_str_radix(address.trim_end(), 16).ok()?)
-    };
-    Some((address, name))
+    let parsed = u64::from_str_radix(address.trim_end(), 16).ok();
+    (address.is_empty() || parsed.is_some()).then_some((parsed, name))
 }
 
 fn is_label(name: &str) -> bool {
@@ -147,11 +134,9 @@ fn is_garbled(line: &str) -> bool {
         |it: &str| it.len() == ADDRESS_DIGITS && it.bytes().all(|it| it.is_ascii_hexdigit());
     let is_name =
         |word: &str| word.bytes().all(|it| it.is_ascii_alphanumeric() || b"_.".contains(&it));
+    let is_start = |word| is_name(word) && (is_mnemonic(word) || word.starts_with('.'));
     comment.split_once(": ").is_some_and(|(address, _)| is_address(address))
-        && text
-            .split_whitespace()
-            .next()
-            .is_some_and(|word| !(is_name(word) && (is_mnemonic(word) || word.starts_with('.'))))
+        && text.split_whitespace().next().is_some_and(|word| !is_start(word))
 }
 
 fn instruction(line: &str) -> Option<Instruction> {

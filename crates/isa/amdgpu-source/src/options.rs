@@ -3,26 +3,15 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-/// Where included files come from.
-pub trait Files {
-    /// The file's bytes, or `None` if no regular file is at `path`.
-    fn read(&self, path: &Path) -> io::Result<Option<Vec<u8>>>;
-}
-
-/// The file system.
-#[derive(Debug, Clone, Copy)]
-pub struct Disk;
-
-impl Files for Disk {
-    fn read(&self, path: &Path) -> io::Result<Option<Vec<u8>>> {
-        if !path.is_file() {
-            return Ok(None);
-        }
-        if path.metadata()?.len() > crate::limits::EXPANDED_BYTES {
-            return Err(io::ErrorKind::FileTooLarge.into());
-        }
-        std::fs::read(path).map(Some)
+/// A file's bytes, or `None` if no regular file is at `path`.
+pub fn read_file(path: &Path) -> io::Result<Option<Vec<u8>>> {
+    if !path.is_file() {
+        return Ok(None);
     }
+    if path.metadata()?.len() > crate::limits::EXPANDED_BYTES {
+        return Err(io::ErrorKind::FileTooLarge.into());
+    }
+    std::fs::read(path).map(Some)
 }
 
 /// The assembler's command line.
@@ -36,12 +25,12 @@ pub struct Options<'a> {
     pub symbols: &'a [(String, i64)],
     /// The processor or target id, such as `gfx90a:xnack-`, of a text that names none.
     pub processor: Option<&'a str>,
-    /// Where included files come from.
-    pub files: &'a dyn Files,
+    /// Gives an included file, as [`read_file`] does.
+    pub read: &'a dyn Fn(&Path) -> io::Result<Option<Vec<u8>>>,
 }
 
 impl Default for Options<'_> {
     fn default() -> Self {
-        Self { path: None, include_folders: &[], symbols: &[], processor: None, files: &Disk }
+        Self { path: None, include_folders: &[], symbols: &[], processor: None, read: &read_file }
     }
 }

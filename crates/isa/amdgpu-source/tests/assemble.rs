@@ -1,9 +1,10 @@
 //! Expected bytes and messages of `.print` are those of `llvm-mc` 22 for gfx90a.
 
 use isascope_amdgpu_source::{
-    Assembly, Context, Diagnostic, Encoder, Fixup, FixupKind, Half, Instruction, ItemKind, Number,
+    Assembly, Context, Diagnostic, Encoder, Fixup, FixupKind, Instruction, ItemKind, Number,
     Operand, Options, Output, Value, assemble, objdump,
 };
+use isascope_model::Part;
 
 /// Knows three instructions, and notes all that it is given.
 #[derive(Default)]
@@ -23,7 +24,7 @@ fn show(operand: &Operand) -> String {
                 run.file,
                 run.first,
                 run.count,
-                if run.half == Some(Half::High) { "h" } else { "" }
+                if run.part == Part::High { "h" } else { "" }
             )
         }
         (Value::Word { name, value: Number::Known(value) }, _) => format!("{name}={value}"),
@@ -178,9 +179,9 @@ fn operands_are_structured() {
     let mut encoder = Tiny::default();
     let assembly = assemble(OPERANDS.as_bytes(), &Options::default(), &mut encoder).unwrap();
     let expected = [
-        "a neg.abs.Vector4x1 -3 neg.Accumulator2x1 Scalar2x2 [Vector1x1 Vector5x1] Vector1x1h Float(-1.5) lit.1 abs.x=3 vcc_lo",
+        "a neg.abs.Vgpr4x1 -3 neg.Agpr2x1 Sgpr2x2 [Vgpr1x1 Vgpr5x1] Vgpr1x1h Float(-1.5) lit.1 abs.x=3 vcc_lo",
         "b vmcnt(0) lgkmcnt(x=3) offset:8 op_sel:[0 1] dim:'2D 'attr0.x",
-        "c Vector0x1",
+        "c Vgpr0x1",
     ];
     assert_eq!(encoder.seen.iter().map(|seen| &seen.0).collect::<Vec<_>>(), expected);
     assert_eq!(assembly.sections[0].uncertain_from, Some(0));

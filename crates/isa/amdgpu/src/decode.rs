@@ -128,12 +128,9 @@ impl Code<'_> {
                 progress.banks = Some(banks.after(decoded.form.mnemonic, code));
             }
             // The zeros of padding must not be taken for a known instruction.
-            let is_plain = decoded.stands_alone
-                && !code.starts_with(&[0; 4])
-                && [before, progress.banks]
-                    .iter()
-                    .flatten()
-                    .all(|banks| *banks == Banks::default());
+            let is_unbanked =
+                [before, progress.banks].iter().flatten().all(|it| *it == Banks::default());
+            let is_plain = decoded.stands_alone && !code.starts_with(&[0; 4]) && is_unbanked;
             match decoded.displacement(code) {
                 Some(distance) => target = self.aim(offset, distance, text, &mut progress.notes),
                 None if is_plain => progress.memo.keep(code, len, &text[start..]),
@@ -167,11 +164,8 @@ impl Code<'_> {
             Some(Outside::Beyond(name, distance)) => {
                 let distance =
                     if *distance == 0 { String::new() } else { format!("+{distance:#x}") };
-                notes.push(Note {
-                    offset: offset as u32,
-                    kind: NoteKind::Targets,
-                    text: format!("to {name}{distance}"),
-                });
+                let text = format!("to {name}{distance}");
+                notes.push(Note { offset: offset as u32, kind: NoteKind::Targets, text });
                 None
             }
             None => place.ok().and_then(|index| self.labels[index].operand.as_ref()),
@@ -222,4 +216,12 @@ pub(crate) fn mark_padding(listing: &mut Listing, end: usize) {
         .nth(all)
         .is_some_and(|last| LAST.iter().any(|name| listing.text_bytes(last).starts_with(name)));
     listing.set_padding(if is_closed { all } else { beyond });
+}
+
+/// Appends a text that the input gives. That of a listing is printable ASCII.
+pub(crate) fn write_printable(text: &str, out: &mut Vec<u8>) {
+    for (index, word) in text.trim().split(char::is_whitespace).enumerate() {
+        out.extend((index > 0).then_some(b' '));
+        out.extend(word.chars().map(|it| if it.is_ascii_graphic() { it as u8 } else { b'?' }));
+    }
 }

@@ -86,19 +86,13 @@ fn set_order(operation: &mut Operation, generation: Option<Generation>) {
         operation.max_under_way = 15;
     }
     // From gfx12 vector loads write in any order. Before, only those that take one way do not.
-    if operation
-        .counters
-        .iter()
-        .any(|it| matches!(it, Counter::Load | Counter::Sample | Counter::Bvh))
-    {
+    let is_load = |it: &Counter| matches!(it, Counter::Load | Counter::Sample | Counter::Bvh);
+    if operation.counters.iter().any(is_load) {
         operation.write_order = None;
     } else if operation.class == Class::Texture {
-        let has = |parts: &[&str]| parts.iter().any(|part| operation.opcode.contains(part));
-        operation.write_order = Some(if has(&["bvh"]) {
-            2
-        } else {
-            has(&["sample", "gather", "get_lod", "msaa"]).into()
-        });
+        let has = |part| operation.opcode.contains(part);
+        let is_sampled = ["sample", "gather", "get_lod", "msaa"].into_iter().any(has);
+        operation.write_order = Some(if has("bvh") { 2 } else { is_sampled.into() });
     }
     operation.is_unordered = !operation.counters.is_empty()
         && (operation.opcode.starts_with("s_") || is_flat && generation == Some(Generation::Gfx9));

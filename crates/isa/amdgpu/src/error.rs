@@ -7,19 +7,8 @@ use isascope_amdgpu_source::Diagnostic;
 #[non_exhaustive]
 pub enum Error {
     /// A code object ends too early.
-    #[error(
-        "truncated code object: {what} at offset {offset:#x} needs {needed} bytes but only {left} remain"
-    )]
-    Truncated {
-        /// The structure that does not fit.
-        what: &'static str,
-        /// Where it starts.
-        offset: u64,
-        /// Its size.
-        needed: u64,
-        /// The bytes that follow its start.
-        left: u64,
-    },
+    #[error("truncated code object: {0}")]
+    Truncated(String),
     /// A code object contradicts its format.
     #[error("corrupt code object: {0}")]
     Corrupt(String),
@@ -33,7 +22,7 @@ pub enum Error {
     #[error("`--decoder vendor` is only for NVIDIA's code")]
     NoVendorDecoder,
     /// A source text cannot be assembled.
-    #[error("{}", in_one_line(.0))]
+    #[error("{}", .0.to_string().replace("\n  ", ", "))]
     Source(#[from] Box<Diagnostic>),
     /// A line of a text cannot be understood, or the text ends there too early.
     #[error("line {line}: {problem}")]
@@ -56,17 +45,13 @@ impl Error {
             _ => false,
         };
         Some(match self {
-            Self::Truncated { .. } => "the file looks cut short; copy or download it again",
+            Self::Truncated(_) => "the file looks cut short; copy or download it again",
             _ if says(&[".amdgcn.gfx_", ".option.machine_"]) => "name the target with --arch",
             _ if says(&["cannot find"]) => "name its folder with -I",
             _ if says(&["not defined"]) => "--defsym NAME=VALUE defines a symbol",
             _ => return None,
         })
     }
-}
-
-fn in_one_line(diagnostic: &Diagnostic) -> String {
-    diagnostic.to_string().replace("\n  ", ", ")
 }
 
 impl From<object::Error> for Error {

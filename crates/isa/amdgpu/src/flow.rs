@@ -77,10 +77,9 @@ fn transfers(listing: &Listing, effects: &Effects, kernel: &Kernel) -> Vec<Trans
         if is_target[index as usize] {
             addresses.clear();
         }
-        let branch = Branch { listing, effects, index, addresses: &addresses, is_function };
-        let transfer = (effect.operation.class == Class::Control)
-            .then(|| branch.transfer(&effect.operation.opcode));
-        if let Some(transfer) = transfer.flatten() {
+        if effect.operation.class == Class::Control
+            && let Some(transfer) = transfer(listing, effects, index, &addresses, is_function)
+        {
             if let Destination::Call(_) | Destination::CallOutside = transfer.destination {
                 links.extend(effect.writes().next().as_ref().and_then(scalar));
             }
@@ -116,57 +115,49 @@ fn overwrite(effect: Effect<'_>, operands: impl Fn() -> Vec<Operand>) -> Overwri
     if is_partial { Overwrite::Partial } else { Overwrite::Whole }
 }
 
-/// An instruction that may transfer control.
-struct Branch<'a> {
-    listing: &'a Listing,
-    effects: &'a Effects,
+/// Where the instruction at an index sends control, as far as `addresses` tell.
+fn transfer(
+    listing: &Listing,
+    effects: &Effects,
     index: u32,
-    addresses: &'a Addresses,
+    addresses: &Addresses,
     is_function: bool,
-}
-
-impl Branch<'_> {
-    fn transfer(&self, opcode: &str) -> Option<Transfer> {
-        let instruction = &self.listing.code()[self.index as usize];
-        let inside = |offset: i64| self.listing.index_of(u32::try_from(offset).ok()?);
-        let direct = instruction.target.and_then(|offset| inside(offset.into()));
-        let last_operand =
-            || Operands::new(self.listing, self.effects).unbound(self.index as usize).pop();
-        let address = || self.addresses.value(&last_operand()?);
-        let computed = || match address() {
-            Some(Value::Address(offset)) => inside(offset),
-            _ => None,
-        };
-        let jump =
-            |to: Option<u32>| to.map_or(Destination::Unknown, |to| Destination::Jump(vec![to]));
-        // A function's call of itself is like any other, as it is before linking.
-        let call = |to: Option<u32>| {
-            to.filter(|&to| to != 0).map_or(Destination::CallOutside, Destination::Call)
-        };
-        let is_conditional = opcode.starts_with("s_cbranch") || opcode.starts_with("s_subvector");
-        let destination = match opcode {
-            _ if is_conditional || opcode == "s_branch" => jump(direct),
-            _ if opcode.starts_with("s_endpgm") || opcode.starts_with("s_rfe") => Destination::Exit,
-            "s_call_b64" | "s_call_i64" => call(direct),
-            "s_swappc_b64" | "s_swap_pc_i64" => call(computed()),
-            "s_setpc_b64" | "s_set_pc_i64" => {
-                match (computed(), address()) {
-                    // A jump to another function is its last call.
-                    (None, Some(Value::Address(_) | Value::Linked(_))) if self.is_function => {
-                        Destination::Return
-                    }
-                    (to, _) => jump(to),
-                }
+) -> Option<Transfer> {
+    let opcode = effects.at(index as usize).operation.opcode.as_str();
+    let instruction = &listing.code()[index as usize];
+    let inside = |offset: i64| listing.index_of(u32::try_from(offset).ok()?);
+    let direct = instruction.target.and_then(|offset| inside(offset.into()));
+    let last_operand = || Operands::new(listing, effects).unbound(index as usize).pop();
+    let address = || addresses.value(&last_operand()?);
+    let computed = || match address() {
+        Some(Value::Address(offset)) => inside(offset),
+        _ => None,
+    };
+    let jump = |to: Option<u32>| to.map_or(Destination::Unknown, |to| Destination::Jump(vec![to]));
+    // A function's call of itself is like any other, as it is before linking.
+    let call = |to: Option<u32>| {
+        to.filter(|&to| to != 0).map_or(Destination::CallOutside, Destination::Call)
+    };
+    let is_conditional = opcode.starts_with("s_cbranch") || opcode.starts_with("s_subvector");
+    let destination = match opcode {
+        _ if is_conditional || opcode == "s_branch" => jump(direct),
+        _ if opcode.starts_with("s_endpgm") || opcode.starts_with("s_rfe") => Destination::Exit,
+        "s_call_b64" | "s_call_i64" => call(direct),
+        "s_swappc_b64" | "s_swap_pc_i64" => call(computed()),
+        "s_setpc_b64" | "s_set_pc_i64" => match (computed(), address()) {
+            // A jump to another function is its last call.
+            (None, Some(Value::Address(_) | Value::Linked(_))) if is_function => {
+                Destination::Return
             }
-            "s_add_pc_i64" => {
-                let next =
-                    i64::from(instruction.offset) + instruction.encoding.bytes().len() as i64;
-                jump(last_operand().and_then(|by| inside(next.checked_add(syntax::signed(&by)?)?)))
-            }
-            _ => return None,
-        };
-        Some(Transfer { index: self.index, destination, is_conditional })
-    }
+            (to, _) => jump(to),
+        },
+        "s_add_pc_i64" => {
+            let next = i64::from(instruction.offset) + instruction.encoding.bytes().len() as i64;
+            jump(last_operand().and_then(|by| inside(next.checked_add(syntax::signed(&by)?)?)))
+        }
+        _ => return None,
+    };
+    Some(Transfer { index, destination, is_conditional })
 }
 
 /// After "Calling Conventions" and "Initial Kernel Execution State" in LLVM's guide to AMDGPU.

@@ -10,16 +10,12 @@ pub fn explain_opcode(operation: &Operation) -> Option<String> {
     if let Some(text) = access(operation, unit) {
         return Some(text);
     }
+    let is_bare =
+        [Class::Control, Class::Sync, Class::Nop, Class::Other].contains(&operation.class);
     let (stem, note) = match (name.strip_prefix("pk_"), name.strip_prefix("dual_"), unit) {
         (Some(stem), ..) => (stem, " (two values in each lane)"),
         (_, Some(stem), _) => (stem, " (issued together with the instruction after ::)"),
-        _ if matches!(
-            operation.class,
-            Class::Control | Class::Sync | Class::Nop | Class::Other
-        ) =>
-        {
-            (name, "")
-        }
+        _ if is_bare => (name, ""),
         (.., "s") => (name, " (once for the whole wave)"),
         _ => (name, ""),
     };

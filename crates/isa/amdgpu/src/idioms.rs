@@ -2,7 +2,7 @@
 
 use isascope_model::operand::Operand;
 use isascope_model::{
-    Class, Code, Destination, Effect, Idioms, Instruction, Modifier, Operation, PlainLoad,
+    Class, Code, Destination, Effect, Idioms, Instruction, Kernel, Modifier, Operation, PlainLoad,
     RegisterFile, SlowPath, Space, Transfer,
 };
 
@@ -33,7 +33,7 @@ const MAX_ROOT_LENGTH: usize = 40;
 /// The idioms of annotated code. `name_at` names the function at an offset from this one's start.
 pub(crate) fn build(
     code: &Code,
-    kernel: &isascope_model::Kernel,
+    kernel: &Kernel,
     name_at: &dyn Fn(i64) -> Option<String>,
 ) -> Idioms {
     let (resources, slow_paths) = (kernel.recorded(), slow_paths(code));
@@ -55,9 +55,8 @@ pub(crate) fn build(
     };
     let scratch_buffer =
         (resources.scratch_bytes > Some(0) || is_function).then(|| scratch_buffer(code));
-    for (effect, index) in
-        code.effects.iter().zip(0..).filter(|(it, _)| it.operation.space.is_some())
-    {
+    let accesses = code.effects.iter().zip(0..).filter(|(it, _)| it.operation.space.is_some());
+    for (effect, index) in accesses {
         let is_scratch_buffer =
             scratch_buffer.is_some_and(|first| spills::uses_buffer(code, index as usize, first));
         if effect.operation.space != Some(Space::Local) && !is_scratch_buffer {
@@ -122,11 +121,8 @@ fn slow_paths(code: &Code) -> Vec<(u32, SlowPath)> {
         let is_exact_root = effect.operation.class == Class::Special
             && effect.operation.opcode == "v_sqrt_f32"
             && later.iter().take(MAX_ROOT_LENGTH).any(|it| has_literal(it, ROOT_SCALE));
-        let by_literal = SLOW_LITERALS
-            .iter()
-            .find(|(literal, _)| has_literal(&later[0], *literal))
-            .map(|it| it.1);
-        let path = by_operation[effect.operation_index].or(by_literal);
+        let literal = SLOW_LITERALS.iter().find(|(literal, _)| has_literal(&later[0], *literal));
+        let path = by_operation[effect.operation_index].or(literal.map(|it| it.1));
         Some((index, path.or(is_exact_root.then_some(SlowPath::SquareRoot))?))
     };
     code.effects.iter().zip(0..).filter_map(find).collect()

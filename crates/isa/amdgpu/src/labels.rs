@@ -8,26 +8,17 @@ use isascope_model::{Label, Listing, Note};
 pub(crate) fn annotate(
     listing: &mut Listing,
     names: impl Iterator<Item = (u32, String)>,
-    notes: impl Iterator<Item = Note>,
+    notes: Vec<Note>,
 ) {
-    let mut labels =
-        Vec::from_iter(names.map(|(offset, name)| Label { offset, name, is_function: false }));
-    let mut unnamed =
-        BTreeSet::from_iter(listing.instructions().iter().filter_map(|each| each.target));
+    let label = |(offset, name)| Label { offset, name, is_function: false };
+    let mut labels = Vec::from_iter(names.map(label));
+    let mut unnamed = BTreeSet::from_iter(listing.instructions().iter().filter_map(|it| it.target));
     for label in &labels {
         unnamed.remove(&label.offset);
     }
-    let starts = |offset: &u32| {
-        listing.instructions().binary_search_by_key(offset, |each| each.offset).is_ok()
-    };
-    let numbered = unnamed.into_iter().filter(starts).enumerate();
-    labels.extend(numbered.map(|(number, offset)| Label {
-        offset,
-        name: format!(".L{number}"),
-        is_function: false,
-    }));
-    let notes = listing.notes().iter().cloned().chain(notes).collect();
-    listing.annotate(labels, notes);
+    let places = unnamed.into_iter().filter(|&offset| listing.instruction_at(offset).is_some());
+    labels.extend(places.zip((0..).map(|number| format!(".L{number}"))).map(label));
+    listing.annotate(labels, listing.notes().iter().cloned().chain(notes).collect());
 }
 
 /// The offset of the last instruction that starts at or before a byte.

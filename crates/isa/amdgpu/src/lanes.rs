@@ -81,14 +81,9 @@ impl Lanes {
             None if opcode.starts_with("s_mov_b") && copy.is_some() && copy == source => {}
             _ => {
                 let saved = destination.filter(|_| opcode.starts_with("s_")).or(copy);
-                let block_ends_before = self.block_ends.len();
+                let (swaps, block_ends_before) = (Vec::new(), self.block_ends.len());
                 if self.open.len() < MAX_DEPTH {
-                    self.open.push(Narrowing {
-                        index,
-                        saved,
-                        swaps: Vec::new(),
-                        block_ends_before,
-                    });
+                    self.open.push(Narrowing { index, saved, swaps, block_ends_before });
                 }
             }
         }

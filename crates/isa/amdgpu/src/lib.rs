@@ -5,7 +5,6 @@ pub mod assembly;
 pub mod code_object;
 mod decode;
 mod effects;
-mod ending;
 mod error;
 mod flow;
 mod glossary;
@@ -16,12 +15,14 @@ mod lexer;
 mod memo;
 mod narrowing;
 mod operations;
-mod settings;
 mod signals;
 mod spills;
 mod symbol_refs;
 mod syntax;
 mod targets;
+#[cfg(test)]
+#[path = "../../testing.rs"]
+mod testing;
 mod usage;
 
 pub use code_object::{CodeObject, Function, Label, Relocation};

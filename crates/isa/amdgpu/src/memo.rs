@@ -46,11 +46,8 @@ fn locate(code: &[u8]) -> Option<(usize, u64, u32)> {
     // A wrong guess at whether the second word belongs to the instruction only costs a miss.
     let is_long = (first_words as u32 >= 0xc000_0000) | (first_words as u8 == 0xff);
     let telling = if is_long { first_words } else { first_words & 0xffff_ffff };
-    Some((
-        (telling.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - SLOT_BITS)) as usize,
-        first_words,
-        third_word,
-    ))
+    let slot = telling.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - SLOT_BITS);
+    Some((slot as usize, first_words, third_word))
 }
 
 impl Memo {
@@ -103,13 +100,8 @@ impl Memo {
             self.slots.as_mut().zip(locate(code)).filter(|_| fits)
         {
             slots.texts[index][..text.len()].copy_from_slice(text);
-            slots.keys[index] = Key {
-                first_words,
-                third_word,
-                table: self.table,
-                len: len as u8,
-                text_len: text.len() as u8,
-            };
+            let (table, len, text_len) = (self.table, len as u8, text.len() as u8);
+            slots.keys[index] = Key { first_words, third_word, table, len, text_len };
         }
     }
 }

@@ -16,13 +16,8 @@ pub fn signals(listing: &Listing, effects: &Effects) -> Signals {
     for (effect, index) in effects.iter().zip(0..) {
         let operation = effect.operation;
         if ["s_wait", "v_interp"].iter().any(|start| operation.opcode.starts_with(start)) {
-            read_waits(
-                &operation.opcode,
-                || operands.unbound(index as usize),
-                |counter, allowed| {
-                    list.push((index, Signal::Wait { counter, allowed }));
-                },
-            );
+            let wait = |counter, allowed| list.push((index, Signal::Wait { counter, allowed }));
+            read_waits(&operation.opcode, || operands.unbound(index as usize), wait);
         }
         list.extend(operation.counters.iter().map(|&counter| {
             let queue = queue(operation, counter);
@@ -48,16 +43,11 @@ fn shared_fills(listing: &Listing, effects: &Effects) -> Vec<(u32, Option<i64>)>
         let operands = || Operands::new(listing, effects).unbound(index as usize);
         m0 = m0.filter(|_| is_set_once || !targets.contains(&instruction.offset));
         if sets_m0(&effect) {
-            m0 = operands()
-                .get(1)
-                .and_then(signed)
-                .filter(|_| effect.operation.opcode.starts_with("s_mov"));
+            let is_move = effect.operation.opcode.starts_with("s_mov");
+            m0 = operands().get(1).and_then(signed).filter(|_| is_move);
         } else if is_fill(effect.operation) {
-            let uses_m0 = !effect.operation.opcode.contains("_to_lds");
-            fills.push((
-                index,
-                m0.filter(|_| uses_m0).map(|base| base.wrapping_add(displacement(&operands()))),
-            ));
+            let base = m0.filter(|_| !effect.operation.opcode.contains("_to_lds"));
+            fills.push((index, base.map(|base| base.wrapping_add(displacement(&operands())))));
         }
     }
     fills
@@ -94,10 +84,8 @@ fn read_waits(
             wait(Some(Counter::Ds), both);
         }
         _ if opcode.starts_with("v_interp") => {
-            wait(
-                Some(Counter::Exp),
-                keyed(&operands(), Modifier::WaitExp).and_then(Operand::integer),
-            );
+            let allowed = keyed(&operands(), Modifier::WaitExp).and_then(Operand::integer);
+            wait(Some(Counter::Exp), allowed);
         }
         _ => {
             let name = opcode.strip_prefix("s_waitcnt_").or(opcode.strip_prefix("s_wait_"));

@@ -50,15 +50,10 @@ pub(crate) fn find(code: &Code, resources: &Resources, is_function: bool) -> (Ve
 
 fn memory_spill(code: &Code, index: u32) -> Option<Spill> {
     let operation = code.effects.at(index as usize).operation;
-    Some(Spill {
-        index,
-        kind: SpillKind::Memory,
-        is_reload: operation.class == Class::Load,
-        bytes: operation
-            .bytes()
-            .filter(|_| matches!(operation.class, Class::Load | Class::Store))?,
-        slot: fixed_place(code, index as usize),
-    })
+    let bytes =
+        operation.bytes().filter(|_| matches!(operation.class, Class::Load | Class::Store))?;
+    let (is_reload, slot) = (operation.class == Class::Load, fixed_place(code, index as usize));
+    Some(Spill { index, kind: SpillKind::Memory, is_reload, bytes, slot })
 }
 
 /// Whether it can access scratch memory. Before flat scratch, that is a buffer like any other.
@@ -175,68 +170,36 @@ fn in_memory(code: &Code, most: usize) -> Vec<Spill> {
     spills
 }
 
-/// The registers of a file that something other than `is_own` instructions touches.
-fn used_otherwise(
-    code: &Code,
-    file: RegisterFile,
-    is_own: impl Fn(usize) -> bool,
-) -> BTreeSet<Register> {
-    let others = code.effects.iter().enumerate().filter(|(index, _)| !is_own(*index));
-    let accesses =
-        others.flat_map(|(_, effect)| effect.accesses).filter(|access| access.file == file);
-    BTreeSet::from_iter(accesses.copied())
-        .into_iter()
-        .flat_map(|access| access.registers())
-        .collect()
-}
-
+/// The copies into a file and out of it, each with its register there. `opcodes` are in that order.
 fn copies(
     code: &Code,
     kind: SpillKind,
-    place: impl Fn(usize) -> Option<(Register, bool)>,
-    busy: &BTreeSet<Register>,
-) -> Vec<Spill> {
-    let spill = |index: usize| {
-        let (_, is_reload) = place(index).filter(|(register, _)| !busy.contains(register))?;
-        Some(Spill { index: index as u32, kind, is_reload, bytes: 4, slot: None })
+    file: RegisterFile,
+    opcodes: [&str; 2],
+) -> Vec<(Spill, Register)> {
+    let copy = |(effect, index): (Effect<'_>, u32)| {
+        let opcode = effect.operation.opcode.trim_end_matches("_b32");
+        let is_reload = opcodes.iter().position(|it| *it == opcode)? == 1;
+        let register = effect.accesses.iter().find(|it| it.file == file)?.registers().next()?;
+        Some((Spill { index, kind, is_reload, bytes: 4, slot: None }, register))
     };
-    (0..code.len()).filter_map(spill).collect()
-}
-
-fn first_of(effect: Effect<'_>, file: RegisterFile) -> Option<Register> {
-    effect.accesses.iter().find(|access| access.file == file)?.registers().next()
+    code.effects.iter().zip(0..).filter_map(copy).collect()
 }
 
 /// An accumulator that no product works on only keeps a value that has no VGPR.
-fn in_accumulators(code: &Code) -> Vec<Spill> {
-    let class = |index| code.effects.at(index).operation.class;
-    let busy = used_otherwise(code, RegisterFile::Agpr, |index| class(index) != Class::Matrix);
-    let place = |index| {
-        let effect = code.effects.at(index);
-        let is_reload = match effect.operation.opcode.trim_end_matches("_b32") {
-            "v_accvgpr_write" => false,
-            "v_accvgpr_read" => true,
-            _ => return None,
-        };
-        Some((first_of(effect, RegisterFile::Agpr)?, is_reload))
-    };
-    copies(code, SpillKind::Accumulator, place, &busy)
+fn in_accumulators(code: &Code) -> impl Iterator<Item = Spill> {
+    let products = code.effects.iter().filter(|it| it.operation.class == Class::Matrix);
+    let runs = BTreeSet::from_iter(products.flat_map(|it| it.accesses));
+    let busy = BTreeSet::from_iter(runs.into_iter().flat_map(|run| run.registers()));
+    let opcodes = ["v_accvgpr_write", "v_accvgpr_read"];
+    let all = copies(code, SpillKind::Accumulator, RegisterFile::Agpr, opcodes);
+    all.into_iter().filter(move |(_, register)| !busy.contains(register)).map(|it| it.0)
 }
 
 /// A register whose numbered lanes are written one by one keeps spilled scalars.
-fn in_lanes(code: &Code) -> Vec<Spill> {
-    let place = |index| {
-        let effect = code.effects.at(index);
-        let is_reload = match effect.operation.opcode.as_str() {
-            "v_writelane_b32" => false,
-            "v_readlane_b32" => true,
-            _ => return None,
-        };
-        last_number(code, index)?;
-        Some((first_of(effect, RegisterFile::Vgpr)?, is_reload))
-    };
-    let places = || (0..code.len()).filter_map(place);
-    let written = BTreeSet::from_iter(places().filter(|(_, is_reload)| !is_reload).map(|it| it.0));
-    let others = places().map(|it| it.0).filter(|register| !written.contains(register)).collect();
-    copies(code, SpillKind::Lane, place, &others)
+fn in_lanes(code: &Code) -> impl Iterator<Item = Spill> {
+    let mut all = copies(code, SpillKind::Lane, RegisterFile::Vgpr, ["v_writelane", "v_readlane"]);
+    all.retain(|(spill, _)| last_number(code, spill.index as usize).is_some());
+    let written = BTreeSet::from_iter(all.iter().filter(|it| !it.0.is_reload).map(|it| it.1));
+    all.into_iter().filter(move |(_, register)| written.contains(register)).map(|it| it.0)
 }

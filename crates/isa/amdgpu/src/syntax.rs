@@ -192,6 +192,7 @@ mod tests {
 
     use super::*;
     use crate::assembly::{Assembly, Settings};
+    use crate::testing::described;
 
     fn code(target: &str, text: &str) -> Code {
         let source = format!(".amdgcn_target \"amdgcn-amd-amdhsa--{target}\"\nk:\n{text}\n");
@@ -204,27 +205,6 @@ mod tests {
             listing,
             flow: <_>::default(),
         }
-    }
-
-    /// Each operand's kind and direction, with the accesses of its registers. `?` is unknown.
-    fn described(code: &Code, index: usize) -> String {
-        let describe = |operand: &Operand| {
-            let direction = match operand.is_read().zip(operand.is_written()) {
-                Some((true, true)) => "rw",
-                Some((true, false)) => "r",
-                Some((false, true)) => "w",
-                Some((false, false)) => "-",
-                None => "?",
-            };
-            let accesses =
-                operand.registers().flat_map(|term| term.accesses().map(move |it| (term, it)));
-            let accesses = accesses.map(|(term, it)| {
-                let arrow = if it.direction == Direction::Read { '<' } else { '>' };
-                format!(" {}{arrow}{}", &code.text(index)[term.span()], it.count)
-            });
-            format!("{}:{direction}{}", operand.kind().name(), String::from_iter(accesses))
-        };
-        Vec::from_iter(code.operands().of(index).iter().map(describe)).join(", ")
     }
 
     /// After the descriptions of these instructions in AMD's instruction set references.

@@ -100,10 +100,7 @@ impl Draft {
         let literal_bytes = self.literal.map_or(0, Literal::bytes);
         if let Some(Literal::Known(value, _)) = self.literal {
             let halves = self.words.get_mut(shape.words..shape.words + literal_bytes / 4)?;
-            halves
-                .iter_mut()
-                .zip([value as u32, (value >> 32) as u32])
-                .for_each(|(word, half)| *word = half);
+            halves.copy_from_slice(&[value as u32, (value >> 32) as u32][..halves.len()]);
         }
         let bytes = self.words.map(u32::to_le_bytes);
         let bytes = bytes.as_flattened().get(..4 * shape.words + literal_bytes)?;
@@ -117,11 +114,8 @@ impl Draft {
             return None;
         }
         output.bytes.extend_from_slice(bytes);
-        output.fixups.extend(self.branch.map(|value| Fixup {
-            offset: 0,
-            kind: FixupKind::Branch,
-            value,
-        }));
+        let branch = |value| Fixup { offset: 0, kind: FixupKind::Branch, value };
+        output.fixups.extend(self.branch.map(branch));
         if let Some(Literal::Pending(value, bytes)) = self.literal {
             let kind = if bytes == 8 { FixupKind::Literal64 } else { FixupKind::Literal32 };
             output.fixups.push(Fixup { offset: 4 * shape.words, kind, value });

@@ -80,11 +80,8 @@ impl<'a> Search<'a> {
         texts.find_map(|text| self.text(field, &text, draft, go_on)).or_else(|| {
             let has_names =
                 self.lookup.has(field, "gpr_idx()") || self.form.mnemonic.starts_with("s_sendmsg");
-            go_on(
-                self,
-                draft
-                    .with_bits(field, value.try_into().ok().filter(|_| has_names && index > 0)?)?,
-            )
+            let bits = value.try_into().ok().filter(|_| has_names && index > 0)?;
+            go_on(self, draft.with_bits(field, bits)?)
         })
     }
 

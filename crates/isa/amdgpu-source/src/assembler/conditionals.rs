@@ -20,9 +20,9 @@ impl Assembler<'_> {
             | ".ifnotdef") => {
                 let is_skipped = self.is_skipping();
                 let is_active = !is_skipped && self.holds(name, cursor)?;
-                let is_settled = is_skipped || is_active;
+                let (place, is_settled) = (self.stream.place, is_skipped || is_active);
                 self.conditionals.push(Conditional {
-                    place: self.stream.place,
+                    place,
                     is_active,
                     is_settled,
                     has_else: false,
@@ -34,12 +34,7 @@ impl Assembler<'_> {
                 let has_else = name == ".else";
                 let is_active = !open.is_settled && (has_else || self.holds(".if", cursor)?);
                 let is_settled = open.is_settled || is_active;
-                self.conditionals.push(Conditional {
-                    place: open.place,
-                    is_active,
-                    is_settled,
-                    has_else,
-                });
+                self.conditionals.push(Conditional { is_active, is_settled, has_else, ..open });
             }
             ".endif" => {
                 self.conditionals.pop().ok_or("`.endif` follows no `.if`")?;
@@ -53,10 +48,8 @@ impl Assembler<'_> {
         let holds = match name {
             ".ifb" | ".ifnb" => return Ok(cursor.is_done() == (name == ".ifb")),
             ".ifc" | ".ifnc" => {
-                let (left, right) = cursor
-                    .rest()
-                    .split_once(',')
-                    .ok_or("expected two texts with a comma between")?;
+                let texts = cursor.rest().split_once(',');
+                let (left, right) = texts.ok_or("expected two texts with a comma between")?;
                 return Ok((left.trim() == right.trim()) == (name == ".ifc"));
             }
             ".ifeqs" | ".ifnes" => {

@@ -1,6 +1,6 @@
 //! The directives that add bytes: data and alignment.
 
-use super::state::Assembler;
+use super::state::{Assembler, Role};
 use crate::error::Step;
 use crate::text::cursor::Cursor;
 use crate::{ItemKind, Number};
@@ -12,14 +12,10 @@ impl Assembler<'_> {
     /// Runs the directive if it adds bytes, and says whether it does.
     pub(super) fn data(&mut self, name: &str, mut cursor: Cursor) -> Step<bool> {
         match name {
-            ".byte" => self.each(cursor, |this, cursor| this.integer(cursor, 1)),
-            ".short" | ".2byte" | ".hword" | ".value" => {
-                self.each(cursor, |this, cursor| this.integer(cursor, 2))
-            }
-            ".long" | ".int" | ".4byte" => {
-                self.each(cursor, |this, cursor| this.integer(cursor, 4))
-            }
-            ".quad" | ".8byte" => self.each(cursor, |this, cursor| this.integer(cursor, 8)),
+            ".byte" => self.integers(cursor, 1),
+            ".short" | ".2byte" | ".hword" | ".value" => self.integers(cursor, 2),
+            ".long" | ".int" | ".4byte" => self.integers(cursor, 4),
+            ".quad" | ".8byte" => self.integers(cursor, 8),
             ".float" | ".single" | ".double" => {
                 self.each(cursor, |this, cursor| this.real(cursor, name == ".double"))
             }
@@ -32,12 +28,8 @@ impl Assembler<'_> {
                 self.each(cursor, |this, cursor| this.leb128(cursor, name == ".sleb128"))
             }
             ".zero" | ".space" | ".skip" => {
-                let [count, fill] = self.numbers(cursor)?;
-                self.emit(
-                    ItemKind::Data,
-                    &[fill.unwrap_or(0) as u8],
-                    count.unwrap_or(0).max(0) as u64,
-                )
+                let [count, fill] = self.numbers(cursor)?.map(Option::unwrap_or_default);
+                self.emit(ItemKind::Data, &[fill as u8], count.max(0) as u64)
             }
             ".fill" => {
                 let [count, size, value] = self.numbers(cursor)?;
@@ -50,11 +42,8 @@ impl Assembler<'_> {
                 self.stream.charge(bytes.len())?;
                 let [_, skip, count] = self.numbers(cursor)?;
                 let bytes = bytes.get(skip.unwrap_or(0) as usize..).unwrap_or_default();
-                self.emit(
-                    ItemKind::Data,
-                    bytes.get(..count.unwrap_or(-1) as usize).unwrap_or(bytes),
-                    1,
-                )
+                let bytes = bytes.get(..count.unwrap_or(-1) as usize).unwrap_or(bytes);
+                self.emit(ItemKind::Data, bytes, 1)
             }
             ".org" => self.origin(cursor),
             ".p2align" | ".balign" | ".align" => self.align(name, cursor, 1),
@@ -89,23 +78,25 @@ impl Assembler<'_> {
         cursor.expect_end().map(|()| numbers)
     }
 
-    fn integer(&mut self, cursor: &mut Cursor, size: usize) -> Step {
-        let value = match self.symbols.expression(cursor)? {
-            Number::Known(value) => value,
-            Number::Pending(value) => {
-                self.wait_in_data(value, size);
-                0
+    fn integers(&mut self, cursor: Cursor, size: usize) -> Step {
+        self.each(cursor, |this, cursor| {
+            let value = match this.symbols.expression(cursor)? {
+                Number::Known(value) => value,
+                Number::Pending(value) => {
+                    this.wait(0, size, Role::Data, value);
+                    0
+                }
+            };
+            if size < 8 && !(-1 << (8 * size - 1)..1 << (8 * size)).contains(&value) {
+                return Err(format!("{value} does not fit in {} bits", 8 * size));
             }
-        };
-        if size < 8 && !(-1 << (8 * size - 1)..1 << (8 * size)).contains(&value) {
-            return Err(format!("{value} does not fit in {} bits", 8 * size));
-        }
-        self.emit(ItemKind::Data, &value.to_le_bytes()[..size], 1)
+            this.emit(ItemKind::Data, &value.to_le_bytes()[..size], 1)
+        })
     }
 
     fn real(&mut self, cursor: &mut Cursor, is_double: bool) -> Step {
         let rest = cursor.rest();
-        let text = cursor.take(rest.find(',').unwrap_or(rest.len())).trim_end();
+        let text = cursor.up_to_comma();
         let bytes = match is_double {
             true => text.parse().map(|value: f64| value.to_le_bytes().to_vec()),
             false => text.parse().map(|value: f32| value.to_le_bytes().to_vec()),
@@ -135,18 +126,12 @@ impl Assembler<'_> {
         let here = self.sections.here();
         let value = self.symbols.expression(&mut cursor)?;
         let value = self.symbols.resolve(value)?;
-        let address = value
-            .address()
-            .filter(|(section, _)| *section == here.section)
-            .map(|(_, offset)| offset);
-        let offset = address.or(value.number()).ok_or_else(|| self.symbols.complaint(value))?;
+        let offset = value.offset_in(here.section).or(value.number());
+        let offset = offset.ok_or_else(|| self.symbols.complaint(value))?;
         let gap = u64::try_from(offset).ok().and_then(|offset| offset.checked_sub(here.offset));
         let [_, fill] = self.numbers(cursor)?;
-        self.emit(
-            ItemKind::Padding,
-            &[fill.unwrap_or(0) as u8],
-            gap.ok_or("cannot move `.` backwards")?,
-        )
+        let gap = gap.ok_or("cannot move `.` backwards")?;
+        self.emit(ItemKind::Padding, &[fill.unwrap_or(0) as u8], gap)
     }
 
     fn align(&mut self, name: &str, cursor: Cursor, fill_size: usize) -> Step {

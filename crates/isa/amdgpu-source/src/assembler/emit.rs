@@ -11,10 +11,7 @@ const MAX_DIGESTED_RUN: u64 = 256;
 
 impl Assembler<'_> {
     pub(super) fn section(&mut self, mut cursor: Cursor, push: bool) -> Step {
-        let name = cursor.raw_string().unwrap_or_else(|| {
-            let rest = cursor.rest();
-            cursor.take(rest.find(',').unwrap_or(rest.len())).trim_end()
-        });
+        let name = cursor.raw_string().unwrap_or_else(|| cursor.up_to_comma());
         if name.is_empty() {
             return Err("expected the name of a section".into());
         }
@@ -59,17 +56,9 @@ impl Assembler<'_> {
         } else {
             code.bytes.append(&mut pattern.repeat(times as usize));
         }
-        let (line, place, comment) =
-            (self.stream.top_line(), self.stream.place, self.stream.comment());
-        code.items.push(Item {
-            kind,
-            offset,
-            size: size as u32,
-            line,
-            place,
-            comment,
-            loc: self.loc.clone(),
-        });
+        let (size, line, place) = (size as u32, self.stream.top_line(), self.stream.place);
+        let (comment, loc) = (self.stream.comment(), self.loc.clone());
+        code.items.push(Item { kind, offset, size, line, place, comment, loc });
         Ok(())
     }
 }

@@ -23,18 +23,14 @@ impl Assembler<'_> {
         }
         let parameters = macros::parameters(cursor)?;
         let body = self.stream.block(&[".macro"], &[".endm", ".endmacro"])?;
-        self.expansion
-            .macros
-            .insert(name.clone(), Rc::new(Macro { name, parameters, body, calls: Cell::new(0) }));
+        let defined = Macro { name: name.clone(), parameters, body, calls: Cell::new(0) };
+        self.expansion.macros.insert(name, Rc::new(defined));
         Ok(())
     }
 
     pub(super) fn purge_macro(&mut self, name: &str) -> Step {
-        self.expansion
-            .macros
-            .remove(name)
-            .map(drop)
-            .ok_or_else(|| format!("macro {} is not defined", quoted(name)))
+        let purged = self.expansion.macros.remove(name);
+        purged.map(drop).ok_or_else(|| format!("macro {} is not defined", quoted(name)))
     }
 
     pub(super) fn call(&mut self, callee: Rc<Macro>, cursor: Cursor) -> Step {
@@ -105,18 +101,16 @@ impl Assembler<'_> {
             file => Some(self.expansion.paths[file as usize - 1].as_path()),
         };
         let folders = including.and_then(Path::parent).into_iter().chain([Path::new("")]);
+        let shown = quoted(name);
         for folder in folders.chain(self.options.include_folders.iter().map(PathBuf::as_path)) {
             let path = folder.join(name);
-            let read = self.options.files.read(&path);
-            if let Some(bytes) =
-                read.map_err(|error| format!("cannot read {}: {error}", quoted(name)))?
-            {
+            let read = (self.options.read)(&path);
+            if let Some(bytes) = read.map_err(|error| format!("cannot read {shown}: {error}"))? {
                 return Ok((path, bytes));
             }
         }
         Err(format!(
-            "cannot find {} next to this file, in the current folder or in an -I folder",
-            quoted(name)
+            "cannot find {shown} next to this file, in the current folder or in an -I folder"
         ))
     }
 }

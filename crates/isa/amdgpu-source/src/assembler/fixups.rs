@@ -22,11 +22,8 @@ impl Assembler<'_> {
         Ok(())
     }
 
-    pub(super) fn wait_in_data(&mut self, value: Pending, size: usize) {
-        self.wait(0, size, Role::Data, value);
-    }
-
-    fn wait(&mut self, offset: usize, size: usize, role: Role, value: Pending) {
+    /// Notes a field at an offset in the item that is about to be added.
+    pub(super) fn wait(&mut self, offset: usize, size: usize, role: Role, value: Pending) {
         if self.sections.code().is_some() {
             let mut field = self.sections.here();
             field.offset += offset as u64;
@@ -47,10 +44,7 @@ impl Assembler<'_> {
                 code.relocations.push(Relocation {
                     offset: offset as u32,
                     symbol: self.symbols.name(symbol).to_owned(),
-                    specifier: value
-                        .specifier
-                        .map_or("", |term| self.symbols.name(term))
-                        .to_owned(),
+                    specifier: value.specifier.map_or("", |it| self.symbols.name(it)).to_owned(),
                     addend: value.addend,
                 });
             }
@@ -60,36 +54,23 @@ impl Assembler<'_> {
 
     /// `None` if it is left to a linker.
     fn field_value(&self, waiting: &Waiting, value: Resolved) -> Step<Option<i64>> {
-        let nearby = value
-            .address()
-            .filter(|(section, _)| *section == waiting.field.section)
-            .map(|(_, offset)| offset);
-        let is_branch = matches!(waiting.role, Role::Branch { .. });
-        let is_local = value.undefined().is_some_and(|term| {
-            self.symbols.name(term).starts_with(|letter: char| letter.is_ascii_digit())
-                || self.symbols.name(term).starts_with(".L")
-        });
         let is_global = || {
-            let declaration =
-                value.symbol.and_then(|term| self.declarations.get(self.symbols.name(term)));
-            declaration.is_some_and(|declaration| declaration.is_global)
+            let declared = value.symbol.and_then(|it| self.declarations.get(self.symbols.name(it)));
+            declared.is_some_and(|declaration| declaration.is_global)
         };
-        if is_local || (is_branch && value.undefined().is_some() && !is_global()) {
-            return Err(self.symbols.complaint(value));
+        if let Some(name) = value.undefined().map(|term| self.symbols.name(term)) {
+            let is_local =
+                name.starts_with(|it: char| it.is_ascii_digit()) || name.starts_with(".L");
+            let is_branch = matches!(waiting.role, Role::Branch { .. });
+            if is_local || value.is_opaque || (is_branch && !is_global()) {
+                return Err(self.symbols.complaint(value));
+            }
         }
-        if value.is_opaque && value.undefined().is_some() {
-            return Err(self.symbols.complaint(value));
-        }
-        Ok(match (waiting.role, nearby) {
+        Ok(match (waiting.role, value.offset_in(waiting.field.section)) {
             (Role::Branch { instruction_end }, Some(target)) => {
                 let dwords = target.wrapping_sub(instruction_end) / 4;
-                Some(
-                    i16::try_from(dwords)
-                        .map_err(|_| {
-                            format!("a branch of {dwords} dwords does not fit in 16 bits")
-                        })?
-                        .into(),
-                )
+                let too_far = |_| format!("a branch of {dwords} dwords does not fit in 16 bits");
+                Some(i16::try_from(dwords).map_err(too_far)?.into())
             }
             (Role::Literal, Some(target)) if !is_global() => {
                 Some(target.wrapping_sub(waiting.field.offset as i64))

@@ -62,18 +62,11 @@ impl Assembler<'_> {
     /// The labels that start functions.
     fn starts(&self, code: &Section) -> Vec<Label> {
         let labels = |wanted: fn(&Declaration) -> bool| -> Vec<Label> {
-            code.labels
-                .iter()
-                .filter(|label| self.declarations.get(&label.name).is_some_and(wanted))
-                .cloned()
-                .collect()
+            let is_wanted = |label: &&Label| self.declarations.get(&label.name).is_some_and(wanted);
+            code.labels.iter().filter(is_wanted).cloned().collect()
         };
         let typed = labels(|symbol| symbol.is_function || symbol.is_kernel);
-        if typed.is_empty() {
-            labels(|symbol| symbol.is_global && !symbol.is_object)
-        } else {
-            typed
-        }
+        if typed.is_empty() { labels(|it| it.is_global && !it.is_object) } else { typed }
     }
 
     /// `room` runs to the next function, or to the end of the section.

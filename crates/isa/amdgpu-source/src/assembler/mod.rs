@@ -1,14 +1,13 @@
 //! Runs a text, statement by statement.
 
-mod allocation;
 mod conditionals;
 mod data;
+mod descriptor;
 mod directives;
 mod emit;
 mod expansion;
 mod fixups;
 mod functions;
-mod inputs;
 mod kernels;
 pub(crate) mod sections;
 mod state;
@@ -119,15 +118,12 @@ impl<'a> Assembler<'a> {
             if self.conditional(word, cursor)? || self.is_skipping() {
                 break;
             }
-            if word.is_empty() {
-                // A comment may follow a label.
-                return if start.peek() == Some(b'#') {
-                    Ok(())
-                } else {
-                    Err(start.expected("a statement"))
-                };
-            }
-            if cursor.eat(":") {
+            // A comment may follow a label.
+            if word.is_empty() && start.peek() == Some(b'#') {
+                break;
+            } else if word.is_empty() {
+                return Err(start.expected("a statement"));
+            } else if cursor.eat(":") {
                 self.label(word)?;
             } else if cursor.eat("=") {
                 return self.assign(word, cursor);
@@ -169,16 +165,10 @@ impl<'a> Assembler<'a> {
             false => None,
         };
         parser.cursor.expect_end()?;
-        let second = second.as_ref().map(|(mnemonic, operands)| Instruction {
-            mnemonic,
-            operands,
-            second: None,
-        });
-        let instruction = Instruction {
-            mnemonic: &lower_case(mnemonic),
-            operands: &operands,
-            second: second.as_ref(),
-        };
+        let half = |mnemonic, operands| Instruction { mnemonic, operands, second: None };
+        let second = second.as_ref().map(|(mnemonic, operands)| half(mnemonic, operands));
+        let mnemonic = lower_case(mnemonic);
+        let instruction = Instruction { second: second.as_ref(), ..half(&mnemonic, &operands) };
         let target = self.symbols.target();
         let context = Context { target, wave_size: self.waves.current(target) };
 
@@ -187,17 +177,15 @@ impl<'a> Assembler<'a> {
         output.fixups.clear();
         match self.encoder.encode(&instruction, &context, &mut output) {
             Ok(()) => {
-                output
-                    .fixups
-                    .iter()
-                    .try_for_each(|fixup| self.wait_in_instruction(fixup, output.bytes.len()))?;
+                for fixup in &output.fixups {
+                    self.wait_in_instruction(fixup, output.bytes.len())?;
+                }
                 self.emit(ItemKind::Instruction, &output.bytes, 1)?;
             }
-            Err(reason) => self.emit(
-                ItemKind::Unknown { text: text.into(), reason: reason.into() },
-                &[0xff],
-                4,
-            )?,
+            Err(reason) => {
+                let kind = ItemKind::Unknown { text: text.into(), reason: reason.into() };
+                self.emit(kind, &[0xff], 4)?;
+            }
         }
         self.encoded = output;
         Ok(())

@@ -19,11 +19,8 @@ pub fn content_digest(offset: u64, bytes: &[u8]) -> u32 {
     let mix = |(&byte, at): (&u8, u64)| {
         let word =
             (offset.wrapping_add(at) << 8 | u64::from(byte)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        if byte == 0 {
-            0
-        } else {
-            ((word ^ word >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 32) as u32
-        }
+        let mixed = (word ^ word >> 29).wrapping_mul(0xbf58_476d_1ce4_e5b9) >> 32;
+        if byte == 0 { 0 } else { mixed as u32 }
     };
     bytes.iter().zip(0..).map(mix).fold(0, u32::wrapping_add)
 }
@@ -100,10 +97,7 @@ impl Sections {
     }
 
     pub fn into_code(self) -> Vec<Section> {
-        self.all
-            .into_iter()
-            .filter(|section| section.size > 0)
-            .filter_map(|section| section.code)
-            .collect()
+        let filled = self.all.into_iter().filter(|section| section.size > 0);
+        filled.filter_map(|section| section.code).collect()
     }
 }

@@ -3,8 +3,8 @@
 use isascope_model::Gfx;
 use rustc_hash::FxHashMap;
 
-use crate::Assembly;
 use crate::text::lines::Line;
+use crate::{Assembly, Function};
 
 #[derive(Default)]
 pub struct Waves {
@@ -32,21 +32,13 @@ impl Waves {
     /// The true sizes, if the encoder was told others.
     pub fn corrected(assembly: &Assembly) -> Option<Self> {
         let functions = || assembly.functions.iter();
-        let default = functions().find_map(|function| function.resources.wavefront_size)?;
-        let stated =
-            |function: &crate::Function| function.resources.wavefront_size.or(Some(default));
-        if is_always_64(assembly.target)
-            || functions().all(|function| function.wave_size == stated(function))
-        {
+        let default = Some(functions().find_map(|function| function.resources.wavefront_size)?);
+        let stated = |function: &Function| function.resources.wavefront_size.or(default);
+        if is_always_64(assembly.target) || functions().all(|it| it.wave_size == stated(it)) {
             return None;
         }
-        let by_function =
-            functions().filter_map(|function| Some((function.name.clone()?, stated(function))));
-        Some(Self {
-            default: Some(default),
-            by_function: by_function.collect(),
-            current: Some(default),
-        })
+        let by_function = functions().filter_map(|it| Some((it.name.clone()?, stated(it))));
+        Some(Self { default, by_function: by_function.collect(), current: default })
     }
 
     pub fn enter(&mut self, label: &str) {
@@ -60,11 +52,8 @@ impl Waves {
     }
 
     pub fn of(&self, function: &str, target: Option<Gfx>) -> Option<u32> {
-        if is_always_64(target) {
-            Some(64)
-        } else {
-            self.by_function.get(function).copied().unwrap_or(self.default)
-        }
+        let own = self.by_function.get(function).copied().unwrap_or(self.default);
+        if is_always_64(target) { Some(64) } else { own }
     }
 }
 

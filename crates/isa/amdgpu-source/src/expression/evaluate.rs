@@ -1,10 +1,10 @@
 //! Evaluates terms, without recursion: a chain of symbols may be as long as the text.
 
-use super::operators::Operator;
+use super::operators::{self, Operator};
 use super::value::{Entry, Number, Pending, Resolved};
 use super::{Symbols, Term};
 use crate::error::Step;
-use crate::limits;
+use crate::limits::EVALUATION_STEPS;
 
 impl Term {
     fn inputs(&self) -> &[Number] {
@@ -35,11 +35,8 @@ impl Symbols {
         let mut next = (value, false);
         loop {
             self.memo.steps += 1;
-            if self.memo.steps > limits::EVALUATION_STEPS {
-                return Err(format!(
-                    "symbols take more than {} steps to evaluate",
-                    limits::EVALUATION_STEPS
-                ));
+            if self.memo.steps > EVALUATION_STEPS {
+                return Err(format!("symbols take more than {EVALUATION_STEPS} steps to evaluate"));
             }
             if let (Number::Pending(term), inputs_are_ready) = next
                 && self.memo.get(next.0).is_none()
@@ -70,11 +67,13 @@ impl Symbols {
             Term::Label(_, address) => Resolved { label: Some(*address), ..symbol },
             Term::Alias(input) => get(input),
             Term::Specified(input, _) => Resolved { specifier: Some(term), ..get(input) },
-            Term::Binary(operator, [left, right]) => binary(*operator, get(left), get(right))?,
+            Term::Binary(operator, [left, right]) => binary(operator, get(left), get(right))?,
             Term::Call(function, inputs) => {
                 let inputs: Vec<_> = inputs.iter().map(get).collect();
                 match inputs.iter().map(|input| input.number()).collect::<Option<Vec<_>>>() {
-                    Some(numbers) => number(function.apply(&numbers, self.target())?, &inputs),
+                    Some(numbers) => {
+                        number(operators::call(function, &numbers, self.target())?, &inputs)
+                    }
                     None => opaque(&inputs),
                 }
             }
@@ -83,26 +82,25 @@ impl Symbols {
 }
 
 fn binary(operator: Operator, left: Resolved, right: Resolved) -> Step<Resolved> {
-    let addend = || operator.apply(left.addend, right.addend);
+    let addend = || operators::apply(operator, left.addend, right.addend);
+    let distance = || {
+        let section = left.label?.section;
+        Some(left.offset_in(section)?.wrapping_sub(right.offset_in(section)?))
+    };
     Ok(match (operator, left.symbol, right.symbol) {
         (_, None, None) => number(addend()?, &[left, right]),
-        (Operator::Add | Operator::Subtract, _, None) => Resolved { addend: addend()?, ..left },
-        (Operator::Add, None, _) => Resolved { addend: addend()?, ..right },
-        _ => match (operator, left.address(), right.address()) {
-            (Operator::Subtract, Some((section, to)), Some((other, from))) if section == other => {
-                Resolved { addend: to.wrapping_sub(from), uses_labels: true, ..Resolved::default() }
-            }
-            _ => opaque(&[left, right]),
-        },
+        ("+" | "-", _, None) => Resolved { addend: addend()?, ..left },
+        ("+", None, _) => Resolved { addend: addend()?, ..right },
+        ("-", ..) if let Some(addend) = distance() => {
+            Resolved { addend, uses_labels: true, ..Resolved::default() }
+        }
+        _ => opaque(&[left, right]),
     })
 }
 
 fn number(addend: i64, inputs: &[Resolved]) -> Resolved {
-    Resolved {
-        addend,
-        uses_labels: inputs.iter().any(|input| input.uses_labels),
-        ..Resolved::default()
-    }
+    let uses_labels = inputs.iter().any(|input| input.uses_labels);
+    Resolved { addend, uses_labels, ..Resolved::default() }
 }
 
 /// Keeps an undefined symbol if there is one, so that the result is worked out again later.

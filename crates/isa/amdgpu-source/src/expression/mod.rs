@@ -14,12 +14,12 @@ use std::rc::Rc;
 use isascope_model::Gfx;
 use rustc_hash::FxHashMap;
 
-use operators::{Builtin, Operator};
+use operators::Operator;
 pub(crate) use value::{Address, Resolved};
 pub use value::{Number, Pending};
 
 use crate::error::{Step, quoted};
-use crate::limits;
+use crate::limits::PENDING_TERMS;
 use crate::target::version;
 
 enum Term {
@@ -27,7 +27,7 @@ enum Term {
     Label(Rc<str>, Address),
     Alias(Number),
     Binary(Operator, [Number; 2]),
-    Call(Builtin, Box<[Number]>),
+    Call(&'static str, Box<[Number]>),
     Specified(Number, Rc<str>),
 }
 
@@ -75,9 +75,8 @@ pub(crate) struct Symbols {
 impl Symbols {
     pub fn new(defined: &[(String, i64)]) -> Self {
         let mut symbols = Self::default();
-        for (name, value) in
-            PREDEFINED.into_iter().chain(defined.iter().map(|(name, value)| (&**name, *value)))
-        {
+        let defined = defined.iter().map(|(name, value)| (&**name, *value));
+        for (name, value) in PREDEFINED.into_iter().chain(defined) {
             symbols.names.insert(name.into(), Symbol::Variable(Number::Known(value)));
         }
         symbols
@@ -96,11 +95,8 @@ impl Symbols {
     }
 
     fn add(&mut self, term: Term) -> Step<Pending> {
-        if self.terms.len() >= limits::PENDING_TERMS {
-            return Err(format!(
-                "more than {} labels and terms wait for a value",
-                limits::PENDING_TERMS
-            ));
+        if self.terms.len() >= PENDING_TERMS {
+            return Err(format!("more than {PENDING_TERMS} labels and terms wait for a value"));
         }
         self.terms.push(term);
         Ok(Pending(self.terms.len() as u32 - 1))

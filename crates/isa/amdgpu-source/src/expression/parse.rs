@@ -1,6 +1,6 @@
 //! Reads expressions.
 
-use super::operators::{Builtin, Operator};
+use super::operators::{self, Operator, function_named, operator_at};
 use super::{Number, Symbols, Term};
 use crate::error::{Step, quoted};
 use crate::limits;
@@ -25,11 +25,11 @@ impl Symbols {
 
     /// Whether an expression that has reached `cursor` goes on.
     pub fn continues(cursor: Cursor) -> bool {
-        cursor.peek() == Some(b'@') || Operator::at(cursor.rest()).is_some()
+        cursor.peek() == Some(b'@') || operator_at(cursor.rest()).is_some()
     }
 
     pub fn is_function(name: &str) -> bool {
-        Builtin::named(name).is_some()
+        function_named(name).is_some()
     }
 
     /// One more level of nesting.
@@ -42,10 +42,10 @@ impl Symbols {
 
     fn binary(&mut self, cursor: &mut Cursor, above: u8, depth: usize) -> Step<Number> {
         let mut left = self.unary(cursor, depth)?;
-        while let Some((operator, length, precedence)) =
-            Operator::at(cursor.rest()).filter(|found| found.2 > above)
+        while let Some((operator, precedence)) = operator_at(cursor.rest())
+            && precedence > above
         {
-            cursor.take(length);
+            cursor.take(operator.len());
             let right = self.binary(cursor, precedence, depth + 1)?;
             left = self.combine(operator, left, right)?;
         }
@@ -55,7 +55,7 @@ impl Symbols {
     fn combine(&mut self, operator: Operator, left: Number, right: Number) -> Step<Number> {
         // A division by zero is an error only if its value is used.
         if let (Number::Known(left), Number::Known(right)) = (left, right)
-            && let Ok(value) = operator.apply(left, right)
+            && let Ok(value) = operators::apply(operator, left, right)
         {
             return Ok(Number::Known(value));
         }
@@ -70,11 +70,11 @@ impl Symbols {
         cursor.take(1);
         let value = self.unary(cursor, depth)?;
         match sign {
-            b'-' => self.combine(Operator::Subtract, Number::Known(0), value),
-            b'~' => self.combine(Operator::Xor, Number::Known(-1), value),
+            b'-' => self.combine("-", Number::Known(0), value),
+            b'~' => self.combine("^", Number::Known(-1), value),
             b'!' => {
-                let is_zero = self.combine(Operator::Equal, Number::Known(0), value)?;
-                self.combine(Operator::And, Number::Known(1), is_zero)
+                let is_zero = self.combine("==", Number::Known(0), value)?;
+                self.combine("&", Number::Known(1), is_zero)
             }
             _ => Ok(value),
         }
@@ -114,7 +114,7 @@ impl Symbols {
 
     fn named(&mut self, name: &str, cursor: &mut Cursor, depth: usize) -> Step<Number> {
         if cursor.peek() == Some(b'(')
-            && let Some(function) = Builtin::named(name)
+            && let Some(function) = function_named(name)
         {
             let mut arguments = Vec::new();
             cursor.take(1);

@@ -44,10 +44,10 @@ impl Resolved {
         self.symbol.filter(|_| self.label.is_none())
     }
 
-    /// The section and offset of a plain address.
-    pub fn address(self) -> Option<(usize, i64)> {
+    /// The offset of a plain address, if it is in that section.
+    pub fn offset_in(self, section: usize) -> Option<i64> {
         let label = self.label.filter(|_| !self.is_opaque && self.specifier.is_none())?;
-        Some((label.section, self.addend.wrapping_add(label.offset as i64)))
+        (label.section == section).then(|| self.addend.wrapping_add(label.offset as i64))
     }
 }
 

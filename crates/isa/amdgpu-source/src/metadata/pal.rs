@@ -60,9 +60,10 @@ fn shader(name: &str, reader: &mut Reader, registers: &BTreeMap<u64, u64>) -> Op
             .wave_size()
             .or(register(PGM_RSRC1).and(Some(dispatched))),
         reqd_workgroup_size: block,
-        allocation: vgprs.zip(sgprs).map(|(vgprs, sgprs)| Allocation::Counted {
+        allocation: vgprs.zip(sgprs).map(|(vgprs, sgprs)| Allocation {
             vgprs,
             sgprs,
+            is_encoded: false,
             accum_offset: None,
             is_wgp_mode: get(".wgp_mode").flag().or(bit(PGM_RSRC1, 29)),
         }),
@@ -70,9 +71,6 @@ fn shader(name: &str, reader: &mut Reader, registers: &BTreeMap<u64, u64>) -> Op
         ..Resources::default()
     };
     let symbol = get(".entry_point_symbol").string().or_else(|| get(".entry_point").string());
-    Some(Kernel {
-        symbol: symbol.or_else(|| Some(format!("_amdgpu_{name}_main"))),
-        name: None,
-        resources,
-    })
+    let symbol = symbol.or_else(|| Some(format!("_amdgpu_{name}_main")));
+    Some(Kernel { symbol, name: None, resources })
 }

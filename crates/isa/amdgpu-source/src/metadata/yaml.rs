@@ -17,13 +17,8 @@ pub(super) fn to_message_pack(text: &str) -> Result<Vec<Vec<u8>>, ScanError> {
         let scalar = match event?.0 {
             start @ (Event::SequenceStart(..) | Event::MappingStart(..)) => {
                 let is_map = matches!(start, Event::MappingStart(..));
-                out.extend([
-                    if is_map { Marker::Map32 } else { Marker::Array32 }.to_u8(),
-                    0,
-                    0,
-                    0,
-                    0,
-                ]);
+                out.push(if is_map { Marker::Map32 } else { Marker::Array32 }.to_u8());
+                out.extend([0; 4]);
                 open.push((out.len() - 4, 0));
                 continue;
             }

@@ -5,6 +5,8 @@ mod registers;
 
 pub(crate) use parse::Parser;
 
+use isascope_model::{Part, RegisterFile};
+
 use crate::{Number, Pending};
 
 /// An operand or a modifier.
@@ -61,30 +63,8 @@ pub struct Register {
     pub first: u16,
     /// At least 1.
     pub count: u16,
-    /// `.l` or `.h`.
-    pub half: Option<Half>,
-}
-
-/// The files of numbered registers.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum RegisterFile {
-    /// `v`.
-    Vector,
-    /// `s`.
-    Scalar,
-    /// `a` or `acc`.
-    Accumulator,
-    /// `ttmp`.
-    Trap,
-}
-
-/// A 16-bit half of a register.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Half {
-    /// `.l`.
-    Low,
-    /// `.h`.
-    High,
+    /// A half for `.l` or `.h`.
+    pub part: Part,
 }
 
 impl<'a> From<Value<'a>> for Operand<'a> {

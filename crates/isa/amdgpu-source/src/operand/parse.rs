@@ -1,7 +1,9 @@
 //! Reads the operands of an instruction.
 
+use isascope_model::{Part, RegisterFile};
+
 use super::registers::{Name, half};
-use super::{Operand, Register, RegisterFile, Value};
+use super::{Operand, Register, Value};
 use crate::Number;
 use crate::error::Step;
 use crate::expression::{NEXT_FREE_SGPR, NEXT_FREE_VGPR, Symbols};
@@ -92,11 +94,10 @@ impl<'a, 's> Parser<'a, 's> {
         } else if !self.cursor.rest().starts_with("::") && self.cursor.eat(":") {
             Value::Modifier(name, Box::new(self.modifier_value(name, depth)?))
         } else if self.cursor.eat("(") {
-            return if Symbols::is_function(name) {
-                Ok(None)
-            } else {
-                self.call(name, depth).map(Some)
-            };
+            if Symbols::is_function(name) {
+                return Ok(None);
+            }
+            return self.call(name, depth).map(Some);
         } else if !self.in_bars && Symbols::continues(self.cursor) {
             return Ok(None);
         } else {
@@ -145,36 +146,32 @@ impl<'a, 's> Parser<'a, 's> {
 
     /// The register that `name`, just read, starts.
     fn register(&mut self, name: &'a str) -> Step<Option<Value<'a>>> {
-        let (file, first, last, half) = match Name::of(name, self.cursor) {
+        let (file, first, last, part) = match Name::of(name, self.cursor) {
             None => return Ok(None),
             Some(Name::Special) => return Ok(Some(Value::Special(name))),
-            Some(Name::Single(file, number, half)) => (file, number, number, half),
+            Some(Name::Single(file, number, part)) => (file, number, number, part),
             Some(Name::Range(file)) => {
                 self.cursor.expect("[")?;
                 let first = self.symbols.absolute(&mut self.cursor)?;
-                let last = if self.cursor.eat(":") {
-                    self.symbols.absolute(&mut self.cursor)?
-                } else {
-                    first
-                };
+                let mut last = first;
+                if self.cursor.eat(":") {
+                    last = self.symbols.absolute(&mut self.cursor)?;
+                }
                 self.cursor.expect("]")?;
                 let mut ahead = self.cursor;
-                (file, first, last, half(ahead.word()).inspect(|_| self.cursor = ahead))
+                let half = half(ahead.word()).inspect(|_| self.cursor = ahead);
+                (file, first, last, half.unwrap_or(Part::Whole))
             }
         };
         if first < 0 || last < first || last >= FILE_SIZE {
             return Err(format!("there are no registers from {first} to {last}"));
         }
         match file {
-            RegisterFile::Vector => self.next_free_vgpr = self.next_free_vgpr.max(last as u32 + 1),
-            RegisterFile::Scalar => self.next_free_sgpr = self.next_free_sgpr.max(last as u32 + 1),
-            RegisterFile::Accumulator | RegisterFile::Trap => {}
+            RegisterFile::Vgpr => self.next_free_vgpr = self.next_free_vgpr.max(last as u32 + 1),
+            RegisterFile::Sgpr => self.next_free_sgpr = self.next_free_sgpr.max(last as u32 + 1),
+            _ => {}
         }
-        Ok(Some(Value::Register(Register {
-            file,
-            first: first as u16,
-            count: (last - first + 1) as u16,
-            half,
-        })))
+        let (first, count) = (first as u16, (last - first + 1) as u16);
+        Ok(Some(Value::Register(Register { file, first, count, part })))
     }
 }

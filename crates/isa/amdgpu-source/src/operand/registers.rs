@@ -1,6 +1,7 @@
 //! Reads the names of registers.
 
-use super::{Half, RegisterFile};
+use isascope_model::{Part, RegisterFile};
+
 use crate::text::cursor::Cursor;
 
 fn is_special(name: &str) -> bool {
@@ -23,10 +24,10 @@ fn is_special(name: &str) -> bool {
         )
 }
 
-pub(super) fn half(suffix: &str) -> Option<Half> {
+pub(super) fn half(suffix: &str) -> Option<Part> {
     match suffix {
-        ".l" => Some(Half::Low),
-        ".h" => Some(Half::High),
+        ".l" => Some(Part::Low),
+        ".h" => Some(Part::High),
         _ => None,
     }
 }
@@ -34,7 +35,7 @@ pub(super) fn half(suffix: &str) -> Option<Half> {
 /// A register's name, before any range.
 pub(super) enum Name {
     Special,
-    Single(RegisterFile, i64, Option<Half>),
+    Single(RegisterFile, i64, Part),
     Range(RegisterFile),
 }
 
@@ -43,10 +44,10 @@ impl Name {
         let (prefix, number) =
             name.split_at(name.bytes().take_while(u8::is_ascii_lowercase).count());
         let file = match prefix {
-            "v" => RegisterFile::Vector,
-            "s" => RegisterFile::Scalar,
-            "a" | "acc" => RegisterFile::Accumulator,
-            "ttmp" => RegisterFile::Trap,
+            "v" => RegisterFile::Vgpr,
+            "s" => RegisterFile::Sgpr,
+            "a" | "acc" => RegisterFile::Agpr,
+            "ttmp" => RegisterFile::Ttmp,
             _ => return is_special(name).then_some(Self::Special),
         };
         if number.is_empty() {
@@ -54,7 +55,7 @@ impl Name {
         }
         let (digits, suffix) =
             number.split_at(number.bytes().take_while(u8::is_ascii_digit).count());
-        let half = if suffix.is_empty() { None } else { Some(half(suffix)?) };
-        Some(Self::Single(file, digits.parse().ok()?, half))
+        let part = if suffix.is_empty() { Part::Whole } else { half(suffix)? };
+        Some(Self::Single(file, digits.parse().ok()?, part))
     }
 }

@@ -91,6 +91,10 @@ impl<'a> Cursor<'a> {
         self.take(word_length(self.0))
     }
 
+    pub fn up_to_comma(&mut self) -> &'a str {
+        self.take(self.0.find(',').unwrap_or(self.0.len())).trim_end()
+    }
+
     pub fn name(&mut self) -> Option<&'a str> {
         match self.0.as_bytes() {
             [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => None,
@@ -124,10 +128,8 @@ impl<'a> Cursor<'a> {
                 letter => (8, 0, escaped(letter)),
             };
             for _ in 0..most {
-                let Some(digit) = input.peek().and_then(|&next| char::from(next).to_digit(radix))
-                else {
-                    break;
-                };
+                let digit = input.peek().and_then(|&next| char::from(next).to_digit(radix));
+                let Some(digit) = digit else { break };
                 value = value.wrapping_mul(radix as u8).wrapping_add(digit as u8);
                 input.next();
             }

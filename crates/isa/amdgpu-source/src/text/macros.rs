@@ -70,15 +70,11 @@ impl Macro {
             position += 1;
             cursor.eat(",");
         }
-        for (value, parameter) in
-            values.iter_mut().zip(&self.parameters).filter(|(value, _)| value.is_empty())
-        {
+        let left_out = values.iter_mut().zip(&self.parameters).filter(|it| it.0.is_empty());
+        for (value, parameter) in left_out {
             if parameter.required {
-                return Err(format!(
-                    "macro {} needs a value for {}",
-                    quoted(&self.name),
-                    quoted(&parameter.name)
-                ));
+                let (callee, name) = (quoted(&self.name), quoted(&parameter.name));
+                return Err(format!("macro {callee} needs a value for {name}"));
             }
             value.clone_from(&parameter.default);
         }
@@ -147,11 +143,8 @@ fn argument(cursor: &mut Cursor) -> Step<String> {
             ')' => depth = depth.saturating_sub(1),
             _ => {}
         }
-        text.push_str(if letter == '"' && length > 1 {
-            &rest[1..length - 1]
-        } else {
-            &rest[..length]
-        });
+        let quotes = usize::from(letter == '"' && length > 1);
+        text.push_str(&rest[quotes..length - quotes]);
         rest = &rest[length..];
     }
     *cursor = Cursor::new(rest);
@@ -200,9 +193,7 @@ impl Bindings<'_> {
     fn replace_name<'t>(&self, text: &'t str, output: &mut String) -> &'t str {
         let start = usize::from(text.starts_with('\\'));
         let (written, rest) = text.split_at(start + word_length(&text[start..]));
-        let Some(index) =
-            self.parameters.iter().position(|parameter| parameter.name == written[start..])
-        else {
+        let Some(index) = self.parameters.iter().position(|it| it.name == written[start..]) else {
             output.push_str(written);
             return rest;
         };

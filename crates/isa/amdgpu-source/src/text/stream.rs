@@ -9,7 +9,8 @@ use super::cursor::Cursor;
 use super::lines::Line;
 use super::macros::{Bindings, Macro, Parameter};
 use crate::error::{Step, quoted};
-use crate::{Diagnostic, Origin, Place, limits};
+use crate::limits::{EXPANDED_BYTES, EXPANDED_LINES, EXPANSION_DEPTH, INCLUDE_DEPTH};
+use crate::{Diagnostic, Place};
 
 pub enum Source {
     File,
@@ -72,14 +73,11 @@ impl Stream {
     pub fn push(&mut self, source: Source, lines: Rc<[Line]>, conditionals: usize) -> Step {
         let includes =
             self.frames.iter().filter(|frame| matches!(frame.source, Source::File)).count();
-        if includes > limits::INCLUDE_DEPTH {
-            return Err(format!("includes nest more than {} deep", limits::INCLUDE_DEPTH));
+        if includes > INCLUDE_DEPTH {
+            return Err(format!("includes nest more than {INCLUDE_DEPTH} deep"));
         }
-        if self.frames.len() - includes >= limits::EXPANSION_DEPTH {
-            return Err(format!(
-                "macros and repeats nest more than {} deep",
-                limits::EXPANSION_DEPTH
-            ));
+        if self.frames.len() - includes >= EXPANSION_DEPTH {
+            return Err(format!("macros and repeats nest more than {EXPANSION_DEPTH} deep"));
         }
         let comment = if matches!(source, Source::Call { .. }) { self.comment() } else { None };
         let frame =
@@ -92,8 +90,8 @@ impl Stream {
             let lines = frame.rounds().saturating_mul(frame.lines.len() as u64 + 1);
             self.expanded_lines = self.expanded_lines.saturating_add(lines);
         }
-        if self.expanded_lines > limits::EXPANDED_LINES {
-            return Err(format!("the text expands to more than {} lines", limits::EXPANDED_LINES));
+        if self.expanded_lines > EXPANDED_LINES {
+            return Err(format!("the text expands to more than {EXPANDED_LINES} lines"));
         }
         self.frames.push(frame);
         Ok(())
@@ -124,10 +122,7 @@ impl Stream {
         let line = &frame.lines[frame.next - 1];
         self.place = line.place;
         self.comment.clone_from(&line.comment);
-        let text = match frame
-            .bindings()
-            .filter(|bindings| bindings.alternate || line.text.contains('\\'))
-        {
+        let text = match frame.bindings().filter(|it| it.alternate || line.text.contains('\\')) {
             Some(bindings) => {
                 self.scratch.clear();
                 bindings.substitute(&line.text, &mut self.scratch)?;
@@ -145,8 +140,8 @@ impl Stream {
     /// Counts bytes towards the limit on expansion.
     pub fn charge(&mut self, bytes: usize) -> Step {
         self.expanded_bytes += bytes as u64;
-        if self.expanded_bytes > limits::EXPANDED_BYTES {
-            return Err(format!("the text expands to more than {} bytes", limits::EXPANDED_BYTES));
+        if self.expanded_bytes > EXPANDED_BYTES {
+            return Err(format!("the text expands to more than {EXPANDED_BYTES} bytes"));
         }
         Ok(())
     }
@@ -156,23 +151,21 @@ impl Stream {
         let (start, start_comment) = (self.place, self.comment.take());
         let mut lines = Vec::new();
         let mut depth = 0_usize;
-        let closed = loop {
-            let Some(text) = self.next_in_frame()? else { break false };
+        while let Some(text) = self.next_in_frame()? {
             let word = Cursor::new(&text).word();
             if openers.contains(&word) {
                 depth += 1;
             } else if closers.contains(&word) {
-                let Some(outer) = depth.checked_sub(1) else { break true };
-                depth = outer;
+                if depth == 0 {
+                    (self.place, self.comment) = (start, start_comment);
+                    return Ok(lines.into());
+                }
+                depth -= 1;
             }
             lines.push(Line { text, place: self.place, comment: self.comment.take() });
-        };
-        (self.place, self.comment) = (start, start_comment);
-        if closed {
-            Ok(lines.into())
-        } else {
-            Err(format!("no {} closes this block", quoted(closers[0])))
         }
+        self.place = start;
+        Err(format!("no {} closes this block", quoted(closers[0])))
     }
 
     /// Leaves the innermost macro or repeat, and says how many conditionals were open at its start.
@@ -199,14 +192,13 @@ impl Stream {
 
     pub fn diagnostic(&self, cause: String) -> Diagnostic {
         let file = |place: Place| self.files[place.file as usize].clone();
-        let trace = self.frames.iter().skip(1).rev().map(|frame| Origin {
-            what: match &frame.source {
+        let trace = self.frames.iter().skip(1).rev().map(|frame| {
+            let what = match &frame.source {
                 Source::File => "a file included".into(),
                 Source::Call { callee, .. } => format!("macro {}", quoted(&callee.name)),
                 Source::Repeat { .. } | Source::Each { .. } => "a repeat".into(),
-            },
-            file: file(frame.origin),
-            line: frame.origin.line,
+            };
+            format!("{what} at {}:{}", file(frame.origin), frame.origin.line)
         });
         Diagnostic { file: file(self.place), line: self.place.line, cause, trace: trace.collect() }
     }

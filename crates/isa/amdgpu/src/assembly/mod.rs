@@ -3,50 +3,27 @@
 //! Source is assembled when it is opened, and its bytes are then decoded as those of a code object
 //! are. So a text and its object give the same offsets, text, reads and writes.
 
-mod includes;
+mod ending;
 mod kernels;
 mod locs;
+mod open;
+mod remarks;
 mod saved;
+mod settings;
 mod source;
 mod target;
 
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use isascope_amdgpu_decode::Table;
-use isascope_amdgpu_source::{Relocation, objdump};
+use isascope_amdgpu_source::objdump;
 use isascope_model::{
-    Code, Effects, Gfx, Idioms, Kernel, Link, Listing, Referent, Setting, SourceMap, SymbolRefs,
+    Code, Effects, Gfx, Idioms, Kernel, Listing, Referent, Setting, SourceMap, SymbolRefs,
 };
 
-pub(crate) use self::kernels::descriptor;
-use crate::{Error, Label, decode, effects, ending, idioms, labels, symbol_refs};
-
-/// What is known of a text besides its content.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Settings<'a> {
-    /// Its file. Includes are looked for next to that.
-    pub path: Option<&'a Path>,
-    /// The lines of that file that come before it.
-    pub lines_before: u32,
-    /// The other folders for includes.
-    pub include_folders: &'a [PathBuf],
-    /// Symbols that are defined before its first line.
-    pub symbols: &'a [(String, i64)],
-    /// Its target, if it names none.
-    pub gfx: Option<Gfx>,
-    /// Is told of each file that it includes.
-    pub on_include: Option<fn(&Path)>,
-}
-
-/// Something to tell about a text that could be read.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Remark {
-    /// A part of it was not understood, or it has a `.warning`.
-    Warning(String),
-    /// What was assumed, or what `.print` printed.
-    Note(String),
-}
+pub use self::remarks::Remark;
+pub use self::settings::Settings;
+use crate::{Error, Label, decode, effects, idioms, symbol_refs};
 
 /// A source text, or the listing of one code object.
 #[derive(Clone, Debug)]
@@ -85,18 +62,6 @@ enum Body {
 }
 
 impl Assembly {
-    /// Reads a text. Each result has a kernel for each of its [`Self::functions`]. Only saved
-    /// listings give more than one result.
-    pub fn read(text: &[u8], settings: &Settings) -> Result<Vec<(Self, Vec<Kernel>)>, Error> {
-        if objdump::is_listing(text) {
-            return objdump::read(text)
-                .into_iter()
-                .map(|each| saved::open(each, settings))
-                .collect();
-        }
-        Ok(vec![source::open(text, settings)?])
-    }
-
     /// Why each function cannot be read, for one that the text stops in the middle of.
     pub fn faults(&self) -> Vec<Option<Error>> {
         let fault = |function: &Function| {
@@ -144,23 +109,9 @@ impl Function {
     /// Adds labels, comments, and notes of what the linker will put in.
     pub fn annotate(&self, listing: &mut Listing) {
         match &self.body {
-            Body::Source(body) => {
-                body.annotate(&self.name, listing);
-                listing.set_links(self.links(&body.section.relocations, listing));
-            }
+            Body::Source(body) => body.annotate(&self.name, listing),
             Body::Saved(saved) => saved::annotate(saved, listing),
         }
-    }
-
-    fn links(&self, relocations: &[Relocation], listing: &Listing) -> Vec<Link> {
-        let before = |byte| relocations.partition_point(|it| u64::from(it.offset) < byte);
-        let own =
-            &relocations[before(self.address)..before(self.address + self.padded_bytes as u64)];
-        let link = |Relocation { offset, symbol, addend, .. }: &Relocation| {
-            let offset = labels::instruction_around(listing, u64::from(*offset) - self.address)?;
-            Some(Link { offset, symbol: symbol.clone(), addend: *addend })
-        };
-        own.iter().filter_map(link).collect()
     }
 
     /// Which source line each of its instructions came from. A saved listing has none.
@@ -204,15 +155,5 @@ impl Function {
             Body::Source(body) => &body.section.name,
             Body::Saved(_) => ".text",
         }
-    }
-}
-
-/// A listing's text is printable ASCII.
-fn write_printable(text: &str, out: &mut Vec<u8>) {
-    for (index, word) in text.trim().split(char::is_whitespace).enumerate() {
-        out.extend((index > 0).then_some(b' '));
-        out.extend(
-            word.chars().map(|each| if each.is_ascii_graphic() { each as u8 } else { b'?' }),
-        );
     }
 }

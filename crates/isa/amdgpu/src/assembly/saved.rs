@@ -1,58 +1,15 @@
 //! The functions of a listing that was saved from `llvm-objdump -d`. Its text is kept as it is.
 
 use std::cmp::Reverse;
-use std::sync::Arc;
 
 use isascope_amdgpu_decode::Table;
 use isascope_amdgpu_source::{ItemKind, objdump};
-use isascope_model::{Encoding, Gfx, Instruction, Kernel, Kind, Listing};
+use isascope_model::{Encoding, Gfx, Instruction, Listing};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Assembly, Body, Function, Settings, target, write_printable};
+use super::settings::Settings;
+use super::target;
 use crate::{Error, Label, decode, labels, lexer};
-
-pub(super) fn open(
-    listing: objdump::Listing,
-    settings: &Settings,
-) -> Result<(Assembly, Vec<Kernel>), Error> {
-    if let Some(line) = listing.garbled_line {
-        let problem = "other text stands before this instruction; save the listing without it";
-        return Err(Error::Text { line, problem: problem.to_owned() });
-    }
-    let mut saved = join_labels(listing.functions);
-    let mut gfx = settings.gfx;
-    if saved.iter().flat_map(|function| &function.instructions).all(|each| each.bytes.is_empty()) {
-        gfx = Some(encode(&mut saved, settings)?);
-    }
-    let candidates = gfx.map_or_else(|| target::guesses().collect(), |gfx| vec![gfx]);
-    let (read_for, wave_size) =
-        best_table(&saved, &candidates).ok_or(Error::UnknownTarget(String::new()))?;
-    let name = settings.path.map_or("the listing".into(), |path| path.to_string_lossy());
-    let remarks = Vec::from_iter(settings.gfx.is_none().then(|| target::assumed(&name, read_for)));
-
-    let (mut functions, mut kernels) = (Vec::new(), Vec::new());
-    for mut function in saved {
-        let (address, padded_bytes) = place(&mut function);
-        let name = function.name.clone().unwrap_or_default();
-        let kernel = kernels.push_mut(Kernel::new(name.clone(), Kind::Assembly, None));
-        let is_sized = function.instructions.iter().all(|each| !each.bytes.is_empty());
-        kernel.resources.code_bytes = is_sized.then_some(padded_bytes as u64);
-        kernel.wave_size = settings.gfx.and_then(Gfx::fixed_wave_size);
-        let body = Body::Saved(Arc::new(function));
-        let (wave_size, settings) = (Some(wave_size), Vec::new());
-        functions.push(Function {
-            name,
-            address,
-            padded_bytes,
-            settings,
-            wave_size,
-            may_be_cut: false,
-            body,
-        });
-    }
-    functions.last_mut().into_iter().for_each(|last| last.may_be_cut = !last.name.is_empty());
-    Ok((Assembly { gfx: settings.gfx, functions, remarks, read_for }, kernels))
-}
 
 fn mnemonic(text: &str) -> &str {
     text.split_whitespace().next().unwrap_or_default()
@@ -66,7 +23,7 @@ fn destination(text: &str) -> Option<&str> {
 }
 
 /// A label's heading looks like a function's, but a branch names it or the code runs on into it.
-fn join_labels(headed: Vec<objdump::Function>) -> Vec<objdump::Function> {
+pub(super) fn join_labels(headed: Vec<objdump::Function>) -> Vec<objdump::Function> {
     const LAST: [&str; 7] =
         ["s_endpgm", "s_setpc", "s_set_pc", "s_branch", "s_nop", "s_code_end", "."];
     let instructions = headed.iter().flat_map(|function| &function.instructions);
@@ -96,7 +53,10 @@ fn join_labels(headed: Vec<objdump::Function>) -> Vec<objdump::Function> {
 }
 
 /// Gives instructions the words of their text, and returns the target that those are for.
-fn encode(functions: &mut [objdump::Function], settings: &Settings) -> Result<Gfx, Error> {
+pub(super) fn encode(
+    functions: &mut [objdump::Function],
+    settings: &Settings,
+) -> Result<Gfx, Error> {
     let mut instructions =
         Vec::from_iter(functions.iter_mut().flat_map(|each| &mut each.instructions));
     let (mut text, mut line) = (String::new(), 1);
@@ -111,12 +71,12 @@ fn encode(functions: &mut [objdump::Function], settings: &Settings) -> Result<Gf
     }
     let assembled = target::assemble(text.as_bytes(), settings)?;
     for section in &assembled.output.sections {
-        for item in
-            section.items.iter().filter(|item| !matches!(item.kind, ItemKind::Unknown { .. }))
-        {
-            if let Ok(index) = instructions.binary_search_by_key(&item.line, |each| each.line) {
-                instructions[index].bytes =
-                    section.bytes[item.offset as usize..][..item.size as usize].to_vec();
+        for item in &section.items {
+            if !matches!(item.kind, ItemKind::Unknown { .. })
+                && let Ok(index) = instructions.binary_search_by_key(&item.line, |each| each.line)
+            {
+                let bytes = &section.bytes[item.offset as usize..][..item.size as usize];
+                instructions[index].bytes = bytes.to_vec();
             }
         }
     }
@@ -141,7 +101,7 @@ fn agrees(table: &Table, words: &[u8], text: &str) -> bool {
 }
 
 /// The first target and wave size under which the most words decode to their text.
-fn best_table(functions: &[objdump::Function], candidates: &[Gfx]) -> Option<(Gfx, u8)> {
+pub(super) fn best_table(functions: &[objdump::Function], candidates: &[Gfx]) -> Option<(Gfx, u8)> {
     let instructions = functions.iter().flat_map(|function| &function.instructions);
     // One instruction of each mnemonic tells the tables apart.
     let samples = FxHashMap::from_iter(instructions.map(|each| (mnemonic(&each.text), each)));
@@ -154,7 +114,7 @@ fn best_table(functions: &[objdump::Function], candidates: &[Gfx]) -> Option<(Gf
 }
 
 /// Replaces the address of each instruction with its offset. Returns the function's address and size.
-fn place(function: &mut objdump::Function) -> (u64, usize) {
+pub(super) fn place(function: &mut objdump::Function) -> (u64, usize) {
     const MAX_OFFSET: u64 = 1 << 30;
     let start = function.address.or(function.instructions.first().and_then(|first| first.address));
     let (start, mut end) = (start.unwrap_or(0), 0);
@@ -203,25 +163,19 @@ pub(super) fn disassemble(function: &objdump::Function, table: Option<&Table>) -
     let (places, mut unknown) = (FxHashMap::from_iter(named_places(function)), 0);
     let last = function.instructions.last().map_or(0, offset_of);
     for saved in &function.instructions {
-        let mut instruction = Instruction::new(
-            offset_of(saved),
-            Encoding::from_start_of(&saved.bytes, saved.bytes.len()),
-        );
+        let (offset, bytes) = (offset_of(saved), &saved.bytes);
+        let mut instruction = Instruction::new(offset, Encoding::from_start_of(bytes, bytes.len()));
         let by_distance = || {
-            let distance =
-                table?.decode(&saved.bytes, &mut Vec::new())?.displacement(&saved.bytes)?;
-            u32::try_from(i64::from(instruction.offset) + distance)
-                .ok()
-                .filter(|&target| target <= last)
+            let distance = table?.decode(bytes, &mut Vec::new())?.displacement(bytes)?;
+            u32::try_from(i64::from(offset) + distance).ok().filter(|&target| target <= last)
         };
-        instruction.target =
-            destination(&saved.text).and_then(|operand| match operand.parse::<u16>() {
-                Ok(_) => by_distance(),
-                Err(_) => places.get(operand).copied(),
-            });
+        instruction.target = match destination(&saved.text) {
+            Some(operand) if operand.parse::<u16>().is_ok() => by_distance(),
+            label => label.and_then(|label| places.get(label).copied()),
+        };
         instruction.is_unknown = saved.text.starts_with('.');
         unknown += usize::from(instruction.is_unknown);
-        listing.push(instruction, |out| write_printable(&saved.text, out));
+        listing.push(instruction, |out| decode::write_printable(&saved.text, out));
         listing.push_line(saved.line);
     }
     decode::mark_padding(&mut listing, usize::MAX);
@@ -253,5 +207,5 @@ pub(super) fn symbols(function: &objdump::Function) -> Vec<Label<'_>> {
 
 pub(super) fn annotate(function: &objdump::Function, listing: &mut Listing) {
     let names = named_places(function).map(|(name, offset)| (offset, name.to_owned()));
-    labels::annotate(listing, names, std::iter::empty());
+    labels::annotate(listing, names, Vec::new());
 }

@@ -1,10 +1,12 @@
 //! Assembles a text for its own target, or for one that is found for it.
 
+use std::path::Path;
+
 use isascope_amdgpu_encode::TableEncoder;
 use isascope_amdgpu_source::{self as source, Item, ItemKind, Options};
 use isascope_model::Gfx;
 
-use super::{Remark, Settings};
+use super::settings::Settings;
 use crate::Error;
 
 /// One processor of each instruction set. Newer ones take many older spellings, so they come later.
@@ -36,20 +38,12 @@ pub(super) fn guesses() -> impl Iterator<Item = Gfx> {
     GUESSES.into_iter().filter_map(Gfx::from_target_id)
 }
 
-pub(super) fn assumed(name: &str, gfx: Gfx) -> Remark {
-    Remark::Note(format!("{name} names no target, and was read as {gfx}; --arch gives another"))
-}
-
 pub(super) fn assemble(text: &[u8], settings: &Settings) -> Result<Assembled, Error> {
     let run = |gfx: Option<Gfx>| {
-        let processor = gfx.map(|gfx| gfx.to_string());
-        let options = Options {
-            path: settings.path,
-            include_folders: settings.include_folders,
-            symbols: settings.symbols,
-            processor: processor.as_deref(),
-            files: settings,
-        };
+        let name = gfx.map(|gfx| gfx.to_string());
+        let Settings { path, include_folders, symbols, .. } = *settings;
+        let read = &|path: &Path| settings.read_included(path);
+        let options = Options { path, include_folders, symbols, processor: name.as_deref(), read };
         let mut encoder = TableEncoder::default();
         let output = source::assemble(text, &options, &mut encoder).map_err(Box::new)?;
         Ok::<_, Error>((output, encoder.needs_wave64()))
@@ -64,17 +58,12 @@ pub(super) fn assemble(text: &[u8], settings: &Settings) -> Result<Assembled, Er
         return Ok(first);
     }
     drop(output);
+    let faults = |tried: &Result<_, _>| tried.as_ref().map_or(usize::MAX, Assembled::unknown);
     let mut best = Err(Error::UnknownTarget(String::new()));
     for gfx in guesses() {
-        let tried = run(Some(gfx)).map(|(output, needs_wave64)| Assembled {
-            output,
-            gfx,
-            is_guess: true,
-            needs_wave64,
-        });
-        let faults = |result: &Result<Assembled, Error>| {
-            result.as_ref().map_or(usize::MAX, Assembled::unknown)
-        };
+        let guessed =
+            |(output, needs_wave64)| Assembled { output, gfx, is_guess: true, needs_wave64 };
+        let tried = run(Some(gfx)).map(guessed);
         if best.is_err() || faults(&tried) < faults(&best) {
             best = tried;
         }

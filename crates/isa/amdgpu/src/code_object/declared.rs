@@ -33,18 +33,11 @@ pub(crate) fn fill(kernel: &mut Kernel, declared: Resources) {
 
 /// The descriptor that an assembler would write.
 pub(crate) fn descriptor(declared: &Resources, gfx: Gfx, wave_size: u8) -> Option<Descriptor> {
-    let (mut descriptor, is_wgp_mode) = match declared.allocation.filter(|_| gfx.is_known())? {
-        Allocation::Counted { vgprs, sgprs, accum_offset, is_wgp_mode } => {
-            let accum_offset = accum_offset.and_then(|offset| offset.try_into().ok());
-            (
-                Descriptor { accum_offset, ..Descriptor::new(gfx, wave_size, vgprs, sgprs) },
-                is_wgp_mode,
-            )
-        }
-        Allocation::Encoded { vgprs, sgprs, is_wgp_mode } => {
-            (Descriptor::from_fields(gfx, wave_size, vgprs, sgprs), is_wgp_mode)
-        }
-    };
+    let Allocation { vgprs, sgprs, is_encoded, accum_offset, is_wgp_mode } =
+        declared.allocation.filter(|_| gfx.is_known())?;
+    let new = if is_encoded { Descriptor::from_fields } else { Descriptor::new };
+    let mut descriptor = new(gfx, wave_size, vgprs, sgprs);
+    descriptor.accum_offset = accum_offset.and_then(|offset| offset.try_into().ok());
     descriptor.is_wgp_mode &= is_wgp_mode != Some(false);
     descriptor.has_metadata = declared.arguments.is_some() || declared.is_shader;
     Some(descriptor)

@@ -1,6 +1,7 @@
 //! What the hardware is told about a kernel: its descriptor, or version 2's `amd_kernel_code_t`.
 
 use isascope_amdgpu_source::Resources;
+use isascope_amdgpu_source::settings::Words;
 use isascope_model::target::Feature;
 use isascope_model::{Descriptor, Gfx, Supplied};
 
@@ -12,12 +13,12 @@ pub(super) const BYTES: usize = 64;
 /// The size of `amd_kernel_code_t`.
 pub(super) const HEADER_BYTES: usize = 256;
 
-fn u16_at(bytes: &[u8], offset: usize) -> Option<u64> {
-    array_at(bytes, offset).map(|field| u16::from_le_bytes(field).into())
+fn u16_at(bytes: &[u8], offset: usize) -> u64 {
+    array_at(bytes, offset).map_or(0, u16::from_le_bytes).into()
 }
 
-fn u32_at(bytes: &[u8], offset: usize) -> Option<u64> {
-    array_at(bytes, offset).map(|field| u32::from_le_bytes(field).into())
+fn u32_at(bytes: &[u8], offset: usize) -> u64 {
+    array_at(bytes, offset).map_or(0, u32::from_le_bytes).into()
 }
 
 /// The words that the hardware's registers of these names are set to.
@@ -32,12 +33,12 @@ pub(super) struct Settings {
 
 impl Settings {
     fn read(bytes: &[u8], rsrc3: Option<u64>) -> Self {
-        let word = |offset| u32_at(bytes, offset).unwrap_or(0);
+        let word = |offset| u32_at(bytes, offset);
         Self { rsrc1: word(48), rsrc2: word(52), rsrc3, properties: word(56) }
     }
 
     /// Version 2's header has other flags where a descriptor has its preload.
-    pub(super) fn words(self) -> crate::settings::Words {
+    pub(super) fn words(self) -> Words {
         let preload = self.rsrc3.map_or(0, |_| self.properties >> 16);
         [self.rsrc1, self.rsrc2, self.rsrc3.unwrap_or(0), self.properties, preload]
             .map(|it| it as u32)
@@ -62,31 +63,29 @@ impl Settings {
     }
 }
 
-/// A descriptor has no exact register counts: only the blocks that are allocated.
-pub(super) fn read(descriptor: &[u8; BYTES]) -> (Resources, Settings) {
+/// Adds to what the metadata says. That has the last word, except on the wave size, which decides
+/// what the code means. A descriptor has no exact register counts: only the blocks that are allocated.
+pub(super) fn read(descriptor: &[u8; BYTES], own: &mut Resources) -> Settings {
     const WAVE32: u64 = 1 << 10;
     const DYNAMIC_STACK: u64 = 1 << 11;
-    let properties = u16_at(descriptor, 56).unwrap_or(0);
-    let resources = Resources {
-        group_segment_fixed_size: u32_at(descriptor, 0),
-        private_segment_fixed_size: u32_at(descriptor, 4),
-        wavefront_size: Some(if properties & WAVE32 != 0 { 32 } else { 64 }),
-        uses_dynamic_stack: Some(properties & DYNAMIC_STACK != 0),
-        ..Resources::default()
-    };
-    (resources, Settings::read(descriptor, u32_at(descriptor, 44)))
+    let settings = Settings::read(descriptor, Some(u32_at(descriptor, 44)));
+    own.group_segment_fixed_size.get_or_insert(u32_at(descriptor, 0));
+    own.private_segment_fixed_size.get_or_insert(u32_at(descriptor, 4));
+    own.wavefront_size = Some(if settings.properties & WAVE32 != 0 { 32 } else { 64 });
+    *own.uses_dynamic_stack.get_or_insert(false) |= settings.properties & DYNAMIC_STACK != 0;
+    settings
 }
 
-pub(super) fn read_header(header: &[u8; HEADER_BYTES]) -> (Resources, Settings) {
+/// The same for version 2's header.
+pub(super) fn read_header(header: &[u8; HEADER_BYTES], own: &mut Resources) -> Settings {
     const DYNAMIC_CALL_STACK: u64 = 1 << 20;
-    let resources = Resources {
-        uses_dynamic_stack: u32_at(header, 56).map(|bits| bits & DYNAMIC_CALL_STACK != 0),
-        private_segment_fixed_size: u32_at(header, 60),
-        group_segment_fixed_size: u32_at(header, 64),
-        sgpr_count: u16_at(header, 84),
-        vgpr_count: u16_at(header, 86),
-        wavefront_size: matches!(header[103], 5 | 6).then(|| 1 << header[103]),
-        ..Resources::default()
-    };
-    (resources, Settings::read(header, None))
+    let settings = Settings::read(header, None);
+    *own.uses_dynamic_stack.get_or_insert(false) |= settings.properties & DYNAMIC_CALL_STACK != 0;
+    own.private_segment_fixed_size.get_or_insert(u32_at(header, 60));
+    own.group_segment_fixed_size.get_or_insert(u32_at(header, 64));
+    own.sgpr_count.get_or_insert(u16_at(header, 84));
+    own.vgpr_count.get_or_insert(u16_at(header, 86));
+    own.wavefront_size =
+        matches!(header[103], 5 | 6).then(|| 1 << header[103]).or(own.wavefront_size);
+    settings
 }

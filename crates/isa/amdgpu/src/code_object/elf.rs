@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use isascope_model::byte_range;
 use object::elf::{self, FileHeader64, SectionHeader64};
 use object::read::elf::{FileHeader, SectionHeader, SectionTable, SymbolTable};
 use object::{LittleEndian as LE, SectionIndex, SymbolIndex};
@@ -12,18 +13,14 @@ const EM_AMDGPU: u16 = 224;
 const ELFOSABI_AMDGPU_HSA: u8 = 64;
 
 type Header = FileHeader64<LE>;
+type Symbols<'data> = SymbolTable<'data, Header>;
+pub(super) type Note<'data> = object::read::elf::Note<'data, Header>;
 pub(super) type Section = SectionHeader64<LE>;
 
 pub(super) struct Elf<'data> {
     pub(super) image: &'data [u8],
     header: &'data Header,
     pub(super) sections: SectionTable<'data, Header>,
-}
-
-pub(super) struct Note<'data> {
-    pub(super) owner: &'data [u8],
-    pub(super) kind: u32,
-    pub(super) content: &'data [u8],
 }
 
 /// A request to put a symbol's address into an instruction.
@@ -39,13 +36,8 @@ pub struct Relocation {
     pub addend: Option<i64>,
 }
 
-/// The range of `len` bytes at `offset`, if the image has them.
-fn fit(image: &[u8], what: &'static str, offset: u64, len: u64) -> Result<Range<usize>, Error> {
-    let left = (image.len() as u64).saturating_sub(offset);
-    if len > left || offset > image.len() as u64 {
-        return Err(Error::Truncated { what, offset, needed: len, left });
-    }
-    Ok(offset as usize..(offset + len) as usize)
+fn fit(image: &[u8], what: &str, offset: u64, len: u64) -> Result<Range<usize>, Error> {
+    byte_range(image, offset, len).map_err(|lack| Error::Truncated(format!("{what} {lack}")))
 }
 
 impl<'data> Elf<'data> {
@@ -90,22 +82,17 @@ impl<'data> Elf<'data> {
     }
 
     /// All symbols, or in a stripped object those that the loader needs.
-    pub(super) fn symbols(&self) -> Result<SymbolTable<'data, Header>, Error> {
-        match self.sections.symbols(LE, self.image, elf::SHT_SYMTAB)? {
-            table if table.is_empty() => {
-                Ok(self.sections.symbols(LE, self.image, elf::SHT_DYNSYM)?)
-            }
-            table => Ok(table),
-        }
+    pub(super) fn symbols(&self) -> Result<Symbols<'data>, Error> {
+        let of_type = |kind| self.sections.symbols(LE, self.image, kind);
+        let all = of_type(elf::SHT_SYMTAB)?;
+        Ok(if all.is_empty() { of_type(elf::SHT_DYNSYM)? } else { all })
     }
 
     pub(super) fn notes(&self) -> Result<Vec<Note<'data>>, Error> {
         let mut found = Vec::new();
         for section in self.sections.iter() {
-            let Some(mut notes) = section.notes(LE, self.image)? else { continue };
-            while let Some(note) = notes.next()? {
-                let (owner, content) = (note.name(), note.desc());
-                found.push(Note { owner, kind: note.n_type(LE).0, content });
+            for note in section.notes(LE, self.image)?.into_iter().flatten() {
+                found.push(note?);
             }
         }
         Ok(found)
@@ -117,14 +104,6 @@ impl<'data> Elf<'data> {
         addresses: Range<u64>,
     ) -> Result<Vec<Relocation>, Error> {
         let (symbols, mut found) = (self.symbols()?, Vec::new());
-        let mut add = |address: u64, info: u64, addend| -> Result<(), Error> {
-            if addresses.contains(&address) {
-                let symbol = self.symbol_name(&symbols, SymbolIndex((info >> 32) as usize))?;
-                let offset = address - addresses.start;
-                found.push(Relocation { offset, kind: info as u32, symbol, addend });
-            }
-            Ok(())
-        };
         let word = |entry: &[u8], index: usize| u64::from_le_bytes(entry.as_chunks().0[index]);
         for table in self.sections.iter().filter(|s| s.sh_info(LE) as usize == section_index) {
             let has_addends = match table.sh_type(LE) {
@@ -132,10 +111,13 @@ impl<'data> Elf<'data> {
                 elf::SHT_REL => false,
                 _ => continue,
             };
-            for entry in
-                self.image[self.range(table)?].chunks_exact(if has_addends { 24 } else { 16 })
-            {
-                add(word(entry, 0), word(entry, 1), has_addends.then(|| word(entry, 2) as i64))?;
+            let entries =
+                self.image[self.range(table)?].chunks_exact(if has_addends { 24 } else { 16 });
+            for entry in entries.filter(|entry| addresses.contains(&word(entry, 0))) {
+                let (offset, info) = (word(entry, 0) - addresses.start, word(entry, 1));
+                let symbol = self.symbol_name(&symbols, SymbolIndex((info >> 32) as usize))?;
+                let addend = has_addends.then(|| word(entry, 2) as i64);
+                found.push(Relocation { offset, kind: info as u32, symbol, addend });
             }
         }
         found.sort_by_key(|relocation| relocation.offset);
@@ -146,11 +128,10 @@ impl<'data> Elf<'data> {
     pub(super) fn variables(&self, names: &[&str]) -> Result<Vec<&'data [u8]>, Error> {
         let (symbols, mut found) = (self.symbols()?, Vec::new());
         for (index, symbol) in symbols.enumerate() {
-            let section =
-                self.sections.section(SectionIndex(symbol.st_shndx.get(LE).0.into())).ok();
-            let is_data = |it: &&Section| !it.sh_flags(LE).contains(elf::SHF_EXECINSTR);
-            if let Some(section) =
-                section.filter(is_data).filter(|it| it.sh_type(LE) != elf::SHT_NULL)
+            if let Ok(section) =
+                self.sections.section(SectionIndex(symbol.st_shndx.get(LE).0.into()))
+                && !section.sh_flags(LE).contains(elf::SHF_EXECINSTR)
+                && section.sh_type(LE) != elf::SHT_NULL
                 && names.contains(&&*self.symbol_name(&symbols, index)?)
             {
                 let has_bytes = section.sh_type(LE) != elf::SHT_NOBITS;
@@ -163,11 +144,7 @@ impl<'data> Elf<'data> {
         Ok(found)
     }
 
-    fn symbol_name(
-        &self,
-        symbols: &SymbolTable<'data, Header>,
-        index: SymbolIndex,
-    ) -> Result<String, Error> {
+    fn symbol_name(&self, symbols: &Symbols<'data>, index: SymbolIndex) -> Result<String, Error> {
         if index.0 == 0 {
             return Ok(String::new());
         }

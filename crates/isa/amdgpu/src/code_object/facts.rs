@@ -2,6 +2,7 @@
 
 use isascope_amdgpu_source::{Resources, metadata};
 use isascope_model::{Arch, Descriptor, Gfx, Kernel, Kind};
+use object::LittleEndian as LE;
 use rustc_hash::FxHashMap;
 
 use super::elf::Note;
@@ -17,28 +18,27 @@ pub(super) fn describe(
     image: &[u8],
     gfx: Gfx,
     functions: &mut [Function],
-    roles: &[Role],
     descriptors: &Descriptors<'_>,
     notes: &[Note<'_>],
 ) -> Result<Vec<Kernel>, Error> {
-    let mut declared = read_metadata(functions, notes)?;
+    let declared = read_metadata(functions, notes)?;
     let mut kernels = Vec::with_capacity(functions.len());
-    for ((function, &role), declared) in functions.iter_mut().zip(roles).zip(&mut declared) {
-        let hardware = if role == Role::HeadedKernel {
+    for (function, declared) in functions.iter_mut().zip(declared) {
+        let (has_metadata, mut declared) = (declared.is_some(), declared.unwrap_or_default());
+        let settings = if function.role == Role::HeadedKernel {
             let header = image[function.padded.clone()].first_chunk().ok_or_else(|| {
                 Error::Corrupt(format!("{} is shorter than a kernel's header", function.name))
             })?;
             function.header_bytes = descriptor::HEADER_BYTES;
             function.code.end = function.code.end.max(function.code.start + function.header_bytes);
-            Some(descriptor::read_header(header))
+            Some(descriptor::read_header(header, &mut declared))
         } else {
-            descriptors.get(function.name.as_bytes()).copied().map(descriptor::read)
+            descriptors.get(function.name.as_bytes()).map(|it| descriptor::read(it, &mut declared))
         };
         let mut kernel = Kernel::new(function.name.clone(), Kind::Hsaco, Some(Arch::Gfx(gfx)));
-        kernel.is_entry = (role != Role::Label).then(|| hardware.is_some() || declared.is_some());
+        kernel.is_entry =
+            (function.role != Role::Label).then_some(settings.is_some() || has_metadata);
         kernel.resources.code_bytes = Some((function.code.len() - function.header_bytes) as u64);
-        let (has_metadata, (hardware, settings)) = (declared.is_some(), hardware.unzip());
-        let declared = join(declared.take().unwrap_or_default(), hardware.unwrap_or_default());
         function.words = settings.map(descriptor::Settings::words);
         function.shapes =
             has_metadata.then_some([declared.reqd_workgroup_size, declared.cluster_dims]);
@@ -80,11 +80,13 @@ fn read_metadata(
     };
     let is_not = |form: String| Error::Corrupt(format!("its metadata is not {form}"));
     for note in notes {
-        match (note.owner, note.kind) {
-            (b"AMDGPU", NT_AMDGPU_METADATA) => metadata::read_message_pack(note.content, &mut add)
-                .map_err(|offset| is_not(format!("MessagePack at byte {offset} of the note")))?,
+        match (note.name(), note.n_type(LE).0) {
+            (b"AMDGPU", NT_AMDGPU_METADATA) => {
+                metadata::read_message_pack(note.desc(), &mut add)
+                    .map_err(|offset| is_not(format!("MessagePack at byte {offset} of the note")))?
+            }
             (b"AMD", NT_AMD_HSA_METADATA) => {
-                let text = String::from_utf8_lossy(note.content);
+                let text = String::from_utf8_lossy(note.desc());
                 metadata::read_yaml(text.trim_end_matches('\0'), &mut add)
                     .map_err(|error| is_not(format!("YAML: {error}")))?
             }
@@ -92,21 +94,4 @@ fn read_metadata(
         }
     }
     Ok(declared)
-}
-
-/// The metadata has the last word, except on the wave size, which decides what the code means.
-fn join(declared: Resources, hardware: Resources) -> Resources {
-    Resources {
-        vgpr_count: declared.vgpr_count.or(hardware.vgpr_count),
-        sgpr_count: declared.sgpr_count.or(hardware.sgpr_count),
-        group_segment_fixed_size: declared
-            .group_segment_fixed_size
-            .or(hardware.group_segment_fixed_size),
-        private_segment_fixed_size: declared
-            .private_segment_fixed_size
-            .or(hardware.private_segment_fixed_size),
-        uses_dynamic_stack: declared.uses_dynamic_stack.max(hardware.uses_dynamic_stack),
-        wavefront_size: hardware.wavefront_size.or(declared.wavefront_size),
-        ..declared
-    }
 }

@@ -1,11 +1,11 @@
 //! The instructions of a code object's functions.
 
 use isascope_model::{
-    Effects, Idioms, Kernel, Link, Listing, Note, NoteKind, Referent, SymbolRefs,
+    Code, Effects, Idioms, Kernel, Link, Listing, Note, NoteKind, Referent, SymbolRefs,
 };
 
 use super::{AddressMap, CodeObject, Function, Relocation};
-use crate::decode::{self, Code, Outside};
+use crate::decode::{self, Outside};
 use crate::{Error, effects, idioms, labels, symbol_refs};
 
 impl CodeObject {
@@ -15,15 +15,12 @@ impl CodeObject {
         image: &[u8],
         function: &Function,
     ) -> Result<(Listing, usize), Error> {
-        let outside = |offset: i64| {
-            self.name_of(image, function, function.address.checked_add_signed(offset)?)
-        };
-        let code = Code {
+        let code = decode::Code {
             bytes: &image[function.padded.clone()],
             start: function.header_bytes,
             end: function.code.len(),
             labels: &self.labels(image, function),
-            outside: &outside,
+            outside: &|offset| self.name_of(image, function, offset),
         };
         code.decode(decode::table(self.gfx, function.wave_size)?)
     }
@@ -38,13 +35,10 @@ impl CodeObject {
         &self,
         image: &[u8],
         function: &Function,
-        code: &isascope_model::Code,
+        code: &Code,
         kernel: &Kernel,
     ) -> Idioms {
-        let name_at = |offset| {
-            self.name_of(image, function, function.address.checked_add_signed(offset)?)?.exact()
-        };
-        idioms::build(code, kernel, &name_at)
+        idioms::build(code, kernel, &|offset| self.name_of(image, function, offset)?.exact())
     }
 
     /// What is incidental in that code. `reads_data` asks for what its variables hold.
@@ -52,17 +46,15 @@ impl CodeObject {
         &self,
         image: &[u8],
         function: &Function,
-        code: &isascope_model::Code,
+        code: &Code,
         reads_data: bool,
     ) -> SymbolRefs {
         symbol_refs::find(code, &|offset| {
-            let address = function.address.checked_add_signed(offset)?;
             if self.is_relocatable {
-                return self
-                    .name_of(image, function, address)?
-                    .exact()
-                    .map(|name| Referent::in_symbol(&name, 0, None));
+                let name = self.name_of(image, function, offset)?.exact()?;
+                return Some(Referent::in_symbol(&name, 0, None));
             }
+            let address = function.address.checked_add_signed(offset)?;
             let map = self.addresses.get_or_init(|| AddressMap::read(image).ok());
             map.as_ref()?.name(image, address, reads_data)
         })
@@ -88,21 +80,18 @@ impl CodeObject {
             links.push(Link { offset, symbol, addend });
         }
         listing.set_links(links);
-        labels::annotate(
-            listing,
-            symbols.filter(|(_, name)| *name != function.name),
-            notes.into_iter(),
-        );
+        labels::annotate(listing, symbols.filter(|(_, name)| *name != function.name), notes);
         Ok(())
     }
 
-    /// What `llvm-objdump` calls an address in a function's section.
+    /// What `llvm-objdump` calls the place at an offset from a function's start.
     fn name_of<'image>(
         &self,
         image: &'image [u8],
         function: &Function,
-        address: u64,
+        offset: i64,
     ) -> Option<Outside<'image>> {
+        let address = function.address.checked_add_signed(offset)?;
         let place = (function.section_index, address);
         let before =
             &self.symbols[..self.symbols.partition_point(|symbol| symbol.place() <= place)];

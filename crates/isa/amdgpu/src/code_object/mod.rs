@@ -13,8 +13,10 @@ mod symbols;
 mod target;
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::OnceLock;
 
+use isascope_amdgpu_source::{content_digest, settings};
 use isascope_lines::{Code, Lines};
 use isascope_model::{Gfx, Kernel, Setting, SourceMap};
 
@@ -23,7 +25,7 @@ pub use self::elf::Relocation;
 use self::linked::AddressMap;
 pub use self::symbols::Function;
 use self::symbols::{Role, Symbol};
-use crate::{Error, settings};
+use crate::Error;
 
 /// The index of a code object.
 #[derive(Clone, Debug)]
@@ -64,14 +66,10 @@ impl CodeObject {
         let notes = elf.notes()?;
         let gfx = target::read(&elf, &notes)?;
         let (symbols, descriptors) = symbols::read(&elf)?;
-        let (mut functions, roles): (Vec<_>, Vec<_>) =
-            symbols::functions(&elf, &symbols)?.into_iter().unzip();
-        let mut kernels =
-            facts::describe(image, gfx, &mut functions, &roles, &descriptors, &notes)?;
+        let mut functions = symbols::functions(&elf, &symbols)?;
+        let mut kernels = facts::describe(image, gfx, &mut functions, &descriptors, &notes)?;
         let (version, is_relocatable) = (elf.version(), elf.is_relocatable());
-        kernels
-            .iter_mut()
-            .for_each(|kernel| kernel.gaps.is_unlinked = is_relocatable && version.is_some());
+        kernels.iter_mut().for_each(|it| it.gaps.is_unlinked = is_relocatable && version.is_some());
         let (lines, addresses) = (Lines::default(), OnceLock::new());
         Ok((Self { gfx, version, is_relocatable, functions, symbols, lines, addresses }, kernels))
     }
@@ -84,16 +82,9 @@ impl CodeObject {
 
     /// What a kernel's descriptor and metadata say of its modes and its launch.
     pub fn settings(&self, function: &Function) -> Vec<Setting> {
-        let modes =
-            function.words.into_iter().flat_map(|words| settings::of_words(self.gfx, words));
-        modes
-            .chain(
-                function
-                    .shapes
-                    .into_iter()
-                    .flat_map(|[block, cluster]| settings::of_shapes(block, cluster)),
-            )
-            .collect()
+        let modes = function.words.map(|words| settings::of_words(self.gfx, words));
+        let shapes = function.shapes.map(|[block, cluster]| settings::of_shapes(block, cluster));
+        modes.into_iter().flatten().chain(shapes.into_iter().flatten()).collect()
     }
 
     /// What the variables hold that a function names before it is linked.
@@ -102,16 +93,14 @@ impl CodeObject {
         let names = Vec::from_iter(relocations.iter().map(|it| it.symbol.as_str()));
         let contents =
             if names.is_empty() { Vec::new() } else { Elf::parse(image)?.variables(&names)? };
-        Ok(Setting::variables(
-            contents.into_iter().map(|it| isascope_amdgpu_source::content_digest(0, it)),
-        ))
+        Ok(Setting::variables(contents.into_iter().map(|it| content_digest(0, it))))
     }
 
     /// The labels in a function and its padding, by offset.
     pub fn labels<'image>(&self, image: &'image [u8], function: &Function) -> Vec<Label<'image>> {
         let index = |at| self.symbols.partition_point(|s| s.place() < (function.section_index, at));
-        let end = function.address + function.padded.len() as u64;
-        let inside = &self.symbols[index(function.address)..index(end)];
+        let Range { start, end } = function.addresses();
+        let inside = &self.symbols[index(start)..index(end)];
         let name = |symbol: &Symbol| String::from_utf8_lossy(&image[symbol.name.clone()]);
         let places = inside.chunk_by(|a, b| a.address == b.address);
         let labelled = places.filter(|place| place.len() > 1 || !place[0].role.starts_function());
@@ -126,8 +115,8 @@ impl CodeObject {
 
     /// Which source line each of a function's instructions came from.
     pub fn source_map(&self, image: &[u8], function: &Function) -> Result<SourceMap, Error> {
-        let addresses = function.address..function.address + function.padded.len() as u64;
-        let code = Code { section: function.section_index, addresses, inner_functions: &[] };
+        let (section, addresses) = (function.section_index, function.addresses());
+        let code = Code { section, addresses, inner_functions: &[] };
         Ok(self.lines.source_map(image, &code)?)
     }
 
@@ -136,12 +125,16 @@ impl CodeObject {
         if !self.is_relocatable {
             return Ok(Vec::new());
         }
-        let addresses = function.address..function.address + function.padded.len() as u64;
-        Elf::parse(image)?.relocations(function.section_index, addresses)
+        Elf::parse(image)?.relocations(function.section_index, function.addresses())
     }
 }
 
 impl Function {
+    /// With its padding.
+    fn addresses(&self) -> Range<u64> {
+        self.address..self.address + self.padded.len() as u64
+    }
+
     /// The padding at the start of its section, if it comes right after that.
     pub fn lead(&self) -> Option<Self> {
         let start = self.padded.start - self.lead_bytes;

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use isascope_amdgpu_source::settings::Words;
 use object::read::elf::{SectionHeader, Sym};
 use object::{LittleEndian as LE, elf};
 use rustc_hash::FxHashMap;
@@ -47,11 +48,13 @@ pub struct Function {
     pub header_bytes: usize,
     /// 32 or 64, if it is known.
     pub wave_size: Option<u8>,
+    /// That of its symbol. Code before any function has that of a label.
+    pub(super) role: Role,
     pub(super) section_name: Range<usize>,
     /// The padding before it that no other function has.
     pub(super) lead_bytes: usize,
     /// From its descriptor.
-    pub(super) words: Option<crate::settings::Words>,
+    pub(super) words: Option<Words>,
     /// The block that it requires and its cluster, if it has metadata.
     pub(super) shapes: Option<[Option<[u64; 3]>; 2]>,
 }
@@ -132,8 +135,7 @@ fn outside(name: &[u8]) -> Error {
     Error::Corrupt(format!("{} lies outside its section", String::from_utf8_lossy(name)))
 }
 
-/// Every function, with the role of its symbol. Code before any function has that of a label.
-pub(super) fn functions(elf: &Elf<'_>, symbols: &[Symbol]) -> Result<Vec<(Function, Role)>, Error> {
+pub(super) fn functions(elf: &Elf<'_>, symbols: &[Symbol]) -> Result<Vec<Function>, Error> {
     let mut functions = Vec::new();
     for (index, section) in elf.sections.enumerate().filter(|(_, section)| is_code(section)) {
         let (content, base) = (elf.range(section)?, section.sh_addr(LE));
@@ -158,6 +160,7 @@ pub(super) fn functions(elf: &Elf<'_>, symbols: &[Symbol]) -> Result<Vec<(Functi
             padded: position(address)..position(next),
             header_bytes: 0,
             wave_size: None,
+            role: Role::Label,
             section_name: section_name.clone(),
             lead_bytes: 0,
             words: None,
@@ -170,17 +173,15 @@ pub(super) fn functions(elf: &Elf<'_>, symbols: &[Symbol]) -> Result<Vec<(Functi
         let is_padding = !starts.is_empty() && label.is_none() && is_padding(lead);
         if !lead.is_empty() && !is_padding {
             let name = label.map_or(0..0, |label| label.name.clone());
-            functions.push((function(name, base, 0, first), Role::Label));
+            functions.push(function(name, base, 0, first));
         }
         let mut lead_bytes = if is_padding { lead.len() } else { 0 };
         for start in &starts {
             let next = starts.get(starts.partition_point(|other| other.address <= start.address));
             let next = next.map_or(end, |next| next.address);
             let found = function(start.name.clone(), start.address, start.size, next);
-            functions.push((
-                Function { lead_bytes: std::mem::take(&mut lead_bytes), ..found },
-                start.role,
-            ));
+            let lead_bytes = std::mem::take(&mut lead_bytes);
+            functions.push(Function { lead_bytes, role: start.role, ..found });
         }
     }
     Ok(functions)

@@ -1,6 +1,7 @@
 //! The target of a code object, from its header's flags or an old note.
 
 use isascope_model::Gfx;
+use object::LittleEndian as LE;
 
 use super::elf::{Elf, Note, array_at};
 use crate::Error;
@@ -11,8 +12,9 @@ pub(super) fn read(elf: &Elf<'_>, notes: &[Note<'_>]) -> Result<Gfx, Error> {
     let flags = elf.flags();
     // Before version 2 had a processor in its flags, their lowest bits were features.
     if flags & 0xff < 0x20 {
-        let is_isa = |note: &&Note<'_>| (note.owner, note.kind) == (b"AMD", NT_AMD_HSA_ISA_VERSION);
-        return (notes.iter().find(is_isa).and_then(|note| from_isa_version(note.content)))
+        let is_isa =
+            |note: &&Note| (note.name(), note.n_type(LE).0) == (b"AMD", NT_AMD_HSA_ISA_VERSION);
+        return (notes.iter().find(is_isa).and_then(|note| from_isa_version(note.desc())))
             .ok_or_else(|| Error::Corrupt("it names no target; build it with -mcpu".to_owned()));
     }
     let mut gfx = Gfx::from_elf_number(flags as u8);

@@ -19,7 +19,7 @@ const LAST: [&str; 9] = [
 const FILLERS: [&str; 5] = ["s_nop", "s_code_end", "v_illegal", ".long", ".byte"];
 
 /// Whether its last instruction is one that the next would have to follow.
-pub(crate) fn runs_on(listing: &Listing) -> bool {
+pub(super) fn runs_on(listing: &Listing) -> bool {
     let is_filler =
         |text: &str, bytes: &[u8]| FILLERS.iter().any(|it| text.starts_with(it)) || bytes == [0; 4];
     let last = listing.code().iter().rfind(|it| !is_filler(listing.text(it), it.encoding.bytes()));

@@ -3,7 +3,7 @@
 use isascope_model::{Gfx, Setting};
 
 /// The words of a descriptor that hold them: `COMPUTE_PGM_RSRC1` to `3`, its properties, and its preload.
-pub(crate) type Words = [u32; 5];
+pub type Words = [u32; 5];
 
 /// Each directive, with its word, lowest bit and width, and the value that an assembler gives it.
 #[rustfmt::skip]
@@ -39,6 +39,10 @@ const FIELDS: [(&str, [u8; 3], Option<u32>); 29] = [
     (".amdhsa_user_sgpr_kernarg_preload_length",        [4,  0, 7], Some(0)),
 ];
 
+pub(crate) fn directives() -> impl Iterator<Item = &'static str> {
+    FIELDS.iter().map(|(directive, ..)| *directive)
+}
+
 /// Some bits mean something else on another generation.
 fn exists(name: &str, gfx: Gfx) -> bool {
     let generation = gfx.generation().unwrap_or(0);
@@ -60,20 +64,21 @@ fn each(gfx: Gfx, value: impl Fn(&str, [u8; 3], Option<u32>) -> Option<u64>) -> 
     FIELDS.iter().filter_map(setting).collect()
 }
 
-pub(crate) fn of_words(gfx: Gfx, words: Words) -> Vec<Setting> {
+/// Those of an assembled descriptor.
+pub fn of_words(gfx: Gfx, words: Words) -> Vec<Setting> {
     each(gfx, |_, [word, low, width], _| {
         Some((words[word as usize] >> low & ((1 << width) - 1)).into())
     })
 }
 
-/// `stated` has the directives of an `.amdhsa_kernel`.
-pub(crate) fn of_directives(gfx: Gfx, stated: &[(&str, u64)]) -> Vec<Setting> {
+/// Those of a text. `stated` has the directives of an `.amdhsa_kernel`.
+pub fn of_directives(gfx: Gfx, stated: &[(&str, u64)]) -> Vec<Setting> {
     each(gfx, |directive, _, default| {
         stated.iter().rfind(|it| it.0 == directive).map(|it| it.1).or(default.map(u64::from))
     })
 }
 
 /// Those that the metadata gives.
-pub(crate) fn of_shapes(block: Option<[u64; 3]>, cluster: Option<[u64; 3]>) -> [Setting; 2] {
+pub fn of_shapes(block: Option<[u64; 3]>, cluster: Option<[u64; 3]>) -> [Setting; 2] {
     [Setting::shape("required_block", block), Setting::shape("cluster", cluster)]
 }

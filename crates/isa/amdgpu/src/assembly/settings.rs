@@ -1,11 +1,12 @@
-//! Which files assembly may include. A text can name any file, and what it includes is shown.
+//! What a text is read with, and which files it may include.
+//!
+//! A text can name any file, and what it includes is shown.
 
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use isascope_amdgpu_source::{Disk, Files};
-
-use super::Settings;
+use isascope_amdgpu_source::read_file;
+use isascope_model::Gfx;
 
 /// Read wherever they are.
 const ASSEMBLY: [&str; 4] = ["s", "asm", "inc", "amdgcn"];
@@ -13,8 +14,25 @@ const ASSEMBLY: [&str; 4] = ["s", "asm", "inc", "amdgcn"];
 /// Read under the folder of the including text.
 const NEARBY: [&str; 8] = ["h", "hpp", "i", "inl", "def", "macros", "bin", "dat"];
 
-impl Files for Settings<'_> {
-    fn read(&self, path: &Path) -> io::Result<Option<Vec<u8>>> {
+/// What is known of a text besides its content.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Settings<'a> {
+    /// Its file. Includes are looked for next to that.
+    pub path: Option<&'a Path>,
+    /// The lines of that file that come before it.
+    pub lines_before: u32,
+    /// The other folders for includes.
+    pub include_folders: &'a [PathBuf],
+    /// Symbols that are defined before its first line.
+    pub symbols: &'a [(String, i64)],
+    /// Its target, if it names none.
+    pub gfx: Option<Gfx>,
+    /// Is told of each file that it includes.
+    pub on_include: Option<fn(&Path)>,
+}
+
+impl Settings<'_> {
+    pub(super) fn read_included(&self, path: &Path) -> io::Result<Option<Vec<u8>>> {
         let Some(real) = path.canonicalize().ok().filter(|it| it.is_file()) else {
             return Ok(None);
         };
@@ -33,6 +51,6 @@ impl Files for Settings<'_> {
             ));
         }
         self.on_include.inspect(|tell| tell(&real));
-        Disk.read(&real)
+        read_file(&real)
     }
 }
