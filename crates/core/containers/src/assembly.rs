@@ -44,12 +44,10 @@ pub(crate) fn is_bundled(text: &[u8]) -> bool {
 
 /// Whether a text starts as a whole program does. A fragment may start with an instruction.
 pub(crate) fn may_start(head: &[u8]) -> bool {
+    let is_directive_or_label = |word: &[u8]| matches!(word, [b'.', b'a'..=b'z', ..] | [.., b':']);
     !head.contains(&0)
         && (is_disassembly(head)
-            || statements(head).next().is_some_and(|(word, _)| {
-                let is_directive = matches!(word, [b'.', b'a'..=b'z', ..]);
-                is_directive || word.ends_with(b":")
-            }))
+            || statements(head).next().is_some_and(|(word, _)| is_directive_or_label(word)))
 }
 
 /// Whether it is clearly a whole program, and no file for others to include.
@@ -58,7 +56,7 @@ pub(crate) fn is_program(text: &[u8]) -> bool {
     is_disassembly(text)
         || with_macro_depth(text).any(|(depth, word, rest)| {
             has_mark |= depth == 0 && PROGRAM_MARKS.contains(&word);
-            has_code = has_code || word == b".include" || is_instruction(word, rest);
+            has_code = has_code || word == b".include" || is_instruction((word, rest));
             has_mark && has_code
         })
 }
@@ -85,12 +83,9 @@ fn with_macro_depth(text: &[u8]) -> impl Iterator<Item = (usize, &[u8], &[u8])> 
 pub(crate) fn is_fragment(text: &[u8]) -> bool {
     let is_ours = |(word, rest): (&[u8], &[u8])| {
         DIRECTIVE_PREFIXES.iter().any(|prefix| word.starts_with(prefix))
-            || is_instruction(word, rest)
+            || is_instruction((word, rest))
             || (word == b".include" && rest.starts_with(b"\""))
-            || (word.ends_with(b":") && {
-                let (word, rest) = split_word(rest);
-                is_instruction(word, rest)
-            })
+            || (word.ends_with(b":") && is_instruction(split_word(rest)))
     };
     let is_x86 = |(_, rest): (&[u8], &[u8])| {
         [b"%rax", b"%eax", b"%rsp", b"%rdi"].iter().any(|name| memmem::find(rest, *name).is_some())
@@ -107,7 +102,7 @@ pub(crate) fn is_disassembly(text: &[u8]) -> bool {
     memmem::find_iter(text, FORMAT).any(|at| ends_line(&text[at + FORMAT.len()..]))
 }
 
-fn is_instruction(word: &[u8], operands: &[u8]) -> bool {
+fn is_instruction((word, operands): (&[u8], &[u8])) -> bool {
     let is_name = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
     let starts = |prefix: &&[u8]| {
         word.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix))

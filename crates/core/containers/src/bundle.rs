@@ -4,6 +4,7 @@ use std::io::{self, Read};
 
 use isascope_model::{Kind, Origin, Overhead, Step, Storage, Stream, shares};
 
+use crate::bytes::after_zeros;
 use crate::compressed_bundle::{self, Compressed};
 use crate::compression::Packed;
 use crate::limits::{MAX_BUNDLE_ENTRIES, MAX_BUNDLE_ID_BYTES};
@@ -25,49 +26,34 @@ struct Entry {
     len: u64,
 }
 
-/// The node of bundles that lie back to back, with zeros between them.
+/// The node of bundles that lie back to back, with zeros between them. They are opened one at a time.
 pub(crate) fn node(bytes: Bytes, origin: Origin) -> Node {
-    Node::later(|| Bundles { bytes, origin, offset: 0, entries_before: 0 }.expand())
+    Node::later(|| expand(bytes, origin, 0, 0))
 }
 
-/// They are opened one at a time.
-struct Bundles {
-    bytes: Bytes,
-    origin: Origin,
-    offset: usize,
-    entries_before: u32,
-}
-
-impl Bundles {
-    /// The images of the next bundle, then a node for the rest.
-    fn expand(mut self) -> Vec<Node> {
-        let padding = self.bytes[self.offset..].iter().position(|&byte| byte != 0);
-        let Some(padding) = padding else { return Vec::new() };
-        self.offset += padding;
-        let Opened { images, len, header_bytes, host_bytes } = match open(&self.bytes, self.offset)
-        {
-            Ok(opened) => opened,
-            Err(cause) => return vec![Node::Failed(cause.at(&self.origin))],
-        };
-        let fatbin = Some(self.offset as u64);
-        let nodes = images.into_iter().map(|(id, storage, image)| {
-            self.entries_before += 1;
-            let origin = self.origin.join(Step::Entry(self.entries_before));
-            match image {
-                Ok((kind, packed)) => {
-                    let object = CodeObject::bundled(kind, origin, &id, packed);
-                    Node::Found(CodeObject { storage, fatbin, ..object })
-                }
-                Err(cause) => Node::Failed(cause.at(&origin)),
+/// The images of the next bundle from `offset` on, then a node for the rest. So many `entries` came before.
+fn expand(bytes: Bytes, origin: Origin, offset: usize, mut entries: u32) -> Vec<Node> {
+    let Some(offset) = after_zeros(&bytes, offset) else { return Vec::new() };
+    let Opened { images, len, header_bytes, host_bytes } = match open(&bytes, offset) {
+        Ok(opened) => opened,
+        Err(cause) => return vec![Node::Failed(cause.at(&origin))],
+    };
+    let mut nodes = Vec::new();
+    for (id, storage, image) in images {
+        entries += 1;
+        let origin = origin.join(Step::Entry(entries));
+        nodes.push(match image {
+            Ok((kind, packed)) => {
+                let object = CodeObject::bundled(kind, origin, &id, packed);
+                Node::Found(CodeObject { storage, fatbin: Some(offset as u64), ..object })
             }
+            Err(cause) => Node::Failed(cause.at(&origin)),
         });
-        let mut nodes = Vec::from_iter(nodes);
-        nodes.push(Node::overhead(Overhead::Headers, header_bytes));
-        nodes.push(Node::overhead(Overhead::HostEntries, host_bytes));
-        self.offset = self.offset.saturating_add(len).min(self.bytes.len());
-        nodes.push(Node::later(|| self.expand()));
-        nodes
     }
+    nodes.push(Node::overhead(Overhead::Headers, header_bytes));
+    nodes.push(Node::overhead(Overhead::HostEntries, host_bytes));
+    nodes.push(Node::later(move || expand(bytes, origin, offset.saturating_add(len), entries)));
+    nodes
 }
 
 /// An entry's id, what it takes up, and its image.
@@ -87,9 +73,7 @@ fn open(section: &Bytes, offset: usize) -> Result<Opened, Cause> {
     }
     let bytes = section.tail(offset);
     let (mut entries, len) = read_table(&mut &bytes[..]).map_err(|error| match error.kind() {
-        io::ErrorKind::UnexpectedEof => {
-            Cause::Damaged { what: "offload bundle", detail: "its table ends early".to_owned() }
-        }
+        io::ErrorKind::UnexpectedEof => Cause::damaged("offload bundle", "its table ends early"),
         _ => Cause::corrupt("offload bundle", format!("at offset {offset:#x}, {error}")),
     })?;
     let len = usize::try_from(len).unwrap_or(usize::MAX);

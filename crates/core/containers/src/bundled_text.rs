@@ -27,7 +27,7 @@ pub(crate) fn expand(text: &Bytes, origin: &Origin) -> Vec<Node> {
         let id = String::from_utf8_lossy(rest[..id_len].trim_ascii());
         let Some(len) = memmem::find(&rest[id_len..], PART_END) else {
             let detail = format!("the part that starts at line {line} has no end");
-            nodes.push(Node::Failed(Cause::Damaged { what: "bundle", detail }.at(origin)));
+            nodes.push(Node::Failed(Cause::damaged("bundle", detail).at(origin)));
             break;
         };
         let part = rest.tail(id_len).head(len);

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use memmap2::MmapMut;
 
+use crate::Cause;
 use crate::mapping::Mapping;
 
 enum Storage {
@@ -91,6 +92,16 @@ impl Bytes {
         Some(Self { storage: Arc::clone(&self.storage), range })
     }
 
+    /// The same, with an error that says `what` is cut short.
+    pub(crate) fn whole_part(
+        &self,
+        what: &'static str,
+        start: u64,
+        len: u64,
+    ) -> Result<Self, Cause> {
+        self.part(start, len).ok_or_else(|| Cause::truncated(what, start, len, self))
+    }
+
     /// The bytes from `start` on, which may be none.
     pub(crate) fn tail(&self, start: usize) -> Self {
         let range = self.range.start + start.min(self.len())..self.range.end;
@@ -107,6 +118,11 @@ impl Bytes {
 /// The `N` bytes at `offset`, for `from_le_bytes`.
 pub(crate) fn array_at<const N: usize>(bytes: &[u8], offset: usize) -> Option<[u8; N]> {
     bytes.get(offset..)?.first_chunk().copied()
+}
+
+/// The offset of the first byte from `offset` on that is not zero.
+pub(crate) fn after_zeros(bytes: &[u8], offset: usize) -> Option<usize> {
+    Some(offset + bytes.get(offset..)?.iter().position(|&byte| byte != 0)?)
 }
 
 impl From<Vec<u8>> for Bytes {

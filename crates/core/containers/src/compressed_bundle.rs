@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 use md5::{Digest, Md5};
 
 use crate::bytes::array_at;
-use crate::limits::{MAX_STREAM_BYTES, MAX_WINDOW_LOG};
+use crate::limits::{MAX_CODE_OBJECT_BYTES, MAX_STREAM_BYTES, MAX_WINDOW_LOG};
 use crate::{Bytes, Cause};
 
 pub(crate) const MAGIC: &[u8] = b"CCOB";
@@ -26,12 +26,13 @@ pub(crate) fn starts(bytes: &[u8]) -> bool {
 
 /// Whether a version and a method that exist follow, and then the start of such a stream.
 pub(crate) fn has_header(bytes: &[u8]) -> bool {
-    let stream = |at: usize| bytes.get(at..).unwrap_or_default();
-    let header_len = [(1, 20), (2, 24), (3, 32)].into_iter().find(|it| bytes.get(4) == Some(&it.0));
-    starts(bytes)
-        && header_len.is_some_and(|(_, len)| {
-            matches!(stream(len), [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x78, ..])
-        })
+    let stream = match bytes.get(4) {
+        Some(1) => bytes.get(20..),
+        Some(2) => bytes.get(24..),
+        Some(3) => bytes.get(32..),
+        _ => None,
+    };
+    starts(bytes) && matches!(stream, Some([0x28, 0xb5, 0x2f, 0xfd, ..] | [0x78, ..]))
 }
 
 pub(crate) fn corrupt(detail: impl ToString) -> Cause {
@@ -200,8 +201,7 @@ impl Member {
             if let Some(image) = lock(&self.passed).take() {
                 return image;
             }
-            let next = progress.ahead.front().map(Weak::upgrade);
-            match next {
+            match progress.ahead.front().map(Weak::upgrade) {
                 Some(None) => {}
                 Some(Some(next)) if next.start <= self.start => {
                     *lock(&next.passed) = Some(progress.read(bundle, &next));
@@ -220,11 +220,10 @@ impl Member {
 
 impl Progress {
     fn read(&mut self, bundle: &Compressed, member: &Member) -> Result<Bytes, Cause> {
-        use crate::limits::MAX_CODE_OBJECT_BYTES as LIMIT;
         if self.has_failed {
             return Err(corrupt("the stream is broken before this entry"));
-        } else if member.len > LIMIT {
-            return Err(Cause::TooLarge { limit: LIMIT });
+        } else if member.len > MAX_CODE_OBJECT_BYTES {
+            return Err(Cause::TooLarge { limit: MAX_CODE_OBJECT_BYTES });
         }
         let stream = match &mut self.stream {
             Some(stream) => stream,

@@ -49,7 +49,7 @@ impl Group {
         let unpack = || self.packed.unpack().map_err(|cause| cause.to_string());
         let whole = self.unpacked.get_or_init(unpack).as_ref();
         let whole = whole.map_err(|detail| Cause::corrupt("fatbin group", detail))?;
-        whole.part(start, len).ok_or_else(|| Cause::truncated("group member", start, len, whole))
+        whole.whole_part("group member", start, len)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, MatchKind};
+use aho_corasick::AhoCorasick;
 use isascope_model::{Kind, Origin, Step};
 use memchr::memmem;
 
@@ -60,8 +60,7 @@ pub(crate) fn expand(data: &Bytes, origin: &Origin, takes_ptx: bool) -> Vec<Node
             };
             // The images inside a broken container are broken too, and one error tells of them all.
             if is_real && at >= claimed && !matches!(nodes.last(), Some(Node::Failed(_))) {
-                let cause =
-                    Cause::Damaged { what: "image", detail: "only its header is whole".to_owned() };
+                let cause = Cause::damaged("image", "only its header is whole");
                 nodes.push(Node::Failed(cause.at(&origin.join(Step::Embedded(at as u64)))));
             }
             continue;
@@ -92,12 +91,8 @@ fn signatures(data: &Bytes) -> Vec<(usize, Image)> {
         (elf::MAGIC, Image::Elf),
         (b".target sm_", Image::Ptx),
     ];
-    static SEARCHER: LazyLock<AhoCorasick> = LazyLock::new(|| {
-        let patterns = SIGNATURES.map(|(signature, _)| signature);
-        // Only this kind of match is found with vector instructions.
-        let searcher = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(patterns);
-        searcher.expect("five short patterns are within every limit")
-    });
+    static SEARCHER: LazyLock<AhoCorasick> =
+        LazyLock::new(|| code_text::searcher(SIGNATURES.map(|(signature, _)| signature)));
     let mut hits = Vec::new();
     for start in (0..data.len()).step_by(WINDOW_BYTES) {
         let window = data.tail(start).head(WINDOW_BYTES + bundle::MAGIC.len());

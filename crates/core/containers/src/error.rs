@@ -104,6 +104,10 @@ impl Cause {
         Self::Corrupt { what, detail: detail.to_string() }
     }
 
+    pub(crate) fn damaged(what: &'static str, detail: impl ToString) -> Self {
+        Self::Damaged { what, detail: detail.to_string() }
+    }
+
     /// `needed` bytes at `offset` do not fit into `within`.
     pub(crate) fn truncated(what: &'static str, offset: u64, needed: u64, within: &[u8]) -> Self {
         Self::Truncated { what, offset, needed, left: (within.len() as u64).saturating_sub(offset) }

@@ -4,7 +4,7 @@
 
 use isascope_model::{Arch, Kind, Origin, Overhead, SmSuffix, Step, Storage, Stream, shares};
 
-use crate::bytes::array_at;
+use crate::bytes::{after_zeros, array_at};
 use crate::compression::{Group, Packed};
 use crate::node::Node;
 use crate::{Bytes, Cause, CodeObject, FatbinEntry};
@@ -144,11 +144,10 @@ pub(crate) fn expand(bytes: &Bytes, origin: &Origin) -> Vec<Node> {
     let mut reader = Reader { origin, entries: 0, start: 0, nodes: Vec::new() };
     let mut position = 0;
     // Linkers pad between fatbins with zeros.
-    while let Some(padding) = bytes[position..].iter().position(|&byte| byte != 0) {
-        position += padding;
-        position = reader.fatbin(bytes, position).unwrap_or_else(|cause| {
+    while let Some(start) = after_zeros(bytes, position) {
+        position = reader.fatbin(bytes, start).unwrap_or_else(|cause| {
             reader.nodes.push(Node::Failed(cause.at(origin)));
-            next_whole_fatbin(bytes, position + 1)
+            next_whole_fatbin(bytes, start + 1)
         });
     }
     reader.nodes
@@ -223,9 +222,8 @@ impl Reader<'_> {
         let table = header.0.get(ENTRY_HEADER_BYTES + 8..).unwrap_or_default();
         if count as usize > table.len() / ENTRY_HEADER_BYTES {
             let detail = format!("{count} members in a table of {} bytes", table.len());
-            return self
-                .nodes
-                .push(Node::Failed(Cause::corrupt("fatbin group", detail).at(self.origin)));
+            let cause = Cause::corrupt("fatbin group", detail);
+            return self.nodes.push(Node::Failed(cause.at(self.origin)));
         }
         let group = Group::new(packed);
         let members = table.chunks_exact(ENTRY_HEADER_BYTES).take(count as usize).map(EntryHeader);

@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 use std::fs::{self, DirEntry};
-use std::io;
 use std::path::{Path, PathBuf};
 
 use isascope_model::Origin;
@@ -20,12 +19,9 @@ pub(crate) struct Folders {
 
 impl Folders {
     /// The files and folders inside.
-    pub(crate) fn expand(&mut self, folder: &Path) -> Vec<Node> {
-        let listed = fs::read_dir(folder).and_then(Iterator::collect::<io::Result<Vec<DirEntry>>>);
-        let (mut entries, real) = match listed.and_then(|all| Ok((all, folder.canonicalize()?))) {
-            Ok(both) => both,
-            Err(error) => return vec![failed(error.into(), folder)],
-        };
+    pub(crate) fn expand(&mut self, folder: &Path) -> Result<Vec<Node>, Cause> {
+        let mut entries = fs::read_dir(folder)?.collect::<Result<Vec<_>, _>>()?;
+        let real = folder.canonicalize()?;
         if self.covered.is_empty() {
             self.covered.insert(real.clone());
         }
@@ -41,7 +37,7 @@ impl Folders {
                 Ok(kind) => node(path, kind),
             }
         });
-        nodes.collect()
+        Ok(nodes.collect())
     }
 
     /// Whether a file, given without links, is one that the walk visits.
@@ -51,10 +47,7 @@ impl Folders {
 
     fn follow(&mut self, link: PathBuf, folder: &Path) -> Option<Node> {
         let target = link.canonicalize().and_then(|real| Ok((real.metadata()?, real)));
-        let (metadata, real) = match target {
-            Ok(both) => both,
-            Err(_) => return Some(failed(Cause::BrokenLink, &link)),
-        };
+        let Ok((metadata, real)) = target else { return Some(failed(Cause::BrokenLink, &link)) };
         if self.covers(&real) {
             // Under its own name, the target may not count as damaged.
             let says_more = expected(&link).needs_content() && expected(&link) != expected(&real);

@@ -23,13 +23,12 @@ pub(crate) fn expand(bytes: &Bytes, origin: &Origin, with_link_inputs: bool) -> 
         return vec![Node::Failed(cause.at(origin))];
     }
     let unindexed = || search(bytes.clone(), origin.clone());
+    let broken = |cause: Cause| vec![Node::Failed(cause.at(origin)), unindexed()];
     let file = match object::File::parse(&**bytes) {
         Ok(file) if file.sections().next().is_some() => file,
         Ok(_) => return vec![unindexed()],
         Err(error) => {
-            let cause =
-                elf::truncation(bytes).unwrap_or_else(|| Cause::corrupt("host binary", error));
-            return vec![Node::Failed(cause.at(origin)), unindexed()];
+            return broken(elf::truncation(bytes).unwrap_or(Cause::corrupt("host binary", error)));
         }
     };
     let is_linked = file.sections().any(|section| {
@@ -39,11 +38,12 @@ pub(crate) fn expand(bytes: &Bytes, origin: &Origin, with_link_inputs: bool) -> 
     for section in file.sections() {
         let Ok(name) = section.name() else {
             let cause = Cause::corrupt("host binary", "the names of its sections cannot be read");
-            return vec![Node::Failed(cause.at(origin)), unindexed()];
+            return broken(cause);
         };
         let Some((start, len)) = section.file_range() else { continue };
+        let content = bytes.tail(start as usize).head(len as usize);
         if kpack_marker::SECTIONS.contains(&name) {
-            data.push(match Marker::read(&bytes.tail(start as usize).head(len as usize)) {
+            data.push(match Marker::read(&content) {
                 Ok(marker) => Node::Split(marker, origin.clone()),
                 Err(cause) => Node::Failed(cause.at(origin)),
             });
@@ -63,12 +63,10 @@ pub(crate) fn expand(bytes: &Bytes, origin: &Origin, with_link_inputs: bool) -> 
             continue;
         }
         let origin = origin.join(Step::Section(name.to_owned()));
-        let content = bytes.tail(start as usize).head(len as usize);
         if is_fatbin || is_offload {
             fatbins.push(Node::region(&content, &origin, is_link_input));
         }
-        if bytes.part(start, len).is_none() {
-            let cause = Cause::truncated("the section", start, len, bytes);
+        if let Err(cause) = bytes.whole_part("the section", start, len) {
             fatbins.push(Node::Failed(cause.at(&origin)));
         }
         match id {

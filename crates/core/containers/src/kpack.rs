@@ -40,7 +40,7 @@ struct Blob {
 }
 
 fn corrupt(detail: impl ToString) -> Cause {
-    Cause::Damaged { what: "kpack archive", detail: detail.to_string() }
+    Cause::damaged("kpack archive", detail)
 }
 
 /// The code objects of an archive, of all its binaries or of one. Their names are added to `binaries`.
@@ -49,11 +49,8 @@ pub(crate) fn expand(
     origin: &Origin,
     only: Option<&str>,
     binaries: &mut impl Extend<String>,
-) -> Vec<Node> {
-    let (table, blobs, is_zstd) = match read(bytes) {
-        Ok(parts) => parts,
-        Err(cause) => return vec![Node::Failed(cause.at(origin))],
-    };
+) -> Result<Vec<Node>, Cause> {
+    let (table, is_zstd) = read(bytes)?;
     let (mut nodes, mut stored_bytes) = (Vec::new(), 0_u64);
     for (key, targets) in table.toc {
         // A binary has a key for each of its bundles, as in `lib/libk.so#0`.
@@ -64,8 +61,7 @@ pub(crate) fn expand(
         binaries.extend([binary.to_owned()]);
         for ((target, entry), number) in targets.into_iter().zip(1..) {
             let origin = origin.join(Step::Section(key.clone())).join(Step::Entry(number));
-            let blob = blobs.get(entry.ordinal).ok_or_else(|| corrupt("an entry has no content"));
-            nodes.push(match blob.and_then(|&blob| image(bytes, blob, is_zstd, &entry)) {
+            nodes.push(match image(bytes, &table.blobs, is_zstd, &entry) {
                 Ok((packed, storage)) => {
                     stored_bytes = stored_bytes.saturating_add(storage.payload_bytes);
                     let object = CodeObject::bundled(Kind::Hsaco, origin, &target, packed);
@@ -75,13 +71,13 @@ pub(crate) fn expand(
             });
         }
     }
-    nodes
-        .push(Node::overhead(Overhead::Headers, (bytes.len() as u64).saturating_sub(stored_bytes)));
-    nodes
+    let header_bytes = (bytes.len() as u64).saturating_sub(stored_bytes);
+    nodes.push(Node::overhead(Overhead::Headers, header_bytes));
+    Ok(nodes)
 }
 
-/// The table, where each code object is, and whether they are compressed.
-fn read(bytes: &Bytes) -> Result<(Table, Vec<Blob>, bool), Cause> {
+/// The table, with a blob for each code object, and whether those are compressed.
+fn read(bytes: &Bytes) -> Result<(Table, bool), Cause> {
     let cut = || Cause::truncated("the kpack header", 0, HEADER_BYTES, bytes);
     let start = array_at(bytes, 8).map(u64::from_le_bytes).ok_or_else(cut)?;
     if let Some(version @ (0 | 2..)) = array_at(bytes, 4).map(u32::from_le_bytes) {
@@ -91,13 +87,12 @@ fn read(bytes: &Bytes) -> Result<(Table, Vec<Blob>, bool), Cause> {
     }
     let text = bytes.tail(usize::try_from(start).unwrap_or(usize::MAX));
     let mut table: Table = rmp_serde::from_slice(&text).map_err(corrupt)?;
-    let blobs = std::mem::take(&mut table.blobs);
     match table.compression_scheme.as_deref() {
-        None | Some("none") => Ok((table, blobs, false)),
+        None | Some("none") => Ok((table, false)),
         Some("zstd-per-kernel") => {
-            let frames =
+            table.blobs =
                 frames(bytes, table.zstd_offset).ok_or_else(|| corrupt("its frames end early"))?;
-            Ok((table, frames, true))
+            Ok((table, true))
         }
         Some(other) => {
             Err(Cause::Unsupported(format!("kpack's compression {other:?} cannot be read")))
@@ -119,14 +114,13 @@ fn frames(bytes: &[u8], start: u64) -> Option<Vec<Blob>> {
 
 fn image(
     bytes: &Bytes,
-    blob: Blob,
+    blobs: &[Blob],
     is_zstd: bool,
     entry: &Entry,
 ) -> Result<(Packed, Storage), Cause> {
-    let Blob { offset, size } = blob;
-    let stored = bytes
-        .part(offset, size)
-        .ok_or_else(|| Cause::truncated("the entry", offset, size, bytes))?;
+    let &Blob { offset, size } =
+        blobs.get(entry.ordinal).ok_or_else(|| corrupt("an entry has no content"))?;
+    let stored = bytes.whole_part("the entry", offset, size)?;
     let stream = is_zstd.then_some(Stream { key: offset, bytes: size });
     let storage = Storage { payload_bytes: size, stream, ..Storage::default() };
     if !is_zstd {

@@ -56,6 +56,23 @@ impl Node {
         Self::Later(Box::new(expand))
     }
 
+    /// What a reader found at `origin`, or its fault if it could not read on.
+    pub(crate) fn or_failed(found: Result<Vec<Self>, Cause>, origin: &Origin) -> Vec<Self> {
+        found.unwrap_or_else(|cause| vec![Self::Failed(cause.at(origin))])
+    }
+
+    /// A file's bytes, or why they could not be had.
+    pub(crate) fn content(bytes: Result<Bytes, Cause>, origin: Origin) -> Self {
+        match bytes {
+            Ok(bytes) => Self::Content(bytes, origin),
+            Err(cause) => Self::Failed(cause.at(&origin)),
+        }
+    }
+
+    pub(crate) fn file(bytes: &[u8], origin: Origin, zipped_bytes: Option<u64>) -> Self {
+        Self::Extent(Extent::File { origin, bytes: bytes.len() as u64, zipped_bytes })
+    }
+
     /// Says that the nodes which follow lie in `bytes`, all of which are for a GPU.
     pub(crate) fn region(bytes: &[u8], origin: &Origin, is_link_input: bool) -> Self {
         let (origin, bytes) = (origin.clone(), bytes.len() as u64);

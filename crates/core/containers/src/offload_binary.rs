@@ -4,7 +4,7 @@
 
 use isascope_model::{Origin, Overhead, Step};
 
-use crate::bytes::array_at;
+use crate::bytes::{after_zeros, array_at};
 use crate::compression::Packed;
 use crate::limits::MAX_BUNDLE_ENTRIES;
 use crate::node::Node;
@@ -23,14 +23,13 @@ const MAX_KEYS: u64 = 64;
 /// The images of binaries that lie back to back.
 pub(crate) fn expand(section: &Bytes, origin: &Origin) -> Vec<Node> {
     let (mut nodes, mut offset, mut other_bytes) = (Vec::new(), 0, 0);
-    while let Some(padding) = section[offset..].iter().position(|&byte| byte != 0) {
-        offset += padding;
-        let Some((len, images)) = read(&section.tail(offset)) else {
-            let detail = format!("none of version 1 or 2 is whole at offset {offset:#x}");
+    while let Some(start) = after_zeros(section, offset) {
+        let Some((len, images)) = read(&section.tail(start)) else {
+            let detail = format!("none of version 1 or 2 is whole at offset {start:#x}");
             nodes.push(Node::Failed(Cause::corrupt("offload binary", detail).at(origin)));
             break;
         };
-        offset += len;
+        offset = start + len;
         let stored = images.iter().map(|(_, image)| image.len()).fold(0, usize::saturating_add);
         let mut header_bytes = len.saturating_sub(stored) as u64;
         for (id, image) in images {

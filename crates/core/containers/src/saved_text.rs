@@ -64,14 +64,11 @@ pub(crate) fn expand(
     }
     // The parts come out of the bytes of the first, which has the whole text.
     let parts: u64 = objects[1..].iter().map(|object| object.storage.payload_bytes).sum();
-    let (len, is_converted) = (bytes.len() as u64, text.len() != bytes.len());
-    let first = &mut objects[0].storage;
-    first.payload_bytes = len.saturating_sub(parts);
+    let (bytes_left, first) = ((bytes.len() as u64).saturating_sub(parts), &mut objects[0]);
     // Text that is stored in another form is as good as packed.
-    if is_converted || first.payload_bytes != objects[0].claimed_len() {
-        let storage = &mut objects[0].storage;
-        storage.stream = Some(Stream { key: 0, bytes: storage.payload_bytes });
-    }
+    let is_packed = text.len() != bytes.len() || bytes_left != first.claimed_len();
+    first.storage.payload_bytes = bytes_left;
+    first.storage.stream = is_packed.then_some(Stream { key: 0, bytes: bytes_left });
     Some(objects.into_iter().map(Node::Found).collect())
 }
 

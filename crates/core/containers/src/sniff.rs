@@ -40,7 +40,10 @@ impl Format {
             Self::Archive => "archive",
             Self::Zip => "zip file",
             Self::Tar => "tar file",
-            Self::Compressed(compression) => compression.description(),
+            Self::Compressed(Compression::Gzip) => "gzip file",
+            Self::Compressed(Compression::Xz) => "xz file",
+            Self::Compressed(Compression::Zstd) => "zstd file",
+            Self::Compressed(Compression::Bzip2) => "bzip2 file",
         }
     }
 }
@@ -53,53 +56,28 @@ pub(crate) enum Compression {
     Bzip2,
 }
 
-impl Compression {
-    fn of(head: &[u8]) -> Option<Self> {
-        match head {
-            [0x1f, 0x8b, 8, ..] => Some(Self::Gzip),
-            [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => Some(Self::Xz),
-            // The second is a frame to skip, with which `pzstd` starts.
-            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Some(Self::Zstd),
-            [b'B', b'Z', b'h', b'1'..=b'9', 0x31 | 0x17, ..] => Some(Self::Bzip2),
-            _ => None,
-        }
-    }
-
-    pub(crate) fn description(self) -> &'static str {
-        match self {
-            Self::Gzip => "gzip file",
-            Self::Xz => "xz file",
-            Self::Zstd => "zstd file",
-            Self::Bzip2 => "bzip2 file",
-        }
-    }
-}
-
 /// The kind of the binary file that starts with `bytes`.
 pub(crate) fn format(bytes: &[u8]) -> Option<Format> {
     let head = &bytes[..bytes.len().min(HEAD_BYTES)];
-    let starts = |prefixes: &[&[u8]]| prefixes.iter().any(|prefix| head.starts_with(prefix));
-    if let Some(kind) = elf::gpu_kind(head) {
-        Some(Format::Elf(kind))
-    } else if tar::starts(head) {
-        Some(Format::Tar)
-    } else if starts(&[bundle::MAGIC]) || compressed_bundle::starts(head) {
-        Some(Format::Bundle)
-    } else if starts(&[offload_binary::MAGIC]) {
-        Some(Format::OffloadBinary)
-    } else if starts(&[kpack::MAGIC]) && !is_text(head) {
-        Some(Format::Kpack)
-    } else if starts(&[&fatbin::MAGIC[..4]]) {
-        Some(Format::Fatbin)
-    } else if starts(&[elf::MAGIC]) || is_pe(head) || is_coff(head) {
-        Some(Format::Host)
-    } else if starts(&[b"!<arch>\n", b"!<thin>\n"]) {
-        Some(Format::Archive)
-    } else if starts(&[b"PK\x03\x04", b"PK\x05\x06"]) {
-        Some(Format::Zip)
-    } else {
-        Compression::of(head).map(Format::Compressed)
-    }
+    let starts = |prefix: &[u8]| head.starts_with(prefix);
+    Some(match head {
+        _ if let Some(kind) = elf::gpu_kind(head) => Format::Elf(kind),
+        _ if tar::starts(head) => Format::Tar,
+        _ if starts(bundle::MAGIC) || compressed_bundle::starts(head) => Format::Bundle,
+        _ if starts(offload_binary::MAGIC) => Format::OffloadBinary,
+        _ if starts(kpack::MAGIC) && !is_text(head) => Format::Kpack,
+        _ if starts(&fatbin::MAGIC[..4]) => Format::Fatbin,
+        _ if starts(elf::MAGIC) || is_pe(head) || is_coff(head) => Format::Host,
+        _ if starts(b"!<arch>\n") || starts(b"!<thin>\n") => Format::Archive,
+        [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Format::Zip,
+        [0x1f, 0x8b, 8, ..] => Format::Compressed(Compression::Gzip),
+        [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => Format::Compressed(Compression::Xz),
+        [0x28, 0xb5, 0x2f, 0xfd, ..] => Format::Compressed(Compression::Zstd),
+        // A frame to skip, with which `pzstd` starts.
+        [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Format::Compressed(Compression::Zstd),
+        [b'B', b'Z', b'h', b'1'..=b'9', 0x31 | 0x17, ..] => Format::Compressed(Compression::Bzip2),
+        _ => return None,
+    })
 }
 
 /// Whether a whole file is GPU code or a container of it, sound or not.
@@ -135,13 +113,10 @@ fn is_pe(head: &[u8]) -> bool {
 
 /// COFF objects have no magic number: they start with their machine and have no optional header.
 fn is_coff(head: &[u8]) -> bool {
+    let has_section_name = head.get(20).is_some_and(|first| b"./_".contains(first));
     match object::FileKind::parse(head) {
-        Ok(object::FileKind::Coff) => head.get(16..18) == Some(&[0, 0]) && has_section_name(head),
+        Ok(object::FileKind::Coff) => head.get(16..18) == Some(&[0, 0]) && has_section_name,
         Ok(object::FileKind::CoffBig) => true,
         _ => false,
     }
-}
-
-fn has_section_name(coff: &[u8]) -> bool {
-    coff.get(20).is_some_and(|first| b"./_".contains(first))
 }

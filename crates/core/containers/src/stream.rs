@@ -4,7 +4,7 @@ use std::io::{self, BufReader, Cursor, Read};
 
 use crate::limits::{MAX_STREAM_BYTES, MAX_WINDOW_LOG};
 use crate::names::{self, Expected};
-use crate::sniff::{self, Compression};
+use crate::sniff::{self, Compression, Format};
 use crate::{Bytes, Cause};
 
 /// A stream that ends within this is kept without a look.
@@ -31,48 +31,39 @@ impl Compression {
 
     /// The content, whose name is `name`, or `None` if it has no trace of GPU code.
     pub(crate) fn unpack(self, bytes: &Bytes, name: &str) -> Result<Option<Bytes>, Cause> {
-        let unpacked = match sift(self.decoder(bytes)?, name) {
-            Ok(Sifted::Kept(bytes)) => Ok(Some(bytes)),
-            Ok(Sifted::Other) => Ok(None),
-            Ok(Sifted::Wanted) => Bytes::read(self.decoder(bytes)?).map(Some),
-            Err(cause) => Err(cause),
-        };
+        let unpacked = sift(self.decoder(bytes)?, name, || Bytes::read(self.decoder(bytes)?));
         unpacked.map_err(|cause| match cause {
-            Cause::Io(error) => {
-                Cause::Damaged { what: self.description(), detail: error.to_string() }
-            }
+            Cause::Io(error) => Cause::damaged(Format::Compressed(self).description(), error),
             other => other,
         })
     }
 }
 
-/// What came of reading a stream once.
-pub(crate) enum Sifted {
-    Kept(Bytes),
-    /// It has a trace of GPU code in a part that was not kept, so it must be read again.
-    Wanted,
-    Other,
-}
-
-/// Keeps a stream that is of a known kind. Any other is only searched, so that it takes no room.
-pub(crate) fn sift(mut stream: impl Read, name: &str) -> Result<Sifted, Cause> {
+/// Keeps a stream that is of a known kind. Any other is only searched, so that it takes no room,
+/// and is read `again` if it has a trace of GPU code.
+pub(crate) fn sift(
+    mut stream: impl Read,
+    name: &str,
+    again: impl FnOnce() -> Result<Bytes, Cause>,
+) -> Result<Option<Bytes>, Cause> {
     let (mut chunk, expected) = (Vec::new(), names::expected(name));
     if (stream.by_ref().take(CHUNK_BYTES).read_to_end(&mut chunk)? as u64) < CHUNK_BYTES {
-        return Ok(Sifted::Kept(chunk.into()));
+        return Ok(Some(chunk.into()));
     }
     if expected.needs_content() || sniff::is_promising(&chunk) {
-        return Bytes::read(chunk.as_slice().chain(stream)).map(Sifted::Kept);
+        return Bytes::read(chunk.as_slice().chain(stream)).map(Some);
     }
     if matches!(expected, Expected::Data | Expected::Source) {
-        return Ok(Sifted::Other);
+        return Ok(None);
     }
     for _ in 0..MAX_STREAM_BYTES / CHUNK_BYTES {
         if sniff::has_marks(&chunk) {
-            return Ok(Sifted::Wanted);
+            drop(stream);
+            return again().map(Some);
         }
         chunk.drain(..chunk.len().saturating_sub(OVERLAP_BYTES));
         if stream.by_ref().take(CHUNK_BYTES).read_to_end(&mut chunk)? == 0 {
-            return Ok(Sifted::Other);
+            return Ok(None);
         }
     }
     Err(Cause::TooLarge { limit: MAX_STREAM_BYTES })

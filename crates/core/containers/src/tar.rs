@@ -57,22 +57,19 @@ pub(crate) fn expand(bytes: &Bytes, origin: &Origin) -> Vec<Node> {
         _ => None,
     });
     let files = Arc::new(HashMap::from_iter(files));
-    let by_name: HashMap<&str, Option<&Bytes>> = (items.iter())
-        .map(|(path, _)| (last_part(path), files.get(path)))
-        .fold(HashMap::new(), |mut all, (name, content)| {
-            let known = all.entry(name).or_insert(None);
-            *known = known.or(content);
-            all
-        });
+    let mut by_name = HashMap::<&str, Option<&Bytes>>::new();
+    for (path, _) in &items {
+        let known = by_name.entry(last_part(path)).or_default();
+        *known = known.or(files.get(path));
+    }
     // A library's link often leads into another package. That of a kernel has no reason to.
     let broken = Vec::from_iter(items.iter().map(|(path, item)| {
         let Item::Link(target) = item else { return None };
         let expected = names::expected(last_part(path));
         match by_name.get(&**target) {
-            Some(Some(content)) if content.is_empty() => {
-                expected.needs_content().then_some(Cause::Empty)
+            Some(Some(content)) => {
+                (content.is_empty() && expected.needs_content()).then_some(Cause::Empty)
             }
-            Some(Some(_)) => None,
             Some(None) if target != last_part(path) => None,
             _ => (expected == Expected::GpuCode).then_some(Cause::BrokenLink),
         }
@@ -88,8 +85,9 @@ pub(crate) fn expand(bytes: &Bytes, origin: &Origin) -> Vec<Node> {
             Item::Link(_) => Node::Failed(broken?.at(&origin)),
         })
     });
-    let damaged = |error: io::Error| Cause::Damaged { what: "tar file", detail: error.to_string() };
-    nodes.chain(fault.map(|error| Node::Failed(damaged(error).at(origin)))).collect()
+    nodes
+        .chain(fault.map(|error| Node::Failed(Cause::damaged("tar file", error).at(origin))))
+        .collect()
 }
 
 fn last_part(path: &str) -> &str {
@@ -106,13 +104,13 @@ fn list(bytes: &Bytes, items: &mut Vec<(String, Item)>) -> io::Result<()> {
         let (start, kind) = (entry.raw_file_position(), entry.header().entry_type());
         let len = if kind.is_gnu_sparse() { entry.header().entry_size()? } else { entry.size() };
         end = start.saturating_add(len);
-        let content =
-            bytes.part(start, len).ok_or_else(|| Cause::truncated("the member", start, len, bytes));
         let item = match kind {
             _ if kind.is_gnu_sparse() || path.contains("GNUSparseFile") => {
                 Item::File(Err(Cause::Unsupported("a sparse member cannot be read".to_owned())))
             }
-            EntryType::Regular | EntryType::Continuous => Item::File(content),
+            EntryType::Regular | EntryType::Continuous => {
+                Item::File(bytes.whole_part("the member", start, len))
+            }
             EntryType::Symlink | EntryType::Link => {
                 let target = entry.link_name_bytes().unwrap_or_default();
                 Item::Link(last_part(&String::from_utf8_lossy(&target)).to_owned())
@@ -137,7 +135,7 @@ fn check_digest(path: &str, content: &Bytes) -> Result<(), Cause> {
     };
     let mut hash = Sha256::new();
     content.windows_of(16 << 20).for_each(|part| hash.update(&*part));
-    match String::from_iter(hash.finalize().iter().map(|byte| format!("{byte:02x}"))) == recorded {
+    match format!("{:x}", hash.finalize()) == recorded {
         true => Ok(()),
         false => Err(Cause::corrupt("image layer", "its SHA-256 is not the one in its name")),
     }

@@ -29,24 +29,16 @@ pub(crate) fn read(mut neighbour: impl FnMut(&str) -> Option<Vec<u8>>) -> Beside
         return if is_tritons { Beside::Missing } else { Beside::Nothing };
     };
     let text = crate::text::to_utf8(&text);
-    let found =
-        serde_json::from_slice(&text).map_err(|error| error.to_string()).and_then(|metadata| {
-            launch(&metadata, &source).ok_or_else(|| "it has no `num_warps`".to_owned())
-        });
+    let fault = match serde_json::from_slice(&text).map(|metadata| launch(&metadata, &source)) {
+        Ok(Some(launch)) => return Beside::Launch(launch),
+        Ok(None) => "it has no `num_warps`".to_owned(),
+        Err(error) => error.to_string(),
+    };
     // Any other JSON can share the name, as our own output does.
     let has = |part: &[u8]| memchr::memmem::find(&text, part).is_some();
-    match found {
-        Ok(launch) => Beside::Launch(launch),
-        Err(detail)
-            if is_tritons
-                || text.starts_with(b"{\"hash\"")
-                || has(b"\"num_warps\"")
-                || has(b"\"backend\"") =>
-        {
-            Beside::Damaged(detail)
-        }
-        Err(_) => Beside::Nothing,
-    }
+    let is_metadata =
+        text.starts_with(b"{\"hash\"") || has(b"\"num_warps\"") || has(b"\"backend\"");
+    if is_tritons || is_metadata { Beside::Damaged(fault) } else { Beside::Nothing }
 }
 
 fn launch(metadata: &Value, source: &str) -> Option<Launch> {
@@ -75,22 +67,15 @@ fn launch(metadata: &Value, source: &str) -> Option<Launch> {
 /// A key such as `w4-s3-9f2c01ab`. Triton's own hash changes with every edit, so this one covers
 /// only what an autotuner varies: the options, the parameter types and the tile shapes.
 fn variant(launch: &Launch, source: &str) -> String {
-    let options = [
-        ("w", launch.warps),
-        ("s", launch.stages),
-        ("c", launch.cluster_blocks.filter(|&n| n > 1)),
-    ];
-    let mut parts: Vec<String> = options
-        .iter()
-        .filter_map(|(letter, value)| Some(format!("{letter}{}", (*value)?)))
-        .collect();
+    let blocks = launch.cluster_blocks.filter(|&count| count > 1);
+    let options = [("w", launch.warps), ("s", launch.stages), ("c", blocks)].into_iter();
+    let mut parts =
+        Vec::from_iter(options.filter_map(|(letter, value)| Some(format!("{letter}{}", value?))));
     if !source.is_empty() {
         let shapes: BTreeSet<&str> = source.split("tensor<").skip(1).map(leading_shape).collect();
         let types = launch.parameters.iter().filter_map(|parameter| parameter.type_name.as_deref());
-        parts.push(format!(
-            "{:08x}",
-            digest(types.chain(shapes).flat_map(|text| text.bytes().chain([0])))
-        ));
+        let digest = digest(types.chain(shapes).flat_map(|text| text.bytes().chain([0])));
+        parts.push(format!("{digest:08x}"));
     }
     parts.join("-")
 }

@@ -66,11 +66,7 @@ impl Walk {
     /// Reads a stream such as standard input to its end, and walks that.
     pub fn stream(name: &str, stream: impl Read) -> Self {
         let origin = Origin::new(name);
-        let node = match Bytes::read(stream) {
-            Ok(bytes) => Node::Content(bytes, origin.clone()),
-            Err(cause) => Node::Failed(cause.at(&origin)),
-        };
-        Self::start(node, origin)
+        Self::start(Node::content(Bytes::read(stream), origin.clone()), origin)
     }
 
     /// Also yields the relocatable code that a device-linked binary keeps beside the linked code,
@@ -124,16 +120,13 @@ impl Walk {
                 Err(cause) => return vec![Node::Failed(cause.at(&origin))],
             };
         };
-        let inside = self.expand(&bytes, format, (&origin, &name), is_named);
+        let inside =
+            Node::or_failed(self.expand(&bytes, format, (&origin, &name), is_named), &origin);
         if inside.is_empty() {
             return inside;
         }
-        let file = Extent::File {
-            origin,
-            bytes: bytes.len() as u64,
-            zipped_bytes: is_packed.then_some(stored_len),
-        };
-        [Node::Extent(file)].into_iter().chain(inside).collect()
+        let file = Node::file(&bytes, origin, is_packed.then_some(stored_len));
+        [file].into_iter().chain(inside).collect()
     }
 
     /// What is in a file that is not compressed.
@@ -143,33 +136,33 @@ impl Walk {
         format: Option<Format>,
         (origin, name): (&Origin, &str),
         is_named: bool,
-    ) -> Vec<Node> {
+    ) -> Result<Vec<Node>, Cause> {
         let expected = names::expected(name);
         let code = match format {
             Some(Format::Host) if expected == Expected::GpuCode && !is_named => {
-                return vec![Node::Failed(Cause::NotAsNamed(names::extension(name)).at(origin))];
+                return Err(Cause::NotAsNamed(names::extension(name)));
             }
-            Some(Format::Host) => return host::expand(bytes, origin, self.with_link_inputs),
+            Some(Format::Host) => return Ok(host::expand(bytes, origin, self.with_link_inputs)),
             Some(Format::Archive) => return archive::expand(bytes, origin),
             Some(Format::Zip) => return zip::expand(bytes, origin),
-            Some(Format::Tar) => return tar::expand(bytes, origin),
+            Some(Format::Tar) => return Ok(tar::expand(bytes, origin)),
             Some(Format::Elf(kind)) => {
                 vec![Node::Found(CodeObject::plain(kind, origin.clone(), bytes.clone()))]
             }
             Some(Format::Bundle) => vec![bundle::node(bytes.clone(), origin.clone())],
             Some(Format::OffloadBinary) => offload_binary::expand(bytes, origin),
-            Some(Format::Kpack) => kpack::expand(bytes, origin, None, &mut self.in_kpacks),
-            Some(Format::Fatbin) => fatbin::expand(bytes, origin),
-            Some(Format::Compressed(_)) | None => {
-                let text = code_text::is_text(bytes)
-                    .then(|| saved_text::expand(bytes, origin, expected, is_named));
-                match text.flatten() {
-                    Some(code) => code,
-                    None => return unknown::expand(bytes, origin, name, is_named),
-                }
+            Some(Format::Kpack) => {
+                Node::or_failed(kpack::expand(bytes, origin, None, &mut self.in_kpacks), origin)
             }
+            Some(Format::Fatbin) => fatbin::expand(bytes, origin),
+            _ if code_text::is_text(bytes)
+                && let Some(code) = saved_text::expand(bytes, origin, expected, is_named) =>
+            {
+                code
+            }
+            _ => return unknown::expand(bytes, origin, name, is_named),
         };
-        [Node::region(bytes, origin, false)].into_iter().chain(code).collect()
+        Ok([Node::region(bytes, origin, false)].into_iter().chain(code).collect())
     }
 
     fn read(&self, path: &Path) -> Result<Bytes, Cause> {
@@ -204,21 +197,19 @@ impl Walk {
             used.push(neighbour);
             Some(content)
         });
-        if nodes
-            .iter()
-            .any(|node| matches!(node, Node::Found(it) if it.launch.is_some() || it.lacks_launch))
-        {
+        let is_tritons = |it: &CodeObject| it.launch.is_some() || it.lacks_launch;
+        if nodes.iter().any(|node| matches!(node, Node::Found(object) if is_tritons(object))) {
             used.iter().for_each(|path| note_input(path));
         }
         nodes
     }
 
     fn open_alias(&mut self, path: &Path) -> Vec<Node> {
-        let (origin, name) = (Origin::new(path), Origin::new(path).file_name());
-        let is_unknown = |bytes: &Bytes| !sniff::is_recognised(bytes);
-        let unknown = self.read(path).ok().filter(is_unknown);
+        let unknown = self.read(path).ok().filter(|bytes| !sniff::is_recognised(bytes));
+        let Some(bytes) = unknown else { return Vec::new() };
+        let origin = Origin::new(path);
         let mut nodes =
-            unknown.map(|bytes| unknown::expand(&bytes, &origin, &name, false)).unwrap_or_default();
+            Node::or_failed(unknown::expand(&bytes, &origin, &origin.file_name(), false), &origin);
         nodes.retain(|node| matches!(node, Node::Failed(_)));
         nodes
     }
@@ -248,23 +239,12 @@ impl Walk {
         for path in on_disk.iter().flatten().filter(|path| !self.folders.covers(path)) {
             let origin = Origin::new(path);
             note_input(path);
-            match self.read(path) {
-                Ok(bytes) => {
-                    let file = Extent::File {
-                        origin: origin.clone(),
-                        bytes: bytes.len() as u64,
-                        zipped_bytes: None,
-                    };
-                    nodes.extend([Node::Extent(file), Node::region(&bytes, &origin, false)]);
-                    nodes.extend(kpack::expand(
-                        &bytes,
-                        &origin,
-                        Some(&marker.kernel_name),
-                        &mut self.in_kpacks,
-                    ));
-                }
-                Err(cause) => nodes.push(Node::Failed(cause.at(&origin))),
-            }
+            let code = self.read(path).and_then(|bytes| {
+                nodes.push(Node::file(&bytes, origin.clone(), None));
+                nodes.push(Node::region(&bytes, &origin, false));
+                kpack::expand(&bytes, &origin, Some(&marker.kernel_name), &mut self.in_kpacks)
+            });
+            nodes.extend(Node::or_failed(code, &origin));
         }
         let is_missing = !self.in_kpacks.contains(&marker.kernel_name);
         nodes.extend(is_missing.then(|| Node::Failed(marker.missing().at(library))));
@@ -285,16 +265,17 @@ impl Walk {
                 Node::Found(object) => break Ok(Part::Object(object)),
                 Node::Failed(error) => break Err(error),
                 Node::Extent(extent) => return Some(Ok(Part::Extent(extent))),
-                Node::Folder(path) => self.folders.expand(&path),
+                Node::Folder(path) => {
+                    Node::or_failed(self.folders.expand(&path), &Origin::new(&path))
+                }
                 Node::File(path) => self.open_file(&path),
                 Node::Alias(path) => self.open_alias(&path),
                 Node::Member(mut member, path, origin) => {
                     self.open_member(&mut *member, &path, origin)
                 }
-                Node::Thin(name, origin) => vec![match open_thin_member(&name, &origin) {
-                    Ok(bytes) => Node::Content(bytes, origin),
-                    Err(cause) => Node::Failed(cause.at(&origin)),
-                }],
+                Node::Thin(name, origin) => {
+                    vec![Node::content(open_thin_member(&name, &origin), origin)]
+                }
                 Node::Split(marker, origin) => {
                     self.split.push_back((marker, origin));
                     continue;
@@ -339,8 +320,7 @@ fn with_launch(mut nodes: Vec<Node>, neighbour: impl FnMut(&str) -> Option<Vec<u
             Beside::Missing => object.lacks_launch = true,
             Beside::Damaged(detail) => {
                 object.lacks_launch = true;
-                let error = Cause::Damaged { what: "JSON of Triton's beside it", detail }
-                    .at(&object.origin);
+                let error = Cause::damaged("JSON of Triton's beside it", detail).at(&object.origin);
                 nodes.push(Node::Failed(error));
             }
         }

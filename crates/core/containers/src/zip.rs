@@ -1,12 +1,12 @@
 //! Wheels and other zip files. A member is kept only if it may hold GPU code.
 
-use std::io::{Cursor, Read};
+use std::io::{self, Cursor, Read};
 
 use isascope_model::{Origin, Step};
 use zip::{CompressionMethod, ZipArchive};
 
 use crate::node::{Member, Node};
-use crate::stream::{self, Releasing, Sifted};
+use crate::stream::{self, Releasing};
 use crate::{Bytes, Cause};
 
 /// A file in a zip archive.
@@ -17,21 +17,15 @@ struct Zipped {
 }
 
 /// The members in the order of the archive's directory.
-pub(crate) fn expand(bytes: &Bytes, origin: &Origin) -> Vec<Node> {
-    let mut archive = match ZipArchive::new(Cursor::new(bytes.clone())) {
-        Ok(archive) => archive,
-        Err(error) => {
-            let cause = Cause::Damaged { what: "zip file", detail: error.to_string() };
-            return vec![Node::Failed(cause.at(origin))];
-        }
-    };
+pub(crate) fn expand(bytes: &Bytes, origin: &Origin) -> Result<Vec<Node>, Cause> {
+    let mut archive = ZipArchive::new(Cursor::new(bytes.clone()))
+        .map_err(|error| Cause::damaged("zip file", error))?;
     // Members that share their bytes would multiply the work without bound.
+    let len = bytes.len() as u64;
     let stored =
         (0..archive.len()).filter_map(|at| Some(archive.by_index_raw(at).ok()?.compressed_size()));
-    if stored.filter(|&size| size <= bytes.len() as u64).fold(0, u64::saturating_add)
-        > bytes.len() as u64
-    {
-        return vec![Node::Failed(Cause::corrupt("zip file", "its members overlap").at(origin))];
+    if stored.filter(|&size| size <= len).fold(0, u64::saturating_add) > len {
+        return Err(Cause::corrupt("zip file", "its members overlap"));
     }
     bytes.release();
     let members = archive.file_names_raw().enumerate().filter(|(_, name)| !name.ends_with(b"/"));
@@ -41,34 +35,27 @@ pub(crate) fn expand(bytes: &Bytes, origin: &Origin) -> Vec<Node> {
         let member = Zipped { archive: archive.clone(), whole: bytes.clone(), index };
         Node::Member(Box::new(member), name, origin)
     });
-    nodes.collect()
+    Ok(nodes.collect())
 }
 
 impl Member for Zipped {
     fn unpack(&mut self, name: &str) -> Result<Option<Bytes>, Cause> {
         let unreadable = |error| Cause::Unsupported(format!("cannot unpack this member: {error}"));
+        let mut again = self.archive.clone();
         let file = self.archive.by_index(self.index).map_err(unreadable)?;
         let stored =
             file.data_start().and_then(|start| self.whole.part(start, file.compressed_size()));
         let in_place = stored.clone().filter(|_| file.compression() == CompressionMethod::Stored);
         let stored = stored.unwrap_or_else(|| Vec::new().into());
         let mut file = Releasing::new(file, stored.clone());
-        let sifted = match in_place {
+        let content = match in_place {
             // Reading it through checks the CRC.
-            Some(content) => std::io::copy(&mut file, &mut std::io::sink())
-                .map(|_| Sifted::Kept(content))
-                .map_err(Cause::Io),
-            None => stream::sift(&mut file, name),
-        };
-        drop(file);
-        let content = match sifted {
-            Ok(Sifted::Kept(content)) => Ok(Some(content)),
-            Ok(Sifted::Other) => Ok(None),
-            Ok(Sifted::Wanted) => {
-                let file = self.archive.by_index(self.index).map_err(unreadable)?;
-                Bytes::read(Releasing::new(file, stored)).map(Some)
+            Some(content) => {
+                io::copy(&mut file, &mut io::sink()).map(|_| Some(content)).map_err(Cause::Io)
             }
-            Err(cause) => Err(cause),
+            None => stream::sift(file, name, || {
+                Bytes::read(Releasing::new(again.by_index(self.index).map_err(unreadable)?, stored))
+            }),
         };
         content.map_err(|cause| match cause {
             Cause::Io(error) => Cause::corrupt("zip member", error),
