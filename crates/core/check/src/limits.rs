@@ -71,11 +71,8 @@ pub struct Facts<'kernel> {
 impl Limit {
     /// Those bounds that are given, in the order of [`Metric::ALL`].
     pub fn bounds(values: [Option<u64>; Metric::ALL.len()]) -> Vec<Self> {
-        Metric::ALL
-            .into_iter()
-            .zip(values)
-            .filter_map(|(metric, it)| Some(Self::Bound(metric, it?)))
-            .collect()
+        let given = Metric::ALL.into_iter().zip(values);
+        given.filter_map(|(metric, it)| Some(Self::Bound(metric, it?))).collect()
     }
 
     /// Its key in a file, and its flag.
@@ -107,12 +104,11 @@ impl Limit {
         let found = self.check_what_is_there(facts, launch);
         // What is missing can only be a forbidden thing, or a required one.
         let rests_on_absence = found.is_some() == matches!(self, Self::Require(_));
-        match facts.code.filter(|code| rests_on_absence && is_excerpt(facts.kernel.kind, code)) {
-            Some(_) => {
-                Some(Problem::unsure(self.name(), "its text is only a part of its code".to_owned()))
-            }
-            None => found,
+        if rests_on_absence && facts.code.is_some_and(|it| is_excerpt(facts.kernel.kind, it)) {
+            let message = "its text is only a part of its code".to_owned();
+            return Some(Problem::unsure(self.name(), message));
         }
+        found
     }
 
     fn check_what_is_there(&self, facts: Facts<'_>, launch: &GivenLaunch) -> Option<Problem> {
@@ -130,17 +126,13 @@ impl Limit {
                 match (self, matches.next()) {
                     (Self::Require(_), Some(_)) => None,
                     (_, Some(first)) => {
-                        let (count, text) =
-                            (1 + matches.count(), listing.text(&code[first]).trim_end());
-                        let more = if count > 1 {
-                            format!(" and {} more", count - 1)
-                        } else {
-                            String::new()
+                        let text = listing.text(&code[first]).trim_end();
+                        let more = match matches.count() {
+                            0 => String::new(),
+                            count => format!(" and {count} more"),
                         };
-                        failed_at(
-                            Some(first),
-                            format!("has {text}{more}, and {pattern} is forbidden"),
-                        )
+                        let message = format!("has {text}{more}, and {pattern} is forbidden");
+                        failed_at(Some(first), message)
                     }
                     _ if unknown > 0 => unsure(format!(
                         "{unknown} of its instructions are unknown, and may be {pattern}"
@@ -158,26 +150,19 @@ impl Limit {
                     (finding.detail.name() == wanted && is_sure)
                         || least.is_some_and(|it| finding.severity >= it)
                 });
-                match found {
-                    Some(finding) => {
-                        let (kind, severity) = (finding.detail.name(), finding.severity.name());
-                        let message = format!(
-                            "has the finding {kind} ({severity}); `isascope explain` shows it"
-                        );
-                        failed_at(finding.sites.first().map(|site| site.index), message)
-                    }
-                    None => unseen_findings(facts.kernel, explanation, launch)
-                        .find(|&(kind, worst, _)| {
-                            kind.is_none_or(|it| it == wanted)
-                                || least.is_some_and(|it| worst >= it)
-                        })
-                        .and_then(|(kind, _, why)| {
-                            let what = kind.map_or("a finding".to_owned(), |kind| {
-                                format!("the finding {kind}")
-                            });
-                            unsure(format!("may have {what}: {why}"))
-                        }),
+                if let Some(finding) = found {
+                    let (kind, severity) = (finding.detail.name(), finding.severity.name());
+                    let message =
+                        format!("has the finding {kind} ({severity}); `isascope explain` shows it");
+                    return failed_at(finding.sites.first().map(|site| site.index), message);
                 }
+                let mut unseen = unseen_findings(facts.kernel, explanation, launch);
+                let (kind, _, why) = unseen.find(|&(kind, worst, _)| {
+                    kind.is_none_or(|it| it == wanted) || least.is_some_and(|it| worst >= it)
+                })?;
+                let what =
+                    kind.map_or("a finding".to_owned(), |kind| format!("the finding {kind}"));
+                unsure(format!("may have {what}: {why}"))
             }
             _ => unsure("its instructions could not be read".to_owned()),
         }
@@ -203,10 +188,9 @@ fn check_bound(
         return unsure(format!("its {unit} are not known: {why}"));
     };
     if metric == Metric::Occupancy && occupancy(kernel, launch)?.threads_from == Source::Assumed {
-        return unsure(
-            "its block size is not recorded: give it with --threads, or `threads` in the rule"
-                .to_owned(),
-        );
+        let why =
+            "its block size is not recorded: give it with --threads, or `threads` in the rule";
+        return unsure(why.to_owned());
     }
     let amount = match (figure, metric) {
         (Figure::AtBest(..), Metric::Occupancy) => format!("at most {value} {unit}"),

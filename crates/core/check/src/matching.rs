@@ -12,7 +12,8 @@ const MIN_LIKENESS: f64 = 0.75;
 const MAX_NEIGHBOURS: usize = 24;
 
 /// What the kernels of a pair have in common, from the most.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Basis {
     /// The user named both.
     Request,
@@ -27,12 +28,7 @@ pub enum Basis {
 impl Basis {
     /// The name that output uses.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Request => "request",
-            Self::Name => "name",
-            Self::OtherVariant => "other-variant",
-            Self::Likeness => "likeness",
-        }
+        self.into()
     }
 }
 
@@ -58,7 +54,7 @@ pub fn pair(
     let names =
         builds.map(|all| Vec::from_iter(all.iter().map(|(kernel, _)| stable_name(&kernel.name))));
     let has_archs = builds.iter().all(|all| all.iter().all(|(kernel, _)| kernel.arch.is_some()));
-    let mut is_free = builds.map(|all| vec![true; all.len()]);
+    let mut free = builds.map(|all| BTreeSet::from_iter(0..all.len()));
     let mut known = [BTreeMap::new(), BTreeMap::new()];
     let mut matches = Vec::new();
     for (basis, by_file) in [
@@ -69,9 +65,8 @@ pub fn pair(
     ] {
         let mut groups = BTreeMap::<_, [Vec<usize>; 2]>::new();
         for side in 0..2 {
-            for (index, (kernel, file)) in
-                builds[side].iter().enumerate().filter(|it| is_free[side][it.0])
-            {
+            for &index in &free[side] {
+                let (kernel, file) = &builds[side][index];
                 let variant = kernel.launch.as_ref().map(|launch| &launch.variant);
                 let key = (
                     kernel.kind.instruction_set(),
@@ -83,46 +78,36 @@ pub fn pair(
                 groups.entry(key).or_default()[side].push(index);
             }
         }
-        let groups = Vec::from_iter(
-            groups.into_values().filter(|[old, new]| !old.is_empty() && !new.is_empty()),
-        );
+        groups.retain(|_, [old, new]| !old.is_empty() && !new.is_empty());
         let is_plain = |group: &[Vec<usize>; 2]| {
             basis < Basis::Likeness && group.iter().all(|it| it.len() == 1)
         };
         for side in 0..2 {
             let unclear =
-                groups.iter().filter(|group| !is_plain(group)).flat_map(|group| &group[side]);
+                groups.values().filter(|group| !is_plain(group)).flat_map(|group| &group[side]);
             let mut wanted =
                 Vec::from_iter(unclear.copied().filter(|it| !known[side].contains_key(it)));
             wanted.sort_unstable();
             let found = fingerprints(side, &wanted);
             known[side].extend(wanted.into_iter().zip(found));
         }
-        for group in groups {
+        for group in groups.into_values() {
             let pairs = match is_plain(&group) {
                 true => vec![([group[0][0], group[1][0]], false)],
                 false => most_alike(group, builds, &known, basis),
             };
             for ([old, new], is_guess) in pairs {
-                (is_free[0][old], is_free[1][new]) = (false, false);
-                let is_ambiguous = is_guess && basis < Basis::Likeness;
-                matches.push(Match {
-                    kernels: [Some(old), Some(new)],
-                    basis: Some(basis),
-                    is_ambiguous,
-                });
+                free[0].remove(&old);
+                free[1].remove(&new);
+                let (kernels, is_ambiguous) =
+                    ([Some(old), Some(new)], is_guess && basis < Basis::Likeness);
+                matches.push(Match { kernels, basis: Some(basis), is_ambiguous });
             }
         }
     }
-    for side in 0..2 {
-        matches.extend((0..builds[side].len()).filter(|&index| is_free[side][index]).map(
-            |index| Match {
-                kernels: [0, 1].map(|each| (each == side).then_some(index)),
-                basis: None,
-                is_ambiguous: false,
-            },
-        ));
-    }
+    let alone = |kernels| Match { kernels, basis: None, is_ambiguous: false };
+    matches.extend(free[0].iter().map(|&old| alone([Some(old), None])));
+    matches.extend(free[1].iter().map(|&new| alone([None, Some(new)])));
     matches.sort_by_key(|each| (each.kernels[1].is_none(), each.kernels[1], each.kernels[0]));
     matches
 }
@@ -156,9 +141,8 @@ fn most_alike(
                     prints => prints.map_or(0.0, |(a, b)| a.likeness(b)),
                 };
                 let (before, after) = (kernel(0, old), kernel(1, new));
-                if basis < Basis::Likeness
-                    || (likeness >= MIN_LIKENESS && is_same_sort(before, after))
-                {
+                let is_same_sort = before.is_entry.zip(after.is_entry).is_none_or(|(a, b)| a == b);
+                if basis < Basis::Likeness || (likeness >= MIN_LIKENESS && is_same_sort) {
                     scored.push((likeness, shared_ends(&before.name, &after.name), [old, new]));
                 }
             }
@@ -178,10 +162,6 @@ fn most_alike(
             return pairs;
         }
     }
-}
-
-fn is_same_sort(old: &Kernel, new: &Kernel) -> bool {
-    old.is_entry.zip(new.is_entry).is_none_or(|(a, b)| a == b)
 }
 
 /// How much two names share at their starts and at their ends.

@@ -2,9 +2,10 @@
 
 use isascope_model::Kernel;
 use isascope_model::target::Vendor;
+use strum::VariantArray;
 
 /// One of them. The weightiest comes first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, VariantArray)]
 pub enum Metric {
     /// 1 if the kernel or a callee spills, or else 0.
     Spills,
@@ -26,16 +27,7 @@ pub enum Metric {
 
 impl Metric {
     /// In order.
-    pub const ALL: [Self; 8] = [
-        Self::Spills,
-        Self::SpillBytes,
-        Self::Occupancy,
-        Self::Stack,
-        Self::Registers,
-        Self::Sgprs,
-        Self::Shared,
-        Self::Code,
-    ];
+    pub const ALL: [Self; 8] = *Self::VARIANTS.as_array().expect("there are so many");
 
     /// Its names: as a field, as a tolerance, as a limit, and in a sentence.
     fn names(self) -> [&'static str; 4] {
@@ -75,10 +67,9 @@ impl Metric {
 
     /// By how much `value` is worse than `standard`. 0 if it is not.
     pub fn excess(self, value: u64, standard: u64) -> u64 {
-        if self == Self::Occupancy {
-            standard.saturating_sub(value)
-        } else {
-            value.saturating_sub(standard)
+        match self {
+            Self::Occupancy => standard.saturating_sub(value),
+            _ => value.saturating_sub(standard),
         }
     }
 

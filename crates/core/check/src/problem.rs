@@ -3,7 +3,8 @@
 use crate::Metric;
 
 /// How a check came out, from the best.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Verdict {
     /// It holds.
     Passed,
@@ -16,11 +17,7 @@ pub enum Verdict {
 impl Verdict {
     /// The name that output uses.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Passed => "passed",
-            Self::Unsure => "unsure",
-            Self::Failed => "failed",
-        }
+        self.into()
     }
 }
 

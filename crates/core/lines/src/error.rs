@@ -10,7 +10,13 @@ pub struct Error {
 
 impl Error {
     pub(crate) fn new(place: impl Into<String>, problem: impl Into<Problem>) -> Self {
-        Self { place: place.into(), problem: problem.into().0 }
+        let problem = problem.into();
+        let problem = match problem.downcast_ref() {
+            // Its own text has an address in our memory.
+            Some(gimli::Error::UnexpectedEof(_)) => "it refers to bytes that are not there".into(),
+            _ => problem.to_string(),
+        };
+        Self { place: place.into(), problem }
     }
 
     pub(crate) fn in_unit(section: &str, offset: usize, problem: impl Into<Problem>) -> Self {
@@ -19,38 +25,4 @@ impl Error {
 }
 
 /// What is wrong, before it is known where.
-pub(crate) struct Problem(String);
-
-impl From<String> for Problem {
-    fn from(text: String) -> Self {
-        Self(text)
-    }
-}
-
-impl From<&str> for Problem {
-    fn from(text: &str) -> Self {
-        Self(text.to_owned())
-    }
-}
-
-impl From<gimli::Error> for Problem {
-    fn from(error: gimli::Error) -> Self {
-        match error {
-            // Its own text has an address in our memory.
-            gimli::Error::UnexpectedEof(_) => "it refers to bytes that are not there".into(),
-            other => Self(other.to_string()),
-        }
-    }
-}
-
-impl From<object::Error> for Problem {
-    fn from(error: object::Error) -> Self {
-        Self(error.to_string())
-    }
-}
-
-impl From<std::io::Error> for Problem {
-    fn from(error: std::io::Error) -> Self {
-        Self(error.to_string())
-    }
-}
+pub(crate) type Problem = Box<dyn std::error::Error>;

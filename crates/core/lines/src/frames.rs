@@ -1,10 +1,10 @@
 //! The lines that an image mentions, each with the call that it was inlined at.
 
 use std::num::NonZeroU32;
-use std::sync::Arc;
 
+use indexmap::IndexSet;
 use isascope_model::SourceMap;
-use rustc_hash::FxHashMap;
+use rustc_hash::FxBuildHasher;
 
 use crate::error::Problem;
 
@@ -26,19 +26,13 @@ pub(crate) struct Frame {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Frames {
-    paths: Vec<Arc<str>>,
-    path_indexes: FxHashMap<Arc<str>, FileIndex>,
+    paths: IndexSet<String, FxBuildHasher>,
     frames: Vec<Frame>,
 }
 
 impl Frames {
-    pub(crate) fn add_file(&mut self, path: &str) -> FileIndex {
-        self.path_indexes.get(path).copied().unwrap_or_else(|| {
-            let (index, path) = (FileIndex(self.paths.len() as u32), Arc::from(path));
-            self.paths.push(Arc::clone(&path));
-            self.path_indexes.insert(path, index);
-            index
-        })
+    pub(crate) fn add_file(&mut self, path: String) -> FileIndex {
+        FileIndex(self.paths.insert_full(path).0 as u32)
     }
 
     pub(crate) fn add(

@@ -43,7 +43,7 @@ impl Files {
             }
             let parts = parts.iter().flatten().map(Reader::to_string_lossy);
             let path = parts.fold(String::new(), |path, part| source_path(&path, &part));
-            files.push(Some(frames.add_file(&path)));
+            files.push(Some(frames.add_file(path)));
         }
         Ok(Self(files))
     }

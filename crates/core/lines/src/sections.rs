@@ -107,16 +107,6 @@ impl<'data> Sections<'data> {
         Ok(content.into())
     }
 
-    /// The size of the field that a relocation puts a symbol's value into. Other kinds do not
-    /// bear on lines.
-    fn field_bytes(&self, kind: u32) -> Option<usize> {
-        match (self.is_cubin(), kind) {
-            (true, 1) | (false, 6) => Some(4),
-            (true, 2) | (false, 3) => Some(8),
-            _ => None,
-        }
-    }
-
     fn relocate(&self, target: SectionIndex, content: &mut Cow<'_, [u8]>) -> Result<(), Problem> {
         // A cubin can have one table of each type for a section.
         for kind in [elf::SHT_REL, elf::SHT_RELA] {
@@ -137,7 +127,13 @@ impl<'data> Sections<'data> {
         });
         let symbols = self.table.symbol_table_by_index(LE, self.image, table.link(LE))?;
         for (offset, kind, index, addend) in plain.chain(full) {
-            let Some(len) = self.field_bytes(kind).filter(|_| index != 0) else { continue };
+            // The size of the field that gets a symbol's value. Other kinds do not bear on lines.
+            let len = match (self.is_cubin(), kind) {
+                _ if index == 0 => continue,
+                (true, 1) | (false, 6) => 4,
+                (true, 2) | (false, 3) => 8,
+                _ => continue,
+            };
             let index = SymbolIndex(index as usize);
             let symbol = symbols.symbol(index)?;
             let mut value = symbol.st_value(LE);

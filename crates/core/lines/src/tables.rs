@@ -72,7 +72,7 @@ impl Tables {
         let dwarf = contents.borrow(|content| Reader::new(content, LittleEndian));
         let mut tables = Self { layout: sections.layout(), ..Self::default() };
         // Before linking there is one text, which the table leaves unnamed.
-        let text = tables.frames.add_file(".nv_debug_ptx_txt");
+        let text = tables.frames.add_file(".nv_debug_ptx_txt".to_owned());
         tables.read_rows(&dwarf, FxHashMap::default(), true, Some(text))?;
         Ok(tables)
     }

@@ -5,8 +5,6 @@ use std::sync::Arc;
 
 use isascope_model::{Arch, Kernel, Kind, Launch, Origin, Overhead};
 
-use crate::Name;
-
 /// Where the bytes of some inputs' GPU code go.
 #[derive(Clone, Debug, Default)]
 pub struct Account {
@@ -64,18 +62,14 @@ pub struct Image {
     pub is_link_input: bool,
     /// Whether it is stored in a compressed stream.
     pub is_compressed: bool,
+    /// Its architecture and kind, such as `sm_90 ptx`.
+    pub target: String,
     pub(crate) launch: Option<Arc<Launch>>,
-    pub(crate) labels: ImageLabels,
+    pub(crate) place: String,
+    pub(crate) arch_label: String,
     pub(crate) stream: Option<u32>,
     pub(crate) function_count: usize,
     pub(crate) rows: Range<usize>,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct ImageLabels {
-    pub(crate) place: String,
-    pub(crate) arch: String,
-    pub(crate) target: String,
 }
 
 /// A kernel or a device function in one code object.
@@ -91,6 +85,19 @@ pub struct Function {
     /// A hash of its code.
     pub(crate) digest: Option<u64>,
     pub(crate) rows: Range<usize>,
+}
+
+/// A kernel's names, which hold no hash of a build.
+#[derive(Clone, Debug)]
+pub struct Name {
+    /// The symbol. Empty if it has none.
+    pub symbol: String,
+    /// That as the source spells it.
+    pub demangled: String,
+    /// That without template arguments and parameters.
+    pub family: String,
+    /// With the variant, which tells Triton's kernels of one name apart, if it has one.
+    pub(crate) label: Option<String>,
 }
 
 /// Bytes that are alike in every respect. A large library has a million, so indexes are short.
@@ -147,9 +154,9 @@ impl File {
     }
 }
 
-impl Image {
-    /// Its architecture and kind, such as `sm_90 ptx`.
-    pub fn target(&self) -> &str {
-        &self.labels.target
+impl Name {
+    /// What tells it from other kernels, and is the same in every build.
+    pub fn label(&self) -> &str {
+        self.label.as_deref().unwrap_or(&self.demangled)
     }
 }

@@ -70,15 +70,12 @@ impl Contents {
             names: vec![rest.into(), code.into()],
             claims: owners.iter().map(|(range, _)| (range.clone(), 1)).collect(),
         };
+        let opaque = || Sections { names: vec!["(opaque)".into()], claims: Vec::new() };
+        let names = functions.iter().map(|it| it.kernel.name.as_str());
         let sections = match kind {
             Kind::Ptx => of_text("(PTX outside functions)", "(PTX functions)", &owners),
             Kind::Assembly | Kind::Sass => of_text(UNSPLIT_TEXT, UNSPLIT_TEXT, &owners),
-            _ => elf::sections(
-                image,
-                functions.iter().map(|it| it.kernel.name.as_str()),
-                &mut owners,
-            )
-            .unwrap_or_else(|| Sections { names: vec!["(opaque)".into()], claims: Vec::new() }),
+            _ => elf::sections(image, names, &mut owners).unwrap_or_else(opaque),
         };
         let with_digest = |function: Placed| {
             let code = function.span.as_ref().and_then(|span| image.get(span.code.clone()));
@@ -108,11 +105,7 @@ fn cells(sections: Claims, owners: Claims, len: usize) -> Vec<Cell> {
         sections.next_if(|run| run.0 == end);
         owners.next_if(|run| run.0 == end);
     }
-    Vec::from_iter(sums.into_iter().map(|((function, section), bytes)| Cell {
-        function,
-        section,
-        bytes,
-    }))
+    sums.into_iter().map(|((function, section), bytes)| Cell { function, section, bytes }).collect()
 }
 
 /// Cuts `0..len` into runs, each with its end and its claimant. A byte goes to the first claim.

@@ -3,13 +3,15 @@
 use indexmap::IndexMap;
 use isascope_model::Overhead;
 use rustc_hash::FxBuildHasher;
+use strum::{IntoStaticStr, VariantArray};
 
 use crate::Account;
 use crate::account::{Content, Row};
 use crate::contents::UNSPLIT_TEXT;
 
 /// What one level of a tree groups by.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Dimension {
     /// The innermost file.
     File,
@@ -33,31 +35,11 @@ pub enum Dimension {
 
 impl Dimension {
     /// Every dimension.
-    pub const ALL: &[Self] = &[
-        Self::File,
-        Self::HostSection,
-        Self::Image,
-        Self::Arch,
-        Self::Kind,
-        Self::Target,
-        Self::Section,
-        Self::Family,
-        Self::Kernel,
-    ];
+    pub const ALL: &[Self] = Self::VARIANTS;
 
     /// The name that flags and output use.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::File => "file",
-            Self::HostSection => "host-section",
-            Self::Image => "image",
-            Self::Arch => "arch",
-            Self::Kind => "kind",
-            Self::Target => "target",
-            Self::Section => "section",
-            Self::Family => "family",
-            Self::Kernel => "kernel",
-        }
+        self.into()
     }
 }
 
@@ -102,10 +84,10 @@ impl Account {
                 None => return Label::Other("(whole file)"),
                 name => name.as_deref(),
             },
-            Dimension::Image => image.map(|image| image.labels.place.as_str()),
-            Dimension::Arch => image.map(|image| image.labels.arch.as_str()),
+            Dimension::Image => image.map(|image| image.place.as_str()),
+            Dimension::Arch => image.map(|image| image.arch_label.as_str()),
             Dimension::Kind => image.map(|image| image.kind.name()),
-            Dimension::Target => image.map(|image| image.labels.target.as_str()),
+            Dimension::Target => image.map(|image| image.target.as_str()),
             Dimension::Section => section.map(|index| self.sections[index as usize].as_str()),
             Dimension::Family => name.map(|name| name.family.as_str()),
             Dimension::Kernel => name.map(|name| name.label()),

@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use isascope_model::{Arch, Extent, Kind, Launch, Origin, Overhead, Step, Storage, shares};
 use rustc_hash::FxBuildHasher;
 
-use crate::account::{Content, ImageLabels, Row};
+use crate::account::{Content, Row};
 use crate::{Account, Contents, File, Function, HostSection, Image, Name};
 
 /// A code object, and what became of it.
@@ -136,7 +136,9 @@ impl Ledger {
         let arch_label = arch.map_or_else(|| "unknown".to_owned(), |arch| arch.to_string());
         let target = format!("{arch_label} {}", kind.name());
         self.account.images.push(Image {
-            labels: ImageLabels { place: self.label(&origin), arch: arch_label, target },
+            place: self.label(&origin),
+            arch_label,
+            target,
             origin,
             kind,
             arch,
@@ -213,8 +215,9 @@ impl Ledger {
     /// The account. `demangled` has a name for each of [`Self::symbols`], and `family` takes the
     /// template arguments and the parameters out of one.
     pub fn close(self, demangled: Vec<String>, family: fn(&str) -> String) -> Account {
-        let name = |((symbol, variant), demangled): ((_, String), _)| {
-            Name::new(symbol, &variant, demangled, family)
+        let name = |((symbol, variant), demangled): ((_, String), String)| {
+            let label = (!variant.is_empty()).then(|| format!("{demangled}/{variant}"));
+            Name { symbol, family: family(&demangled), demangled, label }
         };
         let names = self.names.into_iter().zip(demangled).map(name).collect();
         Account { names, sections: self.sections.into_iter().collect(), ..self.account }

@@ -15,15 +15,13 @@ mod elf;
 mod figures;
 mod label;
 mod ledger;
-mod names;
 mod tree;
 
-pub use account::{Account, File, Function, HostSection, Image};
+pub use account::{Account, File, Function, HostSection, Image, Name};
 pub use change::{Change, Difference};
 pub use contents::{Contents, Placed, Span};
 pub use duplicates::{Duplicate, Duplicates};
 pub use figures::{Bytes, Figures};
 pub use label::{Dimension, Label};
 pub use ledger::{Found, Ledger, Reading};
-pub use names::Name;
 pub use tree::Node;

@@ -140,7 +140,7 @@ fn duplicates_sheet(account: &Account, duplicates: &Duplicates, top: usize) -> S
     let rows = duplicates.each.iter().take(top).map(|duplicate| {
         let function = &account.functions[duplicate.copies[0]];
         let (copies, extra) = (grouped(duplicate.copies.len() as u64), duplicate.extra);
-        let target = account.images[function.image].target().to_owned();
+        let target = account.images[function.image].target.clone();
         let name = match account.name(function).label() {
             "" => "(unnamed)".to_owned(),
             label => elide(&short_kernel_name(label), MAX_NAME_WIDTH).into_owned(),

@@ -69,30 +69,21 @@ struct Line {
 
 impl Record {
     fn from_line(it: Line, version: u64) -> Self {
-        let spills = it.spills.map(u64::from);
-        Self {
-            key: Key {
-                name: stable_name(&it.name).into_owned(),
-                arch: it.arch,
-                variant: it.variant,
-            },
-            file: it.file,
-            is_version_1: it.version.unwrap_or(version) == 1,
-            measures: Measures {
-                is_at_best: Metric::ALL
-                    .map(|metric| it.at_best.iter().any(|field| field == metric.field())),
-                values: [
-                    spills,
-                    it.spill_bytes,
-                    it.waves,
-                    it.stack_bytes,
-                    it.registers,
-                    it.sgprs,
-                    it.shared_bytes,
-                    it.code_bytes,
-                ],
-            },
-        }
+        let key =
+            Key { name: stable_name(&it.name).into_owned(), arch: it.arch, variant: it.variant };
+        let values = [
+            it.spills.map(u64::from),
+            it.spill_bytes,
+            it.waves,
+            it.stack_bytes,
+            it.registers,
+            it.sgprs,
+            it.shared_bytes,
+            it.code_bytes,
+        ];
+        let is_at_best = Metric::ALL.map(|metric| it.at_best.iter().any(|it| it == metric.field()));
+        let is_version_1 = it.version.unwrap_or(version) == 1;
+        Self { key, file: it.file, measures: Measures { values, is_at_best }, is_version_1 }
     }
 }
 

@@ -110,18 +110,14 @@ impl Baseline {
             let measures = if old.contains(&record.key) { *in_version_1 } else { record.measures };
             Record { measures, ..record.clone() }
         }));
-        let mut groups = BTreeMap::<&Key, (Vec<&Record>, bool)>::new();
-        self.0.iter().for_each(|record| groups.entry(&record.key).or_default().0.push(record));
+        let (known, copies) = (by_key(&self.0), by_key(&build));
         let best = measured.iter().map(|it| it.record.clone()).collect();
         let mut outcome = Outcome { best, ..Outcome::default() };
-        let mut copies = BTreeMap::<&Key, Vec<&Record>>::new();
-        build.iter().for_each(|record| copies.entry(&record.key).or_default().push(record));
         for (index, record) in build.iter().enumerate() {
-            let Some((known, is_found)) = groups.get_mut(&record.key) else {
+            let Some(known) = known.get(&record.key) else {
                 outcome.new.push(index);
                 continue;
             };
-            *is_found = true;
             let candidates = candidates(known, record, &copies[&record.key]);
             let best = &mut outcome.best[index].measures;
             outcome.partly_compared += usize::from(best.values != record.measures.values);
@@ -141,20 +137,24 @@ impl Baseline {
                 }
                 (_, worst) => all.into_iter().next().or(worst).unwrap_or_default(),
             };
-            let is_better = |old: &&Record| {
-                Metric::ALL
-                    .into_iter()
-                    .any(|it| old.measures.change_to(&record.measures, it).is_some())
-                    && old.measures.harm_of(&record.measures).iter().all(|&it| it == 0)
+            let is_better = |Record { measures: old, .. }: &&Record| {
+                Metric::ALL.into_iter().any(|it| old.change_to(&record.measures, it).is_some())
+                    && old.harm_of(&record.measures).iter().all(|&it| it == 0)
             };
             outcome.improved +=
                 usize::from(problems.is_empty() && candidates.iter().all(is_better));
             outcome.problems.extend(problems.into_iter().map(|problem| (index, problem)));
         }
         outcome.missing =
-            groups.into_iter().filter(|(_, group)| !group.1).map(|(key, _)| key.clone()).collect();
+            known.into_keys().filter(|key| !copies.contains_key(key)).cloned().collect();
         outcome
     }
+}
+
+fn by_key(records: &[Record]) -> BTreeMap<&Key, Vec<&Record>> {
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    records.iter().for_each(|record| groups.entry(&record.key).or_default().push(record));
+    groups
 }
 
 /// The records that a kernel can have been. `copies` are all of the build that have its key.
@@ -166,15 +166,11 @@ fn candidates<'a>(known: &[&'a Record], record: &Record, copies: &[&Record]) -> 
     let in_file = narrowed(known.to_vec(), &|it| it.file == record.file);
     // A record that a copy still equals is that copy's. One that none equals became some other.
     let is_taken = |it: &Record| {
-        copies
-            .iter()
-            .any(|copy| copy.measures == it.measures && (it.file.is_none() || copy.file == it.file))
+        let is_there = |copy: &Record| it.file.is_none() || copy.file == it.file;
+        copies.iter().any(|copy| copy.measures == it.measures && is_there(copy))
     };
-    let twins = copies
-        .iter()
-        .filter(|it| (&it.file, it.measures) == (&record.file, record.measures))
-        .count();
     let is_own = |it: &Record| it.measures == record.measures;
+    let twins = copies.iter().filter(|it| it.file == record.file && is_own(it)).count();
     let may_be_other = twins > 1 || !in_file.iter().any(|it| is_own(it));
     narrowed(in_file, &|it| is_own(it) || (may_be_other && !is_taken(it)))
 }

@@ -192,10 +192,8 @@ fn by_kernel(
             (is_known(&|at| files[at].stem().is_some()), is_known(&|at| bytes(at).is_some()));
         let mut apart = BTreeMap::<_, Vec<usize>>::new();
         for &at in &namesakes {
-            apart
-                .entry((by_stem.then(|| files[at].stem()), by_bytes.then(|| bytes(at))))
-                .or_default()
-                .push(at);
+            let key = (by_stem.then(|| files[at].stem()), by_bytes.then(|| bytes(at)));
+            apart.entry(key).or_default().push(at);
         }
         groups.extend(apart.into_values());
     }
@@ -253,15 +251,12 @@ fn cover(
 
 /// Whether there is machine code for each setting of the features that `gpu` leaves open.
 fn covers_every_mode(gpu: Gfx, available: &BTreeSet<(Kind, Option<Arch>)>) -> bool {
-    [(false, false), (false, true), (true, false), (true, true)].into_iter().all(
-        |(xnack, sramecc)| {
-            let mut set = gpu;
-            (set.xnack, set.sramecc) = (gpu.xnack.or(Some(xnack)), gpu.sramecc.or(Some(sramecc)));
-            available
-                .iter()
-                .any(|&(kind, arch)| support(Arch::Gfx(set), kind, arch) == Support::Native)
-        },
-    )
+    let modes = [(false, false), (false, true), (true, false), (true, true)];
+    modes.into_iter().all(|(xnack, sramecc)| {
+        let mut set = gpu;
+        (set.xnack, set.sramecc) = (gpu.xnack.or(Some(xnack)), gpu.sramecc.or(Some(sramecc)));
+        available.iter().any(|&(kind, arch)| support(Arch::Gfx(set), kind, arch) == Support::Native)
+    })
 }
 
 #[cfg(test)]

@@ -30,10 +30,8 @@ impl File {
             Self { archives: Vec::new(), path: origin.file().to_string_lossy().into_owned() };
         for step in origin.steps() {
             let Step::Member(name) = step else { continue };
-            match Path::new(&file.path)
-                .extension()
-                .is_some_and(|it| WRAPPERS.iter().any(|known| it == *known))
-            {
+            let extension = Path::new(&file.path).extension().unwrap_or_default();
+            match WRAPPERS.iter().any(|known| extension == *known) {
                 true => file.path += &format!("/{name}"),
                 false => file.archives.push(std::mem::replace(&mut file.path, name.clone())),
             }
@@ -52,10 +50,8 @@ impl File {
     fn choices(&self) -> impl Iterator<Item = (String, &str)> {
         GPU_NAME.find_iter(&self.path).map(|name| {
             let rest = self.path[name.end()..].split(['/', '\\']).next().unwrap_or_default();
-            (
-                format!("{}*{}", &self.path[..name.start()], GPU_NAME.replace_all(rest, "*")),
-                name.as_str(),
-            )
+            let (before, after) = (&self.path[..name.start()], GPU_NAME.replace_all(rest, "*"));
+            (format!("{before}*{after}"), name.as_str())
         })
     }
 }
@@ -83,19 +79,14 @@ pub(super) struct Held<'a> {
 /// other lacks, what it lacks itself is missing.
 pub(super) fn for_other_gpus(gpu: Arch, kernels: &[Held<'_>]) -> Vec<bool> {
     let mut by_file = BTreeMap::<&File, Vec<usize>>::new();
-    kernels
-        .iter()
-        .enumerate()
-        .for_each(|(index, it)| by_file.entry(it.file).or_default().push(index));
+    for (index, kernel) in kernels.iter().enumerate() {
+        by_file.entry(kernel.file).or_default().push(index);
+    }
     let mut families = BTreeMap::<_, BTreeMap<&str, Vec<usize>>>::new();
     for (file, held) in by_file {
         for (pattern, name) in file.choices() {
-            families
-                .entry((&file.archives, pattern))
-                .or_default()
-                .entry(name)
-                .or_default()
-                .extend(&held);
+            let family = families.entry((&file.archives, pattern)).or_default();
+            family.entry(name).or_default().extend(&held);
         }
     }
     let mut is_other = vec![false; kernels.len()];

@@ -16,7 +16,7 @@ mod target;
 use std::collections::HashMap;
 use std::sync::OnceLock;
 
-use isascope_lines::{Lines, PtxLines};
+use isascope_lines::Lines;
 use isascope_model::{Arch, DynamicShared, Kernel, Kind, Setting, SmSuffix, SourceMap};
 
 use self::attributes::Attribute;
@@ -57,7 +57,6 @@ pub struct Cubin {
     /// Whether a call out of a kernel can reach more than what the driver supplies, such as `printf`.
     pub may_call_own_code: bool,
     lines: Lines,
-    ptx_lines: PtxLines,
     banks: Box<OnceLock<Result<SharedBanks, Error>>>,
 }
 
@@ -143,7 +142,6 @@ impl Cubin {
             header_flags,
             abi_version: elf.abi_version(),
             lines: Lines::default(),
-            ptx_lines: PtxLines::default(),
             banks: Box::default(),
         })
     }
@@ -175,7 +173,7 @@ impl Cubin {
         image: &[u8],
         function: &Function,
     ) -> Result<(SourceMap, Vec<u8>), Error> {
-        Ok(function.with_place(|code| self.ptx_lines.read(image, code))?)
+        Ok(function.with_place(|code| self.lines.ptx(image, code))?)
     }
 }
 
