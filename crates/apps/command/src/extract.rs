@@ -47,46 +47,31 @@ impl Options {
         let mut report = Vec::new();
         let (mut namer, reader) = (Namer::default(), shared.reader().logged(diagnostics));
         for module in reader.modules(self.inputs.all(), Unpack::Everything, |module| module) {
-            let module = match module {
-                // A saved listing is text about code, and what an earlier run wrote is not new.
-                Ok(module)
-                    if module.object.kind == Kind::Sass || self.is_own_output(&module, folder) =>
-                {
-                    continue;
-                }
-                Ok(module) => module,
-                Err(error) => {
-                    diagnostics.unreadable(&error);
-                    continue;
-                }
-            };
-            let path = folder.join(namer.name(&module));
-            let has_other = fs::read(&path).is_ok_and(|present| present != *module.image);
-            if has_other && self.force && self.may_be_input(&path) {
-                diagnostics.error(
-                    &format!("cannot write {}: it is also an input", path.display()),
-                    None,
-                    Some("choose another folder"),
-                );
+            let Ok(module) = module.inspect_err(|error| diagnostics.unreadable(error)) else {
                 continue;
-            } else if has_other && !self.force {
-                let message = format!("{} exists and has other content", path.display());
-                diagnostics.error(
-                    &message,
-                    None,
-                    Some("use --force to replace it, or choose another folder"),
-                );
+            };
+            let (kind, origin) = (module.object.kind, &module.object.origin);
+            // A saved listing is text about code, and what an earlier run wrote is not new.
+            if kind == Kind::Sass || self.is_own_output(origin.file(), folder) {
                 continue;
             }
-            save(&path, &module.image)
-                .with_context(|| format!("cannot write {}", path.display()))?;
-            report.push(SavedFile::new(
-                &path,
-                module.object.kind,
-                module.arch,
-                module.image.len(),
-                &module.object.origin,
-            ));
+            let path = folder.join(namer.name(&module));
+            let name = path.display();
+            let has_other = fs::read(&path).is_ok_and(|present| present != *module.image);
+            if has_other && !self.force {
+                let help = "use --force to replace it, or choose another folder";
+                diagnostics.error(
+                    &format!("{name} exists and has other content"),
+                    None,
+                    Some(help),
+                );
+            } else if has_other && self.may_be_input(&path) {
+                let message = format!("cannot write {name}: it is also an input");
+                diagnostics.error(&message, None, Some("choose another folder"));
+            } else {
+                save(&path, &module.image).with_context(|| format!("cannot write {name}"))?;
+                report.push(SavedFile::new(&path, kind, module.arch, module.image.len(), origin));
+            }
         }
         if namer.counts.is_empty() {
             diagnostics.nothing_found(&reader.filter, "code object");
@@ -111,15 +96,12 @@ impl Options {
         inputs.any(|input| input == real || Some(&*input) == real.parent())
     }
 
-    /// Whether it was found in the output folder while walking a folder above that.
-    fn is_own_output(&self, module: &Module, folder: &Path) -> bool {
-        let file = module.object.origin.file();
+    /// Whether a file was found in the output folder while walking a folder above that.
+    fn is_own_output(&self, file: &Path, folder: &Path) -> bool {
         let Ok(folder) = folder.canonicalize() else { return false };
-        let is_named =
-            |input: &Path| input == file || input.canonicalize().is_ok_and(|input| input == folder);
-        file.parent()
-            .is_some_and(|parent| parent.canonicalize().is_ok_and(|parent| parent == folder))
-            && !self.inputs.paths.iter().any(|input| is_named(input))
+        let is_folder = |path: &Path| path.canonicalize().is_ok_and(|path| path == folder);
+        file.parent().is_some_and(is_folder)
+            && !self.inputs.paths.iter().any(|input| input == file || is_folder(input))
     }
 }
 

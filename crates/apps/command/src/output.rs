@@ -90,6 +90,12 @@ impl Output {
         self.finish()
     }
 
+    /// Writes the last bytes, or the only ones, and [finishes](Self::finish).
+    pub(super) fn finish_with(mut self, bytes: &[u8]) -> Result<()> {
+        self.write(bytes)?;
+        self.finish()
+    }
+
     /// Completes the output. Without this call, a file is left as it was.
     pub(super) fn finish(self) -> Result<()> {
         staged::commit(vec![self.destination], self.inputs.iter().map(PathBuf::as_path))

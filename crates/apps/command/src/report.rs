@@ -1,6 +1,7 @@
 //! `isascope report`: the page, saved as one file or served.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::thread;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -120,7 +121,7 @@ impl Options {
             let graphs = Graphs::read(shared, &inputs)?;
             match output {
                 Some(_) => page.documents = graphs.documents(shared, diagnostics),
-                None => source = Some(graphs.into_source()),
+                None => source = Some(Arc::new(graphs) as _),
             }
         } else {
             let (reader, inputs) =

@@ -5,6 +5,7 @@ use std::io::Write;
 
 use flate2::Compression;
 use flate2::write::ZlibEncoder;
+use pdf_writer::writers::{ExtGraphicsState, Resources, Type1Font};
 use pdf_writer::{Content, Filter, Finish, Name, Pdf, Rect, Ref, Str};
 
 use crate::{Anchor, Color, Item, Outline, Page, Point, Style, Text, win_ansi};
@@ -78,24 +79,18 @@ fn compressed(content: &[u8]) -> Vec<u8> {
         .expect("writing to memory cannot fail")
 }
 
-fn write_resources(
-    mut resources: pdf_writer::writers::Resources<'_>,
-    fonts: &BTreeSet<&str>,
-    alphas: &BTreeSet<Alpha>,
-) {
+fn write_resources(mut resources: Resources<'_>, fonts: &BTreeSet<&str>, alphas: &BTreeSet<Alpha>) {
     let mut entries = resources.fonts();
     for font in fonts {
         let name = Name(font.as_bytes());
-        let mut entry = entries.insert(name).start::<pdf_writer::writers::Type1Font<'_>>();
+        let mut entry = entries.insert(name).start::<Type1Font<'_>>();
         entry.base_font(name).encoding_predefined(Name(b"WinAnsiEncoding"));
     }
     entries.finish();
     let mut entries = resources.ext_g_states();
     for alpha in alphas {
         let name = alpha.name();
-        let mut entry = entries
-            .insert(Name(name.as_bytes()))
-            .start::<pdf_writer::writers::ExtGraphicsState<'_>>();
+        let mut entry = entries.insert(Name(name.as_bytes())).start::<ExtGraphicsState<'_>>();
         entry.non_stroking_alpha(fraction(alpha.fill)).stroking_alpha(fraction(alpha.stroke));
     }
 }
@@ -182,10 +177,8 @@ impl Painter {
                 let xs = [1.0, 1.0, K, 0.0, -K, -1.0, -1.0, -1.0, -K, 0.0, K, 1.0];
                 // A sine is the cosine of a quarter turn, or three points, before.
                 let points: [Point; 13] = std::array::from_fn(|index| {
-                    Point::new(
-                        center.x + xs[index % 12] * radius_x,
-                        center.y + xs[(index + 9) % 12] * radius_y,
-                    )
+                    let (x, y) = (xs[index % 12], xs[(index + 9) % 12]);
+                    Point::new(center.x + x * radius_x, center.y + y * radius_y)
                 });
                 self.curves(&points);
                 self.content.close_path();

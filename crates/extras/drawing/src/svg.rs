@@ -11,11 +11,8 @@ pub fn svg(page: &Page) -> String {
 
 fn write_page(out: &mut Formatter<'_>, page: &Page) -> fmt::Result {
     let (width, height) = (rounded(page.width), rounded(page.height));
-    write!(
-        out,
-        r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}pt" height="{height}pt""#
-    )?;
-    writeln!(out, r#" viewBox="0 0 {width} {height}">"#)?;
+    out.write_str(r#"<svg xmlns="http://www.w3.org/2000/svg""#)?;
+    writeln!(out, r#" width="{width}pt" height="{height}pt" viewBox="0 0 {width} {height}">"#)?;
     writeln!(out, r##"<rect width="{width}" height="{height}" fill="#ffffff"/>"##)?;
     write_items(out, &page.items)?;
     out.write_str("</svg>\n")
@@ -113,24 +110,18 @@ fn write_text(out: &mut Formatter<'_>, text: &Text) -> fmt::Result {
 }
 
 /// The number to two decimals at most. Whole numbers are far quicker to write than floats.
-fn rounded(number: f64) -> impl Display + Copy {
-    #[derive(Clone, Copy)]
-    struct Hundredths(i64);
-
-    impl Display for Hundredths {
-        fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-            let (whole, fraction) = (self.0.unsigned_abs() / 100, self.0.unsigned_abs() % 100);
-            if self.0 < 0 {
-                out.write_char('-')?;
-            }
-            whole.fmt(out)?;
-            let digits = [b'.', b'0' + (fraction / 10) as u8, b'0' + (fraction % 10) as u8];
-            let length = if fraction == 0 { 0 } else { 2 + usize::from(fraction % 10 != 0) };
-            digits[..length].iter().try_for_each(|&digit| out.write_char(digit.into()))
+fn rounded(number: f64) -> impl Display {
+    let hundredths = (number * 100.0).round() as i64;
+    let (whole, fraction) = (hundredths.unsigned_abs() / 100, hundredths.unsigned_abs() % 100);
+    fmt::from_fn(move |out| {
+        if hundredths < 0 {
+            out.write_char('-')?;
         }
-    }
-
-    Hundredths((number * 100.0).round() as i64)
+        whole.fmt(out)?;
+        let digits = [b'.', b'0' + (fraction / 10) as u8, b'0' + (fraction % 10) as u8];
+        let length = if fraction == 0 { 0 } else { 2 + usize::from(fraction % 10 != 0) };
+        digits[..length].iter().try_for_each(|&digit| out.write_char(digit.into()))
+    })
 }
 
 fn listed(points: &[Point]) -> impl Display {

@@ -19,6 +19,8 @@ pub struct Bundle<'a> {
     pub table: &'a str,
     /// Of each file's first byte.
     pub alignment: Alignment,
+    /// Whether C spells a file as a string even if that is too long for MSVC. It compiles many times faster than numbers.
+    pub long_strings: bool,
 }
 
 /// One file to embed.

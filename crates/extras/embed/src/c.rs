@@ -47,32 +47,20 @@ const END_LONG_STRINGS: &str = "
 #endif
 ";
 
-/// How C spells a file that is too long for a string literal of MSVC.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum LongFiles {
-    /// As a list of numbers, which every compiler takes.
-    #[default]
-    Numbers,
-    /// As a string like the others, which compiles many times faster.
-    Strings,
-}
-
 impl Bundle<'_> {
     /// Writes a header with the data in it. Each translation unit gets what it uses of its own.
-    pub fn write_header(&self, out: &mut dyn Write, long: LongFiles) -> Result<(), Error> {
+    pub fn write_header(&self, out: &mut dyn Write) -> Result<(), Error> {
         let names = self.names()?;
-        write_guarded(out, &names, |out| {
-            self.write_definitions(out, &names, "ISASCOPE_STATIC ", long)
-        })
+        write_guarded(out, &names, |out| self.write_definitions(out, &names, "ISASCOPE_STATIC "))
     }
 
     /// Writes a source file that defines what [`Self::write_declarations`] declares.
-    pub fn write_source(&self, out: &mut dyn Write, long: LongFiles) -> Result<(), Error> {
+    pub fn write_source(&self, out: &mut dyn Write) -> Result<(), Error> {
         let names = self.names()?;
         write!(out, "/* {NOTICE} */\n{COMMON}")?;
         // These give the definitions external linkage in C++.
         write_externs(out, &names)?;
-        Ok(self.write_definitions(out, &names, "", long)?)
+        Ok(self.write_definitions(out, &names, "")?)
     }
 
     /// Writes the header for a source file, assembly or an object. It depends on names alone, so
@@ -87,7 +75,6 @@ impl Bundle<'_> {
         out: &mut dyn Write,
         names: &Names,
         storage: &str,
-        long: LongFiles,
     ) -> io::Result<()> {
         let mut strings = Speller::new("\n\"", in_string, "\"");
         let mut numbers = Speller::new("", |byte| format!("{byte},"), "\n");
@@ -100,7 +87,7 @@ impl Bundle<'_> {
             write!(out, "const unsigned char {data}[{}] =", len + 1)?;
             if len == 0 {
                 writeln!(out, " \"\";")?;
-            } else if len < MAX_PORTABLE_STRING_BYTES || long == LongFiles::Strings {
+            } else if len < MAX_PORTABLE_STRING_BYTES || self.long_strings {
                 strings.write(out, string_lines(file.data))?;
                 writeln!(out, ";")?;
             } else {

@@ -17,16 +17,11 @@ pub fn write<'a>(
     let mut seen = HashSet::new();
     let inputs = inputs.into_iter().filter(|&input| seen.insert(input));
     let inputs = inputs.map(escaped).collect::<Result<Vec<_>, _>>()?;
-    out.write_all(&escaped(target)?)?;
-    out.write_all(b":")?;
-    for input in &inputs {
-        out.write_all(&[b" \\\n  ", &input[..]].concat())?;
-    }
-    out.write_all(b"\n")?;
-    for input in &inputs {
-        out.write_all(&[b"\n", &input[..], b":\n"].concat())?;
-    }
-    Ok(())
+    let mut text = [&escaped(target)?[..], b":"].concat();
+    text.extend(inputs.iter().flat_map(|input| [b" \\\n  ", &input[..]].concat()));
+    text.push(b'\n');
+    text.extend(inputs.iter().flat_map(|input| [b"\n", &input[..], b":\n"].concat()));
+    Ok(out.write_all(&text)?)
 }
 
 fn escaped(path: &Path) -> Result<Vec<u8>, Error> {

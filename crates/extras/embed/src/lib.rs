@@ -4,12 +4,13 @@
 //! follows a file's data and is not counted, and a table finds a file by its name.
 //!
 //! ```
-//! use isascope_embed::{Alignment, Bundle, File, LongFiles};
+//! use isascope_embed::{Alignment, Bundle, File};
 //!
 //! let file = File { name: b"a.ptx", label: "kernels/a.ptx", data: b".version 8.0", path: None };
-//! let bundle = Bundle { files: vec![file], prefix: "", table: "k", alignment: Alignment::default() };
+//! let (files, alignment) = (vec![file], Alignment::default());
+//! let bundle = Bundle { files, prefix: "", table: "k", alignment, long_strings: false };
 //! let mut header = Vec::new();
-//! bundle.write_header(&mut header, LongFiles::Numbers)?;
+//! bundle.write_header(&mut header)?;
 //! assert!(String::from_utf8_lossy(&header).contains("a_ptx_size = 12;"));
 //! # Ok::<(), isascope_embed::Error>(())
 //! ```
@@ -27,7 +28,6 @@ pub mod symbol;
 mod target;
 
 pub use bundle::{Alignment, Bundle, File};
-pub use c::LongFiles;
 pub use error::Error;
 pub use spelling::Speller;
 pub use target::{Processor, System, Target};

@@ -3,7 +3,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::{Change, Edge, Graph, Node, NodeId, SubgraphId};
+use crate::{Change, Edge, Graph, Node, NodeId};
 
 impl<'text> Graph<'text> {
     /// This graph with each change since `old` noted, and with what only `old` has put back as removed.
@@ -18,15 +18,13 @@ impl<'text> Graph<'text> {
 
     fn compare_nodes(&mut self, old: &Graph<'text>) {
         let (clusters, old_clusters) = (self.cluster_names(), old.cluster_names());
-        let differences = self.nodes().filter_map(|(id, node)| match old.find(self.name_of(id)) {
-            None => Some((id, Change::Added, None)),
-            Some(was)
-                if old[was].attributes == node.attributes
-                    && old_clusters[was.0] == clusters[id.0] =>
-            {
-                None
-            }
-            Some(was) => Some((id, Change::Changed, Some(old[was].attributes.clone()))),
+        let differences = self.nodes().filter_map(|(id, node)| {
+            let Some(was) = old.find(self.name_of(id)) else {
+                return Some((id, Change::Added, None));
+            };
+            let differs =
+                old[was].attributes != node.attributes || old_clusters[was.0] != clusters[id.0];
+            differs.then(|| (id, Change::Changed, Some(old[was].attributes.clone())))
         });
         for (id, change, before) in Vec::from_iter(differences) {
             (self[id].change, self[id].before) = (Some(change), before);
@@ -35,9 +33,7 @@ impl<'text> Graph<'text> {
 
     /// Adds the removed nodes, each to its cluster if that is still there. Returns where all of `old`'s nodes are.
     fn restore_nodes(&mut self, old: &Graph<'text>) -> Vec<NodeId> {
-        let named = self.subgraphs.iter().enumerate();
-        let named =
-            named.filter_map(|(index, subgraph)| Some((subgraph.name.clone()?, SubgraphId(index))));
+        let named = self.subgraphs().filter_map(|(id, it)| Some((it.name.clone()?, id)));
         let subgraphs = FxHashMap::from_iter(named);
         let places = old.nodes.iter().zip(old.cluster_names()).map(|((name, node), cluster)| {
             self.find(name).unwrap_or_else(|| {
@@ -53,10 +49,7 @@ impl<'text> Graph<'text> {
     }
 
     fn compare_edges(&mut self, old: &Graph<'text>, places: &[NodeId]) {
-        let is_directed = self.is_directed;
-        let ends = |tail: NodeId, head: NodeId| {
-            if is_directed || tail < head { (tail, head) } else { (head, tail) }
-        };
+        let ends = |tail, head| self.ends(tail, head);
         let old_ends = |edge: &Edge<'_>| ends(places[edge.tail.0], places[edge.head.0]);
         let mut new = visible(&self.edges, |edge| ends(edge.tail, edge.head));
         let mut gone = visible(&old.edges, old_ends);

@@ -21,14 +21,11 @@ impl Look {
 
     pub(crate) fn of(change: Change) -> Self {
         let (line, fill, dash) = match change {
-            Change::Added => {
-                (Color::rgb(0x00, 0x72, 0xb2), Color::rgb(0xc9, 0xe6, 0xf8), Dash::Solid)
-            }
-            Change::Removed => {
-                (Color::rgb(0xd5, 0x5e, 0x00), Color::rgb(0xfb, 0xe3, 0xd2), Dash::Dashed)
-            }
-            Change::Changed => (Color::BLACK, Color::rgb(0xf0, 0xe4, 0x42), Dash::Dotted),
+            Change::Added => ([0x00, 0x72, 0xb2], [0xc9, 0xe6, 0xf8], Dash::Solid),
+            Change::Removed => ([0xd5, 0x5e, 0x00], [0xfb, 0xe3, 0xd2], Dash::Dashed),
+            Change::Changed => ([0x00, 0x00, 0x00], [0xf0, 0xe4, 0x42], Dash::Dotted),
         };
+        let [line, fill] = [line, fill].map(|[red, green, blue]| Color::rgb(red, green, blue));
         Self { line, fill, dash }
     }
 }

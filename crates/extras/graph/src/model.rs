@@ -17,7 +17,8 @@ pub struct NodeId(pub(crate) usize);
 pub struct SubgraphId(pub(crate) usize);
 
 /// How a node or an edge differs from the graph before.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 pub enum Change {
     /// The graph before did not have it.
     Added,
@@ -33,11 +34,7 @@ impl Change {
 
     /// The word for it.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Added => "added",
-            Self::Removed => "removed",
-            Self::Changed => "changed",
-        }
+        self.into()
     }
 }
 
@@ -70,7 +67,7 @@ pub struct Edge<'text> {
 }
 
 /// A set of nodes that are boxed or ranked together.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Subgraph<'text> {
     /// Its name. One that starts with `cluster` makes it a box.
     pub name: Option<Cow<'text, str>>,
@@ -129,12 +126,7 @@ impl<'text> Graph<'text> {
         name: Option<Cow<'text, str>>,
         parent: Option<SubgraphId>,
     ) -> SubgraphId {
-        self.subgraphs.push(Subgraph {
-            name,
-            parent,
-            attributes: Attributes::default(),
-            nodes: IndexSet::default(),
-        });
+        self.subgraphs.push(Subgraph { name, parent, ..Subgraph::default() });
         SubgraphId(self.subgraphs.len() - 1)
     }
 
@@ -174,6 +166,15 @@ impl<'text> Graph<'text> {
         &self.edges
     }
 
+    pub(crate) fn subgraphs(&self) -> impl Iterator<Item = (SubgraphId, &Subgraph<'text>)> {
+        self.subgraphs.iter().enumerate().map(|(index, subgraph)| (SubgraphId(index), subgraph))
+    }
+
+    /// The ends of an edge, in an order that is the same for all edges that lead the same way.
+    pub(crate) fn ends(&self, tail: NodeId, head: NodeId) -> (NodeId, NodeId) {
+        if self.is_directed || tail < head { (tail, head) } else { (head, tail) }
+    }
+
     /// The name of the innermost cluster of each node, in the order of [`nodes`](Self::nodes).
     pub fn cluster_names(&self) -> Vec<Option<&str>> {
         self.clusters().into_iter().map(|cluster| self[cluster?].name.as_deref()).collect()
@@ -181,10 +182,8 @@ impl<'text> Graph<'text> {
 
     pub(crate) fn clusters(&self) -> Vec<Option<SubgraphId>> {
         let mut clusters = vec![None; self.nodes.len()];
-        for (index, subgraph) in
-            self.subgraphs.iter().enumerate().filter(|(_, subgraph)| subgraph.is_cluster())
-        {
-            subgraph.nodes.iter().for_each(|node| clusters[node.0] = Some(SubgraphId(index)));
+        for (id, subgraph) in self.subgraphs().filter(|(_, subgraph)| subgraph.is_cluster()) {
+            subgraph.nodes.iter().for_each(|node| clusters[node.0] = Some(id));
         }
         clusters
     }

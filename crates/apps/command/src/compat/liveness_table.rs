@@ -3,7 +3,6 @@
 //! Unlike the original it follows the header, keeps rows with a bar in their text, and removes
 //! only a row's own number from its text.
 
-use std::ffi::OsString;
 use std::io::Write;
 use std::path::PathBuf;
 
@@ -12,7 +11,6 @@ use clap::Parser;
 use isascope_library::input;
 use isascope_rocroller::live::{self, Header, Problem, Row, Usage};
 
-use crate::compat::script;
 use crate::diagnostics::Diagnostics;
 use crate::live_file::{self, NAMED_AS_IN_ROCROLLER};
 use crate::output::Output;
@@ -31,22 +29,18 @@ pub(super) struct Arguments {
     filter_comments: bool,
 }
 
-pub(super) fn run(arguments: &[OsString]) -> u8 {
-    script::run(arguments, |arguments: Arguments, diagnostics| {
-        let text = input::text(&arguments.file)?;
-        let mut out = Vec::from(HEADING);
-        for (x, row) in arguments.rows(&text, diagnostics)?.iter().enumerate() {
-            write!(out, "{x},{},", row.line)?;
-            for (class, _) in NAMED_AS_IN_ROCROLLER {
-                let Usage { live, allocated, extent } = row.usage(class);
-                write!(out, "{live},{allocated},{extent},")?;
-            }
-            writeln!(out, "\"{}\"", row.text.replace('"', "\"\""))?;
+pub(super) fn run(arguments: Arguments, diagnostics: &mut Diagnostics) -> Result<()> {
+    let text = input::text(&arguments.file)?;
+    let mut out = Vec::from(HEADING);
+    for (x, row) in arguments.rows(&text, diagnostics)?.iter().enumerate() {
+        write!(out, "{x},{},", row.line)?;
+        for (class, _) in NAMED_AS_IN_ROCROLLER {
+            let Usage { live, allocated, extent } = row.usage(class);
+            write!(out, "{live},{allocated},{extent},")?;
         }
-        let mut output = Output::stdout();
-        output.write(&out)?;
-        output.finish()
-    })
+        writeln!(out, "\"{}\"", row.text.replace('"', "\"\""))?;
+    }
+    Output::stdout().finish_with(&out)
 }
 
 impl Arguments {

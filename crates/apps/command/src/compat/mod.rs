@@ -48,11 +48,11 @@ impl Tool {
     fn run(self, arguments: &[OsString]) -> u8 {
         match self {
             Self::Addkernels => addkernels::run(arguments),
-            Self::GpuPtxParser => gpu_ptx_parser::run(arguments),
-            Self::Kgraph => kgraph::run(arguments),
-            Self::LivenessTable => liveness_table::run(arguments),
-            Self::PlotLiveness => plot_liveness::run(arguments),
-            Self::TritonDisasm => triton_disasm::run(arguments),
+            Self::GpuPtxParser => script::run(arguments, gpu_ptx_parser::run),
+            Self::Kgraph => script::run(arguments, kgraph::run),
+            Self::LivenessTable => script::run(arguments, liveness_table::run),
+            Self::PlotLiveness => script::run(arguments, plot_liveness::run),
+            Self::TritonDisasm => script::run(arguments, triton_disasm::run),
         }
     }
 }

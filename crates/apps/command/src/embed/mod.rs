@@ -2,15 +2,14 @@
 
 pub(super) mod sources;
 
-use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use isascope_embed::include::{self, Inliner, Preprocessor};
-use isascope_embed::{Alignment, Bundle, Error, LongFiles, System, Target, depfile};
+use isascope_embed::{Alignment, Bundle, Error, System, Target, depfile};
 use isascope_library::files::staged::{self, IfUnchanged, Staged};
 
-use self::sources::Source;
+use self::sources::{Argument, Source};
 use super::diagnostics::Diagnostics;
 use super::shared::{Formats, Shared};
 
@@ -124,6 +123,7 @@ impl Options {
             prefix: self.prefix.as_deref().unwrap_or_default(),
             table: &table,
             alignment: self.align.unwrap_or_default(),
+            long_strings: self.long_strings,
         };
 
         let open = |path: Option<&Path>| Staged::open(path, IfUnchanged::Keep);
@@ -137,7 +137,14 @@ impl Options {
             depfile::write(out, target, inputs.iter().map(PathBuf::as_path))?;
         }
         // It comes last, so that it is never older than the header that was made with it.
-        self.write(&bundle, format, path, outputs.push_mut(open(path)?))?;
+        let out = outputs.push_mut(open(path)?);
+        match format {
+            Format::Header => bundle.write_header(out)?,
+            Format::Source => bundle.write_source(out)?,
+            Format::Assembly => bundle.write_assembly(out, self.target(path)?)?,
+            Format::Object => bundle.write_object(out, self.target(path)?)?,
+            Format::Rust => bundle.write_rust(out)?,
+        }
         staged::commit(outputs, inputs.iter().map(PathBuf::as_path))
     }
 
@@ -154,21 +161,15 @@ impl Options {
         if self.header.is_some() && matches!(format, Format::Header | Format::Rust) {
             bail!("--header goes with a source file, assembly or an object");
         }
-        if format == Format::Object && shared.output_file().is_none() {
-            ensure!(!io::stdout().is_terminal(), "an object file is not text: name a file with -o");
-        }
+        let is_garbled = format == Format::Object && shared.writes_to_terminal();
+        ensure!(!is_garbled, "an object file is not text: name a file with -o");
         Ok(format)
     }
 
     /// The sources, of which there is at least one, and the path of every file that was read.
     fn read(&self, shared: &Shared) -> Result<(Vec<Source>, Vec<PathBuf>)> {
-        let (mut paths, mut lists) = (Vec::new(), Vec::new());
-        for argument in &self.files {
-            match sources::list_named_by(argument) {
-                Some(list) => paths.extend(sources::read_list(lists.push_mut(list))?),
-                None => paths.push(argument.clone()),
-            }
-        }
+        let arguments = Vec::from_iter(self.files.iter().map(|word| Argument::new(word)));
+        let (mut paths, mut lists) = sources::paths(&arguments)?;
         ensure!(!paths.is_empty(), "there is nothing to embed: the list names no file");
 
         let mut inliner = Inliner::new(Preprocessor { folders: shared.include_folders.clone() });
@@ -181,23 +182,6 @@ impl Options {
         paths.retain(|path| !sources::is_stdin(path));
         paths.extend_from_slice(inliner.included());
         Ok((sources, paths))
-    }
-
-    fn write(
-        &self,
-        bundle: &Bundle,
-        format: Format,
-        path: Option<&Path>,
-        out: &mut dyn Write,
-    ) -> Result<()> {
-        let long = if self.long_strings { LongFiles::Strings } else { LongFiles::Numbers };
-        Ok(match format {
-            Format::Header => bundle.write_header(out, long),
-            Format::Source => bundle.write_source(out, long),
-            Format::Assembly => bundle.write_assembly(out, self.target(path)?),
-            Format::Object => bundle.write_object(out, self.target(path)?),
-            Format::Rust => bundle.write_rust(out),
-        }?)
     }
 
     /// The one that was asked for, or else this machine, with Windows on it for a `.obj`.

@@ -31,8 +31,10 @@ impl Source {
                 .with_context(|| format!("{label} is not in {}", base.display()))?,
             None => path.file_name().unwrap_or_default().as_encoded_bytes().to_vec(),
         };
+        // This is the path that an include trace shows.
+        let shown = if is_stdin(path) { Path::new(&label) } else { path };
         if let Some(inliner) = inliner
-            && let Some(text) = inliner.expand(&label_path(path), &shared_utf8(&data))?
+            && let Some(text) = inliner.expand(shown, &shared_utf8(&data))?
         {
             return Ok(Self { name, label, data: text.into(), verbatim: None });
         }
@@ -49,11 +51,6 @@ impl Source {
 
 pub(super) fn is_stdin(path: &Path) -> bool {
     path == Path::new("-")
-}
-
-/// The path that an include trace shows.
-fn label_path(path: &Path) -> PathBuf {
-    if is_stdin(path) { input::name(path).into() } else { path.to_owned() }
 }
 
 /// The path from `base`, with `/` on every system.
@@ -75,15 +72,34 @@ fn without_dots(path: &Path) -> Option<PathBuf> {
     Some(plain)
 }
 
-/// The list that an argument of the form `@LIST` names.
-pub(crate) fn list_named_by(argument: &Path) -> Option<PathBuf> {
-    argument.as_os_str().as_encoded_bytes().strip_prefix(b"@").map(include::path_from)
+/// Names files to embed.
+pub(crate) enum Argument {
+    File(PathBuf),
+    /// `@LIST` has a path on each line. Empty lines and those that start with `#` are skipped.
+    List(PathBuf),
 }
 
-/// The paths in a list, one on each line. Empty lines and those that start with `#` are skipped.
-pub(crate) fn read_list(list: &Path) -> Result<Vec<PathBuf>> {
-    let text = input::text(list)?;
-    let lines = text.split(|&byte| byte == b'\n');
-    let lines = lines.map(|line| line.strip_suffix(b"\r").unwrap_or(line));
-    Ok(lines.filter(|line| !matches!(line, [] | [b'#', ..])).map(include::path_from).collect())
+impl Argument {
+    pub(crate) fn new(word: &Path) -> Self {
+        let list = word.as_os_str().as_encoded_bytes().strip_prefix(b"@");
+        list.map_or_else(|| Self::File(word.to_owned()), |it| Self::List(include::path_from(it)))
+    }
+}
+
+/// The paths of the files, and those of the lists.
+pub(crate) fn paths(arguments: &[Argument]) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
+    let (mut files, mut lists) = (Vec::new(), Vec::new());
+    for argument in arguments {
+        match argument {
+            Argument::File(path) => files.push(path.clone()),
+            Argument::List(list) => {
+                let text = input::text(lists.push_mut(list.clone()))?;
+                let lines = text.split(|&byte| byte == b'\n');
+                let lines = lines.map(|line| line.strip_suffix(b"\r").unwrap_or(line));
+                let lines = lines.filter(|line| !matches!(line, [] | [b'#', ..]));
+                files.extend(lines.map(include::path_from));
+            }
+        }
+    }
+    Ok((files, lists))
 }

@@ -37,21 +37,23 @@ pub(crate) enum EngineChoice {
 
 impl EngineChoice {
     pub(crate) fn with_limit(self, time_limit: Duration) -> Result<Engine> {
-        Ok(match self {
-            Self::Dot => Engine::installed_dot(time_limit),
-            Self::Own => {
-                let (program, mut arguments) = match LAUNCHER.get() {
-                    Some(launcher) => launcher.clone(),
-                    None => {
-                        let own = env::current_exe().context("cannot find this program's own file");
-                        (own?.into(), Vec::new())
-                    }
-                };
-                let (flag, seconds) = (format!("--{CHILD_FLAG}"), time_limit.as_secs_f64());
-                arguments.extend(["graph".into(), flag.into(), seconds.to_string().into()]);
-                Engine { program, arguments, time_limit }
+        let (program, mut arguments) = match (self, LAUNCHER.get()) {
+            (Self::Dot, _) => {
+                return Ok(Engine {
+                    program: "dot".into(),
+                    arguments: vec!["-Tjson".into()],
+                    time_limit,
+                });
             }
-        })
+            (Self::Own, Some(launcher)) => launcher.clone(),
+            (Self::Own, None) => {
+                let own = env::current_exe().context("cannot find this program's own file")?;
+                (own.into(), Vec::new())
+            }
+        };
+        let (flag, seconds) = (format!("--{CHILD_FLAG}"), time_limit.as_secs_f64());
+        arguments.extend(["graph".into(), flag.into(), seconds.to_string().into()]);
+        Ok(Engine { program, arguments, time_limit })
     }
 }
 
@@ -62,19 +64,14 @@ pub(super) fn seconds(text: &str) -> Result<Duration, &'static str> {
 
 /// Draws a graph. Its errors and warnings say where it is from.
 pub(crate) fn draw(engine: &Engine, source: &Source<'_>, graph: Graph<'_>) -> Result<Drawing> {
-    let mut drawing = engine.draw(graph).map_err(|error| match error {
+    let place = source.place();
+    let mut drawing = engine.draw(graph, true).map_err(|error| match error {
         DrawError::TooSlow(_) => {
-            anyhow!(
-                "{}: {error}; `isascope graph` has --around, --changed and --time-limit",
-                source.place()
-            )
+            anyhow!("{place}: {error}; `isascope graph` has --around, --changed and --time-limit")
         }
-        _ => anyhow!("{}: {error}", source.place()),
+        _ => anyhow!("{place}: {error}"),
     })?;
-    drawing
-        .warnings
-        .iter_mut()
-        .for_each(|warning| *warning = format!("{}: {warning}", source.place()));
+    drawing.warnings.iter_mut().for_each(|warning| *warning = format!("{place}: {warning}"));
     Ok(drawing)
 }
 
@@ -85,11 +82,9 @@ pub(crate) fn draw_for_pdf(
     graph: Graph<'_>,
 ) -> Result<Drawing> {
     let mut drawing = draw(engine, source, graph)?;
-    let missing = String::from_iter(
-        isascope_drawing::characters_missing_from_pdf(&drawing.page).iter().take(20),
-    );
+    let missing = isascope_drawing::characters_missing_from_pdf(&drawing.page);
     if !missing.is_empty() {
-        let place = source.place();
+        let (place, missing) = (source.place(), String::from_iter(missing.iter().take(20)));
         drawing.warnings.push(format!(
             "{place}: PDF shows code points for {missing}, which its fonts lack; SVG has them"
         ));
@@ -112,7 +107,5 @@ pub(super) fn serve(time_limit: Duration) -> Result<()> {
     let (json, warnings) =
         receiver.recv_timeout(time_limit + GRACE)?.map_err(|message| anyhow!(message))?;
     warnings.iter().try_for_each(|warning| writeln!(io::stderr(), "{warning}"))?;
-    let mut output = Output::stdout();
-    output.write(json.as_bytes())?;
-    output.finish()
+    Output::stdout().finish_with(json.as_bytes())
 }

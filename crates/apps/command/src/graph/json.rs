@@ -57,8 +57,7 @@ pub(super) fn document(views: &[View<'_>]) -> Vec<u8> {
     let mut out = json::start("graphs").into_bytes();
     for (index, view) in views.iter().enumerate() {
         out.extend_from_slice(if index == 0 { b"\n" } else { b",\n" });
-        serde_json::to_writer(&mut out, &item(view))
-            .expect("all keys are strings, and memory takes any write");
+        out.extend(json::to_vec(&item(view)));
     }
     out.extend(json::end(&[], None));
     out

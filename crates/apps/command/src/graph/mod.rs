@@ -15,9 +15,8 @@ use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 use isascope_library::analysis::{Analysis, Detail};
-use isascope_library::input;
 use isascope_render::{Format as Frame, flow};
-use isascope_rocroller::graphs::{self, Serialized};
+use isascope_rocroller::graphs::Serialized;
 
 use self::engine::EngineChoice;
 use self::pick::Pick;
@@ -103,25 +102,17 @@ impl Options {
             (None, _) => Format::Text,
         };
         let inputs = Peeked::all(&self.paths);
-        let files = Vec::from_iter(inputs.iter().map(Peeked::text));
-        let stores_graphs = files.iter().flatten().any(|bytes| source::stores_graphs(bytes))
-            || inputs.iter().any(Peeked::is_other_text);
+        let stores_graphs =
+            inputs.iter().filter_map(Peeked::text).any(|it| source::stores_graphs(&it))
+                || inputs.iter().any(Peeked::is_other_text);
         if self.flow || !(stores_graphs || format == Format::Yaml) {
             return self.of_code(shared, inputs, format, diagnostics);
         }
-        let files = files
-            .into_iter()
-            .zip(&self.paths)
-            .map(|(file, path)| file.map_or_else(|| input::text(path), Ok));
-        let files = files.collect::<Result<Vec<_>>>()?;
-        let texts = Vec::from_iter(files.iter().map(|bytes| graphs::decode(bytes)));
         let serialized = if format == Format::Yaml { Serialized::Read } else { Serialized::Skip };
-        let mut sources = Vec::new();
-        for (path, text) in self.paths.iter().zip(&texts) {
-            sources.extend(source::read(path, text, serialized)?);
-        }
-        let wanted = self.wanted(shared, &sources)?;
-        self.write(shared, (&sources, &wanted), format, diagnostics)
+        source::with_all(&inputs, serialized, |sources| {
+            let wanted = self.wanted(shared, &sources)?;
+            self.write(shared, (&sources, &wanted), format, diagnostics)
+        })
     }
 
     fn of_code(

@@ -1,20 +1,19 @@
 //! The documents of the graphs in rocRoller's log or assembly, or in DOT.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use isascope_graph::{Change, DrawError, Engine};
-use isascope_library::input;
+use isascope_graph::{Change, DrawError, Drawing, Engine, Node};
 use isascope_page::{Packed, Source as Documents};
 use isascope_render::json;
 use isascope_render::page::{self, Index, PassGraph, Passes, failure};
 use isascope_results::words::counted;
-use isascope_rocroller::graphs::{self, Serialized};
+use isascope_rocroller::graphs::Serialized;
 
 use crate::diagnostics::Diagnostics;
 use crate::graph::engine::EngineChoice;
-use crate::graph::{parallel, source};
+use crate::graph::parallel;
+use crate::graph::source::{self, Source};
 use crate::peeked::Peeked;
 use crate::shared::Shared;
 
@@ -37,16 +36,12 @@ pub(crate) struct Graphs {
 
 impl Graphs {
     pub(crate) fn read(shared: &Shared, inputs: &[Peeked]) -> Result<Self> {
-        let files =
-            inputs.iter().map(|input| input.text().map_or_else(|| input::text(&input.path), Ok));
-        let files = files.collect::<Result<Vec<_>>>()?;
-        let (texts, mut sources) =
-            (Vec::from_iter(files.iter().map(|bytes| graphs::decode(bytes))), Vec::new());
-        for (input, text) in inputs.iter().zip(&texts) {
-            sources.extend(source::read(&input.path, text, Serialized::Skip)?);
-        }
-        let why_none = sources.first().map(source::Source::why_no_dot).unwrap_or_default();
-        sources.retain(|it| it.text().is_some());
+        source::with_all(inputs, Serialized::Skip, |sources| Self::new(shared, sources))
+    }
+
+    fn new(shared: &Shared, mut sources: Vec<Source<'_>>) -> Result<Self> {
+        let why_none = sources.first().map(Source::why_no_dot).unwrap_or_default();
+        sources.retain(|it| it.dot.is_some());
         ensure!(!sources.is_empty(), why_none);
         let filter = shared.reader().filter;
         sources.retain(|it| filter.wants_name(it.kernel.as_deref().unwrap_or_default()));
@@ -66,7 +61,7 @@ impl Graphs {
                 edges: graph.edges().len(),
                 changes: Change::ALL.map(count),
             };
-            Ok(Pass { summary, dot: source.text().unwrap_or_default().to_owned(), earlier })
+            Ok(Pass { summary, dot: source.dot.as_deref().unwrap_or_default().to_owned(), earlier })
         });
         Ok(Self {
             passes: passes.into_iter().collect::<Result<_>>()?,
@@ -89,18 +84,14 @@ impl Graphs {
         if is_part {
             graph = graph.around(&graph.changed_nodes(), 1);
         }
+        let status = |(id, node): (_, &Node<'_>)| {
+            (graph.name_of(id).to_owned(), node.change.map(Change::name))
+        };
+        let nodes = graph.nodes().map(status).collect();
         // The page has a heading and a legend of its own.
         graph.attributes.set("label", "");
-        let nodes = graph
-            .nodes()
-            .map(|(id, node)| (graph.name_of(id).to_string(), node.change.map(Change::name)));
-        let nodes = nodes.collect();
-        let drawing = self.engine.draw_without_legend(graph)?;
-        Ok(json::to_vec(&PassGraph {
-            picture: drawing.page.into(),
-            nodes,
-            warnings: drawing.warnings,
-        }))
+        let Drawing { page, warnings } = self.engine.draw(graph, false)?;
+        Ok(json::to_vec(&PassGraph { picture: page.into(), nodes, warnings }))
     }
 
     pub(crate) fn documents(&self, shared: &Shared, diagnostics: &mut Diagnostics) -> Vec<Packed> {
@@ -131,10 +122,6 @@ impl Graphs {
         faults.iter().flatten().for_each(|fault| diagnostics.error(fault, None, None));
         documents.push(Packed::new("index", &self.index()));
         documents
-    }
-
-    pub(crate) fn into_source(self) -> Arc<dyn Documents> {
-        Arc::new(self)
     }
 }
 

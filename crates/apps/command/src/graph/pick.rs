@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 
 /// A range of numbers, where `None` is the last graph.
 #[derive(Clone, Copy)]
@@ -17,10 +17,9 @@ impl FromStr for Pick {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let number = |text: &str| match text {
             "last" => Ok(None),
-            _ => text
-                .parse()
-                .map(Some)
-                .map_err(|_| "expected a number, `last`, or a range such as 2-5"),
+            _ => {
+                text.parse().map(Some).or(Err("expected a number, `last`, or a range such as 2-5"))
+            }
         };
         let (first, last) = text.split_once('-').unwrap_or((text, text));
         Ok(Self { first: number(first)?, last: number(last)? })
@@ -32,14 +31,13 @@ pub(super) fn numbers(picks: &[Pick], count: usize) -> Result<Vec<usize>> {
     let mut is_picked = vec![picks.is_empty(); count];
     for pick in picks {
         let [first, last] = [pick.first, pick.last].map(|number| number.unwrap_or(count - 1));
-        if first.max(last) >= count {
-            bail!(
-                "there is no graph {}: they are numbered from 0 to {}",
-                first.max(last),
-                count - 1
-            );
-        }
-        is_picked[first.min(last)..=first.max(last)].fill(true);
+        let (first, last) = (first.min(last), first.max(last));
+        ensure!(
+            last < count,
+            "there is no graph {last}: they are numbered from 0 to {}",
+            count - 1
+        );
+        is_picked[first..=last].fill(true);
     }
     Ok((0..count).filter(|&number| is_picked[number]).collect())
 }

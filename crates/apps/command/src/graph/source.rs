@@ -10,7 +10,7 @@ use isascope_library::input;
 use isascope_results::subject::Subject;
 use isascope_rocroller::graphs::{self, Kernel, Serialized};
 
-use crate::peeked;
+use crate::peeked::{self, Peeked};
 
 /// One graph as its file has it.
 pub(crate) struct Source<'text> {
@@ -21,22 +21,15 @@ pub(crate) struct Source<'text> {
     /// What a log says before the graph, on the same line.
     pub(super) caption: &'text str,
     /// Only a kernel can be without it.
-    pub(super) dot: Option<Cow<'text, str>>,
+    pub(crate) dot: Option<Cow<'text, str>>,
     pub(super) serialized: Option<String>,
 }
 
 impl<'text> Source<'text> {
     pub(crate) fn of_kernel(path: &Path, kernel: Kernel) -> Self {
         let Kernel { name, line, dot, serialized } = kernel;
-        let kernel = Some(name.unwrap_or_default());
-        Self {
-            file: input::name(path),
-            line,
-            kernel,
-            caption: "",
-            dot: dot.map(Cow::Owned),
-            serialized,
-        }
+        let (file, kernel) = (input::name(path), Some(name.unwrap_or_default()));
+        Self { file, line, kernel, caption: "", dot: dot.map(Cow::Owned), serialized }
     }
 
     /// A graph that was made from a kernel's code, and is on no line of its file.
@@ -59,20 +52,11 @@ impl<'text> Source<'text> {
         ranges.iter().map(source).collect()
     }
 
-    pub(crate) fn text(&self) -> Option<&str> {
-        self.dot.as_deref()
-    }
-
     /// What it or its graph is called, if anything.
     pub(crate) fn title(&self, graph: &Graph<'_>) -> Option<String> {
-        let titles =
-            [self.kernel.as_deref(), Some(graph.attributes.text("label")), graph.name.as_deref()];
-        titles
-            .into_iter()
-            .flatten()
-            .chain([self.caption])
-            .find(|title| !title.is_empty())
-            .map(str::to_owned)
+        let label = Some(graph.attributes.text("label"));
+        let titles = [self.kernel.as_deref(), label, graph.name.as_deref(), Some(self.caption)];
+        titles.into_iter().flatten().find(|title| !title.is_empty()).map(str::to_owned)
     }
 
     /// The file and line where the graph starts.
@@ -84,7 +68,7 @@ impl<'text> Source<'text> {
     }
 
     pub(crate) fn parse(&self) -> Result<Graph<'_>> {
-        self.parse_as(self.text().ok_or_else(|| anyhow!(self.why_no_dot()))?)
+        self.parse_as(self.dot.as_deref().ok_or_else(|| anyhow!(self.why_no_dot()))?)
     }
 
     /// Parses this graph's text, or a version of it with the same lines.
@@ -104,15 +88,14 @@ impl<'text> Source<'text> {
     }
 
     fn why_no(&self, key: &str, setting: &str) -> String {
-        match &self.kernel {
-            Some(name) => format!(
-                "{}: kernel {name} has no {key}, which rocRoller writes with {setting}=1",
-                self.place()
-            ),
-            None => {
-                format!("{}: only rocRoller's assembly has a {key}; try --format json", self.file)
-            }
-        }
+        let Some(name) = &self.kernel else {
+            return format!(
+                "{}: only rocRoller's assembly has a {key}; try --format json",
+                self.file
+            );
+        };
+        let place = self.place();
+        format!("{place}: kernel {name} has no {key}, which rocRoller writes with {setting}=1")
     }
 }
 
@@ -129,8 +112,24 @@ pub(crate) fn stores_graphs(bytes: &[u8]) -> bool {
     }
 }
 
+/// Calls `work` with the graphs of all the inputs, which borrow from their texts.
+pub(super) fn with_all<T>(
+    inputs: &[Peeked],
+    serialized: Serialized,
+    work: impl FnOnce(Vec<Source<'_>>) -> Result<T>,
+) -> Result<T> {
+    let files = inputs.iter().map(|it| it.text().map_or_else(|| input::text(&it.path), Ok));
+    let files = files.collect::<Result<Vec<_>>>()?;
+    let texts = Vec::from_iter(files.iter().map(|bytes| graphs::decode(bytes)));
+    let mut sources = Vec::new();
+    for (input, text) in inputs.iter().zip(&texts) {
+        sources.extend(read(&input.path, text, serialized)?);
+    }
+    work(sources)
+}
+
 /// The graphs of a file. There is at least one.
-pub(crate) fn read<'text>(
+fn read<'text>(
     path: &Path,
     text: &'text str,
     serialized: Serialized,

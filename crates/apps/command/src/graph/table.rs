@@ -35,7 +35,9 @@ pub(super) fn table(views: &[View<'_>], paint: Paint) -> Vec<u8> {
 }
 
 fn row(view: &View<'_>) -> [String; 7] {
-    let (nodes, edges) = view.size();
+    let (removed_nodes, removed_edges) = view.graph.count(Change::Removed);
+    let (nodes, edges) =
+        (view.graph.nodes().len() - removed_nodes, view.graph.edges().len() - removed_edges);
     let counts = Change::ALL.map(|change| view.graph.count(change));
     let [node_changes, edge_changes] = [counts.map(|count| count.0), counts.map(|count| count.1)]
         .map(|counts| match (view.compared_with, counts) {
@@ -44,13 +46,6 @@ fn row(view: &View<'_>) -> [String; 7] {
             (_, [added, removed, changed]) => format!("+{added} -{removed} ~{changed}"),
         });
     let [nodes, edges] = [nodes, edges].map(|count| grouped(count as u64));
-    [
-        view.number.to_string(),
-        view.source.line.to_string(),
-        nodes,
-        edges,
-        node_changes,
-        edge_changes,
-        view.title.clone(),
-    ]
+    let [number, line] = [view.number, view.source.line].map(|it| it.to_string());
+    [number, line, nodes, edges, node_changes, edge_changes, view.title.clone()]
 }

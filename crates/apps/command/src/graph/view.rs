@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 
 use anyhow::{Result, bail};
 use clap::ValueEnum;
-use isascope_graph::{Change, Graph};
+use isascope_graph::Graph;
 
 use super::parallel;
 use super::source::Source;
@@ -48,14 +48,6 @@ pub(super) struct View<'source> {
     pub(super) is_part: bool,
 }
 
-impl View<'_> {
-    /// The counts of nodes and edges, without the removed ones.
-    pub(super) fn size(&self) -> (usize, usize) {
-        let (removed_nodes, removed_edges) = self.graph.count(Change::Removed);
-        (self.graph.nodes().len() - removed_nodes, self.graph.edges().len() - removed_edges)
-    }
-}
-
 impl Selection {
     /// The views of the `wanted` graphs that have something to show. There is at least one, unless nothing changed.
     pub(super) fn views<'source>(
@@ -65,13 +57,8 @@ impl Selection {
         threads: NonZeroUsize,
         diagnostics: &mut Diagnostics,
     ) -> Result<Vec<View<'source>>> {
-        let wanted = having(
-            sources,
-            wanted,
-            |source| source.dot.is_some(),
-            Source::why_no_dot,
-            diagnostics,
-        )?;
+        let has_dot = |source: &Source<'_>| source.dot.is_some();
+        let wanted = having(sources, wanted, has_dot, Source::why_no_dot, diagnostics)?;
         if self.changed && wanted.iter().all(|&number| self.earlier(sources, number).is_none()) {
             bail!(
                 "--changed needs an earlier graph to compare with; `--diff always` also compares different kernels"

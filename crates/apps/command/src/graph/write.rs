@@ -1,9 +1,9 @@
 //! Sends each format to one file, to numbered files or to standard output.
 
-use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
+use isascope_drawing::Page;
 use isascope_graph::{Drawing, Engine, Graph, Value};
 use isascope_library::files::staged::write_file;
 use isascope_results::words::{counted, printable};
@@ -26,9 +26,7 @@ pub(super) struct Writer<'run> {
 
 impl Writer<'_> {
     pub(super) fn whole(&mut self, content: &[u8]) -> Result<()> {
-        let mut output = Output::open(self.shared, self.inputs, self.diagnostics)?;
-        output.write(content)?;
-        output.finish()
+        Output::open(self.shared, self.inputs, self.diagnostics)?.finish_with(content)
     }
 
     pub(super) fn serialized(&mut self, sources: &[Source<'_>], wanted: &[usize]) -> Result<()> {
@@ -44,7 +42,7 @@ impl Writer<'_> {
     pub(super) fn dot(&mut self, views: &[View<'_>]) -> Result<()> {
         let texts = parallel::map(views, self.shared.threads(), None, |view| {
             let has_changes = !view.graph.changed_nodes().is_empty();
-            let text = match view.source.text() {
+            let text = match view.source.dot.as_deref() {
                 Some(text) if !has_changes && !view.is_part => {
                     text.to_owned() + if text.ends_with('\n') { "" } else { "\n" }
                 }
@@ -65,43 +63,39 @@ impl Writer<'_> {
                 views.len()
             );
         }
-        let pictures = self.draw(views, |view| {
-            let Drawing { page, warnings } =
-                engine::draw(engine, view.source, titled(view, views))?;
-            Ok(((view.number, isascope_drawing::svg(&page)), warnings))
-        })?;
-        self.each(pictures, "")
+        let pages =
+            self.draw(views, |view| engine::draw(engine, view.source, titled(view, views)))?;
+        let pictures =
+            views.iter().map(|view| view.number).zip(pages.iter().map(isascope_drawing::svg));
+        self.each(pictures.collect(), "")
     }
 
     pub(super) fn pdf(&mut self, views: &[View<'_>], engine: &Engine) -> Result<()> {
-        if self.shared.output_file().is_none() && io::stdout().is_terminal() {
+        if self.shared.writes_to_terminal() {
             bail!("a PDF is not for a terminal: name a file with -o");
         }
-        let pages = self.draw(views, |view| {
-            let Drawing { page, warnings } =
-                engine::draw_for_pdf(engine, view.source, titled(view, views))?;
-            Ok((page, warnings))
-        })?;
+        let pages = self
+            .draw(views, |view| engine::draw_for_pdf(engine, view.source, titled(view, views)))?;
         if pages.is_empty() { Ok(()) } else { self.whole(&isascope_drawing::pdf(&pages)) }
     }
 
     /// Draws all the views, or fails.
-    fn draw<Picture: Send>(
+    fn draw(
         &mut self,
         views: &[View<'_>],
-        draw: impl Fn(&View<'_>) -> Result<(Picture, Vec<String>)> + Sync,
-    ) -> Result<Vec<Picture>> {
+        draw: impl Fn(&View<'_>) -> Result<Drawing> + Sync,
+    ) -> Result<Vec<Page>> {
         if let Some(path) = self.shared.output_file() {
             // A mistyped folder should show now, and not after minutes of layout.
             Output::file(path, self.inputs)?;
         }
         let results = parallel::map(views, self.shared.threads(), Some("drawing"), draw);
-        let pictures = results.into_iter().map(|result| {
-            let (picture, warnings) = result?;
+        let pages = results.into_iter().map(|result| {
+            let Drawing { page, warnings } = result?;
             warnings.iter().for_each(|warning| self.diagnostics.warning(warning));
-            Ok(picture)
+            Ok(page)
         });
-        pictures.collect()
+        pages.collect()
     }
 
     /// Writes texts with their numbers to a file each, or one after another to standard output.
@@ -113,23 +107,17 @@ impl Writer<'_> {
                     write_file(&numbered(path, *number), self.inputs, text.as_bytes())?;
                 }
                 let [first, last] = [first, last].map(|&number| numbered(path, number));
-                let files = counted(texts.len(), "file");
-                self.diagnostics.note(&format!(
-                    "wrote {files}, {} to {}",
-                    first.display(),
-                    last.display()
-                ));
+                let (files, first, last) =
+                    (counted(texts.len(), "file"), first.display(), last.display());
+                self.diagnostics.note(&format!("wrote {files}, {first} to {last}"));
                 Ok(())
             }
-            (path, _) => {
+            _ => {
                 let mut text =
                     Vec::from_iter(texts.into_iter().map(|(_, text)| text)).join(separator);
-                if path.is_none() && io::stdout().is_terminal() {
-                    text = Vec::from_iter(
-                        text.split('\n')
-                            .map(|line| printable(&line.replace('\t', " ")).into_owned()),
-                    )
-                    .join("\n");
+                if self.shared.writes_to_terminal() {
+                    let tame = |line: &str| printable(&line.replace('\t', " ")).into_owned();
+                    text = Vec::from_iter(text.split('\n').map(tame)).join("\n");
                 }
                 self.whole(text.as_bytes())
             }

@@ -8,58 +8,53 @@ use memchr::{memchr, memmem};
 const MAX_DELIMITER_BYTES: usize = 16;
 
 /// The span of each line, without its LF.
-pub(super) struct Lines<'a> {
-    text: &'a [u8],
-    start: usize,
-    /// Where the last `*/` is. A `/*` after it is no comment, but something like a glob.
-    last_comment_end: usize,
+pub(super) fn spans(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    let last_comment_end = memmem::rfind(text, b"*/").unwrap_or(0);
+    let from = move |start| {
+        (start < text.len()).then(|| start..end_of_line(text, start, last_comment_end))
+    };
+    std::iter::successors(from(0), move |line| from(line.end + 1))
 }
 
-impl<'a> Lines<'a> {
-    pub(super) fn new(text: &'a [u8]) -> Self {
-        Self { text, start: 0, last_comment_end: memmem::rfind(text, b"*/").unwrap_or(0) }
+/// A `/*` after the last `*/` is no comment, but something like a glob.
+fn end_of_line(text: &[u8], start: usize, last_comment_end: usize) -> usize {
+    // To AMD's assembler, this line is a comment.
+    if text[start..].iter().find(|byte| !b" \t".contains(byte)) == Some(&b';') {
+        return memchr(b'\n', &text[start..]).map_or(text.len(), |len| start + len);
     }
-
-    fn end_of_line(&self) -> usize {
-        let text = self.text;
-        // To AMD's assembler, this line is a comment.
-        if text[self.start..].iter().find(|byte| !b" \t".contains(byte)) == Some(&b';') {
-            return memchr(b'\n', &text[self.start..]).map_or(text.len(), |len| self.start + len);
-        }
-        let (mut at, mut quote, mut in_comment) = (self.start, None, false);
-        while let Some(rest) = text.get(at..).filter(|rest| !rest.is_empty()) {
-            at += match rest {
-                [b'\n', ..] => return at,
-                [b'\\', b'\r', b'\n', ..] => 3,
-                [b'\\', b'\n', ..] => 2,
-                [byte, ..] if !is_special(byte) => {
-                    rest.iter().position(is_special).unwrap_or(rest.len())
-                }
-                _ if in_comment => 1,
-                [b'\\', b'\\' | b'"' | b'\'', ..] if quote.is_some() => 2,
-                [byte, ..] if quote.is_some() => {
-                    quote.take_if(|quote| quote == byte);
-                    1
-                }
-                [b'/', b'/', ..] => {
-                    in_comment = true;
-                    2
-                }
-                [b'/', b'*', comment @ ..] if at + 2 <= self.last_comment_end => {
-                    memmem::find(comment, b"*/").map_or(2, |len| len + 4)
-                }
-                [b'R', b'"', raw @ ..] => raw_string_len(raw).map_or(1, |len| len + 2),
-                // In `1'000` it separates digits.
-                [b'\'', ..] if text[..at].last().is_some_and(u8::is_ascii_hexdigit) => 1,
-                [byte @ (b'"' | b'\''), ..] => {
-                    quote = Some(*byte);
-                    1
-                }
-                _ => 1,
-            };
-        }
-        text.len()
+    let (mut at, mut quote, mut in_comment) = (start, None, false);
+    while let Some(rest) = text.get(at..).filter(|rest| !rest.is_empty()) {
+        at += match rest {
+            [b'\n', ..] => return at,
+            [b'\\', b'\r', b'\n', ..] => 3,
+            [b'\\', b'\n', ..] => 2,
+            [byte, ..] if !is_special(byte) => {
+                rest.iter().position(is_special).unwrap_or(rest.len())
+            }
+            _ if in_comment => 1,
+            [b'\\', b'\\' | b'"' | b'\'', ..] if quote.is_some() => 2,
+            [byte, ..] if quote.is_some() => {
+                quote.take_if(|quote| quote == byte);
+                1
+            }
+            [b'/', b'/', ..] => {
+                in_comment = true;
+                2
+            }
+            [b'/', b'*', comment @ ..] if at + 2 <= last_comment_end => {
+                memmem::find(comment, b"*/").map_or(2, |len| len + 4)
+            }
+            [b'R', b'"', raw @ ..] => raw_string_len(raw).map_or(1, |len| len + 2),
+            // In `1'000` it separates digits.
+            [b'\'', ..] if text[..at].last().is_some_and(u8::is_ascii_hexdigit) => 1,
+            [byte @ (b'"' | b'\''), ..] => {
+                quote = Some(*byte);
+                1
+            }
+            _ => 1,
+        };
     }
+    text.len()
 }
 
 /// Whether a byte can start or end a line, a comment or a literal.
@@ -75,14 +70,4 @@ fn raw_string_len(raw: &[u8]) -> Option<usize> {
     let end = [b")", tag, b"\""].concat();
     let len = memmem::find(body.strip_prefix(b"(")?, &end);
     Some(len.map_or(raw.len(), |len| tag_len + 1 + len + end.len()))
-}
-
-impl Iterator for Lines<'_> {
-    type Item = Range<usize>;
-
-    fn next(&mut self) -> Option<Range<usize>> {
-        let line = (self.start < self.text.len()).then(|| self.start..self.end_of_line())?;
-        self.start = line.end + 1;
-        Some(line)
-    }
 }

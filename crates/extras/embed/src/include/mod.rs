@@ -158,15 +158,13 @@ pub fn path_from(bytes: &[u8]) -> PathBuf {
 pub fn delimited_name(text: &[u8], if_missing: IfMissing) -> Kind {
     let angled = text.starts_with(b"<");
     let rest = text.get(1..).unwrap_or_default();
-    match memchr::memchr2(if angled { b'>' } else { b'"' }, b'\n', rest) {
-        Some(len) if rest[len] == b'\n' => Kind::Malformed(UNCLOSED),
-        None => Kind::Malformed(UNCLOSED),
+    let end = memchr::memchr2(if angled { b'>' } else { b'"' }, b'\n', rest);
+    match end.filter(|&len| rest[len] != b'\n') {
+        None => Kind::Malformed("the included file's name is not closed"),
         Some(0) => Kind::Malformed("the included file's name is empty"),
         Some(len) => Kind::Include(Include { name: path_from(&rest[..len]), angled, if_missing }),
     }
 }
-
-const UNCLOSED: &str = "the included file's name is not closed";
 
 /// Text without its leading white space and block comments.
 pub fn skip_blanks(mut text: &[u8]) -> &[u8] {

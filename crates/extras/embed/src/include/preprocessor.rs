@@ -2,9 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::lines::Lines;
 use super::{Directive, IfMissing, Include, Kind, OPTIONAL_MARKER, Syntax};
-use super::{delimited_name, skip_blanks};
+use super::{delimited_name, lines, skip_blanks};
 
 /// Finds includes as a compiler does, but evaluates no macro or condition.
 ///
@@ -21,7 +20,7 @@ impl Syntax for Preprocessor {
             return Vec::new();
         }
         let mut is_optional = false;
-        let directives = Lines::new(text).filter_map(|span| {
+        let directives = lines::spans(text).filter_map(|span| {
             let line = skip_blanks(&text[span.clone()]);
             let kind = directive(line, is_optional);
             is_optional = line.starts_with(OPTIONAL_MARKER.as_bytes());

@@ -16,7 +16,8 @@ pub struct SyntaxError {
     pub cause: String,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, strum::EnumString)]
+#[strum(ascii_case_insensitive)]
 pub(super) enum Keyword {
     Strict,
     Graph,
@@ -25,15 +26,6 @@ pub(super) enum Keyword {
     Node,
     Edge,
 }
-
-const KEYWORDS: [(&str, Keyword); 6] = [
-    ("strict", Keyword::Strict),
-    ("graph", Keyword::Graph),
-    ("digraph", Keyword::Digraph),
-    ("subgraph", Keyword::Subgraph),
-    ("node", Keyword::Node),
-    ("edge", Keyword::Edge),
-];
 
 #[derive(PartialEq, Eq)]
 pub(super) enum Token<'text> {
@@ -59,10 +51,6 @@ pub(super) struct Lexer<'text> {
 
 pub(super) fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
-}
-
-pub(super) fn keyword(word: &str) -> Option<Keyword> {
-    KEYWORDS.iter().find(|(name, _)| name.eq_ignore_ascii_case(word)).map(|&(_, keyword)| keyword)
 }
 
 /// The length of the HTML string that `bytes` start with, brackets included.
@@ -112,18 +100,12 @@ impl<'text> Lexer<'text> {
             [b'-', b'>' | b'-', ..] => Token::Link { is_directed: self.take(2) == "->" },
             [b'0'..=b'9', ..] | [b'-' | b'.', b'0'..=b'9', ..] | [b'-', b'.', b'0'..=b'9', ..] => {
                 let whole = digits(usize::from(rest[0] == b'-'));
-                Token::Id(
-                    self.take(if rest.get(whole) == Some(&b'.') {
-                        digits(whole + 1)
-                    } else {
-                        whole
-                    })
-                    .into(),
-                )
+                let length = if rest.get(whole) == Some(&b'.') { digits(whole + 1) } else { whole };
+                Token::Id(self.take(length).into())
             }
             [byte, ..] if is_word_byte(byte) => {
                 let word = self.take(rest.iter().take_while(|&&byte| is_word_byte(byte)).count());
-                keyword(word).map_or_else(|| Token::Id(word.into()), Token::Keyword)
+                word.parse().map_or_else(|_| Token::Id(word.into()), Token::Keyword)
             }
             [byte, ..] => {
                 self.end += 1;
@@ -151,9 +133,8 @@ impl<'text> Lexer<'text> {
                 [0xef, 0xbb, 0xbf, ..] => 3,
                 [b'#', ..] | [b'/', b'/', ..] => memchr(b'\n', rest).unwrap_or(rest.len()),
                 [b'/', b'*', ..] => {
-                    memmem::find(&rest[2..], b"*/")
-                        .ok_or_else(|| self.error("this comment has no end"))?
-                        + 4
+                    let length = memmem::find(&rest[2..], b"*/");
+                    length.ok_or_else(|| self.error("this comment has no end"))? + 4
                 }
                 _ => return Ok(()),
             };

@@ -68,7 +68,7 @@ impl<'text> Parser<'text> {
             return Err(self.expected("`digraph` or `graph`"));
         }
         self.state.graph.name = self.optional_id()?.map(|name| name.text);
-        if self.token == Token::Mark(b'{') { Ok(()) } else { Err(self.expected("`{`")) }
+        self.require(b'{')
     }
 
     pub(super) fn graph(&mut self) -> Result<(Range<usize>, Graph<'text>)> {
@@ -95,9 +95,7 @@ impl<'text> Parser<'text> {
             self.token
         {
             self.advance()?;
-            if self.token != Token::Mark(b'[') {
-                return Err(self.expected("`[`"));
-            }
+            self.require(b'[')?;
             let attributes = self.attribute_lists()?;
             match keyword {
                 Keyword::Node => scope.node_defaults.set_all(&attributes),
@@ -118,11 +116,9 @@ impl<'text> Parser<'text> {
         let mut chain = vec![self.operand(first, scope, "a statement or `}`")?];
         while let Token::Link { is_directed } = self.token {
             if is_directed != self.state.graph.is_directed {
-                return Err(self.expected(if is_directed {
-                    "`--` in an undirected graph"
-                } else {
-                    "`->` in a digraph"
-                }));
+                let link =
+                    if is_directed { "`--` in an undirected graph" } else { "`->` in a digraph" };
+                return Err(self.expected(link));
             }
             self.advance()?;
             let first = self.optional_id()?;
@@ -193,9 +189,8 @@ impl<'text> Parser<'text> {
 
     fn subgraph(&mut self, outer: &Scope<'text>) -> Result<SubgraphId> {
         if outer.depth == MAX_DEPTH {
-            return Err(self
-                .lexer
-                .error(format!("subgraphs are nested more than {MAX_DEPTH} deep")));
+            let cause = format!("subgraphs are nested more than {MAX_DEPTH} deep");
+            return Err(self.lexer.error(cause));
         }
         let name =
             if self.eat(Token::Keyword(Keyword::Subgraph))? { self.optional_id()? } else { None };
@@ -245,9 +240,8 @@ impl<'text> Parser<'text> {
     fn spend(&mut self, parts: usize) -> Result<()> {
         self.state.parts = self.state.parts.saturating_add(parts);
         if self.state.parts > MAX_PARTS {
-            return Err(self
-                .lexer
-                .error(format!("the graph has more than {MAX_PARTS} edges and attributes")));
+            let cause = format!("the graph has more than {MAX_PARTS} edges and attributes");
+            return Err(self.lexer.error(cause));
         }
         Ok(())
     }
@@ -260,12 +254,17 @@ impl<'text> Parser<'text> {
         if self.token == token { self.advance().map(|_| true) } else { Ok(false) }
     }
 
-    fn expect(&mut self, mark: u8) -> Result<()> {
-        if self.eat(Token::Mark(mark))? {
-            Ok(())
-        } else {
-            Err(self.expected(&format!("`{}`", char::from(mark))))
+    /// Checks that a mark comes next, and leaves it there.
+    fn require(&self, mark: u8) -> Result<()> {
+        match self.token == Token::Mark(mark) {
+            true => Ok(()),
+            false => Err(self.expected(&format!("`{}`", char::from(mark)))),
         }
+    }
+
+    fn expect(&mut self, mark: u8) -> Result<()> {
+        self.require(mark)?;
+        self.advance().map(drop)
     }
 
     fn optional_id(&mut self) -> Result<Option<Value<'text>>> {
@@ -292,17 +291,9 @@ impl<'text> State<'text> {
         attributes: &Attributes<'text>,
     ) {
         let next = self.graph.edges.len();
-        let key = if self.is_strict {
-            Some("")
-        } else {
-            attributes.get("key").map(|key| key.text.as_ref())
-        };
-        let index = key.map_or(next, |key| {
-            let (from, to) = if self.graph.is_directed || tail.0 < head.0 {
-                (tail.0, head.0)
-            } else {
-                (head.0, tail.0)
-            };
+        let key = attributes.get("key").map(|key| key.text.as_ref());
+        let index = self.is_strict.then_some("").or(key).map_or(next, |key| {
+            let (from, to) = self.graph.ends(tail.0, head.0);
             *self.known_edges.entry((from, to, key.to_owned())).or_insert(next)
         });
         if index == next {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::lexer::{html_length, is_word_byte, keyword};
+use super::lexer::{Keyword, html_length, is_word_byte};
 use crate::{Attributes, Graph, SubgraphId, Value};
 
 type Children = FxHashMap<Option<SubgraphId>, Vec<SubgraphId>>;
@@ -22,10 +22,8 @@ impl Graph<'_> {
             write_list(&mut out, &node.attributes);
         }
         let mut children = Children::default();
-        for (index, subgraph) in
-            self.subgraphs.iter().enumerate().filter(|(_, subgraph)| !subgraph.nodes.is_empty())
-        {
-            children.entry(subgraph.parent).or_default().push(SubgraphId(index));
+        for (id, subgraph) in self.subgraphs().filter(|(_, subgraph)| !subgraph.nodes.is_empty()) {
+            children.entry(subgraph.parent).or_default().push(id);
         }
         self.write_subgraphs(&mut out, None, &children);
         for edge in &self.edges {
@@ -80,7 +78,7 @@ fn write_list(out: &mut String, attributes: &Attributes<'_>) {
 fn write_attribute(out: &mut String, name: &str, value: &Value<'_>) {
     let is_word = name.starts_with(|first: char| first.is_ascii_alphabetic())
         && name.bytes().all(is_word_byte);
-    if is_word && keyword(name).is_none() {
+    if is_word && name.parse::<Keyword>().is_err() {
         out.push_str(name);
     } else {
         write_quoted(out, name);

@@ -28,18 +28,10 @@ pub(super) fn draw(page: &mut Page, entries: Vec<(Change, String)>) {
     let mut x = GAP;
     for (change, caption) in entries {
         let Look { line, fill, dash } = Look::of(change);
-        let sample = Outline::Rectangle {
-            corner: Point::new(x, GAP),
-            width: SAMPLE_WIDTH,
-            height: HEIGHT - 2.0 * GAP,
-        };
-        page.shape(
-            sample,
-            Style {
-                fill: Some(fill),
-                stroke: Some(Stroke { color: line, width: Look::LINE_WIDTH, dash }),
-            },
-        );
+        let (corner, height) = (Point::new(x, GAP), HEIGHT - 2.0 * GAP);
+        let stroke = Stroke { color: line, width: Look::LINE_WIDTH, dash };
+        let style = Style { fill: Some(fill), stroke: Some(stroke) };
+        page.shape(Outline::Rectangle { corner, width: SAMPLE_WIDTH, height }, style);
         let start = Point::new(x + SAMPLE_WIDTH + GAP, HEIGHT / 2.0 + FONT.size / 3.0);
         x = start.x + FONT.width(&caption) + 2.0 * GAP;
         page.text(Text::new(caption, start, FONT));

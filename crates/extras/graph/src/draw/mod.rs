@@ -8,12 +8,10 @@ mod legend;
 mod operations;
 mod restrict;
 
-use std::time::Duration;
-
 use isascope_drawing::Page;
 
 pub use self::child::{DrawError, Engine};
-use crate::{Change, Graph};
+use crate::Graph;
 
 /// Fewer rounds of each of `dot`'s searches, and straight edges.
 const CHEAP_SETTINGS: [(&str, &str); 4] =
@@ -22,34 +20,16 @@ const CHEAP_SETTINGS: [(&str, &str); 4] =
 /// A graph as a picture.
 #[derive(Debug)]
 pub struct Drawing {
-    /// The picture, with a legend if the graph has changes.
+    /// The picture, with any legend of its changes.
     pub page: Page,
     /// What a reader of the picture should know.
     pub warnings: Vec<String>,
 }
 
 impl Engine {
-    /// Graphviz's `dot`, from the search path.
-    pub fn installed_dot(time_limit: Duration) -> Self {
-        Self { program: "dot".into(), arguments: vec!["-Tjson".into()], time_limit }
-    }
-
     /// Draws a graph, [decorated](Graph::decorated). No file that the graph names is read.
-    pub fn draw(&self, graph: Graph<'_>) -> Result<Drawing, DrawError> {
-        let changes = legend::entries(&graph);
-        self.draw_with(graph, changes)
-    }
-
-    /// The same for a place that has a legend of its own.
-    pub fn draw_without_legend(&self, graph: Graph<'_>) -> Result<Drawing, DrawError> {
-        self.draw_with(graph, Vec::new())
-    }
-
-    fn draw_with(
-        &self,
-        graph: Graph<'_>,
-        changes: Vec<(Change, String)>,
-    ) -> Result<Drawing, DrawError> {
+    pub fn draw(&self, graph: Graph<'_>, with_legend: bool) -> Result<Drawing, DrawError> {
+        let changes = if with_legend { legend::entries(&graph) } else { Vec::new() };
         let mut graph = graph.decorated();
         let mut warnings = Vec::new();
         if restrict::restrict(&mut graph) {

@@ -86,14 +86,10 @@ pub(super) fn page(json: &str, top: f64) -> serde_json::Result<Page> {
 
     let name = |index: usize| layout.objects.get(index).map_or("", |node| &node.name);
     let link = if layout.directed { "->" } else { "--" };
+    let title = |edge: &Object<'_>| format!("{} {link} {}", name(edge.tail), name(edge.head));
     let objects = layout.objects.iter().map(|object| (object.name.clone(), object));
-    let edges = layout
-        .edges
-        .iter()
-        .map(|edge| (format!("{} {link} {}", name(edge.tail), name(edge.head)), edge));
-    for (title, Object { _draw_, _tdraw_, _hdraw_, _ldraw_, _tldraw_, _hldraw_, .. }) in
-        objects.chain(edges)
-    {
+    for (title, object) in objects.chain(layout.edges.iter().map(|edge| (title(edge), edge))) {
+        let Object { _draw_, _tdraw_, _hdraw_, _ldraw_, _tldraw_, _hldraw_, .. } = object;
         let items = items(origin, [_draw_, _tdraw_, _hdraw_, _ldraw_, _tldraw_, _hldraw_]);
         if !items.is_empty() {
             page.items.push(Item::Group { title, items });
@@ -189,11 +185,8 @@ impl Pen {
 
 /// Reads `#rrggbb` or `#rrggbbaa`. A gradient is drawn in its first colour.
 fn color(operation: &Operation<'_>) -> Option<Color> {
-    let digits = operation
-        .stops
-        .first()
-        .map_or(operation.color.as_ref(), |stop| &stop.color)
-        .strip_prefix('#')?;
+    let text = operation.stops.first().map_or(operation.color.as_ref(), |stop| &stop.color);
+    let digits = text.strip_prefix('#')?;
     let byte = |index: usize| u8::from_str_radix(digits.get(2 * index..2 * index + 2)?, 16).ok();
     Some(Color { rgb: [byte(0)?, byte(1)?, byte(2)?], alpha: byte(3).unwrap_or(u8::MAX) })
 }

@@ -7,7 +7,7 @@ use memchr::memmem::{self, Finder};
 use super::scan::brackets;
 
 /// What starts a graph, anywhere in a line.
-pub const START: &str = "digraph {";
+pub(super) const START: &str = "digraph {";
 
 /// How far the end of a graph is sought beyond what looks like the start of another.
 const MAX_LOOKAHEAD: usize = 1 << 20;

@@ -2,8 +2,9 @@
 
 use memchr::memmem;
 
+use super::log::START;
 use super::yaml::{self, Node};
-use super::{Error, GRAPH_START, count_lines, lines};
+use super::{Error, count_lines, lines};
 
 const KERNELS: &str = "amdhsa.kernels";
 const SERIALIZED: &str = ".kernel_graph";
@@ -32,7 +33,7 @@ pub enum Serialized {
 
 /// Whether `text` is assembly with metadata, and not a log that quotes some after its graphs.
 pub fn is_assembly(text: &str) -> bool {
-    let before_graphs = memmem::find(text.as_bytes(), GRAPH_START.as_bytes()).unwrap_or(text.len());
+    let before_graphs = memmem::find(text.as_bytes(), START.as_bytes()).unwrap_or(text.len());
     let has =
         |word: &str| memmem::find(&text.as_bytes()[..before_graphs], word.as_bytes()).is_some();
     has(KERNELS) || has(".amdgpu_metadata")
@@ -54,10 +55,7 @@ pub fn kernels(assembly: &str, serialized: Serialized) -> Result<Vec<Kernel>, Er
     }
     match open {
         Some((start, index)) if kernels.is_empty() || assembly[start..].contains(KERNELS) => {
-            Err(Error::Malformed {
-                line: index + 1,
-                cause: "this metadata has no line `...` to end it".to_owned(),
-            })
+            Err(Error::Malformed(index + 1, "this metadata has no line `...` to end it".into()))
         }
         _ if kernels.is_empty() => Err(Error::NoMetadata),
         _ => Ok(kernels),
@@ -73,10 +71,8 @@ fn read_document(
         let root = yaml::parse(text, lines_before)?;
         let entries = root.get(KERNELS).map_or(&[][..], Node::items);
         if entries.is_empty() {
-            return Err(Error::Malformed {
-                line: lines_before + 1,
-                cause: format!("this metadata lists no {KERNELS}"),
-            });
+            let cause = format!("this metadata lists no {KERNELS}");
+            return Err(Error::Malformed(lines_before + 1, cause));
         }
         entries.iter().map(|entry| read_kernel(entry, serialized)).collect()
     };
@@ -90,16 +86,13 @@ fn read_document(
 fn read_kernel(entry: &Node<'_>, serialized: Serialized) -> Result<Kernel, Error> {
     let dot = entry.get(".kernel_graph_dot");
     let line = dot.unwrap_or(entry).line;
-    let not_text =
-        || Error::Malformed { line, cause: ".kernel_graph_dot is not a string".to_owned() };
+    let not_text = || Error::Malformed(line, ".kernel_graph_dot is not a string".to_owned());
+    let graph = entry.get(SERIALIZED).filter(|_| serialized == Serialized::Read);
     Ok(Kernel {
         name: entry.get(".name").and_then(Node::text).map(str::to_owned),
         line,
         dot: dot.map(|dot| dot.text().map(str::to_owned).ok_or_else(not_text)).transpose()?,
-        serialized: entry
-            .get(SERIALIZED)
-            .filter(|_| serialized == Serialized::Read)
-            .map(Node::to_yaml),
+        serialized: graph.map(Node::to_yaml),
     })
 }
 

@@ -11,9 +11,9 @@ mod tests;
 mod text;
 mod yaml;
 
-pub use log::{START as GRAPH_START, graphs_in_log};
+pub use log::graphs_in_log;
 pub use metadata::{Kernel, Serialized, is_assembly, kernels};
-pub use normalize::{Comments, normalize};
+pub use normalize::normalize;
 pub use scan::attribute_list_ends;
 pub use text::{count_lines, decode, lines};
 pub use yaml::Error;

@@ -5,17 +5,10 @@ use memchr::{memchr2, memmem};
 use super::lines;
 use super::scan::string_length;
 
-/// Which comments stay.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Comments {
-    /// None.
-    Drop,
-    /// Those after code. Indentation goes instead.
-    KeepTrailing,
-}
-
 /// The lines of code, without metadata, graphs, comments and empty lines. The last has no line end.
-pub fn normalize(assembly: &str, comments: Comments) -> String {
+///
+/// With `keeps_trailing`, the comments after code stay, and indentation goes instead.
+pub fn normalize(assembly: &str, keeps_trailing: bool) -> String {
     let [graph, start, end] =
         ["kernel_graph_dot", ".amdgpu_metadata", ".end_amdgpu_metadata"].map(memmem::Finder::new);
     let mut out = String::new();
@@ -25,10 +18,7 @@ pub fn normalize(assembly: &str, comments: Comments) -> String {
         if is_in_metadata && !has(&end, line) {
             continue;
         }
-        let line = match comments {
-            Comments::Drop => without_comment(line).trim_end(),
-            Comments::KeepTrailing => line.trim(),
-        };
+        let line = if keeps_trailing { line.trim() } else { without_comment(line).trim_end() };
         if line.is_empty() || line.starts_with("//") || has(&graph, line) {
             continue;
         }

@@ -96,11 +96,8 @@ fn a_graph_that_is_cut_short_does_not_swallow_the_next() {
 #[test]
 fn a_string_keeps_its_slashes_when_normalized() {
     let assembly = "  .ascii \"a\\\"//b\" // c\n// d\n\n s_nop ; it\"s // e\n.amdgpu_metadata\nx\n.end_amdgpu_metadata\nend\n";
-    assert_eq!(normalize(assembly, Comments::Drop), "  .ascii \"a\\\"//b\"\n s_nop ; it\"s\nend");
-    assert_eq!(
-        normalize(assembly, Comments::KeepTrailing),
-        ".ascii \"a\\\"//b\" // c\ns_nop ; it\"s // e\nend"
-    );
+    assert_eq!(normalize(assembly, false), "  .ascii \"a\\\"//b\"\n s_nop ; it\"s\nend");
+    assert_eq!(normalize(assembly, true), ".ascii \"a\\\"//b\" // c\ns_nop ; it\"s // e\nend");
 }
 
 #[test]
@@ -119,10 +116,10 @@ fn damaged_files_give_results_within_their_bounds() {
         }
         bytes.truncate(random.usize(..2 * bytes.len()));
         let text = decode(&bytes);
-        assert!(graphs(&text).iter().all(|graph| graph.starts_with(GRAPH_START)), "{text}");
-        assert!(normalize(&text, Comments::Drop).len() <= text.len());
+        assert!(graphs(&text).iter().all(|graph| graph.starts_with(log::START)), "{text}");
+        assert!(normalize(&text, false).len() <= text.len());
         for serialized in [Serialized::Read, Serialized::Skip] {
-            if let Err(Error::Malformed { line, .. }) = kernels(&text, serialized) {
+            if let Err(Error::Malformed(line, _)) = kernels(&text, serialized) {
                 assert!(line <= count_lines(&text) + 1, "{text}");
             }
         }

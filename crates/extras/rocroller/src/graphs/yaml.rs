@@ -13,14 +13,9 @@ pub enum Error {
     /// There is none.
     #[error("no metadata: it should be between a line `---` and a line `...`")]
     NoMetadata,
-    /// It is malformed.
-    #[error("line {line}: {cause}")]
-    Malformed {
-        /// The line of the file, from 1.
-        line: usize,
-        /// What is wrong there.
-        cause: String,
-    },
+    /// It is malformed at this line of the file, from 1, for this reason.
+    #[error("line {0}: {1}")]
+    Malformed(usize, String),
 }
 
 /// Bounds the recursion of writing and of dropping a tree.
@@ -47,8 +42,7 @@ enum Content<'text> {
 
 /// Reads the first document of a text that has `lines_before` it in its file.
 pub(super) fn parse(text: &str, lines_before: usize) -> Result<Rc<Node<'_>>, Error> {
-    let malformed =
-        |line: usize, cause: &str| Error::Malformed { line, cause: format!("bad YAML: {cause}") };
+    let malformed = |line: usize, cause: &str| Error::Malformed(line, format!("bad YAML: {cause}"));
     let mut open: Vec<(usize, Node<'_>)> = Vec::new();
     let mut anchors = FxHashMap::<usize, Rc<Node<'_>>>::default();
     let (mut root, mut aliased_bytes) = (None, 0);

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use crate::diagnostics::Diagnostics;
-use crate::embed::sources;
+use crate::embed::sources::Argument;
 
 pub(super) const USAGE: &str = "\
 Usage: addkernels [OPTION...] -source FILE...
@@ -24,8 +24,9 @@ Writes files as arrays in a C++ header. Option names ignore case.
   -a, -asm ASM BIN      put the data in BIN, and assembly that takes it in in ASM
 ";
 
+#[derive(Default)]
 pub(super) struct Arguments {
-    pub(super) sources: Vec<Input>,
+    pub(super) sources: Vec<Argument>,
     pub(super) target: Option<PathBuf>,
     pub(super) line_bytes: usize,
     pub(super) piece_bytes: usize,
@@ -37,57 +38,34 @@ pub(super) struct Arguments {
     pub(super) assembly: Option<(PathBuf, PathBuf)>,
 }
 
-pub(super) enum Input {
-    File(PathBuf),
-    List(PathBuf),
-}
+/// The options. Each may also be cut to its first letter.
+const FLAGS: [&str; 9] = [
+    "-source",
+    "-target",
+    "-line-size",
+    "-buffer",
+    "-guard",
+    "-no-recurse",
+    "-mark-includes",
+    "-extern",
+    "-asm",
+];
 
-#[derive(Clone, Copy)]
-enum Flag {
-    Source,
-    Target,
-    LineSize,
-    Buffer,
-    Guard,
-    NoRecurse,
-    MarkIncludes,
-    Extern,
-    Asm,
-}
-
-fn flag(word: &OsString) -> Option<Flag> {
-    Some(match word.to_ascii_lowercase().to_str()? {
-        "-s" | "-source" => Flag::Source,
-        "-t" | "-target" => Flag::Target,
-        "-l" | "-line-size" => Flag::LineSize,
-        "-b" | "-buffer" => Flag::Buffer,
-        "-g" | "-guard" => Flag::Guard,
-        "-n" | "-no-recurse" => Flag::NoRecurse,
-        "-m" | "-mark-includes" => Flag::MarkIncludes,
-        "-e" | "-extern" => Flag::Extern,
-        "-a" | "-asm" => Flag::Asm,
-        _ => return None,
-    })
+fn flag(word: &OsString) -> Option<&'static str> {
+    FLAGS
+        .into_iter()
+        .find(|flag| word.eq_ignore_ascii_case(flag) || word.eq_ignore_ascii_case(&flag[..2]))
 }
 
 impl Arguments {
     /// The error is the cause of bad usage.
     pub(super) fn parse(words: &[OsString], diagnostics: &mut Diagnostics) -> Result<Self, String> {
-        let mut parsed = Self {
-            sources: Vec::new(),
-            target: None,
-            line_bytes: 16,
-            piece_bytes: 512,
-            guard: None,
-            inlines: true,
-            prefix: "",
-            suffix: "",
-            assembly: None,
-        };
+        let mut parsed =
+            Self { line_bytes: 16, piece_bytes: 512, inlines: true, ..Self::default() };
         let mut words = words.iter().peekable();
         while let Some(word) = words.next() {
-            if let Some(list) = sources::list_named_by(Path::new(word)) {
-                parsed.sources.push(Input::List(list));
+            if let list @ Argument::List(_) = Argument::new(Path::new(word)) {
+                parsed.sources.push(list);
                 continue;
             }
             let name = word.display();
@@ -100,29 +78,28 @@ impl Arguments {
                 count.map_err(|_| format!("{name} needs a number above 0, not {text}"))
             };
             let mut is_repeated = false;
-            match flag(word).ok_or(format!("unknown argument - {name}"))? {
-                Flag::Source => {
+            match flag(word).unwrap_or_default() {
+                "-source" => {
                     let is_file = |next: &&OsString| !next.as_encoded_bytes().starts_with(b"-");
                     while let Some(file) = words.next_if(is_file) {
-                        parsed.sources.push(Input::File(file.into()));
+                        parsed.sources.push(Argument::File(file.into()));
                     }
                 }
-                Flag::Target => {
-                    is_repeated = parsed.target.replace(value("a path")?.into()).is_some()
-                }
-                Flag::LineSize => parsed.line_bytes = count()?,
-                Flag::Buffer => parsed.piece_bytes = count()?,
-                Flag::Guard => {
+                "-target" => is_repeated = parsed.target.replace(value("a path")?.into()).is_some(),
+                "-line-size" => parsed.line_bytes = count()?,
+                "-buffer" => parsed.piece_bytes = count()?,
+                "-guard" => {
                     let guard = value("a name")?.to_string_lossy().into_owned();
                     parsed.guard = Some(guard).filter(|guard| !guard.is_empty());
                 }
-                Flag::NoRecurse => parsed.inlines = false,
-                Flag::MarkIncludes => parsed.suffix = "_INCLUDE",
-                Flag::Extern => parsed.prefix = "MIOPEN_KERNEL_",
-                Flag::Asm => {
+                "-no-recurse" => parsed.inlines = false,
+                "-mark-includes" => parsed.suffix = "_INCLUDE",
+                "-extern" => parsed.prefix = "MIOPEN_KERNEL_",
+                "-asm" => {
                     let paths = (value("two paths")?.into(), value("two paths")?.into());
                     is_repeated = parsed.assembly.replace(paths).is_some();
                 }
+                _ => return Err(format!("unknown argument - {name}")),
             }
             if is_repeated {
                 diagnostics.warning(&format!("{name} is given again; the last one counts"));

@@ -16,8 +16,7 @@ use isascope_embed::symbol::{self, Symbols};
 use isascope_library::files::staged::{self, IfUnchanged, Staged};
 use isascope_render::{Paint, Tone};
 
-use self::arguments::{Arguments, Input, USAGE};
-use self::render::Array;
+use self::arguments::{Arguments, USAGE};
 use self::syntax::Language;
 use crate::compat::script::EXIT_FAILURE;
 use crate::diagnostics::{Diagnostics, EXIT_ERROR};
@@ -35,9 +34,9 @@ pub(super) fn run(words: &[OsString]) -> u8 {
         Ok(arguments) => arguments,
         Err(cause) => return bad_usage(&cause),
     };
-    let result = match source_paths(&arguments) {
-        Ok(paths) if paths.is_empty() => return bad_usage("no source is given"),
-        paths => paths.and_then(|paths| write_all(&arguments, &paths)),
+    let result = match sources::paths(&arguments.sources) {
+        Ok((paths, _)) if paths.is_empty() => return bad_usage("no source is given"),
+        found => found.and_then(|(paths, lists)| write_all(&arguments, &paths, &lists)),
     };
     if let Some(error) = result.as_ref().err().and_then(|error| error.downcast_ref()) {
         print_trace(error);
@@ -74,17 +73,6 @@ fn print_lines(mut stream: impl Write, lines: impl IntoIterator<Item = String>) 
     let _ = stream.write_all(&text);
 }
 
-fn source_paths(arguments: &Arguments) -> Result<Vec<PathBuf>> {
-    let mut paths = Vec::new();
-    for input in &arguments.sources {
-        match input {
-            Input::File(path) => paths.push(path.clone()),
-            Input::List(list) => paths.extend(sources::read_list(list)?),
-        }
-    }
-    Ok(paths)
-}
-
 /// The variable of each source. What an identifier cannot hold becomes `_`, as in CMake's
 /// `MAKE_C_IDENTIFIER`; compilers take `$` and other alphabets, so those stay.
 fn variables(arguments: &Arguments, paths: &[PathBuf]) -> Result<Vec<String>> {
@@ -105,35 +93,20 @@ fn variables(arguments: &Arguments, paths: &[PathBuf]) -> Result<Vec<String>> {
     variables.collect()
 }
 
-/// Reads sources and inlines their includes.
-struct Reader {
-    inlines: bool,
-    inliners: HashMap<Language, Inliner<Language>>,
-}
-
-impl Reader {
-    fn read(&mut self, path: &Path) -> Result<Bytes> {
+fn write_all(arguments: &Arguments, paths: &[PathBuf], lists: &[PathBuf]) -> Result<()> {
+    let (variables, mut inliners) = (variables(arguments, paths)?, HashMap::new());
+    let mut read = |path: &Path| -> Result<Bytes> {
         let bytes = Bytes::open(path).with_context(|| format!("cannot read {}", path.display()))?;
-        let Some(language) = Language::of(path, self.inlines) else { return Ok(bytes) };
-        let inliner = self.inliners.entry(language).or_insert_with(|| Inliner::new(language));
+        let Some(language) = Language::of(path, arguments.inlines) else { return Ok(bytes) };
+        let inliner = inliners.entry(language).or_insert_with(|| Inliner::new(language));
         Ok(inliner.expand(path, &bytes)?.map_or(bytes, Bytes::from))
-    }
-}
-
-fn write_all(arguments: &Arguments, paths: &[PathBuf]) -> Result<()> {
-    let variables = variables(arguments, paths)?;
-    let mut reader = Reader { inlines: arguments.inlines, inliners: HashMap::new() };
-    let contents = paths.iter().map(|path| reader.read(path));
-    let sources = contents.zip(&variables).map(|(data, name)| Ok((name.as_str(), data?)));
+    };
+    let sources = paths.iter().zip(&variables).map(|(path, name)| Ok((name.as_str(), read(path)?)));
     let outputs = match &arguments.assembly {
         Some((assembly, data)) => stage_assembly(arguments, assembly, data, sources)?,
         None => vec![stage_header(arguments, sources)?],
     };
-    let lists = arguments.sources.iter().filter_map(|input| match input {
-        Input::List(list) => Some(list),
-        Input::File(_) => None,
-    });
-    let included = reader.inliners.values().flat_map(Inliner::included);
+    let included = inliners.values().flat_map(Inliner::included);
     staged::commit(outputs, paths.iter().chain(lists).chain(included).map(PathBuf::as_path))
 }
 
@@ -171,7 +144,7 @@ fn stage_assembly<'a>(
         let (name, data) = source?;
         blob.write_all(&data)?;
         blob.write_all(&[0])?;
-        arrays.push(Array { name, len: data.len() });
+        arrays.push((name, data.len()));
     }
     blob.flush()?;
     render::assembly(&mut assembly, &arrays, data_path)?;

@@ -10,10 +10,7 @@ use super::arguments::Arguments;
 const IS_WINDOWS: &str = "defined(_WIN32) || defined(__CYGWIN__)";
 
 /// A source's variable, and the number of its bytes.
-pub(super) struct Array<'a> {
-    pub(super) name: &'a str,
-    pub(super) len: usize,
-}
+type Array<'a> = (&'a str, usize);
 
 pub(super) fn start_header(out: &mut dyn Write, arguments: &Arguments) -> io::Result<()> {
     if let Some(guard) = &arguments.guard {
@@ -50,7 +47,7 @@ pub(super) fn definition(
 }
 
 pub(super) fn declarations(out: &mut dyn Write, arrays: &[Array]) -> io::Result<()> {
-    arrays.iter().try_for_each(|Array { name, len }| {
+    arrays.iter().try_for_each(|(name, len)| {
         writeln!(out, "extern \"C\" const size_t {name}_SIZE;")?;
         writeln!(out, "extern \"C\" const char {name}[{len}];")
     })
@@ -59,7 +56,7 @@ pub(super) fn declarations(out: &mut dyn Write, arrays: &[Array]) -> io::Result<
 /// Assembly for arrays that lie in the file `data` one after another, each with a zero after it.
 pub(super) fn assembly(out: &mut dyn Write, arrays: &[Array], data: &Path) -> io::Result<()> {
     let (path, mut offset) = (quoted(data), 0);
-    for Array { name, len } in arrays {
+    for (name, len) in arrays {
         // Unlike the header's, this size counts the zero.
         let size = len + 1;
         let range = format!(", {offset}, {size}");

@@ -7,11 +7,10 @@ use isascope_ptx::{Definition, Module};
 use memchr::memmem;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::operands::{Line, Operands};
+use super::operands::Line;
 use super::trace::Trace;
 use super::vocabulary::{List, Mnemonic, Vocabulary, lines};
 use super::window::{Dependency, Window};
-use super::words::{self, Word};
 use crate::output::Output;
 
 pub(super) struct Kernel<'text> {
@@ -82,7 +81,7 @@ pub(super) fn kernels<'text>(
         }
         let (indent, line) = (line.len() - line.trim_ascii_start().len(), line.trim_ascii());
         if let (Some(kernel), false) = (kernels.last_mut(), line.is_empty()) {
-            encoder.add_line(kernel, vocabulary, line, text, start + indent);
+            encoder.add_line(kernel, vocabulary, text, start + indent, line.len());
         }
         if let (Some(output), Some(trace)) = (&mut output, &mut encoder.trace) {
             output.write(&trace.0)?;
@@ -96,8 +95,7 @@ pub(super) fn kernels<'text>(
 struct Encoder<'text> {
     mnemonics: FxHashMap<&'text [u8], Mnemonic>,
     window: Window<'text>,
-    words: Vec<Word<'text>>,
-    operands: Operands<'text>,
+    line: Line<'text>,
     trace: Option<Trace>,
 }
 
@@ -106,14 +104,13 @@ impl<'text> Encoder<'text> {
         &mut self,
         kernel: &mut Kernel<'text>,
         vocabulary: &Vocabulary,
-        line: &'text [u8],
         text: &'text [u8],
         start: usize,
+        len: usize,
     ) {
-        let Self { mnemonics, window, words: line_words, operands, trace } = self;
-        trace.iter_mut().for_each(|trace| trace.line(line));
-        let commas = words::split(&text[start..], line.len(), line_words);
-        let Some(first) = line_words.first().map(|word| word.whole) else { return };
+        let Self { mnemonics, window, line, trace } = self;
+        trace.iter_mut().for_each(|trace| trace.line(&text[start..][..len]));
+        let Some(first) = line.start(&text[start..], len) else { return };
         let mnemonic = match mnemonics.get(first) {
             Some(known) => known,
             None => match vocabulary.mnemonic(first) {
@@ -122,13 +119,10 @@ impl<'text> Encoder<'text> {
             },
         };
         trace.iter_mut().for_each(|trace| trace.mnemonic(first));
-        operands.read(
-            mnemonic,
-            Line { text: line, words: line_words, commas, onwards: &text[start..] },
-        );
+        line.read_operands(mnemonic);
 
         let mut nearest = Dependency::default();
-        for source in &operands.sources {
+        for source in &line.sources {
             let Some(found @ Dependency { distance, .. }) = window.find(source) else { continue };
             if nearest.distance == 0 || distance < nearest.distance {
                 nearest = found;
@@ -138,14 +132,14 @@ impl<'text> Encoder<'text> {
                 .iter_mut()
                 .for_each(|trace| trace.dependency(source, Dependency { distance, ..nearest }));
         }
-        operands.destinations.iter().for_each(|name| window.push(name, mnemonic.class));
-        trace.iter_mut().for_each(|trace| trace.verdict(operands.address, nearest, window));
+        line.destinations.iter().for_each(|name| window.push(name, mnemonic.class));
+        trace.iter_mut().for_each(|trace| trace.verdict(line.address, nearest, window));
 
         kernel.counts[mnemonic.opcode] += 1;
         kernel.starts.push(start);
         kernel.readable.extend_from_slice(&mnemonic.readable);
         kernel.coded.extend_from_slice(&mnemonic.code);
-        match commas + 1 {
+        match line.commas + 1 {
             digit @ ..10 => kernel.coded.push(b'0' + digit as u8),
             count => drop(write!(kernel.coded, "{count}")),
         }

@@ -11,7 +11,6 @@ mod window;
 mod words;
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
@@ -26,14 +25,13 @@ use isascope_results::words::{counted, grouped};
 use self::encode::Kernel;
 use self::trace::python_string;
 use self::vocabulary::{List, Vocabulary};
-use crate::compat::script;
 use crate::diagnostics::Diagnostics;
 use crate::output::Output;
 
 /// Encodes the instructions of a PTX file as gpuPTXModel's gpuPTXParser.py does
 #[derive(Parser)]
 #[command(name = "gpuPTXParser")]
-struct Arguments {
+pub(super) struct Arguments {
     /// The folder with ptx_isa.txt, ptx_state_spaces.txt and ptx_instruction_types.txt
     isa_files_path: PathBuf,
     /// The PTX file
@@ -46,13 +44,11 @@ struct Arguments {
     histogram: bool,
 }
 
-pub(super) fn run(arguments: &[OsString]) -> u8 {
-    script::run(arguments, |arguments: Arguments, diagnostics| {
-        // As in the original, what was printed before a failure stays.
-        let mut output = Output::stdout();
-        let result = arguments.run(&mut output, diagnostics);
-        result.and(output.finish())
-    })
+pub(super) fn run(arguments: Arguments, diagnostics: &mut Diagnostics) -> Result<()> {
+    // As in the original, what was printed before a failure stays.
+    let mut output = Output::stdout();
+    let result = arguments.run(&mut output, diagnostics);
+    result.and(output.finish())
 }
 
 impl Arguments {
@@ -68,11 +64,8 @@ impl Arguments {
         let trace = self.v.then_some(&mut *output);
         let kernels = encode::kernels(&text, module.as_ref().ok(), &vocabulary, trace)?;
         ensure!(!kernels.is_empty(), "{} has no kernel in it", path.display());
-        match module
-            .as_ref()
-            .map_err(Clone::clone)
-            .and_then(|module| left_out(&text, module, &kernels))
-        {
+        let module = module.as_ref().map_err(Clone::clone);
+        match module.and_then(|module| left_out(&text, module, &kernels)) {
             Ok(None) => {}
             Ok(Some(warning)) => diagnostics.warning(&warning),
             Err(error) => diagnostics.warning(&format!(

@@ -34,11 +34,9 @@ impl<'text> Window<'text> {
             (0..LEN).fold(0u32, |bits, at| bits | u32::from(self.keys[at] == key) << at);
         while likely != 0 {
             let place = likely.trailing_zeros() as usize;
-            if self.entries[place].0 == name {
-                return Some(Dependency {
-                    distance: place as u8 + 1,
-                    class: self.entries[place].1,
-                });
+            let (entry, class) = self.entries[place];
+            if entry == name {
+                return Some(Dependency { distance: place as u8 + 1, class });
             }
             likely &= likely - 1;
         }

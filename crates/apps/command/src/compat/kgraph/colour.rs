@@ -57,19 +57,16 @@ pub(super) fn marks(graphs: &[&str]) -> Vec<Vec<Mark>> {
             Some(next) => matcher.matched(&current, next),
             None => (vec![true; current.len()], Vec::new()),
         };
-        let marks = lines(graph).zip(is_old.iter().zip(stays)).filter_map(
-            |((start, line), (is_old, stays))| {
-                let attributes = match (is_old, stays) {
-                    (true, true) => return None,
-                    (true, false) => "color=red",
-                    (false, true) => "color=blue",
-                    (false, false) => "color=blue,color=yellow",
-                };
-                (!is_invisible(line))
-                    .then_some(Mark { line: start..start + line.len(), attributes })
-            },
-        );
-        let marks = marks.collect();
+        let mark = |((start, line), states): ((usize, &str), (&bool, bool))| {
+            let attributes = match states {
+                (true, true) => return None,
+                (true, false) => "color=red",
+                (false, true) => "color=blue",
+                (false, false) => "color=blue,color=yellow",
+            };
+            (!is_invisible(line)).then_some(Mark { line: start..start + line.len(), attributes })
+        };
+        let marks = lines(graph).zip(is_old.iter().zip(stays)).filter_map(mark).collect();
         (current, is_old) = (next.unwrap_or_default(), next_is_old);
         marks
     });

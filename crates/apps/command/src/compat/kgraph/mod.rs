@@ -6,7 +6,6 @@
 mod colour;
 mod difflib;
 
-use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::{Component, Path, PathBuf};
 use std::process::Command;
@@ -18,9 +17,8 @@ use clap::Parser;
 use isascope_graph::Drawing;
 use isascope_library::files::staged::write_file;
 use isascope_library::input;
-use isascope_rocroller::graphs::{self, Comments, Serialized};
+use isascope_rocroller::graphs::{self, Serialized};
 
-use crate::compat::script;
 use crate::diagnostics::Diagnostics;
 use crate::graph::engine::{self, EngineChoice};
 use crate::graph::parallel;
@@ -33,7 +31,7 @@ const TIME_LIMIT: Duration = Duration::from_secs(300);
 /// Saves and draws the kernel graphs in rocRoller's assembly or log
 #[derive(Parser)]
 #[command(name = "kgraph")]
-struct Arguments {
+pub(super) struct Arguments {
     /// A .s or a .log file
     file: PathBuf,
     /// Write no PDF and no YAML
@@ -56,20 +54,18 @@ struct Arguments {
     code_open: bool,
 }
 
-pub(super) fn run(arguments: &[OsString]) -> u8 {
-    script::run(arguments, |arguments: Arguments, diagnostics| {
-        let file = tidied(&arguments.file);
-        let base = arguments.output.as_deref().map_or_else(|| file.clone(), tidied);
-        let convert = match file.extension().and_then(|extension| extension.to_str()) {
-            Some("s") => Run::assembly,
-            Some("log") => Run::log,
-            _ => {
-                bail!("Unknown file extension: {} is neither a .s nor a .log file", file.display())
-            }
-        };
-        let bytes = input::text(&file)?;
-        convert(&mut Run { arguments, file, base, diagnostics }, &graphs::decode(&bytes))
-    })
+pub(super) fn run(arguments: Arguments, diagnostics: &mut Diagnostics) -> Result<()> {
+    let file = tidied(&arguments.file);
+    let base = arguments.output.as_deref().map_or_else(|| file.clone(), tidied);
+    let convert = match file.extension().and_then(|extension| extension.to_str()) {
+        Some("s") => Run::assembly,
+        Some("log") => Run::log,
+        _ => {
+            bail!("Unknown file extension: {} is neither a .s nor a .log file", file.display())
+        }
+    };
+    let bytes = input::text(&file)?;
+    convert(&mut Run { arguments, file, base, diagnostics }, &graphs::decode(&bytes))
 }
 
 /// The path as Python's `pathlib` spells it.
@@ -100,7 +96,7 @@ impl Run<'_> {
         let yaml = kernel.serialized.take();
         let source = Source::of_kernel(&self.file, kernel);
         let stem = self.base.with_extension("");
-        match source.text() {
+        match source.dot.as_deref() {
             Some(dot) => {
                 let drawing = self.draw(&[(&source, dot)])?.pop();
                 self.emit(&stem, dot, drawing)?;
@@ -110,11 +106,9 @@ impl Run<'_> {
         if let Some(yaml) = yaml {
             self.save(&extended(&stem, ".yaml"), yaml.as_bytes())?;
         }
-        let comments =
-            if self.arguments.keep_trailing { Comments::KeepTrailing } else { Comments::Drop };
         let normalized =
             extended(Path::new(self.file.file_stem().unwrap_or_default()), "_normalized.s");
-        self.save(&normalized, graphs::normalize(text, comments).as_bytes())
+        self.save(&normalized, graphs::normalize(text, self.arguments.keep_trailing).as_bytes())
     }
 
     fn log(&mut self, text: &str) -> Result<()> {
@@ -122,11 +116,8 @@ impl Run<'_> {
         let starts = [0].into_iter().chain(ranges.iter().map(|graph| graph.end));
         let ends = ranges.iter().map(|graph| graph.start).chain([text.len()]);
         let clean = String::from_iter(starts.zip(ends).map(|(start, end)| &text[start..end]));
-        write_file(
-            &extended(&self.base, "_clean.log"),
-            slice::from_ref(&self.file),
-            clean.as_bytes(),
-        )?;
+        let clean_path = extended(&self.base, "_clean.log");
+        write_file(&clean_path, slice::from_ref(&self.file), clean.as_bytes())?;
 
         let dots = Vec::from_iter(ranges.iter().map(|range| &text[range.clone()]));
         let marks = if self.arguments.omit_diff {
@@ -184,11 +175,8 @@ impl Run<'_> {
 
     fn save(&self, path: &Path, content: &[u8]) -> Result<()> {
         write_file(path, slice::from_ref(&self.file), content)?;
-        let mut output = Output::stdout();
         // The files are the result, so a reader that has left does not stop the rest of them.
-        let _ = output
-            .write(format!("Wrote {}\n", path.display()).as_bytes())
-            .and_then(|()| output.finish());
+        let _ = Output::stdout().finish_with(format!("Wrote {}\n", path.display()).as_bytes());
         Ok(())
     }
 
