@@ -9,10 +9,11 @@ use std::ffi::OsString;
 use std::io;
 
 use isascope_library::analysis::{Analysis, Detail};
-use isascope_library::diff::{Comparison, DiffOptions};
+use isascope_library::check::check;
+use isascope_library::diff::{Comparison, DiffOptions, diff};
 use isascope_library::size::SizeOptions;
 use isascope_library::stats::Each;
-use isascope_library::{Build, Error, Input, Log, Quote, Scan};
+use isascope_library::{Build, Input, Log, Quote, Scan};
 use isascope_page::{Budget, ReportOptions};
 use isascope_render::diff::{Look, Style};
 use isascope_render::json::to_vec;
@@ -62,8 +63,12 @@ impl Handle {
                 json = own;
                 io::Result::Ok(())
             };
-            let analyse = |result: &str, it: &Analysis<'_>, launch| {
-                Ok::<_, Error>(match result {
+            if result == "mix" {
+                scan.stats(Each::Mix, log, |_, mix, _| to_vec(&Mix::new(mix)), keep)?;
+                return Ok(json);
+            }
+            let analyse = move |it: &Analysis<'_>| {
+                Ok(match &*result {
                     "instructions" => to_vec(&it.instructions()),
                     "columns" => to_vec(&it.columns()?),
                     "liveness" => to_vec(&it.liveness()?),
@@ -72,14 +77,7 @@ impl Handle {
                     _ => to_vec(&it.explain(&launch)?),
                 })
             };
-            match &*result {
-                "mix" => {
-                    _ = scan.stats(Each::Mix, log, |_, mix, _| to_vec(&Mix::new(mix)), keep)?
-                }
-                _ => {
-                    scan.analyse(Detail::Named, log, move |it| analyse(&result, it, launch), keep)?
-                }
-            }
+            scan.analyse(Detail::Named, log, analyse, keep)?;
             Ok(json)
         })
     }
@@ -106,18 +104,14 @@ impl Handle {
             ReportOptions { launch: options.launch()?, quote: options.quote(true)?, budget };
         let build = self.0.clone();
         supervise(py, None, move |log| {
-            Ok(isascope_page::report(&build, &options, log)
-                .ok_or("there is no kernel")?
-                .html()
-                .into())
+            let page = isascope_page::report(&build, &options, log);
+            Ok(page.ok_or("there is no kernel")?.html().into())
         })
     }
 
     fn check(&self, py: Python<'_>, options: Options<'_>) -> Answer {
         let (build, options) = (self.0.clone(), options.check()?);
-        supervise(py, None, move |log| {
-            Ok(to_vec(&isascope_library::check::check(&build, &options, log)?))
-        })
+        supervise(py, None, move |log| Ok(to_vec(&check(&build, &options, log)?)))
     }
 
     fn diff(&self, py: Python<'_>, new: &Self, format: String, options: Options<'_>) -> Answer {
@@ -135,19 +129,13 @@ impl Handle {
         let (old, new) = (self.0.clone(), new.0.clone());
         supervise(py, None, move |log| {
             if format == "json" {
-                return Ok(to_vec(
-                    &isascope_library::diff::diff(&old, &new, &options, log)?.kernels,
-                ));
+                return Ok(to_vec(&diff(&old, &new, &options, log)?.kernels));
             }
             let comparison = Comparison::new([&old, &new], &options, log)?;
             if format == "html" {
                 let title = isascope_page::title(&[&*old.roots, &new.roots].concat(), " → ");
-                let page = isascope_page::compare(
-                    &comparison,
-                    title,
-                    (Budget::default(), scheduling),
-                    log,
-                );
+                let limits = (Budget::default(), scheduling);
+                let page = isascope_page::compare(&comparison, title, limits, log);
                 return Ok(page.ok_or("there is no kernel")?.0.html().into());
             }
             let look =
@@ -190,14 +178,13 @@ fn table(
 ) -> Answer {
     let scan = match subject {
         Subject::Open(handle) => Scan::of_build(&handle.get().0, Quote::Nothing),
-        Subject::Sources(all) => Scan::of_inputs(
-            options.reader()?,
-            all.into_iter().map(Input::from).collect(),
-            Quote::Nothing,
-        ),
+        Subject::Sources(all) => {
+            let inputs = all.into_iter().map(Input::from).collect();
+            Scan::of_inputs(options.reader()?, inputs, Quote::Nothing)
+        }
     };
     let stats = render::stats::Options {
-        by: options.list("by", |it| named(&Grouping::ALL, Grouping::name, it))?,
+        by: options.list("by", |it| named(Grouping::ALL, Grouping::name, it))?,
         each: Each::new(options.flag("sum")?, options.flag("sequence")?),
         charts: None,
     };

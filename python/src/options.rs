@@ -5,9 +5,8 @@ use std::fmt::Display;
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 
-use isascope_check::Metric;
-use isascope_check::Tolerance;
 use isascope_check::limits::{Limit, finding_name, instruction_pattern};
+use isascope_check::{Metric, Tolerance};
 use isascope_library::check::CheckOptions;
 use isascope_library::{Decoder, GivenLaunch, Input, Quote, Reader};
 use isascope_model::Kind;
@@ -49,12 +48,9 @@ pub fn named<Value: Copy>(
     name: fn(Value) -> &'static str,
     text: &str,
 ) -> Result<Value, String> {
-    all.iter().copied().find(|&it| name(it) == text).ok_or_else(|| {
-        format!(
-            "{text:?} is not one of {}",
-            Vec::from_iter(all.iter().map(|&it| name(it))).join(", ")
-        )
-    })
+    let names = Vec::from_iter(all.iter().map(|&it| name(it)));
+    let position = names.iter().position(|&it| it == text);
+    position.map(|at| all[at]).ok_or_else(|| format!("{text:?} is not one of {}", names.join(", ")))
 }
 
 impl<'py> Options<'py> {
@@ -91,11 +87,8 @@ impl<'py> Options<'py> {
         parse: impl Fn(&str) -> Result<Value, Cause>,
     ) -> PyResult<Vec<Value>> {
         let texts = self.texts(name)?;
-        texts
-            .iter()
-            .flat_map(|it| it.split(','))
-            .map(|it| parse(it).map_err(|it| bad(name, it)))
-            .collect()
+        let values = texts.iter().flat_map(|it| it.split(','));
+        values.map(|it| parse(it).map_err(|it| bad(name, it))).collect()
     }
 
     pub fn reader(&self) -> PyResult<Reader> {
@@ -108,10 +101,8 @@ impl<'py> Options<'py> {
         let mut reader = Reader::new().decoder(decoder).link_inputs(self.flag("link_inputs")?);
         reader = self.texts("kernel")?.iter().fold(reader, |reader, it| reader.kernel(it));
         reader = self.list("arch", str::parse)?.into_iter().fold(reader, Reader::arch);
-        reader = self
-            .list("kind", |it| named(Kind::ALL, Kind::name, it))?
-            .into_iter()
-            .fold(reader, Reader::kind);
+        let kinds = self.list("kind", |it| named(Kind::ALL, Kind::name, it))?;
+        reader = kinds.into_iter().fold(reader, Reader::kind);
         reader = self.texts("include_dirs")?.into_iter().fold(reader, Reader::include_folder);
         for (name, value) in self.get::<BTreeMap<String, i128>>("defines")?.unwrap_or_default() {
             // An assembler's symbols have 64 bits, with or without a sign.
@@ -141,10 +132,9 @@ impl<'py> Options<'py> {
         let mut limits = Vec::new();
         for metric in Metric::ALL {
             let name = &metric.limit().replace('-', "_");
-            let bound = if metric == Metric::Spills {
-                self.flag(name)?.then_some(0)
-            } else {
-                self.get(name)?
+            let bound = match metric {
+                Metric::Spills => self.flag(name)?.then_some(0),
+                _ => self.get(name)?,
             };
             limits.extend(bound.map(|bound| Limit::Bound(metric, bound)));
         }
@@ -154,9 +144,8 @@ impl<'py> Options<'py> {
                 limits.push(limit(instruction_pattern(&text).map_err(|it| bad(name, it))?));
             }
         }
-        limits.extend(
-            self.list("forbid_findings", finding_name)?.into_iter().map(Limit::ForbidFindings),
-        );
+        let findings = self.list("forbid_findings", finding_name)?;
+        limits.extend(findings.into_iter().map(Limit::ForbidFindings));
         let needs = [
             ("tolerance", "baseline"),
             ("allow_new", "baseline"),

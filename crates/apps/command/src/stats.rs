@@ -29,7 +29,7 @@ pub(super) struct Options {
     #[command(flatten)]
     inputs: Inputs,
     /// What to count by; JSON always has all [default: all, or opcode for charts]
-    #[arg(long, value_delimiter = ',', value_parser = shared::by_name(&Grouping::ALL, Grouping::name))]
+    #[arg(long, value_delimiter = ',', value_parser = shared::by_name(Grouping::ALL, Grouping::name))]
     by: Vec<Grouping>,
     /// Add up the kernels of each instruction set
     #[arg(long)]

@@ -5,12 +5,13 @@ use std::io::Write;
 
 use isascope_results::table::{Cells, Table};
 use isascope_results::words::printable;
+use itertools::Itertools;
 
 const NO_FAILURE: &str = "the rows are of one length, and memory takes any write";
 
 /// The first line.
 pub fn heading(table: &Table) -> String {
-    Vec::from_iter(table.columns.iter().map(|(name, _)| &**name)).join(",") + "\n"
+    table.columns.iter().map(|(name, _)| name).join(",") + "\n"
 }
 
 /// The first line and the rows.

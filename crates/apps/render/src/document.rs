@@ -31,29 +31,19 @@ pub struct Document<'out> {
 
 impl<'out> Document<'out> {
     pub fn new(out: &'out mut dyn Write, format: Format, layout: Layout) -> Self {
-        Self {
-            out,
-            format,
-            layout,
-            start: Some(String::new()),
-            quote: str::to_owned,
-            parquet: None,
-        }
+        let start = Some(String::new());
+        Self { out, format, layout, start, quote: str::to_owned, parquet: None }
     }
 
     /// Says what is to come: `list` names the items in JSON, and `heading` has the columns.
     pub fn begin(&mut self, list: &str, heading: Option<&Table>) -> io::Result<()> {
         match (self.format, heading) {
-            (Format::Json, _) => self.begin_with(json::start(list)),
-            (Format::Csv, Some(heading)) => self.begin_with(csv::heading(heading)),
+            (Format::Json, _) => self.start = Some(json::start(list)),
+            (Format::Csv, Some(heading)) => self.start = Some(csv::heading(heading)),
             (Format::Parquet, Some(heading)) => self.parquet = Some(parquet::Writer::new(heading)?),
             _ => {}
         }
         Ok(())
-    }
-
-    pub(crate) fn begin_with(&mut self, start: String) {
-        self.start = Some(start);
     }
 
     /// Writes any number of rendered items.

@@ -2,33 +2,41 @@
 
 use isascope_analysis::Uncertainty;
 use isascope_model::{Kernel, Kind};
+use isascope_results::name::or_unnamed;
 use isascope_results::subject::Subject;
 use isascope_results::uncertainty::describe_uncertainty;
 use isascope_results::words::{counted, size};
 
-use crate::paint::{Paint, Tone};
+use crate::paint::{Screen, Tone};
 
-/// Writes its name, resources and origin. After a search, the number of matches replaces the resources.
+/// Writes its name, resources and origin, and a line for any doubts. After a search, the number of
+/// matches replaces the resources.
 pub(crate) fn write(
-    out: &mut Vec<u8>,
-    paint: Paint,
-    subject: &Subject<'_>,
+    screen: &mut Screen<'_>,
+    subject: Subject<'_>,
     matches: Option<usize>,
+    uncertainty: Uncertainty,
 ) {
-    let name = if subject.demangled.is_empty() { "(unnamed)" } else { subject.demangled };
-    paint.text(out, Tone::Strong, name);
-    out.extend_from_slice(b"\n  ");
+    screen.line(Tone::Strong, or_unnamed(subject.demangled));
     let mut facts = Vec::from_iter(subject.kernel.arch.map(|arch| arch.to_string()));
     facts.extend((subject.kernel.kind == Kind::Ptx).then(|| "PTX".to_owned()));
     match matches {
         Some(count) => facts.push(counted(count, "matching instruction")),
         None => facts.extend(resources(subject.kernel)),
     }
-    if !facts.is_empty() {
-        paint.text(out, Tone::Plain, &facts.join(", "));
-        out.extend_from_slice(if matches.is_some() { b", " } else { b"\n  " });
+    let (mut lead, origin) = (format!("  {}", facts.join(", ")), format!("in {}", subject.origin));
+    if matches.is_some() {
+        lead += ", ";
+    } else if !facts.is_empty() {
+        screen.line(Tone::Plain, &lead);
+        lead.truncate(2);
     }
-    paint.line(out, Tone::Faint, &format!("in {}", subject.origin));
+    screen.parts(&[(Tone::Plain, &lead), (Tone::Faint, &origin)]);
+    write_doubts(screen, describe_uncertainty(uncertainty));
+}
+
+pub(crate) fn write_doubts(screen: &mut Screen<'_>, doubts: impl IntoIterator<Item = String>) {
+    doubts.into_iter().for_each(|it| screen.line(Tone::Label, &format!("  uncertain: {it}")));
 }
 
 pub(crate) fn resources(kernel: &Kernel) -> impl Iterator<Item = String> {
@@ -39,6 +47,7 @@ pub(crate) fn resources(kernel: &Kernel) -> impl Iterator<Item = String> {
     let registers = |count: Option<u32>, what| {
         count.filter(|&count| count > 0).map(|count| counted(count as usize, what))
     };
+    let dynamic_shared = launch.and_then(|launch| launch.dynamic_shared_bytes);
     let terms = kernel.vendor().terms();
     let facts = [
         kernel.wave_size.map(|size| format!("wave{size}")),
@@ -48,30 +57,10 @@ pub(crate) fn resources(kernel: &Kernel) -> impl Iterator<Item = String> {
         registers(resources.agprs, "AGPR"),
         registers(resources.sgprs, "SGPR"),
         bytes(resources.shared_bytes, terms.shared),
-        bytes(
-            launch.and_then(|launch| launch.dynamic_shared_bytes),
-            &format!("dynamic {}", terms.shared),
-        ),
+        bytes(dynamic_shared, &format!("dynamic {}", terms.shared)),
         bytes(resources.stack_bytes, "stack"),
         (resources.spills == Some(true)).then(|| "spills".to_owned()),
         bytes(resources.code_bytes, "of code"),
     ];
     facts.into_iter().flatten()
-}
-
-/// [`write`], and a line for any doubts.
-pub(crate) fn write_with_uncertainty(
-    out: &mut Vec<u8>,
-    paint: Paint,
-    subject: &Subject<'_>,
-    uncertainty: Uncertainty,
-) {
-    write(out, paint, subject, None);
-    write_uncertainty(out, paint, uncertainty);
-}
-
-pub(crate) fn write_uncertainty(out: &mut Vec<u8>, paint: Paint, uncertainty: Uncertainty) {
-    if let Some(phrase) = describe_uncertainty(uncertainty) {
-        paint.line(out, Tone::Label, &format!("  uncertain: {phrase}"));
-    }
 }

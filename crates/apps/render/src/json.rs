@@ -13,22 +13,24 @@ pub fn start(list: &str) -> String {
     format!("{{\"schema\":1,\"{list}\":[")
 }
 
-/// The same for a result that ends in `kernels` and `errors`, whose `kernels` are still empty.
-pub(crate) fn start_of(
-    summary: &impl Serialize,
-    formatter: impl serde_json::ser::Formatter,
-) -> String {
-    #[derive(Serialize)]
-    struct Versioned<Summary> {
-        schema: u8,
-        #[serde(flatten)]
-        summary: Summary,
+/// Writes a result that ends in `kernels` and `errors`. In `summary`, both are still empty.
+pub(crate) fn write_whole(
+    out: &mut dyn Write,
+    (summary, formatter): (impl Serialize, impl serde_json::ser::Formatter),
+    kernels: impl Iterator<Item = impl Serialize>,
+    errors: &[Diagnostic],
+) -> io::Result<()> {
+    let mut start = serde_json::Serializer::with_formatter(Vec::new(), formatter);
+    Joined { first: serde_json::json!({"schema": 1}), second: summary }.serialize(&mut start)?;
+    let (mut text, list) = (start.into_inner(), b"\"kernels\":[");
+    let at = text.windows(list.len()).rposition(|it| it == list).expect("it has that field");
+    out.write_all(&text[..at + list.len()])?;
+    for (at, kernel) in kernels.enumerate() {
+        text.clear();
+        write_item(&mut text, &kernel);
+        out.write_all(&text[usize::from(at == 0)..])?;
     }
-    let mut out = serde_json::Serializer::with_formatter(Vec::new(), formatter);
-    Versioned { schema: 1, summary }.serialize(&mut out).expect(NO_FAILURE);
-    let text = String::from_utf8(out.into_inner()).expect("JSON is UTF-8");
-    let list = "\"kernels\":[";
-    text[..text.rfind(list).expect("it has that field") + list.len()].to_owned()
+    out.write_all(&end(errors, None))
 }
 
 /// The text after the items, with the parts of the input that could not be read, and the
@@ -57,19 +59,6 @@ pub fn to_vec(value: &impl Serialize) -> Vec<u8> {
 pub fn write_item(out: &mut Vec<u8>, item: &impl Serialize) {
     out.extend_from_slice(b",\n");
     write_value(out, item);
-}
-
-/// Writes all the items of a list, one at a time.
-pub(crate) fn write_items(
-    out: &mut dyn Write,
-    items: impl Iterator<Item = impl Serialize>,
-) -> io::Result<()> {
-    let mut text = Vec::new();
-    items.enumerate().try_for_each(|(at, item)| {
-        text.clear();
-        write_item(&mut text, &item);
-        out.write_all(&text[usize::from(at == 0)..])
-    })
 }
 
 /// The fields of two objects as those of one.

@@ -3,6 +3,7 @@
 use isascope_results::diagnostic::Diagnostic;
 use isascope_results::name::elide;
 use isascope_results::words::printable;
+use itertools::Itertools;
 
 /// A table with longer names is hard to read.
 const MAX_NAME_WIDTH: usize = 100;
@@ -20,26 +21,21 @@ pub(crate) fn name(text: &str) -> String {
     code(&elide(text, MAX_NAME_WIDTH))
 }
 
-/// Writes a table. A heading that ends in `:` aligns its column to the right.
-pub(crate) fn write_table(
-    out: &mut Vec<u8>,
-    headings: &[&str],
-    rows: impl Iterator<Item = Vec<String>>,
-) {
-    let titles = headings.iter().map(|heading| heading.trim_end_matches(':').to_owned());
-    let rules = headings
-        .iter()
-        .map(|heading| if heading.ends_with(':') { "--:" } else { "---" }.to_owned());
-    for row in [titles.collect(), rules.collect()].into_iter().chain(rows) {
-        // A backslash of the text would otherwise undo the one before a bar.
-        let cells = row.iter().map(|cell| cell.replace("\\|", "\\ |").replace('|', "\\|"));
-        out.extend(format!("| {} |\n", Vec::from_iter(cells).join(" | ")).bytes());
-    }
+/// A table, unless it has no row. A heading that ends in `:` aligns its column to the right.
+pub(crate) fn table(headings: &[&str], rows: impl Iterator<Item = Vec<String>>) -> Option<String> {
+    let mut rows = rows.peekable();
+    rows.peek()?;
+    let titles = headings.iter().map(|it| it.trim_end_matches(':').to_owned());
+    let rules = headings.iter().map(|it| if it.ends_with(':') { "--:" } else { "---" }.to_owned());
+    let lines = [titles.collect(), rules.collect()].into_iter().chain(rows);
+    // A backslash of the text would otherwise undo the one before a bar.
+    let escape = |cell: &String| cell.replace("\\|", "\\ |").replace('|', "\\|");
+    Some(lines.map(|cells| format!("| {} |", cells.iter().map(escape).join(" | "))).join("\n"))
 }
 
-/// Writes a paragraph for each part of the input that could not be read.
-pub fn write_errors(out: &mut Vec<u8>, errors: &[Diagnostic]) {
-    for error in errors {
-        out.extend(format!("\nError: {}\n", code(&error.to_string())).bytes());
-    }
+/// Headings, paragraphs and tables, and then a paragraph for each part of the input that could not
+/// be read.
+pub(crate) fn document(blocks: Vec<String>, errors: &[Diagnostic]) -> Vec<u8> {
+    let errors = errors.iter().map(|error| format!("Error: {}", code(&error.to_string())));
+    (blocks.into_iter().chain(errors).join("\n\n") + "\n").into_bytes()
 }

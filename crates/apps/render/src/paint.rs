@@ -66,6 +66,40 @@ pub struct Layout {
     pub width: Option<usize>,
 }
 
+impl Layout {
+    pub(crate) fn on(self, out: &mut Vec<u8>) -> Screen<'_> {
+        Screen { out, paint: self.paint, width: self.width }
+    }
+}
+
+/// A buffer that takes text for people, with its [`Layout`].
+pub(crate) struct Screen<'out> {
+    pub(crate) out: &'out mut Vec<u8>,
+    pub(crate) paint: Paint,
+    pub(crate) width: Option<usize>,
+}
+
+impl Screen<'_> {
+    pub(crate) fn line(&mut self, tone: Tone, text: &str) {
+        self.paint.line(self.out, tone, text);
+    }
+
+    /// A line in several tones.
+    pub(crate) fn parts(&mut self, parts: &[(Tone, &str)]) {
+        parts.iter().for_each(|(tone, text)| self.paint.text(self.out, *tone, text));
+        self.out.push(b'\n');
+    }
+
+    pub(crate) fn blank(&mut self) {
+        self.out.push(b'\n');
+    }
+
+    /// The columns that are left of a line, or `least` however narrow the terminal is.
+    pub(crate) fn room(&self, used: usize, least: usize) -> usize {
+        self.width.map_or(usize::MAX, |width| width.saturating_sub(used).max(least))
+    }
+}
+
 /// Whether to use colour.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Paint {

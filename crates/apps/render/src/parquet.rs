@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use isascope_results::table::{Cells, Table};
 use parquet::basic::Compression;
-use parquet::column::writer::ColumnWriter;
+use parquet::column::writer::ColumnWriter::{BoolColumnWriter, Int64ColumnWriter};
 use parquet::data_type::{ByteArray, ByteArrayType};
 use parquet::errors::Result;
 use parquet::file::properties::WriterProperties;
@@ -90,12 +90,8 @@ impl Writer {
         while let Some((column, mut out)) = columns.next().map(take).zip(group.next_column()?) {
             let present = Some(&column.present[..]);
             match out.untyped() {
-                ColumnWriter::Int64ColumnWriter(out) => {
-                    out.write_batch(&column.integers, present, None)
-                }
-                ColumnWriter::BoolColumnWriter(out) => {
-                    out.write_batch(&column.booleans, present, None)
-                }
+                Int64ColumnWriter(out) => out.write_batch(&column.integers, present, None),
+                BoolColumnWriter(out) => out.write_batch(&column.booleans, present, None),
                 _ => out.typed::<ByteArrayType>().write_batch(&column.texts, present, None),
             }?;
             out.close()?;

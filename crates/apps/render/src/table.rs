@@ -1,10 +1,11 @@
 //! Aligned columns for a terminal.
 
 use isascope_results::name::elide;
+use isascope_results::table::Cell;
 use isascope_results::words::printable;
 use unicode_width::UnicodeWidthStr;
 
-use crate::paint::{Paint, Tone, pad};
+use crate::paint::{Screen, Tone, pad};
 
 const GAP: usize = 2;
 
@@ -29,33 +30,45 @@ struct Column {
     width: usize,
 }
 
-/// A table that is filled a column at a time.
-#[derive(Default)]
-pub(crate) struct Table {
+/// A table with a row for each item, which is filled a column at a time.
+pub(crate) struct Table<'rows, Row> {
+    rows: &'rows [Row],
     columns: Vec<Column>,
     /// The spaces before a table that is a part of something else. Its last column is then plain.
     indent: usize,
 }
 
-impl Table {
-    pub(crate) fn indented(indent: usize) -> Self {
-        Self { columns: Vec::new(), indent }
+impl<'rows, Row> Table<'rows, Row> {
+    pub(crate) fn new(rows: &'rows [Row], indent: usize) -> Self {
+        Self { rows, columns: Vec::new(), indent }
     }
 
     /// A column of plain cells, unless all are empty.
-    pub(crate) fn plain(
+    pub(crate) fn plain<Value: Cell>(
         &mut self,
         heading: &str,
         align: Align,
-        cells: impl Iterator<Item = String>,
+        value: impl Fn(&'rows Row) -> Value,
     ) {
-        let cells = Vec::from_iter(cells);
-        if cells.iter().any(|cell| !cell.is_empty()) {
-            self.column(heading, align, cells.into_iter().map(|cell| (Tone::Plain, cell)));
+        let cells = Value::cells(self.rows.iter().map(value).map(Some));
+        let texts = (0..self.rows.len()).map(|row| (Tone::Plain, cells.text(row)));
+        if texts.clone().any(|(_, text)| !text.is_empty()) {
+            self.push(heading, align, texts);
         }
     }
 
-    pub(crate) fn column(
+    /// A column whose cells have tones of their own.
+    pub(crate) fn toned(
+        &mut self,
+        heading: &str,
+        align: Align,
+        cell: impl Fn(&'rows Row) -> (Tone, String),
+    ) {
+        self.push(heading, align, self.rows.iter().map(cell));
+    }
+
+    /// A column with a cell for each row, in their order.
+    pub(crate) fn push(
         &mut self,
         heading: &str,
         align: Align,
@@ -67,48 +80,36 @@ impl Table {
         self.columns.push(Column { align, cells, width });
     }
 
-    /// Writes the table with a last column of `names`, cut to fit into `width` if one is given.
-    pub(crate) fn write<'name>(
+    /// Writes the table with a last column that is cut to fit the screen.
+    pub(crate) fn write<Text: AsRef<str>>(
         &self,
-        out: &mut Vec<u8>,
-        paint: Paint,
-        width: Option<usize>,
-        names: impl Iterator<Item = &'name str>,
+        screen: &mut Screen<'_>,
+        heading: &str,
+        last: impl Fn(&'rows Row) -> Text,
     ) {
-        self.write_under(out, paint, width, "NAME", names);
+        self.write_row(screen, 0, Tone::Faint, heading);
+        let tone = if self.indent == 0 { Tone::Strong } else { Tone::Plain };
+        for (at, row) in self.rows.iter().enumerate() {
+            self.write_row(screen, 1 + at, tone, last(row).as_ref());
+        }
     }
 
-    /// [`Self::write`] with another heading for the last column.
-    pub(crate) fn write_under<'name>(
-        &self,
-        out: &mut Vec<u8>,
-        paint: Paint,
-        width: Option<usize>,
-        heading: &'name str,
-        names: impl Iterator<Item = &'name str>,
-    ) {
-        let used: usize =
-            self.columns.iter().map(|column| column.width + GAP).sum::<usize>() + self.indent;
-        let last_tone = if self.indent == 0 { Tone::Strong } else { Tone::Plain };
-        let name_width = width.map(|width| width.saturating_sub(used).max(MIN_LAST_WIDTH));
-        let names = [(Tone::Faint, heading)].into_iter().chain(names.map(|name| (last_tone, name)));
-        for (row, (tone, name)) in names.enumerate() {
-            pad(out, self.indent);
-            for column in &self.columns {
-                let (tone, text) = &column.cells[row];
-                let spare = column.width - text.width();
-                let before = if column.align == Align::Right { spare } else { 0 };
-                pad(out, before);
-                paint.trusted(out, *tone, text.as_bytes());
-                pad(out, spare - before + GAP);
-            }
-            let name = printable(name);
-            match name_width {
-                Some(width) => paint.trusted(out, tone, elide(&name, width).as_bytes()),
-                None => paint.trusted(out, tone, name.as_bytes()),
-            }
-            while out.pop_if(|last| *last == b' ').is_some() {}
-            out.push(b'\n');
+    fn write_row(&self, screen: &mut Screen<'_>, row: usize, last_tone: Tone, last: &str) {
+        let mut used = self.indent;
+        pad(screen.out, used);
+        for column in &self.columns {
+            let (tone, text) = &column.cells[row];
+            let spare = column.width - text.width();
+            let before = if column.align == Align::Right { spare } else { 0 };
+            pad(screen.out, before);
+            screen.paint.trusted(screen.out, *tone, text.as_bytes());
+            pad(screen.out, spare - before + GAP);
+            used += column.width + GAP;
         }
+        let last = printable(last);
+        let cut = screen.width.map(|_| elide(&last, screen.room(used, MIN_LAST_WIDTH)));
+        screen.paint.trusted(screen.out, last_tone, cut.as_ref().unwrap_or(&last).as_bytes());
+        while screen.out.pop_if(|last| *last == b' ').is_some() {}
+        screen.blank();
     }
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use isascope_check::coverage::{self, Covered, Obstacle};
 use isascope_check::{self as check, Gap, Measures, Metric};
 use isascope_model::{Arch, Kind};
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -61,20 +62,16 @@ pub struct Figures {
 
 impl Figures {
     pub fn new(measures: &Measures) -> Self {
-        let [spills, spill_bytes, waves, stack_bytes, registers, sgprs, shared_bytes, code_bytes] =
-            Metric::ALL.map(|metric| measures.get(metric));
-        let (spills, at_best) =
-            (spills.map(|it| it != 0), measures.at_best().map(Metric::field).collect());
         Self {
-            spills,
-            spill_bytes,
-            waves,
-            stack_bytes,
-            registers,
-            sgprs,
-            shared_bytes,
-            code_bytes,
-            at_best,
+            spills: measures.get(Metric::Spills).map(|it| it != 0),
+            spill_bytes: measures.get(Metric::SpillBytes),
+            waves: measures.get(Metric::Occupancy),
+            stack_bytes: measures.get(Metric::Stack),
+            registers: measures.get(Metric::Registers),
+            sgprs: measures.get(Metric::Sgprs),
+            shared_bytes: measures.get(Metric::Shared),
+            code_bytes: measures.get(Metric::Code),
+            at_best: measures.at_best().map(Metric::field).collect(),
         }
     }
 }
@@ -167,15 +164,15 @@ pub fn coverage_problem(gpu: Arch, covered: &Covered, allows_jit: bool) -> Optio
     use coverage::Support;
     let has = || describe_forms(&covered.available);
     let failed = |message| Some(Problem::failed(coverage::CHECK, message));
+    let unsure = |message| Some(Problem::unsure(coverage::CHECK, message));
     match (covered.support, obstacle(gpu, covered)) {
         (Support::Jit, _) if !allows_jit => failed(format!("has only PTX for {gpu}: {}", has())),
         (Support::Native | Support::Jit, _) => None,
         (Support::None, None) => failed(format!("has no code for {gpu}, only {}", has())),
         (Support::None, Some(why)) => failed(format!("does not run on {gpu}: {why}")),
-        (Support::Unsure, why) => Some(Problem::unsure(
-            coverage::CHECK,
-            format!("may not run on {gpu}: {}", why.unwrap_or_else(has)),
-        )),
+        (Support::Unsure, why) => {
+            unsure(format!("may not run on {gpu}: {}", why.unwrap_or_else(has)))
+        }
     }
 }
 
@@ -199,13 +196,11 @@ pub fn obstacle(gpu: Arch, covered: &Covered) -> Option<String> {
 /// Such as `CUDA 12.8 (R570)`: the oldest driver that compiles the PTX.
 pub fn driver(coverage: &coverage::Coverage) -> Option<String> {
     let ((major, minor), branch) = coverage::driver_for_ptx(coverage.ptx_version?)?;
-    Some(format!(
-        "CUDA {major}.{minor}{}",
-        branch.map(|it| format!(" (R{it})")).unwrap_or_default()
-    ))
+    let branch = branch.map(|it| format!(" (R{it})")).unwrap_or_default();
+    Some(format!("CUDA {major}.{minor}{branch}"))
 }
 
 /// Such as `sm_80, sm_90, sm_90 ptx`.
 pub fn describe_forms(forms: &BTreeSet<(Kind, Option<Arch>)>) -> String {
-    Vec::from_iter(forms.iter().map(|&(kind, arch)| form(kind, arch))).join(", ")
+    forms.iter().map(|&(kind, arch)| form(kind, arch)).join(", ")
 }

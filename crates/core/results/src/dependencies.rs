@@ -49,10 +49,8 @@ pub fn notes(code: &Code, inputs: &[Vec<analysis::Input>], waits: &Waits) -> Vec
 }
 
 /// Such as `R4-R5 from 0x0040 or 0x01a0`.
-fn describe_input(
-    code: &Code,
-    analysis::Input { registers, definitions }: &analysis::Input,
-) -> String {
+fn describe_input(code: &Code, input: &analysis::Input) -> String {
+    let analysis::Input { registers, definitions } = input;
     let writers = &definitions.writers;
     let hidden = writers.len().saturating_sub(MAX_WRITERS);
     let mut sources = Vec::from_iter(definitions.from_entry.then(|| "the start".to_owned()));

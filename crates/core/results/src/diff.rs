@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use isascope_analysis::diff::{self as analysis, Change};
 use isascope_check::{Metric, Outcome};
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -144,7 +145,7 @@ pub fn table(rows: &[Row<'_>]) -> Table {
     }
     table
         .column("opcodes", |it| describe_opcodes(it.outcome, usize::MAX))
-        .column("settings", |it| Vec::from_iter(describe_settings(it.outcome)).join(", "))
+        .column("settings", |it| describe_settings(it.outcome).join(", "))
         .finish()
 }
 
@@ -157,5 +158,5 @@ pub fn describe_settings(outcome: &Outcome) -> impl Iterator<Item = String> {
 pub fn describe_opcodes(outcome: &Outcome, most: usize) -> String {
     let parts =
         outcome.opcodes.iter().take(most).map(|(opcode, count)| format!("{count:+} {opcode}"));
-    Vec::from_iter(parts.chain((outcome.opcodes.len() > most).then(|| "…".to_owned()))).join(", ")
+    parts.chain((outcome.opcodes.len() > most).then(|| "…".to_owned())).join(", ")
 }

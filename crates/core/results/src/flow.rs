@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use isascope_analysis::{self as analysis, Liveness};
 use isascope_model::{Destination, RegisterFile, Transfer};
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -114,6 +115,16 @@ impl<'kernel> FlowGraph<'kernel> {
         })
     }
 
+    /// The most of the main register file that is live in any of some blocks.
+    pub fn peak(self, blocks: impl IntoIterator<Item = usize>) -> u32 {
+        blocks.into_iter().filter_map(|it| Some(self.pressure(it).next()?.1)).max().unwrap_or(0)
+    }
+
+    /// From the innermost outwards.
+    pub fn loops_around(self, block: usize) -> impl Iterator<Item = usize> + 'kernel {
+        std::iter::successors(self.flow.loop_of(block), |&inner| self.flow.loops[inner].parent)
+    }
+
     fn transfers(self, block: usize) -> &'kernel [Transfer] {
         let (all, range) = (&self.places.code.flow.transfers, self.instructions(block));
         let position = |index| all.partition_point(|transfer| (transfer.index as usize) < index);
@@ -126,7 +137,7 @@ impl<'kernel> FlowGraph<'kernel> {
             Destination::Call(entry) => Some(self.flow.blocks.block_at(entry as usize)),
             _ => None,
         });
-        std::collections::BTreeSet::from_iter(entries).into_iter().collect()
+        entries.sorted().dedup().collect()
     }
 
     /// The blocks in which the threads meet for which a block sets up a barrier.

@@ -1,8 +1,11 @@
 //! A kernel in two builds, and their instructions side by side.
 
+use std::ops::Range;
+
 use isascope_analysis::diff::{Change, Row as Pair, Status};
 use isascope_check::Outcome;
 use isascope_model::{Controls, Referent, SourceLine, SymbolRefs};
+use itertools::Itertools;
 
 use crate::places::{Places, labelled_text, position};
 use crate::subject::Subject;
@@ -22,11 +25,7 @@ pub struct Row<'kernel> {
 impl<'kernel> Row<'kernel> {
     /// The new one, unless it was removed.
     pub fn latest(&self) -> Subject<'kernel> {
-        self.kernels
-            .into_iter()
-            .flatten()
-            .next_back()
-            .expect("a row has a kernel of at least one build")
+        self.kernels[1].or(self.kernels[0]).expect("a row has a kernel of at least one build")
     }
 }
 
@@ -60,16 +59,14 @@ impl<'kernel> Hunks<'kernel> {
     /// The same without its place.
     pub fn text(self, side: usize, index: u32) -> String {
         let (code, index) = (self.places[side].code, index as usize);
-        let instruction = &code.listing.code()[index];
+        let is_encoded = !code.listing.code()[index].encoding.bytes().is_empty();
         let mut text = labelled_text(code, index).into_owned();
         for reference in self.symbol_refs[side].references_at(index) {
-            match &reference.referent {
-                Referent::Named(name)
-                    if !name.is_empty() && !instruction.encoding.bytes().is_empty() =>
-                {
-                    text += &format!("  ({name})")
-                }
-                _ => {}
+            if let Referent::Named(name) = &reference.referent
+                && !name.is_empty()
+                && is_encoded
+            {
+                text += &format!("  ({name})");
             }
         }
         text
@@ -77,46 +74,37 @@ impl<'kernel> Hunks<'kernel> {
 
     /// Why a row is shown, where its texts may not tell.
     pub fn remark(self, row: &Pair) -> Option<String> {
-        let was = || Some(position(self.places[0].code, row.old? as usize));
+        let moved =
+            || Some(format!("moved from {}", position(self.places[0].code, row.old? as usize)));
         let controls = || {
             let of = |side: usize, index: Option<u32>| {
                 self.places[side].code.listing.code()[index? as usize].controls
             };
             Some(describe_controls(of(0, row.old)?, of(1, row.new)?))
         };
-        match row.change {
-            Change::Retimed => controls(),
-            Change::Moved => Some(format!("moved from {}", was()?)),
-            Change::Relocated => Some(format!(
-                "moved from {}, past a label, a barrier or what it may depend on",
-                was()?
-            )),
-            Change::Swapped => Some("operands in another order".to_owned()),
-            Change::Rewired => Some("other data flow".to_owned()),
-            Change::Retargeted => Some("another target".to_owned()),
-            Change::Unproven => {
-                Some("not known, so it may use a register that was renamed".to_owned())
-            }
-            _ => None,
-        }
-    }
-
-    fn count(self, status: Status) -> usize {
-        self.rows.iter().filter(|row| row.change.status() == status).count()
+        Some(match row.change {
+            Change::Retimed => controls()?,
+            Change::Moved => moved()?,
+            Change::Relocated => moved()? + ", past a label, a barrier or what it may depend on",
+            Change::Swapped => "operands in another order".to_owned(),
+            Change::Rewired => "other data flow".to_owned(),
+            Change::Retargeted => "another target".to_owned(),
+            Change::Unproven => "not known, so it may use a register that was renamed".to_owned(),
+            _ => return None,
+        })
     }
 
     /// The least change that is shown. One edit can move hundreds of instructions, which would bury it.
     pub fn least_shown(self, scheduling: bool) -> Status {
-        let is_buried =
-            self.count(Status::Changed) > 0 && self.count(Status::Rescheduled) > FEW_CHANGES / 2;
+        let count = |status| self.rows.iter().filter(|row| row.change.status() == status).count();
+        let is_buried = count(Status::Changed) > 0 && count(Status::Rescheduled) > FEW_CHANGES / 2;
         if is_buried && !scheduling { Status::Changed } else { Status::Rescheduled }
     }
 
     /// The runs of rows that are shown, with so many more around each.
-    pub fn runs(self, least: Status, context: usize) -> Vec<std::ops::Range<usize>> {
-        let mut runs = Vec::<std::ops::Range<usize>>::new();
-        for (at, _) in self.rows.iter().enumerate().filter(|(_, row)| row.change.status() >= least)
-        {
+    pub fn runs(self, least: Status, context: usize) -> Vec<Range<usize>> {
+        let mut runs = Vec::<Range<usize>>::new();
+        for at in self.rows.iter().positions(|row| row.change.status() >= least) {
             let run =
                 at.saturating_sub(context)..(at + 1).saturating_add(context).min(self.rows.len());
             match runs.last_mut() {
@@ -132,8 +120,7 @@ impl<'kernel> Hunks<'kernel> {
 fn describe_controls(old: Controls, new: Controls) -> String {
     let fields = |it: Controls| {
         let scoreboard = |number: Option<u8>| number.map_or("none".to_owned(), |it| it.to_string());
-        let awaited =
-            String::from_iter((0..6).filter(|n| it.wait_mask >> n & 1 == 1).map(|n| n.to_string()));
+        let awaited = (0..6).filter(|n| it.wait_mask >> n & 1 == 1).join("");
         [
             ("stall", it.stall.to_string()),
             ("yield", if it.yields { "yes" } else { "no" }.to_owned()),
@@ -143,7 +130,6 @@ fn describe_controls(old: Controls, new: Controls) -> String {
         ]
     };
     let changed = fields(old).into_iter().zip(fields(new)).filter(|(old, new)| old != new);
-    let phrases =
-        Vec::from_iter(changed.map(|((name, old), (_, new))| format!("{name} {old} → {new}")));
-    if phrases.is_empty() { "other operands are reused".to_owned() } else { phrases.join(", ") }
+    let phrases = changed.map(|((name, old), (_, new))| format!("{name} {old} → {new}")).join(", ");
+    if phrases.is_empty() { "other operands are reused".to_owned() } else { phrases }
 }

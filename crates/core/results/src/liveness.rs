@@ -78,16 +78,11 @@ impl FilePeak {
 impl Liveness {
     /// All but the instructions.
     pub fn summary(places: Places<'_>, liveness: &analysis::Liveness, peaks: &[FilePeak]) -> Self {
-        let value = |value: &analysis::Value| Value {
-            registers: register_names(places.code, value.registers),
-            made_at: value
-                .definitions
-                .writers
-                .iter()
-                .map(|&it| places.place(it as usize))
-                .collect(),
-            from_start: value.definitions.from_entry,
-            next_use: value.next_use.map(|index| places.place(index)),
+        let value = |it: &analysis::Value| Value {
+            registers: register_names(places.code, it.registers),
+            made_at: it.definitions.writers.iter().map(|&at| places.place(at as usize)).collect(),
+            from_start: it.definitions.from_entry,
+            next_use: it.next_use.map(|index| places.place(index)),
         };
         let peak = |FilePeak { file, peak, values }: &FilePeak| {
             let index = peak.map(|peak| peak.first_row);
@@ -121,10 +116,8 @@ impl Liveness {
                 live_in,
             }
         };
-        Self {
-            instructions: (0..code.len()).map(row).collect(),
-            ..Self::summary(places, liveness, peaks)
-        }
+        let instructions = (0..code.len()).map(row).collect();
+        Self { instructions, ..Self::summary(places, liveness, peaks) }
     }
 }
 

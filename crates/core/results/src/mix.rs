@@ -6,6 +6,7 @@ use isascope_analysis::{self as analysis, Counts, Producer};
 use isascope_model::{Effects, Listing, Space};
 use schemars::JsonSchema;
 use serde::Serialize;
+use strum::{IntoStaticStr, VariantArray};
 
 use crate::places::split_guard;
 use crate::subject::Identity;
@@ -45,7 +46,8 @@ impl Mix {
 }
 
 /// What instructions are counted by.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "lowercase")]
 pub enum Grouping {
     /// The opcode without modifiers.
     Opcode,
@@ -62,40 +64,27 @@ pub enum Grouping {
 
 impl Grouping {
     /// All of them.
-    pub const ALL: [Self; 7] = [
-        Self::Opcode,
-        Self::Operation,
-        Self::Class,
-        Self::Type,
-        Self::Space,
-        Self::Producer,
-        Self::Distance,
-    ];
+    pub const ALL: &[Self] = Self::VARIANTS;
 
     /// The name that flags and output use.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Opcode => "opcode",
-            Self::Operation => "operation",
-            Self::Class => "class",
-            Self::Type => "type",
-            Self::Space => "space",
-            Self::Producer => "producer",
-            Self::Distance => "distance",
-        }
+        self.into()
     }
 
-    /// `None` for distances, whose keys are numbers.
-    pub fn counts(self, mix: &analysis::Mix) -> Option<&Counts> {
-        match self {
-            Self::Opcode => Some(&mix.opcodes),
-            Self::Operation => Some(&mix.operations),
-            Self::Class => Some(&mix.classes),
-            Self::Type => Some(&mix.types),
-            Self::Space => Some(&mix.spaces),
-            Self::Producer => Some(&mix.producers),
-            Self::Distance => None,
-        }
+    /// Each key with its count: the largest first, or distances in their order.
+    pub fn rows(self, mix: &analysis::Mix) -> Vec<(String, u64)> {
+        let counts = match self {
+            Self::Opcode => &mix.opcodes,
+            Self::Operation => &mix.operations,
+            Self::Class => &mix.classes,
+            Self::Type => &mix.types,
+            Self::Space => &mix.spaces,
+            Self::Producer => &mix.producers,
+            Self::Distance => {
+                return mix.distances.iter().map(|(key, n)| (key.to_string(), n)).collect();
+            }
+        };
+        counts.ranked().into_iter().map(|(key, count)| (key.clone(), count)).collect()
     }
 }
 
@@ -106,20 +95,12 @@ pub fn table(
     mix: &analysis::Mix,
     groupings: &[Grouping],
 ) -> Table {
-    let mut rows = Vec::new();
-    for &by in groupings {
-        match by.counts(mix) {
-            Some(counts) => {
-                rows.extend(counts.ranked().into_iter().map(|(key, n)| (by, key.clone(), n)))
-            }
-            None => rows.extend(mix.distances.iter().map(|(key, n)| (by, key.to_string(), n))),
-        }
-    }
-    Table::of(&rows)
+    let rows = groupings.iter().flat_map(|&by| by.rows(mix).into_iter().map(move |it| (by, it)));
+    Table::of(&Vec::from_iter(rows))
         .column("kernel", |_| name)
-        .column("by", |(by, ..)| by.name())
-        .column("key", |(_, key, _)| key)
-        .column("count", |&(.., count)| count)
+        .column("by", |(by, _)| by.name())
+        .column("key", |(_, (key, _))| key)
+        .column("count", |&(_, (_, count))| count)
         .column("arch", |_| kernel?.arch.as_ref())
         .column("origin", |_| Some(&kernel?.origin))
         .finish()

@@ -45,6 +45,11 @@ pub fn family(demangled: &str) -> String {
     outline[start..].replace("<>", "<…>")
 }
 
+/// The name, or what stands for an empty one.
+pub fn or_unnamed(name: &str) -> &str {
+    if name.is_empty() { "(unnamed)" } else { name }
+}
+
 /// The text cut to `width` columns. Both ends are kept, as variants often differ at the end.
 pub fn elide(text: &str, width: usize) -> Cow<'_, str> {
     let fitting_bytes = |characters: &mut dyn Iterator<Item = char>, mut left: usize| -> usize {

@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use isascope_model::{self as model, Access, Code, Register, RegisterFile, SourceMap};
+use isascope_model::{
+    self as model, Access, Code, Instruction, Label, Listing, Register, RegisterFile, SourceMap,
+};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -75,12 +77,18 @@ pub fn position(code: &Code, index: usize) -> String {
     }
 }
 
-/// An instruction's text, with the label that it names in place of an offset.
-pub fn labelled_text(code: &Code, index: usize) -> Cow<'_, str> {
-    let (listing, instruction) = (&code.listing, &code.listing.instructions()[index]);
+/// The label that stands in place of the offset that an instruction names.
+#[inline]
+pub fn target_label<'a>(listing: &'a Listing, instruction: &Instruction) -> Option<&'a Label> {
     // PTX names its targets itself.
     let is_named = listing.is_source() && instruction.encoding.bytes().is_empty();
-    match instruction.target.filter(|_| !is_named).and_then(|target| listing.label_at(target)) {
+    listing.label_at(instruction.target.filter(|_| !is_named)?)
+}
+
+/// An instruction's text, with that label.
+pub fn labelled_text(code: &Code, index: usize) -> Cow<'_, str> {
+    let (listing, instruction) = (&code.listing, &code.listing.instructions()[index]);
+    match target_label(listing, instruction) {
         Some(label) => format!("{}{}", listing.text_before_target(instruction), label.name).into(),
         None => code.text(index).trim_end().into(),
     }

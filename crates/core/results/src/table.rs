@@ -19,6 +19,17 @@ pub enum Cells {
     Texts(String, Vec<Range<usize>>),
 }
 
+impl Cells {
+    /// One cell as text, which is empty if it is not known.
+    pub fn text(&self, row: usize) -> String {
+        match self {
+            Self::Integers(all) => all[row].map(|it| it.to_string()).unwrap_or_default(),
+            Self::Booleans(all) => all[row].map(|it| it.to_string()).unwrap_or_default(),
+            Self::Texts(text, all) => text[all[row].clone()].to_owned(),
+        }
+    }
+}
+
 /// What a cell can hold. It decides the type of its column.
 pub trait Cell: Sized {
     fn cells(values: impl Iterator<Item = Option<Self>>) -> Cells;

@@ -20,12 +20,10 @@ pub struct Uncertainty {
 impl Uncertainty {
     /// `None` if there is none.
     pub fn new(counts: analysis::Uncertainty) -> Option<Self> {
-        let analysis::Uncertainty { unknown_instructions, unknown_targets, inferred_calls } =
-            counts;
         (!counts.is_empty()).then_some(Self {
-            unknown_instructions,
-            unknown_targets,
-            inferred_calls,
+            unknown_instructions: counts.unknown_instructions,
+            unknown_targets: counts.unknown_targets,
+            inferred_calls: counts.inferred_calls,
         })
     }
 }
@@ -37,12 +35,7 @@ pub fn describe_uncertainty(uncertainty: analysis::Uncertainty) -> Option<String
         (uncertainty.unknown_targets, "jump", "whose targets are not known"),
         (uncertainty.inferred_calls, "call or return", "whose arguments or results are inferred"),
     ];
-    let phrases =
-        phrases.into_iter().filter(|(count, ..)| *count > 0).map(|(count, noun, rest)| {
-            format!(
-                "{} {rest}",
-                counted(count, noun).replace("call or returns", "calls or returns")
-            )
-        });
-    phrases.reduce(|first, second| format!("{first}; {second}"))
+    let phrases = phrases.into_iter().filter(|(count, ..)| *count > 0);
+    let phrases = phrases.map(|(count, noun, rest)| format!("{} {rest}", counted(count, noun)));
+    Some(phrases.reduce(|a, b| format!("{a}; {b}"))?.replace("call or returns", "calls or returns"))
 }

@@ -76,7 +76,7 @@ impl Waits {
         let awaited = |it: &analysis::Awaited| Awaited {
             place: places.place(it.index),
             distance: it.distance,
-            part: part(it.unfinished),
+            part: if it.unfinished == Unfinished::Sources { "sources" } else { "results" },
         };
         let wait = |wait: &analysis::Wait| Wait {
             place: places.place(wait.index),
@@ -135,17 +135,12 @@ impl Waits {
 
 /// Such as `vmcnt(2)`, `SB0` or `SB0<=1`.
 pub fn condition(counter: Counter, allowed: u8) -> String {
+    let name = counter.name();
     match (counter, allowed) {
-        (Counter::Scoreboard(_) | Counter::Warpgroup, 0) => counter.name().to_owned(),
-        (Counter::Scoreboard(_) | Counter::Warpgroup, _) => {
-            format!("{}<={allowed}", counter.name())
-        }
-        _ => format!("{}({allowed})", counter.name()),
+        (Counter::Scoreboard(_) | Counter::Warpgroup, 0) => name.to_owned(),
+        (Counter::Scoreboard(_) | Counter::Warpgroup, _) => format!("{name}<={allowed}"),
+        _ => format!("{name}({allowed})"),
     }
-}
-
-fn part(unfinished: Unfinished) -> &'static str {
-    if unfinished == Unfinished::Sources { "sources" } else { "results" }
 }
 
 /// Such as `SB0 for LDG.E at 0x0040 (3 back)`. The nearest operations are named.

@@ -15,6 +15,12 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count as u64), if count == 1 { "" } else { "s" })
 }
 
+/// Such as `2 failed` and `1 unsure`, without the counts that are 0.
+pub fn tallies<'a>(counts: impl IntoIterator<Item = (usize, &'a str)>) -> Vec<String> {
+    let counts = counts.into_iter().filter(|(count, _)| *count > 0);
+    counts.map(|(count, what)| format!("{} {what}", grouped(count as u64))).collect()
+}
+
 /// `640 B` or `12.0 MiB`.
 pub fn size(bytes: u64) -> String {
     let units = [(30, "GiB"), (20, "MiB"), (10, "KiB")];

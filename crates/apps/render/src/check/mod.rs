@@ -31,13 +31,12 @@ pub fn write(
     let (mut text, report) = (Vec::new(), Report { checked, is_long });
     layout.width.take_if(|_| is_long);
     match format {
-        Format::Text => text::write_text(&mut text, layout, report),
-        Format::Markdown => text::write_markdown(&mut text, report),
-        Format::Sarif => sarif::write_sarif(&mut text, report),
+        Format::Text => text::write(&mut layout.on(&mut text), report),
+        Format::Markdown => text = text::markdown(report),
+        Format::Sarif => text = sarif::log(report).into_bytes(),
         Format::Json => {
-            out.write_all(json::start_of(&checked.summary(), CompactFormatter).as_bytes())?;
-            json::write_items(out, checked.kernel_results())?;
-            text = json::end(&checked.errors, None);
+            let start = (checked.summary(), CompactFormatter);
+            json::write_whole(out, start, checked.kernel_results(), &checked.errors)?;
         }
     }
     out.write_all(&text)

@@ -6,6 +6,9 @@ use isascope_check::Problem;
 use isascope_library::check::Checked;
 use isascope_results::subject::Subject;
 
+/// A problem, and its kernel if it has one.
+pub(super) type Entry<'run> = (Option<Subject<'run>>, &'run Problem);
+
 #[derive(Clone, Copy)]
 pub(super) struct Report<'run> {
     pub(super) checked: &'run Checked,
@@ -19,7 +22,7 @@ impl<'run> Report<'run> {
     }
 
     /// The failures first.
-    pub(super) fn problems(self) -> Vec<(Option<Subject<'run>>, &'run Problem)> {
+    pub(super) fn problems(self) -> Vec<Entry<'run>> {
         let problems = &self.checked.problems;
         let own = problems.by_kernel.iter().enumerate().flat_map(|(at, all)| {
             all.iter().flatten().map(move |problem| (Some(self.name(at)), problem))

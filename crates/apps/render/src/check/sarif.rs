@@ -4,17 +4,15 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use isascope_check::{Problem, Verdict};
-use isascope_results::subject::Subject;
 use isascope_results::words::printable;
 use serde_json::{Value, json};
 
-use super::report::Report;
+use super::report::{Entry, Report};
 
 /// GitHub refuses a run with more.
 const MAX_RESULTS: usize = 25_000;
 
-/// Writes the whole log.
-pub fn write_sarif(out: &mut Vec<u8>, report: Report<'_>) {
+pub(super) fn log(report: Report<'_>) -> String {
     let folder = std::env::current_dir().unwrap_or_default();
     // A host shows only results, so a run that could not read its input must not look clean.
     let unread = Vec::from_iter(report.checked.errors.iter().map(|error| {
@@ -38,7 +36,7 @@ pub fn write_sarif(out: &mut Vec<u8>, report: Report<'_>) {
         .map(|id| json!({"id": id, "shortDescription": {"text": format!("isascope check: {id}")}}));
     let errors =
         unread.iter().map(|it| json!({"level": "error", "message": {"text": plain(&it.message)}}));
-    let results = problems.iter().map(|&(name, problem)| result(report, name, problem, &folder));
+    let results = problems.iter().map(|&entry| result(report, entry, &folder));
     let log = json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
@@ -48,15 +46,10 @@ pub fn write_sarif(out: &mut Vec<u8>, report: Report<'_>) {
             "results": Value::from_iter(results),
         }],
     });
-    out.extend(format!("{log:#}\n").bytes());
+    format!("{log:#}\n")
 }
 
-fn result(
-    report: Report<'_>,
-    name: Option<Subject<'_>>,
-    problem: &Problem,
-    folder: &Path,
-) -> Value {
+fn result(report: Report<'_>, (name, problem): Entry<'_>, folder: &Path) -> Value {
     // A host refuses a result without a file, so the input stands in for the source.
     let input = name.map(|it| it.origin).or(report.checked.kernels.first().map(|it| it.origin()));
     let input = input.map(|it| it.file().to_string_lossy());
@@ -104,11 +97,9 @@ fn uri(path: &str, folder: &Path) -> String {
         }
         _ => (String::new(), path.trim_start_matches("./")),
     };
-    let escape = |byte: u8| match byte {
-        _ if byte.is_ascii_alphanumeric() || b"-._~/".contains(&byte) => {
-            char::from(byte).to_string()
-        }
-        _ => format!("%{byte:02X}"),
+    let escape = |byte: u8| match byte.is_ascii_alphanumeric() || b"-._~/".contains(&byte) {
+        true => char::from(byte).to_string(),
+        false => format!("%{byte:02X}"),
     };
     start + &String::from_iter(rest.bytes().map(escape))
 }

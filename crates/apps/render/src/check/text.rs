@@ -4,15 +4,17 @@ use isascope_check::coverage::{self, Coverage, Covered, Support};
 use isascope_check::{Problem, Verdict};
 use isascope_model::SourceLine;
 use isascope_results::check::{describe_forms, driver, obstacle};
-use isascope_results::name::{elide, family};
+use isascope_results::name::{elide, family, or_unnamed};
 use isascope_results::places::short;
 use isascope_results::subject::Subject;
-use isascope_results::words::{counted, grouped};
+use isascope_results::words::{counted, grouped, tallies};
+use itertools::Itertools;
 
-use super::report::Report;
+use super::report::{Entry, Report};
 use crate::markdown;
-use crate::paint::{Layout, Tone};
-use crate::table::{Align, Table};
+use crate::paint::{Screen, Tone};
+use crate::table::Align::Left;
+use crate::table::Table;
 
 /// Without `--long`.
 const MAX_ROWS: usize = 30;
@@ -34,15 +36,12 @@ impl<'run> Report<'run> {
     fn cut<Row>(self, mut rows: Vec<Row>) -> (Vec<Row>, Option<String>) {
         let hidden = if self.is_long { 0 } else { rows.len().saturating_sub(MAX_ROWS) };
         rows.truncate(rows.len() - hidden);
-        (
-            rows,
-            (hidden > 0)
-                .then(|| format!("… and {} more; --long lists them.", grouped(hidden as u64))),
-        )
+        let note = format!("… and {} more; --long lists them.", grouped(hidden as u64));
+        (rows, (hidden > 0).then_some(note))
     }
 
     /// A GPU's table has those of its kernels.
-    fn listed_problems(self) -> (Vec<(Option<Subject<'run>>, &'run Problem)>, Option<String>) {
+    fn listed_problems(self) -> (Vec<Entry<'run>>, Option<String>) {
         let mut all = self.problems();
         all.retain(|(name, problem)| name.is_none() || problem.check != coverage::CHECK);
         self.cut(all)
@@ -51,38 +50,22 @@ impl<'run> Report<'run> {
     /// Of a large build, only the kernels that lack machine code.
     fn listed_kernels(self, coverage: &Coverage) -> (Vec<&Covered>, Option<String>) {
         let is_whole = self.is_long || coverage.kernels.len() <= MAX_ROWS;
-        self.cut(
-            coverage
-                .kernels
-                .iter()
-                .filter(|it| is_whole || it.support != Support::Native)
-                .collect(),
-        )
+        let listed = coverage.kernels.iter().filter(|it| is_whole || it.support != Support::Native);
+        self.cut(listed.collect())
     }
 
     /// Such as `Failed: 2 of 14 kernels fail`.
     fn conclusion(self) -> String {
-        let count = |verdict| {
-            (0..self.checked.kernels.len())
-                .filter(|&at| self.checked.problems.verdict_of(at) == Some(verdict))
-                .count()
-        };
-        let [passed, unsure, failed] =
-            [Verdict::Passed, Verdict::Unsure, Verdict::Failed].map(count);
-        let mut parts = vec![format!("{} checked", counted(passed + unsure + failed, "kernel"))];
-        let more = [
-            (failed, "failed"),
-            (unsure, "unsure"),
-            (self.checked.improved, "better than the baseline"),
-        ];
-        parts.extend(
-            more.into_iter()
-                .filter(|it| it.0 > 0)
-                .map(|(count, what)| format!("{} {what}", grouped(count as u64))),
-        );
-        parts.extend(
-            (!self.checked.errors.is_empty()).then(|| "some input could not be read".to_owned()),
-        );
+        let checked = self.checked;
+        let verdicts = (0..checked.kernels.len()).filter_map(|at| checked.problems.verdict_of(at));
+        let count = |verdict| verdicts.clone().filter(|it| *it == verdict).count();
+        let mut parts = vec![format!("{} checked", counted(verdicts.clone().count(), "kernel"))];
+        parts.extend(tallies([
+            (count(Verdict::Failed), "failed"),
+            (count(Verdict::Unsure), "unsure"),
+            (checked.improved, "better than the baseline"),
+        ]));
+        parts.extend(checked.errors.first().map(|_| "some input could not be read".to_owned()));
         let word = match self.checked.verdict() {
             Verdict::Passed => "Passed",
             Verdict::Unsure => "Could not tell",
@@ -93,8 +76,7 @@ impl<'run> Report<'run> {
 
     /// The file of a kernel, where the build has more than one.
     fn file_namer(self) -> impl Fn(Subject<'_>) -> String {
-        let mut files = self.checked.kernels.iter().map(|it| it.origin().file_name());
-        let has_many = files.next().is_some_and(|first| files.any(|other| other != first));
+        let has_many = !self.checked.kernels.iter().map(|it| it.origin().file_name()).all_equal();
         move |name| if has_many { name.origin.file_name() } else { String::new() }
     }
 }
@@ -109,22 +91,16 @@ fn totals(coverage: &Coverage) -> String {
         (coverage.for_other_gpus, "left out, in files for other GPUs"),
         (coverage.link_inputs, "left out, as data for linking at run time"),
     ]);
-    let parts = counts
-        .filter(|it| it.0 > 0)
-        .map(|(count, words)| format!("{} {words}", counted(count, "kernel")));
-    format!("{}: {}", coverage.gpu, Vec::from_iter(parts).join(", "))
+    let describe = |(count, words)| format!("{} {words}", counted(count, "kernel"));
+    format!("{}: {}", coverage.gpu, counts.filter(|it| it.0 > 0).map(describe).join(", "))
 }
 
 /// What is in the way of some of the kernels that are shown, and the driver that the PTX needs.
 fn advice(report: Report<'_>, coverage: &Coverage, shown: &[&Covered]) -> Vec<String> {
-    let (mut notes, mut seen) = (Vec::new(), Vec::new());
-    for row in shown {
-        if let Some(why) = obstacle(coverage.gpu, row).filter(|why| !seen.contains(why)) {
-            let name = family(report.name(row.kernel).demangled);
-            notes.push(format!("{}: {why}.", if name.is_empty() { "(unnamed)" } else { &name }));
-            seen.push(why);
-        }
-    }
+    let obstacles = shown.iter().filter_map(|row| Some((row.kernel, obstacle(coverage.gpu, row)?)));
+    let mut notes = Vec::from_iter(obstacles.unique_by(|it| it.1.clone()).map(|(kernel, why)| {
+        format!("{}: {why}.", or_unnamed(&family(report.name(kernel).demangled)))
+    }));
     notes.extend(coverage.ptx_version.map(|(major, minor)| match driver(coverage) {
         Some(driver) => format!("Its PTX {major}.{minor} needs a driver for {driver} or later."),
         None => format!("It needs a driver that compiles PTX {major}.{minor}."),
@@ -133,116 +109,71 @@ fn advice(report: Report<'_>, coverage: &Coverage, shown: &[&Covered]) -> Vec<St
 }
 
 /// Writes the problems, a table for each GPU, and the conclusion.
-pub fn write_text(out: &mut Vec<u8>, Layout { paint, width }: Layout, report: Report<'_>) {
+pub(super) fn write(screen: &mut Screen<'_>, report: Report<'_>) {
     let ((problems, rest), file) = (report.listed_problems(), report.file_namer());
     for group in problems.chunk_by(|a, b| a.0.map(|it| it.id) == b.0.map(|it| it.id)) {
         if let Some(name) = group[0].0 {
             let place = format!("  {} {}", name.target(), file(name));
-            let room = width.map_or(usize::MAX, |width| width.saturating_sub(place.len()).max(24));
-            paint.text(out, Tone::Strong, &elide(&name.title(), room));
-            paint.line(out, Tone::Faint, place.trim_end());
+            let title = elide(&name.title(), screen.room(place.len(), 24)).into_owned();
+            screen.parts(&[(Tone::Strong, &title), (Tone::Faint, place.trim_end())]);
         }
         for (name, problem) in group {
-            paint.text(
-                out,
-                tone(problem.verdict),
-                &format!("{}{}", if name.is_some() { "  " } else { "" }, problem.verdict.name()),
-            );
-            paint.text(out, Tone::Plain, &format!(" {}: {}", problem.check, problem.message));
-            paint.line(
-                out,
-                Tone::Faint,
-                &place(problem).map(|it| format!("  {it}")).unwrap_or_default(),
-            );
+            let indent = if name.is_some() { "  " } else { "" };
+            screen.parts(&[
+                (tone(problem.verdict), &format!("{indent}{}", problem.verdict.name())),
+                (Tone::Plain, &format!(" {}: {}", problem.check, problem.message)),
+                (Tone::Faint, &place(problem).map(|it| format!("  {it}")).unwrap_or_default()),
+            ]);
         }
     }
-    rest.iter().for_each(|rest| paint.line(out, Tone::Faint, rest));
-    out.extend((!problems.is_empty()).then_some(b'\n'));
+    rest.iter().for_each(|rest| screen.line(Tone::Faint, rest));
+    screen.out.extend((!problems.is_empty()).then_some(b'\n'));
     for coverage in &report.checked.coverage {
-        paint.line(out, Tone::Strong, &totals(coverage));
+        screen.line(Tone::Strong, &totals(coverage));
         let (rows, rest) = report.listed_kernels(coverage);
         let name = |row: &Covered| report.name(row.kernel);
         let tones = [Tone::Plain, Tone::Label, Tone::Label, Tone::Alarm];
-        let mut table = Table::indented(2);
-        table.column(
-            "RUNS",
-            Align::Left,
-            rows.iter().map(|it| (tones[it.support as usize], it.support.name().to_owned())),
-        );
-        table.plain(
-            "USES",
-            Align::Left,
-            rows.iter().map(|it| {
-                if it.support <= Support::Jit { name(it).target() } else { String::new() }
-            }),
-        );
-        let forms = |row: &&Covered| describe_forms(&row.available);
-        table.plain(
-            "HAS",
-            Align::Left,
-            rows.iter()
-                .map(|it| elide(&forms(it), width.map_or(usize::MAX, |it| it / 2)).into_owned()),
-        );
-        table.plain("FILE", Align::Left, rows.iter().map(|it| file(name(it))));
-        let titles = Vec::from_iter(rows.iter().map(|it| name(it).title()));
+        let half = screen.width.map_or(usize::MAX, |it| it / 2);
+        let mut table = Table::new(&rows, 2);
+        table.toned("RUNS", Left, |it| (tones[it.support as usize], it.support.name().to_owned()));
+        table.plain("USES", Left, |it| (it.support <= Support::Jit).then(|| name(it).target()));
+        table.plain("HAS", Left, |it| elide(&describe_forms(&it.available), half).into_owned());
+        table.plain("FILE", Left, |it| file(name(it)));
         if !rows.is_empty() {
-            table.write(out, paint, width, titles.iter().map(String::as_str));
+            table.write(screen, "NAME", |it| name(it).title());
         }
-        rest.into_iter()
-            .chain(advice(report, coverage, &rows))
-            .for_each(|note| paint.line(out, Tone::Faint, &format!("  {note}")));
-        out.push(b'\n');
+        let notes = rest.into_iter().chain(advice(report, coverage, &rows));
+        notes.for_each(|note| screen.line(Tone::Faint, &format!("  {note}")));
+        screen.blank();
     }
-    report.checked.saved.iter().for_each(|saved| paint.line(out, Tone::Plain, saved));
-    paint.line(out, tone(report.checked.verdict()), &report.conclusion());
+    report.checked.saved.iter().for_each(|saved| screen.line(Tone::Plain, saved));
+    screen.line(tone(report.checked.verdict()), &report.conclusion());
 }
 
 /// The same for a pull request.
-pub fn write_markdown(out: &mut Vec<u8>, report: Report<'_>) {
-    let paragraph = |out: &mut Vec<u8>, text: &str| out.extend(format!("\n{text}\n").bytes());
-    out.extend(format!("### {}\n", report.conclusion()).bytes());
+pub(super) fn markdown(report: Report<'_>) -> Vec<u8> {
+    let mut blocks = vec![format!("### {}", report.conclusion())];
     let (problems, rest) = report.listed_problems();
-    if !problems.is_empty() {
-        let rows = problems.iter().map(|(name, problem)| {
-            let [kernel, target] =
-                name.map(|it| [markdown::name(&it.title()), it.target()]).unwrap_or_default();
-            let [message, source] = [problem.message.clone(), place(problem).unwrap_or_default()]
-                .map(|it| markdown::code(&it));
-            vec![
-                problem.verdict.name().to_owned(),
-                kernel,
-                target,
-                problem.check.to_owned(),
-                message,
-                source,
-            ]
-        });
-        out.push(b'\n');
-        markdown::write_table(
-            out,
-            &["Verdict", "Kernel", "GPU", "Check", "Problem", "Source"],
-            rows,
-        );
-    }
-    rest.iter().for_each(|rest| paragraph(out, rest));
+    let rows = problems.iter().map(|(name, problem)| {
+        let kernel = name.map(|it| markdown::name(&it.title())).unwrap_or_default();
+        let target = name.map(Subject::target).unwrap_or_default();
+        let (verdict, check) = (problem.verdict.name().to_owned(), problem.check.to_owned());
+        let source = markdown::code(&place(problem).unwrap_or_default());
+        vec![verdict, kernel, target, check, markdown::code(&problem.message), source]
+    });
+    let headings = ["Verdict", "Kernel", "GPU", "Check", "Problem", "Source"];
+    blocks.extend(markdown::table(&headings, rows).into_iter().chain(rest));
     for coverage in &report.checked.coverage {
-        paragraph(out, &format!("**{}**", totals(coverage)));
-        let (rows, rest) = report.listed_kernels(coverage);
-        let notes = advice(report, coverage, &rows).into_iter().map(|note| markdown::code(&note));
-        if !rows.is_empty() {
-            let rows = rows.iter().map(|row| {
-                let name = report.name(row.kernel);
-                vec![
-                    row.support.name().to_owned(),
-                    markdown::name(&name.title()),
-                    describe_forms(&row.available),
-                    markdown::code(&name.origin.file_name()),
-                ]
-            });
-            out.push(b'\n');
-            markdown::write_table(out, &["Runs", "Kernel", "Has", "File"], rows);
-        }
-        rest.into_iter().chain(notes).for_each(|note| paragraph(out, &note));
+        blocks.push(format!("**{}**", totals(coverage)));
+        let (shown, rest) = report.listed_kernels(coverage);
+        let rows = shown.iter().map(|row| {
+            let (name, runs) = (report.name(row.kernel), row.support.name().to_owned());
+            let file = markdown::code(&name.origin.file_name());
+            vec![runs, markdown::name(&name.title()), describe_forms(&row.available), file]
+        });
+        blocks.extend(markdown::table(&["Runs", "Kernel", "Has", "File"], rows));
+        blocks.extend(rest);
+        blocks.extend(advice(report, coverage, &shown).iter().map(|note| markdown::code(note)));
     }
-    markdown::write_errors(out, &report.checked.errors);
+    markdown::document(blocks, &report.checked.errors)
 }

@@ -1,8 +1,8 @@
 //! Many changes on one screen: grouped by what they are and by source line, with an example of each.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
 
+use indexmap::IndexMap;
 use isascope_analysis::diff::{Change, Row, Status};
 use isascope_model::SourceLine;
 use isascope_results::hunks::Hunks;
@@ -11,67 +11,55 @@ use isascope_results::places::mnemonic;
 use isascope_results::words::{counted, grouped};
 
 use super::lines;
-use crate::paint::{Layout, Tone};
+use crate::paint::{Screen, Tone};
 
 const MAX_EXAMPLES: usize = 4;
 const MAX_GROUPS: usize = 12;
 
-pub(crate) fn write(
-    out: &mut Vec<u8>,
-    Layout { paint, width }: Layout,
-    hunks: Hunks<'_>,
-    least: Status,
-) {
-    let groups = groups(hunks, least);
-    let digits =
-        groups.iter().map(|(_, (count, _))| grouped(*count as u64).len()).max().unwrap_or(0);
-    let phrase_width = groups
-        .iter()
-        .take(MAX_GROUPS)
-        .map(|((what, _), _)| what.chars().count())
-        .max()
-        .unwrap_or(0);
-    for (rank, ((what, line), (count, Reverse(first)))) in
-        groups.iter().take(MAX_GROUPS).enumerate()
-    {
-        let (row, count) = (&hunks.rows[*first], grouped(*count as u64));
-        let place = line.map(|_| hunks.places[Hunks::latest(row).0].quoted(*line));
-        let start = format!("  {count:>digits$} × {what:phrase_width$}");
-        paint.text(out, Tone::Strong, if place.is_some() { &start } else { start.trim_end() });
-        let room =
-            width.map_or(usize::MAX, |width| width.saturating_sub(start.chars().count()).max(24));
-        paint.line(
-            out,
-            Tone::Faint,
-            &place
-                .map(|it| elide(&format!("  {}", it.trim_end()), room).into_owned())
-                .unwrap_or_default(),
-        );
-        if rank < MAX_EXAMPLES {
-            lines::write_unified(hunks, out, paint, row, least);
-        }
-    }
-    let rest: usize = groups.iter().skip(MAX_GROUPS).map(|(_, (count, _))| count).sum();
-    let more = if rest > 0 {
-        format!("… and {}. ", counted(rest, "more change"))
-    } else {
-        String::new()
-    };
-    paint.line(out, Tone::Faint, &format!("  {more}--format unified shows each one."));
+/// The changes of one sort at one source line.
+pub(crate) struct Group<'a> {
+    pub(crate) what: String,
+    pub(crate) line: Option<SourceLine<'a>>,
+    pub(crate) count: usize,
+    /// The first of their rows.
+    pub(crate) row: usize,
 }
 
-/// What they are and their source line, with their count and their first row.
-type Group<'a> = ((String, Option<SourceLine<'a>>), (usize, Reverse<usize>));
+pub(super) fn write(screen: &mut Screen<'_>, hunks: Hunks<'_>, least: Status) {
+    let groups = groups(hunks, least);
+    let (shown, rest) = groups.split_at(groups.len().min(MAX_GROUPS));
+    let digits = groups.iter().map(|it| grouped(it.count as u64).len()).max().unwrap_or(0);
+    let phrase_width = shown.iter().map(|it| it.what.chars().count()).max().unwrap_or(0);
+    for (rank, Group { what, line, count, row }) in shown.iter().enumerate() {
+        let (row, count) = (&hunks.rows[*row], grouped(*count as u64));
+        let start = format!("  {count:>digits$} × {what:phrase_width$}");
+        if line.is_some() {
+            let place = format!("  {}", hunks.places[Hunks::latest(row).0].quoted(*line));
+            let place = elide(place.trim_end(), screen.room(start.chars().count(), 24));
+            screen.parts(&[(Tone::Strong, &start), (Tone::Faint, &place)]);
+        } else {
+            screen.line(Tone::Strong, start.trim_end());
+        }
+        if rank < MAX_EXAMPLES {
+            lines::write_unified(screen, hunks, row, least);
+        }
+    }
+    let more = match rest.iter().map(|it| it.count).sum() {
+        0 => String::new(),
+        rest => format!("… and {}. ", counted(rest, "more change")),
+    };
+    screen.line(Tone::Faint, &format!("  {more}--format unified shows each one."));
+}
 
 pub(crate) fn groups(hunks: Hunks<'_>, least: Status) -> Vec<Group<'_>> {
-    let mut groups = HashMap::<_, (usize, Reverse<usize>)>::new();
+    let mut groups = IndexMap::new();
     for (at, row) in hunks.rows.iter().enumerate().filter(|(_, row)| row.change.status() >= least) {
-        groups.entry((describe(hunks, row), hunks.line_of(row))).or_insert((0, Reverse(at))).0 += 1;
+        groups.entry((describe(hunks, row), hunks.line_of(row))).or_insert((0, at)).0 += 1;
     }
-    let mut groups = Vec::from_iter(groups);
+    let group = |((what, line), (count, row))| Group { what, line, count, row };
+    let mut groups = Vec::from_iter(groups.into_iter().map(group));
     // Other instructions say more than the same ones in another arrangement.
-    groups
-        .sort_by_key(|(_, rank)| Reverse((hunks.rows[rank.1.0].change >= Change::Replaced, *rank)));
+    groups.sort_by_key(|it| Reverse((hunks.rows[it.row].change >= Change::Replaced, it.count)));
     groups
 }
 

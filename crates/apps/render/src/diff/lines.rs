@@ -4,7 +4,7 @@ use isascope_analysis::diff::{Change, Row, Status};
 use isascope_results::hunks::Hunks;
 use isascope_results::name::elide;
 
-use crate::paint::{Paint, Tone};
+use crate::paint::{Screen, Tone};
 
 /// Remarks line up after instructions no longer than this.
 const TEXT_WIDTH: usize = 64;
@@ -12,19 +12,13 @@ const TEXT_WIDTH: usize = 64;
 /// Whether the new text alone shows it.
 fn is_one_line(hunks: Hunks<'_>, row: &Row) -> bool {
     let (side, index) = Hunks::latest(row);
-    let only_schedules = hunks.places[side].code.effects.at(index).operation.only_schedules;
+    let operation = hunks.places[side].code.effects.at(index).operation;
     matches!(row.change, Change::Moved | Change::Relocated | Change::Unproven)
-        || (row.change == Change::Retimed && !only_schedules)
+        || (row.change == Change::Retimed && !operation.only_schedules)
 }
 
 /// Changes less than `least` are written as context.
-pub(super) fn write_unified(
-    hunks: Hunks<'_>,
-    out: &mut Vec<u8>,
-    paint: Paint,
-    row: &Row,
-    least: Status,
-) {
+pub(super) fn write_unified(screen: &mut Screen<'_>, hunks: Hunks<'_>, row: &Row, least: Status) {
     let lines: &[_] = match row.change.status() {
         status if status < least => &[(' ', Tone::Plain, 1, row.new)],
         _ if is_one_line(hunks, row) => &[('~', Tone::Label, 1, row.new)],
@@ -33,25 +27,19 @@ pub(super) fn write_unified(
     for &(sign, tone, side, index) in lines {
         let Some(index) = index else { continue };
         let text = format!("{sign} {}", hunks.instruction(side, index));
-        match hunks.remark(row).filter(|_| matches!(sign, '+' | '~')) {
-            Some(remark) => {
-                paint.text(out, tone, &format!("{text:TEXT_WIDTH$}"));
-                paint.line(out, Tone::Faint, &format!("  // {remark}"));
-            }
-            None => paint.line(out, tone, &text),
-        }
+        let remark = remark(hunks, row, matches!(sign, '+' | '~'));
+        let width = if remark.is_empty() { 0 } else { TEXT_WIDTH };
+        screen.parts(&[(tone, &format!("{text:width$}")), (Tone::Faint, &remark)]);
     }
 }
 
-/// The length of a row's old half.
-pub(super) fn old_width(hunks: Hunks<'_>, row: &Row) -> usize {
-    row.old.map_or(0, |old| hunks.instruction(0, old).chars().count())
+fn remark(hunks: Hunks<'_>, row: &Row, is_shown: bool) -> String {
+    hunks.remark(row).filter(|_| is_shown).map(|it| format!("  // {it}")).unwrap_or_default()
 }
 
 pub(super) fn write_beside(
+    screen: &mut Screen<'_>,
     hunks: Hunks<'_>,
-    out: &mut Vec<u8>,
-    paint: Paint,
     row: &Row,
     least: Status,
     width: usize,
@@ -65,8 +53,9 @@ pub(super) fn write_beside(
     };
     let [old, new] = [(0, row.old), (1, row.new)]
         .map(|(side, it)| it.map(|it| hunks.instruction(side, it)).unwrap_or_default());
-    paint.text(out, tones[0], &format!("  {:width$}", elide(&old, width)));
-    paint.text(out, tones[1], format!(" {sign} {new}").trim_end());
-    let remark = hunks.remark(row).filter(|_| sign != ' ').map(|remark| format!("  // {remark}"));
-    paint.line(out, Tone::Faint, &remark.unwrap_or_default());
+    screen.parts(&[
+        (tones[0], &format!("  {:width$}", elide(&old, width))),
+        (tones[1], format!(" {sign} {new}").trim_end()),
+        (Tone::Faint, &remark(hunks, row, sign != ' ')),
+    ]);
 }

@@ -71,30 +71,21 @@ pub fn write(
             Vec::from_iter(all.iter_mut().filter(|it| has_hunks(&it.0)).take(MAX_DETAILED_KERNELS));
         let detailed =
             comparison.each(worst.iter().map(|it| it.0.pair).collect(), Wanted::Hunks, show);
-        worst
-            .into_iter()
-            .zip(detailed)
-            .for_each(|(brief, (full, _))| brief.1 = full.map(|it| it.1).unwrap_or_default());
+        for (brief, (full, _)) in worst.into_iter().zip(detailed) {
+            brief.1 = full.map(|it| it.1).unwrap_or_default();
+        }
     }
     let changed = all.iter().map(|it| &it.0).filter(|it| it.status != Status::Identical);
     if format == Format::Text && !all.is_empty() {
         let rows = Vec::from_iter(changed.clone().map(|it| comparison.row(it)));
         let hidden =
             all.iter().filter(|(it, text)| has_hunks(it) && text.is_empty() && !look.is_summary);
-        let summary = Summary {
-            title,
-            rows: &rows,
-            identical: all.len() - rows.len(),
-            without_hunks: hidden.count(),
-        };
-        let mut out = Vec::new();
-        if look.style == Style::Markdown {
-            summary::write_markdown_summary(&mut out, look, summary);
-            markdown::write_errors(&mut out, log.errors());
-        } else {
-            summary::write_summary(&mut out, look, summary);
-        }
-        document.write(&out)?;
+        let (identical, without_hunks) = (all.len() - rows.len(), hidden.count());
+        let summary = Summary { title, rows: &rows, identical, without_hunks };
+        document.write(&match look.style {
+            Style::Markdown => markdown::document(summary.markdown(look), log.errors()),
+            _ => summary.text(look),
+        })?;
     }
     all.iter().try_for_each(|(_, text)| document.write(text))?;
     Ok(changed.count() > 0)

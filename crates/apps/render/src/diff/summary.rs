@@ -5,12 +5,14 @@ use isascope_check::matching::Basis;
 use isascope_check::{Metric, Outcome};
 use isascope_results::diff::{describe_opcodes, describe_settings};
 use isascope_results::hunks::Row;
-use isascope_results::words::{counted, grouped};
+use isascope_results::words::{counted, grouped, tallies};
+use itertools::Itertools;
 
 use super::look::Look;
 use crate::markdown;
 use crate::paint::Tone;
-use crate::table::{Align, Table};
+use crate::table::Align::{Left, Right};
+use crate::table::Table;
 
 /// Without `--long`.
 const MAX_ROWS: usize = 25;
@@ -18,7 +20,10 @@ const MAX_ROWS: usize = 25;
 /// In a row of the table.
 const MAX_OPCODES: usize = 3;
 
-pub(crate) const COLUMNS: [(Metric, &str, &str); 7] = [
+/// A metric, and its headings in text and in Markdown.
+type Column = (Metric, &'static str, &'static str);
+
+const COLUMNS: [Column; 7] = [
     (Metric::Registers, "REGS", "Registers:"),
     (Metric::Sgprs, "SGPRS", "SGPRs:"),
     (Metric::SpillBytes, "SPILLS", "Spill bytes:"),
@@ -48,67 +53,93 @@ impl Summary<'_> {
 
     /// Such as `12 kernels: 2 changed, 10 identical`.
     pub(crate) fn totals(&self) -> String {
-        let count = |status| match status {
-            Status::Identical => self.identical,
-            _ => self.rows.iter().filter(|row| row.outcome.status == status).count(),
-        };
-        let counts = Status::ALL
-            .iter()
-            .copied()
-            .rev()
-            .map(|status| (count(status), status))
-            .filter(|it| it.0 > 0);
-        let parts = counts.map(|(count, status)| {
-            let words = if status == Status::RenamedRegisters {
-                "with renamed registers only"
-            } else {
-                status.name()
-            };
-            format!("{} {words}", grouped(count as u64))
+        let count = |status| self.rows.iter().filter(|row| row.outcome.status == status).count();
+        let counts = Status::ALL.iter().rev().map(|&status| match status {
+            Status::Identical => (self.identical, status.name()),
+            Status::RenamedRegisters => (count(status), "with renamed registers only"),
+            _ => (count(status), status.name()),
         });
-        format!(
-            "{}: {}",
-            counted(self.rows.len() + self.identical, "kernel"),
-            Vec::from_iter(parts).join(", ")
-        )
-    }
-
-    /// The metrics that any shown row has a cell for.
-    fn columns(&self, look: Look) -> impl Iterator<Item = (Metric, &'static str, &'static str)> {
-        let rows = self.shown(look);
-        COLUMNS.into_iter().filter(move |(metric, ..)| {
-            rows.iter().any(|row| !cell(row.outcome, *metric).1.is_empty())
-        })
+        let all = counted(self.rows.len() + self.identical, "kernel");
+        format!("{all}: {}", tallies(counts).join(", "))
     }
 
     fn footnotes(&self, look: Look) -> Vec<String> {
-        let hidden = self.rows.len() - self.shown(look).len();
-        let ambiguous = self.rows.iter().filter(|row| row.outcome.pair.is_ambiguous).count();
-        let has = |status| self.rows.iter().any(|row| row.outcome.status == status);
-        let has_no_pair =
-            self.identical == 0 && self.rows.iter().all(|row| row.outcome.pair.basis.is_none());
-        let notes = [
-            (hidden > 0)
-                .then(|| format!("… and {}; --long lists them.", counted(hidden, "more kernel"))),
-            (ambiguous > 0).then(|| {
-                format!(
-                    "Ambiguous: {} with namesakes, paired with the most alike.",
-                    counted(ambiguous, "kernel")
-                )
-            }),
-            (has_no_pair && has(Status::Added) && has(Status::Removed)).then(|| {
-                "No kernel has a partner for the same GPU. --old and --new compare any two."
-                    .to_owned()
-            }),
-            (self.without_hunks > 0).then(|| {
-                format!(
-                    "The worst follow. For the other {}, choose with -k or use --long.",
-                    grouped(self.without_hunks as u64)
-                )
-            }),
-        ];
-        notes.into_iter().flatten().collect()
+        let (outcomes, mut notes) = (|| self.rows.iter().map(|row| row.outcome), Vec::new());
+        if let hidden @ 1.. = self.rows.len() - self.shown(look).len() {
+            notes.push(format!("… and {}; --long lists them.", counted(hidden, "more kernel")));
+        }
+        if let count @ 1.. = outcomes().filter(|it| it.pair.is_ambiguous).count() {
+            let kernels = counted(count, "kernel");
+            notes.push(format!("Ambiguous: {kernels} with namesakes, paired with the most alike."));
+        }
+        let has = |status| outcomes().any(|it| it.status == status);
+        let has_no_pair = self.identical == 0 && outcomes().all(|it| it.pair.basis.is_none());
+        if has_no_pair && has(Status::Added) && has(Status::Removed) {
+            let note = "No kernel has a partner for the same GPU. --old and --new compare any two.";
+            notes.push(note.to_owned());
+        }
+        if self.without_hunks > 0 {
+            let others = grouped(self.without_hunks as u64);
+            notes.push(format!(
+                "The worst follow. For the other {others}, choose with -k or use --long."
+            ));
+        }
+        notes
     }
+
+    /// The totals and the table.
+    pub(super) fn text(self, look: Look) -> Vec<u8> {
+        let (mut out, rows) = (Vec::new(), self.shown(look));
+        let mut screen = look.layout.on(&mut out);
+        let lead = self.title.map(|title| format!("{title}: ")).unwrap_or_default();
+        screen.line(Tone::Strong, &(lead + &self.totals()));
+        if !rows.is_empty() {
+            let mut table = Table::new(rows, 0);
+            table.plain("STATUS", Left, |row| row.outcome.status.name());
+            table.plain("ARCH", Left, |row| row.latest().target());
+            for (metric, heading, _) in columns(rows) {
+                table.toned(heading, Right, |row| cell(row.outcome, metric));
+            }
+            let most = if screen.width.is_some_and(|width| width < 160) { 2 } else { MAX_OPCODES };
+            let heading = last_heading(rows).to_uppercase();
+            table.plain(&heading, Left, |row| describe_changes(row.outcome, most));
+            screen.blank();
+            screen.width.take_if(|_| look.is_long);
+            table.write(&mut screen, "NAME", |row| title(row, str::to_owned));
+        }
+        self.footnotes(look).iter().for_each(|note| screen.line(Tone::Faint, note));
+        out
+    }
+
+    /// The same for a pull request, as blocks.
+    pub(super) fn markdown(self, look: Look) -> Vec<String> {
+        let lead = self.title.map(|it| format!("{}: ", markdown::code(it))).unwrap_or_default();
+        let (columns, mut headings) = (columns(self.shown(look)), vec!["Kernel", "GPU", "Status"]);
+        headings.extend(columns.iter().map(|it| it.2).chain([last_heading(self.rows)]));
+        let rows = self.shown(look).iter().map(|row| {
+            let status = row.outcome.status.name().to_owned();
+            let mut cells = vec![title(row, markdown::name), row.latest().target(), status];
+            cells.extend(columns.iter().map(|&(metric, ..)| match cell(row.outcome, metric) {
+                (Tone::Removed, worse) => format!("**{worse}**"),
+                (_, text) => text,
+            }));
+            cells.push(markdown::code(&describe_changes(row.outcome, MAX_OPCODES)));
+            cells
+        });
+        let mut blocks = vec![format!("### {lead}{}", self.totals())];
+        blocks.extend(markdown::table(&headings, rows).into_iter().chain(self.footnotes(look)));
+        blocks
+    }
+}
+
+/// The metrics that any of some rows has a cell for.
+pub(crate) fn columns(rows: &[Row<'_>]) -> Vec<Column> {
+    let is_used = |it: &Column| rows.iter().any(|row| !cell(row.outcome, it.0).1.is_empty());
+    COLUMNS.into_iter().filter(is_used).collect()
+}
+
+fn last_heading(rows: &[Row<'_>]) -> &'static str {
+    if rows.iter().all(|row| row.outcome.settings.is_empty()) { "Mix" } else { "Settings and mix" }
 }
 
 /// A change such as `32 → 40`. A kernel that one build lacks has its value, unless that is 0.
@@ -123,10 +154,8 @@ pub(crate) fn cell(outcome: &Outcome, metric: Metric) -> (Tone, String) {
             (tone(Metric::Spills, it), if it.1 > 0 { "no → yes" } else { "yes → no" }.to_owned())
         }
         _ => {
-            let only = old
-                .get(metric)
-                .or(new.get(metric))
-                .filter(|&it| it > 0 && outcome.pair.basis.is_none());
+            let only = old.get(metric).or(new.get(metric));
+            let only = only.filter(|&it| it > 0 && outcome.pair.basis.is_none());
             (Tone::Plain, only.map(grouped).unwrap_or_default())
         }
     }
@@ -144,7 +173,7 @@ pub(crate) fn describe_measures(outcome: &Outcome) -> impl Iterator<Item = Strin
 /// The settings that differ, and then the most changed opcodes.
 pub(crate) fn describe_changes(outcome: &Outcome, most: usize) -> String {
     let opcodes = Some(describe_opcodes(outcome, most)).filter(|it| !it.is_empty());
-    Vec::from_iter(describe_settings(outcome).chain(opcodes)).join(", ")
+    describe_settings(outcome).chain(opcodes).join(", ")
 }
 
 /// Its name, and how it was paired if not plainly.
@@ -154,84 +183,8 @@ pub(crate) fn title(row: &Row<'_>, quote: fn(&str) -> String) -> String {
         && row.outcome.pair.basis != Some(Basis::Name)
     {
         let differences = [(old.title(), new.title()), (old.target(), new.target())];
-        let was = differences.into_iter().filter(|(old, new)| old != new).map(|(old, _)| old);
-        title.extend(
-            was.reduce(|name, target| format!("{name}, {target}"))
-                .map(|was| format!(" (was {})", quote(&was))),
-        );
+        let was = differences.iter().filter(|(old, new)| old != new).map(|it| &it.0).join(", ");
+        title.extend((!was.is_empty()).then(|| format!(" (was {})", quote(&was))));
     }
     title + if row.outcome.pair.is_ambiguous { " (ambiguous)" } else { "" }
-}
-
-/// Writes the totals and the table.
-pub fn write_summary(out: &mut Vec<u8>, look: Look, summary: Summary<'_>) {
-    let (paint, rows) = (look.layout.paint, summary.shown(look));
-    let lead = summary.title.map(|title| format!("{title}: ")).unwrap_or_default();
-    paint.line(out, Tone::Strong, &(lead + &summary.totals()));
-    if !rows.is_empty() {
-        let mut table = Table::default();
-        table.plain(
-            "STATUS",
-            Align::Left,
-            rows.iter().map(|row| row.outcome.status.name().to_owned()),
-        );
-        table.plain("ARCH", Align::Left, rows.iter().map(|row| row.latest().target()));
-        for (metric, heading, _) in summary.columns(look) {
-            table.column(heading, Align::Right, rows.iter().map(|row| cell(row.outcome, metric)));
-        }
-        let most = if look.layout.width.is_some_and(|width| width < 160) { 2 } else { MAX_OPCODES };
-        let has_settings = rows.iter().any(|row| !row.outcome.settings.is_empty());
-        let heading = if has_settings { "SETTINGS AND MIX" } else { "MIX" };
-        table.plain(
-            heading,
-            Align::Left,
-            rows.iter().map(|row| describe_changes(row.outcome, most)),
-        );
-        let titles = Vec::from_iter(rows.iter().map(|row| title(row, str::to_owned)));
-        out.push(b'\n');
-        table.write(
-            out,
-            paint,
-            look.layout.width.filter(|_| !look.is_long),
-            titles.iter().map(String::as_str),
-        );
-    }
-    summary.footnotes(look).iter().for_each(|note| paint.line(out, Tone::Faint, note));
-}
-
-/// The same for a pull request.
-pub fn write_markdown_summary(out: &mut Vec<u8>, look: Look, summary: Summary<'_>) {
-    let lead =
-        summary.title.map(|title| format!("{}: ", markdown::code(title))).unwrap_or_default();
-    out.extend(format!("### {lead}{}\n", summary.totals()).bytes());
-    if !summary.rows.is_empty() {
-        let columns = Vec::from_iter(summary.columns(look));
-        let headings = ["Kernel", "GPU", "Status"]
-            .into_iter()
-            .chain(columns.iter().map(|it| it.2))
-            .chain([if summary.rows.iter().any(|it| !it.outcome.settings.is_empty()) {
-                "Settings and mix"
-            } else {
-                "Mix"
-            }]);
-        let rows = summary.shown(look).iter().map(|row| {
-            let start = [
-                title(row, markdown::name),
-                row.latest().target(),
-                row.outcome.status.name().to_owned(),
-            ];
-            let cells = columns.iter().map(|&(metric, ..)| match cell(row.outcome, metric) {
-                (Tone::Removed, worse) => format!("**{worse}**"),
-                (_, text) => text,
-            });
-            start
-                .into_iter()
-                .chain(cells)
-                .chain([markdown::code(&describe_changes(row.outcome, MAX_OPCODES))])
-                .collect()
-        });
-        out.push(b'\n');
-        markdown::write_table(out, &Vec::from_iter(headings), rows);
-    }
-    summary.footnotes(look).iter().for_each(|note| out.extend(format!("\n{note}\n").bytes()));
 }

@@ -1,6 +1,6 @@
 //! The layout of `cuobjdump -sass`, byte for byte as version 13.5 prints it.
 
-use isascope_model::{Arch, Instruction, Listing};
+use isascope_model::{Instruction, Listing};
 use isascope_results::words::printable;
 
 use super::excerpt::Excerpt;
@@ -13,14 +13,6 @@ const INDENT: usize = 8;
 const GUARD_WIDTH: usize = 19;
 
 const COMMENT: [u8; 25] = *b"/* 0x0000000000000000 */\n";
-
-/// Opens a cubin.
-pub fn write_module_start(out: &mut Vec<u8>, arch: Arch, has_target_line: bool) {
-    out.extend_from_slice(format!("\n\tcode for {arch}\n").as_bytes());
-    if has_target_line {
-        out.extend_from_slice(format!("\t.target\t{arch}\n\n").as_bytes());
-    }
-}
 
 /// The column where this listing's hex comments would start. `cuobjdump` takes the greatest over
 /// the functions that it prints of a cubin.
@@ -66,7 +58,6 @@ struct Line<'listing> {
     instruction: &'listing Instruction,
     text: &'listing [u8],
     digits: usize,
-
     text_start: usize,
 }
 
@@ -75,7 +66,6 @@ impl<'listing> Line<'listing> {
     fn new(listing: &'listing Listing, instruction: &'listing Instruction, hanging: usize) -> Self {
         let text = listing.text_bytes(instruction);
         let digits = offset_digits(instruction.offset);
-
         let text_start = INDENT + "/**/".len() + digits + GUARD_WIDTH - hanging;
         Self { instruction, text, digits, text_start }
     }

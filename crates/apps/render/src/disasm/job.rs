@@ -7,8 +7,7 @@ use isascope_library::workers::Workers;
 use isascope_library::{Decoder, Error};
 use isascope_sass::Disassembly;
 
-use super::cuobjdump;
-use super::headings::Headings;
+use super::{cuobjdump, headings};
 
 /// While a module is aligned, its listings are kept if it has no more code than this. A larger one
 /// is decoded twice instead, as listings take five times the memory of their code.
@@ -41,7 +40,7 @@ pub(super) fn align<I: Iterator<Item = Result<Job, Error>>>(
     };
     let measure = move |job: Result<Job, Error>| job.map(|job| job.measured(decoder));
     let mut measured = workers.map(jobs.map(with_size), AHEAD_BYTES, measure);
-    let (mut module, mut headings) = (VecDeque::<Job>::new(), Headings::default());
+    let (mut module, mut last_member) = (VecDeque::<Job>::new(), String::new());
     std::iter::from_fn(move || {
         if module.is_empty() {
             while module.back().is_none_or(|last| !last.ends_module()) {
@@ -53,7 +52,7 @@ pub(super) fn align<I: Iterator<Item = Result<Job, Error>>>(
             }
             let column = module.iter().map(|job| job.column).max().unwrap_or(0);
             module.iter_mut().for_each(|job| job.column = column);
-            module[0].heading = headings.before(&module[0].batch.module);
+            module[0].heading = headings::before(&module[0].batch.module, &mut last_member);
         }
         module.pop_front().map(Ok)
     })
@@ -73,9 +72,7 @@ impl Job {
         let keeps = module.image.len() as u64 <= MAX_KEPT_BYTES;
         for index in kernels.clone().filter(|_| module.sass().is_some()) {
             let result = module.disassemble(index, decoder);
-            let column = result
-                .as_ref()
-                .map_or(0, |disassembly| cuobjdump::comment_column(&disassembly.listing));
+            let column = result.as_ref().map_or(0, |it| cuobjdump::comment_column(&it.listing));
             self.column = self.column.max(column);
             if keeps {
                 self.decoded.push(result);

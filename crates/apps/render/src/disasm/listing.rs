@@ -2,6 +2,7 @@
 
 use isascope_model::target::Vendor;
 use isascope_model::{Controls, Instruction, Label, Listing, Note, NoteKind, Piece};
+use isascope_results::places::target_label;
 use isascope_results::subject::Subject;
 use isascope_results::words::counted;
 
@@ -10,7 +11,7 @@ use super::margin::Margin;
 use super::source::Runs;
 use crate::heading;
 use crate::number::{hex8, offset_digits};
-use crate::paint::{Paint, Tone, pad};
+use crate::paint::{Paint, Screen, Tone, pad};
 
 const CONTROLS_HEADING: &str = "wait   rd wr y stall";
 
@@ -24,10 +25,11 @@ const TEXT_WIDTH: usize = 54;
 const MAX_TEXT_WIDTH: usize = 110;
 
 /// Writes a kernel's heading and instructions.
-pub fn write(out: &mut Vec<u8>, paint: Paint, subject: &Subject<'_>, excerpt: Excerpt<'_>) {
+pub fn write(out: &mut Vec<u8>, paint: Paint, subject: Subject<'_>, excerpt: Excerpt<'_>) {
     let Excerpt { listing, matches, source, columns, liveness } = excerpt;
-    heading::write(out, paint, subject, matches.map(<[_]>::len));
-    liveness.iter().for_each(|it| heading::write_uncertainty(out, paint, it.uncertainty));
+    let uncertainty = liveness.map(|it| it.uncertainty).unwrap_or_default();
+    let screen = &mut Screen { out, paint, width: None };
+    heading::write(screen, subject, matches.map(<[_]>::len), uncertainty);
     let mut runs = source.map(|source| Runs::new(source, paint));
     runs.iter().for_each(|runs| runs.write_files(out));
     let instructions = excerpt.instructions();
@@ -55,7 +57,12 @@ pub fn write(out: &mut Vec<u8>, paint: Paint, subject: &Subject<'_>, excerpt: Ex
         }
         return out.push(b'\n');
     }
-    lines.write_column_headings(out);
+    out.push(b'\n');
+    lines.write_margin_headings(out);
+    if lines.has_controls {
+        pad(out, 2 + lines.place_digits + 2);
+        paint.line(out, Tone::Faint, CONTROLS_HEADING);
+    }
     let padding = instructions.len() - listing.code().len();
     let mut labels = listing.labels().iter().peekable();
     let mut notes = listing.notes().iter().peekable();
@@ -71,12 +78,11 @@ pub fn write(out: &mut Vec<u8>, paint: Paint, subject: &Subject<'_>, excerpt: Ex
     }
     labels.for_each(|label| write_label(out, paint, label));
     if padding > 0 {
-        paint.text(
+        paint.line(
             out,
             Tone::Faint,
             &format!("  ({} of padding)", counted(padding, "instruction")),
         );
-        out.push(b'\n');
     }
     out.push(b'\n');
 }
@@ -101,15 +107,6 @@ struct Lines<'listing> {
 }
 
 impl Lines<'_> {
-    fn write_column_headings(&self, out: &mut Vec<u8>) {
-        out.push(b'\n');
-        self.write_margin_headings(out);
-        if self.has_controls {
-            pad(out, 2 + self.place_digits + 2);
-            self.paint.line(out, Tone::Faint, CONTROLS_HEADING);
-        }
-    }
-
     fn write_margin_headings(&self, out: &mut Vec<u8>) {
         let controls = if self.has_controls { CONTROLS_HEADING.len() + 1 } else { 0 };
         if let Some((width, margin)) = &self.margin {
@@ -176,10 +173,7 @@ impl Lines<'_> {
 
     /// Returns the width written.
     fn write_text(&self, out: &mut Vec<u8>, instruction: &Instruction) -> usize {
-        // PTX names its targets itself.
-        let is_named = self.listing.is_source() && instruction.encoding.bytes().is_empty();
-        let target = instruction.target.filter(|_| !is_named);
-        let label = target.and_then(|target| self.listing.label_at(target));
+        let label = target_label(self.listing, instruction);
         let text = match label {
             Some(_) => self.listing.text_before_target(instruction).as_bytes(),
             None => self.listing.text_bytes(instruction).trim_ascii_end(),

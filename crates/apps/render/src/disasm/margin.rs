@@ -36,11 +36,8 @@ impl<'kernel> Margin<'kernel> {
                 column.registers.zip(liveness).map(|(file, it)| (file, it.extent(file) as usize));
             Panel { column, digits: widths.fold(column.heading.len(), usize::max), ranges }
         };
-        Self {
-            rows: liveness.map(Liveness::rows),
-            panels: columns.iter().map(panel).collect(),
-            paint,
-        }
+        let panels = columns.iter().map(panel).collect();
+        Self { rows: liveness.map(Liveness::rows), panels, paint }
     }
 
     /// Each register's number is spelled downwards, and each column has its heading.

@@ -15,8 +15,9 @@ mod source;
 pub mod triton;
 
 use std::io;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
+use isascope_library::analysis::Loader;
 use isascope_library::error::Cause;
 use isascope_library::module::Unpack;
 use isascope_library::tally::Event;
@@ -40,11 +41,12 @@ pub fn write(
     document.begin("kernels", Some(&heading))?;
     let (reader, style, is_search) = (scan.reader.clone(), options.style, options.grep.is_some());
     let (decoder, source_text) = (reader.chosen_decoder(), log.source_text(&scan.quote));
-    let renderer = Arc::new(Renderer::new(document, options, decoder, source_text));
+    let (format, paint) = (document.format, document.layout.paint);
+    let loader = Loader { decoder, source_text };
+    let renderer = Arc::new(Renderer { format, paint, options, loader, spare: Mutex::default() });
 
     let unpack = if style == Style::Default { Unpack::Instructions } else { Unpack::MachineCode };
-    let jobs =
-        scan.batches(unpack, document.format != Format::Text, log).map(|it| it.map(Job::new));
+    let jobs = scan.batches(unpack, format != Format::Text, log).map(|it| it.map(Job::new));
     let jobs: Box<dyn Iterator<Item = _>> = match style {
         Style::Vendor => Box::new(job::align(jobs, &reader.workers, decoder)),
         _ => Box::new(jobs),

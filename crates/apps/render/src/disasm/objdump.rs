@@ -23,16 +23,6 @@ pub struct Symbol<'name> {
     pub is_operand: bool,
 }
 
-/// Opens a code object.
-pub fn write_file_start(out: &mut Vec<u8>, name: &str) {
-    let _ = write!(out, "\n{}:\tfile format elf64-amdgpu\n", printable(name));
-}
-
-/// Opens a section.
-pub fn write_section_start(out: &mut Vec<u8>, name: &str) {
-    let _ = write!(out, "\nDisassembly of section {}:\n", printable(name));
-}
-
 /// Writes a function that takes `len` bytes from `address`. Its symbols are in order of offset.
 pub fn write_function(
     out: &mut Vec<u8>,
@@ -92,12 +82,7 @@ fn write_line(out: &mut Vec<u8>, listing: &Listing, instruction: &Instruction, a
     let (text_len, len) = (instruction.text_len(), instruction.encoding.len());
     let is_usual = text_len < TEXT_WIDTH && address >> 32 == 0 && len >= 4;
     let Some(text) = listing.text_chunk::<64>(instruction).filter(|_| is_usual) else {
-        return write_any_line(
-            out,
-            listing.text_bytes(instruction),
-            address,
-            instruction.encoding.bytes(),
-        );
+        return write_any_line(out, listing, instruction, address);
     };
     let start = out.len();
     out.extend_from_slice(&[b'\t'; ROOM]);
@@ -117,7 +102,8 @@ fn write_line(out: &mut Vec<u8>, listing: &Listing, instruction: &Instruction, a
 }
 
 #[inline(never)]
-fn write_any_line(out: &mut Vec<u8>, text: &[u8], address: u64, bytes: &[u8]) {
+fn write_any_line(out: &mut Vec<u8>, listing: &Listing, instruction: &Instruction, address: u64) {
+    let text = listing.text_bytes(instruction);
     out.push(b'\t');
     out.extend_from_slice(text);
     pad(out, (TEXT_WIDTH - 1).saturating_sub(text.len()));
@@ -128,7 +114,7 @@ fn write_any_line(out: &mut Vec<u8>, text: &[u8], address: u64, bytes: &[u8]) {
     } else {
         let _ = write!(out, "// {address:012X}:");
     }
-    write_words(out, bytes);
+    write_words(out, instruction.encoding.bytes());
 }
 
 #[inline(never)]

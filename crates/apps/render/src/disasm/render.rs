@@ -4,12 +4,11 @@ use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
 use isascope_analysis::occupancy::{GivenLaunch, occupancy};
-use isascope_library::analysis::Analysis;
+use isascope_library::Error;
+use isascope_library::analysis::{Analysis, Loader};
 use isascope_library::demangle::demangle;
-use isascope_library::source_text::SourceText;
 use isascope_library::tally::{self, Event};
-use isascope_library::{Decoder, Error};
-use isascope_model::{Instruction, Listing, SourceLine, SourceMap};
+use isascope_model::{SourceLine, SourceMap};
 use isascope_results::places::Source;
 use isascope_results::subject::Subject;
 use isascope_results::{instruction, types as results};
@@ -20,10 +19,9 @@ use serde::Serialize;
 use super::excerpt::Excerpt;
 use super::job::Job;
 use super::{amd_sections, cuobjdump, listing, triton};
-use crate::csv;
-use crate::document::{Document, Format};
-use crate::json::{self, Joined};
+use crate::document::Format;
 use crate::paint::Paint;
+use crate::{csv, json};
 
 /// The layout of the text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -47,9 +45,11 @@ pub struct Options {
     pub deps: bool,
 }
 
-/// What `disasm` adds to the item of `ls`.
+/// The item of `ls`, and what `disasm` adds to it.
 #[derive(Serialize)]
 struct Item<'a> {
+    #[serde(flatten)]
+    kernel: results::KernelInfo,
     instructions: Vec<results::Instruction>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     columns: &'a [results::Column],
@@ -67,26 +67,15 @@ pub(super) struct Rendered {
 }
 
 pub(super) struct Renderer {
-    format: Format,
-    paint: Paint,
-    options: Options,
-    decoder: Decoder,
-    source_text: SourceText,
+    pub(super) format: Format,
+    pub(super) paint: Paint,
+    pub(super) options: Options,
+    pub(super) loader: Loader,
     /// Buffers that have been written out. Reusing them spares a page fault for every 4 KiB.
-    spare: Mutex<Vec<Vec<u8>>>,
+    pub(super) spare: Mutex<Vec<Vec<u8>>>,
 }
 
 impl Renderer {
-    pub(super) fn new(
-        document: &Document<'_>,
-        options: Options,
-        decoder: Decoder,
-        source_text: SourceText,
-    ) -> Self {
-        let (format, paint) = (document.format, document.layout.paint);
-        Self { format, paint, options, decoder, source_text, spare: Mutex::default() }
-    }
-
     pub(super) fn recycle(&self, mut text: Vec<u8>) {
         text.clear();
         self.spare.lock().unwrap_or_else(PoisonError::into_inner).push(text);
@@ -95,14 +84,10 @@ impl Renderer {
     pub(super) fn render(&self, mut job: Job) -> Rendered {
         let mut decoded = std::mem::take(&mut job.decoded).into_iter();
         let (batch, module) = (&job.batch, &job.batch.module);
+        let spare = self.spare.lock().unwrap_or_else(PoisonError::into_inner).pop();
         let mut rendered = Rendered {
             file: batch.file().to_owned(),
-            text: self
-                .spare
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .pop()
-                .unwrap_or_default(),
+            text: spare.unwrap_or_default(),
             kernels: batch.kernels.len(),
             shown: 0,
             events: Vec::new(),
@@ -111,24 +96,12 @@ impl Renderer {
         rendered.text.extend_from_slice(&job.heading);
         for index in batch.kernels.clone() {
             let disassembly =
-                decoded.next().unwrap_or_else(|| module.disassemble(index, self.decoder));
+                decoded.next().unwrap_or_else(|| module.disassemble(index, self.loader.decoder));
             let result = disassembly
                 .and_then(|disassembly| self.write_kernel(&mut rendered, &job, index, disassembly));
             rendered.events.extend(result.err().map(Event::Failed));
         }
         rendered
-    }
-
-    fn search(&self, listing: &Listing) -> Option<Vec<Instruction>> {
-        let regex = self.options.grep.as_ref()?;
-        Some(
-            listing
-                .instructions()
-                .iter()
-                .filter(|i| regex.is_match(listing.text_bytes(i)))
-                .copied()
-                .collect(),
-        )
     }
 
     fn write_kernel(
@@ -140,7 +113,10 @@ impl Renderer {
     ) -> Result<(), Error> {
         let (module, out) = (&*job.batch.module, &mut rendered.text);
         tally::observe(&mut rendered.events, module, &disassembly);
-        let matches = self.search(&disassembly.listing);
+        let matches = self.options.grep.as_ref().map(|regex| {
+            let (listing, all) = (&disassembly.listing, disassembly.listing.instructions().iter());
+            Vec::from_iter(all.filter(|it| regex.is_match(listing.text_bytes(it))).copied())
+        });
         if matches.as_ref().is_some_and(Vec::is_empty) {
             return Ok(());
         }
@@ -155,20 +131,15 @@ impl Renderer {
         }
         let subject = Subject { kernel, id, demangled: &demangled, origin };
         let map = source.then(|| tally::source_map(events, module, index));
-        let text = |line: SourceLine<'_>| self.source_text.line(origin, line);
+        let text = |line: SourceLine<'_>| self.loader.source_text.line(origin, line);
         let (matches, source) =
             (matches.as_deref(), map.as_ref().map(|map| Source { map, text: &text }));
         if !live && !deps && self.format != Format::Json {
             let excerpt = Excerpt { matches, source, ..Excerpt::whole(&disassembly.listing) };
             self.write_excerpt(out, job, (index, subject), excerpt);
         } else {
-            let mut analysis = Analysis::new(
-                (module, index),
-                subject,
-                disassembly.listing,
-                SourceMap::default(),
-                &text,
-            )?;
+            let (listing, no_lines) = (disassembly.listing, SourceMap::default());
+            let mut analysis = Analysis::new((module, index), subject, listing, no_lines, &text)?;
             let inputs = deps.then(|| analysis.inputs()).transpose()?;
             inputs.iter().try_for_each(|inputs| analysis.note_dependencies(inputs))?;
             let columns = &if live { analysis.columns()? } else { Vec::new() };
@@ -179,15 +150,10 @@ impl Renderer {
             if self.format == Format::Json {
                 let item =
                     |it| results::Instruction::new(code, it, map.as_ref(), inputs.as_deref());
-                let second = Item {
-                    instructions: excerpt.instructions().iter().map(item).collect(),
-                    columns,
-                };
-                let first = results::KernelInfo::new(
-                    subject,
-                    occupancy(kernel, &GivenLaunch::default()).as_ref(),
-                );
-                json::write_item(out, &Joined { first, second });
+                let instructions = excerpt.instructions().iter().map(item).collect();
+                let occupancy = occupancy(kernel, &GivenLaunch::default());
+                let kernel = results::KernelInfo::new(subject, occupancy.as_ref());
+                json::write_item(out, &Item { kernel, instructions, columns });
             } else {
                 self.write_excerpt(out, job, (index, subject), excerpt);
             }
@@ -207,18 +173,16 @@ impl Renderer {
         match self.options.style {
             _ if self.format == Format::Csv => {
                 let (instructions, map) = (excerpt.instructions(), excerpt.source.map(|it| it.map));
-                csv::write_rows(
-                    out,
-                    &instruction::table(subject.id, excerpt.listing, instructions, map),
-                );
+                let table = instruction::table(subject.id, excerpt.listing, instructions, map);
+                csv::write_rows(out, &table);
             }
-            Style::Default => listing::write(out, self.paint, &subject, excerpt),
+            Style::Default => listing::write(out, self.paint, subject, excerpt),
             Style::Triton => triton::write_function(out, name, excerpt),
             Style::Vendor if let Some(object) = module.hsaco() => {
-                amd_sections::write(out, module, object, index, excerpt)
+                amd_sections::write(out, (module, index), object, excerpt)
             }
             Style::Vendor if let Some(text) = module.assembly() => {
-                amd_sections::write_text(out, module, text, index, excerpt)
+                amd_sections::write_text(out, (module, index), text, excerpt)
             }
             Style::Vendor => {
                 let flags = module.sass().and_then(|sass| sass.header_flags());

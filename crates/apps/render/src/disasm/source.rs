@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use isascope_model::{FrameId, SourceLine};
 use isascope_results::places::Source;
+use itertools::Itertools;
 
 use crate::paint::{Paint, Tone};
 
@@ -19,10 +20,8 @@ pub(crate) struct Runs<'a> {
 
 impl<'a> Runs<'a> {
     pub(crate) fn new(source: Source<'a>, paint: Paint) -> Self {
-        let mut name_counts = HashMap::new();
-        for name in source.map.files().map(|file| SourceLine { file, line: 1 }.file_name()) {
-            *name_counts.entry(name).or_default() += 1;
-        }
+        let name_counts =
+            source.map.files().counts_by(|file| SourceLine { file, line: 1 }.file_name());
         Self { source, paint, name_counts, frame: None, shown: Vec::new() }
     }
 
@@ -51,8 +50,8 @@ impl<'a> Runs<'a> {
                 self.write_line(out, "", *own);
                 new.iter().for_each(|call| self.write_line(out, "  inlined at ", *call));
                 if !old.is_empty() {
-                    let places = Vec::from_iter(old.iter().map(|call| self.place(*call)));
-                    self.write_comment(out, &format!("  inlined at {}", places.join(", ")), None);
+                    let places = old.iter().map(|call| self.place(*call)).join(", ");
+                    self.write_comment(out, &format!("  inlined at {places}"), None);
                 }
             }
             None => self.write_comment(out, "no source line", None),

@@ -1,6 +1,6 @@
 //! The layout of Triton's `get_sass`: `WAIT:READ:WRITE:YIELD:STALL`, a tab, and the text.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use isascope_library::module::{Module, Unpack};
 use isascope_library::tally::{self, Event};
@@ -13,14 +13,12 @@ use super::excerpt::Excerpt;
 /// Writes one function. Targets of `BRA` are numbered in the order of the first branch to each.
 pub(super) fn write_function(out: &mut Vec<u8>, name: &str, excerpt: Excerpt<'_>) {
     let listing = excerpt.listing;
-    let mut labels: HashMap<u32, String> = HashMap::new();
+    let mut labels: BTreeMap<u32, String> = BTreeMap::new();
     for target in listing.instructions().iter().filter_map(|i| branch_target(listing, i)) {
         let next = labels.len();
         labels.entry(target).or_insert_with(|| format!("LBB{next}"));
     }
-    let mut places: Vec<(&u32, &String)> = labels.iter().collect();
-    places.sort_unstable();
-    let mut places = places.into_iter().peekable();
+    let mut places = labels.iter().peekable();
 
     out.extend_from_slice(format!("Function:{}\n", printable(name)).as_bytes());
     for instruction in excerpt.instructions() {
@@ -32,9 +30,7 @@ pub(super) fn write_function(out: &mut Vec<u8>, name: &str, excerpt: Excerpt<'_>
             }
         }
         write_controls(out, instruction.controls);
-        if let Some(label) =
-            branch_target(listing, instruction).and_then(|target| labels.get(&target))
-        {
+        if let Some(label) = branch_target(listing, instruction).and_then(|it| labels.get(&it)) {
             out.extend_from_slice(listing.text_before_target(instruction).as_bytes());
             out.extend_from_slice(label.as_bytes());
         } else {
@@ -62,8 +58,7 @@ fn write_controls(out: &mut Vec<u8>, controls: Option<Controls>) {
         mask => [b'0' + mask / 10, b'0' + mask % 10],
     };
     let scoreboard = |number: Option<u8>| number.map_or(b'-', |number| b'0' + number);
-    let (read, write) =
-        (scoreboard(controls.read_scoreboard), scoreboard(controls.write_scoreboard));
+    let [read, write] = [controls.read_scoreboard, controls.write_scoreboard].map(scoreboard);
     let yields = if controls.yields { b'Y' } else { b'-' };
     let stall = b"0123456789abcdef"[usize::from(controls.stall & 0xf)];
     out.extend_from_slice(&[
@@ -76,10 +71,7 @@ pub fn extract(input: Input, fun: Option<&str>, log: &mut Log) -> Vec<u8> {
     let (mut text, mut events) = (Vec::new(), Vec::new());
     for module in Reader::new().modules(vec![input], Unpack::MachineCode, |module| module) {
         match module {
-            Ok(module) if module.object.kind == Kind::Cubin => {
-                render_module(&module, fun, &mut text, &mut events)
-            }
-            Ok(_) => {}
+            Ok(module) => render_module(&module, fun, &mut text, &mut events),
             Err(error) => events.push(Event::Failed(error)),
         }
         // As in the original, a name stands for the first function that has it.
@@ -93,7 +85,7 @@ pub fn extract(input: Input, fun: Option<&str>, log: &mut Log) -> Vec<u8> {
 }
 
 fn render_module(module: &Module, fun: Option<&str>, text: &mut Vec<u8>, events: &mut Vec<Event>) {
-    let kernels = module.kernels.iter().enumerate();
+    let kernels = module.kernels.iter().enumerate().filter(|_| module.object.kind == Kind::Cubin);
     for (index, kernel) in kernels.filter(|(_, kernel)| fun.is_none_or(|fun| fun == kernel.name)) {
         match module.disassemble(index, Decoder::Auto) {
             Ok(disassembly) => {

@@ -1,6 +1,6 @@
 //! What is likely to cost time, and at which source line.
 
-mod text;
+pub(crate) mod text;
 
 use std::io;
 
@@ -32,14 +32,12 @@ pub fn write(
         let mut found = analysis.findings(&launch)?;
         found.findings.retain(|finding| Some(finding.severity) >= least);
         let (mut out, subject, report) = (Vec::new(), analysis.subject, analysis.report(&found));
+        let data = || Explanation::new(report);
         match format {
             _ if least.is_some() && found.findings.is_empty() => {}
-            Format::Text => text::write_text(&mut out, layout, report),
-            Format::Json => json::write_kernel(&mut out, subject, &Explanation::new(report)),
-            _ => csv::write_rows(
-                &mut out,
-                &explain::table(subject.id, &Explanation::new(report).findings),
-            ),
+            Format::Text => text::write(&mut layout.on(&mut out), report),
+            Format::Json => json::write_kernel(&mut out, subject, &data()),
+            _ => csv::write_rows(&mut out, &explain::table(subject.id, &data().findings)),
         }
         let lacks_lines = analysis.context.source.is_empty()
             && found.findings.iter().any(|it| !it.sites.is_empty());
@@ -54,9 +52,9 @@ pub fn write(
     log.add(without_lines);
     log.sum_up();
     if format == Format::Text && kernels > 0 {
-        let mut out =
-            format!("{} in {}. ", counted(findings, "finding"), counted(kernels, "kernel"))
-                .into_bytes();
+        let counts =
+            format!("{} in {}. ", counted(findings, "finding"), counted(kernels, "kernel"));
+        let mut out = counts.into_bytes();
         layout.paint.line(&mut out, Tone::Faint, DISCLAIMER);
         document.write(&out)?;
     }

@@ -2,7 +2,7 @@
 
 use isascope_graph::{Graph, SubgraphId, Value};
 use isascope_results::flow::FlowGraph;
-use isascope_results::name::{elide, without_signature};
+use isascope_results::name::{elide, or_unnamed, without_signature};
 use isascope_results::places::position;
 use isascope_results::uncertainty::describe_uncertainty;
 use isascope_results::words::{counted, printable};
@@ -21,14 +21,11 @@ const MAX_FRAME_DEPTH: u32 = 32;
 /// The text. A block shows at most `max_instructions`: its first ones and its last.
 pub fn dot(view: FlowGraph<'_>, max_instructions: usize) -> String {
     let (flow, mut graph) = (view.flow, Graph::directed());
-    let main = |block| view.pressure(block).next().map_or(0, |(_, peak)| peak);
-    let top = view.shown_blocks().map(main).max().unwrap_or(0);
+    let main = |block| view.peak([block]);
+    let top = view.peak(view.shown_blocks());
     let first_peak = view.shown_blocks().find(|&block| top > 0 && main(block) == top);
-    graph
-        .attributes
-        .set("label", Value::lines(title(view, top)))
-        .set("labelloc", "t")
-        .set("labeljust", "l");
+    graph.attributes.set("label", Value::lines(title(view, top)));
+    graph.attributes.set("labelloc", "t").set("labeljust", "l");
     graph.attributes.set("fontname", "Helvetica").set("fontsize", "12").set("ranksep", "0.3");
     let frames = add_frames(&mut graph, view);
     let mut nodes = vec![None; flow.blocks.len()];
@@ -40,16 +37,14 @@ pub fn dot(view: FlowGraph<'_>, max_instructions: usize) -> String {
         attributes.set("label", Value::lines(label(view, block, is_peak, max_instructions)));
         attributes.set("shape", "box").set("fontname", "Courier").set("fontsize", "10");
         attributes.set("style", if flow.is_reachable(block) { "filled" } else { "filled,dashed" });
-        attributes
-            .set("fillcolor", FILLS[shade])
-            .set("penwidth", if is_peak { "2.5" } else { "1" });
+        attributes.set("fillcolor", FILLS[shade]);
+        attributes.set("penwidth", if is_peak { "2.5" } else { "1" });
         if let Some(frame) = flow.loop_of(block).and_then(|inner| frames[inner]) {
             graph.place(node, frame);
         }
     }
-    for (block, from) in
-        nodes.iter().enumerate().filter_map(|(block, node)| Some((block, (*node)?)))
-    {
+    for (block, &from) in nodes.iter().enumerate() {
+        let Some(from) = from else { continue };
         for &next in flow.blocks.successors(block) {
             let Some(to) = nodes[next as usize] else { continue };
             let edge = &mut graph.add_edge(from, to).attributes;
@@ -67,7 +62,7 @@ pub fn dot(view: FlowGraph<'_>, max_instructions: usize) -> String {
 fn title(view: FlowGraph<'_>, top: u32) -> Vec<String> {
     let (kernel, name) =
         (view.subject.kernel, printable(without_signature(view.subject.demangled)));
-    let name = if name.is_empty() { "(unnamed)".into() } else { elide(&name, MAX_TITLE_WIDTH) };
+    let name = elide(or_unnamed(&name), MAX_TITLE_WIDTH);
     let mut facts = Vec::from_iter(kernel.arch.map(|arch| arch.to_string()));
     facts.push(counted(view.shown_blocks().count(), "block"));
     facts.push(counted(view.flow.loops.len(), "loop"));
@@ -102,9 +97,13 @@ fn add_frames(graph: &mut Graph<'_>, view: FlowGraph<'_>) -> Vec<Option<Subgraph
 
 /// Whether an edge leads from within a loop to its header.
 pub(crate) fn repeats(view: FlowGraph<'_>, from: usize, to: usize) -> bool {
-    let loops = &view.flow.loops;
-    let around = std::iter::successors(view.flow.loop_of(from), |&inner| loops[inner].parent);
-    around.take(MAX_FRAME_DEPTH as usize).any(|inner| loops[inner].header == to)
+    view.loops_around(from)
+        .take(MAX_FRAME_DEPTH as usize)
+        .any(|it| view.flow.loops[it].header == to)
+}
+
+pub(crate) fn unknown_ending(view: FlowGraph<'_>, block: usize) -> Option<String> {
+    (view.ending(block) == Some("unknown")).then(|| "goes to an unknown place".to_owned())
 }
 
 fn label(view: FlowGraph<'_>, block: usize, is_peak: bool, max_instructions: usize) -> Vec<String> {
@@ -116,19 +115,11 @@ fn label(view: FlowGraph<'_>, block: usize, is_peak: bool, max_instructions: usi
     lines.push(format!("bb{block}  {}{source}", position(code, range.start)));
     let live = view.pressure(block).filter(|(_, peak)| *peak > 0);
     let live = String::from_iter(live.map(|(file, peak)| format!(", {peak} {}", file.name())));
-    lines.push(format!(
-        "{}{live}{}",
-        counted(range.len(), "instruction"),
-        if is_peak { " (peak)" } else { "" }
-    ));
-    let reconvergence = view
-        .reconvergence(block)
-        .into_iter()
-        .map(|meeting| format!("threads meet again in bb{meeting}"));
-    lines.extend(reconvergence.take(max_instructions.max(1)));
-    lines.extend(
-        (view.ending(block) == Some("unknown")).then(|| "goes to an unknown place".to_owned()),
-    );
+    let mark = if is_peak { " (peak)" } else { "" };
+    lines.push(format!("{}{live}{mark}", counted(range.len(), "instruction")));
+    let meetings = view.reconvergence(block).into_iter().take(max_instructions.max(1));
+    lines.extend(meetings.map(|meeting| format!("threads meet again in bb{meeting}")));
+    lines.extend(unknown_ending(view, block));
     if max_instructions > 0 {
         let hidden = range.len().saturating_sub(max_instructions);
         let text = |index| format!("  {}", code.text(index));

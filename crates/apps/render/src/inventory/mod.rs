@@ -46,10 +46,8 @@ pub fn write(
     if document.format == Format::Text && !entries.is_empty() {
         let (mut out, mut layout) = (Vec::new(), document.layout);
         layout.width.take_if(|_| options.long);
-        match options.fold || (entries.len() > MAX_UNFOLDED_ROWS && !wants_kernels) {
-            true => text::write_families(&mut out, &entries, layout),
-            false => text::write_kernels(&mut out, &entries, layout),
-        }
+        let is_folded = options.fold || (entries.len() > MAX_UNFOLDED_ROWS && !wants_kernels);
+        text::write(&mut layout.on(&mut out), &entries, is_folded);
         return document.write(&out);
     }
     entries.chunks(RUN).try_for_each(|run| {

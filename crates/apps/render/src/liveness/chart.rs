@@ -1,20 +1,83 @@
-//! A series as block characters.
+//! A register file's peak, where it is, and its counts as a chart of block characters.
 
 use std::ops::Range;
+
+use isascope_model::{FilePressure, Peak, PressureRow};
+use isascope_results::name::elide;
+use isascope_results::words::{counted, grouped, printable};
+
+use crate::paint::{Screen, Tone};
+
+const CHART_HEIGHT: u64 = 5;
+/// The columns before a chart, which hold its scale.
+pub(super) const MARGIN: usize = 7;
+const DEFAULT_WIDTH: usize = 80;
+const MIN_WIDTH: usize = 32;
+const MAX_WIDTH: usize = 140;
 
 const BLOCKS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 const STEPS_PER_LINE: u64 = 8;
 
+/// `row` gives the row at an index.
+pub(super) fn write(
+    screen: &mut Screen<'_>,
+    file: &FilePressure,
+    row: impl Fn(usize) -> PressureRow,
+) {
+    let peak = Peak::of(&file.live);
+    let live = peak.map_or("none live".to_owned(), |peak| format!("peak {} live", peak.count));
+    let allocated = describe_allocation(file).unwrap_or_default();
+    screen.parts(&[(Tone::Strong, &format!("{}: {live}", file.name)), (Tone::Plain, &allocated)]);
+    let Some(peak) = peak else { return };
+
+    let width = screen.width.unwrap_or(DEFAULT_WIDTH).clamp(MIN_WIDTH, MAX_WIDTH) - MARGIN;
+    let chart = Chart::new(&file.live, width);
+    for (index, blocks) in chart.lines(CHART_HEIGHT).enumerate() {
+        let scale = if index == 0 { format!("{} ┤", peak.count) } else { "│".to_owned() };
+        screen.parts(&[(Tone::Faint, &format!("{scale:>MARGIN$}")), (Tone::Register, &blocks)]);
+    }
+    let mark = chart.column_of(peak.first_row);
+    screen.parts(&[
+        (Tone::Faint, &format!("{:>MARGIN$}{}", "0 └", "─".repeat(mark))),
+        (Tone::Label, "▲"),
+        (Tone::Faint, &"─".repeat(chart.width() - mark - 1)),
+    ]);
+    // Where a user would look a row up.
+    let place = |index| match row(index) {
+        PressureRow { line: Some(line), .. } => format!("line {line}"),
+        PressureRow { offset: Some(offset), .. } => format!("offset {offset:#06x}"),
+        _ => format!("row {}", grouped(index as u64)),
+    };
+    let (first, last) = (place(0), place(file.live.len() - 1));
+    let rest = chart.width().saturating_sub(first.len()).max(last.len() + 1);
+    screen.line(Tone::Faint, &format!("{:MARGIN$}{first}{last:>rest$}", ""));
+
+    let mut place = place(peak.first_row);
+    place.extend((peak.rows > 1).then(|| format!(" and {}", counted(peak.rows - 1, "later row"))));
+    screen.parts(&[(Tone::Label, &format!("{:>MARGIN$}", "▲ ")), (Tone::Plain, &place)]);
+    let code = row(peak.first_row).text.replace('\t', " ");
+    if !code.is_empty() {
+        let code = elide(&printable(&code), width).into_owned();
+        screen.parts(&[(Tone::Plain, &" ".repeat(MARGIN)), (Tone::Remark, &code)]);
+    }
+}
+
+fn describe_allocation(file: &FilePressure) -> Option<String> {
+    let allocation = file.allocation.as_ref()?;
+    let (count, extent) = (Peak::of(&allocation.count)?.count, Peak::of(&allocation.extent)?.count);
+    Some(format!(", {count} allocated, highest {}{}", file.prefix, extent - 1))
+}
+
 /// A series fitted to a number of columns. Each shows the greatest count of its rows, so that no
 /// peak is lost.
-pub(super) struct Chart {
+struct Chart {
     rows: usize,
     columns: Vec<u32>,
 }
 
 impl Chart {
     /// The series must not be empty.
-    pub(super) fn new(series: &[u32], max_width: usize) -> Self {
+    fn new(series: &[u32], max_width: usize) -> Self {
         // Few rows are stretched, all alike.
         let stretch = (max_width / series.len()).min(8);
         let width = if stretch == 0 { max_width } else { stretch * series.len() };
@@ -24,18 +87,18 @@ impl Chart {
         Self { rows: series.len(), columns: (0..width).map(greatest).collect() }
     }
 
-    pub(super) fn width(&self) -> usize {
+    fn width(&self) -> usize {
         self.columns.len()
     }
 
     /// The first column that shows a row.
-    pub(super) fn column_of(&self, row: usize) -> usize {
+    fn column_of(&self, row: usize) -> usize {
         let shows = |&column: &usize| rows_of(column, self.rows, self.width()).contains(&row);
         (0..self.width()).find(shows).unwrap_or(0)
     }
 
     /// The lines from the top. Only a peak reaches the top, and only 0 is blank.
-    pub(super) fn lines(&self, height: u64) -> impl Iterator<Item = String> {
+    fn lines(&self, height: u64) -> impl Iterator<Item = String> {
         let peak = u64::from(self.columns.iter().copied().max().unwrap_or(0)).max(1);
         let steps = move |count: u64| (count * height * STEPS_PER_LINE / peak).max(count.min(1));
         (0..height).rev().map(move |level| {

@@ -5,13 +5,15 @@ use std::io;
 use isascope_model::{FilePressure, Peak, Pressure};
 use isascope_results::liveness::PerFile;
 use isascope_results::table::Table;
+use isascope_results::words::counted;
 use serde::Serialize;
 
-use super::text::write_text;
+use super::chart;
 use crate::document::{Document, Format};
+use crate::paint::Tone;
 use crate::{csv, json};
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 struct KernelItem<'a> {
     id: &'a str,
     name: Option<&'a str>,
@@ -53,7 +55,14 @@ pub fn write<Registers: Iterator<Item = (&'static str, usize)>>(
     document.begin("kernels", None)?;
     let (mut out, layout) = (Vec::new(), document.layout);
     match document.format {
-        Format::Text => write_text(&mut out, layout.paint, layout.width, origin, pressure),
+        Format::Text => {
+            let (screen, rows) = (&mut layout.on(&mut out), counted(pressure.rows.len(), "row"));
+            screen.parts(&[(Tone::Strong, origin), (Tone::Plain, &format!(": {rows}"))]);
+            for file in &pressure.files {
+                screen.blank();
+                chart::write(screen, file, |index| pressure.rows[index].clone());
+            }
+        }
         // Register names make it large, so it is written a row at a time.
         Format::Json => {
             write_json_start(&mut out, id, origin, pressure);
@@ -98,18 +107,7 @@ fn write_json_start(out: &mut Vec<u8>, id: &str, origin: &str, pressure: &Pressu
             max_allocated: file.allocation.as_ref().map(|all| greatest(&all.extent)),
         }
     });
-    json::write_item(
-        out,
-        &KernelItem {
-            id,
-            name: None,
-            demangled: None,
-            arch: None,
-            origin,
-            peaks,
-            instructions: [],
-        },
-    );
+    json::write_item(out, &KernelItem { id, origin, peaks, ..KernelItem::default() });
     out.truncate(out.len() - "]}".len());
 }
 

@@ -3,7 +3,9 @@
 //! A library has millions of these, so they are written without `fmt` and without allocating.
 //! A test holds the JSON against the result's own.
 
-use isascope_analysis::{Liveness, Rows, State};
+use std::io;
+
+use isascope_analysis::{Liveness, State};
 use isascope_model::{Code, Register, RegisterFile};
 use isascope_results::liveness::visit_live_in;
 use isascope_results::places::{register_name, text_line};
@@ -12,12 +14,7 @@ use crate::csv::write_cell;
 use crate::json::write_value;
 use crate::number::write_decimal;
 
-/// Some code with its live registers.
-#[derive(Clone, Copy, Debug)]
-pub struct Ranges<'kernel> {
-    pub code: &'kernel Code,
-    pub liveness: &'kernel Liveness,
-}
+const CHUNK_BYTES: usize = 1 << 20;
 
 /// The symbols of `nvdisasm` and rocRoller.
 pub fn symbol(state: State) -> u8 {
@@ -35,13 +32,19 @@ pub fn csv_heading(files: &[RegisterFile]) -> String {
     format!("kernel,offset,instruction{}\n", String::from_iter(names))
 }
 
-fn count(ranges: Ranges<'_>, file: RegisterFile, index: usize) -> u32 {
-    ranges.liveness.counts(file).get(index).copied().unwrap_or(0)
+fn count(liveness: &Liveness, file: RegisterFile, index: usize) -> u32 {
+    liveness.counts(file).get(index).copied().unwrap_or(0)
 }
 
 /// Writes the rows of the kernel that is called `id`.
-pub fn write_csv(out: &mut Vec<u8>, id: &str, files: &[RegisterFile], ranges: Ranges<'_>) {
-    let (listing, mut start) = (&ranges.code.listing, Vec::new());
+pub fn write_csv(
+    out: &mut Vec<u8>,
+    id: &str,
+    code: &Code,
+    liveness: &Liveness,
+    files: &[RegisterFile],
+) {
+    let (listing, mut start) = (&code.listing, Vec::new());
     write_cell(&mut start, id);
     for (index, instruction) in listing.code().iter().enumerate() {
         out.extend_from_slice(&start);
@@ -59,36 +62,25 @@ pub fn write_csv(out: &mut Vec<u8>, id: &str, files: &[RegisterFile], ranges: Ra
         }
         for &file in files {
             out.push(b',');
-            write_decimal(out, count(ranges, file, index));
+            write_decimal(out, count(liveness, file, index));
         }
         out.push(b'\n');
     }
 }
 
-/// Writes the items of `instructions`, one at a time.
-pub struct JsonRows<'kernel> {
-    ranges: Ranges<'kernel>,
-    files: &'kernel [RegisterFile],
-    rows: Rows<'kernel>,
-    /// By file and number, each name in quotes and with a comma. Made when first needed.
-    names: [Vec<Box<[u8]>>; RegisterFile::ALL.len()],
-}
-
-impl<'kernel> JsonRows<'kernel> {
-    /// Each item has a count for these files.
-    pub fn new(ranges: Ranges<'kernel>, files: &'kernel [RegisterFile]) -> Self {
-        let slots = |file| vec![Box::default(); ranges.liveness.extent(file) as usize];
-        Self {
-            ranges,
-            files,
-            rows: ranges.liveness.rows(),
-            names: std::array::from_fn(|at| slots(RegisterFile::ALL[at])),
-        }
-    }
-
-    /// Writes the item of an instruction.
-    pub fn write(&mut self, out: &mut Vec<u8>, index: usize) {
-        let code = self.ranges.code;
+/// Writes the items of `instructions`, and closes the kernel's. `flush` may empty `out` whenever
+/// that is long.
+pub fn write_json(
+    out: &mut Vec<u8>,
+    code: &Code,
+    liveness: &Liveness,
+    files: &[RegisterFile],
+    mut flush: impl FnMut(&mut Vec<u8>) -> io::Result<()>,
+) -> io::Result<()> {
+    // By file and number, each name in quotes and with a comma. Made when first needed.
+    let slots = |file| vec![Box::<[u8]>::default(); liveness.extent(file) as usize];
+    let (mut names, mut rows) = (std::array::from_fn(|at| slots(RegisterFile::ALL[at])), liveness.rows());
+    for index in 0..code.len() {
         out.extend_from_slice(if index == 0 { b"\n{\"offset\":" } else { b",\n{\"offset\":" });
         write_decimal(out, code.offset(index));
         out.extend_from_slice(b",\"line\":");
@@ -96,17 +88,17 @@ impl<'kernel> JsonRows<'kernel> {
         out.extend_from_slice(b",\"text\":");
         write_value(out, &code.text(index));
         out.extend_from_slice(b",\"live\":");
-        for (position, &file) in self.files.iter().enumerate() {
+        for (position, &file) in files.iter().enumerate() {
             out.extend_from_slice(if position == 0 { b"{\"" } else { b",\"" });
             out.extend_from_slice(file.name().as_bytes());
             out.extend_from_slice(b"\":");
-            write_decimal(out, count(self.ranges, file, index));
+            write_decimal(out, count(liveness, file, index));
         }
         out.extend_from_slice(b"},\"live_in\":[");
         let mut last_start = out.len();
         let condition =
-            visit_live_in(code, self.rows.at(index), |register @ Register { file, number }| {
-                let name = &mut self.names[file as usize][number as usize];
+            visit_live_in(code, rows.at(index), |register @ Register { file, number }| {
+                let name = &mut names[file as usize][number as usize];
                 if name.is_empty() {
                     *name = quoted(&register_name(code, register));
                 }
@@ -124,7 +116,12 @@ impl<'kernel> JsonRows<'kernel> {
         condition.iter().for_each(|name| out.extend_from_slice(&quoted(name)));
         out.pop_if(|last| *last == b',');
         out.extend_from_slice(b"]}");
+        if out.len() > CHUNK_BYTES {
+            flush(out)?;
+        }
     }
+    out.extend_from_slice(b"\n]}");
+    Ok(())
 }
 
 fn quoted(name: &str) -> Box<[u8]> {
@@ -135,7 +132,7 @@ fn quoted(name: &str) -> Box<[u8]> {
 }
 
 /// Writes a whole `.live` file for AMD's code. A dead register is shown as free.
-pub fn write_rocroller(out: &mut Vec<u8>, Ranges { code, liveness }: Ranges<'_>) {
+pub fn write_rocroller(out: &mut Vec<u8>, code: &Code, liveness: &Liveness) {
     let all = [
         (RegisterFile::Agpr, "ACCVGPR"),
         (RegisterFile::Vgpr, "VGPR"),

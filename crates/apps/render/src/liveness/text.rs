@@ -1,119 +1,86 @@
-//! For people: each register file's peak, where it is, and a chart.
+//! A kernel's liveness for people: at its peaks, or by source line.
 
-use isascope_model::{FilePressure, Peak, Pressure};
-use isascope_results::name::elide;
-use isascope_results::words::{counted, grouped, printable};
+use isascope_analysis::{Attribution, Definitions};
+use isascope_library::Error;
+use isascope_library::analysis::Analysis;
+use isascope_model::{FilePressure, PressureRow, RegisterFile};
+use isascope_results::liveness::FilePeak;
+use isascope_results::places::{Places, position, register_range, text_line};
 
-use super::chart::Chart;
-use crate::paint::{Paint, Tone};
+use super::chart::{self, MARGIN};
+use crate::heading;
+use crate::paint::{Screen, Tone};
+use crate::table::Align::{Left, Right};
+use crate::table::Table;
 
-const CHART_HEIGHT: u64 = 5;
-/// The columns before a chart, which hold its scale.
-pub(super) const MARGIN: usize = 7;
-const DEFAULT_WIDTH: usize = 80;
-const MIN_WIDTH: usize = 32;
-const MAX_WIDTH: usize = 140;
-
-/// Writes the summary of a kernel, with charts that fit `width`.
-pub fn write_text(
-    out: &mut Vec<u8>,
-    paint: Paint,
-    width: Option<usize>,
-    title: &str,
-    pressure: &Pressure,
-) {
-    let mut summary = Summary { out, paint, width: chart_width(width), pressure };
-    let rows = format!(": {}", counted(pressure.rows.len(), "row"));
-    summary.line(&[(Tone::Strong, title), (Tone::Plain, &rows)]);
-    for file in &pressure.files {
-        summary.line(&[]);
-        summary.file(file);
-    }
-}
-
-/// Writes one register file's peak and chart.
-pub(super) fn write_file(
-    out: &mut Vec<u8>,
-    paint: Paint,
-    width: Option<usize>,
-    pressure: &Pressure,
-    file: &FilePressure,
-) {
-    Summary { out, paint, width: chart_width(width), pressure }.file(file);
-}
-
-fn chart_width(width: Option<usize>) -> usize {
-    width.unwrap_or(DEFAULT_WIDTH).clamp(MIN_WIDTH, MAX_WIDTH) - MARGIN
-}
-
-struct Summary<'a> {
-    out: &'a mut Vec<u8>,
-    paint: Paint,
-    /// The columns after the margin.
-    width: usize,
-    pressure: &'a Pressure,
-}
-
-impl Summary<'_> {
-    fn line(&mut self, parts: &[(Tone, &str)]) {
-        for (tone, text) in parts {
-            self.paint.text(self.out, *tone, text);
+/// Writes a heading, and for each file a chart and the values at its peak. Predicates get a line.
+pub(super) fn write_peaks(screen: &mut Screen<'_>, analysis: &Analysis<'_>) -> Result<(), Error> {
+    let (places, code, liveness) = (analysis.places(), analysis.code(), analysis.live_ranges()?);
+    heading::write(screen, analysis.subject, None, liveness.uncertainty);
+    for FilePeak { file, peak, values } in analysis.peaks()? {
+        let Some(peak) = peak else { continue };
+        screen.blank();
+        if matches!(file, RegisterFile::P | RegisterFile::UP) {
+            let count = format!("{}: peak {} live", file.name(), peak.count);
+            let place = format!(", first at {}", position(code, peak.first_row));
+            screen.parts(&[(Tone::Strong, &count), (Tone::Plain, &place)]);
+            continue;
         }
-        self.out.push(b'\n');
-    }
-
-    fn file(&mut self, file: &FilePressure) {
-        let peak = Peak::of(&file.live);
-        let live = peak.map_or("none live".to_owned(), |peak| format!("peak {} live", peak.count));
-        let allocated = describe_allocation(file).unwrap_or_default();
-        self.line(&[(Tone::Strong, &format!("{}: {live}", file.name)), (Tone::Plain, &allocated)]);
-        let Some(peak) = peak else { return };
-        self.chart(&file.live, peak);
-
-        let others = match peak.rows - 1 {
-            0 => String::new(),
-            more => format!(" and {}", counted(more, "later row")),
-        };
-        let margin = format!("{:>MARGIN$}", "▲ ");
-        let place = format!("{}{others}", self.place(peak.first_row));
-        self.line(&[(Tone::Label, &margin), (Tone::Plain, &place)]);
-        let code = self.pressure.rows[peak.first_row].text.replace('\t', " ");
-        if !code.is_empty() {
-            let code = elide(&printable(&code), self.width).into_owned();
-            self.line(&[(Tone::Plain, &" ".repeat(MARGIN)), (Tone::Remark, &code)]);
+        let live = liveness.counts(file).to_vec();
+        let series = FilePressure { name: file.name(), prefix: "", live, allocation: None };
+        chart::write(screen, &series, |index| PressureRow {
+            offset: Some(code.offset(index)),
+            line: text_line(code, index),
+            text: code.text(index).to_owned(),
+        });
+        if let line @ Some(_) = places.own_line(peak.first_row) {
+            screen.line(Tone::Plain, format!("{:MARGIN$}{}", "", places.quoted(line)).trim_end());
         }
+        screen.blank();
+        let mut table = Table::new(&values, MARGIN);
+        table.toned("LIVE", Left, |it| (Tone::Register, register_range(code, it.registers)));
+        table.plain("MADE AT", Left, |it| made_at(places, &it.definitions));
+        table.write(screen, "NEXT USED AT", |it| {
+            it.next_use.map_or("-".to_owned(), |it| places.brief(it))
+        });
     }
+    screen.blank();
+    Ok(())
+}
 
-    fn chart(&mut self, series: &[u32], peak: Peak) {
-        let chart = Chart::new(series, self.width);
-        for (index, blocks) in chart.lines(CHART_HEIGHT).enumerate() {
-            let scale = if index == 0 { format!("{} ┤", peak.count) } else { "│".to_owned() };
-            self.line(&[(Tone::Faint, &format!("{scale:>MARGIN$}")), (Tone::Register, &blocks)]);
-        }
-        let mark = chart.column_of(peak.first_row);
-        self.line(&[
-            (Tone::Faint, &format!("{:>MARGIN$}{}", "0 └", "─".repeat(mark))),
-            (Tone::Label, "▲"),
-            (Tone::Faint, &"─".repeat(chart.width() - mark - 1)),
-        ]);
-        let (first, last) = (self.place(0), self.place(series.len() - 1));
-        let rest = chart.width().saturating_sub(first.len()).max(last.len() + 1);
-        self.line(&[(Tone::Faint, &format!("{:MARGIN$}{first}{last:>rest$}", ""))]);
-    }
-
-    /// Where a user would look a row up.
-    fn place(&self, index: usize) -> String {
-        let row = &self.pressure.rows[index];
-        match (row.line, row.offset) {
-            (Some(line), _) => format!("line {line}"),
-            (None, Some(offset)) => format!("offset {offset:#06x}"),
-            (None, None) => format!("row {}", grouped(index as u64)),
-        }
+/// The last of the writers, which in a loop is the update, and how many other sources there are.
+fn made_at(places: Places<'_>, definitions: &Definitions) -> String {
+    let Some(&last) = definitions.writers.last() else { return "the start".to_owned() };
+    let place = places.brief(last as usize);
+    match definitions.writers.len() - 1 + usize::from(definitions.from_entry) {
+        0 => place,
+        _ if definitions.is_cut => format!("{place} or many others"),
+        1 if definitions.from_entry => format!("{place} or the start"),
+        1 => format!("{place} or {}", position(places.code, definitions.writers[0] as usize)),
+        others => format!("{place} or {others} others"),
     }
 }
 
-fn describe_allocation(file: &FilePressure) -> Option<String> {
-    let allocation = file.allocation.as_ref()?;
-    let (count, extent) = (Peak::of(&allocation.count)?.count, Peak::of(&allocation.extent)?.count);
-    Some(format!(", {count} allocated, highest {}{}", file.prefix, extent - 1))
+/// Writes a row for each source line: its instructions, spills and register pressure.
+pub(super) fn write_lines(
+    screen: &mut Screen<'_>,
+    analysis: &Analysis<'_>,
+    by: Attribution,
+) -> Result<(), Error> {
+    let lines = analysis.lines(by)?;
+    heading::write(screen, analysis.subject, None, analysis.uncertainty());
+    screen.blank();
+    let (mut table, unless_zero) = (Table::new(&lines, 2), |count| (count > 0).then_some(count));
+    table.plain("INSTRUCTIONS", Right, |line| unless_zero(line.instructions));
+    table.plain("LOOPS", Right, |line| unless_zero(line.loop_depth as usize));
+    table.plain("SPILLS", Right, |line| unless_zero(line.spills));
+    table.plain("RELOADS", Right, |line| unless_zero(line.reloads));
+    for (at, file) in analysis.subject.kernel.kind.register_files().iter().enumerate() {
+        let Some(top @ 1..) = lines.iter().map(|line| line.peaks[at]).max() else { continue };
+        let tone = |peak| if peak == top { Tone::Label } else { Tone::Plain };
+        table.toned(file.name(), Right, |line| (tone(line.peaks[at]), line.peaks[at].to_string()));
+    }
+    table.write(screen, "SOURCE", |line| analysis.places().quoted(line.line));
+    screen.blank();
+    Ok(())
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use isascope_analysis::{ControlFlow, Waits};
-use isascope_model::{Code, Controls, Destination, Idioms, NoteKind, Operation, Pressure};
+use isascope_model::{Code, Controls, Destination, Idioms, Label, NoteKind, Operation, Pressure};
 use isascope_results::places::{labelled_text, text_line};
 use isascope_results::waits::{describe_hazard, describe_wait};
 use schemars::JsonSchema;
@@ -60,51 +60,32 @@ impl<'a> Rows<'a> {
         explain: fn(&Operation) -> Option<String>,
     ) -> Self {
         let (listing, all) = (&code.listing, 0..code.len());
-        let mut all_rows = Self {
+        let labelled = |it: &'a Label| Some((listing.index_of(it.offset)?, it.name.as_str()));
+        let explained = |it: &'a Operation| (it.opcode.as_str(), it.class.name(), explain(it));
+        let mut rows = Self {
             lines: all.clone().map(|index| text_line(code, index)).collect(),
             offsets: all.clone().map(|index| Some(code.offset(index))).collect(),
             texts: all.clone().map(|index| labelled_text(code, index)).collect(),
-            labels: listing
-                .labels()
-                .iter()
-                .rev()
-                .filter_map(|it| Some((listing.index_of(it.offset)?, it.name.as_str())))
-                .collect(),
+            labels: listing.labels().iter().rev().filter_map(labelled).collect(),
             operations: code.effects.iter().map(|effect| effect.operation_index).collect(),
-            glossary: code
-                .effects
-                .operations()
-                .iter()
-                .map(|it| (it.opcode.as_str(), it.class.name(), explain(it)))
-                .collect(),
+            glossary: code.effects.operations().iter().map(explained).collect(),
             depths: all.map(|index| flow.depth_at(index)).collect(),
             ..Self::default()
         };
         if listing.code().iter().any(|instruction| instruction.controls.is_some()) {
-            all_rows.controls = listing.code().iter().map(|it| it.controls.map(packed)).collect();
+            rows.controls = listing.code().iter().map(|it| it.controls.map(packed)).collect();
         }
         for note in listing.notes() {
-            if let Some(index) = listing.index_of(note.offset) {
-                all_rows
-                    .notes
-                    .entry(index)
-                    .or_default()
-                    .push((note.kind.name(), note.text.clone()));
-            }
+            let Some(index) = listing.index_of(note.offset) else { continue };
+            rows.notes.entry(index).or_default().push((note.kind.name(), note.text.clone()));
         }
-        for transfer in &code.flow.transfers {
-            match &transfer.destination {
-                Destination::Jump(targets) => {
-                    _ = all_rows.targets.insert(transfer.index, targets.clone())
-                }
-                Destination::Call(entry) => {
-                    _ = all_rows.targets.insert(transfer.index, vec![*entry])
-                }
-                _ => {}
-            }
-        }
-        all_rows.targets.extend(code.flow.reconvergence.iter().map(|&(from, to)| (from, vec![to])));
-        all_rows
+        rows.targets.extend(code.flow.transfers.iter().filter_map(|it| match &it.destination {
+            Destination::Jump(targets) => Some((it.index, targets.clone())),
+            Destination::Call(entry) => Some((it.index, vec![*entry])),
+            _ => None,
+        }));
+        rows.targets.extend(code.flow.reconvergence.iter().map(|&(from, to)| (from, vec![to])));
+        rows
     }
 
     /// Adds the spills that the file does not mark, the waits, and the uses that none covers.
@@ -112,13 +93,8 @@ impl<'a> Rows<'a> {
         for spill in &idioms.spills {
             let notes = self.notes.entry(spill.index).or_default();
             if notes.iter().all(|(kind, _)| *kind != NoteKind::Spill.name()) {
-                notes.insert(
-                    0,
-                    (
-                        NoteKind::Spill.name(),
-                        if spill.is_reload { "refill" } else { "spill" }.to_owned(),
-                    ),
-                );
+                let text = if spill.is_reload { "refill" } else { "spill" };
+                notes.insert(0, (NoteKind::Spill.name(), text.to_owned()));
             }
         }
         for hazard in &waits.hazards {

@@ -1,7 +1,5 @@
 //! A comparison as the documents of the page.
 
-use std::cmp::Reverse;
-
 use isascope_analysis::diff::Status;
 use isascope_results::hunks::{Hunks, Row};
 use isascope_results::places::{position, short};
@@ -10,8 +8,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::overview::key;
-use crate::diff::digest;
-use crate::diff::summary::{COLUMNS, Summary, cell, describe_changes, describe_measures, title};
+use crate::diff::digest::{self, Group};
+use crate::diff::summary::{Summary, cell, columns, describe_changes, describe_measures, title};
 use crate::paint::Tone;
 
 const MAX_GROUPS: usize = 200;
@@ -84,9 +82,7 @@ impl Comparison {
         errors: Vec<String>,
         note: Option<String>,
     ) -> Self {
-        let is_used =
-            |metric| summary.rows.iter().any(|row| !cell(row.outcome, metric).1.is_empty());
-        let columns = Vec::from_iter(COLUMNS.into_iter().filter(|it| is_used(it.0)));
+        let columns = columns(summary.rows);
         let rows = summary.rows.iter().map(|row| PairRow {
             key: key(row.latest().id),
             name: printable(&title(row, str::to_owned)).into_owned(),
@@ -119,12 +115,10 @@ impl Pair {
         });
         let groups = digest::groups(hunks, least);
         let more_groups = groups.len().saturating_sub(MAX_GROUPS);
-        let groups =
-            groups.into_iter().take(MAX_GROUPS).map(|((what, line), (count, Reverse(row)))| {
-                let text =
-                    line.and_then(hunks.places[Hunks::latest(&hunks.rows[row]).0].source.text);
-                ChangeGroup { what, count, row, at: line.map(short), text }
-            });
+        let groups = groups.into_iter().take(MAX_GROUPS).map(|Group { what, line, count, row }| {
+            let text = line.and_then(hunks.places[Hunks::latest(&hunks.rows[row]).0].source.text);
+            ChangeGroup { what, count, row, at: line.map(short), text }
+        });
         Self {
             name: printable(&title(row, str::to_owned)).into_owned(),
             target: row.latest().target(),

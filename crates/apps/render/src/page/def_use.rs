@@ -55,11 +55,9 @@ impl DefUse {
                 liveness.map(|_| context.inputs_of(index)).transpose()?.into_iter().flatten();
             all.reads.push(Vec::from_iter(inputs.map(|input| {
                 let others = [(input.definitions.from_entry, -1), (input.definitions.is_cut, -2)];
-                let numbers = run(input.registers)
-                    .into_iter()
-                    .chain(input.definitions.writers)
-                    .map(i64::from);
-                numbers.chain(others.into_iter().filter(|it| it.0).map(|it| it.1)).collect()
+                let numbers = run(input.registers).into_iter().chain(input.definitions.writers);
+                let others = others.into_iter().filter(|it| it.0).map(|it| it.1);
+                numbers.map(i64::from).chain(others).collect()
             })));
             all.spans.push(spans(code, index, |access| Some(access).filter(is_traced).map(run)));
         }
@@ -84,8 +82,6 @@ fn spans(code: &Code, index: usize, run: impl Fn(Access) -> Option<[u32; 2]>) ->
         }
     };
     let all = operands.read(index).into_iter().chain(operands.guard(index));
-    [opcode]
-        .into_iter()
-        .chain(all.flat_map(|it| Vec::from_iter(it.terms().iter().filter_map(span))))
-        .collect()
+    let terms = all.flat_map(|it| Vec::from_iter(it.terms().iter().filter_map(span)));
+    [opcode].into_iter().chain(terms).collect()
 }

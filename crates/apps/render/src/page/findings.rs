@@ -8,6 +8,8 @@ use isascope_results::words::counted;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::explain::text::alike_sites;
+
 const MAX_ROWS: usize = 12;
 
 #[derive(Serialize, JsonSchema)]
@@ -64,45 +66,26 @@ fn in_loops(depth: u32) -> String {
     }
 }
 
-/// That of the weightiest finding.
-pub(crate) fn first_title(report: Report<'_>) -> Option<String> {
-    report.explanation.findings.first().map(|finding| words::describe(report, finding).title)
-}
-
 pub(crate) fn cards(report: Report<'_>) -> impl Iterator<Item = Card> {
     report.explanation.findings.iter().map(move |finding| {
         let words::Words { title, evidence, advice } = words::describe(report, finding);
         let parts = match &finding.detail {
             Detail::Spills(spills) => spill_parts(report, finding, spills, evidence),
-            _ => vec![Argument::new(evidence, sites(report, finding).into_iter())],
+            _ => vec![Argument::new(evidence, sites(report, finding))],
         };
-        Card {
-            severity: finding.severity.name(),
-            kind: finding.detail.name(),
-            title,
-            advice,
-            parts,
-        }
+        let (severity, kind) = (finding.severity.name(), finding.detail.name());
+        Card { severity, kind, title, advice, parts }
     })
 }
 
 /// Sites of one line and one opcode share a place, unless their remarks differ.
-fn sites(report: Report<'_>, finding: &Finding<'_>) -> Vec<Evidence> {
-    let mut groups = indexmap::IndexMap::<_, Vec<usize>>::new();
-    for (number, site) in finding.sites.iter().enumerate() {
-        let (line, opcode) =
-            (report.places.own_line(site.index), mnemonic(report.places.code, site.index));
-        groups
-            .entry((line, opcode, site.loop_depth, words::remark(report, finding, number)))
-            .or_default()
-            .push(site.index);
-    }
-    let places = groups.into_iter().map(|((line, opcode, depth, remark), rows)| {
+fn sites(report: Report<'_>, finding: &Finding<'_>) -> impl ExactSizeIterator<Item = Evidence> {
+    alike_sites(report, finding, true).into_iter().map(move |(all, rows)| {
         let count = if rows.len() > 1 { format!("{} × ", rows.len()) } else { String::new() };
-        let remark = remark.map(|remark| format!(": {remark}")).unwrap_or_default();
-        place(report, format!("{count}{opcode}{}{remark}", in_loops(depth)), line, rows)
-    });
-    places.collect()
+        let (opcode, loops) = (mnemonic(report.places.code, rows[0]), in_loops(all.loop_depth));
+        let remark = all.remark.map(|remark| format!(": {remark}")).unwrap_or_default();
+        place(report, format!("{count}{opcode}{loops}{remark}"), all.line, rows)
+    })
 }
 
 fn spill_parts(
@@ -115,12 +98,9 @@ fn spill_parts(
         let own = finding.sites.iter().filter(|site| {
             (site.loop_depth, report.places.own_line(site.index)) == (it.loop_depth, it.line)
         });
-        let what = format!(
-            "{}, {}{}",
-            counted(it.count.stores, "spill"),
-            counted(it.count.loads, "reload"),
-            in_loops(it.loop_depth)
-        );
+        let (stores, loads) =
+            (counted(it.count.stores, "spill"), counted(it.count.loads, "reload"));
+        let what = format!("{stores}, {loads}{}", in_loops(it.loop_depth));
         place(report, what, it.line, own.map(|site| site.index).collect())
     });
     let cause = spills.demand.as_ref().map(|demand| {
@@ -133,9 +113,4 @@ fn spill_parts(
         Argument::new(vec![format!("cause: {}", words::cause(report, demand))], makers)
     });
     cause.into_iter().chain([Argument::new(evidence, lines)]).collect()
-}
-
-/// About the inner loop, with the instruction that it starts at.
-pub(crate) fn loop_sentences(report: Report<'_>) -> Option<(usize, Vec<String>)> {
-    report.explanation.inner_loop.as_ref().map(|inner| (inner.start, words::of_loop(inner)))
 }

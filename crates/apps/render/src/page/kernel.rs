@@ -7,6 +7,8 @@ use isascope_library::analysis::Analysis;
 use isascope_library::source_text::SourceText;
 use isascope_model::{Pressure, SourceLine};
 use isascope_results::column::Column;
+use isascope_results::explain::words;
+use isascope_results::mix::Grouping;
 use isascope_results::occupancy;
 use isascope_results::subject::Subject;
 use isascope_results::uncertainty::describe_uncertainty;
@@ -16,7 +18,7 @@ use serde::Serialize;
 
 use super::code::Rows;
 use super::def_use::DefUse;
-use super::findings::{Card, cards, loop_sentences};
+use super::findings::{Card, cards};
 use super::registers::{Ranges, Registers};
 use super::sources::{Ptx, Sources};
 use crate::{heading, json};
@@ -70,9 +72,7 @@ pub fn of_code(
     let mut rows = Rows::of_code(code, graph.flow, analysis.module.glossary());
     rows.annotate(code, context.idioms(), waits.transpose()?.unwrap_or(&Waits::default()));
     let mix = Mix::new(&code.effects, &[]);
-    let [classes, opcodes] = [&mix.classes, &mix.opcodes].map(|counts| {
-        counts.ranked().into_iter().map(|(name, count)| (name.clone(), count)).collect()
-    });
+    let inner_loop = explanation.as_ref().and_then(|it| it.inner_loop.as_ref());
     let about = About {
         name: printable(&subject.title()).into_owned(),
         signature: printable(subject.demangled).into_owned(),
@@ -84,9 +84,9 @@ pub fn of_code(
             .and_then(|it| Some(occupancy::sentence(kernel, it.explanation.occupancy.as_ref()?))),
         uncertainty: describe_uncertainty(analysis.uncertainty()),
         findings: report.map(|report| cards(report).collect()),
-        inner_loop: report.and_then(loop_sentences),
-        classes,
-        opcodes,
+        inner_loop: inner_loop.map(|inner| (inner.start, words::of_loop(inner))),
+        classes: Grouping::Class.rows(&mix),
+        opcodes: Grouping::Opcode.rows(&mix),
     };
     let files = liveness.map(|it| Registers::all(kernel, given, code, it)).unwrap_or_default();
     // The charts have every register file, so the listing keeps to the main one.

@@ -4,14 +4,12 @@ use isascope_analysis::findings::Severity;
 use isascope_analysis::occupancy::{GivenLaunch, occupancy};
 use isascope_check::{Measures, Metric};
 use isascope_model::digest;
-use isascope_results::explain::Report;
+use isascope_results::explain::{Report, words};
 use isascope_results::name::{elide, family};
 use isascope_results::subject::Subject;
 use isascope_results::words::printable;
 use schemars::JsonSchema;
 use serde::Serialize;
-
-use super::findings::first_title;
 
 /// Names run to kilobytes, and a library can have a hundred thousand.
 const MAX_NAME_WIDTH: usize = 320;
@@ -87,6 +85,7 @@ impl FindingsRow {
         let mut counts = Severity::ALL
             .map(|it| findings.iter().filter(|finding| finding.severity == it).count());
         counts.reverse();
-        Self { counts: Some(counts), first: first_title(report) }
+        let first = findings.first().map(|finding| words::describe(report, finding).title);
+        Self { counts: Some(counts), first }
     }
 }

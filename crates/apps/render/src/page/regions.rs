@@ -11,11 +11,12 @@ use isascope_results::flow::FlowGraph;
 use isascope_results::name::elide;
 use isascope_results::places::position;
 use isascope_results::words::{counted, printable};
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::picture::Drawing;
-use crate::flow::repeats;
+use crate::flow::{repeats, unknown_ending};
 use crate::json;
 
 const MAX_NODES: usize = 48;
@@ -54,15 +55,8 @@ struct Part {
 }
 
 fn set_label(attributes: &mut Attributes<'_>, lines: impl IntoIterator<Item = String>) {
-    attributes
-        .set("label", Value::lines(lines))
-        .set("fontname", "Helvetica")
-        .set("fontsize", "11")
-        .set("style", "rounded");
-}
-
-fn peak(view: FlowGraph<'_>, blocks: impl Iterator<Item = usize>) -> u32 {
-    blocks.filter_map(|block| Some(view.pressure(block).next()?.1)).max().unwrap_or(0)
+    attributes.set("label", Value::lines(lines));
+    attributes.set("fontname", "Helvetica").set("fontsize", "11").set("style", "rounded");
 }
 
 impl Region {
@@ -71,42 +65,30 @@ impl Region {
 
     /// What the page asks for it by.
     pub fn name(&self) -> String {
-        match *self == Self::ALL {
-            true => "all".to_owned(),
-            false => format!(
-                "{}-{}-{}",
-                self.scope.map_or(0, |inner| inner + 1),
-                self.blocks.start,
-                self.blocks.end
-            ),
-        }
+        let (scope, Range { start, end }) = (self.scope.map_or(0, |inner| inner + 1), &self.blocks);
+        if *self == Self::ALL { "all".to_owned() } else { format!("{scope}-{start}-{end}") }
     }
 
     /// The one with a name.
     pub fn named(name: &str) -> Option<Self> {
-        let numbers: Option<Vec<usize>> =
-            name.split('-').map(|number| number.parse().ok()).collect();
-        match numbers.as_deref() {
-            Some(&[scope, start, end]) => {
-                Some(Self { scope: scope.checked_sub(1), blocks: start..end })
-            }
-            _ => (name == "all").then_some(Self::ALL),
+        if name == "all" {
+            return Some(Self::ALL);
         }
+        let (scope, start, end) = name.split('-').map(|it| it.parse().ok()).collect_tuple()?;
+        Some(Self { scope: usize::checked_sub(scope?, 1), blocks: start?..end? })
     }
 
     /// Its document, and the regions that its nodes open, each with the most registers live in it.
     pub fn draw(&self, view: FlowGraph<'_>) -> (Vec<u8>, Vec<(u32, Self)>) {
-        let (parts, top) = (self.parts(view), peak(view, view.shown_blocks()).max(1));
+        let (parts, top) = (self.parts(view), view.peak(view.shown_blocks()).max(1));
         let (mut graph, mut nodes, mut inner) = (Graph::directed(), BTreeMap::new(), Vec::new());
         graph.attributes.set("ranksep", "0.28").set("nodesep", "0.2");
         let (mut owners, mut frames) = (BTreeMap::new(), BTreeMap::new());
         for (number, part) in parts.iter().enumerate() {
-            let (name, most) = (format!("n{number}"), peak(view, part.blocks.iter().copied()));
+            let (name, most) = (format!("n{number}"), view.peak(part.blocks.iter().copied()));
             let node = graph.add_node(name.clone());
-            set_label(
-                graph[node].attributes.set("shape", "box").set("margin", "0.1,0.05"),
-                label(view, part, most),
-            );
+            let attributes = graph[node].attributes.set("shape", "box").set("margin", "0.1,0.05");
+            set_label(attributes, label(view, part, most));
             if part.opens.is_none()
                 && let Some(frame) = self.frame(&mut graph, &mut frames, view, part.blocks[0])
             {
@@ -117,26 +99,16 @@ impl Region {
             let spans = runs.map(|run| {
                 (view.instructions(run[0]).start, view.instructions(run[run.len() - 1]).end)
             });
-            let region = part.opens.as_ref().map(Self::name);
-            nodes.insert(
-                name,
-                RegionNode { spans: spans.collect(), heat: most * 100 / top, region },
-            );
+            let (region, heat) = (part.opens.as_ref().map(Self::name), most * 100 / top);
+            nodes.insert(name, RegionNode { spans: spans.collect(), heat, region });
             inner.extend(part.opens.clone().map(|region| (most, region)));
         }
         add_edges(&mut graph, view, &owners);
         let drawing = isascope_graph::draw_small(graph);
         let error = drawing.as_ref().err().map(ToString::to_string);
         let title = self.title(view, &Vec::from_iter(owners.into_keys()));
-        (
-            json::to_vec(&RegionGraph {
-                title,
-                picture: drawing.ok().map(Drawing::from),
-                error,
-                nodes,
-            }),
-            inner,
-        )
+        let picture = drawing.ok().map(Drawing::from);
+        (json::to_vec(&RegionGraph { title, picture, error, nodes }), inner)
     }
 
     /// That of a block's innermost loop within the region. `frames` has those that have been made.
@@ -148,17 +120,14 @@ impl Region {
         block: usize,
     ) -> Option<SubgraphId> {
         let around =
-            std::iter::successors(view.flow.loop_of(block), |&it| view.flow.loops[it].parent);
-        Vec::from_iter(around.take_while(|&it| Some(it) != self.scope)).into_iter().rev().fold(
-            None,
-            |outer, inner| {
-                Some(*frames.entry(inner).or_insert_with(|| {
-                    let frame = graph.add_subgraph(Some(format!("cluster{inner}").into()), outer);
-                    set_label(graph[frame].attributes.set("labeljust", "l"), ["loop".to_owned()]);
-                    frame
-                }))
-            },
-        )
+            Vec::from_iter(view.loops_around(block).take_while(|&it| Some(it) != self.scope));
+        around.into_iter().rfold(None, |outer, inner| {
+            Some(*frames.entry(inner).or_insert_with(|| {
+                let frame = graph.add_subgraph(Some(format!("cluster{inner}").into()), outer);
+                set_label(graph[frame].attributes.set("labeljust", "l"), ["loop".to_owned()]);
+                frame
+            }))
+        })
     }
 
     fn parts(&self, view: FlowGraph<'_>) -> Vec<Part> {
@@ -175,21 +144,14 @@ impl Region {
             }
         }
         if items.values().map(|item| item.blocks.len()).sum::<usize>() <= MAX_NODES {
-            let blocks = BTreeSet::from_iter(items.into_values().flat_map(|item| item.blocks));
-            return blocks
-                .into_iter()
-                .map(|block| Part { blocks: vec![block], opens: None })
-                .collect();
+            let blocks = items.into_values().flat_map(|item| item.blocks).sorted();
+            return blocks.map(|block| Part { blocks: vec![block], opens: None }).collect();
         } else if items.len() <= MAX_NODES {
             return items.into_values().collect();
         }
         let items = Vec::from_iter(items);
         let runs = items.chunks(items.len().div_ceil(MAX_RUNS).max(MAX_RUNS)).map(|run| Part {
-            blocks: BTreeSet::from_iter(
-                run.iter().flat_map(|(_, item)| item.blocks.iter().copied()),
-            )
-            .into_iter()
-            .collect(),
+            blocks: run.iter().flat_map(|(_, item)| &item.blocks).copied().sorted().collect(),
             opens: Some(Self { scope: self.scope, blocks: run[0].0..run[run.len() - 1].0 + 1 }),
         });
         runs.collect()
@@ -212,15 +174,12 @@ fn add_edges(graph: &mut Graph<'_>, view: FlowGraph<'_>, owners: &BTreeMap<usize
     let mut drawn = BTreeSet::new();
     for (&block, &(from, is_folded)) in owners {
         let next = view.flow.blocks.successors(block).iter().map(|&next| (next as usize, false));
-        for (next, is_call) in
-            next.chain(view.callees(block).into_iter().map(|callee| (callee, true)))
-        {
+        let callees = view.callees(block).into_iter().map(|callee| (callee, true));
+        for (next, is_call) in next.chain(callees) {
             let to = owners.get(&next).map(|it| it.0).unwrap_or_else(|| {
                 let outside = graph.add_node("outside");
-                set_label(
-                    graph[outside].attributes.set("shape", "plain"),
-                    ["elsewhere".to_owned()],
-                );
+                let attributes = graph[outside].attributes.set("shape", "plain");
+                set_label(attributes, ["elsewhere".to_owned()]);
                 outside
             });
             if (from != to || !is_folded) && drawn.insert((from, to)) {
@@ -234,27 +193,15 @@ fn add_edges(graph: &mut Graph<'_>, view: FlowGraph<'_>, owners: &BTreeMap<usize
 
 fn label(view: FlowGraph<'_>, part: &Part, most: u32) -> Vec<String> {
     let (first, code) = (part.blocks[0], view.places.code);
-    let instructions = counted(
-        part.blocks.iter().map(|&block| view.instructions(block).len()).sum(),
-        "instruction",
-    );
-    let live = view
-        .pressure(first)
-        .next()
-        .map(|(file, _)| format!(", {most} {}", file.name()))
-        .unwrap_or_default();
+    let instructions = part.blocks.iter().map(|&block| view.instructions(block).len()).sum();
+    let mut size = counted(instructions, "instruction");
+    size.extend(view.pressure(first).next().map(|(file, _)| format!(", {most} {}", file.name())));
+    let blocks = counted(part.blocks.len(), "block");
     let heading = match &part.opens {
-        Some(region) => format!(
-            "+ {}, {}",
-            region.title(view, &part.blocks),
-            counted(part.blocks.len(), "block")
-        ),
+        Some(region) => format!("+ {}, {blocks}", region.title(view, &part.blocks)),
         None => format!("bb{first} at {}", position(code, view.instructions(first).start)),
     };
-    let ending = view
-        .ending(first)
-        .filter(|&it| it == "unknown" && part.opens.is_none())
-        .map(|_| "goes to an unknown place".to_owned());
+    let ending = unknown_ending(view, first).filter(|_| part.opens.is_none());
     let lines = view.lines(first).map(|lines| printable(&elide(&lines, 32)).replace('…', "..."));
-    [heading, instructions + &live].into_iter().chain(lines).chain(ending).collect()
+    [heading, size].into_iter().chain(lines).chain(ending).collect()
 }

@@ -34,7 +34,7 @@ impl Ranges {
     }
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Default, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 struct Series {
     counts: Vec<u32>,
@@ -44,16 +44,12 @@ struct Series {
 
 impl Series {
     fn new(counts: Vec<u32>) -> Self {
-        let peak = Peak::of(&counts);
-        Self {
-            counts,
-            peak: peak.map_or(0, |peak| peak.count),
-            peak_row: peak.map(|peak| peak.first_row),
-        }
+        let (peak, peak_row) = Peak::of(&counts).map(|it| (it.count, it.first_row)).unzip();
+        Self { counts, peak: peak.unwrap_or(0), peak_row }
     }
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Default, Serialize, JsonSchema)]
 pub(super) struct Registers {
     pub(super) name: &'static str,
     live: Series,
@@ -69,35 +65,21 @@ pub(super) struct Registers {
 }
 
 impl Registers {
-    fn new(name: &'static str, counts: Vec<u32>) -> Self {
-        let live = Series::new(counts);
-        Self {
-            name,
-            live,
-            allocated: None,
-            extent: None,
-            steps: Vec::new(),
-            owned: None,
-            registers: Vec::new(),
-            ranges: Vec::new(),
-        }
-    }
-
     /// Its live counts, for the listing.
     pub(super) fn column(&self, heading: &str) -> Option<Column> {
         (self.live.peak > 0).then(|| Column::live(self.name, heading, &self.live.counts))
     }
 
     pub(super) fn recorded(file: &FilePressure, ranges: Ranges) -> Self {
-        let allocation = file.allocation.as_ref();
+        let (allocation, numbers) = (file.allocation.as_ref(), 0..ranges.last.len());
         Self {
+            name: file.name,
+            live: Series::new(file.live.clone()),
             allocated: allocation.map(|it| Series::new(it.count.clone())),
             extent: allocation.map(|it| Series::new(it.extent.clone())),
-            registers: (0..ranges.last.len())
-                .map(|number| format!("{}{number}", file.prefix))
-                .collect(),
+            registers: numbers.map(|number| format!("{}{number}", file.prefix)).collect(),
             ranges: ranges.flat,
-            ..Self::new(file.name, file.live.clone())
+            ..Self::default()
         }
     }
 
@@ -111,16 +93,11 @@ impl Registers {
         use RegisterFile::{Agpr, Sgpr, Vgpr};
         let is_unified = kernel.arch.and_then(Arch::gfx).is_some_and(Gfx::has_unified_registers)
             && liveness.extent(Agpr) > 0;
-        let used = kernel
-            .kind
-            .register_files()
-            .iter()
-            .enumerate()
-            .filter(|&(at, &file)| at == 0 || liveness.extent(file) > 0);
-        let mut files = Vec::from_iter(
-            is_unified.then(|| Self::of_files("VGPR+AGPR", &[Vgpr, Agpr], code, liveness)),
-        );
-        files.extend(used.map(|(_, &file)| Self {
+        let all = kernel.kind.register_files();
+        let used = all.iter().filter(|&&file| file == all[0] || liveness.extent(file) > 0);
+        let both = is_unified.then(|| Self::of_files("VGPR+AGPR", &[Vgpr, Agpr], code, liveness));
+        let mut files = Vec::from_iter(both);
+        files.extend(used.map(|&file| Self {
             owned: kernel.resources.sgprs.filter(|_| file == Sgpr),
             ..Self::of_files(file.name(), &[file], code, liveness)
         }));
@@ -142,9 +119,8 @@ impl Registers {
             let (first, extent, mut rows) =
                 (registers.len(), liveness.extent(file), liveness.rows());
             if extent <= MAX_MAP_REGISTERS {
-                registers.extend(
-                    (0..extent).map(|number| register_name(code, Register { file, number })),
-                );
+                let name = |number| register_name(code, Register { file, number });
+                registers.extend((0..extent).map(name));
                 for index in 0..code.len() {
                     rows.at(index).visit(file, |number, state| {
                         ranges.add(first + number as usize, index, state == State::Written)
@@ -152,6 +128,6 @@ impl Registers {
                 }
             }
         }
-        Self { registers, ranges: ranges.flat, ..Self::new(name, counts) }
+        Self { name, live: Series::new(counts), registers, ranges: ranges.flat, ..Self::default() }
     }
 }

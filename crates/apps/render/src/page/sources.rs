@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use indexmap::IndexMap;
 use isascope_model::{Code, SourceLine, SourceMap};
 use isascope_results::words::printable;
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -62,9 +63,8 @@ impl<'a> Sources<'a> {
         for offset in (0..code.len()).filter(|_| !map.is_empty()).map(|index| code.offset(index)) {
             let frame = *known.entry(map.frame_at(offset)).or_insert_with(|| {
                 let own = numbered(map.own_line_at(offset)?);
-                sources
-                    .frames
-                    .push(Frame { own, chain: map.lines_at(offset).map(&mut numbered).collect() });
+                let chain = map.lines_at(offset).map(&mut numbered).collect();
+                sources.frames.push(Frame { own, chain });
                 Some(sources.frames.len() - 1)
             });
             sources.rows.push(frame);
@@ -92,7 +92,7 @@ impl<'a> Sources<'a> {
 }
 
 /// The PTX of a kernel of machine code.
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Debug, Default, Serialize, JsonSchema)]
 pub struct Ptx {
     numbers: Vec<u32>,
     texts: Vec<String>,
@@ -103,9 +103,8 @@ pub struct Ptx {
 impl Ptx {
     /// From the text that a cubin keeps, in which a NUL ends each line.
     pub fn kept(code: &Code, map: &SourceMap, text: &[u8]) -> Option<Self> {
-        let rows = Vec::from_iter(
-            (0..code.len()).map(|index| Some(map.lines_at(code.offset(index)).next()?.line)),
-        );
+        let line_of = |index| Some(map.lines_at(code.offset(index)).next()?.line);
+        let rows = Vec::from_iter((0..code.len()).map(line_of));
         let lines: Vec<(&[u8], u32)> = text.split(|&byte| byte == 0).zip(1..).collect();
         let used = BTreeSet::from_iter(rows.iter().flatten().copied());
         // The functions that have code here, each up to its closing brace.
@@ -127,8 +126,7 @@ impl Ptx {
 
     /// From PTX of the same name beside it, which says nothing of the machine code.
     pub fn beside(ptx: &Code) -> Self {
-        let (listing, mut all) =
-            (&ptx.listing, Self { numbers: Vec::new(), texts: Vec::new(), rows: Vec::new() });
+        let (listing, mut all) = (&ptx.listing, Self::default());
         for instruction in listing.code() {
             let label =
                 listing.label_at(instruction.offset).map(|label| format!("{}: ", label.name));
@@ -141,5 +139,5 @@ impl Ptx {
 
 fn tidy(line: &[u8]) -> String {
     let line = String::from_utf8_lossy(&line[..line.len().min(MAX_PTX_LINE_BYTES)]);
-    printable(&Vec::from_iter(line.split_whitespace()).join(" ")).into_owned()
+    printable(&line.split_whitespace().join(" ")).into_owned()
 }

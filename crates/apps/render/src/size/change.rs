@@ -4,44 +4,40 @@ use isascope_results::size::Breakdown;
 use isascope_results::words::{grouped, size};
 use isascope_size::{Account, Bytes, Change, Difference, Dimension};
 
-use super::page::{Page, Sheet, Span, marked};
+use super::page::{Page, marked, name_heading, rows_of};
 use super::summary::{TREE_ROWS, stored};
 
 const SUMMARY_ROWS: usize = 6;
 
-pub(super) fn page(
-    name: &str,
+pub(super) fn write(
+    page: &mut Page<'_>,
     Breakdown { account, by, top, .. }: Breakdown<'_>,
-    (old_name, old): (&str, &Account),
-) -> Page {
-    let [name, old_name] = [name, old_name].map(|it| Span::Name(it.to_owned()));
-    let mut page = Page::new(vec![name, Span::Words(" against ".to_owned()), old_name]);
+    old: &Account,
+) {
     let change = Change { old, new: account };
-    add_totals(&mut page, change);
-    let sheet = |by: &[Dimension], rows| {
-        let headings = vec!["STORED", "%", "UNPACKED", "OLD", "NEW"];
-        Sheet::of_tree(&change.tree(by, top.or(Some(rows))), by, headings, cells)
+    add_totals(page, change);
+    let levels = [Dimension::File, Dimension::Target, Dimension::Family, Dimension::Kernel];
+    let has_files = old.files.len().max(account.files.len()) > 1;
+    let (tables, most) = match by {
+        [] => (levels.chunks(1).skip(usize::from(!has_files)).collect(), SUMMARY_ROWS),
+        _ => (vec![by], TREE_ROWS),
     };
-    let sheets = if by.is_empty() {
-        let has_files = change.old.files.len().max(change.new.files.len()) > 1;
-        let levels = has_files.then_some(Dimension::File).into_iter();
-        let levels = levels.chain([Dimension::Target, Dimension::Family, Dimension::Kernel]);
-        levels.map(|level| sheet(&[level], SUMMARY_ROWS)).collect()
-    } else {
-        vec![sheet(by, TREE_ROWS)]
-    };
-    if sheets.iter().all(|sheet| sheet.rows.is_empty()) {
-        page.words("No size changed.".to_owned());
+    let mut has_changed = false;
+    for by in tables {
+        let rows = rows_of(&change.tree(by, top.or(Some(most))), by, cells);
+        page.table(&["STORED", "%", "UNPACKED", "OLD", "NEW"], &name_heading(by), &rows);
+        has_changed |= !rows.is_empty();
     }
-    sheets.into_iter().for_each(|sheet| page.sheet(sheet));
-    page
+    if !has_changed {
+        page.say("No size changed.");
+    }
 }
 
-fn add_totals(page: &mut Page, change: Change<'_>) {
+fn add_totals(page: &mut Page<'_>, change: Change<'_>) {
     let total = change.total();
     let [old, new] = [total.old, total.new].map(Option::unwrap_or_default);
     let mut add = |what: &str, growth: String, old: String, new: String| {
-        page.words(format!("{what}: {growth}, from {old} to {new}"));
+        page.say(&format!("{what}: {growth}, from {old} to {new}"));
     };
     let growth = marked(signed(total.stored(), size), total.is_share());
     add("Stored", format!("{growth} ({})", percent(&total)), stored(old), stored(new));

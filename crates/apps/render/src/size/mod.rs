@@ -10,10 +10,11 @@ use isascope_library::Log;
 use isascope_library::size::Measured;
 use serde_json::ser::Formatter;
 
+use self::page::Page;
 use crate::paint::Layout;
 use crate::{csv, json};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Format {
     Text,
     Json,
@@ -28,20 +29,21 @@ pub fn write(
     log: &Log,
 ) -> io::Result<()> {
     let (mut text, breakdown) = (Vec::new(), measured.breakdown());
-    let page = || match measured.options.against.as_ref().zip(breakdown.against) {
-        Some((input, old)) => {
-            change::page(&measured.name, breakdown, (&input.name().display().to_string(), old))
-        }
-        None => summary::page(&measured.name, breakdown),
-    };
     match format {
-        Format::Text => page().write_text(&mut text, layout),
-        Format::Markdown => page().write_markdown(&mut text),
         Format::Csv => text = csv::whole(&breakdown.table()),
         Format::Json => {
-            out.write_all(json::start_of(&breakdown.summary(), FieldPerLine(0)).as_bytes())?;
-            json::write_items(out, measured.kernels())?;
-            text = json::end(log.errors(), None);
+            let start = (breakdown.summary(), FieldPerLine(0));
+            json::write_whole(out, start, measured.kernels(), log.errors())?;
+        }
+        Format::Text | Format::Markdown => {
+            let old = measured.options.against.as_ref().zip(breakdown.against);
+            let mut page = Page::new(layout.on(&mut text), format == Format::Markdown);
+            page.title(&measured.name, old.map(|(input, _)| input.name().display().to_string()));
+            match old {
+                Some((_, old)) => change::write(&mut page, breakdown, old),
+                None => summary::write(&mut page, breakdown),
+            }
+            page.finish();
         }
     }
     out.write_all(&text)
@@ -62,12 +64,7 @@ impl Formatter for FieldPerLine {
     }
 
     fn begin_object_key<W: Write + ?Sized>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
-        out.write_all(if first {
-            b""
-        } else if self.0 == 1 {
-            b",\n"
-        } else {
-            b","
-        })
+        let separator: &[u8] = if self.0 == 1 { b",\n" } else { b"," };
+        out.write_all(if first { b"" } else { separator })
     }
 }

@@ -4,8 +4,9 @@ use isascope_results::name::elide;
 use isascope_results::size::{Breakdown, spell};
 use isascope_results::words::{counted, grouped, size};
 use isascope_size::{Account, Bytes, Dimension, Duplicates, Figures, Label};
+use itertools::Itertools;
 
-use super::page::{Page, Row, Sheet, Span, marked, short_kernel_name};
+use super::page::{Page, Row, marked, name_heading, rows_of, short_kernel_name};
 
 /// The rows at each level of a tree.
 pub(super) const TREE_ROWS: usize = 20;
@@ -22,43 +23,37 @@ const MAX_NAME_WIDTH: usize = 100;
 const SHARED_TARGETS: &str = "Dropping one saves what is stored. One marked ~ is compressed with \
                               others, and can save far less or more.";
 
-pub(super) fn page(name: &str, Breakdown { account, by, top, .. }: Breakdown<'_>) -> Page {
-    let (mut page, total) = (Page::new(vec![Span::Name(name.to_owned())]), account.total());
-    add_totals(&mut page, account, total);
-    let sheet = |by: &[Dimension], first_heading, rows| {
-        let headings = vec![first_heading, "%", "UNPACKED", "IMAGES", "KERNELS"];
-        let nodes = account.tree(by, top.or(Some(rows)));
-        let mut sheet = Sheet::of_tree(&nodes, by, headings, |figures| cells(figures, total));
-        if by == [Dimension::Target] {
-            sheet.name_heading = "ARCH AND KIND".to_owned();
-        }
-        sheet
+pub(super) fn write(page: &mut Page<'_>, Breakdown { account, by, top, .. }: Breakdown<'_>) {
+    let total = account.total();
+    add_totals(page, account, total);
+    let add_tree = |page: &mut Page<'_>, by: &[Dimension], first_heading, most| {
+        let rows = rows_of(&account.tree(by, top.or(Some(most))), by, |it| cells(it, total));
+        let names = if by == [Dimension::Target] { "ARCH AND KIND" } else { &name_heading(by) };
+        page.table(&[first_heading, "%", "UNPACKED", "IMAGES", "KERNELS"], names, &rows);
     };
     if !by.is_empty() {
-        page.sheet(sheet(by, "STORED", TREE_ROWS));
-        return page;
+        return add_tree(page, by, "STORED", TREE_ROWS);
     }
 
-    add_parts(&mut page, account, total, "Kinds", Dimension::Kind);
+    add_parts(page, account, total, "Kinds", Dimension::Kind);
     if account.files.iter().flat_map(|file| &file.sections).any(|section| section.name.is_some()) {
-        add_parts(&mut page, account, total, "Found in", Dimension::HostSection);
+        add_parts(page, account, total, "Found in", Dimension::HostSection);
     }
-    add_parts(&mut page, account, total, "Made of", Dimension::Section);
+    add_parts(page, account, total, "Made of", Dimension::Section);
     let duplicates = account.duplicates();
-    page.words(describe(&duplicates));
+    page.say(&describe(&duplicates));
     if account.files.len() > 1 {
-        page.sheet(sheet(&[Dimension::File], "STORED", FILE_ROWS));
+        add_tree(page, &[Dimension::File], "STORED", FILE_ROWS);
     }
     let targets = account.tree(&[Dimension::Target], None);
     if targets.iter().any(|target| target.value.bytes.is_share) {
-        page.sheet(sheet(&[Dimension::Target], "STORED", TARGET_ROWS));
-        page.words(SHARED_TARGETS.to_owned());
+        add_tree(page, &[Dimension::Target], "STORED", TARGET_ROWS);
+        page.say(SHARED_TARGETS);
     } else {
-        page.sheet(sheet(&[Dimension::Target], "DROPPING SAVES", TARGET_ROWS));
+        add_tree(page, &[Dimension::Target], "DROPPING SAVES", TARGET_ROWS);
     }
-    page.sheet(sheet(&[Dimension::Family], "STORED", FAMILY_ROWS));
-    page.sheet(duplicates_sheet(account, &duplicates, top.unwrap_or(DUPLICATE_ROWS)));
-    page
+    add_tree(page, &[Dimension::Family], "STORED", FAMILY_ROWS);
+    add_duplicates(page, account, &duplicates, top.unwrap_or(DUPLICATE_ROWS));
 }
 
 pub(super) fn stored(bytes: Bytes) -> String {
@@ -79,7 +74,7 @@ fn cells(&Figures { bytes, images, kernels }: &Figures, total: Figures) -> Vec<S
     vec![stored(bytes), percent, unpacked(bytes), count(images), count(kernels)]
 }
 
-fn add_totals(page: &mut Page, account: &Account, total: Figures) {
+fn add_totals(page: &mut Page<'_>, account: &Account, total: Figures) {
     let (gpu_bytes, files) = (account.gpu_bytes(), &account.files);
     let file_bytes: u64 = files.iter().map(|file| file.bytes).sum();
     let mut line = format!("GPU code: {}", size(gpu_bytes));
@@ -90,39 +85,38 @@ fn add_totals(page: &mut Page, account: &Account, total: Figures) {
     if let Some(zipped) = files.iter().map(|file| file.zipped_bytes).sum::<Option<u64>>() {
         line += &format!(", zipped to {}", size(zipped));
     }
-    page.words(line);
+    page.say(&line);
     if total.bytes.stored != gpu_bytes {
         let percent = percent(total.bytes.stored, gpu_bytes);
-        page.words(format!("Selected: {}, {percent} of that", stored(total.bytes)));
+        page.say(&format!("Selected: {}, {percent} of that", stored(total.bytes)));
     }
     let images = account.images.iter().map(|image| (image, account.image_figures(image).bytes));
     let (read, unread): (Vec<_>, Vec<_>) = images.partition(|(_, bytes)| bytes.unpacked.is_some());
     let (images, kernels) = (counted(read.len(), "image"), counted(total.kernels, "kernel"));
-    page.words(format!("Unpacked: {} in {images}, with {kernels}", unpacked(total.bytes)));
+    page.say(&format!("Unpacked: {} in {images}, with {kernels}", unpacked(total.bytes)));
     let link_inputs = unread.iter().filter(|(image, _)| image.is_link_input);
     if let count @ 1.. = link_inputs.clone().count() {
         let bytes = size(link_inputs.map(|(_, bytes)| bytes.stored).sum());
         let images = counted(count, "more image");
-        page.words(format!(
+        page.say(&format!(
             "Link inputs: {bytes} in {images}, kept by a device link; --all opens them"
         ));
     }
 }
 
 /// One line such as `Kinds: cubin 81.0%, ptx 19.0%`.
-fn add_parts(page: &mut Page, account: &Account, total: Figures, title: &str, by: Dimension) {
-    let mut line = vec![Span::Words(format!("{title}: "))];
-    for (index, node) in account.tree(&[by], Some(PARTS_IN_A_LINE)).into_iter().enumerate() {
-        line.extend((index > 0).then(|| Span::Words(", ".to_owned())));
-        line.push(match node.label {
-            Label::Name(name) => Span::Name(elide(name, MAX_NAME_WIDTH / 3).into_owned()),
-            other => Span::Words(spell(other).into_owned()),
-        });
+fn add_parts(page: &mut Page<'_>, account: &Account, total: Figures, title: &str, by: Dimension) {
+    let mut parts = account.tree(&[by], Some(PARTS_IN_A_LINE)).into_iter().map(|node| {
+        let name = match node.label {
+            Label::Name(name) => page.name(&elide(name, MAX_NAME_WIDTH / 3)),
+            other => page.words(&spell(other)),
+        };
         let bytes = node.value.bytes;
         let percent = marked(percent(bytes.stored, total.bytes.stored), bytes.is_share);
-        line.push(Span::Words(format!(" {percent}")));
-    }
-    page.line(line);
+        format!("{name} {}", page.words(&percent))
+    });
+    let line = format!("{title}: {}", parts.join(", "));
+    page.line(&line);
 }
 
 fn describe(Duplicates { each, extra }: &Duplicates) -> String {
@@ -136,7 +130,7 @@ fn describe(Duplicates { each, extra }: &Duplicates) -> String {
     }
 }
 
-fn duplicates_sheet(account: &Account, duplicates: &Duplicates, top: usize) -> Sheet {
+fn add_duplicates(page: &mut Page<'_>, account: &Account, duplicates: &Duplicates, top: usize) {
     let rows = duplicates.each.iter().take(top).map(|duplicate| {
         let function = &account.functions[duplicate.copies[0]];
         let (copies, extra) = (grouped(duplicate.copies.len() as u64), duplicate.extra);
@@ -148,9 +142,5 @@ fn duplicates_sheet(account: &Account, duplicates: &Duplicates, top: usize) -> S
         let cells = vec![stored(extra), unpacked(extra), copies, target];
         Row { cells, depth: 0, short_name: name.clone(), name }
     });
-    Sheet {
-        headings: vec!["EXTRA", "UNPACKED", "COPIES", "CODE"],
-        name_heading: "DUPLICATE".to_owned(),
-        rows: rows.collect(),
-    }
+    page.table(&["EXTRA", "UNPACKED", "COPIES", "CODE"], "DUPLICATE", &Vec::from_iter(rows));
 }

@@ -4,11 +4,12 @@ use isascope_analysis::Mix;
 use isascope_results::mix::Grouping;
 use isascope_results::subject::Subject;
 use isascope_results::words::counted;
+use serde::Serialize;
 
 /// The bars that people see: the largest first, or distances in ranges that double.
 pub(super) fn bars(by: Grouping, mix: &Mix) -> Vec<(String, u64)> {
-    if let Some(counts) = by.counts(mix) {
-        return counts.ranked().into_iter().map(|(key, count)| (key.clone(), count)).collect();
+    if by != Grouping::Distance {
+        return by.rows(mix);
     }
     let mut bars: Vec<(String, u64)> = Vec::new();
     for (&distance, count) in mix.distances.iter().filter(|(distance, _)| **distance > 0) {
@@ -31,22 +32,22 @@ pub(super) fn bars(by: Grouping, mix: &Mix) -> Vec<(String, u64)> {
 /// Whose instructions are counted.
 #[derive(Clone, Copy, Debug)]
 pub enum Counted<'a> {
-    /// One kernel's.
     Kernel(&'a Subject<'a>),
-    /// Those of all the kernels in one instruction set.
-    Total {
-        /// The name of that set.
-        instruction_set: &'a str,
-        /// The number of kernels.
-        kernels: usize,
-    },
+    Total(Total<'a>),
+}
+
+/// All the kernels in one instruction set.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Total<'a> {
+    pub instruction_set: &'a str,
+    pub kernels: usize,
 }
 
 impl Counted<'_> {
     pub(super) fn title(self) -> String {
         match self {
             Self::Kernel(subject) => subject.short_name().to_owned(),
-            Self::Total { instruction_set, kernels } => {
+            Self::Total(Total { instruction_set, kernels }) => {
                 format!("{} of {instruction_set}", counted(kernels, "kernel"))
             }
         }

@@ -15,7 +15,7 @@ use isascope_results::table::Table;
 use serde::Serialize;
 
 pub use self::chart::{Chart, on_one_page};
-use self::counted::Counted;
+use self::counted::{Counted, Total};
 use crate::csv;
 use crate::document::{Document, Format};
 use crate::json::{self, Joined};
@@ -52,12 +52,6 @@ struct Item<'a> {
     sequence: Option<&'a [Step<'a>]>,
 }
 
-#[derive(Serialize)]
-struct Total<'a> {
-    instruction_set: &'a str,
-    kernels: usize,
-}
-
 pub fn write(
     document: &mut Document<'_>,
     scan: Scan,
@@ -71,7 +65,7 @@ pub fn write(
     };
     document.begin(if each == Each::Nothing { "totals" } else { "kernels" }, Some(&heading))?;
     if options.by.is_empty() {
-        options.by.extend(Grouping::ALL.into_iter().filter(|&by| match options.charts {
+        options.by.extend(Grouping::ALL.iter().copied().filter(|&by| match options.charts {
             Some(_) => by == Grouping::Opcode,
             // Beside the opcodes, the operations would be nearly the same table again.
             None => format != Format::Text || by != Grouping::Operation,
@@ -80,10 +74,9 @@ pub fn write(
     let (own, mut charts) = (options.clone(), Vec::new());
     let mut add = |part: Part| {
         charts.extend(part.charts);
-        if part.table.rows > 0 {
-            document.write_table(&part.table)
-        } else {
-            document.write(&part.text)
+        match part.table.rows {
+            0 => document.write(&part.text),
+            _ => document.write_table(&part.table),
         }
     };
     let work = move |subject: Subject<'_>, mix: &Mix, steps: Option<&[Step<'_>]>| {
@@ -91,20 +84,14 @@ pub fn write(
     };
     let totals = scan.stats(each, log, work, &mut add)?;
     for (instruction_set, (kernels, mix)) in totals.iter().filter(|_| each == Each::Nothing) {
-        add(options.render(
-            (format, layout),
-            Counted::Total { instruction_set, kernels: *kernels },
-            mix,
-            None,
-        ))?;
+        let total = Counted::Total(Total { instruction_set, kernels: *kernels });
+        add(options.render((format, layout), total, mix, None))?;
     }
-    match options.charts.filter(|_| !totals.is_empty()) {
-        Some(Charts::Svg) => {
-            document.write(isascope_drawing::svg(&chart::on_sheet(&charts)).as_bytes())
-        }
-        Some(Charts::Pdf) => document.write(&isascope_drawing::pdf(&chart::on_pages(&charts))),
-        None => Ok(()),
-    }
+    document.write(&match options.charts.filter(|_| !totals.is_empty()) {
+        Some(Charts::Svg) => isascope_drawing::svg(&chart::on_sheet(&charts)).into_bytes(),
+        Some(Charts::Pdf) => isascope_drawing::pdf(&chart::on_pages(&charts)),
+        None => Vec::new(),
+    })
 }
 
 impl Options {
@@ -117,25 +104,19 @@ impl Options {
     ) -> Part {
         let mut part = Part::default();
         let (out, item) = (&mut part.text, || Item { mix: mix::Mix::new(mix), sequence: steps });
-        match (format, counted, steps) {
+        match (format, counted) {
             _ if self.charts.is_some() => {
                 part.charts.extend(self.by.iter().map(|by| Chart::new(counted, mix, *by)))
             }
-            (Format::Text, _, Some(steps)) => {
-                text::write_sequence(out, counted, mix, steps, layout)
+            (Format::Text, _) => text::write(&mut layout.on(out), counted, mix, &self.by, steps),
+            (Format::Json, Counted::Kernel(subject)) => json::write_kernel(out, *subject, &item()),
+            (Format::Json, Counted::Total(first)) => {
+                json::write_item(out, &Joined { first, second: item() })
             }
-            (Format::Text, ..) => text::write_mix(out, counted, mix, &self.by, layout),
-            (Format::Json, Counted::Kernel(subject), _) => {
-                json::write_kernel(out, *subject, &item())
+            (_, Counted::Total(it)) => {
+                part.table = mix::table(it.instruction_set, None, mix, &self.by)
             }
-            (Format::Json, Counted::Total { instruction_set, kernels }, _) => json::write_item(
-                out,
-                &Joined { first: Total { instruction_set, kernels }, second: item() },
-            ),
-            (_, Counted::Total { instruction_set, .. }, _) => {
-                part.table = mix::table(instruction_set, None, mix, &self.by)
-            }
-            (_, Counted::Kernel(subject), _) => {
+            (_, Counted::Kernel(subject)) => {
                 let kernel = Some(&Identity::new(*subject));
                 part.table = match steps {
                     Some(steps) => Step::table(kernel, steps),

@@ -5,8 +5,9 @@ use isascope_results::mix::{Grouping, Step};
 use isascope_results::words::grouped;
 
 use super::counted::{Counted, bars};
-use crate::paint::{Layout, Paint, Tone, pad};
-use crate::table::{Align, Table, known};
+use crate::paint::{Paint, Screen, Tone, pad};
+use crate::table::Align::{Left, Right};
+use crate::table::{Table, known};
 
 const BAR_WIDTH: usize = 16;
 const GAP: usize = 2;
@@ -14,15 +15,29 @@ const GAP: usize = 2;
 /// A line of a table, and how many columns it takes.
 type Line = (Vec<u8>, usize);
 
-/// Writes a heading and a table for each grouping. On a terminal they stand side by side.
-pub fn write_mix(
-    out: &mut Vec<u8>,
+/// Writes a heading, and then the steps if there are any, or else the mix.
+pub(super) fn write(
+    screen: &mut Screen<'_>,
     counted: Counted<'_>,
     mix: &Mix,
     groupings: &[Grouping],
-    layout: Layout,
+    steps: Option<&[Step<'_>]>,
 ) {
-    write_heading(out, layout.paint, counted, mix);
+    screen.line(Tone::Strong, &counted.title());
+    let origin = match counted {
+        Counted::Kernel(subject) => format!(", in {}", subject.origin),
+        Counted::Total(_) => String::new(),
+    };
+    screen.parts(&[(Tone::Plain, &format!("  {}", counted.facts(mix))), (Tone::Faint, &origin)]);
+    screen.blank();
+    match steps {
+        Some(steps) => write_sequence(screen, steps),
+        None => write_mix(screen, mix, groupings),
+    }
+}
+
+/// Writes a table for each grouping. On a terminal they stand side by side.
+fn write_mix(screen: &mut Screen<'_>, mix: &Mix, groupings: &[Grouping]) {
     let mut tables = Vec::from_iter(groupings.iter().map(|each| (each.name(), bars(*each, mix))));
     tables.retain(|(_, bars)| !bars.is_empty());
     let labels = tables
@@ -30,11 +45,11 @@ pub fn write_mix(
         .flat_map(|(name, bars)| bars.iter().map(|(label, _)| label.len()).chain([name.len()]));
     let widths = (labels.max().unwrap_or(0), grouped(mix.instructions).len());
     let column_width = GAP + widths.0 + GAP + widths.1 + " 100.0% ".len() + BAR_WIDTH + GAP;
-    let count = layout.width.map_or(1, |width| width / column_width).clamp(1, tables.len().max(1));
+    let count = screen.width.map_or(1, |width| width / column_width).clamp(1, tables.len().max(1));
     let mut columns: Vec<Vec<Line>> = vec![Vec::new(); count];
     for (name, bars) in &tables {
         if let Some(shortest) = columns.iter_mut().min_by_key(|column| column.len()) {
-            shortest.extend(table(layout.paint, name, bars, mix.instructions, widths));
+            shortest.extend(table(screen.paint, name, bars, mix.instructions, widths));
         }
     }
     for row in 0..columns.iter().map(Vec::len).max().unwrap_or(0) {
@@ -42,23 +57,13 @@ pub fn write_mix(
         for column in &columns {
             let (text, width) = column.get(row).map_or((&[][..], 0), |line| (&line.0, line.1));
             if width > 0 {
-                pad(out, std::mem::take(&mut owed));
+                pad(screen.out, std::mem::take(&mut owed));
             }
-            out.extend_from_slice(text);
+            screen.out.extend_from_slice(text);
             owed += column_width - width;
         }
-        out.push(b'\n');
+        screen.blank();
     }
-}
-
-fn write_heading(out: &mut Vec<u8>, paint: Paint, counted: Counted<'_>, mix: &Mix) {
-    paint.text(out, Tone::Strong, &counted.title());
-    out.extend_from_slice(b"\n  ");
-    paint.text(out, Tone::Plain, &counted.facts(mix));
-    if let Counted::Kernel(subject) = counted {
-        paint.text(out, Tone::Faint, &format!(", in {}", subject.origin));
-    }
-    out.extend_from_slice(b"\n\n");
 }
 
 /// Shares are of all instructions, and the longest bar fills the width.
@@ -92,34 +97,21 @@ fn bar(count: u64, largest: u64) -> String {
     "█".repeat(eighths / 8) + PARTS[eighths % 8]
 }
 
-/// Writes a heading and a row for each instruction.
-pub fn write_sequence(
-    out: &mut Vec<u8>,
-    counted: Counted<'_>,
-    mix: &Mix,
-    steps: &[Step<'_>],
-    layout: Layout,
-) {
-    write_heading(out, layout.paint, counted, mix);
-    let mut table = Table::default();
-    let mut add = |heading, align, cell: &dyn Fn(&Step<'_>) -> Option<String>| {
-        table.column(heading, align, steps.iter().map(cell).map(known));
-    };
+/// Writes a row for each instruction.
+fn write_sequence(screen: &mut Screen<'_>, steps: &[Step<'_>]) {
+    let mut table = Table::new(steps, 0);
     match steps.iter().any(|step| step.line.is_some()) {
-        true => add("LINE", Align::Right, &|step| Some(step.line?.to_string())),
-        false => add("OFFSET", Align::Right, &|step| Some(format!("{:04x}", step.offset))),
+        true => table.toned("LINE", Right, |step| known(step.line.map(|line| line.to_string()))),
+        false => table.toned("OFFSET", Right, |step| (Tone::Plain, format!("{:04x}", step.offset))),
     }
-    add("CLASS", Align::Left, &|step| Some(step.class.to_owned()));
-    add("TYPE", Align::Left, &|step| step.data_type.map(str::to_owned));
-    add("SPACE", Align::Left, &|step| step.space.map(str::to_owned));
-    add("DISTANCE", Align::Right, &|step| match step.distance {
-        Some(0) => None,
-        distance => Some(distance.map_or("?".to_owned(), |distance| distance.to_string())),
+    table.toned("CLASS", Left, |step| (Tone::Plain, step.class.to_owned()));
+    table.toned("TYPE", Left, |step| known(step.data_type.map(str::to_owned)));
+    table.toned("SPACE", Left, |step| known(step.space.map(str::to_owned)));
+    let of_producer = |step: &Step<'_>, text| known((step.distance != Some(0)).then_some(text));
+    table.toned("DISTANCE", Right, |step| {
+        of_producer(step, step.distance.map_or("?".to_owned(), |it| it.to_string()))
     });
-    add("PRODUCER", Align::Left, &|step| {
-        (step.distance != Some(0)).then(|| step.producer.to_owned())
-    });
-    let texts = steps.iter().map(|step| step.text.trim_end());
-    table.write_under(out, layout.paint, layout.width, "INSTRUCTION", texts);
-    out.push(b'\n');
+    table.toned("PRODUCER", Left, |step| of_producer(step, step.producer.to_owned()));
+    table.write(screen, "INSTRUCTION", |step| step.text.trim_end());
+    screen.blank();
 }

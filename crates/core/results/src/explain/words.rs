@@ -6,13 +6,14 @@ use isascope_analysis::findings::{
 use isascope_analysis::occupancy::{CannotLaunch, Limiter};
 use isascope_model::target::Vendor;
 use isascope_model::{Kernel, RegisterFile, SlowPath, Space, SpillKind};
+use itertools::Itertools;
 
 use crate::name::without_signature;
 use crate::occupancy::sentence;
 use crate::places::{Places, position};
 use crate::subject::Subject;
 use crate::waits::{describe_hazard, open_questions};
-use crate::words::{counted, grouped};
+use crate::words::{counted, grouped, tallies};
 
 /// A kernel's findings, with all that is needed to put them into words.
 #[derive(Clone, Copy, Debug)]
@@ -55,9 +56,9 @@ fn tally(finding: &Finding<'_>, noun: &str) -> String {
 /// Why there may be more findings than were found.
 pub fn not_checked(explanation: &Explanation<'_>) -> Vec<String> {
     let mut gaps = open_questions(explanation.waits_are_cut, explanation.undecided_reads);
-    gaps.extend(
-        explanation.may_hide_spills.then(|| "the input does not mark its spills".to_owned()),
-    );
+    if explanation.may_hide_spills {
+        gaps.push("the input does not mark its spills".to_owned());
+    }
     gaps
 }
 
@@ -141,7 +142,7 @@ pub fn describe(report: Report<'_>, finding: &Finding<'_>) -> Words {
                 "write constants as 0.5f and call sinf, expf and the like, unless the precision is wanted",
             ]),
         ),
-        Detail::SlowPath { path, doubles } => of_slow_path(kernel, finding, *path, *doubles),
+        Detail::SlowPath { path, doubles } => return of_slow_path(kernel, finding, *path, *doubles),
         Detail::Calls(_) => (
             format!("Not inlined: {}", tally(finding, "call")),
             vec!["registers are set aside for the callee, and nothing is scheduled across a call".to_owned()],
@@ -167,31 +168,16 @@ pub fn describe(report: Report<'_>, finding: &Finding<'_>) -> Words {
     Words { title, evidence, advice: advice.to_owned() }
 }
 
-fn of_slow_path(
-    kernel: &Kernel,
-    finding: &Finding<'_>,
-    path: SlowPath,
-    doubles: usize,
-) -> (String, Vec<String>, &'static str) {
-    let fast_maths = |triton| {
-        if doubles > 0 {
-            return match path {
-                SlowPath::FloatDivision => {
-                    "multiply by a reciprocal that is worked out once, or compute in single precision with the fast intrinsic"
-                }
-                _ => {
-                    "if its precision will do, compute in single precision with the fast intrinsic"
-                }
-            };
+fn of_slow_path(kernel: &Kernel, finding: &Finding<'_>, path: SlowPath, doubles: usize) -> Words {
+    let nvidia = "if a few units of error in the last place will do, use the intrinsic (__fdividef, rsqrtf, __sinf) or --use_fast_math";
+    let amd =
+        "if a few units of error in the last place will do, use the native function or -ffast-math";
+    let fast_maths = |triton| match (doubles, path) {
+        (0, _) => for_tools(kernel, [triton, nvidia, amd]),
+        (_, SlowPath::FloatDivision) => {
+            "multiply by a reciprocal that is worked out once, or compute in single precision with the fast intrinsic"
         }
-        for_tools(
-            kernel,
-            [
-                triton,
-                "if a few units of error in the last place will do, use the intrinsic (__fdividef, rsqrtf, __sinf) or --use_fast_math",
-                "if a few units of error in the last place will do, use the native function or -ffast-math",
-            ],
-        )
+        _ => "if its precision will do, compute in single precision with the fast intrinsic",
     };
     let (name, evidence, advice) = match path {
         SlowPath::IntegerDivision => (
@@ -224,24 +210,21 @@ fn of_slow_path(
     evidence.extend(
         (doubles > 0).then(|| format!("in double precision: {}", counted(doubles, "place"))),
     );
-    (format!("{name}: {}", tally(finding, "place")), evidence, advice)
+    let title = format!("{name}: {}", tally(finding, "place"));
+    Words { title, evidence, advice: advice.to_owned() }
 }
 
 fn of_spills(kernel: &Kernel, spills: &Spills<'_>) -> Words {
-    let sum = |part: fn(&(SpillKind, SpillCount, SpillCount)) -> SpillCount| -> u64 {
-        spills.kinds.iter().map(|kind| part(kind).instructions() as u64).sum()
-    };
-    let title = match (sum(|kind| kind.1), sum(|kind| kind.2)) {
+    let inside = spills.kinds.iter().map(|(_, inside, _)| inside.instructions()).sum();
+    let outside = spills.kinds.iter().map(|(.., outside)| outside.instructions()).sum();
+    let title = match (inside, outside) {
         (0, 0) if spills.are_of_callees => "A function that it calls spills".to_owned(),
         (0, 0) => "The compiler reports spills, but no instruction shows them".to_owned(),
-        (0, outside) => {
-            format!("Spills: {}, all outside loops", counted(outside as usize, "instruction"))
+        (0, _) => format!("Spills: {}, all outside loops", counted(outside, "instruction")),
+        _ => {
+            let inside = counted(inside, "instruction");
+            format!("Spills: {inside} in loops, {} outside", grouped(outside as u64))
         }
-        (inside, outside) => format!(
-            "Spills: {} in loops, {} outside",
-            counted(inside as usize, "instruction"),
-            grouped(outside)
-        ),
     };
     let count = |count: SpillCount, is_memory| match is_memory {
         true => format!(
@@ -261,24 +244,17 @@ fn of_spills(kernel: &Kernel, spills: &Spills<'_>) -> Words {
             SpillKind::Lane => "from SGPRs to lanes of VGPRs",
             SpillKind::Register => "from uniform to general registers",
         };
-        let parts = [(inside, "in loops"), (outside, "outside")]
-            .into_iter()
-            .filter(|it| it.0.instructions() > 0);
-        let parts = parts.map(|(part, name)| {
-            format!("{} {name}", count(part, matches!(kind, SpillKind::Memory | SpillKind::Shared)))
-        });
-        format!("{place}: {}", Vec::from_iter(parts).join("; "))
+        let is_memory = matches!(kind, SpillKind::Memory | SpillKind::Shared);
+        let parts = [(inside, "in loops"), (outside, "outside")].into_iter();
+        let parts = parts.filter(|(part, _)| part.instructions() > 0);
+        let mut parts = parts.map(|(part, name)| format!("{} {name}", count(part, is_memory)));
+        format!("{place}: {}", parts.join("; "))
     };
     let mut evidence = Vec::from_iter(spills.kinds.iter().map(of_kind));
-    evidence.extend(
-        spills.are_inferred.then(|| {
-            "the file does not mark its spills, so they were told by their shape".to_owned()
-        }),
-    );
-    let is_scalar = spills
-        .demand
-        .as_ref()
-        .is_some_and(|it| matches!(it.file, RegisterFile::Sgpr | RegisterFile::UR));
+    let inferred = "the file does not mark its spills, so they were told by their shape";
+    evidence.extend(spills.are_inferred.then(|| inferred.to_owned()));
+    let file = spills.demand.as_ref().map(|it| it.file);
+    let is_scalar = matches!(file, Some(RegisterFile::Sgpr | RegisterFile::UR));
     let has_budget = spills.demand.as_ref().is_some_and(|it| it.budget.is_some());
     let advice = match is_scalar {
         _ if spills.are_of_callees => {
@@ -318,10 +294,8 @@ pub fn cause(report: Report<'_>, demand: &Demand<'_>) -> String {
     };
     let in_loop = if demand.loop_depth > 0 { " in a loop" } else { "" };
     let place = report.places.brief(demand.index);
-    format!(
-        "the values that are live at {place}{in_loop} need {}{has}",
-        counted(demand.registers() as usize, noun)
-    )
+    let need = counted(demand.registers() as usize, noun);
+    format!("the values that are live at {place}{in_loop} need {need}{has}")
 }
 
 /// What there is to add about one of a finding's sites.
@@ -353,32 +327,23 @@ pub fn memory_name((space, is_copy): (Space, bool)) -> String {
 pub fn of_loop(inner: &InnerLoop) -> Vec<String> {
     let work =
         [(inner.matrix, "matrix"), (inner.float, "floating-point"), (inner.integer, "integer")];
-    let work = work
-        .iter()
-        .filter(|it| it.0 > 0)
-        .map(|(count, name)| format!("{} {name}", grouped(*count as u64)));
     let traffic = inner.traffic.iter().map(|(&memory, traffic)| {
-        let bytes = traffic
-            .bytes
-            .map_or(String::new(), |bytes| format!(" ({} B a thread)", grouped(bytes)));
+        let bytes =
+            traffic.bytes.map_or(String::new(), |it| format!(" ({} B a thread)", grouped(it)));
         format!("{} {}{bytes}", grouped(traffic.instructions as u64), memory_name(memory))
     });
     let list =
         |parts: Vec<String>| if parts.is_empty() { "none".to_owned() } else { parts.join(", ") };
     let mut lines = vec![
-        format!("work: {}", list(work.collect())),
+        format!("work: {}", list(tallies(work))),
         format!("memory accesses: {}", list(traffic.collect())),
     ];
-    lines.extend(
-        inner.work_per_access().map(|ratio| {
-            format!("{ratio:.2} matrix and floating-point instructions for each access")
-        }),
-    );
+    if let Some(ratio) = inner.work_per_access() {
+        lines.push(format!("{ratio:.2} matrix and floating-point instructions for each access"));
+    }
     lines.extend(inner.least_cycles.map(|cycles| {
-        format!(
-            "at least {} to issue one iteration, by the stall counts and without waits",
-            counted(cycles as usize, "cycle")
-        )
+        let cycles = counted(cycles as usize, "cycle");
+        format!("at least {cycles} to issue one iteration, by the stall counts and without waits")
     }));
     lines
 }
