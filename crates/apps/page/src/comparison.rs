@@ -28,10 +28,8 @@ pub fn compare(
     let with_code = outcomes.clone().filter(|it| it.code_status >= Some(Status::RenamedRegisters));
     let with_code = Vec::from_iter(with_code.map(|it| it.pair));
     let pack = move |row: Row<'_>, hunks: Option<Hunks<'_>>| {
-        Some(Packed::of(
-            &format!("diff/{}", key(row.latest().id)),
-            &Pair::new(&row, hunks?, scheduling),
-        ))
+        let name = format!("diff/{}", key(row.latest().id));
+        Some(Packed::of(&name, &Pair::new(&row, hunks?, scheduling)))
     };
     let wanted = with_code.iter().take(budget.max_kernels).copied().collect();
     let packed = comparison
@@ -46,12 +44,8 @@ pub fn compare(
     let summary =
         Summary { title: None, rows: &rows, identical: all.len() - rows.len(), without_hunks: 0 };
     let errors = log.errors().iter().map(errors::describe).collect();
-    let overview = comparison::Comparison::new(
-        summary,
-        |row| held.contains(&row.outcome.pair.kernels),
-        errors,
-        log.withheld(),
-    );
+    let is_held = |row: &Row<'_>| held.contains(&row.outcome.pair.kernels);
+    let overview = comparison::Comparison::new(summary, is_held, errors, log.withheld());
     documents.push(Packed::of("index", &Index::Compare(overview)));
     Some((Page { title, documents, ..Page::default() }, !rows.is_empty()))
 }

@@ -43,10 +43,9 @@ impl Documents {
         });
         result.unwrap_or_else(|error| {
             let row = FindingsRow::unknown(describe_cause(&error));
-            events.extend(
-                (!matches!(error.cause(), Cause::NotMachineCode(_)))
-                    .then_some(Event::Failed(error)),
-            );
+            if !matches!(error.cause(), Cause::NotMachineCode(_)) {
+                events.push(Event::Failed(error));
+            }
             row
         })
     }
@@ -89,12 +88,9 @@ impl Documents {
     /// The text that a cubin keeps, or else `other`, or that of a file beside it as Triton leaves one.
     fn ptx(&self, analysis: &Analysis<'_>, kernel: &Kernel, other: Option<&Kernel>) -> Option<Ptx> {
         let kept = analysis.module.ptx_lines(analysis.index);
-        let read = |ptx: &Kernel| {
-            ptx.analyse(&self.loader, Detail::Bare, &mut Vec::new(), |it| {
-                Ok(Ptx::beside(it.code()))
-            })
-            .ok()
-        };
+        let text = |it: &Analysis<'_>| Ok(Ptx::beside(it.code()));
+        let read =
+            |ptx: &Kernel| ptx.analyse(&self.loader, Detail::Bare, &mut Vec::new(), text).ok();
         let beside = || {
             let file = Some(kernel.origin().file())
                 .filter(|it| it.extension().is_some_and(|it| it == "cubin"));

@@ -24,15 +24,14 @@ pub fn report(build: &Build, options: &ReportOptions, log: &mut Log) -> Option<P
     let (own, all) = (Arc::clone(&maker), build.clone());
     let summarise = move |at: usize| {
         let (kernel, mut events) = (&all.kernels()[at], Vec::new());
-        ((own.row(kernel), own.findings(kernel, &mut events)), events)
+        (own.row(kernel), own.findings(kernel, &mut events), events)
     };
-    let summaries = workers.map_kernels((0..kernels.len()).map(weighted), summarise).map(
-        |(summary, events)| {
-            log.add(events);
-            summary
-        },
-    );
-    let (rows, findings): (Vec<_>, Vec<_>) = summaries.unzip();
+    let (mut rows, mut findings) = (Vec::new(), Vec::new());
+    for (row, found, events) in workers.map_kernels((0..kernels.len()).map(weighted), summarise) {
+        rows.push(row);
+        findings.push(found);
+        log.add(events);
+    }
     log.sum_up();
     if rows.is_empty() {
         log.nothing_found(&build.reader.filter, "kernel");

@@ -3,7 +3,7 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, Weak, mpsc};
+use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard, Weak, mpsc};
 use std::thread;
 
 use isascope_library::analysis::Loader;
@@ -80,7 +80,7 @@ fn list(
     for kernel in kernels {
         let library = weak.upgrade()?;
         let row = kernel.map(|kernel| (library.documents.row(&kernel), kernel));
-        let mut progress = library.progress.write().unwrap_or_else(PoisonError::into_inner);
+        let mut progress = library.write();
         match row {
             Ok((row, kernel)) => {
                 let (index, file) = (progress.rows.len(), kernel.origin().file());
@@ -98,7 +98,7 @@ fn list(
             }
         }
     }
-    weak.upgrade()?.progress.write().unwrap_or_else(PoisonError::into_inner).is_listed = true;
+    weak.upgrade()?.write().is_listed = true;
     Some(())
 }
 
@@ -112,12 +112,7 @@ fn explain(weak: &Weak<Library>, reader: &Reader) -> Option<()> {
         })
     };
     for row in reader.workers.map_kernels(kernels.into_iter().map(|it| (it.weight(), it)), work) {
-        weak.upgrade()?
-            .progress
-            .write()
-            .unwrap_or_else(PoisonError::into_inner)
-            .findings
-            .push(row?);
+        weak.upgrade()?.write().findings.push(row?);
     }
     Some(())
 }
@@ -127,15 +122,23 @@ impl Library {
         self.progress.read().unwrap_or_else(PoisonError::into_inner)
     }
 
+    fn write(&self) -> RwLockWriteGuard<'_, Progress> {
+        self.progress.write().unwrap_or_else(PoisonError::into_inner)
+    }
+
     fn check_unchanged(&self, kernel: &Kernel) -> Result<(), String> {
-        let file = kernel.origin().file();
-        match self.read().stamps.get(file) {
-            Some(known) if *known != stamp(file) => Err(format!(
-                "{} has changed; serve it again, or with --watch",
-                kernel.origin().file_name()
-            )),
-            _ => Ok(()),
+        let (file, name) = (kernel.origin().file(), kernel.origin().file_name());
+        match self.read().stamps.get(file).is_some_and(|known| *known != stamp(file)) {
+            true => Err(format!("{name} has changed; serve it again, or with --watch")),
+            false => Ok(()),
         }
+    }
+
+    /// The kernel with a key, unless its file has changed.
+    fn kernel(&self, key: &str) -> Result<Arc<Kernel>, String> {
+        let at = *self.read().by_key.get(key).ok_or("there is no such kernel in this build")?;
+        let kernel = Arc::clone(&self.read().kernels[at]);
+        self.check_unchanged(&kernel).map(|()| kernel)
     }
 
     fn of_kernel(
@@ -143,14 +146,7 @@ impl Library {
         key: &str,
         make: impl FnOnce(&Kernel) -> Result<Vec<u8>, Error>,
     ) -> Vec<u8> {
-        let progress = self.read();
-        let kernel = progress.by_key.get(key).map(|&at| Arc::clone(&progress.kernels[at]));
-        drop(progress);
-        let kernel = kernel.ok_or_else(|| "there is no such kernel in this build".to_owned());
-        let made = kernel.and_then(|kernel| {
-            self.check_unchanged(&kernel)
-                .and_then(|()| make(&kernel).map_err(|it| describe_cause(&it)))
-        });
+        let made = self.kernel(key).and_then(|it| make(&it).map_err(|it| describe_cause(&it)));
         made.unwrap_or_else(failure)
     }
 }
@@ -176,12 +172,8 @@ impl Source for Library {
             }
             ["findings", from] => {
                 let progress = self.read();
-                part(
-                    &progress.findings,
-                    from,
-                    progress.is_listed && progress.findings.len() == progress.rows.len(),
-                    &[],
-                )
+                let is_whole = progress.is_listed && progress.findings.len() == progress.rows.len();
+                part(&progress.findings, from, is_whole, &[])
             }
             ["kernel", key] => Some(self.of_kernel(key, |kernel| {
                 let ptx =
