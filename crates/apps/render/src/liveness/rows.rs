@@ -78,8 +78,9 @@ pub fn write_json(
     mut flush: impl FnMut(&mut Vec<u8>) -> io::Result<()>,
 ) -> io::Result<()> {
     // By file and number, each name in quotes and with a comma. Made when first needed.
-    let slots = |file| vec![Box::<[u8]>::default(); liveness.extent(file) as usize];
-    let (mut names, mut rows) = (std::array::from_fn(|at| slots(RegisterFile::ALL[at])), liveness.rows());
+    let slots = |&file| vec![Box::<[u8]>::default(); liveness.extent(file) as usize];
+    let (mut names, mut rows) =
+        (Vec::from_iter(RegisterFile::ALL.iter().map(slots)), liveness.rows());
     for index in 0..code.len() {
         out.extend_from_slice(if index == 0 { b"\n{\"offset\":" } else { b",\n{\"offset\":" });
         write_decimal(out, code.offset(index));
