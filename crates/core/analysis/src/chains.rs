@@ -8,12 +8,10 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::ops::{Deref, Range};
 
-use isascope_model::Register;
+use isascope_model::{BlockId, InstId, Register};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::flow::Blocks;
-use crate::graph::Direction;
-use crate::index::{BlockId, InstId};
 use crate::lists::Lists;
 use crate::liveness::{Liveness, UseDef};
 use crate::spans::Spans;
@@ -144,7 +142,7 @@ impl Reaching {
             *self = Self::default();
         }
         let first_write = history.writes.first().map(|(inst, _)| blocks.block_at(inst.index()));
-        let first_write = BlockId::new(first_write.unwrap_or(blocks.len()));
+        let first_write = first_write.unwrap_or(BlockId::new(blocks.len()));
         // A component is where its blocks start in `open`, and where its sets start in `parts`.
         let (mut open, mut parts, mut components) = (Vec::new(), Vec::new(), Vec::new());
         let (mut path, mut next) = (Vec::new(), Some(start));
@@ -156,18 +154,19 @@ impl Reaching {
                     while components.pop_if(|(first, _)| *first > place as usize).is_some() {}
                 }
                 Some((block, Mark::Unseen)) => {
-                    let before = blocks.graph.neighbours(block, Direction::Backward);
+                    let before = blocks.predecessors(block);
                     components.push((open.len(), parts.len()));
                     let is_unwritten = spans.is_on_way_to(block, first_write);
-                    if is_unwritten
-                        || before.len() == 0
-                        || blocks.entries().binary_search(&block.0).is_ok()
-                    {
-                        parts
-                            .push(self.add(Definitions { from_entry: true, ..Default::default() }));
+                    let is_entry = || blocks.entries().binary_search(&block).is_ok();
+                    if is_unwritten || before.is_empty() || is_entry() {
+                        let start = Definitions { from_entry: true, ..Default::default() };
+                        parts.push(self.add(start));
                     }
                     *self.mark(cell, block) = Mark::Open(open.len() as u32);
-                    path.push((open.len(), before.take(if is_unwritten { 0 } else { usize::MAX })));
+                    path.push((
+                        open.len(),
+                        if is_unwritten { &[] } else { before }.iter().copied(),
+                    ));
                     open.push(block);
                 }
                 None => {
@@ -182,7 +181,7 @@ impl Reaching {
             next = path.last_mut().map_or(Some(start), |(_, before)| {
                 before.find(|&earlier| {
                     let mut own = Definitions::default();
-                    let ends = history.add_writes(blocks.range(earlier), &mut own);
+                    let ends = history.add_writes(blocks.instructions(earlier), &mut own);
                     parts.extend((!own.writers.is_empty()).then(|| self.add(own)));
                     !ends
                 })
@@ -237,10 +236,10 @@ impl<L: Deref<Target = Liveness>> Chains<L> {
     /// The writes whose value a register can hold just before an instruction.
     pub fn definitions(&mut self, index: usize, register: Register) -> Definitions {
         let (blocks, mut found) = (&self.liveness.blocks, Definitions::default());
-        let block = BlockId::new(blocks.block_at(index));
+        let block = blocks.block_at(index);
         for cell in self.cells_of(register) {
             let history = History::of(cell, &self.writes, &self.reads);
-            if !history.add_writes(blocks.range(block).start..index, &mut found) {
+            if !history.add_writes(blocks.instructions(block).start..index, &mut found) {
                 found.add(self.reaching.at((blocks, &self.spans), block, cell, history));
             }
         }
@@ -269,11 +268,9 @@ impl<L: Deref<Target = Liveness>> Chains<L> {
         let mut seen = FxHashSet::default();
         // Each entry is a distance, an instruction, and whether that is a read.
         let mut queue = BinaryHeap::new();
-        let leave = |block: usize, distance: usize| {
+        let leave = |block: BlockId, distance: usize| {
             let next = blocks.successors(block).iter();
-            next.map(move |&next| {
-                Reverse((distance, blocks.instructions(next as usize).start, false))
-            })
+            next.map(move |&next| Reverse((distance, blocks.instructions(next).start, false)))
         };
         match blocks.block_at(index) {
             block if blocks.instructions(block).end == index + 1 => queue.extend(leave(block, 0)),

@@ -1,6 +1,7 @@
 //! Edges between blocks, to be followed either way.
 
-use crate::index::BlockId;
+use isascope_model::BlockId;
+
 use crate::lists::Lists;
 
 /// Along the edges, or against them.
@@ -12,35 +13,33 @@ pub(crate) enum Direction {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Graph {
-    pub(crate) successors: Lists<u32>,
-    pub(crate) predecessors: Lists<u32>,
+    successors: Lists<BlockId>,
+    predecessors: Lists<BlockId>,
 }
 
 impl Graph {
-    pub(crate) fn new(successors: Lists<u32>) -> Self {
-        let reversed = successors.pairs().map(|(from, &to)| (to, from));
+    pub(crate) fn new(successors: Lists<BlockId>) -> Self {
+        let reversed = successors.pairs().map(|(from, to)| (to.0, BlockId(from)));
         Self { predecessors: Lists::grouped(successors.len(), reversed), successors }
     }
 
     /// The same with more edges, each from a block to one that can come next.
     pub(crate) fn with_edges(&self, more: &[(BlockId, BlockId)]) -> Self {
         let own = self.successors.pairs().map(|(from, &to)| (from, to));
-        let edges = own.chain(more.iter().map(|(from, to)| (from.0, to.0)));
-        Self::new(Lists::grouped(self.len(), edges))
+        Self::new(Lists::grouped(
+            self.len(),
+            own.chain(more.iter().map(|&(from, to)| (from.0, to))),
+        ))
     }
 
     pub(crate) fn len(&self) -> usize {
         self.successors.len()
     }
 
-    pub(crate) fn blocks(&self) -> impl DoubleEndedIterator<Item = BlockId> + use<> {
-        (0..self.len()).map(BlockId::new)
-    }
-
     /// For each block, whether a path leads to it from one of some blocks.
-    pub(crate) fn reached(&self, mut stack: Vec<u32>) -> Vec<bool> {
+    pub(crate) fn reached(&self, mut stack: Vec<BlockId>) -> Vec<bool> {
         let mut is_reached = vec![false; self.len()];
-        while let Some(block) = stack.pop().map(|block| block as usize) {
+        while let Some(block) = stack.pop() {
             if !std::mem::replace(&mut is_reached[block], true) {
                 stack.extend(self.successors.of(block));
             }
@@ -49,15 +48,10 @@ impl Graph {
     }
 
     #[inline]
-    pub(crate) fn neighbours(
-        &self,
-        block: BlockId,
-        direction: Direction,
-    ) -> impl ExactSizeIterator<Item = BlockId> {
-        let lists = match direction {
-            Direction::Forward => &self.successors,
-            Direction::Backward => &self.predecessors,
-        };
-        lists.of(block.index()).iter().copied().map(BlockId)
+    pub(crate) fn neighbours(&self, block: BlockId, direction: Direction) -> &[BlockId] {
+        match direction {
+            Direction::Forward => self.successors.of(block),
+            Direction::Backward => self.predecessors.of(block),
+        }
     }
 }

@@ -10,7 +10,6 @@ pub mod diff;
 pub mod findings;
 mod flow;
 mod graph;
-mod index;
 mod lines;
 mod lists;
 mod liveness;

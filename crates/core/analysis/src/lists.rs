@@ -60,12 +60,14 @@ impl<Item> Lists<Item> {
     }
 
     #[inline]
-    pub(crate) fn of(&self, number: usize) -> &[Item] {
+    pub(crate) fn of(&self, number: impl Into<usize>) -> &[Item] {
+        let number = number.into();
         &self.items[self.starts[number] as usize..self.starts[number + 1] as usize]
     }
 
     #[inline]
-    pub(crate) fn of_mut(&mut self, number: usize) -> &mut [Item] {
+    pub(crate) fn of_mut(&mut self, number: impl Into<usize>) -> &mut [Item] {
+        let number = number.into();
         &mut self.items[self.starts[number] as usize..self.starts[number + 1] as usize]
     }
 

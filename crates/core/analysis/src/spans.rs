@@ -2,26 +2,31 @@
 //!
 //! A virtual register is mostly used within a few of them, and a search for it can stop there.
 
+use isascope_model::BlockId;
+
 use crate::graph::{Direction, Graph};
-use crate::index::{BlockId, IndexVec};
 
 #[derive(Debug)]
 pub(crate) struct Spans {
     /// For each block, the last block of its run.
-    ends: IndexVec<BlockId, BlockId>,
+    ends: Vec<BlockId>,
     is_reached: Vec<bool>,
 }
 
 impl Spans {
     pub(crate) fn new(graph: &Graph) -> Self {
-        let mut ends = IndexVec::<BlockId, _>::filled(BlockId(0), graph.len());
+        let mut ends = vec![BlockId(0); graph.len()];
         let (mut first, mut last) = (BlockId(u32::MAX), BlockId(0));
-        for block in graph.blocks().rev() {
+        for block in BlockId::up_to(graph.len()).rev() {
             last = if block < first { block } else { last };
-            first = graph.neighbours(block, Direction::Forward).fold(first.min(block), Ord::min);
+            first = graph
+                .neighbours(block, Direction::Forward)
+                .iter()
+                .copied()
+                .fold(first.min(block), Ord::min);
             ends[block] = last;
         }
-        Self { ends, is_reached: graph.reached(Vec::from_iter((graph.len() > 0).then_some(0))) }
+        Self { ends, is_reached: graph.reached(BlockId::up_to(graph.len().min(1)).collect()) }
     }
 
     /// If so, no path leads from `other` to `block`, nor from any block after `other`.
@@ -33,6 +38,6 @@ impl Spans {
     /// Whether a path from the kernel's start also leads to it.
     #[inline]
     pub(crate) fn is_on_way_to(&self, block: BlockId, other: BlockId) -> bool {
-        self.is_before(block, other) && self.is_reached[block.index()]
+        self.is_before(block, other) && self.is_reached[block]
     }
 }

@@ -9,6 +9,7 @@ mod flow;
 mod gfx;
 mod glossary;
 mod idioms;
+mod index;
 mod instruction;
 mod kernel;
 mod listing;
@@ -37,6 +38,7 @@ pub use flow::{
 pub use gfx::Gfx;
 pub use glossary::Glossary;
 pub use idioms::{Idioms, PlainLoad, SlowPath, Spill, SpillKind};
+pub use index::{BlockId, InstId, LoopId};
 pub use instruction::{Controls, Encoding, Instruction};
 pub use kernel::{
     Argument, DynamicShared, Gaps, Kernel, Kind, Launch, Parameter, Resources, Setting,

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use isascope_analysis::{self as analysis, Liveness};
-use isascope_model::{Destination, RegisterFile, Transfer};
+use isascope_model::{BlockId, Destination, LoopId, RegisterFile, Transfer};
 use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -58,34 +58,34 @@ pub struct Loop {
 impl ControlFlow {
     pub fn new(graph: FlowGraph<'_>) -> Self {
         let (flow, code) = (graph.flow, graph.places.code);
-        let block = |block: usize| {
+        let block = |block: BlockId| {
             let range = graph.instructions(block);
             let live = graph.pressure(block).map(|(file, peak)| (file.name(), peak));
             Block {
                 offset: code.offset(range.start),
                 line: text_line(code, range.start),
                 instructions: range.len(),
-                successors: flow.blocks.successors(block).to_vec(),
+                successors: flow.blocks.successors(block).iter().map(|it| it.0).collect(),
                 ends: graph.ending(block),
-                calls: graph.callees(block),
-                reconverges_at: graph.reconvergence(block),
+                calls: graph.callees(block).into_iter().map_into().collect(),
+                reconverges_at: graph.reconvergence(block).into_iter().map_into().collect(),
                 reachable: flow.is_reachable(block),
-                dominator: flow.dominator(block),
-                inner_loop: flow.loop_of(block),
+                dominator: flow.dominator(block).map(BlockId::index),
+                inner_loop: flow.loop_of(block).map(LoopId::index),
                 loop_depth: flow.depth_at(range.start),
                 live: graph.liveness.map(|_| live.collect()),
             }
         };
         let loops = flow.loops.iter().map(|it| Loop {
-            header: it.header,
-            parent: it.parent,
+            header: it.header.index(),
+            parent: it.parent.map(LoopId::index),
             depth: it.depth,
             instructions: it.instructions,
             irreducible: it.is_irreducible,
         });
         Self {
             uncertain: Uncertainty::new(graph.uncertainty),
-            blocks: (0..flow.blocks.len()).map(block).collect(),
+            blocks: flow.blocks.iter().map(block).collect(),
             loops: loops.collect(),
         }
     }
@@ -103,12 +103,12 @@ pub struct FlowGraph<'kernel> {
 }
 
 impl<'kernel> FlowGraph<'kernel> {
-    pub fn instructions(self, block: usize) -> Range<usize> {
+    pub fn instructions(self, block: BlockId) -> Range<usize> {
         self.flow.blocks.instructions(block)
     }
 
     /// For each register file, the most that is live in a block.
-    pub fn pressure(self, block: usize) -> impl Iterator<Item = (RegisterFile, u32)> + 'kernel {
+    pub fn pressure(self, block: BlockId) -> impl Iterator<Item = (RegisterFile, u32)> + 'kernel {
         self.subject.kernel.kind.register_files().iter().filter_map(move |&file| {
             let counts = self.liveness?.counts(file).get(self.instructions(block));
             Some((file, counts.and_then(|counts| counts.iter().max()).copied().unwrap_or(0)))
@@ -116,23 +116,23 @@ impl<'kernel> FlowGraph<'kernel> {
     }
 
     /// The most of the main register file that is live in any of some blocks.
-    pub fn peak(self, blocks: impl IntoIterator<Item = usize>) -> u32 {
+    pub fn peak(self, blocks: impl IntoIterator<Item = BlockId>) -> u32 {
         blocks.into_iter().filter_map(|it| Some(self.pressure(it).next()?.1)).max().unwrap_or(0)
     }
 
     /// From the innermost outwards.
-    pub fn loops_around(self, block: usize) -> impl Iterator<Item = usize> + 'kernel {
+    pub fn loops_around(self, block: BlockId) -> impl Iterator<Item = LoopId> + 'kernel {
         std::iter::successors(self.flow.loop_of(block), |&inner| self.flow.loops[inner].parent)
     }
 
-    fn transfers(self, block: usize) -> &'kernel [Transfer] {
+    fn transfers(self, block: BlockId) -> &'kernel [Transfer] {
         let (all, range) = (&self.places.code.flow.transfers, self.instructions(block));
         let position = |index| all.partition_point(|transfer| (transfer.index as usize) < index);
         &all[position(range.start)..position(range.end)]
     }
 
     /// The blocks that a block calls.
-    pub fn callees(self, block: usize) -> Vec<usize> {
+    pub fn callees(self, block: BlockId) -> Vec<BlockId> {
         let entries = self.transfers(block).iter().filter_map(|it| match it.destination {
             Destination::Call(entry) => Some(self.flow.blocks.block_at(entry as usize)),
             _ => None,
@@ -141,7 +141,7 @@ impl<'kernel> FlowGraph<'kernel> {
     }
 
     /// The blocks in which the threads meet for which a block sets up a barrier.
-    pub fn reconvergence(self, block: usize) -> Vec<usize> {
+    pub fn reconvergence(self, block: BlockId) -> Vec<BlockId> {
         let (all, range) = (&self.places.code.flow.reconvergence, self.instructions(block));
         let later = &all[all.partition_point(|(start, _)| (*start as usize) < range.start)..];
         let own = later.iter().take_while(|(start, _)| (*start as usize) < range.end);
@@ -149,7 +149,7 @@ impl<'kernel> FlowGraph<'kernel> {
     }
 
     /// How a block ends, if not by going to other blocks.
-    pub fn ending(self, block: usize) -> Option<&'static str> {
+    pub fn ending(self, block: BlockId) -> Option<&'static str> {
         match self.transfers(block).last()?.destination {
             Destination::Exit => Some("exit"),
             Destination::Return => Some("return"),
@@ -159,15 +159,15 @@ impl<'kernel> FlowGraph<'kernel> {
     }
 
     /// The branch to itself that closes NVIDIA's code is no part of the picture.
-    pub fn shown_blocks(self) -> impl Iterator<Item = usize> + Clone + 'kernel {
-        let is_stop = move |block: usize| {
-            !self.flow.is_reachable(block) && self.flow.blocks.successors(block) == [block as u32]
+    pub fn shown_blocks(self) -> impl Iterator<Item = BlockId> + Clone + 'kernel {
+        let is_stop = move |block: BlockId| {
+            !self.flow.is_reachable(block) && self.flow.blocks.successors(block) == [block]
         };
-        (0..self.flow.blocks.len()).filter(move |&block| !is_stop(block))
+        self.flow.blocks.iter().filter(move |&block| !is_stop(block))
     }
 
     /// Such as `gemm.cu:12-15`: the lines of a block that are in the file of its first.
-    pub fn lines(self, block: usize) -> Option<String> {
+    pub fn lines(self, block: BlockId) -> Option<String> {
         let mut lines = self.instructions(block).filter_map(|index| self.places.own_line(index));
         let first = lines.next()?;
         let others = lines.filter(|line| line.file == first.file);

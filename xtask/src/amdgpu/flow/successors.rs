@@ -19,7 +19,7 @@ pub fn compare(function: &Function, subject: &Subject, tally: &mut Tally) {
         let block = blocks.block_at(index);
         match index + 1 == blocks.instructions(block).end {
             true => Vec::from_iter(
-                blocks.successors(block).iter().map(|&to| blocks.instructions(to as usize).start),
+                blocks.successors(block).iter().map(|&to| blocks.instructions(to).start),
             ),
             false => vec![index + 1],
         }

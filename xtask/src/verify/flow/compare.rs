@@ -13,12 +13,11 @@ use super::tally::{Count, Tally};
 pub fn edges(code: &Code, rows: &[Row], tally: &mut Tally) {
     let graph = ControlFlow::new(&code.flow);
     let blocks = &graph.blocks;
-    for block in 0..blocks.len() {
+    for block in blocks.iter() {
         let range = blocks.instructions(block);
         tally.add(Count::Blocks, usize::from(graph.is_reachable(block)));
         for index in range.clone() {
-            let starts =
-                blocks.successors(block).iter().map(|&it| blocks.instructions(it as usize).start);
+            let starts = blocks.successors(block).iter().map(|&it| blocks.instructions(it).start);
             let ours = if index + 1 < range.end { vec![index + 1] } else { starts.collect() };
             let theirs = &rows[index].next;
             if theirs.as_ref().map_or(graph.is_reachable(block), |theirs| *theirs != ours) {

@@ -1,6 +1,7 @@
 //! The graph as DOT. A loop is a frame, and a block is the darker the more registers are live in it.
 
 use isascope_graph::{Graph, SubgraphId, Value};
+use isascope_model::{BlockId, LoopId};
 use isascope_results::flow::FlowGraph;
 use isascope_results::name::{elide, or_unnamed, without_signature};
 use isascope_results::places::position;
@@ -43,12 +44,12 @@ pub fn dot(view: FlowGraph<'_>, max_instructions: usize) -> String {
             graph.place(node, frame);
         }
     }
-    for (block, &from) in nodes.iter().enumerate() {
+    for (block, &from) in flow.blocks.iter().zip(&nodes) {
         let Some(from) = from else { continue };
         for &next in flow.blocks.successors(block) {
-            let Some(to) = nodes[next as usize] else { continue };
+            let Some(to) = nodes[next] else { continue };
             let edge = &mut graph.add_edge(from, to).attributes;
-            if repeats(view, block, next as usize) {
+            if repeats(view, block, next) {
                 edge.set("color", LOOP_COLOUR).set("penwidth", "2");
             }
         }
@@ -76,7 +77,8 @@ fn title(view: FlowGraph<'_>, top: u32) -> Vec<String> {
 /// The frame of each loop.
 fn add_frames(graph: &mut Graph<'_>, view: FlowGraph<'_>) -> Vec<Option<SubgraphId>> {
     let loops = &view.flow.loops;
-    let (mut order, mut frames) = (Vec::from_iter(0..loops.len()), vec![None; loops.len()]);
+    let (mut order, mut frames) =
+        (Vec::from_iter(LoopId::up_to(loops.len())), vec![None; loops.len()]);
     order.sort_by_key(|&inner| loops[inner].depth);
     for (number, inner) in order.into_iter().map(|number| (number, loops[number])) {
         frames[number] = inner.parent.and_then(|parent| frames[parent]);
@@ -96,17 +98,22 @@ fn add_frames(graph: &mut Graph<'_>, view: FlowGraph<'_>) -> Vec<Option<Subgraph
 }
 
 /// Whether an edge leads from within a loop to its header.
-pub(crate) fn repeats(view: FlowGraph<'_>, from: usize, to: usize) -> bool {
+pub(crate) fn repeats(view: FlowGraph<'_>, from: BlockId, to: BlockId) -> bool {
     view.loops_around(from)
         .take(MAX_FRAME_DEPTH as usize)
         .any(|it| view.flow.loops[it].header == to)
 }
 
-pub(crate) fn unknown_ending(view: FlowGraph<'_>, block: usize) -> Option<String> {
+pub(crate) fn unknown_ending(view: FlowGraph<'_>, block: BlockId) -> Option<String> {
     (view.ending(block) == Some("unknown")).then(|| "goes to an unknown place".to_owned())
 }
 
-fn label(view: FlowGraph<'_>, block: usize, is_peak: bool, max_instructions: usize) -> Vec<String> {
+fn label(
+    view: FlowGraph<'_>,
+    block: BlockId,
+    is_peak: bool,
+    max_instructions: usize,
+) -> Vec<String> {
     let (code, range) = (view.places.code, view.instructions(block));
     let function =
         code.listing.label_at(code.offset(range.start)).filter(|label| label.is_function);

@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use isascope_graph::{Attributes, Graph, NodeId, SubgraphId, Value};
+use isascope_model::{BlockId, LoopId};
 use isascope_results::flow::FlowGraph;
 use isascope_results::name::elide;
 use isascope_results::places::position;
@@ -25,8 +26,8 @@ const MAX_RUNS: usize = 16;
 /// The blocks and loops right inside a loop, or outside all, whose first blocks are in a range.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Region {
-    scope: Option<usize>,
-    blocks: Range<usize>,
+    scope: Option<LoopId>,
+    blocks: Range<u32>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -50,7 +51,7 @@ struct RegionNode {
 
 /// What becomes one node.
 struct Part {
-    blocks: Vec<usize>,
+    blocks: Vec<BlockId>,
     opens: Option<Region>,
 }
 
@@ -61,11 +62,11 @@ fn set_label(attributes: &mut Attributes<'_>, lines: impl IntoIterator<Item = St
 
 impl Region {
     /// The whole kernel.
-    pub const ALL: Self = Self { scope: None, blocks: 0..u32::MAX as usize };
+    pub const ALL: Self = Self { scope: None, blocks: 0..u32::MAX };
 
     /// What the page asks for it by.
     pub fn name(&self) -> String {
-        let (scope, Range { start, end }) = (self.scope.map_or(0, |inner| inner + 1), &self.blocks);
+        let (scope, Range { start, end }) = (self.scope.map_or(0, |it| it.0 + 1), &self.blocks);
         if *self == Self::ALL { "all".to_owned() } else { format!("{scope}-{start}-{end}") }
     }
 
@@ -75,7 +76,7 @@ impl Region {
             return Some(Self::ALL);
         }
         let (scope, start, end) = name.split('-').map(|it| it.parse().ok()).collect_tuple()?;
-        Some(Self { scope: usize::checked_sub(scope?, 1), blocks: start?..end? })
+        Some(Self { scope: u32::checked_sub(scope?, 1).map(LoopId), blocks: start?..end? })
     }
 
     /// Its document, and the regions that its nodes open, each with the most registers live in it.
@@ -95,7 +96,7 @@ impl Region {
                 graph.place(node, frame);
             }
             owners.extend(part.blocks.iter().map(|&block| (block, (node, part.opens.is_some()))));
-            let runs = part.blocks.chunk_by(|a, b| a + 1 == *b);
+            let runs = part.blocks.chunk_by(|a, b| a.0 + 1 == b.0);
             let spans = runs.map(|run| {
                 (view.instructions(run[0]).start, view.instructions(run[run.len() - 1]).end)
             });
@@ -115,9 +116,9 @@ impl Region {
     fn frame(
         &self,
         graph: &mut Graph<'_>,
-        frames: &mut BTreeMap<usize, SubgraphId>,
+        frames: &mut BTreeMap<LoopId, SubgraphId>,
         view: FlowGraph<'_>,
-        block: usize,
+        block: BlockId,
     ) -> Option<SubgraphId> {
         let around =
             Vec::from_iter(view.loops_around(block).take_while(|&it| Some(it) != self.scope));
@@ -131,13 +132,13 @@ impl Region {
     }
 
     fn parts(&self, view: FlowGraph<'_>) -> Vec<Part> {
-        let (flow, mut items) = (view.flow, BTreeMap::<usize, Part>::new());
+        let (flow, mut items) = (view.flow, BTreeMap::<u32, Part>::new());
         for block in view.shown_blocks() {
             let (mut around, mut outermost) = (flow.loop_of(block), None);
             while let Some(inner) = around.filter(|_| around != self.scope) {
                 (outermost, around) = (Some(inner), flow.loops[inner].parent);
             }
-            let first = outermost.map_or(block, |inner| flow.loops[inner].header);
+            let first = outermost.map_or(block, |inner| flow.loops[inner].header).0;
             if around == self.scope && self.blocks.contains(&first) {
                 let opens = outermost.map(|inner| Self { scope: Some(inner), ..Self::ALL });
                 items.entry(first).or_insert(Part { blocks: Vec::new(), opens }).blocks.push(block);
@@ -157,8 +158,8 @@ impl Region {
         runs.collect()
     }
 
-    fn title(&self, view: FlowGraph<'_>, blocks: &[usize]) -> String {
-        match (self.scope.and_then(|inner| view.flow.loops.get(inner)), blocks) {
+    fn title(&self, view: FlowGraph<'_>, blocks: &[BlockId]) -> String {
+        match (self.scope.and_then(|inner| view.flow.loops.get(inner.index())), blocks) {
             (_, [first, .., last]) if self.blocks != Self::ALL.blocks => {
                 format!("bb{first} to bb{last}")
             }
@@ -170,10 +171,14 @@ impl Region {
 }
 
 /// `owners` has each block's node, and whether that is folded.
-fn add_edges(graph: &mut Graph<'_>, view: FlowGraph<'_>, owners: &BTreeMap<usize, (NodeId, bool)>) {
+fn add_edges(
+    graph: &mut Graph<'_>,
+    view: FlowGraph<'_>,
+    owners: &BTreeMap<BlockId, (NodeId, bool)>,
+) {
     let mut drawn = BTreeSet::new();
     for (&block, &(from, is_folded)) in owners {
-        let next = view.flow.blocks.successors(block).iter().map(|&next| (next as usize, false));
+        let next = view.flow.blocks.successors(block).iter().map(|&next| (next, false));
         let callees = view.callees(block).into_iter().map(|callee| (callee, true));
         for (next, is_call) in next.chain(callees) {
             let to = owners.get(&next).map(|it| it.0).unwrap_or_else(|| {

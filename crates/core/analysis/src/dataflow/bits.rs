@@ -6,8 +6,9 @@
 
 use std::collections::BinaryHeap;
 
+use isascope_model::BlockId;
+
 use crate::graph::{Direction, Graph};
-use crate::index::{BlockId, IndexVec};
 use crate::lists::Lists;
 
 /// About a gigabyte while it is sorted.
@@ -68,7 +69,7 @@ pub(crate) fn solve(
     let rank = |block: u32| if direction == Direction::Backward { block } else { !block };
     let by_word =
         Lists::grouped(words, gen_kills.iter().map(|gen_kill| (gen_kill.word, *gen_kill)));
-    let mut states = IndexVec::<BlockId, _>::filled(State::default(), graph.len());
+    let mut states = vec![State::default(); graph.len()];
     let (mut queue, mut seen, mut found) = (BinaryHeap::new(), Vec::new(), Vec::new());
     for word in 0..words {
         for gen_kill in by_word.of(word) {
@@ -89,8 +90,8 @@ pub(crate) fn solve(
             let state = &mut states[block];
             state.is_queued = false;
             let leaving = state.gen_bits | state.arrived & !state.kill_bits;
-            for neighbour in graph.neighbours(block, direction).filter_map(|it| shortcut(word, it))
-            {
+            let neighbours = graph.neighbours(block, direction);
+            for neighbour in neighbours.iter().filter_map(|&it| shortcut(word, it)) {
                 let state = &mut states[neighbour];
                 if leaving & !state.arrived == 0 {
                     continue;

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use isascope_model::BlockId;
+
 use crate::graph::{Direction, Graph};
-use crate::index::{BlockId, IndexVec};
 
 /// A dataflow problem over the blocks of a kernel.
 pub(crate) trait Analysis {
@@ -20,9 +21,9 @@ pub(crate) trait Analysis {
 }
 
 /// The fixed point: what arrives at each block, which is at its end for a backward analysis.
-pub(crate) fn solve<A: Analysis>(graph: &Graph, analysis: &mut A) -> IndexVec<BlockId, A::Lattice> {
-    let mut arriving = IndexVec::<BlockId, _>::filled(A::Lattice::default(), graph.len());
-    let (mut worklist, mut last) = (BTreeSet::from_iter(graph.blocks()), None);
+pub(crate) fn solve<A: Analysis>(graph: &Graph, analysis: &mut A) -> Vec<A::Lattice> {
+    let mut arriving = vec![A::Lattice::default(); graph.len()];
+    let (mut worklist, mut last) = (BTreeSet::from_iter(BlockId::up_to(graph.len())), None);
     // Going round in order settles all loops together.
     let next = |worklist: &BTreeSet<BlockId>, last: Option<BlockId>| {
         match A::DIRECTION {
@@ -40,7 +41,7 @@ pub(crate) fn solve<A: Analysis>(graph: &Graph, analysis: &mut A) -> IndexVec<Bl
         last = Some(block);
         let mut state = arriving[block].clone();
         analysis.transfer(block, &mut state);
-        for neighbour in graph.neighbours(block, A::DIRECTION) {
+        for &neighbour in graph.neighbours(block, A::DIRECTION) {
             if analysis.meet(&mut arriving[neighbour], &state) {
                 worklist.insert(neighbour);
             }

@@ -20,13 +20,15 @@ pub(super) type Partners = [Vec<u32>; 2];
 pub(super) fn blocks(outlines: &[Outline<'_>; 2]) -> Partners {
     let sorted = outlines.each_ref().map(|outline| {
         let mut shapes = outline.shapes.clone();
-        (0..outline.blocks.len())
+        outline
+            .blocks
+            .iter()
             .for_each(|block| shapes[outline.blocks.instructions(block)].sort_unstable());
         shapes
     });
     let contents = [0, 1].map(|side| {
         let blocks = &outlines[side].blocks;
-        Vec::from_iter((0..blocks.len()).map(|block| &sorted[side][blocks.instructions(block)]))
+        Vec::from_iter(blocks.iter().map(|block| &sorted[side][blocks.instructions(block)]))
     });
     let mut aligner = Aligner {
         sums: contents.each_ref().map(|all| all.iter().map(|shapes| sum(shapes)).collect()),

@@ -57,8 +57,8 @@ impl<'kernel> Outline<'kernel> {
             Some(Transfer { index: step_at(transfer.index)?, destination, ..*transfer })
         }));
         let blocks = Blocks::cut_at_calls(&flow, named.iter().map(|&(_, to)| to));
-        let block_of = (0..blocks.len())
-            .flat_map(|block| blocks.instructions(block).map(move |_| block as u32));
+        let block_of =
+            blocks.iter().flat_map(|block| blocks.instructions(block).map(move |_| block.0));
         let block_of = Vec::from_iter(block_of);
         let places = Lists::grouped(
             steps.len(),

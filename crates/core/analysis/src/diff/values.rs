@@ -4,7 +4,8 @@
 //! holds at the start of a block where more than one result can arrive.
 
 use isascope_model::{
-    Access, Class, Destination, Direction, LaneChange, Overwrite, Part, Register, RegisterFile,
+    Access, BlockId, Class, Destination, Direction, LaneChange, Overwrite, Part, Register,
+    RegisterFile,
 };
 use rustc_hash::FxHashMap;
 
@@ -48,7 +49,7 @@ impl Values {
     pub(super) fn new(outline: &Outline<'_>) -> Result<Self, TooLarge> {
         let passed = passed_registers(outline)?;
         let mut tracer = Tracer::new(outline, &passed);
-        (0..outline.blocks.len()).for_each(|block| tracer.trace(block));
+        outline.blocks.iter().for_each(|block| tracer.trace(block));
         let Tracer { mut nodes, mut inputs, first_results, order, .. } = tracer;
         let webs = webs::join(outline, &mut nodes)?;
 
@@ -138,7 +139,7 @@ fn passed_registers(outline: &Outline<'_>) -> Result<FxHashMap<u32, Vec<Register
         Destination::Return => {
             let function = functions[outline.block_of[it.index as usize] as usize];
             !convention.returned.is_empty()
-                && (function == 0 || !outline.blocks.entries().contains(&function))
+                && (function.0 == 0 || !outline.blocks.entries().contains(&function))
         }
         _ => false,
     });
@@ -207,11 +208,11 @@ impl<'a> Tracer<'a> {
         *self.slot(register)
     }
 
-    fn trace(&mut self, block: usize) {
+    fn trace(&mut self, block: BlockId) {
         let (outline, flow) = (self.outline, &self.outline.build.code.flow);
         let mut memory = MemoryOrder::default();
         for step in outline.blocks.instructions(block) {
-            let (index, effect, block) = (outline.steps[step], outline.effect(step), block as u32);
+            let (index, effect, block) = (outline.steps[step], outline.effect(step), block.0);
             let overwrite = flow.overwrites[index as usize];
             let guard = (overwrite == Overwrite::Guarded && !outline.is_literal)
                 .then(|| flow.guard_at(index as usize))
@@ -283,7 +284,7 @@ fn lanes(outline: &Outline<'_>) -> Vec<Threads> {
     }
     let (blocks, mut lanes) = (Blocks::new(flow), vec![Threads::All; flow.overwrites.len()]);
     let mut changes = flow.lane_changes.iter().peekable();
-    for block in 0..blocks.len() {
+    for block in blocks.iter() {
         let (range, mut open) = (blocks.instructions(block), Vec::new());
         let mut settled = range.start;
         for index in range {

@@ -2,6 +2,8 @@
 
 use std::cmp::Reverse;
 
+use isascope_model::BlockId;
+
 use super::align::Partners;
 use super::build::NONE;
 use super::change::Change;
@@ -18,7 +20,7 @@ pub(super) fn judge(sides: [Side<'_>; 2], blocks: &Partners, pairing: &Pairing) 
     // A label that has passed a step would otherwise show only as that step having moved.
     let starts_with_stranger = |side: usize, block: u32| {
         let partner =
-            pairing.0[side][sides[side].outline.blocks.instructions(block as usize).start];
+            pairing.0[side][sides[side].outline.blocks.instructions(BlockId(block)).start];
         let there = sides[1 - side].outline.block_of.get(partner as usize);
         there.is_some_and(|&there| there != blocks[side][block as usize])
     };

@@ -3,7 +3,7 @@
 //! All that meet in this way are a *web*, and live in one register. If the webs of two builds
 //! correspond one to one, every read gets the same result on every path.
 
-use isascope_model::{Access, Destination, Register, RegisterFile};
+use isascope_model::{Access, BlockId, Destination, Register, RegisterFile};
 
 use super::build::NONE;
 use super::outline::Outline;
@@ -186,17 +186,17 @@ impl Paths {
         let (functions, block_of) =
             (blocks.functions(), |step: u32| outline.block_of[step as usize]);
         let returns = transfers.iter().filter(|it| it.destination == Destination::Return);
-        let returns = returns.map(|it| block_of(it.index)).map(|it| (functions[it as usize], it));
+        let returns = returns.map(|it| block_of(it.index)).map(|it| (functions[it as usize].0, it));
         let returns = Lists::grouped(blocks.len(), returns);
-        let edges = (0..blocks.len() as u32)
-            .flat_map(|to| blocks.predecessors(to as usize).iter().map(move |&from| (to, from)));
+        let edges =
+            blocks.iter().flat_map(|to| blocks.predecessors(to).iter().map(move |it| (to.0, it.0)));
         let mut over = Vec::from_iter(edges);
         let (mut back, mut is_callee) = (Vec::new(), vec![false; blocks.len()]);
         let mut is_passed = vec![false; blocks.len()];
         for transfer in transfers {
             let Destination::Call(entry) = transfer.destination else { continue };
             let (call, entry) = (block_of(transfer.index), block_of(entry));
-            let callee = functions[entry as usize] as usize;
+            let callee = functions[entry as usize];
             is_callee[callee] = true;
             is_passed[call as usize] = !transfer.is_conditional;
             back.push((entry, call));
@@ -211,12 +211,13 @@ impl Paths {
             Vec::from_iter(over.iter().copied().filter(|&(_, from)| !is_passed[from as usize]));
         through.extend(&back);
         over.extend(
-            back.into_iter().filter(|&(to, _)| blocks.entries().binary_search(&to).is_ok()),
+            back.into_iter()
+                .filter(|&(to, _)| blocks.entries().binary_search(&BlockId(to)).is_ok()),
         );
         Self {
             over_calls: Lists::grouped(blocks.len(), over.iter().copied()),
             through_calls: Lists::grouped(blocks.len(), through.iter().copied()),
-            is_in_callee: functions.iter().map(|&function| is_callee[function as usize]).collect(),
+            is_in_callee: functions.iter().map(|&function| is_callee[function]).collect(),
         }
     }
 

@@ -2,11 +2,10 @@
 
 use std::cmp::Reverse;
 
-use isascope_model::{Idioms, RegisterFile};
+use isascope_model::{BlockId, Idioms, RegisterFile};
 
 use crate::dataflow::lattice::{self, Analysis};
 use crate::graph::Direction;
-use crate::index::BlockId;
 use crate::{Blocks, ControlFlow, Liveness};
 
 /// Of the parts that spill, the instruction whose values pass its budget by the most, with that budget.
@@ -52,7 +51,7 @@ impl Analysis for Budgets<'_> {
     const DIRECTION: Direction = Direction::Forward;
 
     fn transfer(&mut self, block: BlockId, budget: &mut Option<u32>) {
-        for index in self.blocks.range(block) {
+        for index in self.blocks.instructions(block) {
             let change = self.changes.binary_search_by_key(&index, |it| it.0 as usize);
             *budget = change.map_or(*budget, |at| Some(self.changes[at].1));
             self.by_instruction[index] = *budget;

@@ -7,8 +7,8 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use isascope_model::{
-    Access, Class, Code, Direction, Effects, Idioms, Register, RegisterFile, SourceLine, SourceMap,
-    SpillKind,
+    Access, BlockId, Class, Code, Direction, Effects, Idioms, Register, RegisterFile, SourceLine,
+    SourceMap, SpillKind,
 };
 
 use super::budgets;
@@ -126,7 +126,7 @@ pub(super) fn find<'map>(context: &'map Context<'_>) -> Result<Option<Demand<'ma
 }
 
 /// The matrix products of one block that add into the same registers.
-type Accumulation = (usize, Access);
+type Accumulation = (BlockId, Access);
 
 fn accumulation(code: &Code, flow: &ControlFlow, index: usize) -> Option<Accumulation> {
     let effect = code.effects.at(index);

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
-use isascope_model::{Class, Code, Space};
+use isascope_model::{BlockId, Class, Code, LoopId, Space};
 
 use crate::ControlFlow;
 
@@ -64,7 +64,7 @@ impl InnerLoop {
 /// The loop with matrix products, or else with the most work of its own for its depth.
 pub(super) fn find(code: &Code, flow: &ControlFlow) -> Option<InnerLoop> {
     let mut own = vec![(false, 0); flow.loops.len()];
-    for block in 0..flow.blocks.len() {
+    for block in flow.blocks.iter() {
         let Some((has_matrix, work)) = flow.loop_of(block).map(|inner| &mut own[inner]) else {
             continue;
         };
@@ -73,22 +73,22 @@ pub(super) fn find(code: &Code, flow: &ControlFlow) -> Option<InnerLoop> {
             *work += u64::from(!matches!(class, Class::Sync | Class::Control | Class::Nop));
         }
     }
-    let weight = |&inner: &usize| {
+    let weight = |&inner: &LoopId| {
         let nesting = NESTING_WEIGHT.saturating_pow(flow.loops[inner].depth);
         (own[inner].0, own[inner].1.saturating_mul(nesting), Reverse(inner))
     };
-    let chosen = (0..flow.loops.len()).max_by_key(weight)?;
+    let chosen = LoopId::up_to(flow.loops.len()).max_by_key(weight)?;
 
-    let mut by_depth = Vec::from_iter(0..flow.loops.len());
+    let mut by_depth = Vec::from_iter(LoopId::up_to(flow.loops.len()));
     by_depth.sort_by_key(|&inner| flow.loops[inner].depth);
     let mut is_within = vec![false; flow.loops.len()];
     for inner in by_depth {
         is_within[inner] =
             inner == chosen || flow.loops[inner].parent.is_some_and(|it| is_within[it]);
     }
-    let has = |block: usize| flow.loop_of(block).is_some_and(|inner| is_within[inner]);
+    let has = |block: BlockId| flow.loop_of(block).is_some_and(|inner| is_within[inner]);
     let (header, blocks) = (flow.loops[chosen].header, &flow.blocks);
-    let latch = blocks.predecessors(header).iter().map(|&it| it as usize).rfind(|&it| has(it))?;
+    let latch = blocks.predecessors(header).iter().copied().rfind(|&it| has(it))?;
     let mut found = InnerLoop {
         start: blocks.instructions(header).start,
         repeat: blocks.instructions(latch).end - 1,
@@ -97,7 +97,7 @@ pub(super) fn find(code: &Code, flow: &ControlFlow) -> Option<InnerLoop> {
         least_cycles: least_cycles(code, flow, header, has),
         ..InnerLoop::default()
     };
-    for index in (0..blocks.len()).filter(|&it| has(it)).flat_map(|it| blocks.instructions(it)) {
+    for index in blocks.iter().filter(|&it| has(it)).flat_map(|it| blocks.instructions(it)) {
         found.count(code, index);
     }
     Some(found)
@@ -137,10 +137,10 @@ impl InnerLoop {
 fn least_cycles(
     code: &Code,
     flow: &ControlFlow,
-    header: usize,
-    has: impl Fn(usize) -> bool,
+    header: BlockId,
+    has: impl Fn(BlockId) -> bool,
 ) -> Option<u64> {
-    let cycles = |block: usize| -> Option<u64> {
+    let cycles = |block: BlockId| -> Option<u64> {
         let instructions = &code.listing.code()[flow.blocks.instructions(block)];
         instructions.iter().map(|each| Some(u64::from(each.controls?.stall.max(1)))).sum()
     };
@@ -154,7 +154,7 @@ fn least_cycles(
             continue;
         }
         let after = before + cycles(block)?;
-        let next = flow.blocks.successors(block).iter().map(|&next| next as usize);
+        let next = flow.blocks.successors(block).iter().copied();
         queue.extend(next.filter(|&next| has(next)).map(|next| Reverse((after, next))));
     }
     None

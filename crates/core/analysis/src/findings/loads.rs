@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use isascope_model::{Access, Code, Idioms, Overwrite, PlainLoad, Register, Unfinished};
+use isascope_model::{Access, Code, Idioms, LoopId, Overwrite, PlainLoad, Register, Unfinished};
 use rustc_hash::FxHashMap;
 
 use crate::{ControlFlow, Waits};
@@ -63,7 +63,7 @@ pub(super) fn early_waits(
         *size = each.instructions.max(*size);
     }
     let is_main =
-        |inner: usize| 2 * flow.loops[inner].instructions > largest[&flow.loops[inner].parent];
+        |inner: LoopId| 2 * flow.loops[inner].instructions > largest[&flow.loops[inner].parent];
 
     flights.retain(|(wait, _)| !pipelined.contains(&flow.loop_at(*wait)));
     flights.sort_by_key(|(wait, early)| (early.load, *wait));

@@ -2,10 +2,9 @@
 
 use std::ops::Range;
 
-use isascope_model::{Destination, Flow, Transfer};
+use isascope_model::{BlockId, Destination, Flow, Transfer};
 
-use crate::graph::Graph;
-use crate::index::BlockId;
+use crate::graph::{Direction, Graph};
 use crate::lists::Lists;
 
 /// Runs of instructions that are entered at the first and left at the last, in the code's order.
@@ -15,7 +14,7 @@ pub struct Blocks {
     starts: Vec<u32>,
     pub(crate) graph: Graph,
     /// The first blocks of the kernel and of the functions that it calls within its code.
-    entries: Vec<u32>,
+    entries: Vec<BlockId>,
 }
 
 fn targets(transfer: &Transfer) -> &[u32] {
@@ -57,7 +56,7 @@ impl Blocks {
         starts.sort_unstable();
         starts.dedup();
         let count = starts.len() - 1;
-        let block_at = |index: u32| starts.partition_point(|&start| start < index) as u32;
+        let block_at = |index: u32| BlockId::new(starts.partition_point(|&start| start < index));
 
         let mut successors = Lists::with_capacity(count, 2 * count);
         let (mut transfers, mut own) = (flow.transfers.iter().peekable(), Vec::new());
@@ -66,13 +65,13 @@ impl Blocks {
             let last = inside.last().filter(|last| last.index + 1 == end);
             let goes_on = last.is_none_or(|last| last.is_conditional || last.is_call());
             own.extend(last.map_or(&[][..], targets).iter().copied().map(block_at));
-            own.extend((goes_on && (next as usize) < count).then_some(next));
+            own.extend((goes_on && next < count).then_some(BlockId::new(next)));
             own.sort_unstable();
             own.dedup();
             own.drain(..).for_each(|successor| successors.push(successor));
             successors.close();
         }
-        let mut entries = Vec::from_iter((count > 0).then_some(0));
+        let mut entries = Vec::from_iter((count > 0).then_some(BlockId(0)));
         entries.extend(callees(flow).map(block_at));
         entries.sort_unstable();
         entries.dedup();
@@ -89,46 +88,46 @@ impl Blocks {
         self.len() == 0
     }
 
-    /// The indexes of a block's instructions. There is at least one.
-    #[inline]
-    pub fn instructions(&self, block: usize) -> Range<usize> {
-        self.starts[block] as usize..self.starts[block + 1] as usize
+    /// All of them, in order.
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = BlockId> + Clone + use<> {
+        BlockId::up_to(self.len())
     }
 
+    /// The indexes of a block's instructions. There is at least one.
     #[inline]
-    pub(crate) fn range(&self, block: BlockId) -> Range<usize> {
-        self.instructions(block.index())
+    pub fn instructions(&self, block: BlockId) -> Range<usize> {
+        self.starts[block] as usize..self.starts[block.index() + 1] as usize
     }
 
     /// The block that has an instruction.
-    pub fn block_at(&self, index: usize) -> usize {
-        self.starts.partition_point(|&start| start as usize <= index) - 1
+    pub fn block_at(&self, index: usize) -> BlockId {
+        BlockId::new(self.starts.partition_point(|&start| start as usize <= index) - 1)
     }
 
     /// The blocks that can come next, in order.
     #[inline]
-    pub fn successors(&self, block: usize) -> &[u32] {
-        self.graph.successors.of(block)
+    pub fn successors(&self, block: BlockId) -> &[BlockId] {
+        self.graph.neighbours(block, Direction::Forward)
     }
 
     /// The blocks that can come before, in order.
     #[inline]
-    pub fn predecessors(&self, block: usize) -> &[u32] {
-        self.graph.predecessors.of(block)
+    pub fn predecessors(&self, block: BlockId) -> &[BlockId] {
+        self.graph.neighbours(block, Direction::Backward)
     }
 
-    pub(crate) fn entries(&self) -> &[u32] {
+    pub(crate) fn entries(&self) -> &[BlockId] {
         &self.entries
     }
 
     /// For each block, the first block of its function. Functions that share code count as one.
-    pub(crate) fn functions(&self) -> Vec<u32> {
-        let mut functions = vec![u32::MAX; self.len()];
-        let mut stack = Vec::new();
-        for first in 0..self.len() as u32 {
+    pub(crate) fn functions(&self) -> Vec<BlockId> {
+        const UNSEEN: BlockId = BlockId(u32::MAX);
+        let (mut functions, mut stack) = (vec![UNSEEN; self.len()], Vec::new());
+        for first in self.iter() {
             stack.push(first);
-            while let Some(block) = stack.pop().map(|block| block as usize) {
-                if functions[block] == u32::MAX {
+            while let Some(block) = stack.pop() {
+                if functions[block] == UNSEEN {
                     functions[block] = first;
                     stack.extend(self.successors(block).iter().chain(self.predecessors(block)));
                 }
@@ -142,8 +141,8 @@ impl Blocks {
         let has = |wanted| flow.transfers.iter().filter(move |each| each.destination == wanted);
         let mut stack = self.entries.clone();
         if has(Destination::Unknown).next().is_some() {
-            let is_trap = |&block: &u32| self.predecessors(block as usize) == [block];
-            stack.extend((0..self.len() as u32).filter(|block| !is_trap(block)));
+            let is_trap = |block| self.predecessors(block) == [block];
+            stack.extend(self.iter().filter(|&block| !is_trap(block)));
         } else if has(Destination::Return).next().is_some() {
             let functions = self.functions();
             let returning = has(Destination::Return);

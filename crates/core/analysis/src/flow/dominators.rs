@@ -2,9 +2,10 @@
 //!
 //! The usual iterative one is quadratic where many branches leave for the same exit.
 
+use isascope_model::BlockId;
+
 use super::blocks::Blocks;
 use super::search::Search;
-use crate::index::BlockId;
 
 const NONE: u32 = u32::MAX;
 

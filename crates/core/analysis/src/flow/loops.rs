@@ -1,17 +1,18 @@
 //! Loop nests, after Havlak: inner loops are found first, and then stand for all their blocks.
 
+use isascope_model::{BlockId, LoopId};
+
 use super::blocks::Blocks;
 use super::search::Search;
-use crate::index::{BlockId, IndexVec, LoopId};
 use crate::sets::Sets;
 
 /// A cycle of blocks. Cycles that share their header are one loop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Loop {
     /// The block at which each iteration starts.
-    pub header: usize,
-    /// The index of the loop around it.
-    pub parent: Option<usize>,
+    pub header: BlockId,
+    /// The loop around it.
+    pub parent: Option<LoopId>,
     /// 1 for an outermost loop.
     pub depth: u32,
     /// Its instructions, with those of inner loops.
@@ -25,7 +26,7 @@ pub(super) fn find(
     graph: &Blocks,
     search: &Search,
     is_reachable: &[bool],
-) -> (Vec<Loop>, IndexVec<BlockId, Option<LoopId>>) {
+) -> (Vec<Loop>, Vec<Option<LoopId>>) {
     let count = graph.len();
     // The outermost loops so far. A header has the least number in its loop, and so is the root.
     let mut outermost = Sets::new(count as u32);
@@ -64,22 +65,21 @@ fn nest(
     search: &Search,
     owners: &[Option<u32>],
     headers: &[Option<bool>],
-) -> (Vec<Loop>, IndexVec<BlockId, Option<LoopId>>) {
-    let (mut loops, mut innermost) =
-        (Vec::new(), IndexVec::<BlockId, _>::filled(None, graph.len()));
-    for (header, &number) in search.numbers.iter().enumerate() {
+) -> (Vec<Loop>, Vec<Option<LoopId>>) {
+    let (mut loops, mut innermost) = (Vec::new(), vec![None; graph.len()]);
+    for (header, &number) in graph.iter().zip(&search.numbers) {
         if let Some(is_irreducible) = headers[number as usize] {
-            innermost[BlockId::new(header)] = Some(LoopId::new(loops.len()));
+            innermost[header] = Some(LoopId::new(loops.len()));
             loops.push(Loop { header, parent: None, depth: 1, instructions: 0, is_irreducible });
         }
     }
     // In the order of the search, a header comes before all that its loop has.
     for (&block, owner) in search.blocks.iter().zip(owners) {
         let around = owner.and_then(|owner| innermost[search.blocks[owner as usize]]);
-        match (innermost[block], around.map(LoopId::index)) {
+        match (innermost[block], around) {
             (Some(own), Some(parent)) => {
                 let depth = loops[parent].depth + 1;
-                let own = &mut loops[own.index()];
+                let own = &mut loops[own];
                 (own.parent, own.depth) = (Some(parent), depth);
             }
             (None, _) => innermost[block] = around,
@@ -87,10 +87,10 @@ fn nest(
         }
     }
     for &block in search.blocks.iter().rev() {
-        let Some(own) = innermost[block].map(|own| &mut loops[own.index()]) else { continue };
-        own.instructions += graph.range(block).len();
+        let Some(own) = innermost[block].map(|own| &mut loops[own]) else { continue };
+        own.instructions += graph.instructions(block).len();
         if let Loop { parent: Some(parent), instructions, header, .. } = *own
-            && header == block.index()
+            && header == block
         {
             loops[parent].instructions += instructions;
         }

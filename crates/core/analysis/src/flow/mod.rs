@@ -5,12 +5,11 @@ mod dominators;
 mod loops;
 mod search;
 
-use isascope_model::Flow;
+use isascope_model::{BlockId, Flow, LoopId};
 
 pub use self::blocks::Blocks;
 pub use self::loops::Loop;
 use self::search::Search;
-use crate::index::{BlockId, IndexVec, LoopId};
 
 /// The blocks of a kernel, and how they nest.
 ///
@@ -20,10 +19,10 @@ use crate::index::{BlockId, IndexVec, LoopId};
 pub struct ControlFlow {
     /// The graph.
     pub blocks: Blocks,
-    /// In order of their headers. A loop's parent is an index into this list.
+    /// In order of their headers.
     pub loops: Vec<Loop>,
     dominators: Vec<Option<BlockId>>,
-    innermost_loops: IndexVec<BlockId, Option<LoopId>>,
+    innermost_loops: Vec<Option<LoopId>>,
     is_reachable: Vec<bool>,
 }
 
@@ -38,22 +37,22 @@ impl ControlFlow {
     }
 
     /// The nearest block that every path to this one passes. The start of a function has none.
-    pub fn dominator(&self, block: usize) -> Option<usize> {
-        self.dominators[block].map(BlockId::index)
+    pub fn dominator(&self, block: BlockId) -> Option<BlockId> {
+        self.dominators[block]
     }
 
     /// False if no path or call can lead to it, as to the branch that closes NVIDIA's code.
-    pub fn is_reachable(&self, block: usize) -> bool {
+    pub fn is_reachable(&self, block: BlockId) -> bool {
         self.is_reachable[block]
     }
 
-    /// The index of the innermost loop that has a block. Code that cannot run is in no loop.
-    pub fn loop_of(&self, block: usize) -> Option<usize> {
-        self.innermost_loops[BlockId::new(block)].map(LoopId::index)
+    /// The innermost loop that has a block. Code that cannot run is in no loop.
+    pub fn loop_of(&self, block: BlockId) -> Option<LoopId> {
+        self.innermost_loops[block]
     }
 
-    /// The index of the innermost loop that has an instruction.
-    pub fn loop_at(&self, index: usize) -> Option<usize> {
+    /// The innermost loop that has an instruction.
+    pub fn loop_at(&self, index: usize) -> Option<LoopId> {
         self.loop_of(self.blocks.block_at(index))
     }
 

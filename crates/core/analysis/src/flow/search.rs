@@ -1,7 +1,8 @@
 //! A depth-first search of all blocks, on which dominators and loops both build.
 
+use isascope_model::BlockId;
+
 use super::blocks::Blocks;
-use crate::index::BlockId;
 
 /// Numbers are places in the order of the search.
 pub(super) struct Search {
@@ -26,15 +27,15 @@ impl Search {
             ends: vec![0; count],
         };
         let mut path = Vec::new();
-        for root in graph.entries().iter().copied().chain(0..count as u32) {
+        for root in graph.entries().iter().copied().chain(graph.iter()) {
             let mut next = Some(root);
             loop {
-                if let Some(block) = next.filter(|&it| search.numbers[it as usize] == u32::MAX) {
+                if let Some(block) = next.filter(|&it| search.numbers[it] == u32::MAX) {
                     let number = search.blocks.len() as u32;
-                    search.numbers[block as usize] = number;
-                    search.blocks.push(BlockId(block));
+                    search.numbers[block] = number;
+                    search.blocks.push(block);
                     search.parents.push(path.last().map_or(number, |(parent, _)| *parent));
-                    path.push((number, graph.successors(block as usize).iter()));
+                    path.push((number, graph.successors(block).iter()));
                 }
                 let Some((number, successors)) = path.last_mut() else { break };
                 next = successors.next().copied();
@@ -49,8 +50,7 @@ impl Search {
 
     /// The numbers of the predecessors of the block with a number.
     pub(super) fn predecessors(&self, graph: &Blocks, number: u32) -> impl Iterator<Item = u32> {
-        let block = self.blocks[number as usize].index();
-        graph.predecessors(block).iter().map(|&block| self.numbers[block as usize])
+        graph.predecessors(self.blocks[number as usize]).iter().map(|&block| self.numbers[block])
     }
 
     /// Whether the second number is the first or one of its descendants.

@@ -3,13 +3,12 @@
 //! A function within the code is summed up exactly: what it may read before writing, and what it
 //! always overwrites. Of a function elsewhere only the convention is known.
 
-use isascope_model::{Destination, Transfer};
+use isascope_model::{BlockId, Destination, Transfer};
 use rustc_hash::FxHashMap;
 
 use super::problem::Problem;
 use super::use_def::{UseDef, passing};
 use crate::dataflow::bits::{Bits, GenKill, TooLarge, bits_in};
-use crate::index::BlockId;
 use crate::lists::Lists;
 
 /// A round settles one level of calls. Real code needs a few.
@@ -48,7 +47,7 @@ impl Resolved {
 /// A call of a function within the code.
 struct Site {
     index: usize,
-    entry: usize,
+    entry: BlockId,
     is_conditional: bool,
     /// What the callee hands back as it found it, and has no use for.
     untouched: Vec<u64>,
@@ -71,29 +70,29 @@ pub(super) fn resolve(problem: &mut Problem<'_>) -> Result<Resolved, TooLarge> {
         _ => None,
     }));
     let continuations = sites.iter().filter(|site| site.index + 1 < flow.overwrites.len());
-    let continuations = continuations
-        .map(|site| (functions[site.entry], BlockId::new(blocks.block_at(site.index + 1))));
+    let continuations =
+        continuations.map(|site| (functions[site.entry].0, blocks.block_at(site.index + 1)));
     let continuations = Lists::grouped(blocks.len(), continuations);
     let mut is_callee = vec![false; blocks.len()];
-    sites.iter().for_each(|site| is_callee[functions[site.entry] as usize] = true);
+    sites.iter().for_each(|site| is_callee[functions[site.entry]] = true);
 
     let (mut returns, mut outward) = (Vec::new(), Vec::new());
     for transfer in &flow.transfers {
         let index = transfer.index as usize;
-        if transfer.destination == Destination::Return && is_callee[function_at(index) as usize] {
-            returns.push(BlockId::new(blocks.block_at(index)));
+        if transfer.destination == Destination::Return && is_callee[function_at(index)] {
+            returns.push(blocks.block_at(index));
         }
     }
     for transfer in passing(flow) {
         // The first function has callers elsewhere, even if it also calls itself.
-        let function = function_at(transfer.index as usize) as usize;
+        let function = function_at(transfer.index as usize);
         match transfer.destination {
             Destination::Call(_) => {}
-            Destination::Return if is_callee[function] && function != 0 => {}
+            Destination::Return if is_callee[function] && function != BlockId(0) => {}
             _ => outward.push(transfer),
         }
     }
-    let callers_of = |block: BlockId| continuations.of(functions[block.index()] as usize);
+    let callers_of = |block: BlockId| continuations.of(functions[block]);
     let pairs: usize = returns.iter().map(|&block| callers_of(block).len()).sum();
     if pairs > 1 << 24 {
         return Err(TooLarge);
@@ -105,7 +104,7 @@ pub(super) fn resolve(problem: &mut Problem<'_>) -> Result<Resolved, TooLarge> {
         inferred: outward.len(),
         changes: Vec::new(),
     };
-    let inside = Vec::from_iter((0..blocks.len()).filter(|&at| is_callee[functions[at] as usize]));
+    let inside = Vec::from_iter(blocks.iter().filter(|&at| is_callee[functions[at]]));
     let places = passing(flow).map(|transfer| transfer.index as usize);
     let named = places
         .clone()
@@ -193,7 +192,7 @@ fn dense(set: &[Bits], words: usize) -> Vec<u64> {
 fn summarise(
     problem: &mut Problem<'_>,
     sites: &[Site],
-    inside: &[usize],
+    inside: &[BlockId],
     returns: &[BlockId],
 ) -> Result<bool, TooLarge> {
     let words = problem.layout.words() as u32;
@@ -242,20 +241,21 @@ fn summarise(
 fn add_changes(
     problem: &mut Problem<'_>,
     sites: &[Site],
-    inside: &[usize],
-    functions: &[u32],
+    inside: &[BlockId],
+    functions: &[BlockId],
 ) -> bool {
     let mut changes = FxHashMap::default();
     (0..MAX_ROUNDS).any(|_| {
         for &block in inside {
-            let own =
-                changes.entry(functions[block]).or_insert_with(|| vec![0; problem.layout.words()]);
+            let own = changes
+                .entry(functions[block.index()])
+                .or_insert_with(|| vec![0; problem.layout.words()]);
             let use_defs = problem.use_defs.of_all(problem.blocks.instructions(block));
             use_defs.iter().for_each(|use_def| own[use_def.word as usize] |= use_def.written);
         }
         let mut is_settled = true;
         for site in sites {
-            let callee = &changes[&functions[site.entry]];
+            let callee = &changes[&functions[site.entry.index()]];
             for use_def in problem.use_defs.of_mut(site.index) {
                 let changed =
                     callee[use_def.word as usize] & !site.untouched[use_def.word as usize];

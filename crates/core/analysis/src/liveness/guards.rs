@@ -11,7 +11,7 @@
 //!
 //! Branches tell it nothing, as some follow a vote of the warp and not each thread's own predicate.
 
-use isascope_model::{Certainty, Class, Destination, Effects, Flow, Guard};
+use isascope_model::{BlockId, Certainty, Class, Destination, Effects, Flow, Guard};
 
 use super::layout::Layout;
 use super::problem::Problem;
@@ -19,7 +19,6 @@ use super::use_def::UseDef;
 use crate::dataflow::lattice::{self, Analysis};
 use crate::flow::Blocks;
 use crate::graph::Direction;
-use crate::index::BlockId;
 use crate::lists::Lists;
 use crate::spans::Spans;
 
@@ -108,7 +107,7 @@ struct Guards<'a> {
     spans: &'a Spans,
     calls: Calls,
     /// For each block the first of its function, if the kernel's own blocks can be left for later.
-    functions: Vec<u32>,
+    functions: Vec<BlockId>,
     has_unknown: bool,
     /// By word, the registers that have a guarded write. No others are followed.
     followed: Vec<u64>,
@@ -164,10 +163,10 @@ impl Analysis for Guards<'_> {
     const DIRECTION: Direction = Direction::Backward;
 
     fn transfer(&mut self, block: BlockId, state: &mut Vec<Live>) {
-        if self.functions.get(block.index()) == Some(&0) {
+        if self.functions.get(block.index()) == Some(&BlockId(0)) {
             return;
         }
-        let (range, all) = (self.blocks.range(block), &self.flow.guards);
+        let (range, all) = (self.blocks.instructions(block), &self.flow.guards);
         let mut guards = all[..all.partition_point(|(at, _)| (*at as usize) < range.end)]
             .iter()
             .rev()

@@ -1,6 +1,6 @@
 //! A kernel as a dataflow problem, and the questions that are put to it.
 
-use isascope_model::{Flow, LaneChange};
+use isascope_model::{BlockId, Flow, LaneChange};
 
 use super::layout::Layout;
 use super::use_def::UseDef;
@@ -8,7 +8,6 @@ use super::walker::Walker;
 use crate::dataflow::bits::{self, Bits, GenKill, TooLarge};
 use crate::flow::Blocks;
 use crate::graph::{Direction, Graph};
-use crate::index::BlockId;
 use crate::lists::Lists;
 use crate::spans::Spans;
 
@@ -32,8 +31,8 @@ impl<'flow> Problem<'flow> {
         let blocks = Blocks::cut_at_calls(flow, []);
         let mut words = Lists::with_capacity(blocks.len(), 3 * blocks.len());
         let mut windows = vec![None; layout.words()];
-        for block in blocks.graph.blocks() {
-            for use_def in use_defs.of_all(blocks.range(block)) {
+        for block in blocks.iter() {
+            for use_def in use_defs.of_all(blocks.instructions(block)) {
                 let window = &mut windows[use_def.word as usize];
                 if window.is_none_or(|(_, last)| last != block) {
                     *window = Some((window.map_or(block, |(first, _)| first), block));
@@ -56,7 +55,7 @@ impl<'flow> Problem<'flow> {
     /// The changes of lanes in a block, last first.
     pub(super) fn lane_changes(
         &self,
-        block: usize,
+        block: BlockId,
     ) -> impl Iterator<Item = (usize, LaneChange)> + use<'flow> {
         let (all, range) = (&self.flow.lane_changes, self.blocks.instructions(block));
         let position = |index| all.partition_point(|(at, _)| (*at as usize) < index);
@@ -64,7 +63,7 @@ impl<'flow> Problem<'flow> {
         own.iter().rev().map(|&(index, change)| (index as usize, change))
     }
 
-    fn walk(&self, walker: &mut Walker, block: usize) {
+    fn walk(&self, walker: &mut Walker, block: BlockId) {
         let mut range = self.blocks.instructions(block);
         let step = |walker: &mut Walker, range| {
             self.use_defs.of_all(range).iter().rev().for_each(|use_def| walker.step_over(use_def));
@@ -78,19 +77,14 @@ impl<'flow> Problem<'flow> {
     }
 
     /// What each of some blocks does to liveness: found by walking it with nothing live, and with all.
-    pub(super) fn gen_kills(&self, blocks: impl Iterator<Item = usize>) -> Vec<GenKill> {
+    pub(super) fn gen_kills(&self, blocks: impl Iterator<Item = BlockId>) -> Vec<GenKill> {
         let (mut walker, mut gen_kills) = (Walker::new(&self.layout), Vec::new());
         for block in blocks {
             let (words, first) = (self.words.of(block), gen_kills.len());
             self.walk(&mut walker, block);
             for &word in words {
                 let gen_bits = walker.take(word);
-                gen_kills.push(GenKill {
-                    block: BlockId::new(block),
-                    word,
-                    gen_bits,
-                    ..GenKill::default()
-                });
+                gen_kills.push(GenKill { block, word, gen_bits, ..GenKill::default() });
             }
             words.iter().for_each(|&word| walker.set(word, u64::MAX));
             self.walk(&mut walker, block);
@@ -128,7 +122,7 @@ impl<'flow> Problem<'flow> {
             boundary.map(|(word, &boundary)| GenKill::at_boundary(BlockId(0), word, boundary)),
         );
         let mut current = vec![GenKill::default(); self.layout.words()];
-        for block in 0..self.blocks.len() {
+        for block in self.blocks.iter() {
             for use_def in self.use_defs.of_all(self.blocks.instructions(block)) {
                 let (gen_kill, (kill_bits, gen_bits)) =
                     (&mut current[use_def.word as usize], step(use_def));
@@ -136,7 +130,7 @@ impl<'flow> Problem<'flow> {
                 gen_kill.kill_bits |= kill_bits;
             }
             gen_kills.extend(self.words.of(block).iter().map(|&word| GenKill {
-                block: BlockId::new(block),
+                block,
                 word,
                 ..std::mem::take(&mut current[word as usize])
             }));

@@ -45,11 +45,11 @@ impl Liveness {
         problem.add_edges(&calls.return_edges);
         guards::add_kills(&mut problem, effects, Calls::AreResolved);
 
-        let mut gen_kills = problem.gen_kills(0..problem.blocks.len());
+        let mut gen_kills = problem.gen_kills(problem.blocks.iter());
         for (word, boundary) in
             flow.convention.reserved.iter().flat_map(|it| problem.layout.bits(it))
         {
-            let blocks = problem.blocks.graph.blocks();
+            let blocks = problem.blocks.iter();
             gen_kills.extend(blocks.map(|block| GenKill::at_boundary(block, word, boundary)));
         }
         let (live_out, unset_reads) = match &flow.convention.supplied {
@@ -101,7 +101,7 @@ fn fill(problem: &mut Problem<'_>, live_out: &Lists<Bits>) -> (Lists<Bits>, Coun
     let mut live_in = Lists::with_capacity(problem.blocks.len(), 3 * problem.blocks.len());
     let (mut walker, reserved) =
         (Walker::new(layout), layout.set_of(&problem.flow.convention.reserved));
-    for block in 0..problem.blocks.len() {
+    for block in problem.blocks.iter() {
         let mut live = [0; RegisterFile::ALL.len()];
         for &Bits { word, bits } in live_out.of(block) {
             walker.set(word, bits);

@@ -4,7 +4,7 @@
 //! parts. Plain liveness then has that register live all the way from the kernel's start. Where it
 //! is known what the start supplies, a register is instead live only where it can have been written.
 
-use isascope_model::{Access, Register};
+use isascope_model::{Access, BlockId, Register};
 
 use super::problem::Problem;
 use super::use_def::UseDef;
@@ -32,8 +32,8 @@ pub(super) fn live_out(
     loop {
         let mut live_out = problem.live_out(gen_kills, &skips)?;
         let words = 0..supplied.len() as u32;
-        let mut suspects = Vec::from_iter(words.map(|word| bits_in(live_out.of(0), word)));
-        for GenKill { word, gen_bits, kill_bits, .. } in problem.gen_kills(0..1) {
+        let mut suspects = Vec::from_iter(words.map(|word| bits_in(live_out.of(BlockId(0)), word)));
+        for GenKill { word, gen_bits, kill_bits, .. } in problem.gen_kills(BlockId::up_to(1)) {
             suspects[word as usize] = suspects[word as usize] & !kill_bits | gen_bits;
         }
         suspects.iter_mut().zip(&supplied).for_each(|(suspects, supplied)| *suspects &= !supplied);
@@ -66,9 +66,10 @@ fn trim(
     let set_before =
         problem.forwards(&[], |use_def| (0, sets(use_def) & suspects[use_def.word as usize]))?;
     let functions = problem.blocks.functions();
-    let own_blocks = Vec::from_iter((0..functions.len()).filter(|&block| functions[block] == 0));
+    let own_blocks =
+        Vec::from_iter(problem.blocks.iter().filter(|&it| functions[it] == BlockId(0)));
     let (mut set, mut unset_reads) = (vec![0; suspects.len()], Vec::new());
-    let load = |set: &mut [u64], words: &[u32], block: usize| {
+    let load = |set: &mut [u64], words: &[u32], block: BlockId| {
         words.iter().for_each(|&word| set[word as usize] = bits_in(set_before.of(block), word));
     };
     for &block in &own_blocks {

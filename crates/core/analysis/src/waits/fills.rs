@@ -3,10 +3,8 @@
 //! Addresses in registers are not followed, and a pipeline reads one buffer while it fills the next.
 //! So a read is only known to need a load under way if nothing else can have put its data there.
 
-use isascope_model::{Class, Effects, Signals, Space};
+use isascope_model::{Class, Effects, InstId, Signals, Space};
 use rustc_hash::FxHashSet;
-
-use crate::index::InstId;
 
 pub(super) struct Fills<'kernel> {
     fills: &'kernel [(u32, Option<i64>)],

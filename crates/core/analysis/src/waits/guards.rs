@@ -1,6 +1,6 @@
 //! Instructions that no thread runs both of.
 
-use isascope_model::{Effects, Flow};
+use isascope_model::{BlockId, Effects, Flow};
 
 use crate::flow::Blocks;
 
@@ -18,13 +18,15 @@ pub(super) fn exclude_each_other(
     };
     let changes = |index| effects.at(index).writes().any(|it| it.contains(one.register));
     let is_inside = |index: usize| (first..second).contains(&index);
-    let is_entered_from_outside = |block: usize| {
+    let is_entered_from_outside = |block: BlockId| {
         let mut before = blocks.predecessors(block).iter();
-        before.any(|&it| !is_inside(blocks.instructions(it as usize).end - 1))
+        before.any(|&it| !is_inside(blocks.instructions(it).end - 1))
     };
     first < second
         && one.register == other.register
         && one.is_negated != other.is_negated
         && !(first..second).any(changes)
-        && !(blocks.block_at(first) + 1..=blocks.block_at(second)).any(is_entered_from_outside)
+        && !(blocks.block_at(first).0 + 1..=blocks.block_at(second).0)
+            .map(BlockId)
+            .any(is_entered_from_outside)
 }

@@ -4,8 +4,8 @@
 use std::collections::BTreeMap;
 
 use isascope_model::{
-    Class, Counter, Destination, Direction, Effects, Flow, Overwrite, Queue, Register, Signal,
-    Signals, Space, Unfinished,
+    BlockId, Class, Counter, Destination, Direction, Effects, Flow, InstId, Overwrite, Queue,
+    Register, Signal, Signals, Space, Unfinished,
 };
 
 use super::fills::Fills;
@@ -13,7 +13,6 @@ use super::guards::exclude_each_other;
 use super::{Awaited, Hazard, Wait, Waits};
 use crate::dataflow::lattice::{self, Analysis};
 use crate::graph;
-use crate::index::{BlockId, InstId};
 use crate::liveness::{Liveness, UseDef};
 
 /// More operations than this are under way only on paths that exclude one another.
@@ -122,7 +121,7 @@ impl Waits {
             result: Self::default(),
         };
         let mut before = lattice::solve(&blocks.graph, &mut tracer);
-        for block in blocks.graph.blocks() {
+        for block in blocks.iter() {
             tracer.trace(block, &mut std::mem::take(&mut before[block]), true);
         }
         tracer.result.hazards.extend(tracer.hazards.into_values());
@@ -173,7 +172,7 @@ impl Tracer<'_> {
 
     /// Carries what is under way through a block.
     fn trace(&mut self, block: BlockId, pending: &mut Vec<Pending>, reports: bool) {
-        let (range, list) = (self.liveness.blocks.range(block), &self.signals.list);
+        let (range, list) = (self.liveness.blocks.instructions(block), &self.signals.list);
         let mut signals = &list[list.partition_point(|(at, _)| (*at as usize) < range.start)..];
         if reports {
             self.mark_late(pending);
@@ -228,7 +227,7 @@ impl Tracer<'_> {
         }
         for each in pending {
             each.distance = each.distance.saturating_add(range.len() as i32);
-            each.has_forked |= self.liveness.blocks.successors(block.index()).len() > 1;
+            each.has_forked |= self.liveness.blocks.successors(block).len() > 1;
         }
     }
 

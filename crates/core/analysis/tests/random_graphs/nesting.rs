@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use isascope_analysis::{Blocks, ControlFlow};
+use isascope_model::BlockId;
 
 use crate::program::{Features, Program};
 
-type Set = BTreeSet<usize>;
+type Set = BTreeSet<BlockId>;
 
 /// The programs with calls have several functions.
 fn graphs() -> impl Iterator<Item = (String, Program, ControlFlow)> {
@@ -19,17 +20,21 @@ fn graphs() -> impl Iterator<Item = (String, Program, ControlFlow)> {
 }
 
 fn entries(program: &Program, blocks: &Blocks) -> Set {
-    program.calls().map(|(_, entry)| blocks.block_at(entry)).chain([0]).collect()
+    program.calls().map(|(_, entry)| blocks.block_at(entry)).chain([BlockId(0)]).collect()
 }
 
 /// The blocks that a depth-first search finds without leaving `allowed`, in its order.
-fn search(blocks: &Blocks, starts: impl IntoIterator<Item = usize>, allowed: &Set) -> Vec<usize> {
+fn search(
+    blocks: &Blocks,
+    starts: impl IntoIterator<Item = BlockId>,
+    allowed: &Set,
+) -> Vec<BlockId> {
     let (mut found, mut stack) = (Vec::new(), Vec::from_iter(starts));
     stack.reverse();
     while let Some(block) = stack.pop() {
         if allowed.contains(&block) && !found.contains(&block) {
             found.push(block);
-            stack.extend(blocks.successors(block).iter().rev().map(|&next| next as usize));
+            stack.extend(blocks.successors(block).iter().rev());
         }
     }
     found
@@ -38,18 +43,16 @@ fn search(blocks: &Blocks, starts: impl IntoIterator<Item = usize>, allowed: &Se
 #[test]
 fn blocks_have_the_edges_of_their_instructions() {
     for (seed, program, ControlFlow { blocks, .. }) in graphs() {
-        for block in 0..blocks.len() {
+        for block in blocks.iter() {
             let range = blocks.instructions(block);
             for index in range.start..range.end - 1 {
                 assert_eq!(program.next(index), [index + 1], "{seed}\n{program}");
             }
-            let starts =
-                blocks.successors(block).iter().map(|&it| blocks.instructions(it as usize).start);
-            let expected = Set::from_iter(program.next(range.end - 1));
+            let starts = blocks.successors(block).iter().map(|&it| blocks.instructions(it).start);
+            let expected = BTreeSet::from_iter(program.next(range.end - 1));
             assert_eq!(Vec::from_iter(starts), Vec::from_iter(expected), "{seed}\n{program}");
-            let leads_here =
-                |&from: &u32| blocks.successors(from as usize).contains(&(block as u32));
-            let expected = Vec::from_iter((0..blocks.len() as u32).filter(leads_here));
+            let leads_here = |&from: &BlockId| blocks.successors(from).contains(&block);
+            let expected = Vec::from_iter(blocks.iter().filter(leads_here));
             assert_eq!(blocks.predecessors(block), expected, "{seed}\n{program}");
         }
     }
@@ -58,7 +61,7 @@ fn blocks_have_the_edges_of_their_instructions() {
 #[test]
 fn a_dominator_is_the_nearest_block_that_no_path_avoids() {
     for (seed, program, graph) in graphs() {
-        let (blocks, all) = (&graph.blocks, Set::from_iter(0..graph.blocks.len()));
+        let (blocks, all) = (&graph.blocks, Set::from_iter(graph.blocks.iter()));
         let reached =
             |allowed: &Set| Set::from_iter(search(blocks, entries(&program, blocks), allowed));
         let cut_off =
@@ -84,7 +87,7 @@ fn a_dominator_is_the_nearest_block_that_no_path_avoids() {
 
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Nest {
-    header: usize,
+    header: BlockId,
     depth: u32,
     members: Set,
     instructions: usize,
@@ -93,18 +96,22 @@ struct Nest {
 
 /// A loop is a largest set of blocks that all reach one another. Its header is the first that the
 /// search finds, and its inner loops are the loops of the rest.
-fn add_loops(graph: &ControlFlow, order: &[usize], mut left: Set, depth: u32, all: &mut Vec<Nest>) {
+fn add_loops(
+    graph: &ControlFlow,
+    order: &[BlockId],
+    mut left: Set,
+    depth: u32,
+    all: &mut Vec<Nest>,
+) {
     let blocks = &graph.blocks;
     for &header in order {
-        let after = |block: usize| {
-            search(blocks, blocks.successors(block).iter().map(|&it| it as usize), &left)
-        };
+        let after =
+            |block: BlockId| search(blocks, blocks.successors(block).iter().copied(), &left);
         let members =
             Set::from_iter(after(header).into_iter().filter(|&it| after(it).contains(&header)));
         if members.contains(&header) {
             let inner = &members - &[header].into();
-            let mut sources =
-                inner.iter().flat_map(|&it| blocks.predecessors(it)).map(|&it| it as usize);
+            let mut sources = inner.iter().flat_map(|&it| blocks.predecessors(it)).copied();
             let is_irreducible = sources.any(|it| graph.is_reachable(it) && !members.contains(&it));
             let instructions = members.iter().map(|&it| blocks.instructions(it).len()).sum();
             add_loops(graph, order, inner, depth + 1, all);
@@ -118,7 +125,7 @@ fn add_loops(graph: &ControlFlow, order: &[usize], mut left: Set, depth: u32, al
 fn loops_are_the_nested_cycles() {
     let (mut deepest, mut irreducible) = (0, 0);
     for (seed, program, graph) in graphs() {
-        let (blocks, all) = (&graph.blocks, 0..graph.blocks.len());
+        let (blocks, all) = (&graph.blocks, graph.blocks.iter());
         let order = search(
             blocks,
             entries(&program, blocks).into_iter().chain(all.clone()),
@@ -139,7 +146,8 @@ fn loops_are_the_nested_cycles() {
         let found = Vec::from_iter(graph.loops.iter().enumerate().map(|(at, own)| Nest {
             header: own.header,
             depth: own.depth,
-            members: all.clone().filter(|&block| around(block).any(|it| it == at)).collect(),
+            members:
+                all.clone().filter(|&block| around(block).any(|it| it.index() == at)).collect(),
             instructions: own.instructions,
             is_irreducible: own.is_irreducible,
         }));
