@@ -7,7 +7,7 @@ use isascope_analysis::occupancy::GivenLaunch;
 use isascope_analysis::{
     Attribution, Context, Input, LineUse, Liveness, TooLarge, Uncertainty, Waits, diff,
 };
-use isascope_model::{Code, Listing, SourceLine, SourceMap, SymbolRefs};
+use isascope_model::{Code, InstId, Listing, SourceLine, SourceMap, SymbolRefs};
 use isascope_results::explain::Report;
 use isascope_results::flow::FlowGraph;
 use isascope_results::liveness::FilePeak;
@@ -145,7 +145,7 @@ impl<'k> Analysis<'k> {
     /// The def-use chains of each instruction.
     pub fn inputs(&self) -> Result<Vec<Vec<Input>>, Error> {
         self.live_ranges()?;
-        let all = (0..self.code().len()).map(|index| self.context.inputs_of(index));
+        let all = InstId::up_to(self.code().len()).map(|index| self.context.inputs_of(index));
         all.collect::<Result<_, _>>().map_err(|cause| self.too_large(cause))
     }
 

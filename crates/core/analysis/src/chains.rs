@@ -29,7 +29,7 @@ const MAX_PAGES: usize = 1 << 19;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Definitions {
     /// The instructions, in order.
-    pub writers: Vec<u32>,
+    pub writers: Vec<InstId>,
     /// Whether it can also still be as it was at the function's start.
     pub from_entry: bool,
     /// Whether there are more writers than are listed.
@@ -78,10 +78,11 @@ impl<'a> History<'a> {
 
     /// Adds the writes of a range, last first. Returns whether the search ends there.
     fn add_writes(&self, range: Range<usize>, found: &mut Definitions) -> bool {
-        let before = &self.writes[..self.writes.partition_point(|(at, _)| at.index() < range.end)];
-        let inside = before.iter().rev().take_while(|(at, _)| at.index() >= range.start);
+        let before =
+            &self.writes[..self.writes.partition_point(|(at, _)| at.as_usize() < range.end)];
+        let inside = before.iter().rev().take_while(|(at, _)| at.as_usize() >= range.start);
         inside.enumerate().any(|(count, &(inst, is_whole))| {
-            found.writers.push(inst.0);
+            found.writers.push(inst);
             is_whole || count >= MAX_DEFINITIONS
         })
     }
@@ -141,7 +142,7 @@ impl Reaching {
         if self.marks.len() > MAX_PAGES {
             *self = Self::default();
         }
-        let first_write = history.writes.first().map(|(inst, _)| blocks.block_at(inst.index()));
+        let first_write = history.writes.first().map(|(inst, _)| blocks.block_at(*inst));
         let first_write = first_write.unwrap_or(BlockId::new(blocks.len()));
         // A component is where its blocks start in `open`, and where its sets start in `parts`.
         let (mut open, mut parts, mut components) = (Vec::new(), Vec::new(), Vec::new());
@@ -225,7 +226,7 @@ impl<L: Deref<Target = Liveness>> Chains<L> {
     }
 
     /// The registers whose values an instruction uses, in order. A call's arguments are among them.
-    pub fn inputs(&self, index: usize) -> Vec<Register> {
+    pub fn inputs(&self, index: InstId) -> Vec<Register> {
         let Liveness { use_defs, layout, .. } = &*self.liveness;
         let read = |use_def: &UseDef| layout.registers(use_def.word as usize, use_def.read);
         let mut inputs = Vec::from_iter(use_defs.of(index).iter().flat_map(read));
@@ -234,12 +235,12 @@ impl<L: Deref<Target = Liveness>> Chains<L> {
     }
 
     /// The writes whose value a register can hold just before an instruction.
-    pub fn definitions(&mut self, index: usize, register: Register) -> Definitions {
+    pub fn definitions(&mut self, index: InstId, register: Register) -> Definitions {
         let (blocks, mut found) = (&self.liveness.blocks, Definitions::default());
         let block = blocks.block_at(index);
         for cell in self.cells_of(register) {
             let history = History::of(cell, &self.writes, &self.reads);
-            if !history.add_writes(blocks.instructions(block).start..index, &mut found) {
+            if !history.add_writes(blocks.instructions(block).start..index.as_usize(), &mut found) {
                 found.add(self.reaching.at((blocks, &self.spans), block, cell, history));
             }
         }
@@ -255,9 +256,10 @@ impl<L: Deref<Target = Liveness>> Chains<L> {
     }
 
     /// The read of a register's value that is the fewest instructions after `index`.
-    pub fn next_use_after(&self, index: usize, register: Register) -> Option<usize> {
-        let reads = self.cells_of(register).filter_map(|cell| self.nearest_read(index, cell));
-        reads.min().map(|(_, read)| read)
+    pub fn next_use_after(&self, index: InstId, register: Register) -> Option<InstId> {
+        let reads =
+            self.cells_of(register).filter_map(|cell| self.nearest_read(index.as_usize(), cell));
+        reads.min().map(|(_, read)| read.into())
     }
 
     /// Its distance, and the instruction.
@@ -285,12 +287,12 @@ impl<L: Deref<Target = Liveness>> Chains<L> {
             let block = blocks.block_at(start);
             let end = blocks.instructions(block).end;
             let read =
-                history.reads[history.reads.partition_point(|&at| at.index() < start)..].first();
-            let read = read.map(|at| at.index()).filter(|&at| at < end);
+                history.reads[history.reads.partition_point(|&at| at.as_usize() < start)..].first();
+            let read = read.map(|at| at.as_usize()).filter(|&at| at < end);
             let writes =
-                &history.writes[history.writes.partition_point(|(at, _)| at.index() < start)..];
+                &history.writes[history.writes.partition_point(|(at, _)| at.as_usize() < start)..];
             let mut before_read =
-                writes.iter().take_while(|(at, _)| at.index() < read.unwrap_or(end));
+                writes.iter().take_while(|(at, _)| at.as_usize() < read.unwrap_or(end));
             if before_read.any(|(_, is_whole)| *is_whole) {
                 continue;
             }

@@ -58,7 +58,7 @@ impl Context<'_> {
             let used = lines.entry((line.is_none(), line)).or_insert_with(empty);
             used.instructions += 1;
             used.loop_depth = used.loop_depth.max(flow.depth_at(index));
-            if let Some(spill) = spills.next_if(|spill| spill.index as usize == index) {
+            if let Some(spill) = spills.next_if(|spill| spill.index.as_usize() == index) {
                 *(if spill.is_reload { &mut used.reloads } else { &mut used.spills }) += 1;
             }
             for (peak, &file) in used.peaks.iter_mut().zip(files) {

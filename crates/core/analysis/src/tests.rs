@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use isascope_model::{
     Access, Certainty, Class, Code, Counter, Destination, Direction, Effects, Encoding, Flow,
-    Guard, Idioms, Instruction, Kernel, Kind, Listing, Operation, Overwrite, Queue, Register,
-    RegisterFile, Signal, Signals, SourceMap, Space, Transfer, Unfinished,
+    Guard, Idioms, InstId, Instruction, Kernel, Kind, Listing, Operation, Overwrite, Queue,
+    Register, RegisterFile, Signal, Signals, SourceMap, Space, Transfer, Unfinished,
 };
 
 use crate::Context;
@@ -48,7 +48,7 @@ fn operation(name: &str) -> Operation {
 fn code(text: &str) -> Code {
     let (mut listing, mut effects, mut flow) =
         (Listing::new(|_, _| {}, 0), Effects::default(), Flow::default());
-    for (line, index) in text.split(';').zip(0..) {
+    for (line, index) in text.split(';').zip(InstId::all()) {
         let mut words = line.split_whitespace().peekable();
         let guard = words.next_if(|word| word.starts_with('@')).map(|word| Guard {
             register: register(word.trim_start_matches(['@', '!'])),
@@ -56,8 +56,8 @@ fn code(text: &str) -> Code {
         });
         let (name, operands) = (words.next().unwrap(), Vec::from_iter(words));
         let destination = match name {
-            "jump" => Some(Destination::Jump(vec![operands[0].parse().unwrap()])),
-            "call" => Some(Destination::Call(operands[0].parse().unwrap())),
+            "jump" => Some(Destination::Jump(vec![InstId(operands[0].parse().unwrap())])),
+            "call" => Some(Destination::Call(InstId(operands[0].parse().unwrap()))),
             "return" => Some(Destination::Return),
             "exit" => Some(Destination::Exit),
             _ => None,
@@ -69,7 +69,8 @@ fn code(text: &str) -> Code {
             let direction = if is_written { Direction::Write } else { Direction::Read };
             accesses.push(access(register(word), direction));
         }
-        listing.push(Instruction::new(index, Encoding::default()), |out| out.extend(line.bytes()));
+        listing
+            .push(Instruction::new(index.0, Encoding::default()), |out| out.extend(line.bytes()));
         let operation = effects.add_operation(operation(name));
         effects.push(operation, |all| {
             all.extend(accesses);
@@ -95,13 +96,14 @@ impl crate::Recognizer for FrontEnd {
     fn signals(&self, code: &Code) -> Signals {
         self.questions.fetch_add(1, Ordering::Relaxed);
         let (counter, queue, unfinished) = (Counter::Vm, Some(Queue(0)), Unfinished::Results);
-        let list = code.effects.iter().zip(0..).filter_map(|(effect, index)| {
-            match effect.operation.opcode.as_str() {
-                "load" => Some((index, Signal::Raise { counter, queue, unfinished })),
-                "wait" => Some((index, Signal::Wait { counter, allowed: 0 })),
-                _ => None,
-            }
-        });
+        let list =
+            code.effects.iter().zip(InstId::all()).filter_map(|(effect, index)| {
+                match effect.operation.opcode.as_str() {
+                    "load" => Some((index, Signal::Raise { counter, queue, unfinished })),
+                    "wait" => Some((index, Signal::Wait { counter, allowed: 0 })),
+                    _ => None,
+                }
+            });
         Signals { list: list.collect(), ..Signals::default() }
     }
 
@@ -122,7 +124,7 @@ fn the_front_end_is_asked_once_and_only_when_needed() {
     let questions = front_end.questions.clone();
     let code = code("load R1 = R0; wait; store R0 R1");
     let context = Context::new(&kernel, code, SourceMap::default(), front_end);
-    assert_eq!(context.inputs_of(2).unwrap()[1].definitions.writers, [0]);
+    assert_eq!(context.inputs_of(InstId(2)).unwrap()[1].definitions.writers, [InstId(0)]);
     assert_eq!(questions.load(Ordering::Relaxed), 0);
     for _ in 0..2 {
         assert_eq!(context.explain(&Default::default()).unwrap().findings, []);

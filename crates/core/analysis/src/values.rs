@@ -1,6 +1,6 @@
 //! The values that an instruction reads, and those that are live at it.
 
-use isascope_model::{Access, Register, RegisterFile};
+use isascope_model::{Access, InstId, Register, RegisterFile};
 
 use crate::{Context, Definitions, State, TooLarge};
 
@@ -12,7 +12,7 @@ pub struct Value {
     /// Where it can have been made.
     pub definitions: Definitions,
     /// Its nearest read. `None` if there is none in this function.
-    pub next_use: Option<usize>,
+    pub next_use: Option<InstId>,
 }
 
 /// Neighbouring registers that an instruction reads, and that were made together.
@@ -26,13 +26,13 @@ pub struct Input {
 
 impl Context<'_> {
     /// The values of all the registers of a file that count at an instruction, in order.
-    pub fn values_at(&self, index: usize, file: RegisterFile) -> Result<Vec<Value>, TooLarge> {
+    pub fn values_at(&self, index: InstId, file: RegisterFile) -> Result<Vec<Value>, TooLarge> {
         let (mut values, mut chains) = (Vec::<Value>::new(), self.chains()?);
-        self.liveness()?.rows().at(index).visit(file, |number, state| {
+        self.liveness()?.rows().at(index.as_usize()).visit(file, |number, state| {
             let register = Register { file, number };
             let (definitions, next_use) = match state {
                 State::Written => (
-                    Definitions { writers: vec![index as u32], ..Definitions::default() },
+                    Definitions { writers: vec![index], ..Definitions::default() },
                     chains.next_use_after(index, register),
                 ),
                 State::Live => {
@@ -54,7 +54,7 @@ impl Context<'_> {
     }
 
     /// What an instruction reads, but for the mask of active lanes, which nearly all of AMD's read.
-    pub fn inputs_of(&self, index: usize) -> Result<Vec<Input>, TooLarge> {
+    pub fn inputs_of(&self, index: InstId) -> Result<Vec<Input>, TooLarge> {
         let (mut inputs, mut chains) = (Vec::<Input>::new(), self.chains()?);
         for register in chains.inputs(index).into_iter().filter(|it| it.file != RegisterFile::Exec)
         {

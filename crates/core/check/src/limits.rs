@@ -132,7 +132,7 @@ impl Limit {
                             count => format!(" and {count} more"),
                         };
                         let message = format!("has {text}{more}, and {pattern} is forbidden");
-                        failed_at(Some(first), message)
+                        failed_at(Some(first.into()), message)
                     }
                     _ if unknown > 0 => unsure(format!(
                         "{unknown} of its instructions are unknown, and may be {pattern}"

@@ -1,5 +1,7 @@
 //! What a check has found.
 
+use isascope_model::InstId;
+
 use crate::Metric;
 
 /// How a check came out, from the best.
@@ -33,7 +35,7 @@ pub struct Problem {
     /// For people.
     pub message: String,
     /// The index of the instruction that shows it, if one does.
-    pub instruction: Option<usize>,
+    pub instruction: Option<InstId>,
     /// The file and line that the kernel's author wrote there, or at the kernel's start.
     pub source: Option<(String, u32)>,
 }

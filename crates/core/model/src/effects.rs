@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use crate::operand::{Operand, Syntax};
-use crate::{Access, Direction, Operation};
+use crate::{Access, Direction, InstId, Operation};
 
 /// How much is known about the registers that an instruction reads and writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -98,8 +98,8 @@ impl Effects {
     ///
     /// If there is no such instruction.
     #[inline]
-    pub fn at(&self, index: usize) -> Effect<'_> {
-        let Entry { operation, accesses, certainty } = &self.entries[index];
+    pub fn at(&self, index: impl Into<InstId>) -> Effect<'_> {
+        let Entry { operation, accesses, certainty } = &self.entries[index.into()];
         Effect {
             operation: &self.operations[*operation as usize],
             operation_index: *operation as usize,

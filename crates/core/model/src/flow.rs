@@ -1,18 +1,16 @@
 //! Where control goes, and which writes leave a part of the old value.
-//!
-//! Instructions are named by their index in [`Effects`](crate::Effects).
 
-use crate::{Access, Effects, Listing, Register, RegisterFile};
+use crate::{Access, Effects, InstId, Listing, Register, RegisterFile};
 
 /// Where an instruction sends control.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Destination {
     /// To one of these instructions.
-    Jump(Vec<u32>),
+    Jump(Vec<InstId>),
     /// To a place that nothing records.
     Unknown,
     /// To a function within this code, and back.
-    Call(u32),
+    Call(InstId),
     /// To a function elsewhere, and back. The [`Convention`] says what that may touch.
     CallOutside,
     /// Back to the caller.
@@ -25,7 +23,7 @@ pub enum Destination {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Transfer {
     /// The instruction.
-    pub index: u32,
+    pub index: InstId,
     /// Where it goes.
     pub destination: Destination,
     /// Whether it can also go straight on.
@@ -110,13 +108,13 @@ pub struct Flow {
     /// One for each instruction.
     pub overwrites: Vec<Overwrite>,
     /// Those of the guarded instructions, as far as they are known.
-    pub guards: Vec<(u32, Guard)>,
+    pub guards: Vec<(InstId, Guard)>,
     /// They affect the files that [have lanes](RegisterFile::has_lanes).
-    pub lane_changes: Vec<(u32, LaneChange)>,
+    pub lane_changes: Vec<(InstId, LaneChange)>,
     /// Each instruction that sets up a convergence barrier, and the one at which threads meet.
-    pub reconvergence: Vec<(u32, u32)>,
+    pub reconvergence: Vec<(InstId, InstId)>,
     /// The first instruction of a callee, with a register that it only saves and restores.
-    pub saved: Vec<(u32, Register)>,
+    pub saved: Vec<(InstId, Register)>,
     /// The rules of calls.
     pub convention: Convention,
     /// For virtual registers.
@@ -125,14 +123,14 @@ pub struct Flow {
 
 impl Flow {
     /// The transfer of the instruction at an index, if it has one.
-    pub fn transfer_at(&self, index: usize) -> Option<&Transfer> {
-        let found = self.transfers.binary_search_by_key(&index, |each| each.index as usize);
+    pub fn transfer_at(&self, index: impl Into<InstId>) -> Option<&Transfer> {
+        let found = self.transfers.binary_search_by_key(&index.into(), |each| each.index);
         found.ok().map(|at| &self.transfers[at])
     }
 
     /// The guard of the instruction at an index, if it has one that is known.
-    pub fn guard_at(&self, index: usize) -> Option<Guard> {
-        let found = self.guards.binary_search_by_key(&index, |(at, _)| *at as usize);
+    pub fn guard_at(&self, index: impl Into<InstId>) -> Option<Guard> {
+        let found = self.guards.binary_search_by_key(&index.into(), |(at, _)| *at);
         found.ok().map(|at| self.guards[at].1)
     }
 }
@@ -165,12 +163,12 @@ impl Code {
     }
 
     /// The offset of the instruction at an index.
-    pub fn offset(&self, index: usize) -> u32 {
-        self.listing.instructions()[index].offset
+    pub fn offset(&self, index: impl Into<InstId>) -> u32 {
+        self.listing.instructions()[index.into()].offset
     }
 
     /// The text of the instruction at an index.
-    pub fn text(&self, index: usize) -> &str {
-        self.listing.text(&self.listing.instructions()[index])
+    pub fn text(&self, index: impl Into<InstId>) -> &str {
+        self.listing.text(&self.listing.instructions()[index.into()])
     }
 }

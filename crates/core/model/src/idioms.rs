@@ -1,5 +1,7 @@
 //! Idioms that only a front end can recognise, for findings to be made of.
 
+use crate::InstId;
+
 /// Where a spilled value is kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
@@ -28,7 +30,7 @@ impl SpillKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Spill {
     /// The instruction.
-    pub index: u32,
+    pub index: InstId,
     /// Where the value is kept.
     pub kind: SpillKind,
     /// Whether it brings the value back.
@@ -58,7 +60,7 @@ pub enum SlowPath {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PlainLoad {
     /// The instruction. The registers are all that it reads.
-    pub index: u32,
+    pub index: InstId,
     /// The constant.
     pub displacement: i64,
     /// How much it loads for each thread.
@@ -73,17 +75,17 @@ pub struct Idioms {
     /// Whether they were told by their shape, because the compiler did not mark them.
     pub spills_are_inferred: bool,
     /// The accesses to a thread's own memory that are not known to be spills.
-    pub local_accesses: Vec<u32>,
+    pub local_accesses: Vec<InstId>,
     /// Whether some of those may be spills, because the input has neither marks nor counts.
     pub may_hide_spills: bool,
     /// Each instruction that changes how many registers its warp has, with the new number.
-    pub register_budgets: Vec<(u32, u32)>,
+    pub register_budgets: Vec<(InstId, u32)>,
     /// Those of the slow paths that work on doubles.
-    pub double_paths: Vec<u32>,
+    pub double_paths: Vec<InstId>,
     /// One instruction of each slow path.
-    pub slow_paths: Vec<(u32, SlowPath)>,
+    pub slow_paths: Vec<(InstId, SlowPath)>,
     /// Loads that could be part of a wider one.
     pub plain_loads: Vec<PlainLoad>,
     /// Calls of the program's own functions, with the callee's symbol if it is known.
-    pub calls: Vec<(u32, Option<String>)>,
+    pub calls: Vec<(InstId, Option<String>)>,
 }

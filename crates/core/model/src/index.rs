@@ -3,6 +3,24 @@
 use std::fmt;
 use std::ops::{Index, IndexMut};
 
+macro_rules! index_by {
+    ($name:ident, $list:ty) => {
+        impl<Item> Index<$name> for $list {
+            type Output = Item;
+
+            fn index(&self, id: $name) -> &Item {
+                &self[id.as_usize()]
+            }
+        }
+
+        impl<Item> IndexMut<$name> for $list {
+            fn index_mut(&mut self, id: $name) -> &mut Item {
+                &mut self[id.as_usize()]
+            }
+        }
+    };
+}
+
 macro_rules! define_index {
     ($(#[$doc:meta] $name:ident),* $(,)?) => {$(
         #[$doc]
@@ -16,8 +34,13 @@ macro_rules! define_index {
             }
 
             /// Its position.
-            pub const fn index(self) -> usize {
+            pub const fn as_usize(self) -> usize {
                 self.0 as usize
+            }
+
+            /// The one after it.
+            pub const fn next(self) -> Self {
+                Self(self.0 + 1)
             }
 
             /// The first `count` of them.
@@ -28,7 +51,7 @@ macro_rules! define_index {
 
         impl From<$name> for usize {
             fn from(id: $name) -> Self {
-                id.index()
+                id.as_usize()
             }
         }
 
@@ -38,19 +61,8 @@ macro_rules! define_index {
             }
         }
 
-        impl<Item> Index<$name> for Vec<Item> {
-            type Output = Item;
-
-            fn index(&self, id: $name) -> &Item {
-                &self[id.index()]
-            }
-        }
-
-        impl<Item> IndexMut<$name> for Vec<Item> {
-            fn index_mut(&mut self, id: $name) -> &mut Item {
-                &mut self[id.index()]
-            }
-        }
+        index_by!($name, [Item]);
+        index_by!($name, Vec<Item>);
     )*};
 }
 
@@ -61,4 +73,18 @@ define_index! {
     BlockId,
     /// A loop, by the order of the headers.
     LoopId,
+}
+
+impl InstId {
+    /// From the first on, to be zipped with a list of instructions.
+    pub fn all() -> impl Iterator<Item = Self> + Clone {
+        (0..).map(Self)
+    }
+}
+
+/// A position in a list of instructions names one too. An offset is a `u32`, and does not.
+impl From<usize> for InstId {
+    fn from(index: usize) -> Self {
+        Self::new(index)
+    }
 }

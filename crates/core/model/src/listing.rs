@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use crate::{Encoding, Instruction, Lexer, Piece};
+use crate::{Encoding, InstId, Instruction, Lexer, Piece};
 
 /// The name of a place in a kernel.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -210,8 +210,8 @@ impl Listing {
 
     /// The index of the instruction of [`Self::code`] that starts at an offset.
     #[doc(hidden)]
-    pub fn index_of(&self, offset: u32) -> Option<u32> {
-        self.code().binary_search_by_key(&offset, |each| each.offset).ok().map(|index| index as u32)
+    pub fn index_of(&self, offset: u32) -> Option<InstId> {
+        self.code().binary_search_by_key(&offset, |each| each.offset).ok().map(InstId::new)
     }
 
     /// Whether it was read from source text, whose instructions have lines and name their targets.

@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use crate::stable_name;
+use crate::{InstId, stable_name};
 
 /// What an operand stands for.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Referent {
     /// The instruction at this index, which the code goes to later.
-    Place(u32),
+    Place(InstId),
     /// Something outside the code, in words that stay the same for as long as it does. Empty if
     /// another operand or the flow already tells it.
     Named(String),
@@ -42,7 +42,7 @@ pub fn digest(bytes: impl IntoIterator<Item = u8>) -> u32 {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Reference {
     /// The instruction.
-    pub index: u32,
+    pub index: InstId,
     /// The part of its text that the referent replaces. Empty if it adds to the text.
     pub operand: Range<usize>,
     /// What that stands for.
@@ -64,9 +64,9 @@ impl SymbolRefs {
     }
 
     /// The references of one instruction.
-    pub fn references_at(&self, index: usize) -> &[Reference] {
-        let start = self.references.partition_point(|each| (each.index as usize) < index);
+    pub fn references_at(&self, index: InstId) -> &[Reference] {
+        let start = self.references.partition_point(|each| each.index < index);
         let rest = &self.references[start..];
-        &rest[..rest.iter().take_while(|each| each.index as usize == index).count()]
+        &rest[..rest.iter().take_while(|each| each.index == index).count()]
     }
 }

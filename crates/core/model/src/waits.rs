@@ -1,6 +1,6 @@
 //! Work that finishes after its instruction has issued, and the waits for it.
 
-use crate::Counter;
+use crate::{Counter, InstId};
 
 /// A set of operations that finish in the order in which they were issued.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,11 +39,11 @@ pub enum Signal {
 /// The signals of one kernel.
 #[derive(Clone, Debug, Default)]
 pub struct Signals {
-    /// Each with the index of its instruction, in the order in which they take effect.
-    pub list: Vec<(u32, Signal)>,
+    /// Each with its instruction, in the order in which they take effect.
+    pub list: Vec<(InstId, Signal)>,
     /// The loads that go straight into shared memory, in order, each with its address there if
     /// that is a constant.
-    pub shared_fills: Vec<(u32, Option<i64>)>,
+    pub shared_fills: Vec<(InstId, Option<i64>)>,
     /// Whether a callee within the code may be hand-written, and so need not start by waiting.
     pub has_free_callees: bool,
 }

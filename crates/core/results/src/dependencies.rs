@@ -27,7 +27,7 @@ impl Input {
     pub fn new(code: &Code, analysis::Input { registers, definitions }: &analysis::Input) -> Self {
         Self {
             registers: register_names(code, *registers),
-            made_at: definitions.writers.iter().map(|&it| code.offset(it as usize)).collect(),
+            made_at: definitions.writers.iter().map(|&it| code.offset(it)).collect(),
             from_start: definitions.from_entry,
             cut: definitions.is_cut,
         }
@@ -43,7 +43,7 @@ pub fn notes(code: &Code, inputs: &[Vec<analysis::Input>], waits: &Waits) -> Vec
         waits.hazards.iter().map(|it| note(it.index, NoteKind::Hazard, describe_hazard(code, it)));
     let of_inputs = inputs.iter().enumerate().filter_map(|(index, own)| {
         let texts = own.iter().map(|input| describe_input(code, input));
-        Some(note(index, NoteKind::Inputs, texts.reduce(|a, b| format!("{a}, {b}"))?))
+        Some(note(index.into(), NoteKind::Inputs, texts.reduce(|a, b| format!("{a}, {b}"))?))
     });
     of_waits.chain(of_hazards).chain(of_inputs).collect()
 }
@@ -54,7 +54,7 @@ fn describe_input(code: &Code, input: &analysis::Input) -> String {
     let writers = &definitions.writers;
     let hidden = writers.len().saturating_sub(MAX_WRITERS);
     let mut sources = Vec::from_iter(definitions.from_entry.then(|| "the start".to_owned()));
-    sources.extend(writers[hidden..].iter().map(|&writer| position(code, writer as usize)));
+    sources.extend(writers[hidden..].iter().map(|&writer| position(code, writer)));
     sources.extend((hidden > 0).then(|| "others".to_owned()));
     if sources.is_empty() {
         sources.push("nowhere".to_owned());

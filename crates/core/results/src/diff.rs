@@ -100,8 +100,8 @@ impl KernelDiff {
         let hunks = hunks.map(|hunks| {
             let edit = |row: &analysis::Row| Edit {
                 change: row.change.name(),
-                old: row.old.map(|index| hunks.places[0].place(index as usize)),
-                new: row.new.map(|index| hunks.places[1].place(index as usize)),
+                old: row.old.map(|index| hunks.places[0].place(index)),
+                new: row.new.map(|index| hunks.places[1].place(index)),
                 remark: hunks.remark(row),
             };
             let runs = hunks.runs(hunks.least_shown(scheduling), 0).into_iter();

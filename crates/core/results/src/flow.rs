@@ -70,15 +70,15 @@ impl ControlFlow {
                 calls: graph.callees(block).into_iter().map_into().collect(),
                 reconverges_at: graph.reconvergence(block).into_iter().map_into().collect(),
                 reachable: flow.is_reachable(block),
-                dominator: flow.dominator(block).map(BlockId::index),
-                inner_loop: flow.loop_of(block).map(LoopId::index),
+                dominator: flow.dominator(block).map(BlockId::as_usize),
+                inner_loop: flow.loop_of(block).map(LoopId::as_usize),
                 loop_depth: flow.depth_at(range.start),
                 live: graph.liveness.map(|_| live.collect()),
             }
         };
         let loops = flow.loops.iter().map(|it| Loop {
-            header: it.header.index(),
-            parent: it.parent.map(LoopId::index),
+            header: it.header.as_usize(),
+            parent: it.parent.map(LoopId::as_usize),
             depth: it.depth,
             instructions: it.instructions,
             irreducible: it.is_irreducible,
@@ -127,14 +127,14 @@ impl<'kernel> FlowGraph<'kernel> {
 
     fn transfers(self, block: BlockId) -> &'kernel [Transfer] {
         let (all, range) = (&self.places.code.flow.transfers, self.instructions(block));
-        let position = |index| all.partition_point(|transfer| (transfer.index as usize) < index);
+        let position = |index| all.partition_point(|transfer| transfer.index.as_usize() < index);
         &all[position(range.start)..position(range.end)]
     }
 
     /// The blocks that a block calls.
     pub fn callees(self, block: BlockId) -> Vec<BlockId> {
         let entries = self.transfers(block).iter().filter_map(|it| match it.destination {
-            Destination::Call(entry) => Some(self.flow.blocks.block_at(entry as usize)),
+            Destination::Call(entry) => Some(self.flow.blocks.block_at(entry)),
             _ => None,
         });
         entries.sorted().dedup().collect()
@@ -143,9 +143,9 @@ impl<'kernel> FlowGraph<'kernel> {
     /// The blocks in which the threads meet for which a block sets up a barrier.
     pub fn reconvergence(self, block: BlockId) -> Vec<BlockId> {
         let (all, range) = (&self.places.code.flow.reconvergence, self.instructions(block));
-        let later = &all[all.partition_point(|(start, _)| (*start as usize) < range.start)..];
-        let own = later.iter().take_while(|(start, _)| (*start as usize) < range.end);
-        own.map(|(_, meeting)| self.flow.blocks.block_at(*meeting as usize)).collect()
+        let later = &all[all.partition_point(|(start, _)| start.as_usize() < range.start)..];
+        let own = later.iter().take_while(|(start, _)| start.as_usize() < range.end);
+        own.map(|(_, meeting)| self.flow.blocks.block_at(*meeting)).collect()
     }
 
     /// How a block ends, if not by going to other blocks.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use isascope_analysis::diff::{Change, Row as Pair, Status};
 use isascope_check::Outcome;
-use isascope_model::{Controls, Referent, SourceLine, SymbolRefs};
+use isascope_model::{Controls, InstId, Referent, SourceLine, SymbolRefs};
 use itertools::Itertools;
 
 use crate::places::{Places, labelled_text, position};
@@ -42,8 +42,8 @@ pub struct Hunks<'kernel> {
 
 impl<'kernel> Hunks<'kernel> {
     /// The new instruction, or else the old, with its side.
-    pub fn latest(row: &Pair) -> (usize, usize) {
-        row.new.map_or((0, row.old.unwrap_or(0) as usize), |new| (1, new as usize))
+    pub fn latest(row: &Pair) -> (usize, InstId) {
+        row.new.map_or((0, row.old.unwrap_or_default()), |new| (1, new))
     }
 
     pub fn line_of(self, row: &Pair) -> Option<SourceLine<'kernel>> {
@@ -52,13 +52,13 @@ impl<'kernel> Hunks<'kernel> {
     }
 
     /// Its place and text, with the label that it names and what its operands stand for.
-    pub fn instruction(self, side: usize, index: u32) -> String {
-        format!("{}  {}", position(self.places[side].code, index as usize), self.text(side, index))
+    pub fn instruction(self, side: usize, index: InstId) -> String {
+        format!("{}  {}", position(self.places[side].code, index), self.text(side, index))
     }
 
     /// The same without its place.
-    pub fn text(self, side: usize, index: u32) -> String {
-        let (code, index) = (self.places[side].code, index as usize);
+    pub fn text(self, side: usize, index: InstId) -> String {
+        let code = self.places[side].code;
         let is_encoded = !code.listing.code()[index].encoding.bytes().is_empty();
         let mut text = labelled_text(code, index).into_owned();
         for reference in self.symbol_refs[side].references_at(index) {
@@ -74,11 +74,10 @@ impl<'kernel> Hunks<'kernel> {
 
     /// Why a row is shown, where its texts may not tell.
     pub fn remark(self, row: &Pair) -> Option<String> {
-        let moved =
-            || Some(format!("moved from {}", position(self.places[0].code, row.old? as usize)));
+        let moved = || Some(format!("moved from {}", position(self.places[0].code, row.old?)));
         let controls = || {
-            let of = |side: usize, index: Option<u32>| {
-                self.places[side].code.listing.code()[index? as usize].controls
+            let of = |side: usize, index: Option<InstId>| {
+                self.places[side].code.listing.code()[index?].controls
             };
             Some(describe_controls(of(0, row.old)?, of(1, row.new)?))
         };

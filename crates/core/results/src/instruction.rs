@@ -108,7 +108,7 @@ impl Instruction {
     ) -> Self {
         let (listing, offset, text) =
             (&code.listing, instruction.offset, code.listing.text(instruction));
-        let index = listing.index_of(offset).map(|index| index as usize);
+        let index = listing.index_of(offset);
         let digits = instruction.encoding.bytes().iter().flat_map(|byte| [byte >> 4, byte & 0xf]);
         let bytes: String = digits.filter_map(|digit| char::from_digit(digit.into(), 16)).collect();
         let controls =

@@ -68,7 +68,8 @@ impl FilePeak {
     pub fn all(context: &Context<'_>) -> Result<Vec<Self>, TooLarge> {
         let of_file = |&file: &RegisterFile| {
             let peak = context.liveness()?.peak(&[file]);
-            let values = peak.map(|peak| context.values_at(peak.first_row, file)).transpose()?;
+            let values =
+                peak.map(|peak| context.values_at(peak.first_row.into(), file)).transpose()?;
             Ok(Self { file, peak, values: values.unwrap_or_default() })
         };
         context.kernel.kind.register_files().iter().map(of_file).collect()
@@ -80,7 +81,7 @@ impl Liveness {
     pub fn summary(places: Places<'_>, liveness: &analysis::Liveness, peaks: &[FilePeak]) -> Self {
         let value = |it: &analysis::Value| Value {
             registers: register_names(places.code, it.registers),
-            made_at: it.definitions.writers.iter().map(|&at| places.place(at as usize)).collect(),
+            made_at: it.definitions.writers.iter().map(|&at| places.place(at)).collect(),
             from_start: it.definitions.from_entry,
             next_use: it.next_use.map(|index| places.place(index)),
         };

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::fmt;
 
 use isascope_model::{
-    self as model, Access, Code, Instruction, Label, Listing, Register, RegisterFile, SourceMap,
+    self as model, Access, Code, InstId, Instruction, Label, Listing, Register, RegisterFile,
+    SourceMap,
 };
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -65,12 +66,14 @@ pub fn split_guard(text: &str) -> (&str, &str) {
 }
 
 /// The line of an instruction in source text, if the input is that.
-pub fn text_line(code: &Code, index: usize) -> Option<u32> {
-    code.listing.is_source().then(|| code.listing.line(&code.listing.instructions()[index]))?
+pub fn text_line(code: &Code, index: impl Into<InstId>) -> Option<u32> {
+    code.listing
+        .is_source()
+        .then(|| code.listing.line(&code.listing.instructions()[index.into()]))?
 }
 
 /// As the first column of a listing has it: `0x01a0`, or `line 12` of source text.
-pub fn position(code: &Code, index: usize) -> String {
+pub fn position(code: &Code, index: impl Into<InstId> + Copy) -> String {
     match text_line(code, index) {
         Some(line) => format!("line {line}"),
         None => format!("{:#06x}", code.offset(index)),
@@ -86,7 +89,7 @@ pub fn target_label<'a>(listing: &'a Listing, instruction: &Instruction) -> Opti
 }
 
 /// An instruction's text, with that label.
-pub fn labelled_text(code: &Code, index: usize) -> Cow<'_, str> {
+pub fn labelled_text(code: &Code, index: InstId) -> Cow<'_, str> {
     let (listing, instruction) = (&code.listing, &code.listing.instructions()[index]);
     match target_label(listing, instruction) {
         Some(label) => format!("{}{}", listing.text_before_target(instruction), label.name).into(),
@@ -95,7 +98,7 @@ pub fn labelled_text(code: &Code, index: usize) -> Cow<'_, str> {
 }
 
 /// An instruction's opcode with its modifiers.
-pub fn mnemonic(code: &Code, index: usize) -> &str {
+pub fn mnemonic(code: &Code, index: InstId) -> &str {
     let text = split_guard(code.text(index)).1;
     text.split(' ').next().unwrap_or(text)
 }
@@ -107,12 +110,12 @@ pub fn short(line: model::SourceLine<'_>) -> String {
 
 impl<'kernel> Places<'kernel> {
     /// The line that the kernel's author wrote.
-    pub fn own_line(self, index: usize) -> Option<model::SourceLine<'kernel>> {
+    pub fn own_line(self, index: impl Into<InstId>) -> Option<model::SourceLine<'kernel>> {
         self.source.map.own_line_at(self.code.offset(index))
     }
 
     /// Such as `0x01a0 LDG.E gemm.cu:12`.
-    pub fn brief(self, index: usize) -> String {
+    pub fn brief(self, index: InstId) -> String {
         let line = self.own_line(index).map_or(String::new(), |line| format!(" {}", short(line)));
         format!("{} {}{line}", position(self.code, index), mnemonic(self.code, index))
     }
@@ -123,7 +126,7 @@ impl<'kernel> Places<'kernel> {
         format!("{}  {}", short(line), (self.source.text)(line).unwrap_or_default())
     }
 
-    pub fn place(self, index: usize) -> Place {
+    pub fn place(self, index: InstId) -> Place {
         let offset = self.code.offset(index);
         Place {
             offset,

@@ -4,7 +4,7 @@
 //! and jumps to the sum.
 
 use isascope_model::operand::{Operand, Operands};
-use isascope_model::{Access, Effects, Instruction, Listing, RegisterFile};
+use isascope_model::{Access, Effects, InstId, Instruction, Listing, RegisterFile};
 use rustc_hash::FxHashMap;
 
 use crate::syntax::signed;
@@ -51,7 +51,7 @@ impl Addresses {
 
     /// Passes the instruction at an index.
     #[inline]
-    pub(crate) fn step(&mut self, listing: &Listing, effects: &Effects, index: usize) {
+    pub(crate) fn step(&mut self, listing: &Listing, effects: &Effects, index: InstId) {
         const FOLLOWED: [&str; 5] = ["s_mov_", "s_load_", "s_abs_", "s_add_", "s_sub_"];
         let (instruction, effect) = (&listing.code()[index], effects.at(index));
         let opcode = effect.operation.opcode.as_str();

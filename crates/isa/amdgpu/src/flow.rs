@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use isascope_model::operand::{Operand, Operands};
 use isascope_model::{
-    Access, Certainty, Class, Convention, Destination, Direction, Effect, Effects, Flow, Kernel,
-    Listing, Modifier, Overwrite, RegisterFile, Transfer,
+    Access, Certainty, Class, Convention, Destination, Direction, Effect, Effects, Flow, InstId,
+    Kernel, Listing, Modifier, Overwrite, RegisterFile, Transfer,
 };
 
 use crate::addresses::{Addresses, Value, scalar};
@@ -22,22 +22,20 @@ pub fn flow(listing: &Listing, effects: &Effects, kernel: &Kernel) -> Flow {
     let mut is_target = vec![false; listing.code().len()];
     for Transfer { destination, .. } in &flow.transfers {
         match destination {
-            Destination::Jump(targets) => {
-                targets.iter().for_each(|&to| is_target[to as usize] = true)
-            }
-            Destination::Call(entry) => is_target[*entry as usize] = true,
+            Destination::Jump(targets) => targets.iter().for_each(|&to| is_target[to] = true),
+            Destination::Call(entry) => is_target[*entry] = true,
             _ => {}
         }
     }
     let (mut lanes, operands) = (Lanes::default(), Operands::new(listing, effects));
     let mut branches = flow.transfers.iter().map(|transfer| transfer.index).peekable();
-    for (effect, index) in effects.iter().zip(0..) {
+    for (effect, index) in effects.iter().zip(InstId::all()) {
         if branches.next_if_eq(&index).is_some() {
             lanes.cut();
-        } else if is_target[index as usize] {
+        } else if is_target[index] {
             lanes.cross(index);
         }
-        flow.overwrites.push(overwrite(effect, || operands.unbound(index as usize)));
+        flow.overwrites.push(overwrite(effect, || operands.unbound(index)));
         lanes.step(index, effect, operands);
     }
     flow.lane_changes = lanes.finish();
@@ -68,27 +66,27 @@ fn transfers(listing: &Listing, effects: &Effects, kernel: &Kernel) -> Vec<Trans
     let (code, is_function) = (listing.code(), kernel.is_entry != Some(true));
     let mut is_target = vec![false; code.len()];
     for target in code.iter().filter_map(|each| listing.index_of(each.target?)) {
-        is_target[target as usize] = true;
+        is_target[target] = true;
     }
     let (mut transfers, mut addresses) = (Vec::new(), Addresses::default());
     // Where calls leave their return address.
     let mut links = BTreeSet::from_iter(is_function.then_some(RETURN_ADDRESS));
-    for (effect, index) in effects.iter().zip(0..) {
-        if is_target[index as usize] {
+    for (effect, index) in effects.iter().zip(InstId::all()) {
+        if is_target[index] {
             addresses.clear();
         }
         if effect.operation.class == Class::Control
             && let Some(transfer) = transfer(listing, effects, index, &addresses, is_function)
         {
-            if let Destination::Call(_) | Destination::CallOutside = transfer.destination {
+            if transfer.is_call() {
                 links.extend(effect.writes().next().as_ref().and_then(scalar));
             }
             transfers.push(transfer);
         }
-        addresses.step(listing, effects, index as usize);
+        addresses.step(listing, effects, index);
     }
     for transfer in transfers.iter_mut().filter(|it| it.destination == Destination::Unknown) {
-        let address = effects.at(transfer.index as usize).reads().next();
+        let address = effects.at(transfer.index).reads().next();
         if !transfer.is_conditional
             && address.as_ref().and_then(scalar).is_some_and(|it| links.contains(&it))
         {
@@ -119,24 +117,25 @@ fn overwrite(effect: Effect<'_>, operands: impl Fn() -> Vec<Operand>) -> Overwri
 fn transfer(
     listing: &Listing,
     effects: &Effects,
-    index: u32,
+    index: InstId,
     addresses: &Addresses,
     is_function: bool,
 ) -> Option<Transfer> {
-    let opcode = effects.at(index as usize).operation.opcode.as_str();
-    let instruction = &listing.code()[index as usize];
+    let opcode = effects.at(index).operation.opcode.as_str();
+    let instruction = &listing.code()[index];
     let inside = |offset: i64| listing.index_of(u32::try_from(offset).ok()?);
     let direct = instruction.target.and_then(|offset| inside(offset.into()));
-    let last_operand = || Operands::new(listing, effects).unbound(index as usize).pop();
+    let last_operand = || Operands::new(listing, effects).unbound(index).pop();
     let address = || addresses.value(&last_operand()?);
     let computed = || match address() {
         Some(Value::Address(offset)) => inside(offset),
         _ => None,
     };
-    let jump = |to: Option<u32>| to.map_or(Destination::Unknown, |to| Destination::Jump(vec![to]));
+    let jump =
+        |to: Option<InstId>| to.map_or(Destination::Unknown, |to| Destination::Jump(vec![to]));
     // A function's call of itself is like any other, as it is before linking.
-    let call = |to: Option<u32>| {
-        to.filter(|&to| to != 0).map_or(Destination::CallOutside, Destination::Call)
+    let call = |to: Option<InstId>| {
+        to.filter(|&to| to != InstId(0)).map_or(Destination::CallOutside, Destination::Call)
     };
     let is_conditional = opcode.starts_with("s_cbranch") || opcode.starts_with("s_subvector");
     let destination = match opcode {

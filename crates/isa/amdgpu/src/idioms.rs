@@ -2,8 +2,8 @@
 
 use isascope_model::operand::Operand;
 use isascope_model::{
-    Class, Code, Destination, Effect, Idioms, Instruction, Kernel, Modifier, Operation, PlainLoad,
-    RegisterFile, SlowPath, Space, Transfer,
+    Class, Code, Destination, Effect, Idioms, InstId, Instruction, Kernel, Modifier, Operation,
+    PlainLoad, RegisterFile, SlowPath, Space, Transfer,
 };
 
 use crate::addresses::{Addresses, Value};
@@ -41,8 +41,7 @@ pub(crate) fn build(
     let is_function =
         kernel.is_entry != Some(true) && (0..code.len()).any(|at| spills::is_on_stack(code, at));
     let (spills, spills_are_inferred) = spills::find(code, resources, is_function);
-    let is_double =
-        |&index: &u32| code.effects.at(index as usize).operation.opcode.ends_with("_f64");
+    let is_double = |&index: &InstId| code.effects.at(index).operation.opcode.ends_with("_f64");
     let mut idioms = Idioms {
         may_hide_spills: resources.vgpr_spills.is_none()
             && (spills.is_empty() || spills_are_inferred),
@@ -55,10 +54,11 @@ pub(crate) fn build(
     };
     let scratch_buffer =
         (resources.scratch_bytes > Some(0) || is_function).then(|| scratch_buffer(code));
-    let accesses = code.effects.iter().zip(0..).filter(|(it, _)| it.operation.space.is_some());
+    let accesses =
+        code.effects.iter().zip(InstId::all()).filter(|(it, _)| it.operation.space.is_some());
     for (effect, index) in accesses {
         let is_scratch_buffer =
-            scratch_buffer.is_some_and(|first| spills::uses_buffer(code, index as usize, first));
+            scratch_buffer.is_some_and(|first| spills::uses_buffer(code, index.as_usize(), first));
         if effect.operation.space != Some(Space::Local) && !is_scratch_buffer {
             idioms.plain_loads.extend(plain_load(code, index));
         } else if idioms.spills.binary_search_by_key(&index, |spill| spill.index).is_err() {
@@ -83,14 +83,14 @@ fn scratch_buffer(code: &Code) -> u32 {
 }
 
 /// A callee's address is often worked out long before, so it is followed through the whole listing.
-fn calls(code: &Code, name_at: &dyn Fn(i64) -> Option<String>) -> Vec<(u32, Option<String>)> {
+fn calls(code: &Code, name_at: &dyn Fn(i64) -> Option<String>) -> Vec<(InstId, Option<String>)> {
     let outside =
         code.flow.transfers.iter().filter(|it| it.destination == Destination::CallOutside);
     let (mut addresses, mut next) = (Addresses::default(), 0);
     let call = |call: &Transfer| {
-        let index = call.index as usize;
+        let index = call.index.as_usize();
         for earlier in std::mem::replace(&mut next, index)..index {
-            addresses.step(&code.listing, &code.effects, earlier);
+            addresses.step(&code.listing, &code.effects, earlier.into());
         }
         let callee = match code.operands().unbound(index).last().and_then(|it| addresses.value(it))
         {
@@ -110,14 +110,14 @@ fn has_literal(instruction: &Instruction, literal: u32) -> bool {
     instruction.encoding.bytes().get(4..).is_some_and(|rest| rest.ends_with(&literal.to_le_bytes()))
 }
 
-fn slow_paths(code: &Code) -> Vec<(u32, SlowPath)> {
+fn slow_paths(code: &Code) -> Vec<(InstId, SlowPath)> {
     let of_opcode = |operation: &Operation| {
         SLOW_OPCODES.iter().find(|(part, _)| operation.opcode.contains(part)).map(|it| it.1)
     };
     let by_operation = Vec::from_iter(code.effects.operations().iter().map(of_opcode));
     let instructions = code.listing.code();
-    let find = |(effect, index): (Effect<'_>, u32)| {
-        let later = &instructions[index as usize..];
+    let find = |(effect, index): (Effect<'_>, InstId)| {
+        let later = &instructions[index.as_usize()..];
         let is_exact_root = effect.operation.class == Class::Special
             && effect.operation.opcode == "v_sqrt_f32"
             && later.iter().take(MAX_ROOT_LENGTH).any(|it| has_literal(it, ROOT_SCALE));
@@ -125,15 +125,15 @@ fn slow_paths(code: &Code) -> Vec<(u32, SlowPath)> {
         let path = by_operation[effect.operation_index].or(literal.map(|it| it.1));
         Some((index, path.or(is_exact_root.then_some(SlowPath::SquareRoot))?))
     };
-    code.effects.iter().zip(0..).filter_map(find).collect()
+    code.effects.iter().zip(InstId::all()).filter_map(find).collect()
 }
 
-fn plain_load(code: &Code, index: u32) -> Option<PlainLoad> {
-    let operation = code.effects.at(index as usize).operation;
+fn plain_load(code: &Code, index: InstId) -> Option<PlainLoad> {
+    let operation = code.effects.at(index).operation;
     let is_plain = operation.class == Class::Load
         && matches!(operation.space, Some(Space::Global | Space::Generic));
     let bytes = operation.bytes().filter(|_| is_plain)?;
-    let operands = code.operands().unbound(index as usize);
+    let operands = code.operands().unbound(index);
     let displacement = syntax::displacement(&operands);
     (!syntax::has(&operands, Modifier::Ordered)).then_some(PlainLoad { index, displacement, bytes })
 }

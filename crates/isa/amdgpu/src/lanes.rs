@@ -4,7 +4,7 @@
 //! of the lanes that rest.
 
 use isascope_model::operand::Operands;
-use isascope_model::{Access, Effect, LaneChange, RegisterFile};
+use isascope_model::{Access, Effect, InstId, LaneChange, RegisterFile};
 
 /// A deeper change is taken for a part of the one around it, which bounds the time of a search.
 const MAX_DEPTH: usize = 32;
@@ -14,10 +14,10 @@ type Saved = (RegisterFile, u32);
 
 /// An instruction that switched lanes off.
 struct Narrowing {
-    index: u32,
+    index: InstId,
     /// Where the mask from before it is kept.
     saved: Option<Saved>,
-    swaps: Vec<u32>,
+    swaps: Vec<InstId>,
     /// How many of [`Lanes::block_ends`] come before it.
     block_ends_before: usize,
 }
@@ -28,8 +28,8 @@ pub(crate) struct Lanes {
     /// A copy of the mask as it still is.
     copy: Option<Saved>,
     /// The last instructions before the labels that have been passed with lanes switched off.
-    block_ends: Vec<u32>,
-    changes: Vec<(u32, LaneChange)>,
+    block_ends: Vec<InstId>,
+    changes: Vec<(InstId, LaneChange)>,
 }
 
 fn holder(mut accesses: impl Iterator<Item = Access>) -> Option<Saved> {
@@ -45,13 +45,13 @@ impl Lanes {
     }
 
     /// Passes a place that other paths lead to.
-    pub(crate) fn cross(&mut self, index: u32) {
+    pub(crate) fn cross(&mut self, index: InstId) {
         if !self.open.is_empty() {
-            self.block_ends.push(index - 1);
+            self.block_ends.push(InstId(index.0 - 1));
         }
     }
 
-    pub(crate) fn step(&mut self, index: u32, effect: Effect<'_>, operands: Operands<'_>) {
+    pub(crate) fn step(&mut self, index: InstId, effect: Effect<'_>, operands: Operands<'_>) {
         let is_mask = |access: Access| access.file == RegisterFile::Exec;
         let opcode = effect.operation.opcode.as_str();
         if !effect.writes().any(is_mask) {
@@ -65,8 +65,7 @@ impl Lanes {
         let matching = self.open.iter().rposition(|it| it.saved.is_some() && it.saved == source);
         let is_else =
             opcode.starts_with("s_andn2_saveexec") || opcode.starts_with("s_and_not1_saveexec");
-        let sets_all =
-            || operands.unbound(index as usize).last().and_then(|it| it.integer()) == Some(-1);
+        let sets_all = || operands.unbound(index).last().and_then(|it| it.integer()) == Some(-1);
         match matching {
             Some(at) if is_else && at + 1 == self.open.len() => {
                 self.open[at].swaps.push(index);
@@ -89,7 +88,7 @@ impl Lanes {
         }
     }
 
-    fn rejoin(&mut self, at: usize, index: u32) {
+    fn rejoin(&mut self, at: usize, index: InstId) {
         let Some(first) = self.open.drain(at..).next() else { return };
         self.changes.push((first.index, LaneChange::Split));
         self.changes.extend(first.swaps.into_iter().map(|swap| (swap, LaneChange::Swap)));
@@ -97,7 +96,7 @@ impl Lanes {
         self.changes.extend(ends.map(|end| (end, LaneChange::Rejoin)));
     }
 
-    pub(crate) fn finish(mut self) -> Vec<(u32, LaneChange)> {
+    pub(crate) fn finish(mut self) -> Vec<(InstId, LaneChange)> {
         // A block's last instruction makes its own change before the lanes rejoin for its end.
         self.changes.sort_by_key(|&(index, change)| (index, change == LaneChange::Rejoin));
         self.changes

@@ -4,8 +4,8 @@
 
 use isascope_model::operand::{Operand, Operands, Value};
 use isascope_model::{
-    Class, Counter, Effects, Listing, Modifier, Operation, Queue, RegisterFile, Signal, Signals,
-    Space, Unfinished,
+    Class, Counter, Effects, InstId, Listing, Modifier, Operation, Queue, RegisterFile, Signal,
+    Signals, Space, Unfinished,
 };
 
 use crate::syntax::{counter, displacement, keyed, signed};
@@ -13,11 +13,11 @@ use crate::syntax::{counter, displacement, keyed, signed};
 /// The waits of a listing's instructions, and the operations that they can be for.
 pub fn signals(listing: &Listing, effects: &Effects) -> Signals {
     let (mut list, operands) = (Vec::new(), Operands::new(listing, effects));
-    for (effect, index) in effects.iter().zip(0..) {
+    for (effect, index) in effects.iter().zip(InstId::all()) {
         let operation = effect.operation;
         if ["s_wait", "v_interp"].iter().any(|start| operation.opcode.starts_with(start)) {
             let wait = |counter, allowed| list.push((index, Signal::Wait { counter, allowed }));
-            read_waits(&operation.opcode, || operands.unbound(index as usize), wait);
+            read_waits(&operation.opcode, || operands.unbound(index), wait);
         }
         list.extend(operation.counters.iter().map(|&counter| {
             let queue = queue(operation, counter);
@@ -28,7 +28,7 @@ pub fn signals(listing: &Listing, effects: &Effects) -> Signals {
 }
 
 /// A load into LDS goes to where M0 points.
-fn shared_fills(listing: &Listing, effects: &Effects) -> Vec<(u32, Option<i64>)> {
+fn shared_fills(listing: &Listing, effects: &Effects) -> Vec<(InstId, Option<i64>)> {
     let is_fill = |it: &Operation| it.class == Class::Copy && it.space == Some(Space::Shared);
     if !effects.operations().iter().any(is_fill) {
         return Vec::new();
@@ -39,8 +39,10 @@ fn shared_fills(listing: &Listing, effects: &Effects) -> Vec<(u32, Option<i64>)>
     let targets =
         rustc_hash::FxHashSet::from_iter(listing.code().iter().filter_map(|it| it.target));
     let (mut fills, mut m0) = (Vec::new(), None);
-    for ((instruction, effect), index) in listing.code().iter().zip(effects.iter()).zip(0..) {
-        let operands = || Operands::new(listing, effects).unbound(index as usize);
+    for ((instruction, effect), index) in
+        listing.code().iter().zip(effects.iter()).zip(InstId::all())
+    {
+        let operands = || Operands::new(listing, effects).unbound(index);
         m0 = m0.filter(|_| is_set_once || !targets.contains(&instruction.offset));
         if sets_m0(&effect) {
             let is_move = effect.operation.opcode.starts_with("s_mov");

@@ -7,8 +7,8 @@ use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use isascope_model::{
-    Access, Class, Code, Effect, Modifier, NoteKind, Register, RegisterFile, Resources, Space,
-    Spill, SpillKind,
+    Access, Class, Code, Effect, InstId, Modifier, NoteKind, Register, RegisterFile, Resources,
+    Space, Spill, SpillKind,
 };
 
 use crate::syntax::{displacement, has, signed};
@@ -48,11 +48,11 @@ pub(crate) fn find(code: &Code, resources: &Resources, is_function: bool) -> (Ve
     (spills, are_inferred)
 }
 
-fn memory_spill(code: &Code, index: u32) -> Option<Spill> {
-    let operation = code.effects.at(index as usize).operation;
+fn memory_spill(code: &Code, index: InstId) -> Option<Spill> {
+    let operation = code.effects.at(index).operation;
     let bytes =
         operation.bytes().filter(|_| matches!(operation.class, Class::Load | Class::Store))?;
-    let (is_reload, slot) = (operation.class == Class::Load, fixed_place(code, index as usize));
+    let (is_reload, slot) = (operation.class == Class::Load, fixed_place(code, index.as_usize()));
     Some(Spill { index, kind: SpillKind::Memory, is_reload, bytes, slot })
 }
 
@@ -119,8 +119,7 @@ fn frame_offset(code: &Code, index: usize, address: Access) -> Option<i64> {
         return Some(0);
     }
     let wanted = address.registers().next()?;
-    let sets =
-        |at: &usize| code.effects.at(*at).writes().any(|it| it.registers().any(|it| it == wanted));
+    let sets = |at: &usize| code.effects.at(*at).writes().any(|it| it.contains(wanted));
     let setter = (0..index).rev().take(MAX_SETTER_DISTANCE).find(sets)?;
     let effect = code.effects.at(setter);
     let is_plain =
@@ -136,20 +135,20 @@ fn commented(code: &Code) -> Vec<Spill> {
             && ["Folded Spill", "Folded Reload"].iter().any(|it| note.text.contains(it))
     });
     let marked = notes.filter_map(|note| code.listing.index_of(note.offset)).flat_map(|index| {
-        let at = index as usize;
+        let at = index.as_usize();
         let clause =
             last_number(code, at).filter(|_| code.effects.at(at).operation.opcode == "s_clause");
         let members = (at + 1..code.len()).take(clause.map_or(0, |last| (last & 63) as usize + 1));
         std::iter::once(at).chain(members.filter(|&at| is_scratch(code, at)))
     });
     let marked = BTreeSet::from_iter(marked);
-    marked.into_iter().filter_map(|index| memory_spill(code, index as u32)).collect()
+    marked.into_iter().filter_map(|index| memory_spill(code, index.into())).collect()
 }
 
 /// A place is a spill slot if fixed addresses both write and read it, and it lies above the arrays.
 fn in_memory(code: &Code, most: usize) -> Vec<Spill> {
     let accesses = (0..code.len()).filter(|&at| is_scratch(code, at));
-    let mut spills = Vec::from_iter(accesses.filter_map(|index| memory_spill(code, index as u32)));
+    let mut spills = Vec::from_iter(accesses.filter_map(|index| memory_spill(code, index.into())));
     let words = |spill: &Spill| {
         let slots =
             spill.slot.map(|slot| (slot..slot.saturating_add(spill.bytes.into())).step_by(4));
@@ -177,13 +176,13 @@ fn copies(
     file: RegisterFile,
     opcodes: [&str; 2],
 ) -> Vec<(Spill, Register)> {
-    let copy = |(effect, index): (Effect<'_>, u32)| {
+    let copy = |(effect, index): (Effect<'_>, InstId)| {
         let opcode = effect.operation.opcode.trim_end_matches("_b32");
         let is_reload = opcodes.iter().position(|it| *it == opcode)? == 1;
         let register = effect.accesses.iter().find(|it| it.file == file)?.registers().next()?;
         Some((Spill { index, kind, is_reload, bytes: 4, slot: None }, register))
     };
-    code.effects.iter().zip(0..).filter_map(copy).collect()
+    code.effects.iter().zip(InstId::all()).filter_map(copy).collect()
 }
 
 /// An accumulator that no product works on only keeps a value that has no VGPR.
@@ -199,7 +198,7 @@ fn in_accumulators(code: &Code) -> impl Iterator<Item = Spill> {
 /// A register whose numbered lanes are written one by one keeps spilled scalars.
 fn in_lanes(code: &Code) -> impl Iterator<Item = Spill> {
     let mut all = copies(code, SpillKind::Lane, RegisterFile::Vgpr, ["v_writelane", "v_readlane"]);
-    all.retain(|(spill, _)| last_number(code, spill.index as usize).is_some());
+    all.retain(|(spill, _)| last_number(code, spill.index.as_usize()).is_some());
     let written = BTreeSet::from_iter(all.iter().filter(|it| !it.0.is_reload).map(|it| it.1));
     all.into_iter().filter(move |(_, register)| written.contains(register)).map(|it| it.0)
 }

@@ -1,6 +1,6 @@
 //! The operands of AMD's code that move with it.
 
-use isascope_model::{Code, Destination, Link, NoteKind, Reference, Referent, SymbolRefs};
+use isascope_model::{Code, Destination, InstId, Link, NoteKind, Reference, Referent, SymbolRefs};
 
 use crate::addresses::{Addresses, Value, scalar_of};
 use crate::syntax::signed;
@@ -10,9 +10,11 @@ pub(crate) fn find(code: &Code, outside: &dyn Fn(i64) -> Option<Referent>) -> Sy
     let (listing, mut references) = (&code.listing, Vec::new());
     let (mut addresses, mut high_halves) = (Addresses::default(), Vec::new());
     let told_elsewhere = || Referent::Named(String::new());
-    for ((instruction, effect), index) in listing.code().iter().zip(code.effects.iter()).zip(0..) {
+    for ((instruction, effect), index) in
+        listing.code().iter().zip(code.effects.iter()).zip(InstId::all())
+    {
         let (opcode, operands) =
-            (effect.operation.opcode.as_str(), || code.operands().unbound(index as usize));
+            (effect.operation.opcode.as_str(), || code.operands().unbound(index));
         // A note names the place in full, with the part of its address that is meant.
         let noted =
             |kind| Some(Referent::in_symbol(listing.note_at(instruction.offset, kind)?, 0, None));
@@ -44,7 +46,7 @@ pub(crate) fn find(code: &Code, outside: &dyn Fn(i64) -> Option<Referent>) -> Sy
             }
             _ if opcode == "s_add_pc_i64" => code
                 .flow
-                .transfer_at(index as usize)
+                .transfer_at(index)
                 .and_then(|it| (it.destination != Destination::Unknown).then(told_elsewhere)),
             _ if instruction.target.is_none() => noted(NoteKind::Targets),
             _ => None,
@@ -52,7 +54,7 @@ pub(crate) fn find(code: &Code, outside: &dyn Fn(i64) -> Option<Referent>) -> Sy
         let replaced = referent.and_then(|referent| Some((operands().last()?.span(), referent)));
         let found = replaced.or_else(|| Some((0..0, noted(NoteKind::Relocation)?)));
         references.extend(found.map(|(operand, referent)| Reference { index, operand, referent }));
-        addresses.step(listing, &code.effects, index as usize);
+        addresses.step(listing, &code.effects, index);
     }
     SymbolRefs::new(references)
 }

@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 
 use isascope_model::operand::{Operand, Operands};
-use isascope_model::{Destination, Effects, Listing, Transfer};
+use isascope_model::{Destination, Effects, InstId, Listing, Transfer};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::addresses::{Value, evaluate, scalar, scalar_of, start};
@@ -28,8 +28,8 @@ struct Search<'a> {
     effects: &'a Effects,
     transfers: &'a [Transfer],
     /// The jumps and calls to each instruction.
-    sources: FxHashMap<u32, Vec<(u32, bool)>>,
-    returns: Vec<u32>,
+    sources: FxHashMap<InstId, Vec<(InstId, bool)>>,
+    returns: Vec<InstId>,
     steps_left: &'a mut usize,
 }
 
@@ -66,7 +66,8 @@ impl<'a> Search<'a> {
     ) -> Self {
         let (mut sources, mut returns) = (FxHashMap::<_, Vec<_>>::default(), Vec::new());
         for Transfer { index, destination, .. } in transfers {
-            let mut add = |to: u32, is_call| sources.entry(to).or_default().push((*index, is_call));
+            let mut add =
+                |to: InstId, is_call| sources.entry(to).or_default().push((*index, is_call));
             match destination {
                 Destination::Jump(targets) => targets.iter().for_each(|&to| add(to, false)),
                 Destination::Call(entry) => add(*entry, true),
@@ -77,12 +78,12 @@ impl<'a> Search<'a> {
         Self { listing, effects, transfers, sources, returns, steps_left }
     }
 
-    fn operands(&self, index: u32) -> &'a [Operand] {
-        Operands::new(self.listing, self.effects).of(index as usize)
+    fn operands(&self, index: InstId) -> &'a [Operand] {
+        Operands::new(self.listing, self.effects).of(index)
     }
 
-    fn targets(&mut self, index: u32) -> Option<Vec<u32>> {
-        let is_jump = self.effects.at(index as usize).operation.opcode.starts_with("s_set");
+    fn targets(&mut self, index: InstId) -> Option<Vec<InstId>> {
+        let is_jump = self.effects.at(index).operation.opcode.starts_with("s_set");
         let register = scalar_of(self.operands(index).first()?).filter(|_| is_jump)?;
         let targets =
             self.values(index, register, MAX_DEPTH)?.into_iter().map(|value| match value {
@@ -93,11 +94,10 @@ impl<'a> Search<'a> {
     }
 
     /// All that a register can hold before an instruction.
-    fn values(&mut self, index: u32, register: u32, depth: usize) -> Option<BTreeSet<Value>> {
+    fn values(&mut self, index: InstId, register: u32, depth: usize) -> Option<BTreeSet<Value>> {
         let (depth, mut values) = (depth.checked_sub(1)?, BTreeSet::new());
         for write in self.writes(index, register)? {
-            let (instruction, effect) =
-                (&self.listing.code()[write as usize], self.effects.at(write as usize));
+            let (instruction, effect) = (&self.listing.code()[write], self.effects.at(write));
             effect.writes().find(|access| scalar(access) == Some(register))?;
             let opcode = effect.operation.opcode.as_str();
             if let Some(value) = start(instruction, opcode) {
@@ -122,7 +122,7 @@ impl<'a> Search<'a> {
     }
 
     /// The last writes of a register before an instruction. `None` if a path has none.
-    fn writes(&mut self, index: u32, register: u32) -> Option<BTreeSet<u32>> {
+    fn writes(&mut self, index: InstId, register: u32) -> Option<BTreeSet<InstId>> {
         // Each place is with whether it was entered by a return, and so must not leave by a call.
         let (mut stack, mut seen) = (vec![(index, false)], FxHashSet::default());
         let mut writes = BTreeSet::new();
@@ -130,7 +130,7 @@ impl<'a> Search<'a> {
             let sources = self.sources.get(&at).into_iter().flatten();
             let sources = sources.filter(|(_, is_call)| !(*is_call && is_in_callee));
             let mut before = Vec::from_iter(sources.map(|&(from, _)| (from, is_in_callee)));
-            let last = at.checked_sub(1)?;
+            let last = InstId(at.0.checked_sub(1)?);
             let transfer = self.transfers.binary_search_by_key(&last, |each| each.index);
             match transfer.ok().map(|found| &self.transfers[found]) {
                 Some(Transfer { destination: Destination::CallOutside, .. }) => return None,
@@ -143,7 +143,7 @@ impl<'a> Search<'a> {
             }
             *self.steps_left = self.steps_left.checked_sub(before.len())?;
             for place in before.into_iter().filter(|&place| seen.insert(place)) {
-                let mut written = self.effects.at(place.0 as usize).writes();
+                let mut written = self.effects.at(place.0).writes();
                 match written.any(|it| {
                     scalar(&it).is_some_and(|first| (first..first + it.count).contains(&register))
                 }) {

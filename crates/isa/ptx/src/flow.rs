@@ -2,8 +2,8 @@
 
 use isascope_model::operand::Operands;
 use isascope_model::{
-    Access, Class, Code, Destination, Direction, Effects, Flow, Guard, Link, Listing, Modifier,
-    Overwrite, RegisterName, Transfer,
+    Access, Class, Code, Destination, Direction, Effects, Flow, Guard, InstId, Link, Listing,
+    Modifier, Overwrite, RegisterName, Transfer,
 };
 use rustc_hash::FxHashMap;
 
@@ -39,19 +39,21 @@ pub(crate) fn code(text: &[u8], function: &Function, listing: Listing) -> Result
 }
 
 fn transfers(listing: &Listing, effects: &Effects) -> Flow {
-    let jump = |targets: Option<Vec<u32>>| {
-        let Some(mut targets) = targets else { return Destination::Unknown };
+    let jump = |offsets: Option<Vec<u32>>| {
+        let Some(offsets) = offsets else { return Destination::Unknown };
         // A label after the last instruction is the function's end.
-        targets.retain(|&target| (target as usize) < listing.code().len());
+        let targets = Vec::from_iter(offsets.into_iter().filter_map(|it| listing.index_of(it)));
         if targets.is_empty() { Destination::Return } else { Destination::Jump(targets) }
     };
     let mut flow = Flow::default();
-    for (instruction, effect) in listing.code().iter().zip(effects.iter()) {
-        let guard = Operands::new(listing, effects).guard(instruction.offset as usize);
+    for ((instruction, effect), index) in
+        listing.code().iter().zip(effects.iter()).zip(InstId::all())
+    {
+        let guard = Operands::new(listing, effects).guard(index);
         let is_conditional = guard.is_some();
         flow.guards.extend(guard.and_then(|it| {
             let register = it.register()?.registers().next()?;
-            Some((instruction.offset, Guard { register, is_negated: it.has(Modifier::Inverted) }))
+            Some((index, Guard { register, is_negated: it.has(Modifier::Inverted) }))
         }));
         flow.overwrites.push(if is_conditional { Overwrite::Guarded } else { Overwrite::Whole });
         if effect.operation.class != Class::Control {
@@ -65,7 +67,7 @@ fn transfers(listing: &Listing, effects: &Effects) -> Flow {
             "brx" => jump(listed_targets(listing, instruction.offset)),
             _ => continue,
         };
-        flow.transfers.push(Transfer { index: instruction.offset, destination, is_conditional });
+        flow.transfers.push(Transfer { index, destination, is_conditional });
     }
     flow
 }

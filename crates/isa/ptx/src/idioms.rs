@@ -1,7 +1,7 @@
 //! What PTX shows of the findings. Spills come about only when it is compiled.
 
 use isascope_model::operand::{OperandKind, Value};
-use isascope_model::{Class, Code, Idioms, Modifier, PlainLoad, SlowPath, Space};
+use isascope_model::{Class, Code, Idioms, InstId, Modifier, PlainLoad, SlowPath, Space};
 
 /// Past this argument, `sinf` and `cosf` take the long way.
 const MAX_QUICK_ANGLE: f64 = 105_615.0;
@@ -9,16 +9,16 @@ const MAX_QUICK_ANGLE: f64 = 105_615.0;
 /// The idioms of a function.
 pub fn idioms(code: &Code) -> Idioms {
     let mut idioms = Idioms::default();
-    for (effect, index) in code.effects.iter().zip(0..) {
+    for (effect, index) in code.effects.iter().zip(InstId::all()) {
         let operation = effect.operation;
-        if let Some(path) = slow_path(code, index as usize) {
+        if let Some(path) = slow_path(code, index) {
             idioms.slow_paths.push((index, path));
             idioms.double_paths.extend(operation.gives_float(64).then_some(index));
         }
         idioms.plain_loads.extend(plain_load(code, index));
         idioms.local_accesses.extend((operation.space == Some(Space::Local)).then_some(index));
         if operation.opcode == "call" {
-            match callee(code, index as usize) {
+            match callee(code, index) {
                 Some(name) if name.contains("trig_reduction") => {
                     idioms.slow_paths.push((index, SlowPath::Trigonometry));
                     idioms.double_paths.extend(name.ends_with("slowpathd").then_some(index));
@@ -31,13 +31,13 @@ pub fn idioms(code: &Code) -> Idioms {
 }
 
 /// It follows the list of results, if there is one. A call through a register names none.
-fn callee(code: &Code, index: usize) -> Option<&str> {
+fn callee(code: &Code, index: InstId) -> Option<&str> {
     let callee =
         code.operands().unbound(index).into_iter().find(|it| it.kind() != OperandKind::List)?;
     (callee.kind() == OperandKind::Symbol).then(|| &code.text(index)[callee.span()])
 }
 
-fn slow_path(code: &Code, index: usize) -> Option<SlowPath> {
+fn slow_path(code: &Code, index: InstId) -> Option<SlowPath> {
     use Modifier::{CompareAndSwap, RoundDown, RoundNearest, RoundToZero, RoundUp};
     let operation = code.effects.at(index).operation;
     let has = |modifier| operation.modifiers.has(modifier);
@@ -58,14 +58,14 @@ fn slow_path(code: &Code, index: usize) -> Option<SlowPath> {
     }
 }
 
-fn plain_load(code: &Code, index: u32) -> Option<PlainLoad> {
-    let operation = code.effects.at(index as usize).operation;
+fn plain_load(code: &Code, index: InstId) -> Option<PlainLoad> {
+    let operation = code.effects.at(index).operation;
     let is_plain = operation.opcode == "ld"
         && matches!(operation.space, Some(Space::Global | Space::Generic))
         && !operation.modifiers.has(Modifier::Ordered)
         && !operation.modifiers.has(Modifier::Vector);
     let bytes = operation.bytes().filter(|_| is_plain)?;
-    let operands = code.operands().unbound(index as usize);
+    let operands = code.operands().unbound(index);
     let memory = operands.iter().find(|it| it.kind() == OperandKind::Memory)?;
     let displacement = memory.address().next()?.register().and(memory.displacement())?;
     Some(PlainLoad { index, displacement, bytes })

@@ -1,7 +1,7 @@
 //! The names in PTX that a compiler makes up.
 
 use isascope_model::operand::Value;
-use isascope_model::{Code, Reference, Referent, SymbolRefs, stable_name};
+use isascope_model::{Code, InstId, Reference, Referent, SymbolRefs, stable_name};
 
 /// These are numbered through a whole file.
 const NUMBERED: [&str; 4] = ["__local_depot", "prototype_", "$L_brx_", "$L__prototype_"];
@@ -10,12 +10,11 @@ const NUMBERED: [&str; 4] = ["__local_depot", "prototype_", "$L_brx_", "$L__prot
 pub fn symbol_refs(code: &Code, name: &str) -> SymbolRefs {
     let (mut references, mut words) = (Vec::new(), Vec::new());
     // Every name that a compiler makes up has an underscore, so most instructions need no parsing.
-    for index in (0..code.len()).filter(|&index| code.text(index).contains('_')) {
+    for index in InstId::up_to(code.len()).filter(|&index| code.text(index).contains('_')) {
         code.operands().read_words(index, &mut words);
         for symbol in words.iter().filter(|word| word.value == Value::Symbol) {
-            let (operand, index) = (symbol.span.clone(), index as u32);
-            let referent =
-                stable(&code.text(index as usize)[operand.clone()], name).map(Referent::Named);
+            let operand = symbol.span.clone();
+            let referent = stable(&code.text(index)[operand.clone()], name).map(Referent::Named);
             references.extend(referent.map(|referent| Reference { index, operand, referent }));
         }
     }

@@ -212,7 +212,7 @@ mod tests {
     #[test]
     fn a_guard_is_a_read_of_its_predicate() {
         let code = code("@!%p2 setp.eq.u32 %p2, %r1, 0");
-        let guard = code.operands().guard(0).unwrap();
+        let guard = code.operands().guard(0.into()).unwrap();
         assert_eq!(
             (guard.terms()[0].span(), guard.terms()[0].read),
             (2..5, code.effects.at(0).reads().next())

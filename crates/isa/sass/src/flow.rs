@@ -2,8 +2,8 @@
 
 use isascope_model::operand::{Operand, Operands, Value};
 use isascope_model::{
-    Access, Class, Convention, Destination, Direction, Effects, Flow, Guard, Listing, Modifier,
-    Overwrite, Register, RegisterFile, Transfer,
+    Access, Class, Convention, Destination, Direction, Effects, Flow, Guard, InstId, Listing,
+    Modifier, Overwrite, Register, RegisterFile, Transfer,
 };
 
 use crate::cubin::Facts;
@@ -20,18 +20,20 @@ pub(crate) fn build<Error>(
 ) -> Result<Flow, Error> {
     let mut flow = Flow { convention: convention(), ..Flow::default() };
     flow.overwrites = vec![Overwrite::Whole; listing.code().len()];
-    for (instruction, index) in listing.code().iter().zip(0..) {
+    for (instruction, index) in listing.code().iter().zip(InstId::all()) {
         let guard = syntax::guard(listing.text_bytes(instruction));
         let Some((predicate, is_negated)) = guard.filter(|it| *it != (Value::True, false)) else {
             continue;
         };
-        flow.overwrites[index as usize] = Overwrite::Guarded;
+        flow.overwrites[index] = Overwrite::Guarded;
         if let Value::Register(Access { file, first: number, .. }) = predicate {
             flow.guards.push((index, Guard { register: Register { file, number }, is_negated }));
         }
     }
     let mut known_facts = None;
-    for ((instruction, effect), index) in listing.code().iter().zip(effects.iter()).zip(0..) {
+    for ((instruction, effect), index) in
+        listing.code().iter().zip(effects.iter()).zip(InstId::all())
+    {
         if effect.operation.class != Class::Control && instruction.target.is_none() {
             continue;
         }
@@ -40,7 +42,7 @@ pub(crate) fn build<Error>(
         if known_facts.is_none() && matches!(opcode, "BRX" | "BRXU" | "JMX" | "JMXU" | "CALL") {
             known_facts = Some(facts()?);
         }
-        let jump = |target: Option<u32>| {
+        let jump = |target: Option<InstId>| {
             target.map_or(Destination::Unknown, |to| Destination::Jump(vec![to]))
         };
         let destination = match (opcode, &known_facts) {
@@ -50,7 +52,7 @@ pub(crate) fn build<Error>(
             }
             ("CALL", Some(facts)) => {
                 match target.filter(|_| !is_relocated(facts, instruction.offset)) {
-                    Some(entry) if is_true_call(listing, effects, facts, index as usize) => {
+                    Some(entry) if is_true_call(listing, effects, facts, index) => {
                         Destination::Call(entry)
                     }
                     Some(_) => jump(target),
@@ -69,9 +71,9 @@ pub(crate) fn build<Error>(
             }
             _ => continue,
         };
-        let is_conditional = flow.overwrites[index as usize] == Overwrite::Guarded
+        let is_conditional = flow.overwrites[index] == Overwrite::Guarded
             || effect.operation.modifiers.has(Modifier::OnDivergence)
-            || has_condition(opcode, &Operands::new(listing, effects).unbound(index as usize));
+            || has_condition(opcode, &Operands::new(listing, effects).unbound(index));
         flow.transfers.push(Transfer { index, destination, is_conditional });
     }
     flow.saved = saves::find(listing, effects, &flow);
@@ -100,7 +102,7 @@ fn is_relocated(facts: &Facts, offset: u32) -> bool {
 
 /// For sm_80 to sm_89, `ptxas` also leaves long loops by a `CALL` that never returns. A true call
 /// goes to a function's symbol or, in text without symbols, follows a move of its return address.
-fn is_true_call(listing: &Listing, effects: &Effects, facts: &Facts, index: usize) -> bool {
+fn is_true_call(listing: &Listing, effects: &Effects, facts: &Facts, index: InstId) -> bool {
     let mut starts = facts.inner_functions.iter().map(|(offset, _)| *offset).chain([0]);
     starts.any(|start| Some(start) == listing.code()[index].target)
         || return_address_move(listing, effects, index).is_some()
@@ -110,15 +112,15 @@ fn is_true_call(listing: &Listing, effects: &Effects, facts: &Facts, index: usiz
 pub(crate) fn return_address_move(
     listing: &Listing,
     effects: &Effects,
-    index: usize,
-) -> Option<usize> {
+    index: InstId,
+) -> Option<InstId> {
     let next = listing.code()[index].offset.checked_add(16)?;
-    let sets_return = |&earlier: &usize| {
+    let sets_return = |&earlier: &InstId| {
         let name = &effects.at(earlier).operation.name;
         syntax::last_number(listing.text_bytes(&listing.code()[earlier])) == Some(next)
             && (name.contains("MOV") || name == "LEPC")
     };
-    (0..index).rev().take(MAX_CALL_SETUP).find(sets_return)
+    InstId::up_to(index.as_usize()).rev().take(MAX_CALL_SETUP).find(sets_return)
 }
 
 /// As `nvdisasm -plr` shows it at calls, and as `ptxas` passes arguments and the return address.

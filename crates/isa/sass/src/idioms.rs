@@ -2,8 +2,8 @@
 
 use isascope_model::operand::{Operand, Value};
 use isascope_model::{
-    Class, Code, Destination, Idioms, Kernel, Modifier, NoteKind, PlainLoad, SlowPath, Space,
-    Spill, SpillKind,
+    Class, Code, Destination, Idioms, InstId, Kernel, Modifier, NoteKind, PlainLoad, SlowPath,
+    Space, Spill, SpillKind,
 };
 
 use crate::saves;
@@ -43,17 +43,19 @@ pub fn idioms(code: &Code, kernel: &Kernel) -> Idioms {
     idioms.may_hide_spills = !has_marks;
     let functions = listing.labels().iter().filter(|label| label.is_function);
     let inner = functions.clone().filter_map(|it| listing.index_of(it.offset));
-    let starts = (kernel.is_entry == Some(false)).then_some(0).into_iter().chain(inner);
+    let starts = (kernel.is_entry == Some(false)).then_some(InstId(0)).into_iter().chain(inner);
     let saves = match kernel.resources.spills {
         Some(true) => saves::instructions(listing, &code.effects, &Vec::from_iter(starts)),
         _ => Vec::new(),
     };
     let (mut functions, mut is_in_routine) = (functions.peekable(), false);
-    for ((instruction, effect), index) in listing.code().iter().zip(code.effects.iter()).zip(0..) {
+    for ((instruction, effect), index) in
+        listing.code().iter().zip(code.effects.iter()).zip(InstId::all())
+    {
         while let Some(label) = functions.next_if(|label| label.offset <= instruction.offset) {
             is_in_routine = is_routine(&label.name);
         }
-        let (operation, operands) = (effect.operation, || code.operands().unbound(index as usize));
+        let (operation, operands) = (effect.operation, || code.operands().unbound(index));
         let is_marked = || listing.note_at(instruction.offset, NoteKind::Spill).is_some();
         let spill = |kind, slot| {
             let (is_reload, bytes) =
@@ -64,7 +66,7 @@ pub fn idioms(code: &Code, kernel: &Kernel) -> Idioms {
         if operation.space == Some(Space::Local)
             && (idioms.spills_are_inferred
                 || is_marked()
-                || saves.binary_search(&(index as usize)).is_ok())
+                || saves.binary_search(&index.as_usize()).is_ok())
         {
             idioms.spills.push(spill(SpillKind::Memory, frame_slot(&operands())));
         } else if operation.space == Some(Space::Shared) && is_marked() {
@@ -84,11 +86,11 @@ pub fn idioms(code: &Code, kernel: &Kernel) -> Idioms {
             continue;
         }
         idioms.plain_loads.extend(plain_load(code, index));
-        idioms.slow_paths.extend(inline_slow_path(code, index as usize).map(|path| (index, path)));
-        let destination = code.flow.transfer_at(index as usize).map(|it| &it.destination);
+        idioms.slow_paths.extend(inline_slow_path(code, index).map(|path| (index, path)));
+        let destination = code.flow.transfer_at(index).map(|it| &it.destination);
         let callee = match destination.filter(|_| effect.operation.class == Class::Control) {
             Some(Destination::Call(entry)) => {
-                let label = listing.label_at(code.offset(*entry as usize));
+                let label = listing.label_at(code.offset(*entry));
                 label.filter(|label| label.is_function).map(|label| label.name.as_str())
             }
             Some(Destination::CallOutside) => {
@@ -116,16 +118,16 @@ fn has_only_fixed_frame(code: &Code) -> bool {
         && local.all(|(index, _)| frame_slot(&code.operands().unbound(index)).is_some())
 }
 
-fn plain_load(code: &Code, index: u32) -> Option<PlainLoad> {
-    let operation = code.effects.at(index as usize).operation;
+fn plain_load(code: &Code, index: InstId) -> Option<PlainLoad> {
+    let operation = code.effects.at(index).operation;
     let is_plain = matches!(operation.opcode.as_str(), "LDG" | "LD")
         && !operation.modifiers.has(Modifier::Ordered);
     let bytes = operation.bytes().filter(|_| is_plain)?;
-    let displacement = memory(&code.operands().unbound(index as usize))?.displacement()?;
+    let displacement = memory(&code.operands().unbound(index))?.displacement()?;
     Some(PlainLoad { index, displacement, bytes })
 }
 
-fn inline_slow_path(code: &Code, index: usize) -> Option<SlowPath> {
+fn inline_slow_path(code: &Code, index: InstId) -> Option<SlowPath> {
     let operation = code.effects.at(index).operation;
     let has = |modifier| operation.modifiers.has(modifier);
     let is_limit = |operand: &Operand| operand.value() == Value::Float(MAX_QUICK_ANGLE);

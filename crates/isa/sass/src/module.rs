@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use isascope_model::{
-    Arch, Effects, Flow, Kernel, Kind, Listing, Parameter, Setting, SourceMap, SymbolRefs,
+    Arch, Effects, Flow, InstId, Kernel, Kind, Listing, Parameter, Setting, SourceMap, SymbolRefs,
     add_callees,
 };
 
@@ -132,7 +132,7 @@ impl Module {
         }
         let inner = &function.inner_functions;
         let starts = inner.iter().filter_map(|(offset, _)| listing.index_of(*offset));
-        let mut starts = Vec::from_iter(starts.chain((!is_entry).then_some(0)));
+        let mut starts = Vec::from_iter(starts.chain((!is_entry).then_some(InstId(0))));
         starts.sort_unstable();
         let marked = BTreeSet::from_iter(self.facts(index).unwrap_or_default().spills);
         let saves = saves::instructions(&listing, &effects, &starts).into_iter();

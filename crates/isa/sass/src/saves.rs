@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use isascope_model::operand::Operands;
 use isascope_model::{
-    Destination, Effects, Flow, Listing, Overwrite, Register, RegisterFile, Space,
+    Destination, Effects, Flow, InstId, Listing, Overwrite, Register, RegisterFile, Space,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -16,9 +16,9 @@ use crate::syntax::frame_slot;
 const NEVER_SAVED: std::ops::Range<u32> = 3..16;
 
 /// For each callee, those that it first stores to its frame, and last before a return loads from there.
-pub(crate) fn find(listing: &Listing, effects: &Effects, flow: &Flow) -> Vec<(u32, Register)> {
+pub(crate) fn find(listing: &Listing, effects: &Effects, flow: &Flow) -> Vec<(InstId, Register)> {
     let entries = flow.transfers.iter().filter_map(|each| match each.destination {
-        Destination::Call(entry) => Some(entry as usize),
+        Destination::Call(entry) => Some(entry.as_usize()),
         _ => None,
     });
     let starts = Vec::from_iter(BTreeSet::from_iter(entries.chain([flow.overwrites.len()])));
@@ -46,7 +46,7 @@ pub(crate) fn find(listing: &Listing, effects: &Effects, flow: &Flow) -> Vec<(u3
                     let stored = slot(first, "STL", register)
                         .filter(|_| !NEVER_SAVED.contains(&register.number));
                     if stored.is_some() && stored == slot(last, "LDL", register) {
-                        saved.insert((function[0] as u32, register));
+                        saved.insert((InstId::new(function[0]), register));
                     }
                 }
             }
@@ -57,12 +57,12 @@ pub(crate) fn find(listing: &Listing, effects: &Effects, flow: &Flow) -> Vec<(u3
 
 /// The stores and loads that do so, in order. `ptxas -v` counts them as spills, though the cubin
 /// does not mark them. `starts` has the index at which each function begins.
-pub(crate) fn instructions(listing: &Listing, effects: &Effects, starts: &[u32]) -> Vec<usize> {
+pub(crate) fn instructions(listing: &Listing, effects: &Effects, starts: &[InstId]) -> Vec<usize> {
     let mut found = BTreeSet::new();
-    let ends = starts.iter().copied().skip(1).chain([listing.code().len() as u32]);
+    let ends = starts.iter().copied().skip(1).chain([InstId::new(listing.code().len())]);
     for (&start, end) in starts.iter().zip(ends) {
         let (mut written, mut stores) = (FxHashSet::default(), FxHashMap::default());
-        for index in start as usize..end as usize {
+        for index in start.as_usize()..end.as_usize() {
             let effect = effects.at(index);
             let slot = (effect.operation.space == Some(Space::Local))
                 .then(|| frame_slot(&Operands::new(listing, effects).unbound(index)));

@@ -1,7 +1,9 @@
 //! Scoreboards: those in each instruction's controls, and the instructions that wait for a count.
 
 use isascope_model::operand::{Operand, OperandKind, Operands, Term, Value};
-use isascope_model::{Class, Counter, Effects, Listing, Queue, Signal, Signals, Unfinished};
+use isascope_model::{
+    Class, Counter, Effects, InstId, Listing, Queue, Signal, Signals, Unfinished,
+};
 use rustc_hash::FxHashSet;
 
 /// The compiler waits for a count only on a scoreboard whose operations finish in order.
@@ -13,12 +15,14 @@ const SHARED_PIPE: [&str; 5] = ["LDS", "LDSM", "ATOMS", "SHFL", "MOVM"];
 /// The waits of a listing's instructions, and the operations that they can be for.
 pub fn signals(listing: &Listing, effects: &Effects) -> Signals {
     let (mut list, results) = (Vec::new(), result_scoreboards(listing, effects));
-    for ((instruction, effect), index) in listing.code().iter().zip(effects.iter()).zip(0..) {
+    for ((instruction, effect), index) in
+        listing.code().iter().zip(effects.iter()).zip(InstId::all())
+    {
         let mut wait = |counter, allowed| list.push((index, Signal::Wait { counter, allowed }));
         let mask = instruction.controls.map_or(0, |controls| controls.wait_mask);
         (0..6).filter(|bit| mask >> bit & 1 == 1).for_each(|bit| wait(Counter::Scoreboard(bit), 0));
         let opcode = effect.operation.opcode.as_str();
-        let operands = || Operands::new(listing, effects).unbound(index as usize);
+        let operands = || Operands::new(listing, effects).unbound(index);
         if matches!(opcode, "DEPBAR" | "WARPGROUP") {
             read_counts(&operands(), wait);
         }
@@ -28,7 +32,7 @@ pub fn signals(listing: &Listing, effects: &Effects) -> Signals {
         if let Some(controls) = instruction.controls {
             let scoreboards = [
                 (controls.read_scoreboard, Unfinished::Sources),
-                (results[index as usize], Unfinished::Results),
+                (results[index], Unfinished::Results),
             ];
             for (number, unfinished) in scoreboards {
                 number.inspect(|&number| raise(Counter::Scoreboard(number), unfinished));
@@ -49,7 +53,7 @@ pub fn signals(listing: &Listing, effects: &Effects) -> Signals {
         Signal::Raise { counter, unfinished: Unfinished::Results, .. }
             if counted.contains(&counter) =>
         {
-            listing.code()[index as usize].controls.is_some_and(|it| it.write_scoreboard.is_some())
+            listing.code()[index].controls.is_some_and(|it| it.write_scoreboard.is_some())
         }
         _ => true,
     });

@@ -1,6 +1,6 @@
 //! The operands of SASS that move with the code or with its constants.
 
-use isascope_model::{Code, Destination, Listing, Modifier, Reference, Referent, SymbolRefs};
+use isascope_model::{Code, InstId, Listing, Modifier, Reference, Referent, SymbolRefs};
 
 use crate::cubin::{Constants, Facts, Relocation};
 use crate::flow::return_address_move;
@@ -14,28 +14,29 @@ pub(crate) fn find(
     constants: Option<&Constants<'_>>,
 ) -> SymbolRefs {
     let (listing, mut references) = (&code.listing, Vec::new());
-    let last_operand = |index: usize| {
+    let last_operand = |index: InstId| {
         listing.code()[index].target.is_none().then(|| code.operands().unbound(index).pop())?
     };
     for transfer in &code.flow.transfers {
-        let (index, next) = (transfer.index, i64::from(code.offset(transfer.index as usize)) + 16);
+        let (index, next) = (transfer.index, i64::from(code.offset(transfer.index)) + 16);
         // These add the distance back to the function's start, from which a jump table counts.
-        if let Some(last) = last_operand(index as usize).filter(|it| it.integer() == Some(-next)) {
+        if let Some(last) = last_operand(index).filter(|it| it.integer() == Some(-next)) {
             let referent = Referent::Named(String::new());
             references.push(Reference { index, operand: last.span(), referent });
         }
-        if matches!(transfer.destination, Destination::Call(_) | Destination::CallOutside)
-            && let Some(at) = return_address_move(listing, &code.effects, index as usize)
+        if transfer.is_call()
+            && let Some(at) = return_address_move(listing, &code.effects, index)
             && let Some(last) = last_operand(at)
         {
-            let referent = Referent::Place(index + 1);
-            references.push(Reference { index: at as u32, operand: last.span(), referent });
+            let referent = Referent::Place(index.next());
+            references.push(Reference { index: at, operand: last.span(), referent });
         }
     }
     references.extend(facts.relocations.iter().filter_map(|each| relocated(listing, name, each)));
     if let Some(constants) = constants {
-        references
-            .extend((0..code.len() as u32).filter_map(|at| constant(code, at, constants, facts)));
+        references.extend(
+            InstId::up_to(code.len()).filter_map(|at| constant(code, at, constants, facts)),
+        );
     }
     SymbolRefs::new(references)
 }
@@ -57,11 +58,11 @@ fn relocated(listing: &Listing, name: &str, relocation: &Relocation) -> Option<R
 /// What lies at the offset of an operand `c[BANK][OFFSET]`, in the banks that the cubin fills.
 fn constant(
     code: &Code,
-    index: u32,
+    index: InstId,
     constants: &Constants<'_>,
     facts: &Facts,
 ) -> Option<Reference> {
-    let text = code.listing.text_bytes(&code.listing.code()[index as usize]);
+    let text = code.listing.text_bytes(&code.listing.code()[index]);
     let Constant { bank, offset, span } =
         syntax::constant(text).filter(|it| matches!(it.bank, 2..=4))?;
     let Some(offset) = offset else {
@@ -70,7 +71,7 @@ fn constant(
         let referent = constants.anywhere_in(bank).filter(|_| is_data)?;
         return Some(Reference { index, operand: 0..0, referent });
     };
-    let operation = code.effects.at(index as usize).operation;
+    let operation = code.effects.at(index).operation;
     let len = match operation.bytes() {
         Some(16) => 16,
         _ if operation.gives_float(64) || operation.modifiers.has(Modifier::Wide) => 8,

@@ -320,7 +320,7 @@ mod tests {
     #[test]
     fn a_guard_is_apart_and_is_read_even_without_bits() {
         let code = code("sm_90", 0, "@!UP1 BRA 0x0");
-        let guard = code.operands().guard(0).unwrap();
+        let guard = code.operands().guard(0.into()).unwrap();
         assert_eq!((guard.span(), guard.terms()[0].span()), (0..5, 2..5));
         assert_eq!(
             guard.terms()[0].read,

@@ -20,8 +20,7 @@ pub(crate) fn tensor_memory(listing: &Listing, effects: &Effects) -> TensorMemor
     let has = |at: usize, modifier| effects.at(at).operation.modifiers.has(modifier);
     let columns = |at: usize| {
         let size = last_operand(at)?.register()?.registers().next()?;
-        let sets =
-            |&at: &usize| effects.at(at).writes().any(|it| it.registers().any(|it| it == size));
+        let sets = |&at: &usize| effects.at(at).writes().any(|it| it.contains(size));
         let setter = (0..at).rev().take(MAX_SETTER_DISTANCE).find(sets)?;
         let is_move = effects.at(setter).operation.opcode == "UMOV";
         let units = last_operand(setter)?.integer().filter(|_| is_move)?;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use isascope_analysis::{Chains, ControlFlow, Liveness, Waits};
-use isascope_model::{Code, Counter, Destination, Register, RegisterFile};
+use isascope_model::{Code, Counter, Destination, InstId, Register, RegisterFile};
 use isascope_sass::{Decoder, Image, Module, signals};
 
 const PATHS: &[u8] = include_bytes!("../../../isascope/tests/fixtures/built/paths.cubin");
@@ -50,9 +50,11 @@ fn r(number: u32) -> Register {
 }
 
 fn awaited_by(code: &Code, index: usize, counter: Counter) -> Vec<usize> {
-    let waits =
-        waits(code).waits.into_iter().filter(|it| (it.index, it.counter) == (index, counter));
-    waits.flat_map(|wait| wait.awaited).map(|awaited| awaited.index).collect()
+    let waits = waits(code)
+        .waits
+        .into_iter()
+        .filter(|it| (it.index, it.counter) == (index.into(), counter));
+    waits.flat_map(|wait| wait.awaited).map(|awaited| awaited.index.as_usize()).collect()
 }
 
 #[test]
@@ -84,7 +86,10 @@ fn a_cleared_wait_mask_is_a_hazard() {
     let cleared = u128::from_le_bytes(word.try_into().unwrap()) & !WAIT_MASK;
     cubin[at..at + 16].copy_from_slice(&cleared.to_le_bytes());
     let hazards = waits(&kernel(&cubin, "staged")).hazards;
-    assert_eq!(Vec::from_iter(hazards.iter().map(|it| (it.producer, it.index))), [(load, store)]);
+    assert_eq!(
+        Vec::from_iter(hazards.iter().map(|it| (it.producer.as_usize(), it.index.as_usize()))),
+        [(load, store)]
+    );
 }
 
 /// A stall of 1, with the scoreboard that the result holds and those that are waited for.
@@ -120,10 +125,10 @@ fn a_division_takes_its_operands_and_defines_its_result() {
     let (liveness, call, store) = (liveness(&code), find(&code, "CALL")[0], find(&code, "STG")[0]);
     let mut chains = Chains::new(&liveness);
     let loaded = find(&code, "LDG").into_iter().flat_map(|at| code.effects.at(at).writes());
-    let inputs = chains.inputs(call);
+    let inputs = chains.inputs(call.into());
     assert!(loaded.flat_map(|it| it.registers()).all(|it| inputs.contains(&it)), "{inputs:?}");
     let quotient = r(code.text(store).rsplit('R').next().unwrap().parse().unwrap());
-    assert!(chains.definitions(store, quotient).writers.contains(&(call as u32)));
+    assert!(chains.definitions(store.into(), quotient).writers.contains(&call.into()));
 }
 
 #[test]
@@ -131,7 +136,7 @@ fn what_a_callee_only_saves_is_no_argument() {
     let code = kernel(CALLS, "recurse");
     let (liveness, calls) = (liveness(&code), find(&code, "CALL"));
     // The stack pointer, `n`, and the return address. The callee also stores R2, R16 and R17.
-    assert_eq!(Chains::new(&liveness).inputs(calls[0]), [1, 4, 20, 21].map(r));
+    assert_eq!(Chains::new(&liveness).inputs(InstId::new(calls[0])), [1, 4, 20, 21].map(r));
     assert_eq!(liveness.rows().at(0).live_in().count(), 0);
     // The first result waits in R17 during the second call.
     assert!(liveness.rows().at(calls[2]).live_in().any(|it| it == r(17)));
@@ -142,7 +147,7 @@ fn recursion_in_relocatable_code_is_no_loop() {
     let code = kernel(RELOCATABLE, "fibonacci");
     let calls =
         find(&code, "CALL").into_iter().map(|at| &code.flow.transfer_at(at).unwrap().destination);
-    assert_eq!(Vec::from_iter(calls), [&Destination::Call(0); 2]);
+    assert_eq!(Vec::from_iter(calls), [&Destination::Call(InstId(0)); 2]);
     assert_eq!(ControlFlow::new(&code.flow).loops, []);
 }
 

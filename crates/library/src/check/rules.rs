@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use isascope_check::limits::{Facts, Limit, Rule};
 use isascope_check::{Metric, Problem};
+use isascope_model::InstId;
 
 use super::problems::Problems;
 use super::selection;
@@ -137,13 +138,17 @@ fn locate(analysis: &Analysis<'_>, problems: &mut [Problem]) {
     if map.is_empty() {
         return;
     }
-    let line = |index: usize| map.own_line_at(code.offset(index));
+    let line = |index: InstId| map.own_line_at(code.offset(index));
     for problem in problems {
         let spills = matches!(problem.metric, Some(Metric::Spills | Metric::SpillBytes))
             .then(|| &analysis.context.idioms().spills);
-        let spills = spills.into_iter().flatten().map(|spill| spill.index as usize);
-        let found =
-            problem.instruction.into_iter().chain(spills).chain(0..code.len()).find_map(line);
+        let spills = spills.into_iter().flatten().map(|spill| spill.index);
+        let found = problem
+            .instruction
+            .into_iter()
+            .chain(spills)
+            .chain(InstId::up_to(code.len()))
+            .find_map(line);
         problem.source = found.map(|line| (line.file.to_owned(), line.line));
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use isascope_model::target::Vendor;
-use isascope_model::{Idioms, Kernel, SpillKind, add_callees};
+use isascope_model::{Idioms, InstId, Kernel, SpillKind, add_callees};
 use isascope_sass::Decoder;
 
 use super::Module;
@@ -35,7 +35,8 @@ impl Module {
                 callees.push(vec![None]);
                 continue;
             };
-            let callee = |(_, name): &(u32, Option<String>)| by_name.get(name.as_ref()?).copied();
+            let callee =
+                |(_, name): &(InstId, Option<String>)| by_name.get(name.as_ref()?).copied();
             callees.push(idioms.calls.iter().map(callee).collect());
             let function = &mut self.kernels[index];
             if function.is_entry == Some(false) {

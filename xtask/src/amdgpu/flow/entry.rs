@@ -17,7 +17,7 @@ pub fn check(subject: &Subject, is_hand_written: bool, tally: &mut Tally) {
     }
     let tolerated = |kind| if is_hand_written { Ok(kind) } else { Err(kind) };
     for transfer in &subject.code.flow.transfers {
-        let index = transfer.index as usize;
+        let index = transfer.index.as_usize();
         let verdict = match transfer.destination {
             Destination::Unknown => tolerated("branches with an unknown target"),
             Destination::Jump(_) if subject.code.text(index).contains("pc_") => Ok("long branches"),
@@ -88,7 +88,7 @@ fn check_start(subject: &Subject, topic: &'static str, is_hand_written: bool, ta
             None => Err("unset reads: other"),
         };
         tally.note(topic, verdict, || {
-            format!("{}: {}", name(read.register), subject.place(read.index))
+            format!("{}: {}", name(read.register), subject.place(read.index.as_usize()))
         });
     }
 }
@@ -110,9 +110,7 @@ fn harmless(subject: &Subject, &UnsetRead { index, register }: &UnsetRead) -> Op
     let opcode = effect.operation.opcode.as_str();
     Some(match effect.operation.class {
         Class::Move => "unset reads: a copy",
-        _ if subject.idioms.spills.iter().any(|it| it.index as usize == index) => {
-            "unset reads: a spill"
-        }
+        _ if subject.idioms.spills.iter().any(|it| it.index == index) => "unset reads: a spill",
         _ if ["cndmask", "cselect", "cmov"].iter().any(|it| opcode.contains(it)) => {
             "unset reads: one side of a selection"
         }

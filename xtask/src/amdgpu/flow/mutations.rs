@@ -65,14 +65,14 @@ pub fn check(subject: &Subject, is_hand_written: bool, count: usize, seed: u64, 
 }
 
 fn is_reported(waits: &Waits, producer: usize, counter: &str) -> bool {
-    waits.hazards.iter().any(|it| it.producer == producer && it.counter.name() == counter)
+    waits.hazards.iter().any(|it| it.producer == producer.into() && it.counter.name() == counter)
 }
 
 fn mutated(signals: &Signals, mutation: Mutation) -> Signals {
     let mut signals = signals.clone();
     signals.list.retain_mut(|(index, signal)| match signal {
         Signal::Wait { counter, allowed }
-            if (*index as usize, counter.name()) == (mutation.index, mutation.counter) =>
+            if (index.as_usize(), counter.name()) == (mutation.index, mutation.counter) =>
         {
             mutation.allowed.map(|weaker| *allowed = weaker).is_some()
         }
@@ -84,7 +84,7 @@ fn mutated(signals: &Signals, mutation: Mutation) -> Signals {
 fn describe(subject: &Subject, hazard: &Hazard) -> String {
     format!(
         "{} needs {}({}) for {} of {:#x} `{}`",
-        subject.place(hazard.index),
+        subject.place(hazard.index.as_usize()),
         hazard.counter.name(),
         hazard.allowed,
         hazard.register.map_or("LDS".to_owned(), name),

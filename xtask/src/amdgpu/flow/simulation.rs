@@ -71,7 +71,7 @@ pub fn path(subject: &Subject, random: &mut fastrand::Rng) -> Vec<usize> {
         visits[index] += 1;
         index = match code.flow.transfer_at(index).map(|it| (&it.destination, it.is_conditional)) {
             Some((Destination::Jump(targets), is_conditional)) => {
-                let target = targets[random.usize(..targets.len())] as usize;
+                let target = targets[random.usize(..targets.len())].as_usize();
                 // Going round each loop once, and seldom skipping ahead, passes most waits.
                 let is_taken =
                     if target <= index { visits[index] % 2 == 1 } else { random.u8(..4) == 0 };

@@ -42,7 +42,7 @@ pub fn compare(source: &str, text: &Subject, object: &Subject, tally: &mut Tally
         let [in_text, in_object] = [text, object].map(|subject| {
             let spills = &subject.idioms.spills;
             spills
-                .binary_search_by_key(&index, |it| it.index as usize)
+                .binary_search_by_key(&index, |it| it.index.as_usize())
                 .ok()
                 .map(|at| spills[at].kind)
         });

@@ -5,7 +5,7 @@
 
 use isascope_analysis::Liveness;
 use isascope_model::{
-    Access, Arch, Certainty, Class, Code, Destination, Direction, Effects, Flow, Operation,
+    Access, Arch, Certainty, Class, Code, Destination, Direction, Effects, Flow, InstId, Operation,
     Overwrite, RegisterFile, Transfer,
 };
 
@@ -49,7 +49,7 @@ impl Draft {
         let mut flow = Flow { convention, saved, ..Flow::default() };
         let mut effects = Effects::default();
         let operation = effects.add_operation(Operation::new("", Class::Control));
-        for (step, index) in self.0.iter().zip(0..) {
+        for (step, index) in self.0.iter().zip(InstId::all()) {
             effects.push(operation, |accesses| {
                 accesses.extend(&step.accesses);
                 Certainty::Exact
@@ -117,7 +117,7 @@ impl Draft {
         for (index, _) in
             code.flow.guards.iter().filter(|(_, it)| it.register.file == RegisterFile::UP)
         {
-            self.0[*index as usize].overwrite = Overwrite::Whole;
+            self.0[index.as_usize()].overwrite = Overwrite::Whole;
         }
     }
 
@@ -134,13 +134,13 @@ impl Draft {
         // After the original and an exit, each stretch takes twice its length and three markers.
         let copies = |start: usize| {
             let before = starts.partition_point(|&it| it < start);
-            (own.len() + 1 + 2 * start + 3 * before) as u32
+            InstId::new(own.len() + 1 + 2 * start + 3 * before)
         };
         // It is cheaper to add the edge to the next stretch to an instruction than to insert one.
         let redirect = |at: usize| {
             let mut step = own[at].clone();
             if let Some((Destination::Jump(targets), _)) = &mut step.transfer {
-                targets.iter_mut().for_each(|target| *target = copies(*target as usize));
+                targets.iter_mut().for_each(|target| *target = copies(target.as_usize()));
             }
             if !stops(&step) && starts.binary_search(&(at + 1)).is_ok() {
                 let mut targets = vec![copies(at + 1)];
@@ -154,7 +154,7 @@ impl Draft {
         let exit = || marker(Destination::Exit, false);
         self.0.extend((0..own.len()).map(redirect).chain([exit()]));
         for stretch in starts.windows(2).map(|pair| pair[0]..pair[1]) {
-            let second = (self.0.len() + stretch.len() + 2) as u32;
+            let second = InstId::new(self.0.len() + stretch.len() + 2);
             self.0.push(marker(Destination::Jump(vec![second]), true));
             self.0.extend(stretch.clone().map(|at| Step { transfer: None, ..own[at].clone() }));
             self.0.push(exit());

@@ -101,7 +101,7 @@ mod tests {
             ((0..guarded).rfind(names).unwrap(), (guarded + 1..code.len()).find(names).unwrap());
         assert!(code.text(load).starts_with(&format!("LDG.E R{},", value.number)));
         assert!(code.effects.at(read).reads().flat_map(|it| it.registers()).any(|it| it == value));
-        assert!(code.flow.transfers.iter().all(|it| it.index as usize > read));
+        assert!(code.flow.transfers.iter().all(|it| it.index.as_usize() > read));
 
         let liveness = Liveness::new(&code.effects, &code.flow).unwrap();
         assert!((load + 1..=read).all(|at| liveness.rows().at(at).live_in().any(|it| it == value)));

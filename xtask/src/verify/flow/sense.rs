@@ -14,16 +14,16 @@ pub fn waits(code: &Code, liveness: &Liveness, rng: &mut fastrand::Rng, tally: &
     tally.add(Count::Waits, found.waits.len());
     for hazard in &found.hazards {
         let producer = (code.offset(hazard.producer), code.text(hazard.producer));
-        tally.fail(Count::Hazards, code, hazard.index, || {
+        tally.fail(Count::Hazards, code, hazard.index.as_usize(), || {
             format!("{:?} is awaited from {producer:x?}", hazard.counter)
         });
     }
     let needed =
         (0..signals.list.len()).filter_map(|at| Some((at, sole_producer(code, &signals, at)?)));
     if let Some((at, producer)) = rng.choice(Vec::from_iter(needed)) {
-        let index = signals.list.remove(at).0 as usize;
+        let index = signals.list.remove(at).0.as_usize();
         tally.add(Count::TakenOut, 1);
-        if !trace(&signals).hazards.iter().any(|it| it.producer == producer) {
+        if !trace(&signals).hazards.iter().any(|it| it.producer == producer.into()) {
             tally.fail(Count::Missed, code, index, || {
                 format!("need not wait for {}", code.text(producer))
             });
@@ -42,7 +42,7 @@ fn sole_producer(code: &Code, signals: &Signals, at: usize) -> Option<usize> {
     else {
         return None;
     };
-    let (producer, user) = (producer as usize, user as usize);
+    let (producer, user) = (producer.as_usize(), user.as_usize());
     let read = Vec::from_iter(code.effects.at(user).reads().flat_map(|it| it.registers()));
     let is_read = code
         .effects
@@ -50,7 +50,7 @@ fn sole_producer(code: &Code, signals: &Signals, at: usize) -> Option<usize> {
         .writes()
         .flat_map(|it| it.registers())
         .any(|it| read.contains(&it));
-    let waits_again = matches!(signals.list.get(at + 1), Some(&(index, Signal::Wait { .. })) if index as usize == user);
+    let waits_again = matches!(signals.list.get(at + 1), Some(&(index, Signal::Wait { .. })) if index.as_usize() == user);
     let is_straight = (producer..user).all(|index| code.flow.transfer_at(index).is_none());
     (counter == awaited && is_read && is_straight && !waits_again).then_some(producer)
 }
@@ -72,7 +72,7 @@ pub fn start(code: &Code, tally: &mut Tally) -> Result<()> {
         flow.convention.supplied = Some(Vec::new());
         for read in Liveness::new(&code.effects, &flow)?.unset_reads {
             if code.effects.at(read.index).operation.opcode == "CALL" {
-                tally.fail(Count::UnsetArguments, code, read.index, || {
+                tally.fail(Count::UnsetArguments, code, read.index.as_usize(), || {
                     format!("{:?}", read.register)
                 });
             }

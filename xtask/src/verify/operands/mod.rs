@@ -124,7 +124,8 @@ fn each_code(object: &CodeObject, visit: &mut dyn FnMut(Code)) -> Result<()> {
 impl Tally {
     fn add(&mut self, kind: Kind, code: &Code) {
         for (index, effect) in code.effects.iter().enumerate() {
-            let (guard, operands) = (code.operands().guard(index), code.operands().read(index));
+            let (guard, operands) =
+                (code.operands().guard(index.into()), code.operands().read(index));
             let all = || guard.iter().chain(&operands);
             self.instructions += 1;
             self.operands += operands.len();

@@ -65,7 +65,7 @@ pub(crate) fn groups(hunks: Hunks<'_>, least: Status) -> Vec<Group<'_>> {
 
 fn describe(hunks: Hunks<'_>, row: &Row) -> String {
     let [old, new] = [(0, row.old), (1, row.new)]
-        .map(|(side, it)| it.map(|it| mnemonic(hunks.places[side].code, it as usize)));
+        .map(|(side, it)| it.map(|it| mnemonic(hunks.places[side].code, it)));
     match (old, new, row.change) {
         (Some(old), Some(new), _) if old != new => format!("{old} → {new}"),
         (None, Some(new), _) => format!("{new} added"),

@@ -132,7 +132,7 @@ impl Lines<'_> {
             self.margin.as_mut().zip(self.listing.index_of(instruction.offset))
         {
             pad(out, text_width.saturating_sub(width));
-            margin.write_row(out, index as usize);
+            margin.write_row(out, index.as_usize());
             width = TEXT_WIDTH;
         }
         for (index, note) in notes.iter().enumerate() {

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 use isascope_analysis::findings::{Demand, Detail, Finding, Severity, Spills};
-use isascope_model::{Kind, SourceLine};
+use isascope_model::{InstId, Kind, SourceLine};
 use isascope_results::explain::{Report, words};
 use isascope_results::occupancy;
 use isascope_results::places::{Places, mnemonic, position, short};
@@ -112,8 +112,8 @@ pub(crate) fn alike_sites<'a>(
     report: Report<'a>,
     finding: &Finding<'_>,
     by_opcode: bool,
-) -> Vec<(Likeness<'a>, Vec<usize>)> {
-    let (places, mut groups) = (report.places, IndexMap::<_, Vec<usize>>::new());
+) -> Vec<(Likeness<'a>, Vec<InstId>)> {
+    let (places, mut groups) = (report.places, IndexMap::<_, Vec<InstId>>::new());
     for (number, site) in finding.sites.iter().enumerate() {
         let (line, remark) = (places.own_line(site.index), words::remark(report, finding, number));
         let opcode = (by_opcode || line.is_none()).then(|| mnemonic(places.code, site.index));

@@ -51,12 +51,12 @@ pub(super) fn write_peaks(screen: &mut Screen<'_>, analysis: &Analysis<'_>) -> R
 /// The last of the writers, which in a loop is the update, and how many other sources there are.
 fn made_at(places: Places<'_>, definitions: &Definitions) -> String {
     let Some(&last) = definitions.writers.last() else { return "the start".to_owned() };
-    let place = places.brief(last as usize);
+    let place = places.brief(last);
     match definitions.writers.len() - 1 + usize::from(definitions.from_entry) {
         0 => place,
         _ if definitions.is_cut => format!("{place} or many others"),
         1 if definitions.from_entry => format!("{place} or the start"),
-        1 => format!("{place} or {}", position(places.code, definitions.writers[0] as usize)),
+        1 => format!("{place} or {}", position(places.code, definitions.writers[0])),
         others => format!("{place} or {others} others"),
     }
 }

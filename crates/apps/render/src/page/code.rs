@@ -4,7 +4,9 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use isascope_analysis::{ControlFlow, Waits};
-use isascope_model::{Code, Controls, Destination, Idioms, Label, NoteKind, Operation, Pressure};
+use isascope_model::{
+    Code, Controls, Destination, Idioms, InstId, Label, NoteKind, Operation, Pressure,
+};
 use isascope_results::places::{labelled_text, text_line};
 use isascope_results::waits::{describe_hazard, describe_wait};
 use schemars::JsonSchema;
@@ -30,7 +32,7 @@ pub(super) struct Rows<'a> {
     /// Of the loops around each row.
     depths: Vec<u32>,
     /// What a row waits for, in words and as rows.
-    waits: BTreeMap<usize, Vec<(String, Vec<usize>)>>,
+    waits: BTreeMap<u32, Vec<(String, Vec<u32>)>>,
 }
 
 fn packed(controls: Controls) -> u32 {
@@ -59,8 +61,8 @@ impl<'a> Rows<'a> {
         flow: &ControlFlow,
         explain: fn(&Operation) -> Option<String>,
     ) -> Self {
-        let (listing, all) = (&code.listing, 0..code.len());
-        let labelled = |it: &'a Label| Some((listing.index_of(it.offset)?, it.name.as_str()));
+        let (listing, all) = (&code.listing, InstId::up_to(code.len()));
+        let labelled = |it: &'a Label| Some((listing.index_of(it.offset)?.0, it.name.as_str()));
         let explained = |it: &'a Operation| (it.opcode.as_str(), it.class.name(), explain(it));
         let mut rows = Self {
             lines: all.clone().map(|index| text_line(code, index)).collect(),
@@ -77,21 +79,23 @@ impl<'a> Rows<'a> {
         }
         for note in listing.notes() {
             let Some(index) = listing.index_of(note.offset) else { continue };
-            rows.notes.entry(index).or_default().push((note.kind.name(), note.text.clone()));
+            rows.notes.entry(index.0).or_default().push((note.kind.name(), note.text.clone()));
         }
         rows.targets.extend(code.flow.transfers.iter().filter_map(|it| match &it.destination {
-            Destination::Jump(targets) => Some((it.index, targets.clone())),
-            Destination::Call(entry) => Some((it.index, vec![*entry])),
+            Destination::Jump(targets) => {
+                Some((it.index.0, targets.iter().map(|it| it.0).collect()))
+            }
+            Destination::Call(entry) => Some((it.index.0, vec![entry.0])),
             _ => None,
         }));
-        rows.targets.extend(code.flow.reconvergence.iter().map(|&(from, to)| (from, vec![to])));
+        rows.targets.extend(code.flow.reconvergence.iter().map(|&(from, to)| (from.0, vec![to.0])));
         rows
     }
 
     /// Adds the spills that the file does not mark, the waits, and the uses that none covers.
     pub(super) fn annotate(&mut self, code: &Code, idioms: &Idioms, waits: &Waits) {
         for spill in &idioms.spills {
-            let notes = self.notes.entry(spill.index).or_default();
+            let notes = self.notes.entry(spill.index.0).or_default();
             if notes.iter().all(|(kind, _)| *kind != NoteKind::Spill.name()) {
                 let text = if spill.is_reload { "refill" } else { "spill" };
                 notes.insert(0, (NoteKind::Spill.name(), text.to_owned()));
@@ -99,11 +103,11 @@ impl<'a> Rows<'a> {
         }
         for hazard in &waits.hazards {
             let note = (NoteKind::Hazard.name(), describe_hazard(code, hazard));
-            self.notes.entry(hazard.index as u32).or_default().insert(0, note);
+            self.notes.entry(hazard.index.0).or_default().insert(0, note);
         }
         for wait in &waits.waits {
-            let awaited = wait.awaited.iter().map(|it| it.index).collect();
-            self.waits.entry(wait.index).or_default().push((describe_wait(code, wait), awaited));
+            let awaited = wait.awaited.iter().map(|it| it.index.0).collect();
+            self.waits.entry(wait.index.0).or_default().push((describe_wait(code, wait), awaited));
         }
     }
 }

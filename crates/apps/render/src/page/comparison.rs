@@ -109,7 +109,7 @@ impl Pair {
             let (code, indexes) =
                 (hunks.places[side].code, rows.clone().map(|row| [row.old, row.new][side]));
             Side {
-                places: indexes.clone().map(|it| Some(position(code, it? as usize))).collect(),
+                places: indexes.clone().map(|it| Some(position(code, it?))).collect(),
                 texts: indexes.map(|it| Some(hunks.text(side, it?))).collect(),
             }
         });

@@ -2,7 +2,7 @@
 
 use isascope_analysis::{Context, Liveness, TooLarge};
 use isascope_model::operand::{Term, Value};
-use isascope_model::{Access, Code, Direction, Register, RegisterFile};
+use isascope_model::{Access, Code, Direction, InstId, Register, RegisterFile};
 use isascope_results::places::{labelled_text, mnemonic, register_name, split_guard};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -49,13 +49,15 @@ impl DefUse {
         }
         let run = |access: Access| [firsts[access.file as usize] + access.first, access.count];
         let is_traced = |access: &Access| liveness.is_some() && access.file != RegisterFile::Exec;
-        for (index, effect) in code.effects.iter().enumerate() {
+        for (index, effect) in InstId::all().zip(code.effects.iter()) {
             all.writes.push(effect.writes().filter(is_traced).flat_map(run).collect());
             let inputs =
                 liveness.map(|_| context.inputs_of(index)).transpose()?.into_iter().flatten();
             all.reads.push(Vec::from_iter(inputs.map(|input| {
                 let others = [(input.definitions.from_entry, -1), (input.definitions.is_cut, -2)];
-                let numbers = run(input.registers).into_iter().chain(input.definitions.writers);
+                let numbers = run(input.registers)
+                    .into_iter()
+                    .chain(input.definitions.writers.iter().map(|it| it.0));
                 let others = others.into_iter().filter(|it| it.0).map(|it| it.1);
                 numbers.map(i64::from).chain(others).collect()
             })));
@@ -65,13 +67,13 @@ impl DefUse {
     }
 }
 
-fn spans(code: &Code, index: usize, run: impl Fn(Access) -> Option<[u32; 2]>) -> Vec<Span> {
+fn spans(code: &Code, index: InstId, run: impl Fn(Access) -> Option<[u32; 2]>) -> Vec<Span> {
     let (text, operands) = (code.text(index), code.operands());
     let start = text.len() - split_guard(text).1.len();
     let opcode = Span(start, start + mnemonic(code, index).len(), Role::Opcode, [0; 2]);
     let span = |term: &Term| match (term.value, term.span()) {
         (Value::Label(offset), span) => {
-            let row = code.listing.index_of(offset)?;
+            let row = code.listing.index_of(offset)?.0;
             Some(Span(span.start, labelled_text(code, index).len(), Role::Target, [row, 0]))
         }
         // What is both read and written, such as an accumulator, is traced as the result.

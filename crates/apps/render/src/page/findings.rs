@@ -1,7 +1,7 @@
 //! The findings as the page shows them: each with rows that lead to its instructions.
 
 use isascope_analysis::findings::{Detail, Finding, Spills};
-use isascope_model::SourceLine;
+use isascope_model::{InstId, SourceLine};
 use isascope_results::explain::{Report, words};
 use isascope_results::places::{mnemonic, position, short};
 use isascope_results::words::counted;
@@ -50,12 +50,13 @@ fn place(
     report: Report<'_>,
     what: String,
     line: Option<SourceLine<'_>>,
-    rows: Vec<usize>,
+    rows: Vec<InstId>,
 ) -> Evidence {
     let (code, source) = (report.places.code, report.places.source);
     let first =
         || rows.first().map_or("the kernel's start".to_owned(), |&index| position(code, index));
-    Evidence { what, at: line.map_or_else(first, short), text: line.and_then(source.text), rows }
+    let (at, text) = (line.map_or_else(first, short), line.and_then(source.text));
+    Evidence { what, at, text, rows: rows.into_iter().map(InstId::as_usize).collect() }
 }
 
 fn in_loops(depth: u32) -> String {

@@ -84,7 +84,7 @@ pub fn of_code(
             .and_then(|it| Some(occupancy::sentence(kernel, it.explanation.occupancy.as_ref()?))),
         uncertainty: describe_uncertainty(analysis.uncertainty()),
         findings: report.map(|report| cards(report).collect()),
-        inner_loop: inner_loop.map(|inner| (inner.start, words::of_loop(inner))),
+        inner_loop: inner_loop.map(|inner| (inner.start.as_usize(), words::of_loop(inner))),
         classes: Grouping::Class.rows(&mix),
         opcodes: Grouping::Opcode.rows(&mix),
     };

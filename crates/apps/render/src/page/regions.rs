@@ -159,7 +159,7 @@ impl Region {
     }
 
     fn title(&self, view: FlowGraph<'_>, blocks: &[BlockId]) -> String {
-        match (self.scope.and_then(|inner| view.flow.loops.get(inner.index())), blocks) {
+        match (self.scope.and_then(|inner| view.flow.loops.get(inner.as_usize())), blocks) {
             (_, [first, .., last]) if self.blocks != Self::ALL.blocks => {
                 format!("bb{first} to bb{last}")
             }

@@ -1,5 +1,7 @@
 //! The verdicts on a kernel and on each of its instructions.
 
+use isascope_model::InstId;
+
 /// How far two kernels differ, from the least.
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr, strum::VariantArray,
@@ -77,13 +79,13 @@ impl Change {
     }
 }
 
-/// An instruction of either build, or one of each. They are given by index.
+/// An instruction of either build, or one of each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Row {
     /// The old one.
-    pub old: Option<u32>,
+    pub old: Option<InstId>,
     /// The new one.
-    pub new: Option<u32>,
+    pub new: Option<InstId>,
     /// How they differ.
     pub change: Change,
 }

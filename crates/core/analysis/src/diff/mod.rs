@@ -22,7 +22,7 @@ mod webs;
 
 use std::collections::BTreeMap;
 
-use isascope_model::{Certainty, Code};
+use isascope_model::{Certainty, Code, InstId};
 
 pub use self::build::Build;
 pub use self::change::{Change, Row, Status};
@@ -51,7 +51,7 @@ pub fn compare(builds: [Build<'_>; 2], wants_rows: bool) -> Result<Comparison, T
     let result =
         |status, rows| Comparison { status, rows, unknown_instructions: unknown[0] + unknown[1] };
     if is_same_text(builds) || listing::is_of_binary(builds) {
-        let all = (0..builds[0].code.len() as u32).filter(|_| wants_rows);
+        let all = InstId::up_to(builds[0].code.len()).filter(|_| wants_rows);
         let rows = all.map(|at| Row { old: Some(at), new: Some(at), change: Change::Same });
         return Ok(result(Status::Identical, rows.collect()));
     }

@@ -1,6 +1,6 @@
 //! A kernel as *steps* in blocks. A step is an instruction that does more than schedule.
 
-use isascope_model::{Certainty, Destination, Effect, Flow, Overwrite, Referent, Transfer};
+use isascope_model::{Certainty, Destination, Effect, Flow, InstId, Overwrite, Referent, Transfer};
 
 use super::build::{Build, mix};
 use super::shapes::{self, Hashes};
@@ -35,13 +35,13 @@ impl<'kernel> Outline<'kernel> {
         let is_step = |&index: &u32| !code.effects.at(index as usize).operation.only_schedules;
         let steps = Vec::from_iter((0..code.len() as u32).filter(is_step));
         // What names an instruction that only schedules is taken to name the next step.
-        let step_at = |index: u32| {
-            Some(steps.partition_point(|&step| step < index) as u32)
-                .filter(|&at| (at as usize) < steps.len())
+        let step_at = |index: InstId| {
+            let at = steps.partition_point(|&step| step < index.0);
+            (at < steps.len()).then_some(InstId::new(at))
         };
         let named = named_places(build);
         let mut is_named = vec![false; code.len()];
-        named.iter().for_each(|&(_, place)| is_named[place as usize] = true);
+        named.iter().for_each(|&(_, place)| is_named[place] = true);
         let named =
             Vec::from_iter(named.iter().filter_map(|&(from, to)| step_at(from).zip(step_at(to))));
 
@@ -60,10 +60,8 @@ impl<'kernel> Outline<'kernel> {
         let block_of =
             blocks.iter().flat_map(|block| blocks.instructions(block).map(move |_| block.0));
         let block_of = Vec::from_iter(block_of);
-        let places = Lists::grouped(
-            steps.len(),
-            named.iter().map(|&(from, to)| (from, block_of[to as usize])),
-        );
+        let places =
+            Lists::grouped(steps.len(), named.iter().map(|&(from, to)| (from.0, block_of[to])));
         let hashes = shapes::hash_all(build, is_literal);
         let shapes = steps.iter().map(|&index| hashes[index as usize].shape).collect();
         Self { build, is_literal, hashes, is_named, steps, shapes, flow, blocks, block_of, places }
@@ -95,7 +93,7 @@ pub(super) fn sum(shapes: &[u64]) -> u64 {
 }
 
 /// Each instruction with each instruction that it names.
-fn named_places(Build { code, symbol_refs, .. }: Build<'_>) -> Vec<(u32, u32)> {
+fn named_places(Build { code, symbol_refs, .. }: Build<'_>) -> Vec<(InstId, InstId)> {
     let mut named = Vec::new();
     for Transfer { index, destination, .. } in &code.flow.transfers {
         match destination {
@@ -104,7 +102,7 @@ fn named_places(Build { code, symbol_refs, .. }: Build<'_>) -> Vec<(u32, u32)> {
             _ => {}
         }
     }
-    for (instruction, index) in code.listing.code().iter().zip(0..) {
+    for (instruction, index) in code.listing.code().iter().zip(InstId::all()) {
         named.extend(instruction.target.and_then(|to| Some((index, code.listing.index_of(to)?))));
     }
     for reference in &symbol_refs.references {
@@ -112,6 +110,6 @@ fn named_places(Build { code, symbol_refs, .. }: Build<'_>) -> Vec<(u32, u32)> {
             named.push((reference.index, place));
         }
     }
-    named.retain(|&(_, place)| (place as usize) < code.len());
+    named.retain(|&(_, place)| place.as_usize() < code.len());
     named
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use isascope_model::Certainty;
+use isascope_model::{Certainty, InstId};
 
 use super::align::longest_ascending;
 use super::build::NONE;
@@ -35,7 +35,7 @@ pub(super) fn build(
             NONE => (None, Change::Added),
             _ => (Some(before.steps[old as usize]), changes[old as usize].max(moved)),
         };
-        lister.arrivals[index as usize] = Some(Row { old, new: Some(index), change });
+        lister.arrivals[index as usize] = Some(row(old, Some(index), change));
     }
 
     let pairs =
@@ -49,6 +49,10 @@ pub(super) fn build(
     }
     lister.add_between(old_start..before.hashes.len() as u32, new_start..after.hashes.len() as u32);
     lister.rows
+}
+
+fn row(old: Option<u32>, new: Option<u32>, change: Change) -> Row {
+    Row { old: old.map(InstId), new: new.map(InstId), change }
 }
 
 struct Lister<'a> {
@@ -73,7 +77,7 @@ impl Lister<'_> {
         if change.status() < Status::Rescheduled && (has_other_controls || before.1 != after.1) {
             change = Change::Retimed;
         }
-        self.rows.push(Row { old: Some(old), new: Some(new), change });
+        self.rows.push(row(Some(old), Some(new), change));
     }
 
     /// Adds what lies between two pairs that are in place.
@@ -101,7 +105,7 @@ impl Lister<'_> {
                 Some(at) if key(before, old_start, at) == key(after, new_start, index) => {
                     self.add_in_place(at, index, Change::Same)
                 }
-                old => self.rows.push(Row { old, new: Some(index), change: Change::Retimed }),
+                old => self.rows.push(row(old, Some(index), Change::Retimed)),
             }
         }
         olds.for_each(|at| self.add_old(at));
@@ -114,6 +118,6 @@ impl Lister<'_> {
             Some(true) => Change::Removed,
             None => Change::Retimed,
         };
-        self.rows.push(Row { old: Some(index), new: None, change });
+        self.rows.push(row(Some(index), None, change));
     }
 }

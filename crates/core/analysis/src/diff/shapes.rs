@@ -6,7 +6,9 @@
 use std::hash::BuildHasher;
 
 use isascope_model::operand::{Value, Word};
-use isascope_model::{Access, Certainty, Modifier, Part, Piece, Reference, Referent, Register};
+use isascope_model::{
+    Access, Certainty, InstId, Modifier, Part, Piece, Reference, Referent, Register,
+};
 use rustc_hash::FxBuildHasher;
 
 use super::build::{Build, mix};
@@ -28,7 +30,7 @@ pub(super) fn hash_all(build: Build<'_>, is_literal: bool) -> Vec<Hashes> {
     let Build { code, symbol_refs, .. } = build;
     let (mut references, mut words) = (&symbol_refs.references[..], Vec::new());
     let hash_one = |index| {
-        let own = references.iter().take_while(|each| each.index as usize == index).count();
+        let own = references.iter().take_while(|each| each.index == index).count();
         let own = references.split_off(..own).unwrap_or_default();
         let effect = code.effects.at(index);
         let is_renamable = !is_literal && effect.certainty != Certainty::Unknown;
@@ -93,5 +95,5 @@ pub(super) fn hash_all(build: Build<'_>, is_literal: bool) -> Vec<Hashes> {
         }
         hashes
     };
-    (0..code.len()).map(hash_one).collect()
+    InstId::up_to(code.len()).map(hash_one).collect()
 }

@@ -4,7 +4,7 @@
 //! holds at the start of a block where more than one result can arrive.
 
 use isascope_model::{
-    Access, BlockId, Class, Destination, Direction, LaneChange, Overwrite, Part, Register,
+    Access, BlockId, Class, Destination, Direction, InstId, LaneChange, Overwrite, Part, Register,
     RegisterFile,
 };
 use rustc_hash::FxHashMap;
@@ -137,20 +137,20 @@ fn passed_registers(outline: &Outline<'_>) -> Result<FxHashMap<u32, Vec<Register
     let leaves = outline.flow.transfers.iter().filter(|it| match it.destination {
         Destination::CallOutside => !convention.arguments.is_empty(),
         Destination::Return => {
-            let function = functions[outline.block_of[it.index as usize] as usize];
+            let function = functions[outline.block_of[it.index] as usize];
             !convention.returned.is_empty()
                 && (function.0 == 0 || !outline.blocks.entries().contains(&function))
         }
         _ => false,
     });
-    let steps = Vec::from_iter(leaves.map(|transfer| transfer.index));
+    let steps = Vec::from_iter(leaves.map(|transfer| transfer.index.0));
     if steps.is_empty() || outline.is_literal {
         return Ok(FxHashMap::default());
     }
     let liveness = Liveness::new(&code.effects, &code.flow)?;
     let chains = Chains::new(&liveness);
     let passed = |step: u32| {
-        let mut registers = chains.inputs(outline.steps[step as usize] as usize);
+        let mut registers = chains.inputs(InstId(outline.steps[step as usize]));
         let named = outline.effect(step as usize).reads().flat_map(Access::registers);
         registers.retain(|register| !named.clone().any(|other| other == *register));
         (step, registers)
@@ -290,7 +290,7 @@ fn lanes(outline: &Outline<'_>) -> Vec<Threads> {
         for index in range {
             lanes[index] =
                 open.last().map_or(Threads::All, |&(at, is_else)| Threads::Where(at, is_else));
-            while let Some(&(at, change)) = changes.next_if(|(at, _)| *at as usize == index) {
+            while let Some(&(InstId(at), change)) = changes.next_if(|it| it.0.as_usize() == index) {
                 match (change, open.pop()) {
                     (LaneChange::Split, outer) => {
                         open.extend(outer.into_iter().chain([(at, false)]))

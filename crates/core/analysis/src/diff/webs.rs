@@ -3,7 +3,7 @@
 //! All that meet in this way are a *web*, and live in one register. If the webs of two builds
 //! correspond one to one, every read gets the same result on every path.
 
-use isascope_model::{Access, BlockId, Destination, Register, RegisterFile};
+use isascope_model::{Access, BlockId, Destination, InstId, Register, RegisterFile};
 
 use super::build::NONE;
 use super::outline::Outline;
@@ -183,8 +183,7 @@ struct Paths {
 impl Paths {
     fn new(outline: &Outline<'_>) -> Self {
         let (blocks, transfers) = (&outline.blocks, &outline.flow.transfers);
-        let (functions, block_of) =
-            (blocks.functions(), |step: u32| outline.block_of[step as usize]);
+        let (functions, block_of) = (blocks.functions(), |step: InstId| outline.block_of[step]);
         let returns = transfers.iter().filter(|it| it.destination == Destination::Return);
         let returns = returns.map(|it| block_of(it.index)).map(|it| (functions[it as usize].0, it));
         let returns = Lists::grouped(blocks.len(), returns);

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use isascope_model::{BlockId, Idioms, RegisterFile};
+use isascope_model::{BlockId, Idioms, InstId, RegisterFile};
 
 use crate::dataflow::lattice::{self, Analysis};
 use crate::graph::Direction;
@@ -19,7 +19,7 @@ pub(super) fn tightest(
     let budgets =
         (!idioms.register_budgets.is_empty()).then(|| by_instruction(idioms, flow, len))?;
     let mut spilling =
-        Vec::from_iter(idioms.spills.iter().filter_map(|it| *budgets.get(it.index as usize)?));
+        Vec::from_iter(idioms.spills.iter().filter_map(|it| *budgets.get(it.index.as_usize())?));
     spilling.sort_unstable();
     spilling.dedup();
     let excess = |index: usize| {
@@ -41,7 +41,7 @@ fn by_instruction(idioms: &Idioms, flow: &ControlFlow, len: usize) -> Vec<Option
 
 struct Budgets<'a> {
     blocks: &'a Blocks,
-    changes: &'a [(u32, u32)],
+    changes: &'a [(InstId, u32)],
     by_instruction: Vec<Option<u32>>,
 }
 
@@ -52,7 +52,7 @@ impl Analysis for Budgets<'_> {
 
     fn transfer(&mut self, block: BlockId, budget: &mut Option<u32>) {
         for index in self.blocks.instructions(block) {
-            let change = self.changes.binary_search_by_key(&index, |it| it.0 as usize);
+            let change = self.changes.binary_search_by_key(&index, |it| it.0.as_usize());
             *budget = change.map_or(*budget, |at| Some(self.changes[at].1));
             self.by_instruction[index] = *budget;
         }

@@ -7,8 +7,8 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use isascope_model::{
-    Access, BlockId, Class, Code, Direction, Effects, Idioms, Register, RegisterFile, SourceLine,
-    SourceMap, SpillKind,
+    Access, BlockId, Class, Code, Direction, Effects, Idioms, InstId, Register, RegisterFile,
+    SourceLine, SourceMap, SpillKind,
 };
 
 use super::budgets;
@@ -28,7 +28,7 @@ pub struct Maker<'map> {
     /// If they have none, a line that uses one of them.
     pub used_at: Option<SourceLine<'map>>,
     /// The instruction that made most of them. `None` for values that the kernel starts with.
-    pub index: Option<usize>,
+    pub index: Option<InstId>,
     /// The 32-bit registers that they need.
     pub registers: u32,
     /// How many of those are in memory at the peak.
@@ -39,7 +39,7 @@ pub struct Maker<'map> {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Demand<'map> {
     /// The instruction.
-    pub index: usize,
+    pub index: InstId,
     /// The loops that it is in.
     pub loop_depth: u32,
     /// The main file that ran out.
@@ -81,13 +81,14 @@ pub(super) fn find<'map>(context: &'map Context<'_>) -> Result<Option<Demand<'ma
     let part = (files[0] == R).then(|| budgets::tightest(idioms, flow, liveness, files)).flatten();
     let peak = || liveness.peak(files).map(|peak| (peak.first_row, None));
     let Some((index, budget)) = part.or_else(peak) else { return Ok(None) };
+    let index = InstId::new(index);
     let effects = effects.as_ref().unwrap_or(&code.effects);
     let mut tracer = Tracer { code, effects, idioms, flow, files, chains: Chains::new(liveness) };
 
     // Each value with whether it is only in memory.
     let (mut values, mut rows) = (BTreeMap::new(), liveness.rows());
     for &file in files {
-        rows.at(index).visit(file, |number, state| {
+        rows.at(index.as_usize()).visit(file, |number, state| {
             let made = tracer.maker(index, Register { file, number }, state == State::Written);
             *values.entry(made).or_insert(true) &= file == SpillSlot;
         });
@@ -104,7 +105,7 @@ pub(super) fn find<'map>(context: &'map Context<'_>) -> Result<Option<Demand<'ma
             .or_default()
             .push((name, made, register, is_spilled));
     }
-    let maker = |((line, _), mut values): ((Option<_>, _), Vec<(_, Option<usize>, _, bool)>)| {
+    let maker = |((line, _), mut values): ((Option<_>, _), Vec<(_, Option<InstId>, _, bool)>)| {
         values.sort_unstable();
         let most =
             values.chunk_by(|a, b| a.0 == b.0).max_by_key(|same| same.len()).unwrap_or_default();
@@ -128,7 +129,7 @@ pub(super) fn find<'map>(context: &'map Context<'_>) -> Result<Option<Demand<'ma
 /// The matrix products of one block that add into the same registers.
 type Accumulation = (BlockId, Access);
 
-fn accumulation(code: &Code, flow: &ControlFlow, index: usize) -> Option<Accumulation> {
+fn accumulation(code: &Code, flow: &ControlFlow, index: InstId) -> Option<Accumulation> {
     let effect = code.effects.at(index);
     let sum = effect.writes().next().filter(|_| effect.operation.class == Class::Matrix)?;
     Some((flow.blocks.block_at(index), sum))
@@ -142,7 +143,7 @@ fn usual_lines<'map>(
 ) -> BTreeMap<Accumulation, SourceLine<'map>> {
     let placed =
         |index| Some((accumulation(code, flow, index)?, source.own_line_at(code.offset(index))?));
-    let mut products = Vec::from_iter((0..code.len()).filter_map(placed));
+    let mut products = Vec::from_iter(InstId::up_to(code.len()).filter_map(placed));
     products.sort_unstable();
     let usual = |all: &[(Accumulation, SourceLine<'map>)]| {
         Some(all.chunk_by(PartialEq::eq).max_by_key(|same| same.len())?[0])
@@ -155,7 +156,7 @@ fn with_slots(code: &Code, idioms: &Idioms) -> Option<Effects> {
     let base = idioms.spills.iter().filter_map(|spill| spill.slot).min()?;
     let (mut effects, mut spills) = (Effects::default(), idioms.spills.iter().peekable());
     code.effects.operations().iter().for_each(|it| _ = effects.add_operation(it.clone()));
-    for (effect, index) in code.effects.iter().zip(0..) {
+    for (effect, index) in code.effects.iter().zip(InstId::all()) {
         let slot = spills.next_if(|spill| spill.index == index).and_then(|spill| {
             let place = spill.slot?.checked_sub(base).filter(|&place| place < MAX_FRAME_BYTES)?;
             let direction = if spill.is_reload { Direction::Read } else { Direction::Write };
@@ -188,13 +189,13 @@ impl Tracer<'_> {
     /// deepest in loops, so that an accumulator belongs to its update and not to its first zero.
     fn maker(
         &mut self,
-        index: usize,
+        index: InstId,
         register: Register,
         is_written: bool,
-    ) -> (Option<usize>, Register) {
+    ) -> (Option<InstId>, Register) {
         let mut writers = |index, register| {
             let found = self.chains.definitions(index, register).writers;
-            Vec::from_iter(found.into_iter().map(|writer| (writer as usize, register)))
+            Vec::from_iter(found.into_iter().map(|writer| (writer, register)))
         };
         let mut stack = if is_written { vec![(index, register)] } else { writers(index, register) };
         let (mut seen, mut makers) = (BTreeSet::new(), Vec::new());
@@ -206,7 +207,7 @@ impl Tracer<'_> {
                 }
             }
         }
-        let weight = |&(writer, _): &(usize, Register)| {
+        let weight = |&(writer, _): &(InstId, Register)| {
             let computes = self.effects.at(writer).operation.class != Class::Move;
             (computes, self.flow.depth_at(writer), writer <= index, writer)
         };
@@ -223,11 +224,11 @@ fn copied(
     effects: &Effects,
     idioms: &Idioms,
     files: &[RegisterFile],
-    index: usize,
+    index: InstId,
     written: Register,
 ) -> Option<Register> {
     let effect = effects.at(index);
-    let is_spill = idioms.spills.binary_search_by_key(&index, |spill| spill.index as usize).is_ok();
+    let is_spill = idioms.spills.binary_search_by_key(&index, |spill| spill.index).is_ok();
     if effect.operation.class != Class::Move && !is_spill {
         return None;
     }

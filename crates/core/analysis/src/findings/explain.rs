@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use isascope_model::{Class, Code, Idioms, Kernel, SlowPath};
+use isascope_model::{Class, Code, Idioms, InstId, Kernel, SlowPath};
 
 use super::finding::{Detail, Finding, Site};
 use super::inner_loop::{self, InnerLoop};
@@ -53,8 +53,7 @@ impl Context<'_> {
         list.add_occupancy(kernel, occupancy.as_ref());
         list.add_hazards(&waits.hazards);
         if let Some((severity, spills)) = spills::find(self)? {
-            let mut sites =
-                Vec::from_iter(idioms.spills.iter().map(|it| list.site(it.index as usize)));
+            let mut sites = Vec::from_iter(idioms.spills.iter().map(|it| list.site(it.index)));
             sites.sort_by_key(|site| Reverse(site.loop_depth));
             list.findings.push(Finding {
                 severity,
@@ -67,20 +66,18 @@ impl Context<'_> {
         list.add_plain(local_array(kernel, code, idioms), [Severity::Medium; 2], array);
         list.add(loads::early_waits(idioms, flow, waits), BY_LOOP, Detail::EarlyWait);
         list.add_plain(double_precision(code), BY_LOOP, Detail::DoublePrecision);
-        let mut slow_paths: BTreeMap<SlowPath, Vec<usize>> = BTreeMap::new();
+        let mut slow_paths: BTreeMap<SlowPath, Vec<InstId>> = BTreeMap::new();
         for &(index, path) in &idioms.slow_paths {
-            if path != SlowPath::AtomicLoop || flow.depth_at(index as usize) > 0 {
-                slow_paths.entry(path).or_default().push(index as usize);
+            if path != SlowPath::AtomicLoop || flow.depth_at(index) > 0 {
+                slow_paths.entry(path).or_default().push(index);
             }
         }
         for (path, sites) in slow_paths {
-            let doubles = sites
-                .iter()
-                .filter(|&&it| idioms.double_paths.binary_search(&(it as u32)).is_ok())
-                .count();
+            let doubles =
+                sites.iter().filter(|it| idioms.double_paths.binary_search(it).is_ok()).count();
             list.add_plain(sites, BY_LOOP, Detail::SlowPath { path, doubles });
         }
-        let calls = idioms.calls.iter().map(|(index, callee)| (*index as usize, callee.clone()));
+        let calls = idioms.calls.iter().cloned();
         list.add(calls, BY_LOOP, Detail::Calls);
         list.add(loads::narrow(code, idioms, flow), BY_LOOP, Detail::NarrowLoads);
         let heavy =
@@ -112,14 +109,14 @@ struct List<'flow, 'map> {
 }
 
 impl<'map> List<'_, 'map> {
-    fn site(&self, index: usize) -> Site {
+    fn site(&self, index: InstId) -> Site {
         Site { index, loop_depth: self.flow.depth_at(index) }
     }
 
     /// Adds one finding for all the items, if there are any.
     fn add<Item>(
         &mut self,
-        items: impl IntoIterator<Item = (usize, Item)>,
+        items: impl IntoIterator<Item = (InstId, Item)>,
         severities: [Severity; 2],
         detail: impl FnOnce(Vec<Item>) -> Detail<'map>,
     ) {
@@ -135,7 +132,7 @@ impl<'map> List<'_, 'map> {
 
     fn add_plain(
         &mut self,
-        sites: impl IntoIterator<Item = usize>,
+        sites: impl IntoIterator<Item = InstId>,
         severities: [Severity; 2],
         detail: Detail<'map>,
     ) {
@@ -182,11 +179,11 @@ impl<'map> List<'_, 'map> {
 }
 
 /// The reads, which show why it is in memory. A frame that is only written holds a call's arguments.
-fn local_array(kernel: &Kernel, code: &Code, idioms: &Idioms) -> Vec<usize> {
+fn local_array(kernel: &Kernel, code: &Code, idioms: &Idioms) -> Vec<InstId> {
     let is_of_trigonometry =
         idioms.slow_paths.iter().any(|(_, path)| *path == SlowPath::Trigonometry)
             && kernel.resources.stack_bytes <= Some(TRIGONOMETRY_FRAME_BYTES);
-    let accesses = idioms.local_accesses.iter().map(|&index| index as usize);
+    let accesses = idioms.local_accesses.iter().copied();
     accesses
         .filter(|&index| {
             !is_of_trigonometry && code.effects.at(index).operation.class == Class::Load
@@ -195,7 +192,7 @@ fn local_array(kernel: &Kernel, code: &Code, idioms: &Idioms) -> Vec<usize> {
 }
 
 /// The arithmetic in doubles of a kernel that widens floats and narrows the result, or compares it.
-fn double_precision(code: &Code) -> Vec<usize> {
+fn double_precision(code: &Code) -> Vec<InstId> {
     let operations = code.effects.operations();
     let converts = |from, to| {
         operations
@@ -209,7 +206,7 @@ fn double_precision(code: &Code) -> Vec<usize> {
     if !converts(32, 64) || !(converts(64, 32) || compares) {
         return Vec::new();
     }
-    let all = code.effects.iter().enumerate();
+    let all = InstId::all().zip(code.effects.iter());
     all.filter(|(_, it)| is_double(it, &[Class::Float, Class::Special, Class::Compare]))
         .map(|it| it.0)
         .collect()

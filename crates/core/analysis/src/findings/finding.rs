@@ -1,6 +1,6 @@
 //! The kinds of finding.
 
-use isascope_model::SlowPath;
+use isascope_model::{InstId, SlowPath};
 
 use super::loads::{EarlyWait, NarrowLoads};
 use super::severity::Severity;
@@ -88,7 +88,7 @@ impl Detail<'_> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Site {
     /// The instruction.
-    pub index: usize,
+    pub index: InstId,
     /// The loops that it is in.
     pub loop_depth: u32,
 }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
-use isascope_model::{BlockId, Class, Code, LoopId, Space};
+use isascope_model::{BlockId, Class, Code, InstId, LoopId, Space};
 
 use crate::ControlFlow;
 
@@ -23,9 +23,9 @@ pub struct Traffic {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct InnerLoop {
     /// The first instruction of its header.
-    pub start: usize,
+    pub start: InstId,
     /// The branch that repeats it, or the last of several.
-    pub repeat: usize,
+    pub repeat: InstId,
     /// 1 for an outermost loop.
     pub depth: u32,
     /// All its instructions.
@@ -90,8 +90,8 @@ pub(super) fn find(code: &Code, flow: &ControlFlow) -> Option<InnerLoop> {
     let (header, blocks) = (flow.loops[chosen].header, &flow.blocks);
     let latch = blocks.predecessors(header).iter().copied().rfind(|&it| has(it))?;
     let mut found = InnerLoop {
-        start: blocks.instructions(header).start,
-        repeat: blocks.instructions(latch).end - 1,
+        start: blocks.instructions(header).start.into(),
+        repeat: InstId::new(blocks.instructions(latch).end - 1),
         depth: flow.loops[chosen].depth,
         instructions: flow.loops[chosen].instructions,
         least_cycles: least_cycles(code, flow, header, has),

@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use isascope_model::{Access, Code, Idioms, LoopId, Overwrite, PlainLoad, Register, Unfinished};
+use isascope_model::{
+    Access, Code, Idioms, InstId, LoopId, Overwrite, PlainLoad, Register, Unfinished,
+};
 use rustc_hash::FxHashMap;
 
 use crate::{ControlFlow, Waits};
@@ -17,7 +19,7 @@ const WIDEST_BYTES: u32 = 16;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct EarlyWait {
     /// The load.
-    pub load: usize,
+    pub load: InstId,
     /// How many instructions back that is.
     pub distance: u32,
 }
@@ -36,9 +38,8 @@ pub(super) fn early_waits(
     idioms: &Idioms,
     flow: &ControlFlow,
     waits: &Waits,
-) -> Vec<(usize, EarlyWait)> {
-    let is_load =
-        |index| idioms.plain_loads.binary_search_by_key(&index, |it| it.index as usize).is_ok();
+) -> Vec<(InstId, EarlyWait)> {
+    let is_load = |index| idioms.plain_loads.binary_search_by_key(&index, |it| it.index).is_ok();
     let mut flights = Vec::new();
     for wait in &waits.waits {
         let loads = wait
@@ -67,13 +68,13 @@ pub(super) fn early_waits(
 
     flights.retain(|(wait, _)| !pipelined.contains(&flow.loop_at(*wait)));
     flights.sort_by_key(|(wait, early)| (early.load, *wait));
-    let mut last_wait = 0;
+    let mut last_wait = InstId(0);
     let alone = flights.iter().enumerate().filter(|&(at, &(wait, early))| {
         let is_first = last_wait <= early.load;
         last_wait = last_wait.max(wait);
         is_first && flights.get(at + 1).is_none_or(|(_, next)| next.load >= wait)
     });
-    let is_early = |(wait, early): &(usize, EarlyWait)| {
+    let is_early = |(wait, early): &(InstId, EarlyWait)| {
         early.distance <= NEAR && flow.loop_at(*wait).is_some_and(is_main)
     };
     alone.map(|(_, flight)| *flight).filter(is_early).collect()
@@ -84,16 +85,16 @@ pub(super) fn narrow(
     code: &Code,
     idioms: &Idioms,
     flow: &ControlFlow,
-) -> Vec<(usize, NarrowLoads)> {
+) -> Vec<(InstId, NarrowLoads)> {
     let mut found = Vec::new();
-    let block_of = |load: &PlainLoad| flow.blocks.block_at(load.index as usize);
+    let block_of = |load: &PlainLoad| flow.blocks.block_at(load.index);
     for loads in
         idioms.plain_loads.chunk_by(|a, b| block_of(a) == block_of(b)).filter(|it| it.len() > 1)
     {
         let mut last_writes: FxHashMap<Register, usize> = FxHashMap::default();
-        let (mut groups, mut next) = (BTreeMap::<_, Vec<_>>::new(), loads[0].index as usize);
+        let (mut groups, mut next) = (BTreeMap::<_, Vec<_>>::new(), loads[0].index.as_usize());
         for load in loads.iter().filter(|load| load.bytes < WIDEST_BYTES) {
-            let index = load.index as usize;
+            let index = load.index.as_usize();
             for earlier in std::mem::replace(&mut next, index)..index {
                 let written = code.effects.at(earlier).writes().flat_map(Access::registers);
                 last_writes.extend(written.map(|register| (register, earlier)));
@@ -107,7 +108,7 @@ pub(super) fn narrow(
             let base = Vec::from_iter(
                 base.map(|register| (register, last_writes.get(&register).copied())),
             );
-            groups.entry((base, load.bytes)).or_default().push((load.displacement, index));
+            groups.entry((base, load.bytes)).or_default().push((load.displacement, load.index));
         }
         for ((_, bytes), mut group) in groups {
             group.sort_unstable();

@@ -76,7 +76,7 @@ pub(super) fn find<'map>(
     let mut kinds: BTreeMap<SpillKind, [SpillCount; 2]> = BTreeMap::new();
     let mut lines = BTreeMap::<_, SpillCount>::new();
     for spill in &idioms.spills {
-        let (index, loop_depth) = (spill.index as usize, flow.depth_at(spill.index as usize));
+        let (index, loop_depth) = (spill.index, flow.depth_at(spill.index));
         kinds.entry(spill.kind).or_default()[usize::from(loop_depth == 0)].add(spill);
         lines.entry((source.own_line_at(code.offset(index)), loop_depth)).or_default().add(spill);
     }

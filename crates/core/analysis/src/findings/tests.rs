@@ -1,7 +1,7 @@
 //! Each finding on a small kernel that has it, and on a twin that does not. The severities are
 //! those that `docs/explain.md` gives.
 
-use isascope_model::{Idioms, Kernel, PlainLoad, SlowPath, Spill, SpillKind};
+use isascope_model::{Idioms, InstId, Kernel, PlainLoad, SlowPath, Spill, SpillKind};
 
 use super::Severity::{Error, High, Low, Medium};
 use super::{Detail, Severity};
@@ -15,7 +15,9 @@ fn found_in(kernel: &Kernel, threads: Option<u32>, text: &str, idioms: Idioms) -
     let context = context(kernel, text, idioms);
     let findings = context.explain(&given).unwrap().findings.into_iter();
     findings
-        .map(|it| (it.detail.name(), it.severity, it.sites.iter().map(|it| it.index).collect()))
+        .map(|it| {
+            (it.detail.name(), it.severity, it.sites.iter().map(|it| it.index.as_usize()).collect())
+        })
         .collect()
 }
 
@@ -25,13 +27,20 @@ fn found(text: &str, idioms: Idioms) -> Found {
 
 /// Loads of four bytes, each with its displacement.
 fn loads(loads: &[(u32, i64)]) -> Idioms {
-    let load = |&(index, displacement): &_| PlainLoad { index, displacement, bytes: 4 };
+    let load =
+        |&(index, displacement): &_| PlainLoad { index: InstId(index), displacement, bytes: 4 };
     Idioms { plain_loads: loads.iter().map(load).collect(), ..Idioms::default() }
 }
 
 /// One value's spill and reload.
 fn spills(kind: SpillKind, store: u32, reload: u32) -> Idioms {
-    let spill = |index| Spill { index, kind, is_reload: index == reload, bytes: 4, slot: Some(0) };
+    let spill = |index| Spill {
+        index: InstId(index),
+        kind,
+        is_reload: index == reload,
+        bytes: 4,
+        slot: Some(0),
+    };
     Idioms { spills: vec![spill(store), spill(reload)], ..Idioms::default() }
 }
 
@@ -85,8 +94,9 @@ fn cause(text: &str, idioms: Idioms) -> Cause {
     let explanation = context.explain(&GivenLaunch::default()).unwrap();
     let Detail::Spills(spills) = &explanation.findings[0].detail else { panic!("{explanation:?}") };
     let demand = spills.demand.as_ref().unwrap();
-    let makers = demand.makers.iter().map(|it| (it.index, it.registers, it.spilled));
-    (demand.index, demand.budget, makers.collect())
+    let makers =
+        demand.makers.iter().map(|it| (it.index.map(InstId::as_usize), it.registers, it.spilled));
+    (demand.index.as_usize(), demand.budget, makers.collect())
 }
 
 #[test]
@@ -104,13 +114,13 @@ fn a_part_that_spills_is_held_against_its_own_budget() {
     let idioms = spills(SpillKind::Memory, 7, 11);
     assert_eq!(cause(text, idioms.clone()).0, 2);
     let (index, budget, _) =
-        cause(text, Idioms { register_budgets: vec![(1, 4), (5, 2)], ..idioms });
+        cause(text, Idioms { register_budgets: vec![(InstId(1), 4), (InstId(5), 2)], ..idioms });
     assert_eq!((index, budget), (9, Some(2)));
 }
 
 #[test]
 fn a_local_array_is_one_that_is_read() {
-    let idioms = || Idioms { local_accesses: vec![0, 1], ..Idioms::default() };
+    let idioms = || Idioms { local_accesses: vec![InstId(0), InstId(1)], ..Idioms::default() };
     assert_eq!(found("stl R2; ldl R3 = R4", idioms()), [("local-array", Medium, vec![1])]);
     assert_eq!(found("stl R2; stl R3", idioms()), []);
 }
@@ -120,8 +130,8 @@ fn the_frame_of_a_sine_is_no_array() {
     let kinds = |stack_bytes| {
         let mut kernel = kernel();
         kernel.resources.stack_bytes = Some(stack_bytes);
-        let slow_paths = vec![(0, SlowPath::Trigonometry)];
-        let idioms = Idioms { local_accesses: vec![1], slow_paths, ..Idioms::default() };
+        let slow_paths = vec![(InstId(0), SlowPath::Trigonometry)];
+        let idioms = Idioms { local_accesses: vec![InstId(1)], slow_paths, ..Idioms::default() };
         Vec::from_iter(found_in(&kernel, None, "op; ldl R2 =", idioms).iter().map(|it| it.0))
     };
     assert_eq!(kinds(32), ["trigonometry"]);
@@ -154,8 +164,9 @@ fn doubles_are_a_finding_between_floats() {
 #[test]
 fn slow_paths_and_calls_weigh_more_in_the_inner_loop() {
     let text = "op; op; @P0 jump 1";
-    let at =
-        |index, path| found(text, Idioms { slow_paths: vec![(index, path)], ..Idioms::default() });
+    let at = |index, path| {
+        found(text, Idioms { slow_paths: vec![(InstId(index), path)], ..Idioms::default() })
+    };
     for (path, name) in [
         (SlowPath::IntegerDivision, "integer-division"),
         (SlowPath::FloatDivision, "float-division"),
@@ -167,15 +178,16 @@ fn slow_paths_and_calls_weigh_more_in_the_inner_loop() {
     // A compare-and-swap outside a loop is what the source asked for.
     assert_eq!(at(0, SlowPath::AtomicLoop), []);
     assert_eq!(at(1, SlowPath::AtomicLoop), [("atomic-loop", Medium, vec![1])]);
-    let calls = Idioms { calls: vec![(0, None), (1, None)], ..Idioms::default() };
+    let calls = Idioms { calls: vec![(InstId(0), None), (InstId(1), None)], ..Idioms::default() };
     assert_eq!(found(text, calls), [("calls", Medium, vec![1, 0])]);
 }
 
 #[test]
 fn slow_paths_on_doubles_are_counted_apart() {
     let (kernel, path) = (kernel(), SlowPath::SquareRoot);
-    let slow_paths = vec![(0, path), (1, path), (2, path)];
-    let idioms = Idioms { slow_paths, double_paths: vec![0, 2], ..Idioms::default() };
+    let slow_paths = InstId::up_to(3).map(|index| (index, path)).collect();
+    let idioms =
+        Idioms { slow_paths, double_paths: vec![InstId(0), InstId(2)], ..Idioms::default() };
     let context = context(&kernel, "op; op; op", idioms);
     let findings = context.explain(&GivenLaunch::default()).unwrap().findings;
     assert_eq!(findings[0].detail, Detail::SlowPath { path, doubles: 2 });

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use isascope_model::{BlockId, Destination, Flow, Transfer};
+use isascope_model::{BlockId, Destination, Flow, InstId, Transfer};
 
 use crate::graph::{Direction, Graph};
 use crate::lists::Lists;
@@ -11,20 +11,20 @@ use crate::lists::Lists;
 #[derive(Clone, Debug)]
 pub struct Blocks {
     /// The first instruction of each, and the number of instructions.
-    starts: Vec<u32>,
+    starts: Vec<InstId>,
     pub(crate) graph: Graph,
     /// The first blocks of the kernel and of the functions that it calls within its code.
     entries: Vec<BlockId>,
 }
 
-fn targets(transfer: &Transfer) -> &[u32] {
+fn targets(transfer: &Transfer) -> &[InstId] {
     match &transfer.destination {
         Destination::Jump(targets) => targets,
         _ => &[],
     }
 }
 
-fn callees(flow: &Flow) -> impl Iterator<Item = u32> {
+fn callees(flow: &Flow) -> impl Iterator<Item = InstId> {
     flow.transfers.iter().filter_map(|transfer| match transfer.destination {
         Destination::Call(entry) => Some(entry),
         _ => None,
@@ -38,31 +38,32 @@ impl Blocks {
     }
 
     /// Blocks in which a call is the last instruction. `more` instructions start one too.
-    pub(crate) fn cut_at_calls(flow: &Flow, more: impl IntoIterator<Item = u32>) -> Self {
+    pub(crate) fn cut_at_calls(flow: &Flow, more: impl IntoIterator<Item = InstId>) -> Self {
         Self::cut(flow, |_| true, more)
     }
 
     fn cut(
         flow: &Flow,
         ends_block: impl Fn(&Transfer) -> bool,
-        more: impl IntoIterator<Item = u32>,
+        more: impl IntoIterator<Item = InstId>,
     ) -> Self {
-        let mut starts = Vec::from_iter([0, flow.overwrites.len() as u32].into_iter().chain(more));
+        let mut starts =
+            Vec::from_iter([0, flow.overwrites.len()].map(InstId::new).into_iter().chain(more));
         for transfer in flow.transfers.iter().filter(|transfer| ends_block(transfer)) {
-            starts.push(transfer.index + 1);
+            starts.push(transfer.index.next());
             starts.extend(targets(transfer));
         }
         starts.extend(callees(flow));
         starts.sort_unstable();
         starts.dedup();
         let count = starts.len() - 1;
-        let block_at = |index: u32| BlockId::new(starts.partition_point(|&start| start < index));
+        let block_at = |index: InstId| BlockId::new(starts.partition_point(|&start| start < index));
 
         let mut successors = Lists::with_capacity(count, 2 * count);
         let (mut transfers, mut own) = (flow.transfers.iter().peekable(), Vec::new());
         for (next, &end) in (1..).zip(&starts[1..]) {
             let inside = std::iter::from_fn(|| transfers.next_if(|each| each.index < end));
-            let last = inside.last().filter(|last| last.index + 1 == end);
+            let last = inside.last().filter(|last| last.index.next() == end);
             let goes_on = last.is_none_or(|last| last.is_conditional || last.is_call());
             own.extend(last.map_or(&[][..], targets).iter().copied().map(block_at));
             own.extend((goes_on && next < count).then_some(BlockId::new(next)));
@@ -96,12 +97,13 @@ impl Blocks {
     /// The indexes of a block's instructions. There is at least one.
     #[inline]
     pub fn instructions(&self, block: BlockId) -> Range<usize> {
-        self.starts[block] as usize..self.starts[block.index() + 1] as usize
+        self.starts[block].as_usize()..self.starts[block.next()].as_usize()
     }
 
     /// The block that has an instruction.
-    pub fn block_at(&self, index: usize) -> BlockId {
-        BlockId::new(self.starts.partition_point(|&start| start as usize <= index) - 1)
+    pub fn block_at(&self, index: impl Into<InstId>) -> BlockId {
+        let index = index.into();
+        BlockId::new(self.starts.partition_point(|&start| start <= index) - 1)
     }
 
     /// The blocks that can come next, in order.
@@ -146,7 +148,7 @@ impl Blocks {
         } else if has(Destination::Return).next().is_some() {
             let functions = self.functions();
             let returning = has(Destination::Return);
-            stack.extend(returning.map(|each| functions[self.block_at(each.index as usize)]));
+            stack.extend(returning.map(|each| functions[self.block_at(each.index)]));
         }
         self.graph.reached(stack)
     }

@@ -34,7 +34,7 @@ pub(super) fn find(
     let (mut owners, mut headers) = (vec![None; count], vec![None; count]);
     // By number: the edges that enter its loop from the side, which an outer loop has to follow.
     let mut side_entries: Vec<Vec<u32>> = vec![Vec::new(); count];
-    let runs = |number: &u32| is_reachable[search.blocks[*number as usize].index()];
+    let runs = |number: &u32| is_reachable[search.blocks[*number as usize].as_usize()];
     for header in (0..count as u32).rev().filter(runs) {
         let is_inside = |number: &u32| search.is_under(header, *number);
         let mut stack = Vec::from_iter(search.predecessors(graph, header).filter(is_inside));

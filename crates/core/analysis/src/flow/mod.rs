@@ -5,7 +5,7 @@ mod dominators;
 mod loops;
 mod search;
 
-use isascope_model::{BlockId, Flow, LoopId};
+use isascope_model::{BlockId, Flow, InstId, LoopId};
 
 pub use self::blocks::Blocks;
 pub use self::loops::Loop;
@@ -52,12 +52,12 @@ impl ControlFlow {
     }
 
     /// The innermost loop that has an instruction.
-    pub fn loop_at(&self, index: usize) -> Option<LoopId> {
+    pub fn loop_at(&self, index: impl Into<InstId>) -> Option<LoopId> {
         self.loop_of(self.blocks.block_at(index))
     }
 
     /// How many loops an instruction is in, within its function.
-    pub fn depth_at(&self, index: usize) -> u32 {
+    pub fn depth_at(&self, index: impl Into<InstId>) -> u32 {
         self.loop_at(index).map_or(0, |inner| self.loops[inner].depth)
     }
 }

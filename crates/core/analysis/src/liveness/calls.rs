@@ -3,7 +3,7 @@
 //! A function within the code is summed up exactly: what it may read before writing, and what it
 //! always overwrites. Of a function elsewhere only the convention is known.
 
-use isascope_model::{BlockId, Destination, Transfer};
+use isascope_model::{BlockId, Destination, InstId, Transfer};
 use rustc_hash::FxHashMap;
 
 use super::problem::Problem;
@@ -62,8 +62,8 @@ pub(super) fn resolve(problem: &mut Problem<'_>) -> Result<Resolved, TooLarge> {
     let function_at = |index: usize| functions[blocks.block_at(index)];
     let sites = Vec::from_iter(passing(flow).filter_map(|call| match call.destination {
         Destination::Call(entry) => Some(Site {
-            index: call.index as usize,
-            entry: blocks.block_at(entry as usize),
+            index: call.index.as_usize(),
+            entry: blocks.block_at(entry),
             is_conditional: call.is_conditional,
             untouched: untouched(problem, entry),
         }),
@@ -78,14 +78,14 @@ pub(super) fn resolve(problem: &mut Problem<'_>) -> Result<Resolved, TooLarge> {
 
     let (mut returns, mut outward) = (Vec::new(), Vec::new());
     for transfer in &flow.transfers {
-        let index = transfer.index as usize;
+        let index = transfer.index.as_usize();
         if transfer.destination == Destination::Return && is_callee[function_at(index)] {
             returns.push(blocks.block_at(index));
         }
     }
     for transfer in passing(flow) {
         // The first function has callers elsewhere, even if it also calls itself.
-        let function = function_at(transfer.index as usize);
+        let function = function_at(transfer.index.as_usize());
         match transfer.destination {
             Destination::Call(_) => {}
             Destination::Return if is_callee[function] && function != BlockId(0) => {}
@@ -105,7 +105,7 @@ pub(super) fn resolve(problem: &mut Problem<'_>) -> Result<Resolved, TooLarge> {
         changes: Vec::new(),
     };
     let inside = Vec::from_iter(blocks.iter().filter(|&at| is_callee[functions[at]]));
-    let places = passing(flow).map(|transfer| transfer.index as usize);
+    let places = passing(flow).map(|transfer| transfer.index.as_usize());
     let named = places
         .clone()
         .flat_map(|at| problem.use_defs.of(at).iter().map(move |it| (at, it.written)));
@@ -127,7 +127,7 @@ pub(super) fn resolve(problem: &mut Problem<'_>) -> Result<Resolved, TooLarge> {
 }
 
 /// The reserved registers, and those that the callee with this first instruction only saves.
-fn untouched(Problem { flow, layout, .. }: &Problem<'_>, entry: u32) -> Vec<u64> {
+fn untouched(Problem { flow, layout, .. }: &Problem<'_>, entry: InstId) -> Vec<u64> {
     let mut set = layout.set_of(&flow.convention.reserved);
     let from_own = &flow.saved[flow.saved.partition_point(|(at, _)| *at < entry)..];
     let own = from_own.iter().take_while(|(at, _)| *at == entry);
@@ -154,7 +154,7 @@ fn apply_convention(problem: &mut Problem<'_>, outward: &[&Transfer]) -> Result<
     // Until the arguments are known, a call reads all that can be one.
     let mut own_reads = Vec::new();
     for call in outward.iter().filter(|transfer| is_call(transfer)) {
-        for use_def in problem.use_defs.of_mut(call.index as usize) {
+        for use_def in problem.use_defs.of_mut(call.index.as_usize()) {
             own_reads.push(use_def.read);
             use_def.read |= arguments[use_def.word as usize];
         }
@@ -162,8 +162,7 @@ fn apply_convention(problem: &mut Problem<'_>, outward: &[&Transfer]) -> Result<
     let unread_before = problem.forwards(&given, |use_def| (use_def.read, use_def.written))?;
     let mut own_reads = own_reads.into_iter();
     for transfer in outward {
-        let (index, block) =
-            (transfer.index as usize, problem.blocks.block_at(transfer.index as usize));
+        let (index, block) = (transfer.index.as_usize(), problem.blocks.block_at(transfer.index));
         let mut unread = dense(unread_before.of(block), problem.layout.words());
         for use_def in problem.use_defs.of_all(problem.blocks.instructions(block).start..index) {
             let word = &mut unread[use_def.word as usize];
@@ -247,15 +246,14 @@ fn add_changes(
     let mut changes = FxHashMap::default();
     (0..MAX_ROUNDS).any(|_| {
         for &block in inside {
-            let own = changes
-                .entry(functions[block.index()])
-                .or_insert_with(|| vec![0; problem.layout.words()]);
+            let own =
+                changes.entry(functions[block]).or_insert_with(|| vec![0; problem.layout.words()]);
             let use_defs = problem.use_defs.of_all(problem.blocks.instructions(block));
             use_defs.iter().for_each(|use_def| own[use_def.word as usize] |= use_def.written);
         }
         let mut is_settled = true;
         for site in sites {
-            let callee = &changes[&functions[site.entry.index()]];
+            let callee = &changes[&functions[site.entry]];
             for use_def in problem.use_defs.of_mut(site.index) {
                 let changed =
                     callee[use_def.word as usize] & !site.untouched[use_def.word as usize];

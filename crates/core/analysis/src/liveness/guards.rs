@@ -123,7 +123,7 @@ pub(super) fn add_kills(problem: &mut Problem<'_>, effects: &Effects, calls: Cal
     let reserved = layout.set_of(&flow.convention.reserved);
     for &(index, guard) in &flow.guards {
         layout.bits_of(guard.register).inspect(|&(word, bit)| predicates[word as usize] |= bit);
-        for use_def in use_defs.of(index as usize) {
+        for use_def in use_defs.of(index) {
             let word = use_def.word as usize;
             if !layout.file_of(word).has_lanes() {
                 followed[word] |= use_def.written & !reserved[word];
@@ -152,7 +152,7 @@ pub(super) fn add_kills(problem: &mut Problem<'_>, effects: &Effects, calls: Cal
     lattice::solve(with_returns.as_ref().unwrap_or(&blocks.graph), &mut guards);
     if guards.work_left == 0 {
         for &(index, _) in &flow.guards {
-            use_defs.of_mut(index as usize).iter_mut().for_each(|use_def| use_def.killed = 0);
+            use_defs.of_mut(index).iter_mut().for_each(|use_def| use_def.killed = 0);
         }
     }
 }
@@ -163,21 +163,19 @@ impl Analysis for Guards<'_> {
     const DIRECTION: Direction = Direction::Backward;
 
     fn transfer(&mut self, block: BlockId, state: &mut Vec<Live>) {
-        if self.functions.get(block.index()) == Some(&BlockId(0)) {
+        if self.functions.get(block.as_usize()) == Some(&BlockId(0)) {
             return;
         }
         let (range, all) = (self.blocks.instructions(block), &self.flow.guards);
-        let mut guards = all[..all.partition_point(|(at, _)| (*at as usize) < range.end)]
-            .iter()
-            .rev()
-            .peekable();
+        let mut guards =
+            all[..all.partition_point(|(at, _)| at.as_usize() < range.end)].iter().rev().peekable();
         let last = self.flow.transfer_at(range.end - 1).map(|transfer| &transfer.destination);
         let mut leaves = matches!(
             last,
             Some(Destination::Call(_) | Destination::CallOutside | Destination::Return)
         );
         for index in range.rev() {
-            let guard = guards.next_if(|(at, _)| *at as usize == index).map(|(_, guard)| *guard);
+            let guard = guards.next_if(|(at, _)| at.as_usize() == index).map(|(_, guard)| *guard);
             if self.work_left == 0 {
                 return state.clear();
             } else if std::mem::take(&mut leaves) {

@@ -58,9 +58,9 @@ impl<'flow> Problem<'flow> {
         block: BlockId,
     ) -> impl Iterator<Item = (usize, LaneChange)> + use<'flow> {
         let (all, range) = (&self.flow.lane_changes, self.blocks.instructions(block));
-        let position = |index| all.partition_point(|(at, _)| (*at as usize) < index);
+        let position = |index| all.partition_point(|(at, _)| at.as_usize() < index);
         let own = &all[position(range.start)..position(range.end)];
-        own.iter().rev().map(|&(index, change)| (index as usize, change))
+        own.iter().rev().map(|&(index, change)| (index.as_usize(), change))
     }
 
     fn walk(&self, walker: &mut Walker, block: BlockId) {

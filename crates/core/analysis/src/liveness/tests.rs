@@ -10,7 +10,7 @@ fn assert_needs_r1(text: &str, is_needed: bool) {
     let is_live = context.liveness().unwrap().rows().at(0).live_in().any(|it| it == r1);
     let end = (0..context.code.len()).find(|&at| context.code.text(at).contains("exit"));
     let mut inputs =
-        (0..end.unwrap_or(context.code.len())).flat_map(|at| context.inputs_of(at).unwrap());
+        (0..end.unwrap_or(context.code.len())).flat_map(|at| context.inputs_of(at.into()).unwrap());
     let is_read =
         inputs.any(|it| it.definitions.from_entry && it.registers.registers().any(|it| it == r1));
     assert_eq!([is_live, is_read], [is_needed; 2], "{text}");

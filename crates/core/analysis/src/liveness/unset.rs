@@ -4,7 +4,7 @@
 //! parts. Plain liveness then has that register live all the way from the kernel's start. Where it
 //! is known what the start supplies, a register is instead live only where it can have been written.
 
-use isascope_model::{Access, BlockId, Register};
+use isascope_model::{Access, BlockId, InstId, Register};
 
 use super::problem::Problem;
 use super::use_def::UseDef;
@@ -15,7 +15,7 @@ use crate::lists::Lists;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct UnsetRead {
     /// The first instruction that reads it so.
-    pub index: usize,
+    pub index: InstId,
     /// The register.
     pub register: Register,
 }
@@ -79,7 +79,8 @@ fn trim(
                 let word = use_def.word as usize;
                 let unset = use_def.read & suspects[word] & !set[word];
                 let registers = problem.layout.registers(word, unset);
-                unset_reads.extend(registers.map(|register| UnsetRead { index, register }));
+                unset_reads
+                    .extend(registers.map(|register| UnsetRead { index: index.into(), register }));
                 suspects[word] &= !layout.whole(word, unset);
                 set[word] |= sets(use_def);
             }

@@ -1,6 +1,6 @@
 //! Each instruction's accesses as bits, merged by word.
 
-use isascope_model::{Access, Destination, Direction, Effects, Flow, Overwrite, Transfer};
+use isascope_model::{Access, Destination, Direction, Effects, Flow, InstId, Overwrite, Transfer};
 
 use super::layout::Layout;
 use crate::lists::Lists;
@@ -34,7 +34,7 @@ pub(super) fn build(effects: &Effects, flow: &Flow, layout: &Layout) -> Lists<Us
     let count = flow.overwrites.len();
     let mut use_defs = Lists::with_capacity(count, 2 * count);
     let mut calls = passing(flow).map(|transfer| transfer.index).peekable();
-    for ((effect, &overwrite), index) in effects.iter().zip(&flow.overwrites).zip(0..) {
+    for ((effect, &overwrite), index) in effects.iter().zip(&flow.overwrites).zip(InstId::all()) {
         let is_destination = |read: &Access| {
             read.file.has_lanes()
                 && effect

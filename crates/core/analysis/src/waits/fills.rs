@@ -7,9 +7,9 @@ use isascope_model::{Class, Effects, InstId, Signals, Space};
 use rustc_hash::FxHashSet;
 
 pub(super) struct Fills<'kernel> {
-    fills: &'kernel [(u32, Option<i64>)],
+    fills: &'kernel [(InstId, Option<i64>)],
     /// The same without those that fill a place again.
-    firsts: Vec<(u32, Option<i64>)>,
+    firsts: Vec<(InstId, Option<i64>)>,
     /// The first instruction that writes shared memory from a register.
     first_store: usize,
 }
@@ -36,24 +36,24 @@ impl<'kernel> Fills<'kernel> {
     }
 
     pub(super) fn has(&self, inst: InstId) -> bool {
-        self.fills.binary_search_by_key(&inst.0, |fill| fill.0).is_ok()
+        self.fills.binary_search_by_key(&inst, |fill| fill.0).is_ok()
     }
 
     /// Whether all that the code before a read has put into shared memory is still under way, or is
     /// being replaced.
     pub(super) fn are_only_source(
         &self,
-        read: usize,
+        read: InstId,
         pending: impl Iterator<Item = InstId>,
     ) -> bool {
-        let pending = pending.filter(|inst| inst.index() < read);
+        let pending = pending.filter(|inst| *inst < read);
         let pending =
-            pending.filter_map(|inst| self.fills.binary_search_by_key(&inst.0, |it| it.0).ok());
+            pending.filter_map(|inst| self.fills.binary_search_by_key(&inst, |it| it.0).ok());
         let pending = Vec::from_iter(pending.map(|at| self.fills[at]));
-        let is_replaced = |&(index, place): &(u32, Option<i64>)| {
+        let is_replaced = |&(index, place): &(InstId, Option<i64>)| {
             pending.iter().any(|it| it.0 == index || (place.is_some() && it.1 == place))
         };
-        let mut earlier = self.firsts.iter().take_while(|fill| (fill.0 as usize) < read);
-        self.first_store > read && !pending.is_empty() && earlier.all(is_replaced)
+        let mut earlier = self.firsts.iter().take_while(|fill| fill.0 < read);
+        self.first_store > read.as_usize() && !pending.is_empty() && earlier.all(is_replaced)
     }
 }

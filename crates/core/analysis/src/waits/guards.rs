@@ -1,6 +1,6 @@
 //! Instructions that no thread runs both of.
 
-use isascope_model::{BlockId, Effects, Flow};
+use isascope_model::{BlockId, Effects, Flow, InstId};
 
 use crate::flow::Blocks;
 
@@ -10,14 +10,14 @@ pub(super) fn exclude_each_other(
     effects: &Effects,
     flow: &Flow,
     blocks: &Blocks,
-    first: usize,
-    second: usize,
+    first: InstId,
+    second: InstId,
 ) -> bool {
     let (Some(one), Some(other)) = (flow.guard_at(first), flow.guard_at(second)) else {
         return false;
     };
     let changes = |index| effects.at(index).writes().any(|it| it.contains(one.register));
-    let is_inside = |index: usize| (first..second).contains(&index);
+    let is_inside = |index: usize| (first..second).contains(&index.into());
     let is_entered_from_outside = |block: BlockId| {
         let mut before = blocks.predecessors(block).iter();
         before.any(|&it| !is_inside(blocks.instructions(it).end - 1))
@@ -25,7 +25,7 @@ pub(super) fn exclude_each_other(
     first < second
         && one.register == other.register
         && one.is_negated != other.is_negated
-        && !(first..second).any(changes)
+        && !(first.as_usize()..second.as_usize()).any(changes)
         && !(blocks.block_at(first).0 + 1..=blocks.block_at(second).0)
             .map(BlockId)
             .any(is_entered_from_outside)

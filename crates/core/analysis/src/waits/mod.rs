@@ -6,13 +6,13 @@ mod guards;
 mod tests;
 mod tracer;
 
-use isascope_model::{Counter, Register, Unfinished};
+use isascope_model::{Counter, InstId, Register, Unfinished};
 
 /// An operation that a wait sees to its end, on some path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Awaited {
     /// Its instruction.
-    pub index: usize,
+    pub index: InstId,
     /// How many instructions back that is on the shortest path: 1 for the one just before.
     pub distance: u32,
     /// Whether the wait is for its results, or only for it to have read its sources.
@@ -23,7 +23,7 @@ pub struct Awaited {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Wait {
     /// The instruction.
-    pub index: usize,
+    pub index: InstId,
     /// The counter.
     pub counter: Counter,
     /// How many operations may still be under way after it.
@@ -36,13 +36,13 @@ pub struct Wait {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Hazard {
     /// The instruction that uses it.
-    pub index: usize,
+    pub index: InstId,
     /// The first such register. `None` for shared memory.
     pub register: Option<Register>,
     /// False if the instruction only writes it, so that the late result would replace its own.
     pub is_read: bool,
     /// The operation's instruction.
-    pub producer: usize,
+    pub producer: InstId,
     /// How many instructions back that is on the shortest path.
     pub distance: u32,
     /// The counter to wait for.

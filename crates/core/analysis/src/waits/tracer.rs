@@ -64,12 +64,18 @@ impl Pending {
     }
 
     /// Its use by the instruction at `index`, which is `step` into its block.
-    fn hazard(&self, index: usize, step: i32, register: Option<Register>, is_read: bool) -> Hazard {
+    fn hazard(
+        &self,
+        index: InstId,
+        step: i32,
+        register: Option<Register>,
+        is_read: bool,
+    ) -> Hazard {
         Hazard {
             index,
             register,
             is_read,
-            producer: self.issue.inst.index(),
+            producer: self.issue.inst,
             distance: self.distance.saturating_add(step) as u32,
             counter: self.issue.counter,
             allowed: self.followers.0,
@@ -92,7 +98,7 @@ struct Tracer<'kernel> {
     /// The words of `late` that are not 0. PTX can have too many to clear them all for each block.
     late_words: Vec<u32>,
     /// By producer and counter.
-    hazards: BTreeMap<(usize, Counter), Hazard>,
+    hazards: BTreeMap<(InstId, Counter), Hazard>,
     result: Waits,
 }
 
@@ -173,14 +179,14 @@ impl Tracer<'_> {
     /// Carries what is under way through a block.
     fn trace(&mut self, block: BlockId, pending: &mut Vec<Pending>, reports: bool) {
         let (range, list) = (self.liveness.blocks.instructions(block), &self.signals.list);
-        let mut signals = &list[list.partition_point(|(at, _)| (*at as usize) < range.start)..];
+        let mut signals = &list[list.partition_point(|(at, _)| at.as_usize() < range.start)..];
         if reports {
             self.mark_late(pending);
         }
-        for (index, step) in range.clone().zip(0..) {
+        for (index, step) in range.clone().map(InstId::new).zip(0..) {
             let own;
-            (own, signals) = signals
-                .split_at(signals.iter().take_while(|(at, _)| *at as usize == index).count());
+            (own, signals) =
+                signals.split_at(signals.iter().take_while(|(at, _)| *at == index).count());
             for (_, signal) in own {
                 if let Signal::Wait { counter, allowed } = *signal {
                     if reports {
@@ -198,13 +204,7 @@ impl Tracer<'_> {
                 if let Signal::Raise { counter, queue, unfinished } = *signal {
                     let has_results = unfinished == Unfinished::Results
                         && self.effects.at(index).writes().next().is_some();
-                    let issue = Issue {
-                        has_results,
-                        inst: InstId::new(index),
-                        counter,
-                        unfinished,
-                        laps: 0,
-                    };
+                    let issue = Issue { has_results, inst: index, counter, unfinished, laps: 0 };
                     let new = Pending {
                         issue,
                         queue,
@@ -233,11 +233,11 @@ impl Tracer<'_> {
 
     fn raise(&mut self, pending: &mut Vec<Pending>, new: Pending) {
         let Issue { has_results, inst, counter, .. } = new.issue;
-        let is_guarded = self.flow.overwrites[inst.index()] == Overwrite::Guarded;
+        let is_guarded = self.flow.overwrites[inst] == Overwrite::Guarded;
         // No wait tells greater counts apart, and counting on would only slow loops down.
         let deepest = self.most_allowed.get(&counter).copied();
         let max_laps = deepest.filter(|_| new.queue.is_some()).unwrap_or(0).min(MAX_LAPS);
-        let capacity = self.effects.at(inst.index()).operation.max_under_way;
+        let capacity = self.effects.at(inst).operation.max_under_way;
         let mut is_repeated = false;
         pending.retain_mut(|each| {
             let is_followed =
@@ -253,7 +253,7 @@ impl Tracer<'_> {
             }
             if each.issue.counter == counter && each.queue.is_none() {
                 // LLVM takes one that may go either way for done once a full counter is behind it.
-                let operation = self.effects.at(each.issue.inst.index()).operation;
+                let operation = self.effects.at(each.issue.inst).operation;
                 each.behind = each.behind.saturating_add(u8::from(operation.counters.len() > 1));
                 return each.behind < operation.max_under_way;
             }
@@ -284,7 +284,7 @@ impl Tracer<'_> {
 
     fn add_late(&mut self, issue: Issue) {
         if issue.has_results {
-            for use_def in self.liveness.use_defs.of(issue.inst.index()) {
+            for use_def in self.liveness.use_defs.of(issue.inst) {
                 let late = &mut self.late[use_def.word as usize];
                 self.late_words
                     .extend((*late == 0 && use_def.written != 0).then_some(use_def.word));
@@ -295,9 +295,9 @@ impl Tracer<'_> {
 
     fn find_hazards(
         &mut self,
-        index: usize,
+        index: InstId,
         step: i32,
-        signals: &[(u32, Signal)],
+        signals: &[(InstId, Signal)],
         pending: &[Pending],
     ) {
         let mut use_defs = self.liveness.use_defs.of(index);
@@ -327,7 +327,7 @@ impl Tracer<'_> {
     }
 
     /// Reports a read of shared memory that comes before the loads into it are done.
-    fn find_early_read(&mut self, index: usize, step: i32, pending: &[Pending]) {
+    fn find_early_read(&mut self, index: InstId, step: i32, pending: &[Pending]) {
         let operation = self.effects.at(index).operation;
         if self.fills.is_empty()
             || (operation.class, operation.space) != (Class::Load, Some(Space::Shared))
@@ -344,7 +344,7 @@ impl Tracer<'_> {
         }
     }
 
-    fn operands(&self, index: usize) -> Vec<UseDef> {
+    fn operands(&self, index: InstId) -> Vec<UseDef> {
         let use_defs = self.effects.at(index).accesses.iter().flat_map(|access| {
             self.liveness.layout.bits(access).map(|(word, bits)| match access.direction {
                 Direction::Read => UseDef { word, read: bits, ..UseDef::default() },
@@ -356,13 +356,13 @@ impl Tracer<'_> {
 
     fn hazard(
         &self,
-        index: usize,
+        index: InstId,
         step: i32,
         use_defs: &[UseDef],
-        signals: &[(u32, Signal)],
+        signals: &[(InstId, Signal)],
         pending: &Pending,
     ) -> Option<Hazard> {
-        let (producer, counter) = (pending.issue.inst.index(), pending.issue.counter);
+        let (producer, counter) = (pending.issue.inst, pending.issue.counter);
         let (user, maker) = (self.effects.at(index), self.effects.at(producer));
         // Results that arrive in order may go to the same register.
         let order = user.operation.write_order;
@@ -392,7 +392,7 @@ fn awaited(pending: &[Pending], counter: Counter, allowed: u8, step: i32) -> Vec
     let finished =
         pending.iter().filter(|it| it.issue.counter == counter && it.followers.1 >= allowed);
     let mut awaited = Vec::from_iter(finished.map(|each| Awaited {
-        index: each.issue.inst.index(),
+        index: each.issue.inst,
         distance: each.distance.saturating_add(step) as u32,
         unfinished: each.issue.unfinished,
     }));

@@ -1,7 +1,9 @@
 //! Definitions and next uses, against a walk of every path.
 
 use isascope_analysis::{Chains, Definitions, Liveness};
-use isascope_model::{Access, Destination, Direction, Overwrite, Register, RegisterFile, Transfer};
+use isascope_model::{
+    Access, Destination, Direction, InstId, Overwrite, Register, RegisterFile, Transfer,
+};
 
 use crate::program::{Features, Program, registers};
 use crate::walk::{Walk, halves};
@@ -38,14 +40,14 @@ fn definitions_are_the_writes_that_get_there() {
                 let reached =
                     Vec::from_iter(own.map(|it| it.reached(program.next(writer), |it| it.ends)));
                 for at in all.clone().filter(|&at| reached.iter().any(|reached| reached[at])) {
-                    expected[at].writers.push(writer as u32);
+                    expected[at].writers.push(InstId::new(writer));
                 }
             }
             // Earlier answers are used for later ones, so their order matters.
             let mut order = Vec::from_iter(all.clone());
             fastrand::Rng::with_seed(seed).shuffle(&mut order);
             for at in order {
-                let found = chains.definitions(at, register);
+                let found = chains.definitions(at.into(), register);
                 assert_eq!(found, expected[at], "seed {seed}, {register:?} at {at}\n{program}");
             }
         }
@@ -63,8 +65,8 @@ fn no_definition_is_lost_while_lanes_are_switched_off() {
             let places = (0..program.len()).flat_map(|index| walk.places(index));
             for write in places.filter(|place| walk.use_at(place).writes) {
                 for (_, read) in walk.reads_from(walk.steps(&write)) {
-                    let found = chains.definitions(read.index, half.0).writers;
-                    let is_listed = found.contains(&(write.index as u32));
+                    let found = chains.definitions(read.index.into(), half.0).writers;
+                    let is_listed = found.contains(&write.index.into());
                     assert!(is_listed, "seed {seed}, {half:?}, {write:?} to {read:?}\n{program}");
                 }
             }
@@ -84,8 +86,12 @@ fn the_next_use_is_the_nearest_read() {
                 let reads = walks.iter().flat_map(|it| it.reads_from(it.steps(&it.places(at)[0])));
                 let reads = Vec::from_iter(reads.map(|(distance, place)| (distance, place.index)));
                 let nearest = reads.iter().min().map(|(_, index)| *index);
-                let found = chains.next_use_after(at, register);
-                assert_eq!(found, nearest, "seed {seed}, {register:?} after {at}\n{program}");
+                let found = chains.next_use_after(at.into(), register);
+                assert_eq!(
+                    found,
+                    nearest.map(InstId::new),
+                    "seed {seed}, {register:?} after {at}\n{program}"
+                );
             }
         }
     }
@@ -97,10 +103,11 @@ fn a_long_run_of_guarded_writes_is_cut_and_says_so() {
     (0..200).for_each(|_| program.add(r0(Direction::Write), Overwrite::Guarded));
     let liveness = solve(&program);
     let mut chains = Chains::new(&liveness);
-    let whole = Definitions { writers: (0..64).collect(), from_entry: true, is_cut: false };
-    assert_eq!(chains.definitions(64, R0), whole);
-    let cut = chains.definitions(199, R0);
-    assert_eq!((cut.writers, cut.is_cut), ((135..199).collect(), true));
+    let whole =
+        Definitions { writers: (0..64).map(InstId).collect(), from_entry: true, is_cut: false };
+    assert_eq!(chains.definitions(InstId(64), R0), whole);
+    let cut = chains.definitions(InstId(199), R0);
+    assert_eq!((cut.writers, cut.is_cut), ((135..199).map(InstId).collect(), true));
 }
 
 #[test]
@@ -108,20 +115,21 @@ fn a_call_defines_what_a_deeper_callee_may_write() {
     let mut program = Program::default();
     program.flow.convention.supplied = Some(Vec::new());
     for (accesses, overwrite, destination) in [
-        (Vec::new(), Overwrite::Whole, Some(Destination::Call(2))),
+        (Vec::new(), Overwrite::Whole, Some(Destination::Call(InstId(2)))),
         (r0(Direction::Read), Overwrite::Whole, Some(Destination::Exit)),
-        (Vec::new(), Overwrite::Whole, Some(Destination::Call(4))),
+        (Vec::new(), Overwrite::Whole, Some(Destination::Call(InstId(4)))),
         (Vec::new(), Overwrite::Whole, Some(Destination::Return)),
         (r0(Direction::Write), Overwrite::Guarded, None),
         (Vec::new(), Overwrite::Whole, Some(Destination::Return)),
     ] {
         let index = program.len() as u32;
-        let transfer = |destination| Transfer { index, destination, is_conditional: false };
+        let transfer =
+            |destination| Transfer { index: InstId(index), destination, is_conditional: false };
         program.flow.transfers.extend(destination.map(transfer));
         program.add(accesses, overwrite);
     }
     let liveness = solve(&program);
-    assert_eq!(Chains::new(&liveness).definitions(1, R0).writers, [0]);
+    assert_eq!(Chains::new(&liveness).definitions(InstId(1), R0).writers, [InstId(0)]);
     assert_eq!(liveness.unset_reads, []);
     assert_eq!(liveness.rows().at(0).live_in().count(), 0);
 }

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use isascope_analysis::diff::{Build, Status, compare};
 use isascope_model::operand::{Operand, Site, Syntax, Value, Word};
 use isascope_model::{
-    Access, Certainty, Class, Code, Destination, Direction, Effects, Encoding, Flow, Guard,
+    Access, Certainty, Class, Code, Destination, Direction, Effects, Encoding, Flow, Guard, InstId,
     Instruction, Kernel, Kind, Listing, Operation, Overwrite, Piece, Register, RegisterFile,
     SymbolRefs, Transfer,
 };
@@ -127,8 +127,10 @@ fn code(program: &[Line]) -> Code {
             Work::Compute(opcode, count) => (format!("op{opcode}"), Some((R, count)), None),
             Work::Test => ("test".into(), Some((P, 1)), None),
             Work::Output => ("out".into(), None, None),
-            Work::Jump(target) => ("jump".into(), None, Some(Destination::Jump(vec![target]))),
-            Work::Call(entry) => ("call".into(), None, Some(Destination::Call(entry))),
+            Work::Jump(target) => {
+                ("jump".into(), None, Some(Destination::Jump(vec![InstId(target)])))
+            }
+            Work::Call(entry) => ("call".into(), None, Some(Destination::Call(InstId(entry)))),
             Work::Return => ("ret".into(), None, Some(Destination::Return)),
             Work::Exit => ("exit".into(), None, Some(Destination::Exit)),
         };
@@ -155,10 +157,10 @@ fn code(program: &[Line]) -> Code {
         });
         flow.overwrites.push(if guard.is_some() { Overwrite::Guarded } else { Overwrite::Whole });
         flow.guards.extend(guard.map(|(number, is_negated)| {
-            (index, Guard { register: Register { file: P, number }, is_negated })
+            (InstId(index), Guard { register: Register { file: P, number }, is_negated })
         }));
         flow.transfers.extend(destination.map(|destination| Transfer {
-            index,
+            index: InstId(index),
             destination,
             is_conditional: guard.is_some(),
         }));
@@ -217,7 +219,7 @@ fn what_is_not_called_changed_does_the_same() {
             let mut listed =
                 Vec::from_iter(comparison.rows.iter().filter_map(|row| [row.old, row.new][side]));
             listed.sort_unstable();
-            assert!(listed.into_iter().eq(0..old.len() as u32), "seed {seed}");
+            assert!(listed.into_iter().eq(InstId::up_to(old.len())), "seed {seed}");
         }
         seen[comparison.status as usize] += 1;
         if comparison.status != Status::Changed {

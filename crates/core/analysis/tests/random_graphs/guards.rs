@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use fastrand::Rng;
 use isascope_analysis::{Chains, Liveness};
-use isascope_model::{Access, Direction, Guard, Overwrite, Register, RegisterFile};
+use isascope_model::{Access, Direction, Guard, InstId, Overwrite, Register, RegisterFile};
 
 use crate::program::{Features, Program, registers};
 use crate::walk::{Place, Walk, halves};
@@ -18,7 +18,7 @@ fn guarded(seed: u64, features: Features, predicates: u32) -> Program {
     for index in 0..program.len() {
         let (accesses, overwrite) =
             (&mut program.accesses[index], &mut program.flow.overwrites[index]);
-        let is_plain = program.flow.transfers.iter().all(|it| it.index as usize != index);
+        let is_plain = program.flow.transfers.iter().all(|it| it.index.as_usize() != index);
         accesses.retain(|it| it.file != RegisterFile::P || it.direction == Direction::Read);
         if rng.u8(..10) == 0 {
             accesses.push(predicate(rng.u32(..predicates), Direction::Write));
@@ -32,7 +32,7 @@ fn guarded(seed: u64, features: Features, predicates: u32) -> Program {
             program
                 .flow
                 .guards
-                .push((index as u32, Guard { register, is_negated: rng.u8(..3) == 0 }));
+                .push((InstId::new(index), Guard { register, is_negated: rng.u8(..3) == 0 }));
         }
         program.shuffles.extend((rng.u8(..12) == 0).then_some(index));
     }
@@ -117,17 +117,18 @@ fn check(features: Features, predicates: u32, is_exact: bool) -> usize {
 
             // The chains have every write that a thread can see, and those that liveness keeps.
             let reads = all.clone().filter(|&at| threads.walk.uses[at].reads);
-            let reads = Vec::from_iter(reads.map(|at| (at, chains.definitions(at, register))));
+            let reads =
+                Vec::from_iter(reads.map(|at| (at, chains.definitions(at.into(), register))));
             for writer in all.clone().filter(|&at| threads.walk.uses[at].writes) {
                 let running = threads.at(writer).into_iter().filter(|it| threads.runs(it));
                 let readers = threads.readers(running.flat_map(|it| threads.steps(&it)).collect());
-                let listing = reads.iter().filter(|(_, it)| it.writers.contains(&(writer as u32)));
+                let listing = reads.iter().filter(|(_, it)| it.writers.contains(&writer.into()));
                 let listing = BTreeSet::from_iter(listing.map(|(at, _)| *at));
                 assert!(readers.is_subset(&listing), "{}", place(writer));
                 let mut next = program.next(writer).into_iter();
                 let is_live = next.any(|next| rows.at(next).live_in().any(|it| it == register));
                 assert_eq!(!listing.is_empty(), is_live, "{}", place(writer));
-                assert_eq!(chains.next_use_after(writer, register).is_some(), is_live);
+                assert_eq!(chains.next_use_after(writer.into(), register).is_some(), is_live);
             }
         }
     }

@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use isascope_analysis::{Liveness, State};
-use isascope_model::{Access, Destination, Direction, Overwrite, Register, RegisterFile, Transfer};
+use isascope_model::{
+    Access, Destination, Direction, InstId, Overwrite, Register, RegisterFile, Transfer,
+};
 
 use crate::program::{Features, Program, registers};
 use crate::walk::{Half, Walk, halves};
@@ -92,7 +94,8 @@ fn check(features: Features) {
                 add_half(&program, half, read.is_some(), &mut expected);
             }
         }
-        let reported = liveness.unset_reads.iter().map(|read| (read.index, read.register));
+        let reported =
+            liveness.unset_reads.iter().map(|read| (read.index.as_usize(), read.register));
         assert_eq!(BTreeSet::from_iter(reported), unset, "seed {seed}\n{program}");
 
         // In order, and then at random, as the cursor has a way for each.
@@ -167,8 +170,12 @@ fn values_that_are_set_on_one_path_cost_only_their_own_blocks() {
     program.flow.convention.supplied = Some(Vec::new());
     for part in 0..10_000 {
         let own = |direction| vec![Access::new(RegisterFile::R, 64 * part, 1, direction)];
-        let (index, destination) = (3 * part, Destination::Jump(vec![3 * part + 2]));
-        program.flow.transfers.push(Transfer { index, destination, is_conditional: true });
+        let (index, destination) = (3 * part, Destination::Jump(vec![InstId(3 * part + 2)]));
+        program.flow.transfers.push(Transfer {
+            index: InstId(index),
+            destination,
+            is_conditional: true,
+        });
         program.add(Vec::new(), Overwrite::Guarded);
         program.add(own(Direction::Write), Overwrite::Whole);
         program.add(own(Direction::Read), Overwrite::Whole);

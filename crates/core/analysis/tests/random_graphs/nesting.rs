@@ -147,7 +147,7 @@ fn loops_are_the_nested_cycles() {
             header: own.header,
             depth: own.depth,
             members:
-                all.clone().filter(|&block| around(block).any(|it| it.index() == at)).collect(),
+                all.clone().filter(|&block| around(block).any(|it| it.as_usize() == at)).collect(),
             instructions: own.instructions,
             is_irreducible: own.is_irreducible,
         }));

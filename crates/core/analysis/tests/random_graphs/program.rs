@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use fastrand::Rng;
 use isascope_model::{
-    Access, Certainty, Class, Destination, Direction, Effects, Flow, LaneChange, Operation,
+    Access, Certainty, Class, Destination, Direction, Effects, Flow, InstId, LaneChange, Operation,
     Overwrite, Part, RegisterFile, Transfer,
 };
 
@@ -66,12 +66,12 @@ impl Program {
                 };
                 let destination = match rng.u8(..12) {
                     _ if is_last && features.calls => Destination::Return,
-                    0..5 => Destination::Jump(vec![target(rng)]),
-                    5 => Destination::Jump(Vec::from_iter((0..3).map(|_| target(rng)))),
+                    0..5 => Destination::Jump(vec![InstId(target(rng))]),
+                    5 => Destination::Jump(Vec::from_iter((0..3).map(|_| InstId(target(rng))))),
                     6 if features.calls && rng.bool() => Destination::Return,
                     6 => Destination::Exit,
                     7..11 if features.calls => {
-                        Destination::Call(functions[rng.usize(..functions.len())][0].start)
+                        Destination::Call(InstId(functions[rng.usize(..functions.len())][0].start))
                     }
                     _ => continue,
                 };
@@ -81,7 +81,11 @@ impl Program {
                 if is_conditional {
                     program.flow.overwrites[index as usize] = Overwrite::Guarded;
                 }
-                program.flow.transfers.push(Transfer { index, destination, is_conditional });
+                program.flow.transfers.push(Transfer {
+                    index: InstId(index),
+                    destination,
+                    is_conditional,
+                });
             }
         }
         if features.late {
@@ -110,7 +114,7 @@ impl Program {
             depth -= u8::from(change == Some(LaneChange::Rejoin));
             self.flow
                 .lane_changes
-                .extend(change.map(|change| (self.accesses.len() as u32, change)));
+                .extend(change.map(|change| (self.accesses.len().into(), change)));
             self.add_random(rng);
             left = left.saturating_sub(1);
         }
@@ -161,11 +165,11 @@ impl Program {
 
     /// The instructions that can come next, if a call is taken for one step.
     pub fn next(&self, index: usize) -> Vec<usize> {
-        let transfer = self.flow.transfers.iter().find(|each| each.index as usize == index);
+        let transfer = self.flow.transfers.iter().find(|each| each.index.as_usize() == index);
         let (mut next, goes_on) = match transfer.map(|it| (&it.destination, it.is_conditional)) {
             None | Some((Destination::Call(_) | Destination::CallOutside, _)) => (Vec::new(), true),
             Some((Destination::Jump(targets), goes_on)) => {
-                (targets.iter().map(|&to| to as usize).collect(), goes_on)
+                (targets.iter().map(|&to| to.as_usize()).collect(), goes_on)
             }
             Some((_, goes_on)) => (Vec::new(), goes_on),
         };
@@ -176,7 +180,7 @@ impl Program {
     /// Each call within the code, and the first instruction of its callee.
     pub fn calls(&self) -> impl Iterator<Item = (usize, usize)> {
         self.flow.transfers.iter().filter_map(|transfer| match transfer.destination {
-            Destination::Call(entry) => Some((transfer.index as usize, entry as usize)),
+            Destination::Call(entry) => Some((transfer.index.as_usize(), entry.as_usize())),
             _ => None,
         })
     }

@@ -86,7 +86,7 @@ impl<'program> Walk<'program> {
     pub fn places(&self, index: usize) -> Vec<Place> {
         let changes = self.program.flow.lane_changes.iter();
         let count = |wanted| {
-            changes.clone().filter(|&&(at, it)| (at as usize) < index && it == wanted).count()
+            changes.clone().filter(|&&(at, it)| at.as_usize() < index && it == wanted).count()
         };
         let open = count(LaneChange::Split) - count(LaneChange::Rejoin);
         let sides = |bits: u32| (0..open).map(|level| bits >> level & 1 == 1).collect();
@@ -102,7 +102,7 @@ impl<'program> Walk<'program> {
 
     pub fn steps(&self, place: &Place) -> Vec<Place> {
         let (program, mut after) = (self.program, place.clone());
-        let change = program.flow.lane_changes.iter().find(|(at, _)| *at as usize == place.index);
+        let change = program.flow.lane_changes.iter().find(|(at, _)| at.as_usize() == place.index);
         match change.map(|(_, change)| change) {
             Some(LaneChange::Split) => {
                 let side = |runs| [&place.sides[..], &[runs]].concat();
@@ -122,7 +122,7 @@ impl<'program> Walk<'program> {
         let Some(transfer) = program.flow.transfer_at(place.index) else { return steps };
         match transfer.destination {
             Destination::Call(entry) => {
-                let entry = entry as usize;
+                let entry = entry.as_usize();
                 steps.retain(|_| transfer.is_conditional);
                 // Whatever a deeper call of the same function can do, this one could have done.
                 if after.calls.iter().all(|(_, callee)| *callee != entry) {

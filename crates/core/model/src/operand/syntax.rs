@@ -5,13 +5,13 @@ use std::panic::RefUnwindSafe;
 
 use super::term::Operand;
 use super::word::Word;
-use crate::{Access, Instruction, Operation};
+use crate::{Access, InstId, Instruction, Operation};
 
 /// An instruction whose operands are asked for.
 #[derive(Clone, Copy, Debug)]
 pub struct Site<'code> {
     /// Its place in the code.
-    pub index: usize,
+    pub index: InstId,
     /// Its bits.
     pub instruction: &'code Instruction,
     /// Its text.

@@ -6,7 +6,7 @@ use super::group::{group, guard};
 use super::syntax::Site;
 use super::term::{Operand, OperandKind, Term, Usage};
 use super::word::{Value, Word, merge};
-use crate::{Certainty, Class, Code, Effects, Instruction, Listing, Operation, Piece};
+use crate::{Certainty, Class, Code, Effects, InstId, Instruction, Listing, Operation, Piece};
 
 /// The operands of each instruction of some code. Methods panic if there is no such instruction.
 #[derive(Clone, Copy, Debug)]
@@ -29,20 +29,22 @@ impl<'code> Operands<'code> {
     }
 
     /// Those of the instruction at an index, in the text's order and without its guard.
-    pub fn of(self, index: usize) -> &'code [Operand] {
+    pub fn of(self, index: impl Into<InstId>) -> &'code [Operand] {
+        let index = index.into();
         let empty = || self.effects.iter().map(|_| OnceLock::new()).collect();
         self.effects.operands.get_or_init(empty)[index].get_or_init(|| self.read(index).into())
     }
 
     /// The same without keeping them, for one pass over a whole kernel.
-    pub fn read(self, index: usize) -> Vec<Operand> {
+    pub fn read(self, index: impl Into<InstId>) -> Vec<Operand> {
+        let index = index.into();
         self.read_at(self.site(index), self.effects.at(index).certainty)
     }
 
     /// Those of an instruction of the padding, which has no effects.
     pub fn of_padding(self, instruction: &Instruction) -> Vec<Operand> {
         let (text, operation) = (self.listing.text(instruction), &Operation::new("", Class::Nop));
-        let index = self.listing.code().len();
+        let index = InstId::new(self.listing.code().len());
         self.read_at(
             Site { index, instruction, text, operation, accesses: &[] },
             Certainty::Unknown,
@@ -64,8 +66,8 @@ impl<'code> Operands<'code> {
     }
 
     /// The same without directions and true widths, which is quicker.
-    pub fn unbound(self, index: usize) -> Vec<Operand> {
-        self.grouped(self.site(index))
+    pub fn unbound(self, index: impl Into<InstId>) -> Vec<Operand> {
+        self.grouped(self.site(index.into()))
     }
 
     fn grouped(self, site: Site<'_>) -> Vec<Operand> {
@@ -79,7 +81,7 @@ impl<'code> Operands<'code> {
 
     /// The predicate under which it runs, such as `@!P0`. That is always read.
     #[inline]
-    pub fn guard(self, index: usize) -> Option<Operand> {
+    pub fn guard(self, index: InstId) -> Option<Operand> {
         self.listing.text_bytes(&self.listing.code()[index]).starts_with(b"@").then_some(())?;
         let mut guard = guard(self.site(index).text, &self.words(self.site(index)))?;
         let predicate = &mut guard.terms[0];
@@ -96,7 +98,7 @@ impl<'code> Operands<'code> {
     }
 
     /// Replaces `words` with the typed words that its guard, opcode and operands are made of.
-    pub fn read_words(self, index: usize, words: &mut Vec<Word>) {
+    pub fn read_words(self, index: InstId, words: &mut Vec<Word>) {
         words.clear();
         self.add_words(self.site(index), words);
     }
@@ -110,7 +112,7 @@ impl<'code> Operands<'code> {
         }
     }
 
-    fn site(self, index: usize) -> Site<'code> {
+    fn site(self, index: InstId) -> Site<'code> {
         let (instruction, effect) = (&self.listing.code()[index], self.effects.at(index));
         let text = self.listing.text(instruction);
         Site { index, instruction, text, operation: effect.operation, accesses: effect.accesses }

@@ -1,12 +1,13 @@
 //! Jumps to addresses that the code works out.
 
 use isascope_model::Destination::{self, Call, CallOutside, Exit, Jump, Return, Unknown};
+use isascope_model::InstId;
 
 use crate::{Analysed, function, kernel};
 
 fn destinations(analysed: &Analysed) -> Vec<(u32, Destination)> {
     let transfers = analysed.code.flow.transfers.iter();
-    transfers.map(|each| (each.index, each.destination.clone())).collect()
+    transfers.map(|each| (each.index.0, each.destination.clone())).collect()
 }
 
 #[test]
@@ -14,14 +15,14 @@ fn llvms_long_branch_has_its_target() {
     let body =
         "top: | s_nop 0 | s_getpc_b64 s[4:5] | after: | s_add_u32 s4, s4, (top-after)&4294967295
         s_addc_u32 s5, s5, (top-after)>>32 | s_setpc_b64 s[4:5]";
-    assert_eq!(destinations(&kernel("gfx942", body, "")), [(4, Jump(vec![0]))]);
+    assert_eq!(destinations(&kernel("gfx942", body, "")), [(4, Jump(vec![InstId(0)]))]);
 }
 
 #[test]
 fn a_long_branch_of_gfx1250_has_its_target_either_way() {
     let body = "s_nop 0 | .Ltop: | s_add_pc_i64 .Lout-.La | .La: | s_add_pc_i64 .Ltop-.Lb | .Lb:
         .Lout: | s_endpgm";
-    let wanted = [(1, Jump(vec![3])), (2, Jump(vec![1])), (3, Exit)];
+    let wanted = [(1, Jump(vec![InstId(3)])), (2, Jump(vec![InstId(1)])), (3, Exit)];
     assert_eq!(destinations(&kernel("gfx1250", body, "")), wanted);
 }
 
@@ -31,7 +32,12 @@ fn both_arms_of_a_branch_by_a_distance_of_either_sign_reach_its_label() {
         s_cbranch_scc1 forwards | s_abs_i32 s6, s6 | s_sub_u32 s4, s4, s6 | s_subb_u32 s5, s5, 0
         s_setpc_b64 s[4:5]
         forwards: | s_add_u32 s4, s4, s6 | s_addc_u32 s5, s5, 0 | s_setpc_b64 s[4:5] | out: | s_endpgm";
-    let wanted = [(4, Jump(vec![9])), (8, Jump(vec![12])), (11, Jump(vec![12])), (12, Exit)];
+    let wanted = [
+        (4, Jump(vec![InstId(9)])),
+        (8, Jump(vec![InstId(12)])),
+        (11, Jump(vec![InstId(12)])),
+        (12, Exit),
+    ];
     assert_eq!(destinations(&kernel("gfx90a", body, "")), wanted);
 }
 
@@ -50,7 +56,13 @@ fn an_address_that_was_chosen_earlier_has_a_target_for_each_path() {
     let found = destinations(&choice("s_add_u32 s8, s8, second-b"));
     assert_eq!(
         found[1..],
-        [(5, Call(9)), (6, Jump(vec![7, 8])), (7, Exit), (8, Exit), (9, Return)]
+        [
+            (5, Call(InstId(9))),
+            (6, Jump(vec![InstId(7), InstId(8)])),
+            (7, Exit),
+            (8, Exit),
+            (9, Return)
+        ]
     );
 }
 

@@ -6,7 +6,7 @@ fn spills(target: &str, body: &str, count: u32) -> Vec<u32> {
     let mut analysed = function(target, body);
     let resources = &mut analysed.kernel.resources;
     (resources.vgpr_spills, resources.scratch_bytes) = (Some(count), Some(64));
-    analysed.idioms().spills.iter().map(|spill| spill.index).collect()
+    analysed.idioms().spills.iter().map(|spill| spill.index.0).collect()
 }
 
 #[test]
@@ -33,6 +33,6 @@ fn a_slot_beyond_the_reach_of_an_offset_has_its_place() {
         v_mov_b32 v2, 0x1208 | buffer_load_dword v1, v2, s[0:3], 0 offen | s_endpgm";
     let mut analysed = function("gfx900", body);
     analysed.kernel.resources.vgpr_spills = Some(1);
-    let found = Vec::from_iter(analysed.idioms().spills.iter().map(|it| (it.index, it.slot)));
+    let found = Vec::from_iter(analysed.idioms().spills.iter().map(|it| (it.index.0, it.slot)));
     assert_eq!(found, [(1, Some(0x1208)), (3, Some(0x1208))]);
 }

@@ -4,7 +4,7 @@ use crate::{Analysed, kernel};
 
 fn unset(analysed: &Analysed) -> Vec<(usize, &'static str, u32)> {
     let reads = analysed.liveness.unset_reads.iter();
-    reads.map(|it| (it.index, it.register.file.name(), it.register.number)).collect()
+    reads.map(|it| (it.index.as_usize(), it.register.file.name(), it.register.number)).collect()
 }
 
 #[test]

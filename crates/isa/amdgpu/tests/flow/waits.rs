@@ -153,6 +153,6 @@ fn stores_are_dropped_before_a_result_when_too_much_is_under_way() {
         .rept 600 | s_cbranch_scc0 2 | global_store_dword v[0:1], v3, off | .endr
         v_mov_b32 v4, v2 | s_waitcnt vmcnt(0) | s_endpgm";
     let waits = function("gfx942", body).waits();
-    let found = Vec::from_iter(waits.hazards.iter().map(|it| (it.index, it.producer)));
+    let found = Vec::from_iter(waits.hazards.iter().map(|it| (it.index.0, it.producer.0)));
     assert_eq!((waits.is_cut, found), (true, vec![(1201, 0)]));
 }
