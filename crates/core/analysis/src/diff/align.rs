@@ -93,8 +93,7 @@ impl Aligner<'_> {
         let unique = places.into_values().filter(|[old, new]| (old.1, new.1) == (1, 1));
         let mut pairs = Vec::from_iter(unique.map(|[old, new]| (old.0, new.0)));
         pairs.sort_unstable();
-        let kept = longest_ascending(&Vec::from_iter(pairs.iter().map(|pair| pair.1 as u32)));
-        kept.into_iter().map(|at| pairs[at]).collect()
+        longest_ascending(&pairs)
     }
 
     /// The pairs in order that share the most shapes.
@@ -128,19 +127,18 @@ impl Aligner<'_> {
     }
 }
 
-/// The positions of a longest ascending subsequence.
-pub(super) fn longest_ascending(numbers: &[u32]) -> Vec<usize> {
-    let (mut ends, mut before) = (Vec::<usize>::new(), Vec::with_capacity(numbers.len()));
-    for (at, &number) in numbers.iter().enumerate() {
+/// The most of these pairs whose second numbers ascend.
+pub(super) fn longest_ascending(pairs: &[(usize, usize)]) -> Vec<(usize, usize)> {
+    let (mut ends, mut before) = (Vec::<usize>::new(), Vec::with_capacity(pairs.len()));
+    for (at, &(_, number)) in pairs.iter().enumerate() {
         let len = match ends.last() {
-            Some(&last) if numbers[last] < number => ends.len(),
-            _ => ends.partition_point(|&end| numbers[end] < number),
+            Some(&last) if pairs[last].1 < number => ends.len(),
+            _ => ends.partition_point(|&end| pairs[end].1 < number),
         };
         before.push(len.checked_sub(1).map(|shorter| ends[shorter]));
         ends.resize(ends.len().max(len + 1), at);
         ends[len] = at;
     }
-    let mut kept = Vec::from_iter(std::iter::successors(ends.last().copied(), |&at| before[at]));
-    kept.reverse();
-    kept
+    let kept = Vec::from_iter(std::iter::successors(ends.last().copied(), |&at| before[at]));
+    kept.into_iter().rev().map(|at| pairs[at]).collect()
 }

@@ -27,7 +27,7 @@ use isascope_model::{Certainty, Code, InstId};
 pub use self::build::Build;
 pub use self::change::{Change, Row, Status};
 pub use self::likeness::Fingerprint;
-use self::outline::Outline;
+use self::outline::{Outline, sum};
 use self::pairing::Pairing;
 use self::values::{Side, Values};
 use crate::TooLarge;
@@ -59,7 +59,7 @@ pub fn compare(builds: [Build<'_>; 2], wants_rows: bool) -> Result<Comparison, T
     let is_literal =
         (0..2).any(|side| unknown[side] > 0 && unknown[side] == builds[side].code.len());
     let outlines = builds.map(|build| Outline::new(build, is_literal));
-    if !wants_rows && outlines[0].sum_of_shapes() != outlines[1].sum_of_shapes() {
+    if !wants_rows && sum(&outlines[0].shapes) != sum(&outlines[1].shapes) {
         return Ok(result(Status::Changed, Vec::new()));
     }
     let values = [Values::new(&outlines[0])?, Values::new(&outlines[1])?];

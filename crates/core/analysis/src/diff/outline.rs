@@ -60,8 +60,8 @@ impl<'kernel> Outline<'kernel> {
         let block_of =
             blocks.iter().flat_map(|block| blocks.instructions(block).map(move |_| block.0));
         let block_of = Vec::from_iter(block_of);
-        let places =
-            Lists::grouped(steps.len(), named.iter().map(|&(from, to)| (from.0, block_of[to])));
+        let places = named.iter().map(|&(from, to)| (from.0, block_of[to]));
+        let places = Lists::grouped(steps.len(), places);
         let hashes = shapes::hash_all(build, is_literal);
         let shapes = steps.iter().map(|&index| hashes[index as usize].shape).collect();
         Self { build, is_literal, hashes, is_named, steps, shapes, flow, blocks, block_of, places }
@@ -79,15 +79,15 @@ impl<'kernel> Outline<'kernel> {
     pub(super) fn is_opaque(&self, step: usize) -> bool {
         self.is_literal
             || self.effect(step).certainty == Certainty::Unknown
-            || self.flow.transfer_at(step).is_some_and(|it| it.destination == Destination::Unknown)
+            || self.leads_to(step, &Destination::Unknown)
     }
 
-    /// A hash of its shapes in any order.
-    pub(super) fn sum_of_shapes(&self) -> u64 {
-        sum(&self.shapes)
+    pub(super) fn leads_to(&self, step: usize, destination: &Destination) -> bool {
+        self.flow.transfer_at(step).is_some_and(|it| it.destination == *destination)
     }
 }
 
+/// A hash of shapes in any order.
 pub(super) fn sum(shapes: &[u64]) -> u64 {
     shapes.iter().fold(0, |sum, &shape| sum.wrapping_add(mix(shape, 1)))
 }

@@ -41,10 +41,10 @@ pub(super) fn build(
     let pairs =
         Vec::from_iter(pairing.pairs().filter(|&(old, _)| changes[old] != Change::Relocated));
     let (mut old_start, mut new_start) = (0, 0);
-    for at in longest_ascending(&Vec::from_iter(pairs.iter().map(|pair| pair.1 as u32))) {
-        let (old, new) = (before.steps[pairs[at].0], after.steps[pairs[at].1]);
+    for (old_step, new_step) in longest_ascending(&pairs) {
+        let (old, new) = (before.steps[old_step], after.steps[new_step]);
         lister.add_between(old_start..old, new_start..new);
-        lister.add_in_place(old, new, changes[pairs[at].0]);
+        lister.add_in_place(old, new, changes[old_step]);
         (old_start, new_start) = (old + 1, new + 1);
     }
     lister.add_between(old_start..before.hashes.len() as u32, new_start..after.hashes.len() as u32);
@@ -68,10 +68,8 @@ impl Lister<'_> {
     fn add_in_place(&mut self, old: u32, new: u32, mut change: Change) {
         let [before, after] = [(0, old), (1, new)].map(|(side, index)| {
             let outline = &self.outlines[side];
-            (
-                outline.build.code.listing.code()[index as usize].controls,
-                outline.hashes[index as usize].hints,
-            )
+            let controls = outline.build.code.listing.code()[index as usize].controls;
+            (controls, outline.hashes[index as usize].hints)
         });
         let has_other_controls = before.0.zip(after.0).is_some_and(|(a, b)| a != b);
         if change.status() < Status::Rescheduled && (has_other_controls || before.1 != after.1) {
@@ -85,11 +83,8 @@ impl Lister<'_> {
         let [before, after] = self.outlines;
         // A wait means something else on the other side of a label.
         let key = |outline: &Outline<'_>, start: u32, index: u32| {
-            let has_label = outline.is_named[start as usize..=index as usize]
-                .iter()
-                .rev()
-                .take(8)
-                .any(|&it| it);
+            let since_start = &outline.is_named[start as usize..=index as usize];
+            let has_label = since_start.iter().rev().take(8).any(|&it| it);
             (outline.hashes[index as usize].shape, has_label)
         };
         let (old_start, new_start, mut olds) = (old.start, new.start, old.peekable());

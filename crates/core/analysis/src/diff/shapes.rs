@@ -37,10 +37,8 @@ pub(super) fn hash_all(build: Build<'_>, is_literal: bool) -> Vec<Hashes> {
         let accesses = if is_renamable { effect.accesses } else { &[] };
         let is_followed = |named: Access| match code.flow.names.is_empty() {
             true => {
-                named.file.prefix().is_some()
-                    && accesses
-                        .iter()
-                        .any(|it| it.contains(Register { file: named.file, number: named.first }))
+                let register = Register { file: named.file, number: named.first };
+                named.file.prefix().is_some() && accesses.iter().any(|it| it.contains(register))
             }
             // Only an access gives a virtual register its number.
             false => is_renamable,

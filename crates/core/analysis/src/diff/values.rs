@@ -62,22 +62,18 @@ impl Values {
         let fed = webs.of_node[..results].iter().zip(0..).filter(|(web, _)| **web != NONE);
         let members = Lists::grouped(webs.supplied.len(), fed.map(|(&web, result)| (web, result)));
         // Most webs have one result, and stand for that. In its own block, it is of an earlier lap.
-        let mut is_plain = Vec::from_iter(
-            (0..members.len())
-                .map(|web| members.of(web).len() == 1 && webs.supplied[web].is_none()),
-        );
-        for (node, &web) in
-            nodes.all.iter().zip(&webs.of_node).skip(results).filter(|it| *it.1 != NONE)
-        {
+        let has_one = |web| members.of(web).len() == 1 && webs.supplied[web].is_none();
+        let mut is_plain = Vec::from_iter((0..members.len()).map(has_one));
+        let starts = nodes.all.iter().zip(&webs.of_node).skip(results);
+        for (node, &web) in starts.filter(|it| *it.1 != NONE) {
             let is_own = |&result: &u32| nodes.all[result as usize].block == node.block;
             is_plain[web as usize] &= !members.of(web as usize).first().is_some_and(is_own);
         }
         let value = |node: u32| match webs.of_node.get(node as usize) {
-            Some(&web) if node as usize >= results && is_plain[web as usize] => {
-                members.of(web as usize)[0]
-            }
-            Some(&web) if node as usize >= results => results as u32 + web,
-            _ => node,
+            _ if (node as usize) < results => node,
+            Some(&web) if is_plain[web as usize] => members.of(web as usize)[0],
+            Some(&web) => results as u32 + web,
+            None => node,
         };
         (0..outline.len())
             .for_each(|step| inputs.of_mut(step).iter_mut().for_each(|it| *it = value(*it)));
@@ -88,18 +84,8 @@ impl Values {
             _ if web == NONE || is_plain[web as usize] => NONE,
             _ => results as u32 + web,
         });
-        let (kept, web_of) = (kept.collect(), web_of.collect());
-        Ok(Self {
-            inputs,
-            first_results,
-            makers,
-            kept,
-            web_of,
-            supplied: webs.supplied,
-            members,
-            passed,
-            order,
-        })
+        let (kept, web_of, supplied) = (kept.collect(), web_of.collect(), webs.supplied);
+        Ok(Self { inputs, first_results, makers, kept, web_of, supplied, members, passed, order })
     }
 
     pub(super) fn len(&self) -> usize {
@@ -264,10 +250,7 @@ impl<'a> Tracer<'a> {
 
 fn is_outside_call(outline: &Outline<'_>, step: usize) -> bool {
     outline.effect(step).operation.class == Class::Control
-        && outline
-            .flow
-            .transfer_at(step)
-            .is_some_and(|it| it.destination == Destination::CallOutside)
+        && outline.leads_to(step, &Destination::CallOutside)
 }
 
 fn writes<'a>(outline: &'a Outline<'_>, step: usize) -> impl Iterator<Item = Access> + 'a {

@@ -8,7 +8,7 @@ use super::align::Partners;
 use super::build::NONE;
 use super::change::Change;
 use super::pairing::Pairing;
-use super::values::Side;
+use super::values::{Side, Values};
 
 /// How many steps that only one build has are followed, to see whether they lie between two values.
 const MAX_INSERTED_STEPS: usize = 64;
@@ -48,9 +48,8 @@ pub(super) fn judge(sides: [Side<'_>; 2], blocks: &Partners, pairing: &Pairing) 
         };
     }
     if changes.contains(&Change::Renamed) {
-        for (old, _) in
-            pairing.pairs().filter(|&(old, new)| before.is_opaque(old) || after.is_opaque(new))
-        {
+        let is_opaque = |&(old, new): &_| before.is_opaque(old) || after.is_opaque(new);
+        for (old, _) in pairing.pairs().filter(is_opaque) {
             changes[old] = changes[old].max(Change::Unproven);
         }
     }
@@ -94,12 +93,9 @@ impl<'a> Judge<'a> {
         }
         votes.extend(fed.iter().chain(&fed));
         fed.sort_unstable();
+        let is_web = |values: &Values, value| value != NONE && values.maker(value).is_none();
         votes.retain(|&(a, b)| {
-            a != NONE
-                && b != NONE
-                && before.maker(a).is_none()
-                && after.maker(b).is_none()
-                && before.supplied(a) == after.supplied(b)
+            is_web(before, a) && is_web(after, b) && before.supplied(a) == after.supplied(b)
         });
         votes.sort_unstable();
         let mut ranked = Vec::from_iter(votes.chunk_by(|a, b| a == b));
@@ -184,12 +180,8 @@ impl<'a> Judge<'a> {
                 } else if self.pairing.0[side][step] == NONE && !seen.contains(&step) {
                     seen.push(step);
                     stack.extend(values.inputs.of(step));
-                    stack.extend(
-                        values
-                            .results(step..step + 1)
-                            .map(|it| values.kept[it as usize])
-                            .filter(|it| *it != NONE),
-                    );
+                    let kept = values.results(step..step + 1).map(|it| values.kept[it as usize]);
+                    stack.extend(kept.filter(|it| *it != NONE));
                 }
             }
             if value == source {

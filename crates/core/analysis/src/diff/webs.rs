@@ -199,20 +199,15 @@ impl Paths {
             is_callee[callee] = true;
             is_passed[call as usize] = !transfer.is_conditional;
             back.push((entry, call));
-            let after = Some(call + 1).filter(|&after| (after as usize) < blocks.len());
-            back.extend(
-                after
-                    .into_iter()
-                    .flat_map(|after| returns.of(callee).iter().map(move |&from| (after, from))),
-            );
+            if (call as usize) + 1 < blocks.len() {
+                back.extend(returns.of(callee).iter().map(|&from| (call + 1, from)));
+            }
         }
         let mut through =
             Vec::from_iter(over.iter().copied().filter(|&(_, from)| !is_passed[from as usize]));
         through.extend(&back);
-        over.extend(
-            back.into_iter()
-                .filter(|&(to, _)| blocks.entries().binary_search(&BlockId(to)).is_ok()),
-        );
+        back.retain(|&(to, _)| blocks.entries().binary_search(&BlockId(to)).is_ok());
+        over.extend(back);
         Self {
             over_calls: Lists::grouped(blocks.len(), over.iter().copied()),
             through_calls: Lists::grouped(blocks.len(), through.iter().copied()),

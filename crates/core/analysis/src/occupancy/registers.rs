@@ -25,10 +25,8 @@ impl Registers {
     fn read(kernel: &Kernel, join: fn(u32, Granules) -> u32) -> Option<Self> {
         let resources = &kernel.resources;
         let Some(descriptor) = kernel.descriptor else {
-            return Some(Self {
-                vector: resources.registers?,
-                scalar: resources.sgprs.unwrap_or(0),
-            });
+            let scalar = resources.sgprs.unwrap_or(0);
+            return Some(Self { vector: resources.registers?, scalar });
         };
         // Assembly without metadata has counts that its code object lacks, and the two must agree.
         let count = |declared: Option<u32>, allocated: Granules| {

@@ -32,12 +32,8 @@ impl<'a> Graph<'a> {
                 (_, old) => u64::from(old),
             });
         let reads = (0..outline.len()).flat_map(|step| {
-            values
-                .inputs
-                .of(step)
-                .iter()
-                .zip(0..)
-                .map(move |(&value, at)| (value, (step as u32, at)))
+            let inputs = values.inputs.of(step).iter().zip(0..);
+            inputs.map(move |(&value, at)| (value, (step as u32, at)))
         });
         let readers = Lists::grouped(values.len(), reads);
         let (mut ancestry, mut progeny) = (outline.shapes.clone(), outline.shapes.clone());
@@ -58,16 +54,12 @@ impl<'a> Graph<'a> {
                 used[web as usize] = uses(web, &progeny);
             }
             for step in 0..outline.len() {
-                ancestry[step] =
-                    values.inputs.of(step).iter().fold(outline.shapes[step], |hash, &input| {
-                        let maker = values.maker(input);
-                        mix(
-                            hash,
-                            maker.map_or(made[input as usize], |(it, slot)| {
-                                ancestry[it] ^ u64::from(slot)
-                            }),
-                        )
-                    });
+                let source = |&input: &u32| match values.maker(input) {
+                    Some((maker, slot)) => ancestry[maker] ^ u64::from(slot),
+                    None => made[input as usize],
+                };
+                let sources = values.inputs.of(step).iter().map(source);
+                ancestry[step] = sources.fold(outline.shapes[step], mix);
             }
             for step in (0..outline.len()).rev() {
                 progeny[step] =

@@ -60,11 +60,8 @@ impl Pairing {
 }
 
 fn pairs(partners: &Partners) -> impl Iterator<Item = (usize, usize)> + Clone {
-    partners[0]
-        .iter()
-        .enumerate()
-        .filter(|(_, new)| **new != NONE)
-        .map(|(old, &new)| (old, new as usize))
+    let paired = partners[0].iter().enumerate().filter(|(_, new)| **new != NONE);
+    paired.map(|(old, &new)| (old, new as usize))
 }
 
 struct Tracer<'a> {
@@ -161,30 +158,24 @@ impl Tracer<'_> {
                 *surplus.entry(self.graphs[side].shape(step)).or_default() += sign
             });
         }
-        let [before, after] = self.graphs.each_ref().map(|graph| graph.side);
+        let [before, after] = self.graphs.each_ref().map(|graph| graph.side.values);
         for old in (0..self.partners[0].len()).rev() {
             let new = self.partners[0][old];
             if new == NONE {
                 continue;
             }
-            for (&a, &b) in
-                before.values.inputs.of(old).iter().zip(after.values.inputs.of(new as usize))
-            {
-                let mut free = [(0, before, a), (1, after, b)].map(|(side, it, value)| {
-                    let mut free = it
-                        .values
-                        .makers(value)
-                        .take(MAX_MAKERS)
-                        .filter(|&it| self.is_free(side, it));
+            for (&a, &b) in before.inputs.of(old).iter().zip(after.inputs.of(new as usize)) {
+                let free = [(0, before.makers(a)), (1, after.makers(b))].map(|(side, makers)| {
+                    let mut free = makers.take(MAX_MAKERS).filter(|&it| self.is_free(side, it));
                     free.next().filter(|_| free.next().is_none())
                 });
-                if let [Some(a), Some(b)] = &mut free
-                    && self.graphs[0].block[*a] == self.graphs[1].block[*b]
+                if let [Some(a), Some(b)] = free
+                    && self.graphs[0].block[a] == self.graphs[1].block[b]
                     && (!only_in_surplus
-                        || surplus[&self.graphs[0].shape(*a)] > 0
-                            && surplus[&self.graphs[1].shape(*b)] < 0)
+                        || surplus[&self.graphs[0].shape(a)] > 0
+                            && surplus[&self.graphs[1].shape(b)] < 0)
                 {
-                    self.pair(*a, *b);
+                    self.pair(a, b);
                     self.spread();
                 }
             }
@@ -204,10 +195,8 @@ impl Tracer<'_> {
                             _ => self.partners[side][maker],
                         });
                     let opcode = FxBuildHasher.hash_one(&outline.effect(step).operation.opcode);
-                    let key = makers.fold(mix(opcode, self.graphs[side].block[step]), |key, it| {
-                        mix(key, it.into())
-                    });
-                    self.offer(side, step, key);
+                    let start = mix(opcode, self.graphs[side].block[step]);
+                    self.offer(side, step, makers.map(u64::from).fold(start, mix));
                 }
             }
             self.pair_candidates();
@@ -237,11 +226,8 @@ impl Tracer<'_> {
             for (side, values) in [before, after].into_iter().enumerate() {
                 for (maker, _) in inputs[side].iter().filter_map(|&input| values.maker(input)) {
                     let graph = &self.graphs[side];
-                    self.offer(
-                        side,
-                        maker,
-                        if by_ancestry { graph.ancestry[maker] } else { graph.shape(maker) },
-                    );
+                    let key = if by_ancestry { graph.ancestry[maker] } else { graph.shape(maker) };
+                    self.offer(side, maker, key);
                 }
             }
             self.pair_candidates();
@@ -251,11 +237,10 @@ impl Tracer<'_> {
         }
         for (a, b) in before.results(old..old + 1).zip(after.results(new..new + 1)) {
             self.downwards.push([a, b]);
-            for [a, b] in [[&before.kept, &after.kept], [&before.web_of, &after.web_of]]
-                .map(|it| [it[0][a as usize], it[1][b as usize]])
-            {
-                if a != NONE && b != NONE {
-                    self.follow_makers([a, b]);
+            let (a, b) = (a as usize, b as usize);
+            for linked in [[before.kept[a], after.kept[b]], [before.web_of[a], after.web_of[b]]] {
+                if !linked.contains(&NONE) {
+                    self.follow_makers(linked);
                 }
             }
         }
