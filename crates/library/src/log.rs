@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, Sender};
 
 use isascope_amdgpu::assembly::Remark;
-use isascope_containers::Changes;
+use isascope_containers::{Cause, Changes};
 use isascope_model::Origin;
 use isascope_results::diagnostic::{Diagnostic, Level};
 
@@ -109,11 +109,7 @@ impl Log {
     pub fn report_changed_files(&mut self) {
         for file in self.changes.files() {
             if !self.changed_files.contains(&file) {
-                self.error(
-                    &isascope_containers::Cause::Changed.to_string(),
-                    Some(&Origin::new(&file)),
-                    None,
-                );
+                self.tell((&Error::new(&Origin::new(&file), Cause::Changed)).into());
                 self.changed_files.push(file);
             }
         }
