@@ -98,10 +98,8 @@ impl<'k> Analysis<'k> {
     }
 
     pub fn places(&self) -> Places<'_> {
-        Places {
-            code: self.code(),
-            source: Source { map: &self.context.source, text: self.source_text },
-        }
+        let source = Source { map: &self.context.source, text: self.source_text };
+        Places { code: self.code(), source }
     }
 
     /// What the analyses that were asked for could not see through.
@@ -115,7 +113,7 @@ impl<'k> Analysis<'k> {
 
     /// `reads_data` asks for the constants that its code refers to.
     pub fn symbol_refs(&self, reads_data: bool) -> Result<SymbolRefs, Error> {
-        self.module.symbol_refs(self.index, self.code(), reads_data)
+        self.module.ask(self.index, |own, it| own.symbol_refs(it, self.code(), reads_data))
     }
 
     /// What a comparison starts from.
@@ -186,10 +184,8 @@ impl<'k> Analysis<'k> {
 
     /// Every value that there is for each instruction. A new one is added here, and nowhere else.
     pub fn columns(&self) -> Result<Vec<results::Column>, Error> {
-        Ok(results::Column::of_liveness(
-            self.live_ranges()?,
-            self.subject.kernel.kind.register_files(),
-        ))
+        let files = self.subject.kernel.kind.register_files();
+        Ok(results::Column::of_liveness(self.live_ranges()?, files))
     }
 
     pub fn liveness(&self) -> Result<results::Liveness, Error> {

@@ -4,6 +4,8 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use crate::analysis::Member;
 use crate::error::Error;
 use crate::id::Ids;
@@ -50,11 +52,8 @@ pub(crate) fn of_kernel(kernel: &Kernel, is_alone: bool) -> Result<Batch, Error>
         Some(error) if is_alone => return Err(error),
         opacity => usize::from(opacity.is_none()),
     };
-    Ok(Batch {
-        module,
-        kernels: kernel.index..kernel.index + count,
-        ids: vec![kernel.id().to_owned()],
-    })
+    let kernels = kernel.index..kernel.index + count;
+    Ok(Batch { module, kernels, ids: vec![kernel.id().to_owned()] })
 }
 
 /// Cuts each module into batches. One without kernels still gives a batch.
@@ -63,18 +62,15 @@ pub(crate) fn split(
     with_ids: bool,
 ) -> impl Iterator<Item = Result<Batch, Error>> {
     let mut ids = Ids::default();
-    modules.flat_map(move |module| {
-        let module = match module {
-            Ok(module) => module,
-            Err(error) => return vec![Err(error)],
-        };
+    let batches = modules.map_ok(move |module| {
         let batches = runs(&module).into_iter().map(|kernels| {
             let named = &module.kernels[if with_ids { kernels.clone() } else { 0..0 }];
             let ids = named.iter().map(|kernel| ids.next(kernel)).collect();
-            Ok(Batch { module: Arc::clone(&module), kernels, ids })
+            Batch { module: Arc::clone(&module), kernels, ids }
         });
-        batches.collect()
-    })
+        Vec::from_iter(batches)
+    });
+    batches.flatten_ok()
 }
 
 fn runs(module: &Module) -> Vec<Range<usize>> {

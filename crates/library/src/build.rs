@@ -4,15 +4,12 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use isascope_results::diagnostic::{Diagnostic, Level};
-
-use crate::analysis::Loader;
-use crate::error::Error;
+use crate::error::{Error, refusal};
 use crate::input::Input;
 use crate::kernel::Kernel;
 use crate::log::Log;
 use crate::reader::Reader;
-use crate::source_text::Quote;
+use isascope_results::diagnostic::Diagnostic;
 
 /// The kernels of one or more inputs, and what could not be read of them. It is cheap to clone.
 #[derive(Clone)]
@@ -50,7 +47,7 @@ impl Reader {
         for found in self.logged(log).kernels_to_keep(inputs) {
             match found {
                 Ok(kernel) if let Err(cancelled) = log.advance(kernel.origin().file(), 0) => {
-                    errors.push(Diagnostic::new(Level::Error, cancelled.to_string()));
+                    errors.push(refusal(cancelled));
                     break;
                 }
                 Ok(kernel) => kernels.push(kernel),
@@ -80,11 +77,6 @@ impl Build {
     pub fn only(&self, position: usize) -> Option<Self> {
         let kernels = Arc::new([self.kernels.get(position)?.clone()]);
         Some(Self { kernels, errors: Arc::default(), ..self.clone() })
-    }
-
-    #[doc(hidden)]
-    pub fn loader(&self, quote: &Quote, log: &Log) -> Loader {
-        Loader { decoder: self.reader.chosen_decoder(), source_text: log.source_text(quote) }
     }
 
     /// Some errors, and those of its own that are not among them.

@@ -21,25 +21,20 @@ pub fn demangle(name: &str) -> String {
 
 /// Rust's older scheme is valid C++ too, but ends in a hash.
 fn rust(name: &str) -> Option<String> {
-    let has_hash = || {
-        name.len()
-            .checked_sub(20)
-            .and_then(|at| name.get(at..))
-            .is_some_and(|end| end.starts_with("17h"))
-    };
-    (name.starts_with("_R") || has_hash()).then_some(())?;
+    let ending = name.len().checked_sub(20).and_then(|at| name.get(at..));
+    (name.starts_with("_R") || ending.is_some_and(|end| end.starts_with("17h"))).then_some(())?;
     Some(format!("{:#}", rustc_demangle::try_demangle(name).ok()?))
 }
 
 fn cpp(mangled: &str) -> Option<String> {
     // Any other name could be read as a type: `f` as `float`.
     mangled.starts_with("_Z").then_some(())?;
-    let symbol =
-        Symbol::new_with_options(mangled, &ParseOptions::default().recursion_limit(MAX_RECURSION))
-            .ok()?;
+    let parsing = ParseOptions::default().recursion_limit(MAX_RECURSION);
+    let printing = DemangleOptions::new().recursion_limit(MAX_RECURSION);
     let mut text = Bounded(String::new());
-    symbol
-        .structured_demangle(&mut text, &DemangleOptions::new().recursion_limit(MAX_RECURSION))
+    Symbol::new_with_options(mangled, &parsing)
+        .ok()?
+        .structured_demangle(&mut text, &printing)
         .ok()?;
     // nvcc makes up this namespace for static functions.
     Some(if mangled.contains("9_INTERNAL") { text.0.replace("_INTERNAL::", "") } else { text.0 })

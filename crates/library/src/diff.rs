@@ -1,7 +1,6 @@
 //! Pairs the kernels of two builds, and compares each pair on the thread pool.
 
 use std::cmp::Reverse;
-use std::path::Path;
 use std::sync::Arc;
 
 use isascope_analysis::diff::{self as analysis, Fingerprint, Status, opcode_changes};
@@ -9,14 +8,15 @@ use isascope_analysis::occupancy::GivenLaunch;
 use isascope_check::matching::{self, Basis, Match};
 use isascope_check::{Measures, Outcome};
 use isascope_model::Step;
-use isascope_results::diagnostic::{Diagnostic, Fault, Level};
+use isascope_results::diagnostic::{Diagnostic, Fault};
 use isascope_results::diff::{Diff, KernelDiff};
 use isascope_results::hunks::{Hunks, Row};
+use itertools::Itertools;
 
 use crate::analysis::{Detail, Loader};
 use crate::build::Build;
 use crate::demangle::demangle;
-use crate::error::Error;
+use crate::error::{Error, refusal};
 use crate::filter::Pattern;
 use crate::kernel::Kernel;
 use crate::log::Log;
@@ -82,7 +82,7 @@ struct Sides {
 
 impl Comparison {
     pub fn new(builds: [&Build; 2], options: &DiffOptions, log: &Log) -> Result<Self, Diagnostic> {
-        let loader = builds[0].loader(&options.quote, log);
+        let loader = builds[0].reader.loader(&options.quote, log);
         let sides =
             Arc::new(Sides { builds: builds.map(Build::clone), loader, launch: options.launch });
         if let Some([old, new]) = &options.pair {
@@ -173,11 +173,8 @@ impl Sides {
         let mut outcome = Outcome::new(pair, measures);
         let finish = |outcome: Outcome, hunks: Option<Hunks<'_>>| {
             // Names run to kilobytes, so they are not kept, nor worked out where nothing shows them.
-            let names = kernels.map(|it| {
-                it.filter(|_| wanted >= Wanted::Names)
-                    .map(|it| demangle(it.name()))
-                    .unwrap_or_default()
-            });
+            let named = kernels.map(|it| it.filter(|_| wanted >= Wanted::Names));
+            let names = named.map(|it| it.map_or_else(String::new, |it| demangle(it.name())));
             let kernels = [0, 1].map(|side| Some(kernels[side]?.subject_named(&names[side])));
             let output = show(Row { kernels, outcome: &outcome }, hunks);
             (outcome, output)
@@ -206,10 +203,8 @@ impl Sides {
                     outcome.opcodes = opcode_changes([old.code(), new.code()]);
                 }
                 let (places, symbol_refs) = ([old.places(), new.places()], symbol_refs.each_ref());
-                Ok(finish(
-                    outcome,
-                    wants_hunks.then_some(Hunks { places, symbol_refs, rows: &comparison.rows }),
-                ))
+                let hunks = Hunks { places, symbol_refs, rows: &comparison.rows };
+                Ok(finish(outcome, wants_hunks.then_some(hunks)))
             })
         });
         events.append(&mut more_events);
@@ -221,10 +216,9 @@ impl Sides {
 fn file_of(build: &Build, kernel: &Kernel) -> String {
     let origin = kernel.origin();
     let inner = build.roots.iter().find_map(|root| origin.file().strip_prefix(root).ok());
-    let inner =
-        inner.unwrap_or(Path::new("")).iter().map(|part| part.to_string_lossy().into_owned());
+    let inner = inner.into_iter().flatten().map(|part| part.display().to_string());
     let members = origin.steps().iter().filter(|step| matches!(step, Step::Member(_)));
-    Vec::from_iter(inner.chain(members.map(Step::to_string))).join("/")
+    inner.chain(members.map(Step::to_string)).join("/")
 }
 
 /// The one kernel that a pattern names. A whole name or id outweighs a part of one.
@@ -234,20 +228,14 @@ fn pick(build: &Build, flag: &str, text: &str) -> Result<usize, Diagnostic> {
         [&|it| it.id() == text, &|it| it.name() == text, &|it| {
             [it.id(), it.name(), &demangle(it.name())].iter().any(|name| pattern.is_in(name))
         }];
-    let matching = |test: &dyn Fn(&Kernel) -> bool| {
-        Vec::from_iter((0..kernels.len()).filter(|&at| test(&kernels[at])))
-    };
+    let matching = |test| Vec::from_iter(kernels.iter().positions(test));
     let found = tests.into_iter().map(matching).find(|found| !found.is_empty()).unwrap_or_default();
-    let ids = Vec::from_iter(found.iter().take(MAX_LISTED).map(|&at| kernels[at].id())).join(", ");
-    let roots =
-        Vec::from_iter(build.roots.iter().map(|root| root.display().to_string())).join(", ");
+    let ids = found.iter().take(MAX_LISTED).map(|&at| kernels[at].id()).join(", ");
+    let (count, roots) = (found.len(), build.roots.iter().map(|root| root.display()).join(", "));
     let problem = match found[..] {
         [only] => return Ok(only),
         [] => format!("no kernel of {roots}"),
-        _ => format!(
-            "{} kernels; narrow it with --arch, or give one of these ids: {ids}",
-            found.len()
-        ),
+        _ => format!("{count} kernels; narrow it with --arch, or give one of these ids: {ids}"),
     };
-    Err(Diagnostic::new(Level::Error, format!("{flag} {text} matches {problem}")))
+    Err(refusal(format!("{flag} {text} matches {problem}")))
 }

@@ -82,6 +82,6 @@ impl From<&Error> for Diagnostic {
 }
 
 /// What keeps a whole call from being carried out.
-pub fn refusal(error: anyhow::Error) -> Diagnostic {
+pub fn refusal(error: impl fmt::Display) -> Diagnostic {
     Diagnostic::new(Level::Error, format!("{error:#}"))
 }

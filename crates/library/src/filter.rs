@@ -2,6 +2,7 @@
 
 use isascope_containers::CodeObject;
 use isascope_model::{Arch, Gfx, Kind};
+use itertools::Itertools;
 use regex::bytes::{Regex, RegexBuilder};
 
 use crate::demangle::demangle;
@@ -58,8 +59,7 @@ impl Pattern {
 impl Filter {
     /// The AMD target, if just one is wanted. Assembly that names none is taken to be for it.
     pub fn only_gfx(&self) -> Option<Gfx> {
-        let mut targets = self.architectures.iter().filter_map(|arch| arch.gfx());
-        targets.next().filter(|_| targets.next().is_none())
+        self.architectures.iter().filter_map(|arch| arch.gfx()).exactly_one().ok()
     }
 
     /// As flags, such as `-k gemm --arch sm_90`. Empty if it wants everything.
@@ -67,7 +67,7 @@ impl Filter {
         let patterns = self.patterns.iter().map(|pattern| format!("-k {}", pattern.text));
         let architectures = self.architectures.iter().map(|arch| format!("--arch {arch}"));
         let kinds = self.kinds.iter().map(|kind| format!("--kind {}", kind.name()));
-        Vec::from_iter(patterns.chain(architectures).chain(kinds)).join(" ")
+        patterns.chain(architectures).chain(kinds).join(" ")
     }
 
     pub fn wants_arch(&self, arch: Option<Arch>) -> bool {

@@ -108,10 +108,8 @@ impl Kernel {
     pub(crate) fn module(&self) -> Result<Arc<Module>, Error> {
         let is_same =
             |it: &Arc<Module>| it.kernels.get(self.index).is_some_and(|it| it.name == self.name());
-        self.slot
-            .module()?
-            .filter(is_same)
-            .ok_or_else(|| Error::new(&self.origin, isascope_containers::Cause::Changed))
+        let changed = || Error::new(&self.origin, isascope_containers::Cause::Changed);
+        self.slot.module()?.filter(is_same).ok_or_else(changed)
     }
 
     /// As [`Loader::analyse`].
@@ -227,16 +225,12 @@ impl Kernel {
     pub fn pressure(&self) -> Result<Vec<Pressure>, Error> {
         self.ask(Detail::Annotated, |analysis| {
             let liveness = analysis.live_ranges()?;
+            let is_certain = liveness.uncertainty.is_empty();
             let of_file = |&file: &RegisterFile| {
                 let mut counts = liveness.counts(file).to_vec();
                 counts.resize(analysis.code().len(), 0);
                 let peak = counts.iter().copied().max().unwrap_or(0);
-                Pressure {
-                    file: file.name(),
-                    counts,
-                    peak,
-                    is_certain: liveness.uncertainty.is_empty(),
-                }
+                Pressure { file: file.name(), counts, peak, is_certain }
             };
             Ok(self.kind().register_files().iter().map(of_file).collect())
         })
@@ -259,10 +253,8 @@ impl Kernel {
     /// All that its headers tell, as `isascope ls` has it.
     pub fn info(&self, launch: &GivenLaunch) -> Result<results::KernelInfo, Error> {
         let kernel = &self.module()?.kernels[self.index];
-        Ok(results::KernelInfo::new(
-            Subject { kernel, ..self.subject() },
-            occupancy(kernel, launch).as_ref(),
-        ))
+        let subject = Subject { kernel, ..self.subject() };
+        Ok(results::KernelInfo::new(subject, occupancy(kernel, launch).as_ref()))
     }
 
     /// Its instructions as data, with their operands and source lines.

@@ -76,9 +76,8 @@ impl Scan {
                     if log.advance(origin.file(), kernels.len()).is_err() {
                         break;
                     }
-                    ids.extend(
-                        kernels.iter().filter(|_| keep >= Keep::Ids).map(|it| namer.next(it)),
-                    );
+                    let named = kernels.iter().filter(|_| keep >= Keep::Ids);
+                    ids.extend(named.map(|it| namer.next(it)));
                     modules.extend(module.map_err(|error| log.unreadable(&error)));
                 }
             }
@@ -96,15 +95,12 @@ impl Inventory {
     pub fn entries(&self, given: &GivenLaunch, order: Option<SortKey>) -> Vec<Entry<'_>> {
         let all =
             self.modules.iter().flat_map(|(origin, all)| all.iter().map(move |it| (origin, it)));
-        let mut entries = Vec::from_iter(all.zip(self.names.iter()).enumerate().map(
-            |(at, ((origin, kernel), demangled))| {
-                let id = self.ids.get(at).map_or("", String::as_str);
-                Entry {
-                    subject: Subject { kernel, id, demangled, origin },
-                    occupancy: occupancy(kernel, given),
-                }
-            },
-        ));
+        let mut ids = self.ids.iter().map(String::as_str);
+        let mut entries = Vec::new();
+        for ((origin, kernel), demangled) in all.zip(self.names.iter()) {
+            let subject = Subject { kernel, id: ids.next().unwrap_or(""), demangled, origin };
+            entries.push(Entry { subject, occupancy: occupancy(kernel, given) });
+        }
         order.into_iter().for_each(|key| sort(&mut entries, key));
         entries
     }

@@ -10,7 +10,9 @@ use isascope_amdgpu::assembly::Remark;
 use isascope_containers::CodeObject;
 use isascope_model::{Arch, Kind};
 use isascope_sass::Decoder;
+use itertools::Itertools;
 
+use crate::analysis::Loader;
 use crate::error::Error;
 use crate::filter::{Filter, Pattern};
 use crate::id::Ids;
@@ -19,6 +21,7 @@ use crate::kernel::Kernel;
 use crate::log::Log;
 use crate::module::{AssemblerOptions, Module, Unpack};
 use crate::slot;
+use crate::source_text::Quote;
 use crate::workers::Workers;
 
 /// How many unpacked bytes may be opened ahead of their use. In a listing, opening is all the
@@ -135,10 +138,8 @@ impl Reader {
 
     /// The kernels of a file in memory. `name` stands for it in origins and errors.
     pub fn open_bytes(&self, name: &str, bytes: Vec<u8>) -> Kernels {
-        self.kernels(
-            vec![Input::Bytes { name: name.to_owned(), bytes, beside: Vec::new() }],
-            usize::MAX,
-        )
+        let input = Input::Bytes { name: name.to_owned(), bytes, beside: Vec::new() };
+        self.kernels(vec![input], usize::MAX)
     }
 }
 
@@ -163,6 +164,10 @@ impl Reader {
         self.decoder.unwrap_or(Decoder::Own)
     }
 
+    pub fn loader(&self, quote: &Quote, log: &Log) -> Loader {
+        Loader { decoder: self.chosen_decoder(), source_text: log.source_text(quote) }
+    }
+
     /// Kernels to be kept all at once, as they are found.
     pub fn kernels_to_keep(&self, inputs: Vec<Input>) -> Kernels {
         self.kernels(inputs, slot::KEPT_BYTES)
@@ -172,13 +177,10 @@ impl Reader {
         let mut slot = slot::allocator(self.filter.clone(), self.assembler.clone(), kept_bytes);
         let (mut ids, decoder) = (Ids::default(), self.chosen_decoder());
         let modules = self.modules(inputs, Unpack::Everything, Arc::new);
-        Kernels(Box::new(modules.flat_map(move |module| match module {
-            Ok(module) => {
-                let all = Kernel::all(&module, &slot(&module), decoder, |it| ids.next(it));
-                all.into_iter().map(Ok).collect()
-            }
-            Err(error) => vec![Err(error)],
-        })))
+        let kernels = move |module: Arc<Module>| {
+            Kernel::all(&module, &slot(&module), decoder, |it| ids.next(it))
+        };
+        Kernels(Box::new(modules.map_ok(kernels).flatten_ok()))
     }
 
     /// Opens the wanted modules in parallel, and passes each through `finish` on the same thread.
@@ -193,12 +195,10 @@ impl Reader {
         T: Send + 'static,
         F: Fn(Module) -> T + Send + Sync + 'static,
     {
-        let copies = self.copies;
+        let Self { filter, copies, with_link_inputs, .. } = self.clone();
         let walks = inputs.into_iter().map(move |input| input.into_walk().with_copies(copies));
-        let (filter, with_link_inputs) = (self.filter.clone(), self.with_link_inputs);
-        let objects = walks.flat_map(move |walk| walk.with_link_inputs(with_link_inputs)).filter(
-            move |object| object.as_ref().ok().is_none_or(|object| filter.may_want(object)),
-        );
+        let objects = walks.flat_map(move |walk| walk.with_link_inputs(with_link_inputs));
+        let objects = objects.filter_ok(move |object| filter.may_want(object));
         let sized =
             objects.map(|object| (object.as_ref().map_or(0, CodeObject::claimed_len), object));
         let (filter, assembler) = (self.filter.clone(), self.assembler.clone());
@@ -208,10 +208,8 @@ impl Reader {
                 Err(error) => vec![Err(error.into())],
             };
             let finish = |module: Result<Module, Error>| {
-                (
-                    module.iter().flat_map(Module::remarks).cloned().collect::<Vec<_>>(),
-                    module.map(&finish),
-                )
+                let remarks = Vec::from_iter(module.iter().flat_map(Module::remarks).cloned());
+                (remarks, module.map(&finish))
             };
             Vec::from_iter(modules.into_iter().map(finish))
         };

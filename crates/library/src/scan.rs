@@ -3,7 +3,7 @@
 use std::io;
 use std::sync::Arc;
 
-use crate::analysis::{Analysis, Detail, Loader, Member};
+use crate::analysis::{Analysis, Detail, Member};
 use crate::batch::{self, Batch};
 use crate::build::Build;
 use crate::error::Error;
@@ -33,11 +33,8 @@ impl Scan {
     }
 
     pub fn of_build(build: &Build, quote: Quote) -> Self {
-        Self {
-            reader: build.reader.clone(),
-            quote,
-            source: Source::Kernels(Arc::clone(&build.kernels)),
-        }
+        let source = Source::Kernels(Arc::clone(&build.kernels));
+        Self { reader: build.reader.clone(), quote, source }
     }
 
     pub fn batches(
@@ -52,10 +49,10 @@ impl Scan {
             Arc::new(module)
         };
         match self.source {
-            Source::Inputs(all) => Box::new(batch::split(
-                self.reader.logged(log).modules(all, unpack, prepare),
-                with_ids,
-            )),
+            Source::Inputs(all) => {
+                let modules = self.reader.logged(log).modules(all, unpack, prepare);
+                Box::new(batch::split(modules, with_ids))
+            }
             Source::Kernels(all) => {
                 Box::new((0..all.len()).map(move |at| batch::of_kernel(&all[at], all.len() == 1)))
             }
@@ -110,10 +107,7 @@ impl Scan {
         if let Source::Inputs(inputs) = &self.source {
             self.reader = self.reader.each_kernel_once(inputs);
         }
-        let loader = Loader {
-            decoder: self.reader.chosen_decoder(),
-            source_text: log.source_text(&self.quote),
-        };
+        let loader = self.reader.loader(&self.quote, log);
         let analyse = move |member: Member<'_>, events: &mut Vec<Event>| {
             let (output, uncertainty) =
                 loader.analyse(member, detail, events, |it| Ok((work(it)?, it.uncertainty())))?;

@@ -2,19 +2,20 @@
 
 use isascope_containers::{CodeObject, Part};
 use isascope_model::Extent;
-use isascope_results::diagnostic::{Diagnostic, Fault, Level};
+use isascope_results::diagnostic::{Diagnostic, Fault};
 use isascope_results::name::family;
 use isascope_results::size::{Breakdown, KernelSize, Size};
 use isascope_results::subject::Subject;
 use isascope_size::{Account, Contents, Dimension, Found, Ledger, Placed, Reading};
+use itertools::Itertools;
 
-use crate::error::Error;
+use crate::error::{Error, refusal};
 use crate::filter::Filter;
 use crate::id::Ids;
 use crate::input::Input;
 use crate::list::Names;
 use crate::log::Log;
-use crate::module::{AssemblerOptions, Module, Unpack};
+use crate::module::{Module, Unpack};
 use crate::reader::{LIST_AHEAD_BYTES, Reader};
 
 /// What [`size`] is to tell.
@@ -41,7 +42,7 @@ pub fn size(
 ) -> Result<Size, Diagnostic> {
     let measured =
         Measured::new(reader, inputs.into_iter().map(Into::into).collect(), options, log)?;
-    let nothing = || Diagnostic::new(Level::Error, "there is no code object");
+    let nothing = || refusal("there is no code object");
     let measured = measured.ok_or_else(|| log.errors().last().cloned().unwrap_or_else(nothing))?;
     let (kernels, errors) = (measured.kernels().collect(), Fault::all(log.errors()));
     Ok(Size { kernels, errors, ..measured.breakdown().summary() })
@@ -64,15 +65,10 @@ impl<'options> Measured<'options> {
         options: &'options SizeOptions,
         log: &mut Log,
     ) -> Result<Option<Self>, Diagnostic> {
-        let by = &options.by;
-        if let Some(level) = (1..by.len()).find(|&at| by[..at].contains(&by[at])) {
-            return Err(Diagnostic::new(
-                Level::Error,
-                format!("--by has {} twice", by[level].name()),
-            ));
+        if let Some(level) = options.by.iter().map(|it| it.name()).duplicates().next() {
+            return Err(refusal(format!("--by has {level} twice")));
         }
-        let name =
-            Vec::from_iter(inputs.iter().map(|it| it.name().display().to_string())).join(", ");
+        let name = inputs.iter().map(|it| it.name().display()).join(", ");
         let mut read = |inputs| {
             let mut is_whole = true;
             let account = measure(reader, inputs, |error| {
@@ -83,11 +79,10 @@ impl<'options> Measured<'options> {
             (is_whole || account.total().bytes.unpacked.is_some()).then_some(account)
         };
         let Some(account) = read(inputs) else { return Ok(None) };
-        let against = options.against.clone().map(|old| read(vec![old]));
-        if matches!(against, Some(None)) {
-            return Ok(None);
-        }
-        let against = against.flatten();
+        let against = match options.against.clone().map(|old| read(vec![old])) {
+            Some(None) => return Ok(None),
+            against => against.flatten(),
+        };
         if account.images.is_empty() && against.as_ref().is_none_or(|old| old.images.is_empty()) {
             log.nothing_found(&reader.filter, "code object");
             return Ok(None);
@@ -149,13 +144,17 @@ fn measure(reader: &Reader, inputs: Vec<Input>, mut report: impl FnMut(&Error)) 
         };
         Some((0, Task::Done(entry)))
     });
-    let opener = Opener {
-        any_name: Filter { patterns: Vec::new(), ..filter.clone() },
-        filter: filter.clone(),
-        assembler: reader.assembler.clone(),
-    };
+    // The kernels that are not wanted must still be told from what no kernel has.
+    let any_name = Filter { patterns: Vec::new(), ..filter.clone() };
+    let (wanted, assembler) = (filter.clone(), reader.assembler.clone());
     let entries = reader.workers.map(tasks, LIST_AHEAD_BYTES, move |task| match task {
-        Task::Open(object) => opener.open(&object),
+        Task::Open(object) => {
+            let modules = Module::open(&object, &any_name, &assembler, Unpack::Everything);
+            match modules.into_iter().collect() {
+                Ok(modules) => contents(&object, modules, &wanted),
+                Err(error) => Some(Entry::Image(found(&object, Reading::Failed), Some(error))),
+            }
+        }
         Task::Done(entry) => Some(entry),
     });
 
@@ -186,42 +185,23 @@ fn found(object: &CodeObject, reading: Reading) -> Box<Found> {
     })
 }
 
-struct Opener {
-    filter: Filter,
-    /// The kernels that are not wanted must still be told from what no kernel has.
-    any_name: Filter,
-    assembler: AssemblerOptions,
-}
-
-impl Opener {
-    /// `None` if nothing in it is wanted.
-    fn open(&self, object: &CodeObject) -> Option<Entry> {
-        let mut modules =
-            match Module::open(object, &self.any_name, &self.assembler, Unpack::Everything)
-                .into_iter()
-                .collect::<Result<Vec<_>, _>>()
-            {
-                Ok(modules) => modules,
-                Err(error) => {
-                    return Some(Entry::Image(found(object, Reading::Failed), Some(error)));
-                }
-            };
-        let mut functions = Vec::new();
-        for module in &mut modules {
-            let mut spans = module.spans().to_vec().into_iter();
-            functions.extend(module.kernels.drain(..).map(|kernel| {
-                let is_wanted = self.filter.wants_name(&kernel.name);
-                Placed { kernel, span: spans.next(), is_wanted }
-            }));
-        }
-        if !self.filter.patterns.is_empty() && !functions.iter().any(|it| it.is_wanted) {
-            return None;
-        }
-        // Only a saved listing has several modules, and they can be for different GPUs.
-        let first = modules.first()?;
-        let contents = Contents::new(object.kind, &first.image, functions);
-        let mut found = found(object, Reading::Read(contents));
-        found.arch = first.arch.filter(|_| modules.iter().all(|module| module.arch == first.arch));
-        Some(Entry::Image(found, None))
+/// `None` if nothing in it is wanted.
+fn contents(object: &CodeObject, mut modules: Vec<Module>, filter: &Filter) -> Option<Entry> {
+    let mut functions = Vec::new();
+    for module in &mut modules {
+        let mut spans = module.spans.drain(..);
+        functions.extend(module.kernels.drain(..).map(|kernel| {
+            let is_wanted = filter.wants_name(&kernel.name);
+            Placed { kernel, span: spans.next(), is_wanted }
+        }));
     }
+    if !filter.patterns.is_empty() && !functions.iter().any(|it| it.is_wanted) {
+        return None;
+    }
+    // Only a saved listing has several modules, and they can be for different GPUs.
+    let first = modules.first()?;
+    let contents = Contents::new(object.kind, &first.image, functions);
+    let mut found = found(object, Reading::Read(contents));
+    found.arch = first.arch.filter(|_| modules.iter().all(|module| module.arch == first.arch));
+    Some(Entry::Image(found, None))
 }

@@ -12,6 +12,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use isascope_containers::{is_source_code, note_input, shared_utf8};
 use isascope_model::{Origin, SourceLine};
 use isascope_results::words::{counted, printable};
+use itertools::Itertools;
 
 const MAX_FILE_BYTES: u64 = 16 << 20;
 
@@ -49,13 +50,9 @@ impl Withheld {
     /// What is left out and how to include it. It names no folder.
     pub fn note(&self) -> Option<String> {
         let files = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let names = files
-            .iter()
-            .take(MAX_NAMED)
-            .filter_map(|it| it.file_name())
-            .map(|it| it.to_string_lossy());
-        let names =
-            Vec::from_iter(names.chain((files.len() > MAX_NAMED).then_some("…".into()))).join(", ");
+        let names = files.iter().take(MAX_NAMED).filter_map(|it| it.file_name());
+        let more = (files.len() > MAX_NAMED).then_some("…".into());
+        let names = names.map(|it| it.to_string_lossy()).chain(more).join(", ");
         let count = counted(files.len(), "source file");
         (!files.is_empty()).then(|| {
             format!("the text of {count} outside the current folder is left out ({}); --source-root DIR includes those under DIR", printable(&names))

@@ -58,11 +58,8 @@ impl Scan {
             let listing = disassembly.as_ref().filter(|_| each == Each::Sequence);
             let steps = listing.map(|it| Step::all(&it.listing, &effects, &producers));
             let output = (each != Each::Nothing).then(|| {
-                work(
-                    Subject { kernel, id, demangled: &demangle(&kernel.name), origin },
-                    &mix,
-                    steps.as_deref(),
-                )
+                let subject = Subject { kernel, id, demangled: &demangle(&kernel.name), origin };
+                work(subject, &mix, steps.as_deref())
             });
             Ok((kernel.kind.instruction_set(), mix, output))
         };

@@ -10,6 +10,7 @@ use isascope_results::diagnostic::{Diagnostic, Level};
 use isascope_results::uncertainty::describe_uncertainty;
 use isascope_results::words::counted;
 use isascope_sass::{self as sass, Disassembly};
+use itertools::Itertools;
 
 use crate::error::{Cause, Error};
 use crate::module::Module;
@@ -52,7 +53,7 @@ pub fn observe(events: &mut Vec<Event>, module: &Module, disassembly: &Disassemb
 
 /// A kernel's source lines. If they are missing or corrupt, that is appended and the map is empty.
 pub fn source_map(events: &mut Vec<Event>, module: &Module, index: usize) -> SourceMap {
-    match module.source_map(index) {
+    match module.ask(index, |own, it| own.source_map(it)) {
         Ok(map) if !map.is_empty() => return map,
         Ok(_) => events.push(Event::NoLines),
         Err(error) => events.push(Event::UnreadableLines(error)),
@@ -76,7 +77,7 @@ impl Count {
     }
 
     fn describe(&self) -> String {
-        let names = Vec::from_iter(self.architectures.iter().map(Arch::to_string)).join(", ");
+        let names = self.architectures.iter().join(", ");
         let count = counted(self.instructions, "instruction");
         if names.is_empty() { count } else { format!("{count} ({names})") }
     }
@@ -162,9 +163,7 @@ impl Tally {
             message: format!("{} not decoded: {}", counted(*kernels, "kernel"), error.cause()),
             ..error.into()
         });
-        sums.into_iter()
-            .filter_map(|(level, it)| Some(Diagnostic::new(level, it?)))
-            .chain(repeated)
-            .collect()
+        let sums = sums.into_iter().filter_map(|(level, it)| Some(Diagnostic::new(level, it?)));
+        sums.chain(repeated).collect()
     }
 }

@@ -8,6 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock, mpsc};
 use std::thread;
 
+use itertools::Itertools;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 /// Until this much input has been seen, starting threads would cost more than they save.
@@ -117,8 +118,7 @@ impl Workers {
         I: Iterator<Item = (u64, T)>,
         F: Fn(T) -> U + Send + Sync + 'static,
     {
-        let mut items = items.fuse();
-        let tasks = std::iter::from_fn(move || {
+        let tasks = items.fuse().batching(|items| {
             let (mut bytes, mut task) = (0, Vec::new());
             while bytes < TASK_BYTES
                 && let Some((weight, item)) = items.next()

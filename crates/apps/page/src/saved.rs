@@ -18,8 +18,8 @@ const MAX_REGIONS: usize = 40;
 /// A build as one page. `None` if it has no kernel, and the log says why.
 pub fn report(build: &Build, options: &ReportOptions, log: &mut Log) -> Option<Page> {
     let (kernels, workers) = (build.kernels(), &build.reader.workers);
-    let maker =
-        Arc::new(Documents { loader: build.loader(&options.quote, log), launch: options.launch });
+    let loader = build.reader.loader(&options.quote, log);
+    let maker = Arc::new(Documents { loader, launch: options.launch });
     let weighted = |at: usize| (kernels[at].weight(), at);
     let (own, all) = (Arc::clone(&maker), build.clone());
     let summarise = move |at: usize| {

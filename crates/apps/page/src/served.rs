@@ -1,16 +1,14 @@
 //! The documents of a served page. Rows and findings are worked out in the background, and a
 //! kernel when it is asked for.
 
-use std::collections::HashMap;
-use std::path::PathBuf;
-use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard, Weak, mpsc};
-use std::thread;
-
-use isascope_library::analysis::Loader;
 use isascope_library::reader::Kernels;
 use isascope_library::{Error, Input, Kernel, Log, Reader};
 use isascope_render::json;
 use isascope_render::page::{FindingsRow, Index, KernelRow, Part, Region, failure};
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard, Weak, mpsc};
+use std::thread;
 
 use crate::errors::{self, describe_cause};
 use crate::kernels::{Documents, is_ptx_of};
@@ -47,8 +45,7 @@ pub fn serve(
     options: &ReportOptions,
     log: &mut Log,
 ) -> Option<Arc<dyn Source>> {
-    let loader =
-        Loader { decoder: reader.chosen_decoder(), source_text: log.source_text(&options.quote) };
+    let loader = reader.loader(&options.quote, log);
     let documents = Documents { loader, launch: options.launch };
     let library = Arc::new(Library { documents, progress: RwLock::default() });
     let (own, is_mapped) = (reader.each_kernel_once(&inputs).logged(log), !reader.copies);

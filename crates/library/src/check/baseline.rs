@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use isascope_check::baseline::{Baseline, CHECK, Key, Measured};
 use isascope_check::{Measures, Problem, Tolerance, Verdict};
 use isascope_results::words::counted;
+use itertools::Itertools;
 
 use super::options::CheckOptions;
 use super::problems::Problems;
@@ -66,10 +67,9 @@ impl<'options> Records<'options> {
             let (problems, measured) = (found.of(at), Measured::new(kernel, file, &options.launch));
             if measured.record.measures == Measures::default() {
                 let language = kernel.kind.instruction_set();
-                problems.push(Problem::unsure(
-                    CHECK,
-                    format!("has nothing to measure in its {language}; --kind leaves it out"),
-                ));
+                let message =
+                    format!("has nothing to measure in its {language}; --kind leaves it out");
+                problems.push(Problem::unsure(CHECK, message));
             }
             measured
         };
@@ -111,12 +111,10 @@ impl<'options> Records<'options> {
         }
         let has_match = outcome.missing.len() < standard.0.chunk_by(|a, b| a.key == b.key).count();
         for key in outcome.missing.into_iter().filter(|_| !options.allow_missing || !has_match) {
-            let details = String::from_iter(
-                [key.arch, key.variant].into_iter().flatten().map(|it| format!(" {it}")),
-            );
+            let name =
+                [Some(demangle(&key.name)), key.arch, key.variant].iter().flatten().join(" ");
             let message = format!(
-                "{}{details} is no longer in the build: save the baseline again, or use --allow-missing",
-                demangle(&key.name)
+                "{name} is no longer in the build: save the baseline again, or use --allow-missing"
             );
             found.general.push(Problem::unsure(CHECK, message));
         }

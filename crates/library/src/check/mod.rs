@@ -6,7 +6,7 @@ mod problems;
 mod rules;
 mod selection;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
@@ -65,11 +65,8 @@ pub struct Checked {
 
 impl<'options> Gate<'options> {
     pub fn new(options: &'options CheckOptions) -> Result<Self> {
-        Ok(Self {
-            settings: options.settings()?,
-            standard: baseline::read_standard(options)?,
-            options,
-        })
+        let settings = options.settings()?;
+        Ok(Self { options, settings, standard: baseline::read_standard(options)? })
     }
 
     /// With more than `max_located` kernels, none is decoded only for the lines of its problems.
@@ -109,13 +106,8 @@ impl<'options> Gate<'options> {
 fn cover(build: &Build, gpu: Arch, options: &CheckOptions, problems: &mut Problems) -> Coverage {
     let folders = Vec::from_iter(build.roots.iter().map(PathBuf::as_path).filter(|it| it.is_dir()));
     let images = build.kernels.iter().map(|it| {
-        let holds = |folder: &&Path| it.origin().file().starts_with(folder);
-        Image {
-            kernel: &it.model,
-            origin: it.origin(),
-            fatbin: it.fatbin,
-            folder: folders.iter().copied().find(holds),
-        }
+        let folder = folders.iter().copied().find(|folder| it.origin().file().starts_with(folder));
+        Image { kernel: &it.model, origin: it.origin(), fatbin: it.fatbin, folder }
     });
     let coverage = Coverage::new(gpu, &Vec::from_iter(images), &options.launch);
     for covered in &coverage.kernels {
@@ -130,11 +122,8 @@ fn cover(build: &Build, gpu: Arch, options: &CheckOptions, problems: &mut Proble
 
 impl Checked {
     pub fn verdict(&self) -> Verdict {
-        self.problems.verdict().max(if self.errors.is_empty() {
-            Verdict::Passed
-        } else {
-            Verdict::Unsure
-        })
+        let of_input = if self.errors.is_empty() { Verdict::Passed } else { Verdict::Unsure };
+        self.problems.verdict().max(of_input)
     }
 
     /// The result without its kernels.

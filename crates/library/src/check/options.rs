@@ -59,9 +59,9 @@ impl CheckOptions {
             let (title, limits) = ("the command line".to_owned(), self.limits.clone());
             settings.rules.push(Rule { title, launch, limits, ..Rule::default() });
         }
-        self.tolerance
-            .iter()
-            .for_each(|&(metric, allowance)| settings.tolerance.set(metric, allowance));
+        for &(metric, allowance) in &self.tolerance {
+            settings.tolerance.set(metric, allowance);
+        }
         ensure!(
             !settings.rules.is_empty() || self.has_baseline() || !self.runs_on.is_empty(),
             "say what to check: a limit such as --no-spills, or --limits, --baseline, --save-baseline or --runs-on"

@@ -16,8 +16,9 @@ use crate::log::Log;
 use crate::source_text::Quote;
 use crate::tally::Event;
 
-/// A rule and one of its limits, by index.
-type Duty = (usize, usize);
+/// A kernel, each rule and limit that it is held against, all by index, and the problems that other
+/// checks have found in it.
+type Task = (usize, Vec<(usize, usize)>, Vec<Problem>);
 
 pub(super) fn apply(
     build: &Build,
@@ -39,9 +40,8 @@ pub(super) fn apply(
         };
         let matched = Vec::from_iter(chosen.iter().filter(is_wanted).copied());
         if matched.is_empty() {
-            found
-                .general
-                .push(Problem::unsure("rule", format!("{} matches no kernel", rule.title)));
+            let message = format!("{} matches no kernel", rule.title);
+            found.general.push(Problem::unsure("rule", message));
             continue;
         }
         for (position, limit) in rule.limits.iter().enumerate() {
@@ -59,15 +59,9 @@ pub(super) fn apply(
         is_due.then(|| (kernels[at].weight(), (at, duties, earlier.unwrap_or_default())))
     });
     let tasks = Vec::from_iter(tasks);
-    let checker = Checker {
-        kernels: Arc::clone(kernels),
-        rules,
-        loader: build.loader(&Quote::Nothing, log),
-        wants_lines,
-    };
-    let work = move |(at, duties, problems): (usize, Vec<Duty>, _)| {
-        (at, checker.check(at, &duties, problems))
-    };
+    let loader = build.reader.loader(&Quote::Nothing, log);
+    let checker = Checker { kernels: Arc::clone(kernels), rules, loader, wants_lines };
+    let work = move |task: Task| (task.0, checker.check(task));
     for (at, (problems, events)) in build.reader.workers.map_kernels(tasks.into_iter(), work) {
         found.by_kernel[at] = Some(problems);
         log.add(events);
@@ -83,13 +77,7 @@ struct Checker {
 }
 
 impl Checker {
-    /// Adds to the `problems` that other checks have found.
-    fn check(
-        &self,
-        at: usize,
-        duties: &[Duty],
-        mut problems: Vec<Problem>,
-    ) -> (Vec<Problem>, Vec<Event>) {
+    fn check(&self, (at, duties, mut problems): Task) -> (Vec<Problem>, Vec<Event>) {
         let (entry, mut events) = (&self.kernels[at], Vec::new());
         let limits = duties
             .iter()

@@ -5,6 +5,7 @@ use std::hash::Hash;
 use std::sync::Arc;
 
 use isascope_model::{DynamicShared, Kind, Step};
+use itertools::Itertools;
 
 use crate::kernel::Kernel;
 use crate::workers::Workers;
@@ -36,19 +37,18 @@ fn without_twins<Place: Hash + Eq>(
         return (0..kernels.len()).collect();
     }
     let compiled = kernels.iter().filter(|kernel| is_compiled(kernel));
-    let names =
-        HashSet::<_>::from_iter(compiled.clone().map(|it| (place(it), it.model.name.as_str())));
-    let places = HashSet::<_>::from_iter(names.iter().map(|it| &it.0));
-    let files =
-        HashSet::<_>::from_iter(compiled.map(|it| (it.origin().file(), it.origin().file_name())));
+    let names: HashSet<_> = compiled.clone().map(|it| (place(it), it.name())).collect();
+    let places: HashSet<_> = names.iter().map(|it| &it.0).collect();
+    let files: HashSet<_> =
+        compiled.map(|it| (it.origin().file(), it.origin().file_name())).collect();
     let is_twin = |kernel: &Kernel| match (kernel.model.kind, kernel.model.is_entry) {
         _ if is_compiled(kernel) => false,
-        (Kind::Ptx, Some(true)) => names.contains(&(place(kernel), kernel.model.name.as_str())),
+        (Kind::Ptx, Some(true)) => names.contains(&(place(kernel), kernel.name())),
         // A function of PTX is compiled into the kernels that call it.
         (Kind::Ptx, _) => places.contains(&place(kernel)),
         _ => files.contains(&(kernel.origin().file(), kernel.origin().file_name())),
     };
-    (0..kernels.len()).filter(|&at| !is_twin(&kernels[at])).collect()
+    kernels.iter().positions(|kernel| !is_twin(kernel)).collect()
 }
 
 /// The same kernels, of which each says whether it uses dynamic shared memory. One that cannot be

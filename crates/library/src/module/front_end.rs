@@ -2,9 +2,7 @@
 
 use std::any::Any;
 
-use isascope_model::{
-    Code, Effects, Idioms, Kernel, Listing, Operation, Setting, Signals, SourceMap, SymbolRefs,
-};
+use isascope_model::{Code, Effects, Idioms, Kernel, Listing, Setting, SourceMap, SymbolRefs};
 use isascope_sass::{Decoder, Disassembly};
 use isascope_size::Span;
 
@@ -14,15 +12,15 @@ pub(super) type Answer<Value> = Result<Value, Cause>;
 
 /// One of a front end's kernels or device functions.
 #[derive(Clone, Copy)]
-pub(super) struct Function<'a> {
+pub(crate) struct Function<'a> {
     /// The whole code object.
     pub(super) image: &'a [u8],
     pub(super) index: usize,
     pub(super) kernel: &'a Kernel,
 }
 
-/// The index of one code object. Each method answers that of the same name of [`Module`](super::Module).
-pub(super) trait FrontEnd: Any + Send + Sync {
+/// The index of one code object. What depends only on its instruction set is not asked of it.
+pub(crate) trait FrontEnd: Any + Send + Sync {
     /// Why each function cannot be read. Empty where no single one can be at fault.
     fn faults(&self) -> Vec<Option<Cause>> {
         Vec::new()
@@ -35,12 +33,9 @@ pub(super) trait FrontEnd: Any + Send + Sync {
         Vec::new()
     }
 
-    fn prepare(&self, _: Decoder) {}
-
-    fn glossary(&self) -> fn(&Operation) -> Option<String>;
-
     fn settings(&self, it: Function) -> Answer<Vec<Setting>>;
 
+    /// Which source line each instruction came from, by the listing's offsets.
     fn source_map(&self, it: Function) -> Answer<SourceMap>;
 
     fn disassemble(&self, it: Function, decoder: Decoder) -> Answer<Disassembly>;
@@ -51,9 +46,8 @@ pub(super) trait FrontEnd: Any + Send + Sync {
 
     fn code(&self, it: Function, listing: Listing) -> Answer<Code>;
 
-    fn signals(&self, code: &Code) -> Signals;
-
     fn idioms(&self, it: Function, code: &Code) -> Idioms;
 
+    /// The symbols that its code refers to. `reads_data` asks for the constants too.
     fn symbol_refs(&self, it: Function, code: &Code, reads_data: bool) -> Answer<SymbolRefs>;
 }

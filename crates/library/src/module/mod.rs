@@ -15,7 +15,6 @@ use isascope_analysis::{Context, Recognizer};
 use isascope_containers::{Bytes, CodeObject};
 use isascope_model::{
     Arch, Code, Effects, Idioms, Kernel, Kind, Listing, Operation, Setting, Signals, SourceMap,
-    SymbolRefs,
 };
 use isascope_sass::{Decoder, Disassembly};
 use isascope_size::Span;
@@ -34,7 +33,8 @@ pub struct Module {
     pub image: Bytes,
     /// `None` if it was not unpacked, or no front end reads it.
     front_end: Option<Box<dyn FrontEnd>>,
-    spans: Vec<Span>,
+    /// Where each kernel lies in the image. Empty for a text of machine code, and for opaque code.
+    pub(crate) spans: Vec<Span>,
 }
 
 impl Module {
@@ -42,7 +42,8 @@ impl Module {
         Error::new(&self.object.origin, cause)
     }
 
-    fn ask<Value>(
+    /// Puts a question about one kernel to the front end.
+    pub(crate) fn ask<Value>(
         &self,
         index: usize,
         question: impl FnOnce(&dyn FrontEnd, Function) -> Answer<Value>,
@@ -58,10 +59,6 @@ impl Module {
     }
 
     pub fn sass(&self) -> Option<&isascope_sass::Module> {
-        self.as_a()
-    }
-
-    pub fn ptx(&self) -> Option<&isascope_ptx::Module> {
         self.as_a()
     }
 
@@ -87,11 +84,6 @@ impl Module {
         self.error(Cause::NotMachineCode(self.object.kind))
     }
 
-    /// Where each kernel lies in the image. Empty for a text of machine code, and for opaque code.
-    pub fn spans(&self) -> &[Span] {
-        &self.spans
-    }
-
     /// The size of a kernel's machine code, or of its PTX.
     pub fn code_bytes(&self, index: usize) -> Option<u64> {
         let in_image = self.spans.get(index).map(|span| span.code.len() as u64);
@@ -100,7 +92,7 @@ impl Module {
 
     /// Does now the slow work that all the kernels share. Calling it is optional.
     pub fn prepare(&self, decoder: Decoder) {
-        self.front_end.iter().for_each(|own| own.prepare(decoder));
+        self.sass().iter().for_each(|own| own.prepare(decoder));
     }
 
     pub fn disassemble(&self, index: usize, decoder: Decoder) -> Result<Disassembly, Error> {
@@ -118,7 +110,7 @@ impl Module {
         index: usize,
         decoder: Decoder,
     ) -> Result<(Effects, Option<Disassembly>), Error> {
-        if let Some(ptx) = self.ptx() {
+        if let Some(ptx) = self.as_a::<isascope_ptx::Module>() {
             return Ok((ptx.effects(&self.image, index).map_err(|cause| self.error(cause))?, None));
         }
         let disassembly = self.disassemble(index, decoder)?;
@@ -136,31 +128,23 @@ impl Module {
     }
 
     /// The idioms in a kernel's code, whose listing has been annotated.
-    pub fn idioms(&self, index: usize, code: &Code) -> Idioms {
+    fn idioms(&self, index: usize, code: &Code) -> Idioms {
         self.ask(index, |own, it| Ok(own.idioms(it, code))).unwrap_or_default()
     }
 
     /// What besides its instructions decides what a kernel does, or how it is launched.
     pub fn settings(&self, index: usize) -> Result<Vec<Setting>, Error> {
-        match self.front_end {
-            Some(_) => self.ask(index, |own, it| own.settings(it)),
-            None => Ok(Vec::new()),
-        }
-    }
-
-    /// The symbols that its code refers to. `reads_data` asks for the constants too.
-    pub fn symbol_refs(
-        &self,
-        index: usize,
-        code: &Code,
-        reads_data: bool,
-    ) -> Result<SymbolRefs, Error> {
-        self.ask(index, |own, it| own.symbol_refs(it, code, reads_data))
+        self.ask(index, |own, it| own.settings(it))
     }
 
     /// Says in a line what an operation of its code does.
     pub fn glossary(&self) -> fn(&Operation) -> Option<String> {
-        self.front_end.as_ref().map_or(|_| None, |own| own.glossary())
+        match self.object.kind {
+            Kind::Cubin | Kind::Sass => isascope_sass::explain_opcode,
+            Kind::Hsaco | Kind::Assembly => isascope_amdgpu::explain_opcode,
+            Kind::Ptx => isascope_ptx::explain_opcode,
+            _ => |_| None,
+        }
     }
 
     /// The lines of PTX that a cubin's kernel came from, and that text, if the cubin keeps them.
@@ -168,11 +152,6 @@ impl Module {
         let cubin = self.sass()?.cubin()?;
         let (map, text) = cubin.ptx_lines(&self.image, &cubin.functions[index]).ok()?;
         (!text.is_empty()).then_some((map, text))
-    }
-
-    /// Which source line each of a kernel's instructions came from, by the listing's offsets.
-    pub fn source_map(&self, index: usize) -> Result<SourceMap, Error> {
-        self.ask(index, |own, it| own.source_map(it))
     }
 
     /// Adds labels and notes. Parameters are named by the framework, or else by their types.
@@ -190,7 +169,11 @@ struct InModule<'a>(&'a Module, usize);
 
 impl Recognizer for InModule<'_> {
     fn signals(&self, code: &Code) -> Signals {
-        self.0.front_end.as_ref().map(|own| own.signals(code)).unwrap_or_default()
+        match self.0.object.kind {
+            Kind::Cubin | Kind::Sass => isascope_sass::signals(&code.listing, &code.effects),
+            Kind::Hsaco | Kind::Assembly => isascope_amdgpu::signals(&code.listing, &code.effects),
+            _ => Signals::default(),
+        }
     }
 
     fn idioms(&self, code: &Code) -> Idioms {

@@ -79,8 +79,8 @@ impl Module {
         };
         let from_sass =
             |sass: sass::Module| module(sass.arch(), sass.kernels(), Some(Box::new(sass)));
-        let (shared, lines_before) =
-            (Arc::new(image.clone()) as _, object.first_line.saturating_sub(1));
+        let shared = Arc::new(image.clone()) as _;
+        let lines_before = object.first_line.saturating_sub(1);
         Ok(match object.kind {
             _ if is_skipped => vec![module(None, Vec::new(), None)],
             Kind::Cubin => vec![from_sass(sass::Module::from_cubin(shared)?)],

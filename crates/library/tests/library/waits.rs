@@ -66,7 +66,7 @@ fn a_chain_reaches_across_thousands_of_blocks() {
     );
     let mut log = Log::default();
     let build = Reader::new().build([memory(text)], &mut log);
-    let loader = build.loader(&Quote::Nothing, &log);
+    let loader = build.reader.loader(&Quote::Nothing, &log);
     let inputs = build.kernels()[0].analyse(&loader, Detail::Annotated, &mut Vec::new(), |it| {
         let (all, inputs) = (it.code().listing.instructions(), it.inputs()?);
         Ok(Instruction::new(it.code(), &all[all.len() - 2], None, Some(&inputs)).inputs)
