@@ -142,11 +142,8 @@ impl Options {
         };
         let max_located = if format == Format::Text { MAX_KERNELS_WITH_LINES } else { usize::MAX };
         let checked = Gate::new(&options).and_then(|gate| {
-            gate.run(
-                &shared.reader().build(self.inputs.all(), diagnostics),
-                max_located,
-                diagnostics,
-            )
+            let build = shared.reader().build(self.inputs.all(), diagnostics);
+            gate.run(&build, max_located, diagnostics)
         });
         let checked = match checked {
             // The step that uploads it needs the file, and must not find an earlier run's.

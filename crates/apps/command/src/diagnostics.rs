@@ -45,16 +45,14 @@ impl Listener for Printer {
             Level::Warning => (Tone::Label, "warning"),
             Level::Note => (Tone::Strong, "note"),
         };
-        let details = [
-            origin.as_ref().map(|it| format!("in {it}")),
-            help.as_ref().map(|it| format!("help: {it}")),
-        ];
+        let origin = origin.iter().map(|it| format!("in {it}"));
+        let details = origin.chain(help.iter().map(|it| format!("help: {it}")));
         let mut text = Vec::new();
         paint.text(&mut text, tone, level);
         paint.text(&mut text, Tone::Plain, &format!(": {message}"));
-        for detail in details.iter().flatten() {
+        for detail in details {
             text.extend_from_slice(b"\n  ");
-            paint.text(&mut text, Tone::Plain, detail);
+            paint.text(&mut text, Tone::Plain, &detail);
         }
         text.push(b'\n');
         match &mut terminal.held {
@@ -88,11 +86,8 @@ impl DerefMut for Diagnostics {
 impl Diagnostics {
     pub(crate) fn new(paint: Paint) -> Self {
         let terminal = Rc::default();
-        Self {
-            log: Log::new(Printer(paint, Rc::clone(&terminal))),
-            terminal,
-            verdict: Verdict::Passed,
-        }
+        let log = Log::new(Printer(paint, Rc::clone(&terminal)));
+        Self { log, terminal, verdict: Verdict::Passed }
     }
 
     /// From now on a terminal shows how far the work has come.
@@ -109,10 +104,9 @@ impl Diagnostics {
         if let Some(held) = self.terminal.borrow_mut().held.take() {
             let _ = io::stderr().write_all(&held);
         }
+        let is_closed_pipe = |it: &io::Error| it.kind() == io::ErrorKind::BrokenPipe;
         if let Err(error) = result
-            && error
-                .downcast_ref::<io::Error>()
-                .is_none_or(|it| it.kind() != io::ErrorKind::BrokenPipe)
+            && !error.downcast_ref().is_some_and(is_closed_pipe)
         {
             self.error(&format!("{error:#}"), None, None);
         }

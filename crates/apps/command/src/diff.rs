@@ -88,7 +88,7 @@ impl Options {
         let Some([old, new]) = self.open(shared, roots, git_path.as_deref(), diagnostics) else {
             return Ok(());
         };
-        let mut output = Output::open(shared, &self.paths, diagnostics)?;
+        let output = Output::open(shared, &self.paths, diagnostics)?;
         let (pair, scheduling) = (self.old.zip(self.new).map(Into::into), self.scheduling);
         let options =
             DiffOptions { pair, scheduling, launch: self.launch.given(), quote: shared.quote() };
@@ -103,16 +103,11 @@ impl Options {
             })?;
         } else {
             let title = git_path.unwrap_or_else(|| isascope_page::title(&self.paths, " → "));
-            let page = isascope_page::compare(
-                &comparison,
-                title,
-                (self.budget.into(), scheduling),
-                diagnostics,
-            );
-            let Some(page) = page else { return Ok(()) };
-            differs = page.1;
-            output.write(page.0.html().as_bytes())?;
-            output.finish()?;
+            let options = (self.budget.into(), scheduling);
+            if let Some(page) = isascope_page::compare(&comparison, title, options, diagnostics) {
+                differs = page.1;
+                output.finish_with(page.0.html().as_bytes())?;
+            }
         }
         if self.exit_code && differs {
             diagnostics.verdict = Verdict::Failed;

@@ -8,7 +8,6 @@ use regex::bytes::Regex;
 
 use super::diagnostics::Diagnostics;
 use super::heap;
-use super::output::Output;
 use super::shared::{Inputs, Shared, USUAL_FORMATS};
 
 const EXAMPLES: &str = "\
@@ -67,20 +66,12 @@ impl Options {
             is_default || !(source || live || deps),
             "--source, --live and --deps are only for the default style"
         );
-        ensure!(
-            !live || format != Format::Csv,
-            "--live is for text and JSON; `isascope live` has CSV"
-        );
-        ensure!(
-            !deps || format != Format::Csv,
-            "--deps is for text and JSON; `isascope waits` has CSV"
-        );
+        if format == Format::Csv {
+            ensure!(!live, "--live is for text and JSON; `isascope live` has CSV");
+            ensure!(!deps, "--deps is for text and JSON; `isascope waits` has CSV");
+        }
         heap::prepare_for(&self.inputs.paths);
-        let output = Output::open(shared, &self.inputs.paths, diagnostics)?;
-        let scan = shared.scan(self.inputs.all());
         let options = disasm::Options { style, grep, source, live, deps };
-        output.document(shared, format, diagnostics, |out, log| {
-            disasm::write(out, scan, options, log)
-        })
+        self.inputs.document(shared, format, diagnostics, options, disasm::write)
     }
 }

@@ -5,7 +5,6 @@ use isascope_analysis::findings::Severity;
 use isascope_render::explain;
 
 use super::diagnostics::Diagnostics;
-use super::output::Output;
 use super::shared::{self, Inputs, Shared, USUAL_FORMATS};
 use crate::flags::LaunchFlags;
 
@@ -32,11 +31,7 @@ pub(super) struct Options {
 impl Options {
     pub(super) fn run(self, shared: &Shared, diagnostics: &mut Diagnostics) -> Result<()> {
         let format = shared.format(&USUAL_FORMATS)?;
-        let output = Output::open(shared, &self.inputs.paths, diagnostics)?;
-        let scan = shared.scan(self.inputs.all());
         let options = (self.launch.given(), self.min_severity);
-        output.document(shared, format, diagnostics, |out, log| {
-            explain::write(out, scan, options, log)
-        })
+        self.inputs.document(shared, format, diagnostics, options, explain::write)
     }
 }

@@ -31,9 +31,9 @@ use anyhow::Result;
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{CommandFactory, Parser, Subcommand};
 
-use self::diagnostics::Diagnostics;
-use self::diagnostics::print_usage;
+use self::diagnostics::{Diagnostics, print_usage};
 pub use self::graph::engine::set_launcher;
+use self::output::Output;
 use self::shared::Shared;
 
 const EXAMPLES: &str = "\
@@ -109,6 +109,7 @@ enum Command {
 
 impl Command {
     fn run(self, shared: &Shared, diagnostics: &mut Diagnostics) -> Result<()> {
+        let mut print = |text: Vec<u8>| Output::open(shared, &[], diagnostics)?.finish_with(&text);
         let result = match self {
             Self::Ls(options) => options.run(shared, diagnostics),
             Self::Disasm(options) => options.run(shared, diagnostics),
@@ -123,8 +124,8 @@ impl Command {
             Self::Size(options) => options.run(shared, diagnostics),
             Self::Embed(options) => options.run(shared, diagnostics),
             Self::Extract(options) => options.run(shared, diagnostics),
-            Self::Completions(options) => options.run(Arguments::command(), shared, diagnostics),
-            Self::Man => manual::write_man_page(Arguments::command(), shared, diagnostics),
+            Self::Completions(options) => print(options.script(Arguments::command())),
+            Self::Man => manual::man_page(Arguments::command()).and_then(print),
             Self::Compat(_) => Err(anyhow::anyhow!("a stand-in runs only as a program")),
         };
         diagnostics.flush();

@@ -7,7 +7,7 @@ use isascope_render::liveness::{self, View};
 
 use super::diagnostics::Diagnostics;
 use super::shared::{Formats, Inputs, Shared};
-use crate::live_file::{self, LiveFile, NAMED_AS_IN_ROCROLLER, NAMED_AS_IN_TABLES};
+use crate::live_file;
 use crate::output::Output;
 use crate::peeked::{self, Peeked};
 
@@ -58,36 +58,17 @@ impl Options {
                 view != View::Rocroller,
                 "{name} is not GPU code, so no .live file can be made of it"
             );
-            live_file::refuse_filter(shared)?;
-            let file = LiveFile { path: paths[0].clone(), filter_comments: self.filter_comments };
-            let rows = file.rows(&text)?;
-            let files =
-                if format == Format::Text { NAMED_AS_IN_ROCROLLER } else { NAMED_AS_IN_TABLES };
-            let live_in = |index: usize| {
-                let row = &rows[index];
-                files.into_iter().flat_map(move |(class, _)| {
-                    row.live_in(class).map(move |it| (class.prefix(), it))
-                })
-            };
-            return Output::open(shared, paths, diagnostics)?.document(
-                shared,
-                format,
-                diagnostics,
-                |out, _| {
-                    liveness::recorded::write(
-                        out,
-                        (&file.id(), &name),
-                        &live_file::pressure(&rows, files),
-                        live_in,
-                    )
-                },
-            );
+            let rows = live_file::rows(shared, input, &text, self.filter_comments)?;
+            let output = Output::open(shared, paths, diagnostics)?;
+            return output.document(shared, format, diagnostics, |out, _| {
+                live_file::write(out, input, &rows)
+            });
         }
         ensure!(!self.source || view != View::Rocroller, "--source has no .live format");
         let attribution = if self.inlined { Attribution::Innermost } else { Attribution::Own };
         let view = if self.source { View::Lines(attribution) } else { view };
-        let (output, scan) =
-            (Output::open(shared, paths, diagnostics)?, shared.scan(peeked::into_inputs(inputs)));
+        let output = Output::open(shared, paths, diagnostics)?;
+        let scan = shared.scan(peeked::into_inputs(inputs));
         output
             .document(shared, format, diagnostics, |out, log| liveness::write(out, scan, view, log))
     }

@@ -1,13 +1,16 @@
 //! From a `.live` file to the model, for `live`, `report` and the drop-ins.
 
-use std::path::PathBuf;
+use std::io;
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use isascope_containers::Bytes;
 use isascope_library::input;
 use isascope_model::{Allocation, FilePressure, Pressure, PressureRow};
 use isascope_page::Packed;
+use isascope_render::liveness::recorded;
 use isascope_render::page::{self, Index, Ranges};
+use isascope_render::{Document, Format};
 use isascope_rocroller::live::{self, Class, Row};
 
 use crate::peeked::Peeked;
@@ -21,48 +24,50 @@ pub(crate) const NAMED_AS_IN_ROCROLLER: Files =
     [(Class::Vgpr, "VGPR"), (Class::Sgpr, "SGPR"), (Class::Accvgpr, "ACCVGPR")];
 
 /// For CSV and JSON, whose columns do not depend on who made the kernel.
-pub(super) const NAMED_AS_IN_TABLES: Files =
+const NAMED_AS_IN_TABLES: Files =
     [(Class::Vgpr, "VGPR"), (Class::Accvgpr, "AGPR"), (Class::Sgpr, "SGPR")];
 
-pub(crate) struct LiveFile {
-    pub(crate) path: PathBuf,
-    /// Whether to leave out comment lines, and the rows that hold nothing else.
-    pub(crate) filter_comments: bool,
-}
-
-impl LiveFile {
-    pub(crate) fn rows<'text>(&self, text: &'text [u8]) -> Result<Vec<Row<'text>>> {
-        let rows = live::read(text).with_context(|| input::name(&self.path))?;
-        Ok(filtered(rows, self.filter_comments))
-    }
-
-    /// The file names no kernel, so `gemm.s.live` stands for `gemm`.
-    pub(super) fn id(&self) -> String {
-        let mut name = input::file_name(&self.path);
-        for ending in [".live", ".s"] {
-            if name.to_ascii_lowercase().ends_with(ending) {
-                name.truncate(name.len() - ending.len());
-            }
-        }
-        format!("{name}@unknown")
-    }
-}
-
-pub(crate) fn refuse_filter(shared: &Shared) -> Result<()> {
+/// With `filter_comments`, comment lines are left out, and the rows that hold nothing else.
+pub(crate) fn rows<'text>(
+    shared: &Shared,
+    input: &Peeked,
+    text: &'text [u8],
+    filter_comments: bool,
+) -> Result<Vec<Row<'text>>> {
     let filter = shared.reader().filter.describe();
     ensure!(filter.is_empty(), "{filter} cannot apply: a .live file names no kernel and no GPU");
-    Ok(())
+    Ok(filtered(live::read(text).with_context(|| input.name())?, filter_comments))
+}
+
+/// What `live` shows of them.
+pub(crate) fn write(out: &mut Document<'_>, input: &Peeked, rows: &[Row<'_>]) -> io::Result<()> {
+    let files = if out.format == Format::Text { NAMED_AS_IN_ROCROLLER } else { NAMED_AS_IN_TABLES };
+    let live_in = |index: usize| {
+        let of_class = move |(class, _): (Class, _)| {
+            rows[index].live_in(class).map(move |it| (class.prefix(), it))
+        };
+        files.into_iter().flat_map(of_class)
+    };
+    recorded::write(out, (&id(&input.path), &input.name()), &pressure(rows, files), live_in)
+}
+
+/// The file names no kernel, so `gemm.s.live` stands for `gemm`.
+fn id(path: &Path) -> String {
+    let mut name = input::file_name(path);
+    for ending in [".live", ".s"] {
+        if name.to_ascii_lowercase().ends_with(ending) {
+            name.truncate(name.len() - ending.len());
+        }
+    }
+    format!("{name}@unknown")
 }
 
 pub(crate) fn filtered(rows: Vec<Row<'_>>, filter_comments: bool) -> Vec<Row<'_>> {
-    if filter_comments {
-        rows.into_iter().filter_map(Row::without_comments).collect()
-    } else {
-        rows
-    }
+    let keep = |row| if filter_comments { Row::without_comments(row) } else { Some(row) };
+    rows.into_iter().filter_map(keep).collect()
 }
 
-pub(crate) fn pressure(rows: &[Row<'_>], files: Files) -> Pressure {
+fn pressure(rows: &[Row<'_>], files: Files) -> Pressure {
     let of_file = |(class, name): (Class, _)| {
         let usages = rows.iter().map(|row| row.usage(class));
         let (live, count, extent) =

@@ -6,7 +6,6 @@ use isascope_library::list::SortKey;
 use isascope_render::{Format, inventory};
 
 use super::diagnostics::Diagnostics;
-use super::output::Output;
 use super::shared::{Formats, Inputs, Shared};
 use crate::flags::LaunchFlags;
 
@@ -68,12 +67,8 @@ const FORMATS: &Formats<Format> = &[
 impl Options {
     pub(super) fn run(self, shared: &Shared, diagnostics: &mut Diagnostics) -> Result<()> {
         let format = shared.format(FORMATS)?;
-        let output = Output::open(shared, &self.inputs.paths, diagnostics)?;
-        let scan = shared.scan(self.inputs.all());
         let Self { sort, long, fold, .. } = self;
         let options = inventory::Options { launch: self.launch.given(), sort, long, fold };
-        output.document(shared, format, diagnostics, |out, log| {
-            inventory::write(out, scan, options, log)
-        })
+        self.inputs.document(shared, format, diagnostics, options, inventory::write)
     }
 }

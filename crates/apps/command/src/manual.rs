@@ -4,10 +4,6 @@ use anyhow::Result;
 use clap_complete::Shell;
 use clap_mangen::Man;
 
-use super::diagnostics::Diagnostics;
-use super::output::Output;
-use super::shared::Shared;
-
 const EXAMPLES: &str = "\
 Examples:
   isascope completions bash -o ~/.local/share/bash-completion/completions/isascope
@@ -21,24 +17,15 @@ pub(super) struct Completions {
 }
 
 impl Completions {
-    pub(super) fn run(
-        self,
-        mut program: clap::Command,
-        shared: &Shared,
-        diagnostics: &mut Diagnostics,
-    ) -> Result<()> {
+    pub(super) fn script(self, mut program: clap::Command) -> Vec<u8> {
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut program, "isascope", &mut script);
-        write(shared, &script, diagnostics)
+        script
     }
 }
 
 /// One page, with a section for each subcommand.
-pub(super) fn write_man_page(
-    program: clap::Command,
-    shared: &Shared,
-    diagnostics: &mut Diagnostics,
-) -> Result<()> {
+pub(super) fn man_page(program: clap::Command) -> Result<Vec<u8>> {
     let mut page = Vec::new();
     let top = Man::new(program.clone());
     top.render_title(&mut page)?;
@@ -56,7 +43,7 @@ pub(super) fn write_man_page(
         let own = String::from_utf8(own)?.replace("\n.SH ", "\n.SS ");
         page.extend(format!(".SH \"{}\"\n{own}{}", name.to_uppercase(), verbatim(command)).bytes());
     }
-    write(shared, &page, diagnostics)
+    Ok(page)
 }
 
 /// What follows a command's help, with its columns kept.
@@ -64,10 +51,4 @@ fn verbatim(command: &clap::Command) -> String {
     let text = command.get_after_help().map(ToString::to_string).unwrap_or_default();
     let line = |line: &str| format!("\\&{}\n", line.replace('\\', "\\e").replace('-', "\\-"));
     format!(".PP\n.nf\n{}.fi\n", String::from_iter(text.lines().map(line)))
-}
-
-fn write(shared: &Shared, content: &[u8], diagnostics: &mut Diagnostics) -> Result<()> {
-    let mut output = Output::open(shared, &[], diagnostics)?;
-    output.write(content)?;
-    output.finish()
 }

@@ -1,17 +1,17 @@
 //! Where results go: standard output, a pager, or a file that appears whole or not at all.
 
 use std::env;
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
 use anyhow::{Result, ensure};
-use isascope_library::Log;
 use isascope_library::files::staged::{self, IfUnchanged, Staged};
+use isascope_library::{Log, Scan};
 use isascope_render::{Document, Format};
 
 use super::diagnostics::Diagnostics;
-use super::shared::Shared;
+use super::shared::{Inputs, Shared};
 
 pub(super) struct Output {
     destination: Staged,
@@ -99,6 +99,22 @@ impl Output {
     /// Completes the output. Without this call, a file is left as it was.
     pub(super) fn finish(self) -> Result<()> {
         staged::commit(vec![self.destination], self.inputs.iter().map(PathBuf::as_path))
+    }
+}
+
+impl Inputs {
+    /// Goes through their kernels once, with the renderer `write` and its `options`.
+    pub(super) fn document<Options>(
+        &self,
+        shared: &Shared,
+        format: Format,
+        diagnostics: &mut Diagnostics,
+        options: Options,
+        write: fn(&mut Document<'_>, Scan, Options, &mut Log) -> io::Result<()>,
+    ) -> Result<()> {
+        let output = Output::open(shared, &self.paths, diagnostics)?;
+        let scan = shared.scan(self.all());
+        output.document(shared, format, diagnostics, |out, log| write(out, scan, options, log))
     }
 }
 

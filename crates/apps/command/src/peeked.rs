@@ -41,19 +41,17 @@ impl Peeked {
         self.text()
             .is_some_and(|text| !is_binary(&text) && !isascope_containers::is_recognised(&text))
     }
-
-    /// Reads it as GPU code. That also reports why it could not be read.
-    pub(super) fn into_input(self) -> Input {
-        let content = self.content.into_inner().flatten();
-        match content.filter(|_| self.path == Path::new("-") || !self.path.is_file()) {
-            Some(it) => {
-                Input::Bytes { name: name(&self.path), bytes: it.to_vec(), beside: Vec::new() }
-            }
-            None => Input::argument(&self.path),
-        }
-    }
 }
 
+/// Reads them as GPU code. That also reports why one could not be read.
 pub(super) fn into_inputs(all: Vec<Peeked>) -> Vec<Input> {
-    all.into_iter().map(Peeked::into_input).collect()
+    let into_input = |Peeked { path, content }| match content
+        .into_inner()
+        .flatten()
+        .filter(|_| path == Path::new("-") || !path.is_file())
+    {
+        Some(it) => Input::Bytes { name: name(&path), bytes: it.to_vec(), beside: Vec::new() },
+        None => Input::argument(&path),
+    };
+    all.into_iter().map(into_input).collect()
 }

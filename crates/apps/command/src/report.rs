@@ -4,10 +4,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::thread;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::ArgGroup;
 use isascope_page::watch::{self, Watcher};
-use isascope_page::{Page, ReportOptions, Server, Site, title};
+use isascope_page::{Page, ReportOptions, Server, Site, report, serve, title};
 
 use super::diagnostics::Diagnostics;
 use super::graph::source::stores_graphs;
@@ -15,7 +15,7 @@ use super::output::Output;
 use super::shared::Shared;
 use crate::flags::{BudgetFlags, LaunchFlags};
 use crate::graph::page::Graphs;
-use crate::live_file::{self, LiveFile, refuse_filter};
+use crate::live_file;
 use crate::peeked::{self, Peeked};
 
 const EXAMPLES: &str = "\
@@ -104,19 +104,16 @@ impl Options {
             Some(file) => Some(Output::file(file, &self.paths)?),
             None => (!is_served).then(Output::stdout),
         };
-        let (inputs, mut page) =
-            (Peeked::all(&self.paths), Page { title: title(&self.paths, ", "), ..Page::default() });
+        let inputs = Peeked::all(&self.paths);
+        let mut page = Page { title: title(&self.paths, ", "), ..Page::default() };
         let has_graphs = |input: &Peeked| {
             input.is_other_text() && input.text().is_some_and(|text| stores_graphs(&text))
         };
         let mut source = None;
         if let Some(text) = inputs.iter().find_map(live_file::text) {
-            let [path] = &self.paths[..] else {
-                bail!("a .live file has a report of its own, so give it alone")
-            };
-            refuse_filter(shared)?;
-            let file = LiveFile { path: path.clone(), filter_comments: self.filter_comments };
-            page.documents = live_file::page_documents(&file.rows(&text)?);
+            ensure!(inputs.len() == 1, "a .live file has a report of its own, so give it alone");
+            let rows = live_file::rows(shared, &inputs[0], &text, self.filter_comments)?;
+            page.documents = live_file::page_documents(&rows);
         } else if self.graphs || inputs.iter().any(has_graphs) {
             let graphs = Graphs::read(shared, &inputs)?;
             match output {
@@ -124,26 +121,24 @@ impl Options {
                 None => source = Some(Arc::new(graphs) as _),
             }
         } else {
-            let (reader, inputs) =
-                (shared.reader().copies(self.watch), peeked::into_inputs(inputs));
+            let reader = shared.reader().copies(self.watch);
+            let inputs = peeked::into_inputs(inputs);
             let quote = shared.quote_if(output.is_some());
             let options =
                 ReportOptions { launch: self.launch.given(), quote, budget: self.budget.into() };
-            let found = match output {
-                Some(_) => {
-                    isascope_page::report(&reader.build(inputs, diagnostics), &options, diagnostics)
-                        .map(|it| page.documents = it.documents)
-                }
-                None => isascope_page::serve(&reader, inputs, &options, diagnostics)
-                    .map(|it| source = Some(it)),
-            };
-            if found.is_none() {
-                return Ok(None);
+            if output.is_some() {
+                let build = reader.build(inputs, diagnostics);
+                let Some(whole) = report(&build, &options, diagnostics) else { return Ok(None) };
+                page.documents = whole.documents;
+            } else {
+                let Some(served) = serve(&reader, inputs, &options, diagnostics) else {
+                    return Ok(None);
+                };
+                source = Some(served);
             }
         }
-        if let Some(mut output) = output {
-            output.write(page.html().as_bytes())?;
-            output.finish()?;
+        if let Some(output) = output {
+            output.finish_with(page.html().as_bytes())?;
         }
         Ok(Some(Site { page, source }))
     }
@@ -153,8 +148,7 @@ impl Options {
 pub(super) fn listen(site: Site, port: u16, is_watched: bool) -> Result<Server> {
     let server = Server::bind(port).context("cannot serve; choose another port with --port")?;
     server.publish(site, is_watched.then(watch::version));
-    let mut output = Output::stdout();
-    output.write(format!("Serving on {} (Ctrl+C stops)\n", server.url()).as_bytes())?;
-    output.finish()?;
+    let message = format!("Serving on {} (Ctrl+C stops)\n", server.url());
+    Output::stdout().finish_with(message.as_bytes())?;
     Ok(server)
 }

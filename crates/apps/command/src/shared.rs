@@ -70,10 +70,8 @@ fn folder(text: &str) -> Result<PathBuf, &'static str> {
 
 /// Reads `NAME=VALUE`, whose value is an integer as assembly writes it.
 fn definition(text: &str) -> Result<(String, i64), &'static str> {
-    let (name, value) = text
-        .split_once('=')
-        .filter(|(name, _)| !name.is_empty())
-        .ok_or("it needs the form NAME=VALUE")?;
+    let parts = text.split_once('=').filter(|(name, _)| !name.is_empty());
+    let (name, value) = parts.ok_or("it needs the form NAME=VALUE")?;
     let (sign, digits) = value.strip_prefix('-').map_or((1, value), |digits| (-1, digits));
     let (radix, digits) = match digits.split_at_checked(2) {
         Some(("0x" | "0X", digits)) => (16, digits),
@@ -171,14 +169,10 @@ impl Shared {
         asked.or_else(|| std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN)
     }
 
-    /// The columns that text may fill, if it goes to a terminal.
-    pub(super) fn width(&self) -> Option<usize> {
-        let size = self.output_file().is_none().then(|| terminal_size_of(io::stdout()));
-        size.flatten().map(|(width, _)| usize::from(width.0))
-    }
-
+    /// Text fills the columns of the terminal that it goes to.
     pub(super) fn layout(&self) -> Layout {
-        Layout { paint: self.paint(), width: self.width() }
+        let size = self.output_file().is_none().then(|| terminal_size_of(io::stdout())).flatten();
+        Layout { paint: self.paint(), width: size.map(|(width, _)| usize::from(width.0)) }
     }
 
     /// The file that `-o` names, unless that is standard output.

@@ -72,9 +72,7 @@ impl Options {
         output.document(shared, format, diagnostics, |out, log| {
             stats::write(out, scan, options, log)
         })?;
-        list.map_or(Ok(()), |mut list| {
-            list.write(&csv::whole(&diagnostic::table(diagnostics.errors())))?;
-            list.finish()
-        })
+        let faults = || csv::whole(&diagnostic::table(diagnostics.errors()));
+        list.map_or(Ok(()), |list| list.finish_with(&faults()))
     }
 }

@@ -4,7 +4,6 @@ use anyhow::Result;
 use isascope_render::waits;
 
 use super::diagnostics::Diagnostics;
-use super::output::Output;
 use super::shared::{Inputs, Shared, USUAL_FORMATS};
 
 const EXAMPLES: &str = "\
@@ -28,10 +27,6 @@ pub(super) struct Options {
 impl Options {
     pub(super) fn run(self, shared: &Shared, diagnostics: &mut Diagnostics) -> Result<()> {
         let format = shared.format(&USUAL_FORMATS)?;
-        let output = Output::open(shared, &self.inputs.paths, diagnostics)?;
-        let scan = shared.scan(self.inputs.all());
-        output.document(shared, format, diagnostics, |out, log| {
-            waits::write(out, scan, self.missing, log)
-        })
+        self.inputs.document(shared, format, diagnostics, self.missing, waits::write)
     }
 }
