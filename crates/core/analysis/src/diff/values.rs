@@ -62,7 +62,7 @@ impl Values {
         let fed = webs.of_node[..results].iter().zip(0..).filter(|(web, _)| **web != NONE);
         let members = Lists::grouped(webs.supplied.len(), fed.map(|(&web, result)| (web, result)));
         // Most webs have one result, and stand for that. In its own block, it is of an earlier lap.
-        let has_one = |web| members.of(web).len() == 1 && webs.supplied[web].is_none();
+        let has_one = |web: usize| members.of(web).len() == 1 && webs.supplied[web].is_none();
         let mut is_plain = Vec::from_iter((0..members.len()).map(has_one));
         let starts = nodes.all.iter().zip(&webs.of_node).skip(results);
         for (node, &web) in starts.filter(|it| *it.1 != NONE) {
