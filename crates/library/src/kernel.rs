@@ -192,7 +192,7 @@ impl Kernel {
     /// Its instructions, with labels and notes.
     ///
     /// An instruction that the decoder does not account for is marked
-    /// [`is_unknown`](crate::Instruction::is_unknown), never guessed.
+    /// [`is_unknown`](model::Instruction::is_unknown), never guessed.
     ///
     /// # Errors
     ///

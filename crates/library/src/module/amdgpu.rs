@@ -2,7 +2,9 @@
 
 use isascope_amdgpu as amdgpu;
 use isascope_amdgpu::assembly::Assembly;
-use isascope_model::{Code, Effects, Idioms, Listing, Setting, SourceMap, SymbolRefs};
+use isascope_model::{
+    Code, Effects, Idioms, Listing, Operation, Setting, Signals, SourceMap, SymbolRefs,
+};
 use isascope_sass::{Decoder, Disassembly};
 use isascope_size::Span;
 
@@ -17,6 +19,10 @@ impl FrontEnd for amdgpu::CodeObject {
     fn spans(&self) -> Vec<Span> {
         let functions = self.functions.iter();
         functions.map(|it| Span { code: it.code.clone(), padded_end: it.padded.end }).collect()
+    }
+
+    fn glossary(&self) -> fn(&Operation) -> Option<String> {
+        amdgpu::explain_opcode
     }
 
     fn settings(&self, it: Function) -> Answer<Vec<Setting>> {
@@ -45,6 +51,10 @@ impl FrontEnd for amdgpu::CodeObject {
         Ok(Code { flow: amdgpu::flow(&listing, &effects, it.kernel), listing, effects })
     }
 
+    fn signals(&self, code: &Code) -> Signals {
+        amdgpu::signals(&code.listing, &code.effects)
+    }
+
     fn idioms(&self, it: Function, code: &Code) -> Idioms {
         self.idioms(it.image, &self.functions[it.index], code, it.kernel)
     }
@@ -61,6 +71,10 @@ impl FrontEnd for Assembly {
 
     fn retain(&mut self, wanted: &[bool]) {
         Self::retain(self, wanted);
+    }
+
+    fn glossary(&self) -> fn(&Operation) -> Option<String> {
+        amdgpu::explain_opcode
     }
 
     fn settings(&self, it: Function) -> Answer<Vec<Setting>> {
@@ -87,6 +101,10 @@ impl FrontEnd for Assembly {
     fn code(&self, it: Function, listing: Listing) -> Answer<Code> {
         let effects = self.effects(&self.functions[it.index], &listing);
         Ok(Code { flow: amdgpu::flow(&listing, &effects, it.kernel), listing, effects })
+    }
+
+    fn signals(&self, code: &Code) -> Signals {
+        amdgpu::signals(&code.listing, &code.effects)
     }
 
     fn idioms(&self, it: Function, code: &Code) -> Idioms {

@@ -2,7 +2,9 @@
 
 use std::any::Any;
 
-use isascope_model::{Code, Effects, Idioms, Kernel, Listing, Setting, SourceMap, SymbolRefs};
+use isascope_model::{
+    Code, Effects, Idioms, Kernel, Listing, Operation, Setting, Signals, SourceMap, SymbolRefs,
+};
 use isascope_sass::{Decoder, Disassembly};
 use isascope_size::Span;
 
@@ -19,7 +21,7 @@ pub(crate) struct Function<'a> {
     pub(super) kernel: &'a Kernel,
 }
 
-/// The index of one code object. What depends only on its instruction set is not asked of it.
+/// The index of one code object.
 pub(crate) trait FrontEnd: Any + Send + Sync {
     /// Why each function cannot be read. Empty where no single one can be at fault.
     fn faults(&self) -> Vec<Option<Cause>> {
@@ -33,6 +35,8 @@ pub(crate) trait FrontEnd: Any + Send + Sync {
         Vec::new()
     }
 
+    fn glossary(&self) -> fn(&Operation) -> Option<String>;
+
     fn settings(&self, it: Function) -> Answer<Vec<Setting>>;
 
     /// Which source line each instruction came from, by the listing's offsets.
@@ -45,6 +49,8 @@ pub(crate) trait FrontEnd: Any + Send + Sync {
     fn effects(&self, it: Function, listing: &Listing) -> Answer<Effects>;
 
     fn code(&self, it: Function, listing: Listing) -> Answer<Code>;
+
+    fn signals(&self, code: &Code) -> Signals;
 
     fn idioms(&self, it: Function, code: &Code) -> Idioms;
 

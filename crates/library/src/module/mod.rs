@@ -139,12 +139,7 @@ impl Module {
 
     /// Says in a line what an operation of its code does.
     pub fn glossary(&self) -> fn(&Operation) -> Option<String> {
-        match self.object.kind {
-            Kind::Cubin | Kind::Sass => isascope_sass::explain_opcode,
-            Kind::Hsaco | Kind::Assembly => isascope_amdgpu::explain_opcode,
-            Kind::Ptx => isascope_ptx::explain_opcode,
-            _ => |_| None,
-        }
+        self.front_end.as_ref().map_or(|_| None, |own| own.glossary())
     }
 
     /// The lines of PTX that a cubin's kernel came from, and that text, if the cubin keeps them.
@@ -169,11 +164,7 @@ struct InModule<'a>(&'a Module, usize);
 
 impl Recognizer for InModule<'_> {
     fn signals(&self, code: &Code) -> Signals {
-        match self.0.object.kind {
-            Kind::Cubin | Kind::Sass => isascope_sass::signals(&code.listing, &code.effects),
-            Kind::Hsaco | Kind::Assembly => isascope_amdgpu::signals(&code.listing, &code.effects),
-            _ => Signals::default(),
-        }
+        self.0.front_end.as_ref().map(|own| own.signals(code)).unwrap_or_default()
     }
 
     fn idioms(&self, code: &Code) -> Idioms {

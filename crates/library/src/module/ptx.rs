@@ -1,6 +1,8 @@
 //! The front end for PTX. Its text has its own labels and names.
 
-use isascope_model::{Code, Effects, Idioms, Listing, Setting, SourceMap, SymbolRefs};
+use isascope_model::{
+    Code, Effects, Idioms, Listing, Operation, Setting, Signals, SourceMap, SymbolRefs,
+};
 use isascope_ptx as ptx;
 use isascope_sass::{Decoder, Disassembly};
 use isascope_size::Span;
@@ -14,6 +16,10 @@ impl FrontEnd for ptx::Module {
 
     fn spans(&self) -> Vec<Span> {
         self.definitions().map(|it| Span { code: it.start..it.end, padded_end: it.end }).collect()
+    }
+
+    fn glossary(&self) -> fn(&Operation) -> Option<String> {
+        ptx::explain_opcode
     }
 
     fn settings(&self, it: Function) -> Answer<Vec<Setting>> {
@@ -38,6 +44,10 @@ impl FrontEnd for ptx::Module {
 
     fn code(&self, it: Function, listing: Listing) -> Answer<Code> {
         Ok(self.code(it.image, it.index, listing)?)
+    }
+
+    fn signals(&self, _: &Code) -> Signals {
+        Signals::default()
     }
 
     fn idioms(&self, _: Function, code: &Code) -> Idioms {

@@ -1,6 +1,8 @@
 //! The front end for NVIDIA's machine code: cubins and saved listings.
 
-use isascope_model::{Code, Effects, Idioms, Listing, Setting, SourceMap, SymbolRefs};
+use isascope_model::{
+    Code, Effects, Idioms, Listing, Operation, Setting, Signals, SourceMap, SymbolRefs,
+};
 use isascope_sass::{self as sass, Decoder, Disassembly};
 use isascope_size::Span;
 
@@ -20,6 +22,10 @@ impl FrontEnd for sass::Module {
     fn spans(&self) -> Vec<Span> {
         let functions = self.cubin().into_iter().flat_map(|cubin| &cubin.functions);
         functions.map(|it| Span { code: it.code.clone(), padded_end: it.code.end }).collect()
+    }
+
+    fn glossary(&self) -> fn(&Operation) -> Option<String> {
+        sass::explain_opcode
     }
 
     fn settings(&self, it: Function) -> Answer<Vec<Setting>> {
@@ -49,6 +55,10 @@ impl FrontEnd for sass::Module {
     fn code(&self, it: Function, listing: Listing) -> Answer<Code> {
         let effects = self.effects(&listing);
         Ok(Code { flow: self.flow(it.index, &listing, &effects)?, listing, effects })
+    }
+
+    fn signals(&self, code: &Code) -> Signals {
+        sass::signals(&code.listing, &code.effects)
     }
 
     fn idioms(&self, it: Function, code: &Code) -> Idioms {
