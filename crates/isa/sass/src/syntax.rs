@@ -67,21 +67,10 @@ impl Syntax for Sass {
         for term in operands.iter_mut().flat_map(Operand::terms_mut) {
             match term.value {
                 Value::Register(_) | Value::Zero | Value::True => {
-                    named.next().into_iter().for_each(|named| bind(term, named));
+                    named.next().into_iter().for_each(|named| bind(term, named, site.accesses));
                 }
                 Value::OtherRegister => term.usage = decoded.predicate_set_direction().map(usage),
                 _ => {}
-            }
-        }
-        // `idesc[UR5]` has no bits of its own. It is the second of the pair that `tmem[UR4]` reads.
-        for term in operands.iter_mut().flat_map(Operand::terms_mut) {
-            if term.usage.is_none()
-                && term.modifiers.has(Modifier::Descriptor)
-                && let Some(own) = term.register()
-                && let Some(first) = own.first.checked_sub(1)
-                && site.accesses.contains(&Access { first, count: 2, ..own })
-            {
-                term.bind(Some(own), None);
             }
         }
         let addresses = operands.iter_mut().filter(|it| it.kind() == OperandKind::Memory);
@@ -99,10 +88,21 @@ impl Syntax for Sass {
 }
 
 /// Saved text may have been edited, so a register counts only where the bits name it too.
-fn bind(term: &mut Term, named: &Named) {
+fn bind(term: &mut Term, named: &Named, accesses: &[Access]) {
     let spelled = term.register().map(|it| (it.file, it.first));
     let is_same = spelled == named.register.map(|(file, first)| (file, first.into()));
-    let Some(Widths { read, written }) = named.widths.filter(|_| is_same) else { return };
+    // One with no bits of its own, as `idesc[UR5]` after `tmem[UR4]`, continues another's run.
+    let continued = || {
+        let own = term.register()?.registers().next()?;
+        let runs = accesses.iter().filter(|it| it.first < own.number && it.contains(own));
+        let has = |direction| u16::from(runs.clone().any(|it| it.direction == direction));
+        runs.clone()
+            .next()
+            .map(|_| Widths { read: has(Direction::Read), written: has(Direction::Write) })
+    };
+    let Some(Widths { read, written }) = named.widths.or_else(continued).filter(|_| is_same) else {
+        return;
+    };
     let run = |count: u16, direction| {
         let (file, first) = spelled.filter(|_| count > 0)?;
         Some(Access::new(file, first, count.into(), direction))
@@ -292,6 +292,12 @@ mod tests {
                 0x000f30000000080000c0000031157b82,
                 "LDC R21, c[0x3][R49]",
                 "register:w R21>1, constant:r R49<1",
+            ),
+            (
+                "sm_107a",
+                0x000f24000800110000000000060075bf,
+                "USYNCS.PHASECHK.TRANS64.TRYWAIT UP0, [UR6], UR7",
+                "register:w UP0>1, memory:? UR6<2, register:r UR7<1",
             ),
             (
                 "sm_86",

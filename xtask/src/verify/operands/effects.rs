@@ -21,7 +21,7 @@ pub(super) fn check<'a>(
 ) -> Result<()> {
     let (text, mut unnamed) = (code.text(index), code.effects.at(index).accesses.to_vec());
     let is_amd = matches!(kind, Kind::Hsaco | Kind::Assembly);
-    let mut halves = [0, 0];
+    let (mut halves, mut previous) = ([0, 0], None);
     for operand in operands {
         let is_address = matches!(operand.kind(), OperandKind::Memory | OperandKind::Constant);
         for term in operand
@@ -49,18 +49,15 @@ pub(super) fn check<'a>(
                     false => (access.file, access.first) == (spelled.file, spelled.first),
                 };
                 ensure!(fits, "{name} is taken for {access:?}");
-                // `idesc` names the second of the pair that the operand before it reads.
+                // Some name the second of a pair that the operand before them stands for.
                 let pair = Access { first: access.first.wrapping_sub(1), count: 2, ..access };
-                if text[..term.span().start].ends_with("idesc[")
-                    && code.effects.at(index).accesses.contains(&pair)
-                {
-                    continue;
-                }
                 let at = unnamed.iter().position(|it| *it == access);
                 ensure!(
-                    at.map(|at| unnamed.remove(at)).is_some(),
+                    at.map(|at| unnamed.remove(at)).is_some()
+                        || (access.count == 1 && previous == Some(pair)),
                     "{access:?} is not among the effects"
                 );
+                previous = Some(access);
             }
             if !is_address {
                 ensure!(
