@@ -16,7 +16,7 @@ pub struct Uncertainty {
 impl Uncertainty {
     /// Those that do not depend on liveness.
     pub fn new(effects: &Effects, flow: &Flow) -> Self {
-        let inexact = effects.iter().filter(|effect| effect.certainty != Certainty::Exact);
+        let inexact = effects.certainties().filter(|it| *it != Certainty::Exact);
         let open = flow.transfers.iter().filter(|each| each.destination == Destination::Unknown);
         Self {
             unknown_instructions: inexact.count(),

@@ -61,6 +61,13 @@ pub struct Effects {
 }
 
 impl Effects {
+    /// None yet, with room for so many instructions.
+    pub fn with_capacity(instructions: usize) -> Self {
+        let (entries, accesses) =
+            (Vec::with_capacity(instructions), Vec::with_capacity(4 * instructions));
+        Self { entries, accesses, ..Self::default() }
+    }
+
     /// Says how the operands of these instructions are read. Without that, they have none.
     pub fn set_syntax(&mut self, syntax: impl Syntax + 'static) {
         self.syntax = Some(Arc::new(syntax));
@@ -106,6 +113,16 @@ impl Effects {
             accesses: &self.accesses[accesses.start as usize..accesses.end as usize],
             certainty: *certainty,
         }
+    }
+
+    /// Those of all instructions, in order.
+    pub fn accesses(&self) -> &[Access] {
+        &self.accesses
+    }
+
+    /// That of each instruction.
+    pub fn certainties(&self) -> impl Iterator<Item = Certainty> {
+        self.entries.iter().map(|entry| entry.certainty)
     }
 
     /// The effects, in order.

@@ -108,6 +108,9 @@ pub struct Instruction {
     pub is_unknown: bool,
     /// Whether the vendor's tool prints a space between the text and its closing `;`.
     pub spaced_terminator: bool,
+    /// A decoder's number for the instructions that differ from it only in their operands' values.
+    #[doc(hidden)]
+    pub shape: Option<std::num::NonZeroU16>,
     pub(crate) text_start: u32,
     pub(crate) text_end: u32,
 }
@@ -123,6 +126,7 @@ impl Instruction {
             target: None,
             is_unknown: false,
             spaced_terminator: true,
+            shape: None,
             text_start: 0,
             text_end: 0,
         }

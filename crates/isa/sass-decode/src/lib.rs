@@ -17,6 +17,8 @@ mod tables;
 mod template;
 pub mod word;
 
+use std::num::NonZeroU16;
+
 use isascope_model::{Access, Direction, RegisterFile};
 
 pub use form::Widths;
@@ -27,6 +29,8 @@ pub use table::Table;
 pub struct Decoded<'table> {
     form: &'table form::Form,
     template: Option<&'table template::Template>,
+    /// Words with the same number in one table have the same form and mnemonic.
+    pub shape: Option<NonZeroU16>,
     word: u128,
 }
 
@@ -40,10 +44,16 @@ pub struct Named {
 }
 
 impl Decoded<'_> {
+    /// Another word of the same shape.
+    #[must_use]
+    pub fn with_word(self, word: u128) -> Self {
+        Self { word, ..self }
+    }
+
     /// Appends the text as `cuobjdump -sass` prints it, from the guard up to but not including
     /// the [terminator](Self::terminator). `offset` is the instruction's place in its section.
     pub fn write_text(&self, offset: u64, out: &mut Vec<u8>) {
-        let Self { form, template, word } = *self;
+        let Self { form, template, word, .. } = *self;
         match template {
             Some(template) => template.write(&form.fields, word, offset, out),
             None => form.template(word).write(&form.fields, word, offset, out),
@@ -62,7 +72,7 @@ impl Decoded<'_> {
 
     /// The registers in its text, in order and with the guard's.
     pub fn named_registers(&self) -> Vec<Named> {
-        let Self { form, template, word } = *self;
+        let Self { form, template, word, .. } = *self;
         let named = |&index: &u8| {
             let field = &form.fields[usize::from(index)];
             let (register, widths) = (field.register(word), form.widths(index.into(), word));

@@ -84,8 +84,8 @@ struct Shape {
 /// What a form makes of a word that has its fixed bits.
 pub(crate) enum Verdict<'a> {
     Refused,
-    /// With the template, if there was room to keep it.
-    Covered(Option<&'a Template>),
+    /// With the template and its slot, if there was room to keep it.
+    Covered(Option<(&'a Template, usize)>),
 }
 
 #[derive(Debug)]
@@ -111,9 +111,10 @@ impl Shapes {
         let home = (hash >> (64 - SLOTS.ilog2())) as usize;
         let work_out =
             || Box::new(Shape { key, template: form.covers(word).then(|| form.template(word)) });
-        let mut shapes = (home..home + PROBES).map(|at| self.0[at % SLOTS].get_or_init(work_out));
-        match shapes.find(|shape| shape.key == key).map(|shape| &shape.template) {
-            Some(Some(template)) => Verdict::Covered(Some(template)),
+        let slots = (home..home + PROBES).map(|at| at % SLOTS);
+        let mut shapes = slots.map(|slot| (self.0[slot].get_or_init(work_out), slot));
+        match shapes.find(|it| it.0.key == key).map(|(shape, slot)| (&shape.template, slot)) {
+            Some((Some(template), slot)) => Verdict::Covered(Some((template, slot))),
             None if form.covers(word) => Verdict::Covered(None),
             _ => Verdict::Refused,
         }

@@ -1,5 +1,6 @@
 //! The tables of all architectures, compiled in as text and parsed one form at a time.
 
+use std::num::NonZeroU16;
 use std::sync::OnceLock;
 
 use crate::Decoded;
@@ -69,7 +70,11 @@ impl Table {
             .get_or_init(|| forms(self.section(opcode)).filter_map(Candidate::new).collect());
         let fitting = candidates.iter().filter(|candidate| candidate.fixed.matches(word));
         fitting.filter_map(Candidate::form).find_map(|keyed| match self.shapes.judge(keyed, word) {
-            Verdict::Covered(template) => Some(Decoded { form: &keyed.form, template, word }),
+            Verdict::Covered(kept) => {
+                let (template, slot) = kept.unzip();
+                let shape = slot.and_then(|slot| NonZeroU16::new(slot as u16 + 1));
+                Some(Decoded { form: &keyed.form, template, shape, word })
+            }
             Verdict::Refused => None,
         })
     }

@@ -166,6 +166,7 @@ fn decode(code: &[u8], table: Option<&Table>, theirs: Option<&Listing>) -> Disas
     for (offset, word) in words(code) {
         let mut instruction = controls::instruction(offset, word);
         if let Some(decoded) = table.and_then(|table| table.decode(word)) {
+            instruction.shape = decoded.shape;
             instruction.spaced_terminator = decoded.terminator().starts_with(' ');
             instruction.target =
                 decoded.target(offset.into()).and_then(|target| u32::try_from(target).ok());

@@ -20,8 +20,14 @@ pub(crate) struct Sass(pub(crate) Option<&'static Table>);
 impl Sass {
     #[inline]
     pub(crate) fn decode(self, instruction: &Instruction) -> Option<Decoded<'static>> {
-        self.0?.decode(u128::from_le_bytes(instruction.encoding.bytes().try_into().ok()?))
+        self.0?.decode(word(instruction)?)
     }
+}
+
+/// Its bits, if it has all 128.
+#[inline]
+pub(crate) fn word(instruction: &Instruction) -> Option<u128> {
+    Some(u128::from_le_bytes(instruction.encoding.bytes().try_into().ok()?))
 }
 
 impl Syntax for Sass {

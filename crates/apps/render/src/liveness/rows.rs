@@ -16,6 +16,9 @@ use crate::number::write_decimal;
 
 const CHUNK_BYTES: usize = 1 << 20;
 
+/// Of CSV, without the kernel's id.
+const USUAL_ROW_BYTES: usize = 64;
+
 /// The symbols of `nvdisasm` and rocRoller.
 pub fn symbol(state: State) -> u8 {
     match state {
@@ -46,6 +49,7 @@ pub fn write_csv(
 ) {
     let (listing, mut start) = (&code.listing, Vec::new());
     write_cell(&mut start, id);
+    out.reserve(code.len() * (start.len() + USUAL_ROW_BYTES));
     for (index, instruction) in listing.code().iter().enumerate() {
         out.extend_from_slice(&start);
         out.push(b',');

@@ -23,7 +23,9 @@ pub struct Ranges {
 impl Ranges {
     /// Says that a register counts at a row. Its rows come in order.
     pub fn add(&mut self, register: usize, row: usize, is_written: bool) {
-        self.last.resize(self.last.len().max(register + 1), None);
+        if self.last.len() <= register {
+            self.last.resize(register + 1, None);
+        }
         match self.last[register].filter(|&at| !is_written && self.flat[at + 2] == row as u32) {
             Some(at) => self.flat[at + 2] += 1,
             None => {

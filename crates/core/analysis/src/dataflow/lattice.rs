@@ -1,7 +1,5 @@
 //! A worklist solver for any lattice of finite height.
 
-use std::collections::BTreeSet;
-
 use isascope_model::BlockId;
 
 use crate::graph::{Direction, Graph};
@@ -23,27 +21,24 @@ pub(crate) trait Analysis {
 /// The fixed point: what arrives at each block, which is at its end for a backward analysis.
 pub(crate) fn solve<A: Analysis>(graph: &Graph, analysis: &mut A) -> Vec<A::Lattice> {
     let mut arriving = vec![A::Lattice::default(); graph.len()];
-    let (mut worklist, mut last) = (BTreeSet::from_iter(BlockId::up_to(graph.len())), None);
-    // Going round in order settles all loops together.
-    let next = |worklist: &BTreeSet<BlockId>, last: Option<BlockId>| {
-        match A::DIRECTION {
-            Direction::Forward => last
-                .and_then(|last| worklist.range(last..).find(|&&it| it != last))
-                .or(worklist.first()),
-            Direction::Backward => {
-                last.and_then(|last| worklist.range(..last).next_back()).or(worklist.last())
-            }
-        }
-        .copied()
-    };
-    while let Some(block) = next(&worklist, last) {
-        worklist.remove(&block);
-        last = Some(block);
-        let mut state = arriving[block].clone();
-        analysis.transfer(block, &mut state);
-        for &neighbour in graph.neighbours(block, A::DIRECTION) {
-            if analysis.meet(&mut arriving[neighbour], &state) {
-                worklist.insert(neighbour);
+    let (count, mut state) = (graph.len(), A::Lattice::default());
+    // Going round in order settles all loops together. A block's rank is its place in a round.
+    let rank = |at: usize| if A::DIRECTION == Direction::Forward { at } else { count - 1 - at };
+    let (mut is_pending, mut next_round) = (vec![true; count], 0..count);
+    while !next_round.is_empty() {
+        let mut round = std::mem::replace(&mut next_round, count..0);
+        while let Some(own) = round.find(|&it| is_pending[it]) {
+            let block = BlockId::new(rank(own));
+            is_pending[own] = false;
+            state.clone_from(&arriving[block]);
+            analysis.transfer(block, &mut state);
+            for &neighbour in graph.neighbours(block, A::DIRECTION) {
+                if analysis.meet(&mut arriving[neighbour], &state) {
+                    let other = rank(neighbour.as_usize());
+                    is_pending[other] = true;
+                    let due = if other > own { &mut round } else { &mut next_round };
+                    *due = due.start.min(other)..due.end.max(other + 1);
+                }
             }
         }
     }

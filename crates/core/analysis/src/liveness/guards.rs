@@ -12,6 +12,7 @@
 //! Branches tell it nothing, as some follow a vote of the warp and not each thread's own predicate.
 
 use isascope_model::{BlockId, Certainty, Class, Destination, Effects, Flow, Guard};
+use smallvec::SmallVec;
 
 use super::layout::Layout;
 use super::problem::Problem;
@@ -51,7 +52,7 @@ struct Live {
     word: u32,
     ever: u64,
     /// Each is a part of `ever`. Under any other condition all of that is live.
-    under: Vec<(Condition, u64)>,
+    under: SmallVec<[(Condition, u64); 4]>,
 }
 
 impl Live {
@@ -60,7 +61,9 @@ impl Live {
     }
 
     fn set(&mut self, condition: Condition, bits: u64) {
-        self.under.retain(|(it, _)| *it != condition);
+        if let Some(at) = self.under.iter().position(|(it, _)| *it == condition) {
+            self.under.swap_remove(at);
+        }
         if bits != self.ever && self.under.len() < MAX_CONDITIONS {
             self.under.push((condition, bits));
         }
@@ -68,16 +71,24 @@ impl Live {
 
     fn step(&mut self, kill_bits: u64, gen_bits: u64) {
         self.ever = self.ever & !kill_bits | gen_bits;
-        self.under.retain_mut(|(_, bits)| {
+        let mut has_plain = false;
+        for (_, bits) in &mut self.under {
             *bits = *bits & !kill_bits | gen_bits;
-            *bits != self.ever
-        });
+            has_plain |= *bits == self.ever;
+        }
+        if has_plain {
+            self.under.retain(|(_, bits)| *bits != self.ever);
+        }
     }
 
     fn meet(&mut self, other: &Self) -> bool {
         if self.ever == 0 {
             self.clone_from(other);
             return other.ever != 0;
+        }
+        if self.under.is_empty() && other.under.is_empty() {
+            let ever = self.ever | other.ever;
+            return std::mem::replace(&mut self.ever, ever) != ever;
         }
         let old = std::mem::take(self);
         (self.word, self.ever) = (old.word, old.ever | other.ever);
@@ -89,7 +100,12 @@ impl Live {
 }
 
 /// A word's place in a state, which is in order of word.
+#[inline]
 fn entry(state: &mut Vec<Live>, word: u32) -> &mut Live {
+    // Machine code has few words, and mostly all of them.
+    if state.get(word as usize).is_some_and(|live| live.word == word) {
+        return &mut state[word as usize];
+    }
     let at = state.partition_point(|live| live.word < word);
     if state.get(at).is_none_or(|live| live.word != word) {
         state.insert(at, Live { word, ..Live::default() });
@@ -108,6 +124,8 @@ struct Guards<'a> {
     calls: Calls,
     /// For each block the first of its function, if the kernel's own blocks can be left for later.
     functions: Vec<BlockId>,
+    /// For each block, whether it ends in a call or a return.
+    leaves: Vec<bool>,
     has_unknown: bool,
     /// By word, the registers that have a guarded write. No others are followed.
     followed: Vec<u64>,
@@ -133,6 +151,12 @@ pub(super) fn add_kills(problem: &mut Problem<'_>, effects: &Effects, calls: Cal
     if followed.iter().all(|&bits| bits == 0) {
         return;
     }
+    let mut leaves = vec![false; blocks.len()];
+    for it in
+        flow.transfers.iter().filter(|it| it.is_call() || it.destination == Destination::Return)
+    {
+        leaves[blocks.block_at(it.index)] = true;
+    }
     let work_left = MAX_WORK + WORK_PER_INSTRUCTION * use_defs.len();
     let mut guards = Guards {
         effects,
@@ -144,7 +168,8 @@ pub(super) fn add_kills(problem: &mut Problem<'_>, effects: &Effects, calls: Cal
         spans,
         calls,
         functions: if calls == Calls::NeedAll { blocks.functions() } else { Vec::new() },
-        has_unknown: effects.iter().any(|effect| effect.certainty == Certainty::Unknown),
+        leaves,
+        has_unknown: effects.certainties().any(|it| it == Certainty::Unknown),
         followed,
         predicates,
         work_left,
@@ -169,11 +194,7 @@ impl Analysis for Guards<'_> {
         let (range, all) = (self.blocks.instructions(block), &self.flow.guards);
         let mut guards =
             all[..all.partition_point(|(at, _)| at.as_usize() < range.end)].iter().rev().peekable();
-        let last = self.flow.transfer_at(range.end - 1).map(|transfer| &transfer.destination);
-        let mut leaves = matches!(
-            last,
-            Some(Destination::Call(_) | Destination::CallOutside | Destination::Return)
-        );
+        let mut leaves = self.leaves[block];
         for index in range.rev() {
             let guard = guards.next_if(|(at, _)| at.as_usize() == index).map(|(_, guard)| *guard);
             if self.work_left == 0 {
@@ -211,24 +232,19 @@ impl Guards<'_> {
         if self.has_unknown && self.effects.at(index).certainty == Certainty::Unknown {
             forget(state, &mut self.work_left, |_| true);
         }
-        let mut is_followed = false;
-        for &UseDef { word, read, written, killed, .. } in self.use_defs.of(index) {
-            is_followed |= (read | written | killed) & self.followed[word as usize] != 0;
+        for &UseDef { word, written, .. } in self.use_defs.of(index) {
             if written & self.predicates[word as usize] != 0 {
                 let is_written = |it: Condition| it.word == word && written >> it.bit & 1 == 1;
                 forget(state, &mut self.work_left, is_written);
             }
         }
-        if !is_followed {
-            return;
-        }
-        let effect = self.effects.at(index);
-        let skipped = guard.filter(|_| effect.certainty == Certainty::Exact).and_then(|guard| {
+        let effect = || self.effects.at(index);
+        let skipped = guard.filter(|_| effect().certainty == Certainty::Exact).and_then(|guard| {
             let (word, bits) = self.layout.bits_of(guard.register)?;
             Some(Condition { word, bit: bits.trailing_zeros() as u8, is_true: guard.is_negated })
         });
         let reads_other_lanes =
-            matches!(effect.operation.class, Class::Warp | Class::Matrix | Class::Texture);
+            || matches!(effect().operation.class, Class::Warp | Class::Matrix | Class::Texture);
         for use_def in self.use_defs.of_mut(index) {
             let followed = self.followed[use_def.word as usize];
             let (read, written) = (use_def.read & followed, use_def.written & followed);
@@ -242,7 +258,7 @@ impl Guards<'_> {
             };
             let runs = Condition { is_true: !skipped.is_true, ..skipped };
             let (where_skipped, where_runs) = (live.under(skipped), live.under(runs));
-            let read_by_all = if reads_other_lanes { read } else { 0 };
+            let read_by_all = if reads_other_lanes() { read } else { 0 };
             use_def.killed = written & !where_skipped;
             live.step(use_def.killed, read);
             live.set(runs, where_runs & !written | read);
@@ -252,7 +268,9 @@ impl Guards<'_> {
 }
 
 fn forget(state: &mut [Live], work_left: &mut usize, is_changed: impl Fn(Condition) -> bool) {
-    state.iter_mut().for_each(|live| live.under.retain(|&(it, _)| !is_changed(it)));
+    for live in state.iter_mut().filter(|live| live.under.iter().any(|it| is_changed(it.0))) {
+        live.under.retain(|(it, _)| !is_changed(*it));
+    }
     spend(state, work_left);
 }
 

@@ -33,8 +33,7 @@ pub struct Liveness {
 impl Liveness {
     /// Solves a kernel, in time that grows with its instructions and with the size of the answer.
     pub fn new(effects: &Effects, flow: &Flow) -> Result<Self, TooLarge> {
-        let accesses = effects.iter().flat_map(|effect| effect.accesses);
-        let layout = Layout::new(accesses.chain(&flow.convention.reserved));
+        let layout = Layout::new(effects.accesses().iter().chain(&flow.convention.reserved));
         let use_defs = use_def::build(effects, flow, &layout);
         let mut problem = Problem::new(flow, layout, use_defs);
         // Callees are summed up with the guards that hold whatever their callers need.
