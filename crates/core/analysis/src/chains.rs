@@ -22,7 +22,7 @@ const MAX_DEFINITIONS: usize = 64;
 /// Neighbouring blocks are remembered together, as a search that meets one meets the next.
 const PAGE_BLOCKS: u32 = 16;
 
-/// Past about 150 MB, what is remembered is dropped.
+/// Past about 150 MB, most of what is remembered is dropped.
 const MAX_PAGES: usize = 1 << 19;
 
 /// The writes whose value a register can hold at some point.
@@ -104,12 +104,22 @@ enum Mark {
 struct Reaching {
     marks: FxHashMap<(Cell, u32), [Mark; PAGE_BLOCKS as usize]>,
     sets: Vec<Definitions>,
+    /// The pages in which searches have started, and those before them.
+    asked: FxHashSet<(Cell, u32)>,
 }
 
 impl Reaching {
     fn mark(&mut self, cell: Cell, block: BlockId) -> &mut Mark {
         let page = self.marks.entry((cell, block.0 / PAGE_BLOCKS)).or_default();
         &mut page[(block.0 % PAGE_BLOCKS) as usize]
+    }
+
+    /// Keeps the pages that stop most later searches, which would otherwise all go back to the start.
+    fn thin_out(&mut self) {
+        self.marks.retain(|page, _| self.asked.contains(page));
+        if self.marks.len() > MAX_PAGES / 2 || self.sets.len() > 2 * MAX_PAGES {
+            *self = Self::default();
+        }
     }
 
     fn add(&mut self, set: Definitions) -> u32 {
@@ -140,8 +150,10 @@ impl Reaching {
         history: History<'_>,
     ) -> &Definitions {
         if self.marks.len() > MAX_PAGES {
-            *self = Self::default();
+            self.thin_out();
         }
+        let page = start.0 / PAGE_BLOCKS;
+        self.asked.extend([(cell, page), (cell, page.saturating_sub(1))]);
         let first_write = history.writes.first().map(|(inst, _)| blocks.block_at(*inst));
         let first_write = first_write.unwrap_or(BlockId::new(blocks.len()));
         // A component is where its blocks start in `open`, and where its sets start in `parts`.
