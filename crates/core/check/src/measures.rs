@@ -13,6 +13,13 @@ pub struct Measures {
 }
 
 impl Measures {
+    /// Whether these are the same numbers as some earlier ones, and no less sure.
+    pub(crate) fn is_still(&self, earlier: &Self) -> bool {
+        let is_no_less_sure = |(now, before): (bool, bool)| before || !now;
+        self.values == earlier.values
+            && self.is_at_best.into_iter().zip(earlier.is_at_best).all(is_no_less_sure)
+    }
+
     /// Those of a kernel, from its headers alone.
     pub fn new(kernel: &Kernel, given: &GivenLaunch) -> Self {
         let figures = Metric::ALL.map(|metric| Figure::new(kernel, given, metric));

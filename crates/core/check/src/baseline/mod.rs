@@ -167,10 +167,11 @@ fn candidates<'a>(known: &[&'a Record], record: &Record, copies: &[&Record]) -> 
     // A record that a copy still equals is that copy's. One that none equals became some other.
     let is_taken = |it: &Record| {
         let is_there = |copy: &Record| it.file.is_none() || copy.file == it.file;
-        copies.iter().any(|copy| copy.measures == it.measures && is_there(copy))
+        copies.iter().any(|copy| copy.measures.is_still(&it.measures) && is_there(copy))
     };
-    let is_own = |it: &Record| it.measures == record.measures;
-    let twins = copies.iter().filter(|it| it.file == record.file && is_own(it)).count();
+    let is_own = |it: &Record| record.measures.is_still(&it.measures);
+    let is_twin = |it: &Record| it.file == record.file && it.measures == record.measures;
+    let twins = copies.iter().filter(|it| is_twin(it)).count();
     let may_be_other = twins > 1 || !in_file.iter().any(|it| is_own(it));
     narrowed(in_file, &|it| is_own(it) || (may_be_other && !is_taken(it)))
 }

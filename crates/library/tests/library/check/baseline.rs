@@ -128,6 +128,16 @@ fn namesakes_are_told_apart_by_file_or_else_leave_it_unsure() {
 }
 
 #[test]
+fn a_namesake_whose_figure_has_become_exact_is_still_itself() {
+    let line = VERSION_1.lines().nth(2).unwrap();
+    let bounded = line.replace("\"spills", "\"at_best\":[\"shared_bytes\"],\"spills");
+    let leaner = line.replace(":19,", ":18,");
+    let baseline = VERSION_1.replace(line, &format!("{bounded},{leaner}"));
+    let check = frames_against(&baseline.replace("baseline\":1", "baseline\":2"));
+    assert_eq!(check.verdict, "passed", "{}", messages(&check));
+}
+
+#[test]
 fn a_corrupt_or_newer_baseline_is_refused_and_left_untouched() {
     let scratch = Scratch::new();
     for (text, reason) in [
