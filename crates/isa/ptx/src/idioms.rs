@@ -1,6 +1,6 @@
 //! What PTX shows of the findings. Spills come about only when it is compiled.
 
-use isascope_model::operand::{OperandKind, Value};
+use isascope_model::operand::{OperandKind, Value, Word};
 use isascope_model::{Class, Code, Idioms, InstId, Modifier, PlainLoad, SlowPath, Space};
 
 /// Past this argument, `sinf` and `cosf` take the long way.
@@ -8,10 +8,10 @@ const MAX_QUICK_ANGLE: f64 = 105_615.0;
 
 /// The idioms of a function.
 pub fn idioms(code: &Code) -> Idioms {
-    let mut idioms = Idioms::default();
+    let (mut idioms, mut words) = (Idioms::default(), Vec::new());
     for (effect, index) in code.effects.iter().zip(InstId::all()) {
         let operation = effect.operation;
-        if let Some(path) = slow_path(code, index) {
+        if let Some(path) = slow_path(code, index, &mut words) {
             idioms.slow_paths.push((index, path));
             idioms.double_paths.extend(operation.gives_float(64).then_some(index));
         }
@@ -37,7 +37,7 @@ fn callee(code: &Code, index: InstId) -> Option<&str> {
     (callee.kind() == OperandKind::Symbol).then(|| &code.text(index)[callee.span()])
 }
 
-fn slow_path(code: &Code, index: InstId) -> Option<SlowPath> {
+fn slow_path(code: &Code, index: InstId, words: &mut Vec<Word>) -> Option<SlowPath> {
     use Modifier::{CompareAndSwap, RoundDown, RoundNearest, RoundToZero, RoundUp};
     let operation = code.effects.at(index).operation;
     let has = |modifier| operation.modifiers.has(modifier);
@@ -51,7 +51,11 @@ fn slow_path(code: &Code, index: InstId) -> Option<SlowPath> {
         "div" | "rcp" if is_exact() => Some(SlowPath::FloatDivision),
         "sqrt" if is_exact() => Some(SlowPath::SquareRoot),
         "setp" if operation.gives_float(32) => {
-            (last()?.value() == Value::Float(MAX_QUICK_ANGLE)).then_some(SlowPath::Trigonometry)
+            // Comparisons are frequent, and their words rule nearly all of them out.
+            code.operands().read_words(index, words);
+            let limit = Value::Float(MAX_QUICK_ANGLE);
+            let is_check = words.iter().any(|it| it.value == limit) && last()?.value() == limit;
+            is_check.then_some(SlowPath::Trigonometry)
         }
         "atom" if has(CompareAndSwap) => Some(SlowPath::AtomicLoop),
         _ => None,
