@@ -4,12 +4,13 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use isascope_results::diagnostic::Diagnostic;
+
 use crate::error::{Error, refusal};
 use crate::input::Input;
 use crate::kernel::Kernel;
 use crate::log::Log;
 use crate::reader::Reader;
-use isascope_results::diagnostic::Diagnostic;
 
 /// The kernels of one or more inputs, and what could not be read of them. It is cheap to clone.
 #[derive(Clone)]

@@ -149,7 +149,7 @@ pub struct Code {
 impl Code {
     /// Whether the registers of any instruction are known. Without that, all counts would be 0.
     pub fn knows_registers(&self) -> bool {
-        self.is_empty() || self.effects.iter().any(|it| it.certainty != crate::Certainty::Unknown)
+        self.is_empty() || self.effects.certainties().any(|it| it != crate::Certainty::Unknown)
     }
 
     /// The number of instructions, without padding.

@@ -217,11 +217,10 @@ impl Tracer<'_> {
                 }
             }
         }
-        let last = self.flow.transfer_at(range.end - 1).map(|transfer| &transfer.destination);
         // A callee's own waits are not followed, so nothing is claimed after it.
-        if matches!(last, Some(Destination::Call(_) | Destination::CallOutside)) {
+        if let Some(call) = self.flow.transfer_at(range.end - 1).filter(|it| it.is_call()) {
             let is_subroutine =
-                self.signals.has_free_callees && matches!(last, Some(Destination::Call(_)));
+                self.signals.has_free_callees && matches!(call.destination, Destination::Call(_));
             self.result.is_cut |= is_subroutine && pending.iter().any(|it| it.issue.has_results);
             pending.clear();
         }
