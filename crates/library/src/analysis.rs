@@ -1,9 +1,10 @@
 //! One kernel, decoded, with each of its analyses as a result.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 
 use isascope_analysis::findings::Explanation;
 use isascope_analysis::occupancy::GivenLaunch;
+use isascope_analysis::profile::Measured;
 use isascope_analysis::{
     Attribution, Context, Input, LineUse, Liveness, TooLarge, Uncertainty, Waits, diff,
 };
@@ -13,7 +14,7 @@ use isascope_results::flow::FlowGraph;
 use isascope_results::liveness::FilePeak;
 use isascope_results::places::{Places, Source};
 use isascope_results::subject::Subject;
-use isascope_results::{dependencies, types as results};
+use isascope_results::{dependencies, profile, types as results};
 use isascope_sass::Decoder;
 
 use crate::demangle::demangle;
@@ -65,7 +66,7 @@ impl Loader {
         if detail >= Detail::Annotated {
             module.annotate(index, &mut disassembly.listing, &demangled)?;
         }
-        let text = |line: SourceLine<'_>| self.source_text.line(origin, line);
+        let text = |line: SourceLine<'_>| self.source_text.line(&module.object, line);
         let subject = Subject { kernel, id, demangled: &demangled, origin };
         work(&Analysis::new((module, index), subject, disassembly.listing, map, &text)?)
     }
@@ -79,6 +80,7 @@ pub struct Analysis<'k> {
     pub context: Context<'k>,
     source_text: &'k dyn Fn(SourceLine<'_>) -> Option<String>,
     uncertainty: Cell<Uncertainty>,
+    pub(crate) measured: OnceCell<Measured>,
 }
 
 impl<'k> Analysis<'k> {
@@ -90,7 +92,31 @@ impl<'k> Analysis<'k> {
         source_text: &'k dyn Fn(SourceLine<'_>) -> Option<String>,
     ) -> Result<Self, Error> {
         let context = module.analyse(index, module.code(index, listing)?, source);
-        Ok(Self { module, index, subject, context, source_text, uncertainty: Cell::default() })
+        Ok(Self {
+            module,
+            index,
+            subject,
+            context,
+            source_text,
+            uncertainty: Cell::default(),
+            measured: OnceCell::new(),
+        })
+    }
+
+    /// Gives another function of the same code object to `work`.
+    pub(crate) fn of_other<Output>(
+        &self,
+        module: &Module,
+        index: usize,
+        work: impl FnOnce(&Analysis<'_>) -> Result<Output, Error>,
+    ) -> Result<Output, Error> {
+        let (kernel, mut listing) =
+            (&module.kernels[index], module.disassemble(index, Decoder::Own)?.listing);
+        let (demangled, source) =
+            (demangle(&kernel.name), tally::source_map(&mut Vec::new(), module, index));
+        module.annotate(index, &mut listing, &demangled)?;
+        let subject = Subject { kernel, demangled: &demangled, ..self.subject };
+        work(&Analysis::new((module, index), subject, listing, source, self.source_text)?)
     }
 
     pub fn code(&self) -> &Code {
@@ -123,7 +149,8 @@ impl<'k> Analysis<'k> {
 
     pub fn live_ranges(&self) -> Result<&Liveness, Error> {
         if !self.code().knows_registers() {
-            return Err(self.module.error(Cause::NoRegisters));
+            let cause = if self.code().flow.has_gaps { Cause::Gaps } else { Cause::NoRegisters };
+            return Err(self.module.error(cause));
         }
         let liveness = self.context.liveness().map_err(|cause| self.too_large(cause))?;
         self.uncertainty.set(liveness.uncertainty);
@@ -165,8 +192,26 @@ impl<'k> Analysis<'k> {
         Ok(FlowGraph { subject: self.subject, places: self.places(), flow, liveness, uncertainty })
     }
 
+    /// Its findings, which a profile ranks.
     pub fn findings(&self, given: &GivenLaunch) -> Result<Explanation<'_>, Error> {
-        let explanation = self.context.explain(given).map_err(|cause| self.too_large(cause))?;
+        self.findings_with(given, self.measured()?)
+    }
+
+    /// Those of its code, whatever ran. A gate holds for every run.
+    pub fn static_findings(&self, given: &GivenLaunch) -> Result<Explanation<'_>, Error> {
+        if self.code().flow.has_gaps {
+            return Err(self.module.error(Cause::Gaps));
+        }
+        self.findings_with(given, None)
+    }
+
+    fn findings_with<'a>(
+        &'a self,
+        given: &GivenLaunch,
+        measured: Option<&'a Measured>,
+    ) -> Result<Explanation<'a>, Error> {
+        let explanation =
+            self.context.explain_with(given, measured).map_err(|cause| self.too_large(cause))?;
         self.uncertainty.set(explanation.uncertainty);
         Ok(explanation)
     }
@@ -184,8 +229,17 @@ impl<'k> Analysis<'k> {
 
     /// Every value that there is for each instruction. A new one is added here, and nowhere else.
     pub fn columns(&self) -> Result<Vec<results::Column>, Error> {
-        let files = self.subject.kernel.kind.register_files();
-        Ok(results::Column::of_liveness(self.live_ranges()?, files))
+        let (files, mut all) =
+            (self.subject.kernel.kind.register_files(), self.measured_columns()?);
+        if all.is_empty() || self.code().knows_registers() {
+            all.extend(results::Column::of_liveness(self.live_ranges()?, files));
+        }
+        Ok(all)
+    }
+
+    /// Those that come from a profile.
+    pub fn measured_columns(&self) -> Result<Vec<results::Column>, Error> {
+        Ok(self.measured()?.map(profile::columns).unwrap_or_default())
     }
 
     pub fn liveness(&self) -> Result<results::Liveness, Error> {
@@ -211,6 +265,6 @@ impl<'k> Analysis<'k> {
     }
 
     pub fn explain(&self, given: &GivenLaunch) -> Result<results::Explanation, Error> {
-        Ok(results::Explanation::new(self.report(&self.findings(given)?)))
+        Ok(results::Explanation::new(self.report(&self.findings(given)?), self.profile_summary()?))
     }
 }

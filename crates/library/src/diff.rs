@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use isascope_analysis::diff::{self as analysis, Fingerprint, Status, opcode_changes};
 use isascope_analysis::occupancy::GivenLaunch;
+use isascope_analysis::profile::TimeChange;
 use isascope_check::matching::{self, Basis, Match};
 use isascope_check::{Measures, Outcome};
 use isascope_model::Step;
@@ -187,8 +188,11 @@ impl Sides {
             return Ok(finish(outcome, None));
         }
         let wants_hunks = wanted == Wanted::Hunks;
-        let (detail, mut more_events) =
-            (if wants_hunks { Detail::Named } else { Detail::Annotated }, Vec::new());
+        let is_profiled = old.model.launches.is_some() && new.model.launches.is_some();
+        let (detail, mut more_events) = (
+            if wants_hunks || is_profiled { Detail::Named } else { Detail::Annotated },
+            Vec::new(),
+        );
         let compared = old.analyse(&self.loader, detail, events, |old| {
             new.analyse(&self.loader, detail, &mut more_events, |new| {
                 // Text has no constants to hold a binary's against.
@@ -201,6 +205,10 @@ impl Sides {
                 outcome.complete(builds.map(|build| build.kernel), settings, &comparison);
                 if comparison.status >= Status::Rescheduled {
                     outcome.opcodes = opcode_changes([old.code(), new.code()]);
+                }
+                if is_profiled {
+                    outcome.time =
+                        old.spent()?.zip(new.spent()?).map(|it| Box::new(TimeChange(it.into())));
                 }
                 let (places, symbol_refs) = ([old.places(), new.places()], symbol_refs.each_ref());
                 let hunks = Hunks { places, symbol_refs, rows: &comparison.rows };

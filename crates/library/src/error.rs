@@ -21,6 +21,20 @@ pub enum Cause {
     Amdgpu(#[from] isascope_amdgpu::Error),
     #[error("which registers its instructions use is not known")]
     NoRegisters,
+    #[error("it is given as a profile, and has no launch")]
+    NoProfile,
+    #[error("the profile lacks some of the kernel's instructions")]
+    Gaps,
+    #[error("{kernel}: {cause}")]
+    Misplaced { kernel: String, cause: isascope_analysis::profile::Misplaced },
+    #[error("the report has a launch of {0}, and its cubin has no such kernel")]
+    NotInCubin(String),
+    #[error("the profile of {kernel} is of other code than that in {how}")]
+    OtherCode { kernel: String, how: String },
+    #[error("the profile is of other code: no input has {0}, or another kernel of it")]
+    NoCodeForProfile(String),
+    #[error("the profile of {kernel} fits {count} kernels with the same code")]
+    AmbiguousProfile { kernel: String, count: usize },
     #[error("PTX has no waits until it is compiled")]
     NoWaits,
     #[error("{kernel}: {cause}")]
@@ -55,7 +69,19 @@ impl Error {
                 "that needs the bits of code for sm_70 or later: give the binary, or text that has them",
             ),
             Cause::NoWaits => Some("give the cubin"),
-            Cause::Ptx(_) | Cause::TooLarge { .. } | Cause::NotMachineCode(_) => None,
+            Cause::Gaps => Some("give the code object beside it"),
+            Cause::OtherCode { .. } | Cause::NoCodeForProfile(_) => {
+                Some("give the build that was profiled, or the profile alone")
+            }
+            Cause::AmbiguousProfile { .. } => {
+                Some("give the .ncu-rep file, which names its kernels exactly")
+            }
+            Cause::NoProfile
+            | Cause::Misplaced { .. }
+            | Cause::NotInCubin(_)
+            | Cause::Ptx(_)
+            | Cause::TooLarge { .. }
+            | Cause::NotMachineCode(_) => None,
         }
     }
 }

@@ -4,7 +4,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use isascope_containers::{Bytes, Walk};
+use isascope_containers::{Bytes, Walk, profile_format};
+use isascope_profiles::Format;
 
 /// Where kernels are to be found. Any path converts into one.
 #[derive(Clone, Debug)]
@@ -48,6 +49,21 @@ impl Input {
 
     pub(crate) fn is_folder(&self) -> bool {
         matches!(self, Self::Path(path) if path.is_dir())
+    }
+
+    /// The kind of profile that it is. A pipe can be read only once, so it is taken for none.
+    pub(crate) fn profile_format(&self) -> Option<Format> {
+        match self {
+            Self::Path(path) if path.extension().is_some_and(|it| it == "ncu-repz") => {
+                Some(Format::Report)
+            }
+            Self::Path(path) if path.is_file() => profile_format(&Bytes::open(path).ok()?),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn is_report(&self) -> bool {
+        self.profile_format() == Some(Format::Report)
     }
 
     pub(crate) fn into_walk(self) -> Walk {

@@ -112,6 +112,10 @@ impl Kernel {
         self.slot.module()?.filter(is_same).ok_or_else(changed)
     }
 
+    pub(crate) fn launches(&self) -> Result<Vec<isascope_profiles::Launch>, Error> {
+        Ok(self.module()?.launches_of(self.index).cloned().collect())
+    }
+
     /// As [`Loader::analyse`].
     pub fn analyse<Output>(
         &self,
@@ -275,6 +279,19 @@ impl Kernel {
     /// What each wait waits for, and the uses that no wait covers. PTX has none, which is an error.
     pub fn waits(&self) -> Result<results::Waits, Error> {
         self.ask(Detail::Named, |it| it.waits())
+    }
+
+    /// What a profiler measured of all its launches together, with the stalls charged to their
+    /// causes. `None` if it was not profiled.
+    pub fn profile(&self) -> Result<Option<results::Profile>, Error> {
+        let launches = self.launches()?;
+        self.ask(Detail::Named, |it| it.profile(&launches, true))
+    }
+
+    /// The same for each launch alone.
+    pub fn profiles(&self) -> Result<Vec<results::Profile>, Error> {
+        let launches = self.launches()?;
+        self.ask(Detail::Named, |it| it.each_profile(&launches))
     }
 
     /// Its blocks and loops.

@@ -23,6 +23,7 @@ pub mod kernel;
 pub mod list;
 pub mod log;
 pub mod module;
+pub mod profile;
 pub mod reader;
 pub mod scan;
 pub mod size;

@@ -143,7 +143,7 @@ fn sort(entries: &mut [Entry<'_>], key: SortKey) {
     match key {
         SortKey::Registers => largest_first(|kernel| kernel.resources.registers.map(u64::from)),
         SortKey::Shared => largest_first(|kernel| {
-            let dynamic = kernel.launch.as_ref().and_then(|launch| launch.dynamic_shared_bytes);
+            let dynamic = kernel.dynamic_shared_bytes();
             Some(kernel.resources.shared_bytes?.saturating_add(dynamic.unwrap_or(0)))
         }),
         SortKey::Stack => largest_first(|kernel| kernel.resources.stack_bytes),

@@ -8,18 +8,20 @@ use std::sync::mpsc::Sender;
 
 use isascope_amdgpu::assembly::Remark;
 use isascope_containers::CodeObject;
-use isascope_model::{Arch, Kind};
+use isascope_model::{Arch, Kind, Origin};
+use isascope_profiles::Format;
 use isascope_sass::Decoder;
 use itertools::Itertools;
 
 use crate::analysis::Loader;
-use crate::error::Error;
+use crate::error::{Cause, Error};
 use crate::filter::{Filter, Pattern};
 use crate::id::Ids;
 use crate::input::Input;
 use crate::kernel::Kernel;
 use crate::log::Log;
 use crate::module::{AssemblerOptions, Module, Unpack};
+use crate::profile::Joiner;
 use crate::slot;
 use crate::source_text::Quote;
 use crate::workers::Workers;
@@ -47,6 +49,9 @@ pub struct Reader {
     decoder: Option<Decoder>,
     #[doc(hidden)]
     pub copies: bool,
+    pub(crate) profiles: Vec<Input>,
+    /// Whether the tables of profilers are looked for in folders too.
+    pub(crate) reads_tables: bool,
 }
 
 impl Reader {
@@ -97,6 +102,13 @@ impl Reader {
     pub fn define(mut self, name: &str, value: i64) -> Self {
         self.assembler.symbols.retain(|(earlier, _)| earlier != name);
         self.assembler.symbols.push((name.to_owned(), value));
+        self
+    }
+
+    /// Adds a profile whose launches go to the kernels that are read. Each must have the code that ran.
+    #[must_use]
+    pub fn profile(mut self, profile: impl Into<Input>) -> Self {
+        self.profiles.push(profile.into());
         self
     }
 
@@ -185,9 +197,11 @@ impl Reader {
 
     /// Opens the wanted modules in parallel, and passes each through `finish` on the same thread.
     /// Each input is opened only when its turn comes.
+    ///
+    /// A profiler's table that is given beside code is joined to that.
     pub fn modules<T, F>(
         &self,
-        inputs: Vec<Input>,
+        mut inputs: Vec<Input>,
         unpack: Unpack,
         finish: F,
     ) -> impl Iterator<Item = Result<T, Error>> + use<T, F>
@@ -195,17 +209,79 @@ impl Reader {
         T: Send + 'static,
         F: Fn(Module) -> T + Send + Sync + 'static,
     {
-        let Self { filter, copies, with_link_inputs, .. } = self.clone();
+        let (joiner, refusals) = self.joiner(&mut inputs);
+        let (joiner, finish) = (Arc::new(joiner), Arc::new(finish));
+        let joined = self.opened(self.objects(inputs), unpack, {
+            let (joiner, finish) = (Arc::clone(&joiner), Arc::clone(&finish));
+            move |mut module| {
+                joiner.join(&mut module);
+                finish(module)
+            }
+        });
+        let own = self.clone();
+        let rest = std::iter::once_with(move || {
+            own.opened(joiner.rest().into_iter(), unpack, move |it| finish(it))
+        });
+        refusals.into_iter().map(Err).chain(joined).chain(rest.flatten())
+    }
+
+    /// Takes the tables out of some inputs that have code too, and reads those and its own profiles.
+    fn joiner(&self, inputs: &mut Vec<Input>) -> (Joiner, Vec<Error>) {
+        let (mut profiles, mut joiner) = (self.profiles.clone(), Joiner::default());
+        if inputs.len() > 1 {
+            let formats = Vec::from_iter(inputs.iter().map(Input::profile_format));
+            let has_code = formats.iter().any(|it| matches!(it, None | Some(Format::Disassembly)));
+            let mut is_table = formats
+                .into_iter()
+                .map(|it| !matches!(it, None | Some(Format::Report | Format::Disassembly)));
+            profiles.extend(inputs.extract_if(.., |_| is_table.next() == Some(true) && has_code));
+        }
+        // A table need not name its GPU, and what was assumed of its listing does not matter here.
+        let filter = Filter { patterns: self.filter.patterns.clone(), ..Filter::default() };
+        let plain = Self { filter, remarks: None, reads_tables: true, ..self.clone() };
+        let mut refusals = Vec::new();
+        for profile in profiles {
+            let (origin, mut is_profile) =
+                (Origin::new(profile.name()), !self.filter.patterns.is_empty());
+            for module in plain.opened(plain.objects(vec![profile]), Unpack::MachineCode, |it| it) {
+                is_profile |= module.as_ref().map_or(true, |it| !it.object.launches().is_empty());
+                refusals.extend(module.and_then(|it| joiner.add(&it)).err());
+            }
+            refusals.extend((!is_profile).then(|| Error::new(&origin, Cause::NoProfile)));
+        }
+        (joiner, refusals)
+    }
+
+    fn objects(
+        &self,
+        inputs: Vec<Input>,
+    ) -> impl Iterator<Item = Result<CodeObject, Error>> + use<> {
+        let Self { filter, copies, with_link_inputs, reads_tables, .. } = self.clone();
         let walks = inputs.into_iter().map(move |input| input.into_walk().with_copies(copies));
-        let objects = walks.flat_map(move |walk| walk.with_link_inputs(with_link_inputs));
-        let objects = objects.filter_ok(move |object| filter.may_want(object));
+        let objects = walks.flat_map(move |walk| {
+            walk.with_link_inputs(with_link_inputs).with_tables(reads_tables)
+        });
+        objects.filter_ok(move |object| filter.may_want(object)).map(|it| it.map_err(Error::from))
+    }
+
+    fn opened<Objects, T, F>(
+        &self,
+        objects: Objects,
+        unpack: Unpack,
+        finish: F,
+    ) -> impl Iterator<Item = Result<T, Error>> + use<Objects, T, F>
+    where
+        Objects: Iterator<Item = Result<CodeObject, Error>>,
+        T: Send + 'static,
+        F: Fn(Module) -> T + Send + Sync + 'static,
+    {
         let sized =
             objects.map(|object| (object.as_ref().map_or(0, CodeObject::claimed_len), object));
         let (filter, assembler) = (self.filter.clone(), self.assembler.clone());
-        let open = move |object: Result<CodeObject, isascope_containers::Error>| {
+        let open = move |object: Result<CodeObject, Error>| {
             let modules = match object {
                 Ok(object) => Module::open(&object, &filter, &assembler, unpack),
-                Err(error) => vec![Err(error.into())],
+                Err(error) => vec![Err(error)],
             };
             let finish = |module: Result<Module, Error>| {
                 let remarks = Vec::from_iter(module.iter().flat_map(Module::remarks).cloned());

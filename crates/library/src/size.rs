@@ -108,6 +108,7 @@ impl<'options> Measured<'options> {
     }
 }
 
+#[expect(clippy::large_enum_variant, reason = "most are code objects, and none is kept")]
 enum Task {
     Open(CodeObject),
     Done(Entry),

@@ -9,8 +9,8 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use isascope_containers::{is_source_code, note_input, shared_utf8};
-use isascope_model::{Origin, SourceLine};
+use isascope_containers::{Bytes, CodeObject, is_source_code, note_input, shared_utf8};
+use isascope_model::SourceLine;
 use isascope_results::words::{counted, printable};
 use itertools::Itertools;
 
@@ -97,32 +97,40 @@ impl SourceText {
         Self { reach, withheld, cache: Mutex::default() }
     }
 
-    /// A line without its indentation, fit for a terminal. Its file is looked for at the recorded
-    /// path, and then beside the input that `origin` names.
-    pub fn line(&self, origin: &Origin, line: SourceLine<'_>) -> Option<String> {
-        Some(self.indented_line(origin, line)?.trim_start().to_owned())
+    /// A line without its indentation, fit for a terminal. Its file is looked for in the report that
+    /// the code came from, at the recorded path, and then beside the input.
+    pub fn line(&self, object: &CodeObject, line: SourceLine<'_>) -> Option<String> {
+        Some(self.indented_line(object, line)?.trim_start().to_owned())
     }
 
     /// [`Self::line`] with its indentation.
-    pub fn indented_line(&self, origin: &Origin, line: SourceLine<'_>) -> Option<String> {
-        self.look_up(origin, line).ok()?
+    pub fn indented_line(&self, object: &CodeObject, line: SourceLine<'_>) -> Option<String> {
+        self.look_up(object, line).ok()?
     }
 
     /// Whether a file is there, and may not be quoted.
-    pub fn is_withheld(&self, origin: &Origin, file: &str) -> bool {
-        self.look_up(origin, SourceLine { file, line: 1 }).is_err()
+    pub fn is_withheld(&self, object: &CodeObject, file: &str) -> bool {
+        self.look_up(object, SourceLine { file, line: 1 }).is_err()
     }
 
-    fn look_up(&self, origin: &Origin, line: SourceLine<'_>) -> Result<Option<String>, PathBuf> {
+    fn look_up(
+        &self,
+        object: &CodeObject,
+        line: SourceLine<'_>,
+    ) -> Result<Option<String>, PathBuf> {
         if matches!(self.reach, Quote::Nothing) || !is_source_code(line.file_name()) {
             return Ok(None);
         }
-        let folder = origin.file().parent().unwrap_or(Path::new(""));
+        let mut cache = self.cache.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(content) = object.source(line.file) {
+            let key = PathBuf::from(format!("{}\0{}", object.origin, line.file));
+            return Ok(cache.kept(key, content).and_then(|it| it.line(line.line)));
+        }
+        let folder = object.origin.file().parent().unwrap_or(Path::new(""));
         // On Windows, to look at `\\host\share` is to log in to that host.
         let is_remote = matches!(line.file.as_bytes(), [b'/' | b'\\', b'/' | b'\\' | b'?', ..]);
         let recorded = (!is_remote).then(|| [line.file.into(), folder.join(line.file)]);
-        let (mut cache, mut withheld) =
-            (self.cache.lock().unwrap_or_else(PoisonError::into_inner), None);
+        let mut withheld = None;
         for path in recorded.into_iter().flatten().chain([folder.join(line.file_name())]) {
             match cache.get(path, &self.reach) {
                 Found::Text(text) => return Ok(text.line(line.line)),
@@ -136,10 +144,27 @@ impl SourceText {
 }
 
 impl Cache {
-    fn get(&mut self, path: PathBuf, reach: &Quote) -> &Found {
+    fn make_room(&mut self) {
         if self.bytes > MAX_KEPT_BYTES {
             *self = Self::default();
         }
+    }
+
+    /// A file that an input keeps. It is the one that was compiled, whatever is on disk.
+    fn kept(&mut self, key: PathBuf, content: &Bytes) -> Option<&Text> {
+        self.make_room();
+        let found = self.files.entry(key).or_insert_with(|| match content.len() as u64 {
+            ..=MAX_FILE_BYTES => {
+                self.bytes += content.len();
+                Found::Text(Text::new(content))
+            }
+            _ => Found::Nothing,
+        });
+        if let Found::Text(text) = found { Some(text) } else { None }
+    }
+
+    fn get(&mut self, path: PathBuf, reach: &Quote) -> &Found {
+        self.make_room();
         let mut find = |path: &PathBuf| {
             // A link with a source's name can lead anywhere.
             let real = path.canonicalize().ok().filter(|it| it.is_file())?;
@@ -166,12 +191,16 @@ impl Text {
         }
         let mut content = Vec::new();
         File::open(path).ok()?.take(len).read_to_end(&mut content).ok()?;
-        let content = shared_utf8(&content.into()).to_vec();
+        Some(Self::new(&content.into()))
+    }
+
+    fn new(content: &Bytes) -> Self {
+        let content = shared_utf8(content).to_vec();
         let mut starts = vec![0];
         for line in content.split_inclusive(|&byte| byte == b'\n') {
             starts.push(starts[starts.len() - 1] + line.len() as u32);
         }
-        Some(Self { content, starts })
+        Self { content, starts }
     }
 
     fn line(&self, number: u32) -> Option<String> {

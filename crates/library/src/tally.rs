@@ -53,7 +53,8 @@ pub fn observe(events: &mut Vec<Event>, module: &Module, disassembly: &Disassemb
 
 /// A kernel's source lines. If they are missing or corrupt, that is appended and the map is empty.
 pub fn source_map(events: &mut Vec<Event>, module: &Module, index: usize) -> SourceMap {
-    match module.ask(index, |own, it| own.source_map(it)) {
+    let listed = module.object.listing().map(|it| Ok(it.source_map()));
+    match listed.unwrap_or_else(|| module.ask(index, |own, it| own.source_map(it))) {
         Ok(map) if !map.is_empty() => return map,
         Ok(_) => events.push(Event::NoLines),
         Err(error) => events.push(Event::UnreadableLines(error)),

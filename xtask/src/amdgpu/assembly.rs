@@ -95,6 +95,7 @@ impl Options {
             Ok((name.to_owned(), value.parse()?))
         });
         let settings = Settings {
+            is_of_profile: false,
             on_include: None,
             path: Some(path),
             include_folders: &self.include_folders,

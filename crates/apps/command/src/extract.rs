@@ -52,7 +52,10 @@ impl Options {
             };
             let (kind, origin) = (module.object.kind, &module.object.origin);
             // A saved listing is text about code, and what an earlier run wrote is not new.
-            if kind == Kind::Sass || self.is_own_output(origin.file(), folder) {
+            if kind == Kind::Sass
+                || module.object.listing().is_some()
+                || self.is_own_output(origin.file(), folder)
+            {
                 continue;
             }
             let path = folder.join(namer.name(&module));

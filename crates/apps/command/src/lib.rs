@@ -17,6 +17,7 @@ mod ls;
 mod manual;
 mod output;
 mod peeked;
+mod profile;
 mod progress;
 mod report;
 mod shared;
@@ -43,6 +44,7 @@ Examples:
   isascope disasm pkg.whl -k gemm --arch sm_90    read a kernel, straight from a wheel
   isascope disasm libkernels.so --grep 'STL|LDL'  find an instruction in a whole library
   isascope explain ~/.triton/cache                why a kernel spills, by source line
+  isascope profile report.ncu-rep                 what a launch waited for, by cause
   isascope report libkernels.so --serve           all of it, on one page
   isascope diff old.so new.so                     what changed, the worst first
   isascope check build --baseline kernels.json    fail CI on a regression
@@ -81,6 +83,8 @@ enum Command {
     Stats(stats::Options),
     /// Say what is likely to cost time, and at which source line
     Explain(explain::Options),
+    /// Say what each profiled launch waits for, from a report of Nsight Compute or rocprofv3
+    Profile(profile::Options),
     /// Show which registers are live and where they peak, in kernels or a rocRoller .live file
     Live(live::Options),
     /// Show what each wait waits for, and the uses that no wait covers
@@ -115,6 +119,7 @@ impl Command {
             Self::Disasm(options) => options.run(shared, diagnostics),
             Self::Stats(options) => options.run(shared, diagnostics),
             Self::Explain(options) => options.run(shared, diagnostics),
+            Self::Profile(options) => options.run(shared, diagnostics),
             Self::Waits(options) => options.run(shared, diagnostics),
             Self::Live(options) => options.run(shared, diagnostics),
             Self::Graph(options) => options.run(shared, diagnostics),

@@ -32,6 +32,9 @@ pub(super) struct Shared {
     /// Also read the relocatable copies that a device-linked binary keeps, as cuobjdump -all does
     #[arg(long, global = true)]
     all: bool,
+    /// Join this profile to the kernels, which must have the code that ran
+    #[arg(long = "profile", global = true, value_name = "FILE")]
+    profiles: Vec<PathBuf>,
     /// Look for included files in this folder too
     #[arg(short = 'I', long = "include-dir", global = true, value_name = "DIR")]
     pub(super) include_folders: Vec<PathBuf>,
@@ -106,6 +109,7 @@ impl Shared {
         reader = self.include_folders.iter().fold(reader, Reader::include_folder);
         reader =
             self.defsym.iter().fold(reader, |reader, (name, value)| reader.define(name, *value));
+        reader = self.profiles.iter().map(|it| Input::argument(it)).fold(reader, Reader::profile);
         reader = self.arch.iter().copied().fold(reader, Reader::arch);
         reader = self.kind.iter().copied().fold(reader, Reader::kind);
         reader = self.kernel.iter().fold(reader, |reader, pattern| reader.kernel(pattern));
@@ -219,7 +223,7 @@ pub(super) fn by_name<Value: Copy + Send + Sync>(
 /// The inputs that a subcommand reads.
 #[derive(clap::Args)]
 pub(super) struct Inputs {
-    /// Cubins, PTX, fatbins, AMD code objects, bundles or assembly, programs, libraries, wheels, packages, archives, folders or saved listings; - is standard input
+    /// Cubins, PTX, fatbins, AMD code objects, bundles or assembly, programs, libraries, wheels, packages, archives, folders, saved listings or profiles; - is standard input
     #[arg(required = true, value_name = "PATH")]
     pub(super) paths: Vec<PathBuf>,
 }

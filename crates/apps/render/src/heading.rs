@@ -47,7 +47,7 @@ pub(crate) fn resources(kernel: &Kernel) -> impl Iterator<Item = String> {
     let registers = |count: Option<u32>, what| {
         count.filter(|&count| count > 0).map(|count| counted(count as usize, what))
     };
-    let dynamic_shared = launch.and_then(|launch| launch.dynamic_shared_bytes);
+    let dynamic_shared = kernel.dynamic_shared_bytes();
     let terms = kernel.vendor().terms();
     let facts = [
         kernel.wave_size.map(|size| format!("wave{size}")),

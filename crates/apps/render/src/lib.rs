@@ -21,6 +21,7 @@ mod number;
 pub mod page;
 mod paint;
 mod parquet;
+pub mod profile;
 pub mod size;
 pub mod stats;
 mod table;

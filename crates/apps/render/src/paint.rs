@@ -90,6 +90,21 @@ impl Screen<'_> {
         self.out.push(b'\n');
     }
 
+    /// A lead and a sentence, which on a terminal is wrapped to start under itself.
+    pub(crate) fn wrapped(&mut self, lead_tone: Tone, lead: &str, tone: Tone, text: &str) {
+        let (room, mut lines) = (self.room(lead.len(), 20), Vec::<String>::new());
+        for word in text.split(' ') {
+            match lines.last_mut() {
+                Some(line) if line.len() + 1 + word.len() <= room => *line += &format!(" {word}"),
+                _ => lines.push(word.to_owned()),
+            }
+        }
+        for (number, line) in lines.iter().enumerate() {
+            let (lead, width) = (if number == 0 { lead } else { "" }, lead.len());
+            self.parts(&[(lead_tone, &format!("{lead:width$}")), (tone, line)]);
+        }
+    }
+
     pub(crate) fn blank(&mut self) {
         self.out.push(b'\n');
     }

@@ -16,6 +16,7 @@ mod liveness;
 mod mix;
 pub mod occupancy;
 mod producers;
+pub mod profile;
 mod sets;
 mod slice;
 mod spans;

@@ -17,9 +17,10 @@ pub(crate) fn is_excerpt(kind: Kind, Code { listing, flow, .. }: &Code) -> bool 
     let code = listing.code();
     let is_way_out = |it: &Transfer| !it.is_conditional && !it.is_call();
     matches!(kind, Kind::Sass | Kind::Assembly)
-        && (code
-            .windows(2)
-            .any(|pair| pair[1].offset.saturating_sub(pair[0].offset) > size(&pair[0]))
+        && (flow.has_gaps
+            || code
+                .windows(2)
+                .any(|pair| pair[1].offset.saturating_sub(pair[0].offset) > size(&pair[0]))
             || (kind == Kind::Sass && code.first().is_some_and(|first| first.offset > 8))
             || !flow.transfers.iter().any(is_way_out))
 }

@@ -1,6 +1,7 @@
 //! A kernel's number, with how sure it is.
 
 use isascope_analysis::occupancy::{GivenLaunch, occupancy};
+use isascope_model::profile::Shape;
 use isascope_model::{DynamicShared, Kernel};
 
 use crate::Metric;
@@ -71,7 +72,23 @@ impl Gap {
 
 impl Figure {
     /// That of a kernel, from its headers alone.
+    ///
+    /// Of the launches in a profile, the worst counts.
     pub fn new(kernel: &Kernel, given: &GivenLaunch, metric: Metric) -> Self {
+        let of_shape = |shape: &Shape| {
+            let threads = given.threads.or(shape.threads());
+            let dynamic_shared_bytes = given.dynamic_shared_bytes.or(shape.dynamic_shared_bytes);
+            Self::of_launch(kernel, &GivenLaunch { threads, dynamic_shared_bytes }, metric)
+        };
+        let worse = |worst: Self, next: Self| match next.value().zip(worst.value()) {
+            Some((next_value, value)) if metric.excess(next_value, value) > 0 => next,
+            _ => worst,
+        };
+        let shapes = kernel.launches.iter().flat_map(|it| &it.shapes);
+        shapes.map(of_shape).reduce(worse).unwrap_or_else(|| Self::of_launch(kernel, given, metric))
+    }
+
+    fn of_launch(kernel: &Kernel, given: &GivenLaunch, metric: Metric) -> Self {
         let resources = &kernel.resources;
         let value = match metric {
             _ if !metric.applies_to(kernel) => None,

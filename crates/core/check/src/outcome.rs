@@ -1,6 +1,7 @@
 //! What became of one kernel from one build to the next.
 
 use isascope_analysis::diff::{Comparison, Status};
+use isascope_analysis::profile::TimeChange;
 use isascope_model::{Kernel, Setting};
 
 use crate::matching::Match;
@@ -23,6 +24,8 @@ pub struct Outcome {
     pub settings: Vec<(&'static str, [String; 2])>,
     /// The instructions whose registers are not known, which were compared as text.
     pub unknown_instructions: usize,
+    /// Where the time moved, if both were profiled.
+    pub time: Option<Box<TimeChange>>,
 }
 
 impl Outcome {
@@ -41,6 +44,7 @@ impl Outcome {
             opcodes: Vec::new(),
             settings: Vec::new(),
             unknown_instructions: 0,
+            time: None,
         }
     }
 

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use isascope_model::{Arch, Gfx, Kind, Launch, Origin, Step, Storage};
+use isascope_profiles as profiles;
 
 use crate::compression::Packed;
 use crate::{Bytes, Error, elf};
@@ -27,9 +28,18 @@ pub struct CodeObject {
     pub lacks_launch: bool,
     /// What it takes up in its container.
     pub storage: Storage,
+    pub(crate) recorded: Option<Arc<Recorded>>,
     pub(crate) packed: Packed,
     pub(crate) target: Option<Arch>,
     pub(crate) is_on_disk: bool,
+}
+
+/// What a profile has beside some code.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Recorded {
+    pub(crate) launches: Vec<profiles::Launch>,
+    pub(crate) listing: Option<Arc<profiles::Listing>>,
+    pub(crate) sources: Vec<(String, Bytes)>,
 }
 
 /// What a fatbin says about one of its images.
@@ -67,6 +77,7 @@ impl CodeObject {
             origin,
             entry: None,
             launch: None,
+            recorded: None,
             first_line: 1,
             fatbin: None,
             lacks_launch: false,
@@ -90,6 +101,26 @@ impl CodeObject {
     /// that. `None` inside a binary or an archive, and for standard input.
     pub fn path(&self) -> Option<&Path> {
         self.is_on_disk.then(|| self.origin.file())
+    }
+
+    /// The launches of its kernels that a profile has.
+    pub fn launches(&self) -> &[profiles::Launch] {
+        self.recorded.as_ref().map_or(&[], |it| &it.launches)
+    }
+
+    /// Gives it other launches.
+    pub fn set_launches(&mut self, launches: Vec<profiles::Launch>) {
+        Arc::make_mut(self.recorded.get_or_insert_default()).launches = launches;
+    }
+
+    /// The rows of the profile that its text was made from, if it is that.
+    pub fn listing(&self) -> Option<&profiles::Listing> {
+        self.recorded.as_ref()?.listing.as_deref()
+    }
+
+    /// A source file that is kept with it.
+    pub fn source(&self, path: &str) -> Option<&Bytes> {
+        Some(&self.recorded.as_ref()?.sources.iter().find(|it| it.0 == path)?.1)
     }
 
     /// The architecture that its container declares, which is known without unpacking.

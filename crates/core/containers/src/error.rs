@@ -52,6 +52,9 @@ pub enum Cause {
         /// How it is wrong.
         detail: String,
     },
+    /// It is a profile that cannot be read.
+    #[error(transparent)]
+    Profile(#[from] isascope_profiles::Error),
     /// Its content is nothing that a file with this extension has.
     #[error("it is named as a .{0} file, but is damaged or something else")]
     NotAsNamed(String),
@@ -91,7 +94,7 @@ pub enum Cause {
     /// It is of no known kind.
     #[error(
         "no GPU code: not a cubin, fatbin, AMD code object, offload bundle, host binary, archive, \
-         package, PTX, SASS or AMDGPU assembly"
+         package, profile, PTX, SASS or AMDGPU assembly"
     )]
     Unrecognised,
     /// It has no bytes.
@@ -121,6 +124,7 @@ impl Cause {
     pub fn help(&self) -> Option<&'static str> {
         match self {
             Self::Truncated { .. } => Some("the file looks cut short; copy or download it again"),
+            Self::Profile(error) => error.help(),
             Self::TemporaryFile(_) => Some("set TMPDIR to a folder with enough free space"),
             Self::Wrapper(_) => Some("unpack it, and give the files inside"),
             Self::Entangled(_) => Some("save the code alone, as the tool printed it"),

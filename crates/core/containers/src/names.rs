@@ -25,8 +25,8 @@ pub(crate) enum Expected {
 
 #[rustfmt::skip]
 const EXTENSIONS: [(Expected, &[&str]); 6] = [
-    (Expected::GpuCode, &["cubin", "fatbin", "hsaco", "hipfb", "kpack", "ptx", "amdgcn"]),
-    (Expected::Package, &["whl", "zip", "conda", "deb", "tar", "gz", "tgz", "xz", "txz", "zst", "tzst", "bz2", "tbz2", "br", "lzma"]),
+    (Expected::GpuCode, &["cubin", "fatbin", "hsaco", "hipfb", "kpack", "ptx", "amdgcn", "ncu-rep"]),
+    (Expected::Package, &["whl", "zip", "conda", "deb", "tar", "gz", "tgz", "xz", "txz", "zst", "tzst", "bz2", "tbz2", "br", "lzma", "ncu-repz"]),
     (Expected::HostCode, &["so", "o", "a", "co", "dll", "pyd"]),
     (Expected::Listing, &["sass", "s", "asm", "isa"]),
     (Expected::Content, &["bin", "elf", "exe", "lib", "obj"]),
@@ -84,6 +84,7 @@ pub(crate) fn unpacked(name: &str) -> String {
     match &*extension(name) {
         "gz" | "xz" | "zst" | "bz2" => stem.to_owned(),
         "tgz" | "txz" | "tzst" | "tbz2" => format!("{stem}.tar"),
+        "ncu-repz" => format!("{stem}.ncu-rep"),
         _ => name.to_owned(),
     }
 }

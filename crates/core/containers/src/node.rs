@@ -9,6 +9,7 @@ use crate::{Bytes, Cause, CodeObject, Error};
 
 /// What [`Parts`](crate::Parts) yields.
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "most are code objects, and none is kept")]
 pub enum Part {
     /// A file, a region, or bytes of a region that no code object has.
     Extent(Extent),

@@ -21,6 +21,7 @@ pub(crate) enum Format {
     OffloadBinary,
     Kpack,
     Fatbin,
+    Report,
     Host,
     Archive,
     Zip,
@@ -36,6 +37,7 @@ impl Format {
             Self::OffloadBinary => "offload binary",
             Self::Kpack => "kpack archive",
             Self::Fatbin => "fatbin",
+            Self::Report => "report",
             Self::Host => "host binary",
             Self::Archive => "archive",
             Self::Zip => "zip file",
@@ -67,6 +69,7 @@ pub(crate) fn format(bytes: &[u8]) -> Option<Format> {
         _ if starts(offload_binary::MAGIC) => Format::OffloadBinary,
         _ if starts(kpack::MAGIC) && !is_text(head) => Format::Kpack,
         _ if starts(&fatbin::MAGIC[..4]) => Format::Fatbin,
+        _ if starts(isascope_profiles::Format::MAGIC) => Format::Report,
         _ if starts(elf::MAGIC) || is_pe(head) || is_coff(head) => Format::Host,
         _ if starts(b"!<arch>\n") || starts(b"!<thin>\n") => Format::Archive,
         [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Format::Zip,
@@ -89,6 +92,7 @@ pub fn is_recognised(bytes: &crate::Bytes) -> bool {
             || assembly::is_fragment(text)
     };
     format(bytes).is_some()
+        || crate::profile_format(bytes).is_some()
         || (is_text(bytes) && has_code(&transcript::clean(text::shared_utf8(bytes))))
 }
 

@@ -17,7 +17,7 @@ use crate::sniff::{self, Format};
 use crate::triton::{self, Beside, MAX_NEIGHBOUR_BYTES};
 use crate::{
     Bytes, Cause, CodeObject, Error, archive, bundle, code_text, fatbin, host, kpack, note_input,
-    offload_binary, saved_text, tar, unknown, zip,
+    offload_binary, profile, saved_text, tar, unknown, zip,
 };
 
 /// An iterator over the code objects of one input, and over the parts that could not be read.
@@ -31,6 +31,7 @@ pub struct Walk {
     if_empty: Option<Cause>,
     with_link_inputs: bool,
     copies_files: bool,
+    with_tables: bool,
     folders: Folders,
     /// The libraries whose code is elsewhere, and the names of those whose code has been found.
     split: VecDeque<(Marker, Origin)>,
@@ -77,6 +78,13 @@ impl Walk {
         self
     }
 
+    /// Also reads the tables of profilers that lie in folders and archives, and not only a named one.
+    #[must_use]
+    pub fn with_tables(mut self, include: bool) -> Self {
+        self.with_tables = include;
+        self
+    }
+
     /// Copies each file instead of mapping it, so that a build may write it again meanwhile.
     #[must_use]
     pub fn with_copies(mut self, copy: bool) -> Self {
@@ -91,6 +99,7 @@ impl Walk {
             if_empty: Some(Cause::NoGpuCode("folder")),
             with_link_inputs: false,
             copies_files: false,
+            with_tables: false,
             folders: Folders::default(),
             split: VecDeque::new(),
             in_kpacks: HashSet::new(),
@@ -155,6 +164,11 @@ impl Walk {
                 Node::or_failed(kpack::expand(bytes, origin, None, &mut self.in_kpacks), origin)
             }
             Some(Format::Fatbin) => fatbin::expand(bytes, origin),
+            _ if (is_named || self.with_tables || format == Some(Format::Report))
+                && let Some(format) = profile::profile_format(bytes) =>
+            {
+                return Ok(profile::expand(format, bytes, origin, is_named));
+            }
             _ if code_text::is_text(bytes)
                 && let Some(code) = saved_text::expand(bytes, origin, expected, is_named) =>
             {
@@ -313,6 +327,7 @@ fn is_program(path: &Path) -> bool {
 fn with_launch(mut nodes: Vec<Node>, neighbour: impl FnMut(&str) -> Option<Vec<u8>>) -> Vec<Node> {
     if let [Node::Extent(_), Node::Extent(_), Node::Found(object)] = nodes.as_mut_slice()
         && object.fatbin.is_none()
+        && object.launches().is_empty()
     {
         match triton::read(neighbour) {
             Beside::Nothing => {}

@@ -117,6 +117,9 @@ pub struct Flow {
     pub saved: Vec<(InstId, Register)>,
     /// The rules of calls.
     pub convention: Convention,
+    /// Whether instructions are missing, as in a profile that lists only those that ran. An unknown
+    /// one stands for each gap.
+    pub has_gaps: bool,
     /// For virtual registers.
     pub names: Vec<RegisterName>,
 }
@@ -148,8 +151,10 @@ pub struct Code {
 
 impl Code {
     /// Whether the registers of any instruction are known. Without that, all counts would be 0.
+    /// Across gaps, they would be wrong.
     pub fn knows_registers(&self) -> bool {
-        self.is_empty() || self.effects.certainties().any(|it| it != crate::Certainty::Unknown)
+        let knows_any = || self.effects.certainties().any(|it| it != crate::Certainty::Unknown);
+        !self.flow.has_gaps && (self.is_empty() || knows_any())
     }
 
     /// The number of instructions, without padding.

@@ -1,5 +1,8 @@
 //! What is known about a kernel without decoding its code.
 
+use std::sync::Arc;
+
+use crate::profile::Launches;
 use crate::target::Vendor;
 use crate::{Arch, Descriptor, RegisterFile, Supplied};
 
@@ -104,6 +107,8 @@ pub struct Kernel {
     pub resources: Resources,
     /// How its framework launches it.
     pub launch: Option<Launch>,
+    /// How it was launched while it was profiled.
+    pub launches: Option<Arc<Launches>>,
     /// Where its parameters lie.
     pub arguments: Option<Vec<Argument>>,
     /// The threads per block that it must be launched with.
@@ -214,6 +219,7 @@ impl Kernel {
             is_entry: None,
             resources: Resources::default(),
             launch: None,
+            launches: None,
             arguments: None,
             required_threads: None,
             max_threads: None,
@@ -234,6 +240,12 @@ impl Kernel {
     /// Whose GPUs it is for.
     pub fn vendor(&self) -> Vendor {
         self.arch.map_or(self.kind.vendor(), Arch::vendor)
+    }
+
+    /// The shared memory that its profile or its framework says that a launch asks for.
+    pub fn dynamic_shared_bytes(&self) -> Option<u64> {
+        let profiled = self.launches.as_ref().and_then(|it| it.shape().dynamic_shared_bytes);
+        profiled.or_else(|| self.launch.as_ref()?.dynamic_shared_bytes)
     }
 
     /// Its resources as its own headers and marks give them, with nothing added for callees.

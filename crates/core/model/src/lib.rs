@@ -19,6 +19,7 @@ mod operation;
 mod origin;
 mod piece;
 mod pressure;
+pub mod profile;
 mod register;
 mod source;
 mod storage;
@@ -46,7 +47,7 @@ pub use kernel::{
 };
 pub use listing::{Label, Link, Listing, Note, NoteKind};
 pub use modifier::{Modifier, Modifiers};
-pub use operation::{Class, Counter, Operation, Space};
+pub use operation::{Class, Counter, Hold, Operation, Space};
 pub use origin::{Origin, Step};
 pub use piece::{Lexer, Piece, lex_guarded, piece_len};
 pub use pressure::{Allocation, FilePressure, Peak, Pressure, PressureRow};

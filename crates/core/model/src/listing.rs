@@ -36,6 +36,8 @@ pub enum NoteKind {
     Inputs,
     /// That it uses a result for which nothing has waited.
     Hazard,
+    /// The share of a profile's samples that wait at it, and what for.
+    Stall,
 }
 
 impl NoteKind {

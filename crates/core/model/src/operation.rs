@@ -160,6 +160,19 @@ impl Counter {
     }
 }
 
+/// What holds a warp up at an instruction that synchronises.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hold {
+    /// Other warps.
+    Barrier,
+    /// Its own earlier accesses to memory.
+    Fence,
+    /// Time.
+    Sleep,
+    /// Nothing, but its scoreboard stands for the asynchronous copies before it.
+    Commit,
+}
+
 /// What all the instructions with one mnemonic have in common.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -178,6 +191,8 @@ pub struct Operation {
     pub input_type: Option<DataType>,
     /// Whether it only waits, fills time or steers the scheduler.
     pub only_schedules: bool,
+    /// What it makes its warp wait for, besides counters.
+    pub hold: Option<Hold>,
     /// The memory that it accesses. For a copy, that is the destination.
     pub space: Option<Space>,
     /// The counters that it raises until it is done.
@@ -202,6 +217,7 @@ impl Operation {
             result_type: None,
             input_type: None,
             only_schedules: class == Class::Nop,
+            hold: None,
             space: None,
             counters: Vec::new(),
             is_unordered: false,

@@ -14,6 +14,8 @@ pub struct Column {
     pub heading: String,
     /// What it counts, for people.
     pub meaning: String,
+    /// `static` if it is read from the code, `measured`, or `estimated` from measurements.
+    pub basis: &'static str,
     #[serde(serialize_with = "whole_as_integers")]
     pub values: Vec<Option<f64>>,
     /// The file whose live registers it counts. A listing draws their ranges beside it.
@@ -39,6 +41,7 @@ impl Column {
             meaning: format!(
                 "The {file} registers that it reads or writes, or that are needed after it"
             ),
+            basis: "static",
             values: counts.iter().map(|&count| Some(count.into())).collect(),
             registers: None,
         }
@@ -48,6 +51,7 @@ impl Column {
     pub fn text(&self, index: usize) -> String {
         match self.values[index] {
             Some(whole) if whole.fract() == 0.0 => (whole as i64).to_string(),
+            Some(value) if self.basis == "measured" => format!("{value:.1}"),
             Some(value) => format!("{value:.2}"),
             None => "-".to_owned(),
         }

@@ -12,11 +12,12 @@ use crate::check::Figures;
 use crate::diagnostic::Fault;
 use crate::hunks::{Hunks, Row};
 use crate::places::Place;
+use crate::profile::TimeChange;
 use crate::subject::Identity;
 use crate::table::Table;
 
 /// The kernels of two builds, the worst change first.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Diff {
     pub kernels: Vec<KernelDiff>,
     /// What could not be read or compared, and so is not among the kernels.
@@ -31,7 +32,7 @@ impl Diff {
 }
 
 /// How a kernel changed. One that was added or removed lacks a side.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct KernelDiff {
     #[serde(flatten)]
     pub identity: Identity,
@@ -51,6 +52,8 @@ pub struct KernelDiff {
     /// How many instructions changed in each way.
     pub changes: Option<BTreeMap<&'static str, usize>>,
     pub hunks: Option<Vec<Vec<Edit>>>,
+    /// Where the time moved, if both were profiled.
+    pub time: Option<TimeChange>,
 }
 
 /// A kernel in one of the builds.
@@ -120,6 +123,7 @@ impl KernelDiff {
             settings: settings.map(|(name, [old, new])| (name, Setting { old, new })).collect(),
             changes,
             hunks,
+            time: outcome.time.as_deref().map(TimeChange::new),
         }
     }
 }

@@ -122,7 +122,7 @@ impl<'kernel> FlowGraph<'kernel> {
 
     /// From the innermost outwards.
     pub fn loops_around(self, block: BlockId) -> impl Iterator<Item = LoopId> + 'kernel {
-        std::iter::successors(self.flow.loop_of(block), |&inner| self.flow.loops[inner].parent)
+        self.flow.loops_around(block)
     }
 
     fn transfers(self, block: BlockId) -> &'kernel [Transfer] {

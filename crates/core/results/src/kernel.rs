@@ -30,6 +30,7 @@ pub struct KernelInfo {
     #[serde(serialize_with = "or_nulls")]
     pub occupancy: Option<Occupancy>,
     pub launch: Option<Launch>,
+    pub profiled: Option<Launches>,
     pub parameter_bytes: Option<u64>,
     pub parameters: Option<Vec<Parameter>>,
     pub required_threads: Option<u32>,
@@ -58,6 +59,16 @@ pub struct Launch {
     pub cluster_blocks: Option<u32>,
 }
 
+/// The launches of a kernel in a profile. The grid and the block are those that took the most time.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+pub struct Launches {
+    pub launches: usize,
+    /// Of all together.
+    pub duration_ns: Option<u64>,
+    pub grid: Option<Vec<u64>>,
+    pub block: Option<Vec<u64>>,
+}
+
 /// Where an argument lies among a kernel's parameters.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Parameter {
@@ -76,7 +87,7 @@ impl KernelInfo {
             identity: Identity::new(subject),
             registers: resources.registers,
             shared_bytes: resources.shared_bytes,
-            dynamic_shared_bytes: launch.and_then(|launch| launch.dynamic_shared_bytes),
+            dynamic_shared_bytes: kernel.dynamic_shared_bytes(),
             stack_bytes: resources.stack_bytes,
             code_bytes: resources.code_bytes,
             spills: resources.spills,
@@ -99,6 +110,12 @@ impl KernelInfo {
                 threads: launch.threads,
                 stages: launch.stages,
                 cluster_blocks: launch.cluster_blocks,
+            }),
+            profiled: kernel.launches.as_ref().map(|it| Launches {
+                launches: it.count,
+                duration_ns: it.duration_ns,
+                grid: it.shape().grid.map(Vec::from),
+                block: it.shape().block.map(Vec::from),
             }),
             parameter_bytes: kernel.argument_bytes(),
             parameters: kernel.arguments.as_ref().map(|all| all.iter().map(parameter).collect()),

@@ -19,6 +19,7 @@ pub mod mix;
 pub mod name;
 pub mod occupancy;
 pub mod places;
+pub mod profile;
 pub mod saved_file;
 pub mod size;
 pub mod subject;
@@ -40,11 +41,15 @@ pub mod types {
     };
     pub use crate::flow::{Block, ControlFlow, Loop};
     pub use crate::instruction::{Controls, Instruction, Note, Operand};
-    pub use crate::kernel::{AmdResources, KernelInfo, Launch, Parameter};
+    pub use crate::kernel::{AmdResources, KernelInfo, Launch, Launches, Parameter};
     pub use crate::liveness::{LineUse, LiveRow, Liveness, Peak, Value};
     pub use crate::mix::Mix;
     pub use crate::occupancy::{NextStep, Occupancy, Reduction};
     pub use crate::places::{Place, SourceLine};
+    pub use crate::profile::{
+        Breakdown, Callee, ExcessAccess, HotLine, HotLoop, Limiter, Profile, ProfileSummary,
+        ProfiledInstruction, StallCause, TimeChange, TimeMoved,
+    };
     pub use crate::size::{
         Bytes, Duplicate, Growth, GrowthNode, HostFile, HostSection, Image, KernelSize, Size,
         SizeChange, SizeNode, Totals,

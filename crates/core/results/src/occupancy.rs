@@ -17,7 +17,12 @@ pub fn sentence(kernel: &Kernel, occupancy: &analysis::Occupancy) -> String {
         return format!("cannot launch: {}", refusal(reason, vendor));
     }
     let unit = format!("{}s per {}", terms.wave, terms.unit);
-    let assumed = if occupancy.threads_from.is_assumed() { " (assumed)" } else { "" };
+    let varies = kernel.launches.as_ref().is_some_and(|it| it.have_other_blocks());
+    let assumed = match occupancy.threads_from {
+        source if source.is_assumed() => " (assumed)",
+        analysis::Source::Profile if varies => " (in the launches that took the longest)",
+        _ => "",
+    };
     let mut text = format!("{waves} of {max_waves} {unit} at {threads} threads{assumed}");
     if lacks_dynamic_shared(kernel, occupancy) {
         text += " and no dynamic shared memory (assumed)";

@@ -1,6 +1,6 @@
 //! What an instruction is, by its mnemonic. AMD's names are regular enough to tell.
 
-use isascope_model::{Class, DataType, Modifier, Number, Operation, Space};
+use isascope_model::{Class, DataType, Hold, Modifier, Number, Operation, Space};
 
 use crate::syntax;
 
@@ -118,6 +118,11 @@ pub(crate) fn describe(text: &str) -> Operation {
     }
     operation.only_schedules |=
         HINTS.iter().any(|start| opcode.starts_with(start)) && opcode != "s_wait_event";
+    operation.hold = match opcode {
+        "s_barrier" | "s_barrier_wait" => Some(Hold::Barrier),
+        "s_sleep" | "s_sleep_var" => Some(Hold::Sleep),
+        _ => (class == Class::Copy && has(&["wb", "inv"])).then_some(Hold::Fence),
+    };
     // An accumulator is a true input, with DPP too.
     let accumulates =
         class == Class::Matrix || opcode.contains("mac_") || opcode.starts_with("v_dot");

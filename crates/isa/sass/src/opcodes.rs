@@ -4,7 +4,7 @@
 
 use std::sync::LazyLock;
 
-use isascope_model::{Class, DataType, Glossary, Modifier, Operation, Space};
+use isascope_model::{Class, DataType, Glossary, Hold, Modifier, Operation, Space};
 use rustc_hash::FxHashMap;
 
 /// Where an opcode's type comes from.
@@ -140,6 +140,13 @@ pub(crate) fn describe(mnemonic: &str) -> Operation {
     }
     operation.modifiers = modifiers.split_terminator('.').map(modifier).collect();
     operation.only_schedules |= opcode == "YIELD";
+    operation.hold = match opcode {
+        "BAR" | "UCGABAR_WAIT" | "SYNCS" => Some(Hold::Barrier),
+        "MEMBAR" | "FENCE" | "ERRBAR" | "CGAERRBAR" => Some(Hold::Fence),
+        "NANOSLEEP" | "YIELD" => Some(Hold::Sleep),
+        "LDGDEPBAR" => Some(Hold::Commit),
+        _ => None,
+    };
     operation.result_type = data_type.of(modifiers).map(DataType::named);
     if opcode == "F2F" {
         operation.input_type = modifiers.split('.').filter_map(float).nth(1).map(DataType::named);

@@ -102,7 +102,7 @@ impl Checker {
                 let mut explanation = None;
                 for (limit, launch) in same_launch {
                     if explanation.is_none() && matches!(limit, Limit::ForbidFindings(_)) {
-                        explanation = Some(analysis.findings(launch)?);
+                        explanation = Some(analysis.static_findings(launch)?);
                     }
                     let facts =
                         Facts { kernel, code: Some(code), explanation: explanation.as_ref() };

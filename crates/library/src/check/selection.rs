@@ -55,7 +55,9 @@ fn without_twins<Place: Hash + Eq>(
 /// decoded is taken to.
 pub(super) fn with_dynamic_shared(kernels: &Arc<[Kernel]>, workers: &Workers) -> Arc<[Kernel]> {
     let is_open = |it: &Kernel| {
-        it.model.gaps.dynamic_shared == DynamicShared::Open && it.model.launch.is_none()
+        it.model.gaps.dynamic_shared == DynamicShared::Open
+            && it.model.launch.is_none()
+            && it.model.dynamic_shared_bytes().is_none()
     };
     if !kernels.iter().any(is_open) {
         return Arc::clone(kernels);

@@ -3,7 +3,7 @@
 use isascope_amdgpu as amdgpu;
 use isascope_amdgpu::assembly::Assembly;
 use isascope_model::{
-    Code, Effects, Idioms, Listing, Operation, Setting, Signals, SourceMap, SymbolRefs,
+    Code, Effects, Flow, Idioms, Listing, Operation, Setting, Signals, SourceMap, SymbolRefs,
 };
 use isascope_sass::{Decoder, Disassembly};
 use isascope_size::Span;
@@ -100,7 +100,9 @@ impl FrontEnd for Assembly {
 
     fn code(&self, it: Function, listing: Listing) -> Answer<Code> {
         let effects = self.effects(&self.functions[it.index], &listing);
-        Ok(Code { flow: amdgpu::flow(&listing, &effects, it.kernel), listing, effects })
+        let has_gaps = self.functions[it.index].has_gaps(&listing);
+        let flow = Flow { has_gaps, ..amdgpu::flow(&listing, &effects, it.kernel) };
+        Ok(Code { flow, listing, effects })
     }
 
     fn signals(&self, code: &Code) -> Signals {

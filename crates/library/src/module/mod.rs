@@ -4,6 +4,7 @@ mod amdgpu;
 mod callees;
 mod dynamic_shared;
 mod front_end;
+mod launches;
 mod open;
 mod ptx;
 mod sass;

@@ -50,7 +50,9 @@ impl Module {
             module.settle_arch();
             if filter.wants_arch(module.arch) {
                 module.add_amd_callees();
-                let faults = module.select(filter);
+                let lost = module.lost_launches(filter);
+                let faults = Vec::from_iter(module.select(filter).into_iter().chain(lost));
+                module.add_launches();
                 let is_wanted =
                     !module.kernels.is_empty() || (filter.patterns.is_empty() && faults.is_empty());
                 results.extend(is_wanted.then_some(Ok(module)));
@@ -100,6 +102,7 @@ impl Module {
                     include_folders: &assembler.include_folders,
                     symbols: &assembler.symbols,
                     gfx: object.arch().and_then(Arch::gfx).or(filter.only_gfx()),
+                    is_of_profile: object.listing().is_some(),
                     on_include: Some(isascope_containers::note_input),
                 };
                 let open = |(text, kernels): (Assembly, _)| {

@@ -18,6 +18,7 @@ use isascope_results::hunks::{Hunks, Row};
 pub use self::look::{Look, Style};
 pub use self::summary::Summary;
 use crate::document::{Document, Format};
+use crate::profile::change;
 use crate::{csv, json, markdown};
 
 /// How many unchanged instructions usually surround a change.
@@ -82,9 +83,18 @@ pub fn write(
             all.iter().filter(|(it, text)| has_hunks(it) && text.is_empty() && !look.is_summary);
         let (identical, without_hunks) = (all.len() - rows.len(), hidden.count());
         let summary = Summary { title, rows: &rows, identical, without_hunks };
+        let mut times = change::changes(all.iter().map(|it| comparison.row(&it.0)));
+        times.truncate(if look.is_long { usize::MAX } else { MAX_DETAILED_KERNELS });
         document.write(&match look.style {
-            Style::Markdown => markdown::document(summary.markdown(look), log.errors()),
-            _ => summary.text(look),
+            Style::Markdown => markdown::document(
+                [summary.markdown(look), change::markdown(&times)].concat(),
+                log.errors(),
+            ),
+            _ => {
+                let mut out = summary.text(look);
+                change::write_text(&mut look.layout.on(&mut out), &times);
+                out
+            }
         })?;
     }
     all.iter().try_for_each(|(_, text)| document.write(text))?;

@@ -142,7 +142,7 @@ impl Lines<'_> {
             self.paint.trusted(out, Tone::Faint, if index == 0 { b"// " } else { b"; " });
             let tone = match note.kind {
                 NoteKind::Spill | NoteKind::Hazard => Tone::Alarm,
-                NoteKind::Wait => Tone::Label,
+                NoteKind::Wait | NoteKind::Stall => Tone::Label,
                 _ => Tone::Remark,
             };
             self.paint.text(out, tone, &note.text);

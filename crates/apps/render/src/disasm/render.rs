@@ -131,10 +131,12 @@ impl Renderer {
         }
         let subject = Subject { kernel, id, demangled: &demangled, origin };
         let map = source.then(|| tally::source_map(events, module, index));
-        let text = |line: SourceLine<'_>| self.loader.source_text.line(origin, line);
+        let text = |line: SourceLine<'_>| self.loader.source_text.line(&module.object, line);
         let (matches, source) =
             (matches.as_deref(), map.as_ref().map(|map| Source { map, text: &text }));
-        if !live && !deps && self.format != Format::Json {
+        let is_profiled =
+            kernel.launches.is_some() && style == Style::Default && self.format != Format::Csv;
+        if !live && !deps && !is_profiled && self.format != Format::Json {
             let excerpt = Excerpt { matches, source, ..Excerpt::whole(&disassembly.listing) };
             self.write_excerpt(out, job, (index, subject), excerpt);
         } else {
@@ -142,7 +144,8 @@ impl Renderer {
             let mut analysis = Analysis::new((module, index), subject, listing, no_lines, &text)?;
             let inputs = deps.then(|| analysis.inputs()).transpose()?;
             inputs.iter().try_for_each(|inputs| analysis.note_dependencies(inputs))?;
-            let columns = &if live { analysis.columns()? } else { Vec::new() };
+            analysis.note_stalls()?;
+            let columns = &if live { analysis.columns()? } else { analysis.measured_columns()? };
             let (code, liveness) =
                 (analysis.code(), live.then(|| analysis.live_ranges()).transpose()?);
             events.extend(Event::of_uncertainty(analysis.uncertainty()));

@@ -18,6 +18,11 @@ use crate::{csv, json};
 /// What every report for people ends with.
 const DISCLAIMER: &str =
     "This is static analysis: nothing was run, and how often each loop repeats is not known.";
+const UNCOUNTED: &str =
+    "The findings are static analysis: the profile has no counts for single instructions.";
+const MEASURED: &str = "They are ranked by the profile, and ~ marks an estimate from its samples.";
+const PARTLY_MEASURED: &str =
+    "Those with a share of the samples are ranked by the profile; the rest is static analysis.";
 
 /// With `least`, only findings of that severity or higher are shown, and only the kernels that have one.
 pub fn write(
@@ -28,34 +33,62 @@ pub fn write(
 ) -> io::Result<()> {
     document.begin("kernels", Some(&explain::table("", &[])))?;
     let (format, layout) = (document.format, document.layout);
+    let is_chosen = !scan.reader.filter.patterns.is_empty();
     let work = move |analysis: &Analysis<'_>| {
-        let mut found = analysis.findings(&launch)?;
+        // A report has the whole cubin of a kernel that ran.
+        let (subject, is_in_profile) =
+            (analysis.subject, !analysis.module.object.launches().is_empty());
+        if is_in_profile
+            && subject.kernel.launches.is_none()
+            && !is_chosen
+            && subject.kernel.is_entry != Some(false)
+        {
+            return Ok(None);
+        }
+        let (mut found, profile) = (analysis.findings(&launch)?, analysis.profile_summary()?);
         found.findings.retain(|finding| Some(finding.severity) >= least);
-        let (mut out, subject, report) = (Vec::new(), analysis.subject, analysis.report(&found));
-        let data = || Explanation::new(report);
+        let (mut out, report) = (Vec::new(), analysis.report(&found));
+        let data = || Explanation::new(report, profile.clone());
         match format {
             _ if least.is_some() && found.findings.is_empty() => {}
-            Format::Text => text::write(&mut layout.on(&mut out), report),
+            Format::Text => text::write(&mut layout.on(&mut out), report, profile.as_ref()),
             Format::Json => json::write_kernel(&mut out, subject, &data()),
             _ => csv::write_rows(&mut out, &explain::table(subject.id, &data().findings)),
         }
         let lacks_lines = analysis.context.source.is_empty()
             && found.findings.iter().any(|it| !it.sites.is_empty());
-        Ok((out, found.findings.len(), lacks_lines))
+        Ok(Some((out, found.findings.len(), lacks_lines, found.measured.map(|it| it.has_counts()))))
     };
     let (mut kernels, mut findings, mut without_lines) = (0, 0, Vec::new());
-    scan.analyse(Detail::Named, log, work, |(out, count, lacks_lines)| {
+    let (mut measured, mut unlaunched, mut profiled) = (0, 0, false);
+    scan.analyse(Detail::Named, log, work, |kernel| {
+        unlaunched += usize::from(kernel.is_none());
+        let Some((out, count, lacks_lines, has_counts)) = kernel else { return Ok(()) };
         without_lines.extend(lacks_lines.then_some(Event::NoLines));
-        (kernels, findings) = (kernels + 1, findings + count);
+        (kernels, findings, measured) =
+            (kernels + 1, findings + count, measured + usize::from(has_counts == Some(true)));
+        profiled |= has_counts.is_some();
         document.write(&out)
     })?;
+    if unlaunched > 0 {
+        log.note(&format!(
+            "left out: {} with no launch in the profile; -k chooses any",
+            counted(unlaunched, "kernel")
+        ));
+    }
     log.add(without_lines);
     log.sum_up();
     if format == Format::Text && kernels > 0 {
         let counts =
             format!("{} in {}. ", counted(findings, "finding"), counted(kernels, "kernel"));
         let mut out = counts.into_bytes();
-        layout.paint.line(&mut out, Tone::Faint, DISCLAIMER);
+        let basis = match measured {
+            0 if profiled => UNCOUNTED,
+            0 => DISCLAIMER,
+            _ if measured == kernels => MEASURED,
+            _ => PARTLY_MEASURED,
+        };
+        layout.paint.line(&mut out, Tone::Faint, basis);
         document.write(&out)?;
     }
     Ok(())

@@ -2,14 +2,17 @@
 
 use indexmap::IndexMap;
 use isascope_analysis::findings::{Demand, Detail, Finding, Severity, Spills};
+use isascope_analysis::occupancy::{Occupancy, Source};
 use isascope_model::{InstId, Kind, SourceLine};
 use isascope_results::explain::{Report, words};
 use isascope_results::occupancy;
 use isascope_results::places::{Places, mnemonic, position, short};
+use isascope_results::profile::ProfileSummary;
 use isascope_results::words::counted;
 
 use crate::heading;
 use crate::paint::{Screen, Tone};
+use crate::profile::text as measured;
 use crate::table::Align::{Left, Right};
 use crate::table::Table;
 
@@ -19,23 +22,49 @@ const TABLE_INDENT: usize = INDENT + 2;
 /// A table shows no more rows than this. JSON has them all.
 const MAX_ROWS: usize = 6;
 
+/// `isascope profile` shows more.
+const MAX_CAUSES: usize = 3;
+
 /// Writes a kernel's heading, occupancy, findings and inner loop.
-pub(super) fn write(screen: &mut Screen<'_>, report: Report<'_>) {
+pub(super) fn write(screen: &mut Screen<'_>, report: Report<'_>, profile: Option<&ProfileSummary>) {
     let Report { subject, places, explanation, .. } = report;
     heading::write(screen, subject, None, explanation.uncertainty);
     heading::write_doubts(screen, words::not_checked(explanation));
-    if let Some(own) = explanation.occupancy.as_ref().filter(|it| it.cannot_launch.is_none()) {
+    if let Some(profile) = profile {
+        measured::write_launch(screen, profile);
+    }
+    // A profile has told it, unless a flag gives another launch.
+    let is_told = |it: &Occupancy| {
+        profile.is_some_and(|own| own.occupancy.is_some())
+            && ![it.threads_from, it.dynamic_shared_from].contains(&Source::Flag)
+    };
+    if let Some(own) =
+        explanation.occupancy.as_ref().filter(|it| it.cannot_launch.is_none() && !is_told(it))
+    {
         let sentence = occupancy::sentence(subject.kernel, own);
         screen.line(Tone::Plain, &format!("  occupancy: {sentence}"));
     }
     if subject.kernel.kind == Kind::Ptx {
         screen.line(Tone::Faint, "  PTX shows no spills, waits or occupancy until it is compiled");
     }
+    if let Some(profile) = profile {
+        measured::write_causes(screen, profile, MAX_CAUSES);
+        profile.notes.iter().for_each(|note| screen.wrapped(Tone::Faint, "  ", Tone::Faint, note));
+        measured::write_command(screen, profile);
+    }
     for (finding, number) in explanation.findings.iter().zip(1..) {
         write_finding(screen, report, number, finding);
     }
-    if explanation.findings.is_empty() {
-        screen.line(Tone::Remark, "  no findings");
+    if explanation.findings.is_empty() && !explanation.has_gaps {
+        let has_causes = profile.is_some_and(|it| it.total() > 0);
+        screen.line(
+            Tone::Remark,
+            if has_causes { "  no further findings in the code" } else { "  no findings" },
+        );
+    }
+    if let count @ 1.. = explanation.never_ran {
+        screen
+            .line(Tone::Faint, &format!("  left out: {} that never ran", counted(count, "place")));
     }
     if let Some(inner) = &explanation.inner_loop {
         let line =
@@ -52,19 +81,8 @@ pub(super) fn write(screen: &mut Screen<'_>, report: Report<'_>) {
 
 /// On a terminal, it is wrapped.
 fn write_sentence(screen: &mut Screen<'_>, lead: &str, text: &str) {
-    let (room, mut lines) = (screen.room(INDENT + lead.len(), 20), vec![String::new()]);
-    for word in text.split(' ') {
-        match lines.last_mut() {
-            Some(line) if line.is_empty() => *line += word,
-            Some(line) if line.len() + 1 + word.len() <= room => *line += &format!(" {word}"),
-            _ => lines.push(word.to_owned()),
-        }
-    }
     let tone = if lead.is_empty() { Tone::Plain } else { Tone::Remark };
-    for (number, line) in lines.iter().enumerate() {
-        let (lead, width) = (if number == 0 { lead } else { "" }, INDENT + lead.len());
-        screen.parts(&[(tone, &format!("{lead:>width$}")), (Tone::Plain, line)]);
-    }
+    screen.wrapped(tone, &format!("{:INDENT$}{lead}", ""), Tone::Plain, text);
 }
 
 fn write_finding(screen: &mut Screen<'_>, report: Report<'_>, number: u32, finding: &Finding<'_>) {
@@ -74,7 +92,9 @@ fn write_finding(screen: &mut Screen<'_>, report: Report<'_>, number: u32, findi
         Severity::Medium => Tone::Label,
         Severity::Low => Tone::Faint,
     };
-    let tags = format!("  [{}, {}]", finding.severity.name(), finding.detail.name());
+    let cost =
+        words::cost(report.explanation, finding).map_or(String::new(), |it| format!(", {it}"));
+    let tags = format!("  [{}, {}{cost}]", finding.severity.name(), finding.detail.name());
     screen.out.extend(format!("\n{number:3}. ").bytes());
     screen.parts(&[(Tone::Strong, &words.title), (tone, &tags)]);
     words.evidence.iter().for_each(|line| write_sentence(screen, "", line));

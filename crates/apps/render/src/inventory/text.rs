@@ -6,9 +6,11 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::MAIN_SEPARATOR;
 
 use isascope_library::list::Entry;
+use isascope_model::profile::Launches;
 use isascope_model::target::Vendor;
 use isascope_model::{Kernel, Kind, Resources, Step};
 use isascope_results::name;
+use isascope_results::profile::words::duration;
 use isascope_results::subject::Subject;
 use isascope_results::words::{counted, grouped, size};
 use itertools::Itertools;
@@ -47,6 +49,9 @@ pub(super) fn write(screen: &mut Screen<'_>, entries: &[Entry<'_>], is_folded: b
         add_range(&mut table, "STAGES", |it| it.launch.as_ref()?.stages.map(u64::from));
         add_range(&mut table, "DYNAMIC", |it| it.launch.as_ref()?.dynamic_shared_bytes);
     }
+    if kernels().any(|kernel| kernel.launches.is_some()) {
+        add_launches(&mut table, is_folded);
+    }
     occupancy::add_columns(&mut table, entries, is_folded);
     let (shared_origin, rests) = split_origins(&origins);
     if !rests.is_empty() {
@@ -64,6 +69,23 @@ pub(super) fn write(screen: &mut Screen<'_>, entries: &[Entry<'_>], is_folded: b
     occupancy::write_notes(screen, entries);
     if is_folded {
         screen.line(Tone::Faint, FOLDED_NOTE);
+    }
+}
+
+/// What a profile says of the kernels of each row.
+fn add_launches(table: &mut Table<'_, Row<'_>>, is_folded: bool) {
+    let sum = |row: &Row<'_>, value: fn(&Launches) -> Option<u64>| {
+        row.iter()
+            .filter_map(|it| value(it.subject.kernel.launches.as_ref()?))
+            .reduce(u64::saturating_add)
+    };
+    table.toned("LAUNCHES", Right, |row| known(sum(row, |it| Some(it.count as u64)).map(grouped)));
+    table.toned("TIME", Right, |row| {
+        known(sum(row, |it| it.duration_ns).map(|it| duration(it as f64)))
+    });
+    if !is_folded {
+        add_range(table, "THREADS", |it| it.launches.as_ref()?.shape().threads().map(u64::from));
+        add_range(table, "DYNAMIC", |it| it.launches.as_ref()?.shape().dynamic_shared_bytes);
     }
 }
 

@@ -93,7 +93,7 @@ pub fn of_code(
     let mut columns = Vec::from_iter(files.iter().find_map(|file| file.column("live")));
     let others = liveness.map(|_| analysis.columns()).transpose()?.into_iter().flatten();
     columns.extend(others.filter(|column| column.registers.is_none()));
-    let read_line = |line: SourceLine<'_>| source_text.indented_line(origin, line);
+    let read_line = |line: SourceLine<'_>| source_text.indented_line(&analysis.module.object, line);
     Ok(json::to_vec(&Kernel {
         rows,
         columns,
@@ -101,7 +101,7 @@ pub fn of_code(
         about: Some(about),
         def_use: DefUse::new(context, liveness).map_err(|cause| analysis.too_large(cause))?,
         sources: Sources::new(code, &context.source, &read_line, &|file| {
-            source_text.is_withheld(origin, file)
+            source_text.is_withheld(&analysis.module.object, file)
         }),
         ptx,
     }))

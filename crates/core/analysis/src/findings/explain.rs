@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use isascope_model::profile::Count;
 use isascope_model::{Class, Code, Idioms, InstId, Kernel, SlowPath};
 
 use super::finding::{Detail, Finding, Site};
@@ -10,6 +11,7 @@ use super::inner_loop::{self, InnerLoop};
 use super::severity::Severity;
 use super::{loads, spills};
 use crate::occupancy::{GivenLaunch, Occupancy, occupancy};
+use crate::profile::Measured;
 use crate::{Context, ControlFlow, Hazard, TooLarge, Uncertainty};
 
 /// A step is within reach if it takes no more than a tenth off each resource.
@@ -22,7 +24,7 @@ const FAR_DISTANCE: u32 = 100;
 const TRIGONOMETRY_FRAME_BYTES: u64 = 40;
 
 /// All that there is to say about a kernel.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Explanation<'map> {
     /// The weightiest first.
     pub findings: Vec<Finding<'map>>,
@@ -38,25 +40,58 @@ pub struct Explanation<'map> {
     pub undecided_reads: usize,
     /// Whether some accesses to a thread's own memory can be either spills or an array's.
     pub may_hide_spills: bool,
+    /// The profile that they are ranked by.
+    pub measured: Option<&'map Measured>,
+    /// The places that were left out because they never ran in it.
+    pub never_ran: usize,
+    /// Whether the code lacks instructions, so that nothing was looked for.
+    pub has_gaps: bool,
 }
 
 impl Context<'_> {
     /// What is likely to cost time in the kernel, or to be wrong with it. The listing must have
     /// been annotated.
     pub fn explain(&self, given: &GivenLaunch) -> Result<Explanation<'_>, TooLarge> {
+        self.explain_with(given, None)
+    }
+
+    /// The same, ranked by a profile and without what never ran. A missing wait stays.
+    pub fn explain_with<'a>(
+        &'a self,
+        given: &GivenLaunch,
+        measured: Option<&'a Measured>,
+    ) -> Result<Explanation<'a>, TooLarge> {
         let Context { kernel, code, .. } = self;
+        if code.flow.has_gaps {
+            let occupancy = occupancy(kernel, given);
+            return Ok(Explanation {
+                occupancy,
+                measured,
+                has_gaps: true,
+                ..Explanation::default()
+            });
+        }
         let (flow, waits, idioms) = (self.control_flow(), self.waits()?, self.idioms());
-        let (occupancy, inner_loop) = (occupancy(kernel, given), inner_loop::find(code, flow));
+        let counted = measured.filter(|it| it.has_counts());
+        let chosen = match counted {
+            Some(measured) => self.hot_loops(measured).first().map(|it| it.id),
+            None => inner_loop::likeliest(code, flow),
+        };
+        let inner_loop = chosen.and_then(|it| inner_loop::describe(code, flow, it));
+        let occupancy = occupancy(kernel, given);
         let hot_depth = inner_loop.as_ref().map_or(1, |inner| inner.depth);
-        let mut list = List { flow, hot_depth, findings: Vec::new() };
+        let mut list = List { flow, hot_depth, counted, never_ran: 0, findings: Vec::new() };
 
         list.add_occupancy(kernel, occupancy.as_ref());
         list.add_hazards(&waits.hazards);
-        if let Some((severity, spills)) = spills::find(self)? {
+        if !idioms.spills.is_empty() && !idioms.spills.iter().any(|it| list.ran(it.index)) {
+            list.never_ran += idioms.spills.len();
+        } else if let Some((severity, spills)) = spills::find(self)? {
             let mut sites = Vec::from_iter(idioms.spills.iter().map(|it| list.site(it.index)));
             sites.sort_by_key(|site| Reverse(site.loop_depth));
             list.findings.push(Finding {
                 severity,
+                cost: None,
                 detail: Detail::Spills(Box::new(spills)),
                 sites,
             });
@@ -72,7 +107,9 @@ impl Context<'_> {
                 slow_paths.entry(path).or_default().push(index);
             }
         }
-        for (path, sites) in slow_paths {
+        for (path, mut sites) in slow_paths {
+            list.never_ran += sites.iter().filter(|&&it| !list.ran(it)).count();
+            sites.retain(|&it| list.ran(it));
             let doubles =
                 sites.iter().filter(|it| idioms.double_paths.binary_search(it).is_ok()).count();
             list.add_plain(sites, BY_LOOP, Detail::SlowPath { path, doubles });
@@ -84,8 +121,9 @@ impl Context<'_> {
             inner_loop.iter().filter(|inner| inner.is_load_heavy()).map(|inner| inner.repeat);
         list.add_plain(heavy, [Severity::Low; 2], Detail::LoadHeavyLoop);
 
-        let mut findings = list.findings;
+        let List { mut findings, never_ran, .. } = list;
         findings.sort_by_key(|finding| Reverse((finding.severity, finding.loop_depth())));
+        counted.inspect(|it| self.rank_by_cost(&mut findings, it));
         Ok(Explanation {
             findings,
             occupancy,
@@ -94,6 +132,9 @@ impl Context<'_> {
             waits_are_cut: waits.is_cut,
             undecided_reads: waits.undecided_reads,
             may_hide_spills,
+            measured,
+            never_ran,
+            has_gaps: false,
         })
     }
 }
@@ -105,6 +146,8 @@ struct List<'flow, 'map> {
     flow: &'flow ControlFlow,
     /// That of the inner loop. What is less deep runs far less often.
     hot_depth: u32,
+    counted: Option<&'flow Measured>,
+    never_ran: usize,
     findings: Vec<Finding<'map>>,
 }
 
@@ -113,7 +156,11 @@ impl<'map> List<'_, 'map> {
         Site { index, loop_depth: self.flow.depth_at(index) }
     }
 
-    /// Adds one finding for all the items, if there are any.
+    fn ran(&self, index: InstId) -> bool {
+        self.counted.is_none_or(|it| it.may_have_run(self.flow.blocks.block_at(index)))
+    }
+
+    /// Adds one finding for all the items that ran, if there are any.
     fn add<Item>(
         &mut self,
         items: impl IntoIterator<Item = (InstId, Item)>,
@@ -122,11 +169,15 @@ impl<'map> List<'_, 'map> {
     ) {
         let mut items =
             Vec::from_iter(items.into_iter().map(|(index, item)| (self.site(index), item)));
-        items.sort_by_key(|(site, _)| Reverse(site.loop_depth));
+        let all = items.len();
+        items.retain(|(site, _)| self.ran(site.index));
+        self.never_ran += all - items.len();
+        let executed = |site: &Site| self.counted.map(|it| it.counts[site.index][Count::Executed]);
+        items.sort_by_key(|(site, _)| Reverse((executed(site), site.loop_depth)));
         let (sites, items): (Vec<Site>, _) = items.into_iter().unzip();
         if let Some(deepest) = sites.first() {
             let severity = severities[usize::from(deepest.loop_depth >= self.hot_depth)];
-            self.findings.push(Finding { severity, detail: detail(items), sites });
+            self.findings.push(Finding { severity, cost: None, detail: detail(items), sites });
         }
     }
 
@@ -153,7 +204,12 @@ impl<'map> List<'_, 'map> {
                 },
             };
             let sites = hazards.iter().map(|it| self.site(it.index)).collect();
-            self.findings.push(Finding { severity, detail: Detail::MissingWait(hazards), sites });
+            self.findings.push(Finding {
+                severity,
+                cost: None,
+                detail: Detail::MissingWait(hazards),
+                sites,
+            });
         }
     }
 
@@ -174,7 +230,7 @@ impl<'map> List<'_, 'map> {
             }
             _ => return,
         };
-        self.findings.push(Finding { severity, detail, sites: Vec::new() });
+        self.findings.push(Finding { severity, cost: None, detail, sites: Vec::new() });
     }
 }
 

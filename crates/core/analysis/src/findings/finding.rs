@@ -98,6 +98,8 @@ pub struct Site {
 pub struct Finding<'map> {
     /// How much it is likely to matter.
     pub severity: Severity,
+    /// The samples of a profile that are charged to its instructions.
+    pub cost: Option<u64>,
     /// What it is.
     pub detail: Detail<'map>,
     /// Where it shows, the deepest in loops first, or for waits the nearest to its load. Empty if it

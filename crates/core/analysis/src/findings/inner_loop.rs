@@ -62,7 +62,7 @@ impl InnerLoop {
 }
 
 /// The loop with matrix products, or else with the most work of its own for its depth.
-pub(super) fn find(code: &Code, flow: &ControlFlow) -> Option<InnerLoop> {
+pub(super) fn likeliest(code: &Code, flow: &ControlFlow) -> Option<LoopId> {
     let mut own = vec![(false, 0); flow.loops.len()];
     for block in flow.blocks.iter() {
         let Some((has_matrix, work)) = flow.loop_of(block).map(|inner| &mut own[inner]) else {
@@ -77,8 +77,10 @@ pub(super) fn find(code: &Code, flow: &ControlFlow) -> Option<InnerLoop> {
         let nesting = NESTING_WEIGHT.saturating_pow(flow.loops[inner].depth);
         (own[inner].0, own[inner].1.saturating_mul(nesting), Reverse(inner))
     };
-    let chosen = LoopId::up_to(flow.loops.len()).max_by_key(weight)?;
+    LoopId::up_to(flow.loops.len()).max_by_key(weight)
+}
 
+pub(super) fn describe(code: &Code, flow: &ControlFlow, chosen: LoopId) -> Option<InnerLoop> {
     let mut by_depth = Vec::from_iter(LoopId::up_to(flow.loops.len()));
     by_depth.sort_by_key(|&inner| flow.loops[inner].depth);
     let mut is_within = vec![false; flow.loops.len()];

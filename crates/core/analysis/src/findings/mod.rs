@@ -1,9 +1,10 @@
 //! What is likely to cost time in a kernel, or to be wrong with it.
 //!
-//! All of it is read from the code. How often a loop runs is not known, so the only measure of
-//! weight is the depth of loops.
+//! All of it is read from the code. Without a profile, the only measure of weight is the depth of
+//! loops.
 
 mod budgets;
+mod cost;
 mod demand;
 mod explain;
 mod finding;

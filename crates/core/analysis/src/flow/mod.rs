@@ -51,6 +51,11 @@ impl ControlFlow {
         self.innermost_loops[block]
     }
 
+    /// The loops that have a block, from the innermost outwards.
+    pub fn loops_around(&self, block: BlockId) -> impl Iterator<Item = LoopId> {
+        std::iter::successors(self.loop_of(block), |&inner| self.loops[inner].parent)
+    }
+
     /// The innermost loop that has an instruction.
     pub fn loop_at(&self, index: impl Into<InstId>) -> Option<LoopId> {
         self.loop_of(self.blocks.block_at(index))

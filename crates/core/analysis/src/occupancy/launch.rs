@@ -50,18 +50,25 @@ impl Launched {
 impl GivenLaunch {
     /// The bytes of shared memory that a kernel is launched with, and who says so.
     pub fn dynamic_shared(&self, kernel: &Kernel) -> (u64, Source) {
-        let recorded = kernel.launch.as_ref().and_then(|launch| launch.dynamic_shared_bytes);
-        match (self.dynamic_shared_bytes, recorded) {
-            (Some(bytes), _) => (bytes, Source::Flag),
-            (None, Some(bytes)) => (bytes, Source::Framework),
-            (None, None) => (0, Source::Assumed),
-        }
+        let known = [
+            (self.dynamic_shared_bytes, Source::Flag),
+            (
+                kernel.launches.as_ref().and_then(|it| it.shape().dynamic_shared_bytes),
+                Source::Profile,
+            ),
+            (kernel.launch.as_ref().and_then(|it| it.dynamic_shared_bytes), Source::Framework),
+        ];
+        known
+            .into_iter()
+            .find_map(|(bytes, source)| Some((bytes?, source)))
+            .unwrap_or((0, Source::Assumed))
     }
 }
 
 fn threads(kernel: &Kernel, given: &GivenLaunch, demand: Demand) -> (u32, Source) {
     let known = [
         (given.threads, Source::Flag),
+        (kernel.launches.as_ref().and_then(|it| it.shape().threads()), Source::Profile),
         (kernel.launch.as_ref().and_then(|launch| launch.threads), Source::Framework),
         (kernel.required_threads, Source::Required),
     ];

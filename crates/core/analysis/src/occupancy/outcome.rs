@@ -45,6 +45,8 @@ pub struct Occupancy {
 pub enum Source {
     /// [`GivenLaunch`].
     Flag,
+    /// A profile of its launches.
+    Profile,
     /// The metadata of a framework such as Triton.
     Framework,
     /// The one block size that the kernel runs with.

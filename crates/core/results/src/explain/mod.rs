@@ -11,13 +11,14 @@ use serde::Serialize;
 pub use self::words::Report;
 use crate::occupancy::{Occupancy, or_nulls};
 use crate::places::{Place, SourceLine};
+use crate::profile::ProfileSummary;
 use crate::table::Table;
 use crate::uncertainty::Uncertainty;
 
 /// A kernel's findings, the weightiest first, and what they rest on.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Explanation {
-    /// `static`: nothing was run.
+    /// `static` if nothing was run, or `profile` if the findings are ranked by one.
     pub analysis: &'static str,
     pub uncertain: Option<Uncertainty>,
     /// Why there may be more findings than were found.
@@ -26,6 +27,10 @@ pub struct Explanation {
     pub occupancy: Option<Occupancy>,
     pub findings: Vec<Finding>,
     pub inner_loop: Option<InnerLoop>,
+    /// All the kernel's launches together, if it was profiled.
+    pub profile: Option<ProfileSummary>,
+    /// The places that were left out because they never ran in those.
+    pub never_ran: usize,
 }
 
 /// Something that is likely to cost time, or to be wrong.
@@ -36,6 +41,8 @@ pub struct Finding {
     pub kind: &'static str,
     /// `low`, `medium`, `high` or `error`.
     pub severity: &'static str,
+    /// The samples of a profile that are charged to its instructions, which is an estimate.
+    pub samples: Option<u64>,
     pub title: String,
     pub evidence: Vec<String>,
     pub advice: String,
@@ -149,15 +156,21 @@ pub struct Traffic {
 }
 
 impl Explanation {
-    pub fn new(report: Report<'_>) -> Self {
+    pub fn new(report: Report<'_>, profile: Option<ProfileSummary>) -> Self {
         let (kernel, found) = (report.subject.kernel, report.explanation);
         Self {
-            analysis: "static",
+            analysis: if found.measured.is_some_and(|it| it.has_counts()) {
+                "profile"
+            } else {
+                "static"
+            },
             uncertain: Uncertainty::new(found.uncertainty),
             not_checked: words::not_checked(found),
             occupancy: found.occupancy.as_ref().map(|it| Occupancy::new(kernel, it)),
             findings: found.findings.iter().map(|it| finding(report, it)).collect(),
             inner_loop: found.inner_loop.as_ref().map(|it| inner_loop(report, it)),
+            profile,
+            never_ran: found.never_ran,
         }
     }
 }
@@ -200,6 +213,7 @@ fn finding(report: Report<'_>, finding: &findings::Finding<'_>) -> Finding {
     Finding {
         kind: finding.detail.name(),
         severity: finding.severity.name(),
+        samples: finding.cost,
         title,
         evidence,
         advice,

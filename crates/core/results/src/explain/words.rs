@@ -4,6 +4,7 @@ use isascope_analysis::findings::{
     Demand, Detail, Explanation, Finding, InnerLoop, Severity, SpillCount, Spills,
 };
 use isascope_analysis::occupancy::{CannotLaunch, Limiter};
+use isascope_model::profile::Method;
 use isascope_model::target::Vendor;
 use isascope_model::{Kernel, RegisterFile, SlowPath, Space, SpillKind};
 use itertools::Itertools;
@@ -11,6 +12,7 @@ use itertools::Itertools;
 use crate::name::without_signature;
 use crate::occupancy::sentence;
 use crate::places::{Places, position};
+use crate::profile::words::percent;
 use crate::subject::Subject;
 use crate::waits::{describe_hazard, open_questions};
 use crate::words::{counted, grouped, tallies};
@@ -59,7 +61,19 @@ pub fn not_checked(explanation: &Explanation<'_>) -> Vec<String> {
     if explanation.may_hide_spills {
         gaps.push("the input does not mark its spills".to_owned());
     }
+    if explanation.has_gaps {
+        gaps.push(
+            "the profile lacks some instructions, so findings need the code object too".to_owned(),
+        );
+    }
     gaps
+}
+
+/// Such as `~41% of the samples`.
+pub fn cost(explanation: &Explanation<'_>, finding: &Finding<'_>) -> Option<String> {
+    let measured = explanation.measured?;
+    let unit = if measured.profile.method == Method::ThreadTrace { "cycles" } else { "samples" };
+    Some(format!("~{} of the {unit}", percent(finding.cost?, measured.samples())))
 }
 
 pub fn describe(report: Report<'_>, finding: &Finding<'_>) -> Words {

@@ -106,6 +106,15 @@ impl Assembly {
 }
 
 impl Function {
+    /// Whether a listing of it lacks instructions, in its middle or at its end.
+    pub fn has_gaps(&self, listing: &Listing) -> bool {
+        let Body::Saved(saved) = &self.body else { return false };
+        saved.instructions.iter().all(|it| it.line == 0)
+            && (saved.instructions.iter().any(|it| it.text == saved::GAP)
+                || saved::leaves_text(saved)
+                || ending::runs_on(listing))
+    }
+
     /// Adds labels, comments, and notes of what the linker will put in.
     pub fn annotate(&self, listing: &mut Listing) {
         match &self.body {

@@ -88,6 +88,9 @@ fn open_saved(listing: objdump::Listing, settings: &Settings) -> Result<Opened, 
     if all.iter().flat_map(|function| &function.instructions).all(|each| each.bytes.is_empty()) {
         gfx = Some(saved::encode(&mut all, settings)?);
     }
+    if settings.is_of_profile {
+        all.iter_mut().for_each(saved::mark_gaps);
+    }
     let candidates = gfx.map_or_else(|| target::guesses().collect(), |gfx| vec![gfx]);
     let (read_for, wave_size) =
         saved::best_table(&all, &candidates).ok_or(Error::UnknownTarget(String::new()))?;
@@ -100,6 +103,7 @@ fn open_saved(listing: objdump::Listing, settings: &Settings) -> Result<Opened, 
         let name = function.name.clone().unwrap_or_default();
         let kernel = kernels.push_mut(Kernel::new(name.clone(), Kind::Assembly, None));
         let is_sized = function.instructions.iter().all(|each| !each.bytes.is_empty());
+        let is_sized = is_sized && !settings.is_of_profile;
         kernel.resources.code_bytes = is_sized.then_some(padded_bytes as u64);
         kernel.wave_size = settings.gfx.and_then(Gfx::fixed_wave_size);
         functions.push(Function {
@@ -112,6 +116,9 @@ fn open_saved(listing: objdump::Listing, settings: &Settings) -> Result<Opened, 
             body: Body::Saved(Arc::new(function)),
         });
     }
-    functions.last_mut().into_iter().for_each(|last| last.may_be_cut = !last.name.is_empty());
+    functions
+        .last_mut()
+        .into_iter()
+        .for_each(|last| last.may_be_cut = !last.name.is_empty() && !settings.is_of_profile);
     Ok((Assembly { gfx: settings.gfx, functions, remarks, read_for }, kernels))
 }

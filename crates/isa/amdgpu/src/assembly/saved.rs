@@ -83,6 +83,35 @@ pub(super) fn encode(
     Ok(assembled.gfx)
 }
 
+/// What stands for the instructions that a profile does not list.
+pub(super) const GAP: &str = ".not_in_profile";
+
+/// Puts a [`GAP`] wherever the addresses jump, and forgets the lines.
+pub(super) fn mark_gaps(function: &mut objdump::Function) {
+    let (mut next, mut may_be_longer) = (function.address, false);
+    for mut own in std::mem::take(&mut function.instructions) {
+        let gap = own.address.zip(next).map_or(0, |(own, next)| i128::from(own) - i128::from(next));
+        match function.instructions.last_mut() {
+            // The text was encoded otherwise than the code had it.
+            Some(last) if gap < 0 => last.bytes.clear(),
+            _ if gap > if may_be_longer { 4 } else { 0 } => {
+                let text = GAP.to_owned();
+                function.instructions.push(objdump::Instruction {
+                    text,
+                    address: next,
+                    ..Default::default()
+                });
+            }
+            _ => {}
+        }
+        next = own.address.filter(|_| !own.bytes.is_empty()).map(|it| it + own.bytes.len() as u64);
+        // The linker's literal can have a value that would be encoded in the instruction itself.
+        may_be_longer = own.text.starts_with("s_add") && own.bytes.len() == 4;
+        own.line = 0;
+        function.instructions.push(own);
+    }
+}
+
 /// Whether words decode to a text, but for spaces, comments, a branch's label and the `.l` of true16.
 fn agrees(table: &Table, words: &[u8], text: &str) -> bool {
     let mut decoded = Vec::new();
@@ -174,9 +203,11 @@ pub(super) fn disassemble(function: &objdump::Function, table: Option<&Table>) -
             label => label.and_then(|label| places.get(label).copied()),
         };
         instruction.is_unknown = saved.text.starts_with('.');
-        unknown += usize::from(instruction.is_unknown);
+        unknown += usize::from(instruction.is_unknown && saved.text != GAP);
         listing.push(instruction, |out| decode::write_printable(&saved.text, out));
-        listing.push_line(saved.line);
+        if saved.line > 0 {
+            listing.push_line(saved.line);
+        }
     }
     decode::mark_padding(&mut listing, usize::MAX);
     (listing, unknown)

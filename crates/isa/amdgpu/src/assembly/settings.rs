@@ -27,6 +27,8 @@ pub struct Settings<'a> {
     pub symbols: &'a [(String, i64)],
     /// Its target, if it names none.
     pub gfx: Option<Gfx>,
+    /// Whether it is a profiler's listing, which can lack instructions and has no lines of its own.
+    pub is_of_profile: bool,
     /// Is told of each file that it includes.
     pub on_include: Option<fn(&Path)>,
 }
