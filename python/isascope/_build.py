@@ -53,6 +53,10 @@ class _Code:
         """The findings, as `isascope explain` prints them."""
         return _errors.strict(self._handle.explain(dict(locals())))
 
+    def stalls(self, *, each: bool = False) -> str:
+        """What the profiled launches wait for, as `isascope profile` prints it."""
+        return _errors.strict(self._handle.stalls(each))
+
     def report(
         self,
         *,
@@ -100,6 +104,15 @@ class Kernel(_Code, results.KernelInfo):
     def waits(self) -> results.Waits:
         """What each wait waits for, and the uses that no wait covers."""
         return load(results.Waits, self._ask("waits"))
+
+    def profile(self) -> results.Profile | None:
+        """All its profiled launches together, with the stalls charged to their causes."""
+        item = self._ask("profile")
+        return None if item is None else load(results.Profile, item)
+
+    def profiles(self) -> tuple[results.Profile, ...]:
+        """The same for each launch alone."""
+        return tuple(load(results.Profile, item) for item in self._ask("profiles"))
 
     def control_flow(self) -> results.ControlFlow:
         """Its blocks and loops."""
@@ -170,6 +183,7 @@ def open(
     arch: Names | None = None,
     kind: Names | None = None,
     name: str | None = None,
+    profile: Source | None = None,
     strict: bool = True,
     decoder: Decoder = "auto",
     include_dirs: Sequence[Path] = (),
@@ -177,13 +191,15 @@ def open(
     link_inputs: bool = False,
     jobs: int | None = None,
 ) -> Build:
-    """Finds the kernels in a file, a folder, bytes or a compiled Triton kernel.
+    """Finds the kernels in a file, a folder, a profile, bytes or a compiled Triton kernel.
 
     `kernel`, `arch` and `kind` choose as the command's flags do. `name` stands for bytes in origins
-    and errors. If a part cannot be read, that raises `Error`; with `strict=False` it is listed in
-    `Build.errors` instead. The result stays as it is if the file changes later.
+    and errors. `profile` is joined to the kernels, which must have the code that ran. If a part
+    cannot be read, that raises `Error`; with `strict=False` it is listed in `Build.errors` instead.
+    The result stays as it is if the file changes later.
     """
-    options, prepared = dict(locals()), prepare(source, name)
+    options = dict(locals(), profile=None if profile is None else prepare(profile))
+    prepared = prepare(source, name)
     (handle, listed), faults = _errors.tolerant(_native.open(prepared, options))
     if faults and strict:
         raise Error(faults)

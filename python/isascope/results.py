@@ -65,6 +65,14 @@ class Bytes:
 
 
 @dataclass(frozen=True, slots=True)
+class Callee:
+    """A function outside the kernel's own code."""
+
+    name: str
+    instructions: tuple[ProfiledInstruction, ...] = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
 class Cause:
     """The instruction at which the live values need the most registers, with the spilled ones."""
 
@@ -100,6 +108,8 @@ class Column:
     """What stands above it, such as `R`."""
     meaning: str
     """What it counts, for people."""
+    basis: str
+    """`static` if it is read from the code, `measured`, or `estimated` from measurements."""
     values: tuple[float | None, ...] = field(repr=False)
 
 
@@ -164,6 +174,20 @@ class Edit:
 
 
 @dataclass(frozen=True, slots=True)
+class ExcessAccess:
+    """Accesses at one place that take more wavefronts or sectors than their bytes need."""
+
+    function: str | None
+    space: str
+    """`shared`, which counts wavefronts, or `global`, which counts sectors."""
+    first: Place
+    offsets: tuple[int, ...]
+    requests: int
+    actual: int
+    ideal: int
+
+
+@dataclass(frozen=True, slots=True)
 class Finding:
     """Something that is likely to cost time, or to be wrong."""
 
@@ -171,6 +195,8 @@ class Finding:
     """Such as `spills` or `missing-wait`."""
     severity: str
     """`low`, `medium`, `high` or `error`."""
+    samples: int | None
+    """The samples of a profile that are charged to its instructions, which is an estimate."""
     title: str
     evidence: tuple[str, ...]
     advice: str
@@ -219,6 +245,36 @@ class HostSection:
 
     bytes: int
     name: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class HotLine:
+    """A source line that ran."""
+
+    source: SourceLine | None
+    samples: int
+    """Those that were taken at it, and those that are charged to it."""
+    caused: int
+    executed: int | None
+    active_lanes: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class HotLoop:
+    """A loop that ran."""
+
+    function: str | None
+    start: Place
+    end: Place
+    depth: int
+    samples: int
+    """With its inner loops, and without."""
+    own_samples: int
+    trips: float | None
+    """The mean number of iterations of a warp that enters it."""
+    trips_at_least: bool
+    """True if that is only the least, as the counts do not tell how often the loop was skipped."""
+    active_lanes: float | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -334,6 +390,8 @@ class KernelDiff:
     changes: dict[str, int] | None
     """How many instructions changed in each way."""
     hunks: tuple[tuple[Edit, ...], ...] | None = field(repr=False)
+    time: TimeChange | None
+    """Where the time moved, if both were profiled."""
     sramecc: bool | None
     wave_size: int | None
     xnack: bool | None
@@ -363,6 +421,7 @@ class KernelInfo:
     spill_load_bytes: int | None
     barriers: int | None
     launch: Launch | None
+    profiled: Launches | None
     required_threads: int | None
     max_threads: int | None
     accum_offset: int | None
@@ -412,6 +471,32 @@ class Launch:
     threads: int | None
     stages: int | None
     cluster_blocks: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Launches:
+    """The launches of a kernel in a profile. The grid and the block are those that took the most time."""
+
+    launches: int
+    duration_ns: int | None
+    """Of all together."""
+    grid: tuple[int, ...] | None
+    block: tuple[int, ...] | None
+
+
+@dataclass(frozen=True, slots=True)
+class Limiter:
+    """What keeps a launch from being faster."""
+
+    kind: str
+    """`throughput`, `small-grid` or `latency`."""
+    unit: str | None
+    """The busiest unit, and its rate in percent of its peak."""
+    percent: float | None
+    sentence: str
+
+    def __str__(self) -> str:
+        return f"{self.sentence}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -631,6 +716,86 @@ class Producer:
 
 
 @dataclass(frozen=True, slots=True)
+class Profile:
+    """One launch of a kernel, or several together, down to its instructions."""
+
+    launch: int | None
+    """The profiler's number for it. `None` for several."""
+    launches: int
+    method: str
+    """Such as `nsight_compute` or `thread_trace`."""
+    unit: str
+    """What all samples are counted in: `samples`, or a trace's `cycles`."""
+    gpu: str | None
+    grid: tuple[int, ...] | None
+    block: tuple[int, ...] | None
+    dynamic_shared_bytes: int | None
+    duration_ns: int | None
+    """Of all its launches together."""
+    occupancy: Occupancy | None
+    """The most that this launch allows, which is worked out and not measured."""
+    achieved_occupancy: float | None
+    """In percent of the warps that an SM can hold."""
+    utilization: dict[str, float]
+    """Each unit's rate, in percent of its peak."""
+    limiter: Limiter | None
+    warp_states: dict[str, float]
+    """For each reason, the warps in that state for each one that issues."""
+    executed: int | None
+    """The sums over its instructions, and the report's own totals."""
+    reported_executed: int | None
+    samples: int | None
+    reported_samples: int | None
+    idle: int | None
+    """A trace's cycles between instructions, which are not among its samples."""
+    stalls: dict[str, int]
+    """The samples by reason, and those of them that are charged to no instruction."""
+    uncharged: dict[str, int]
+    active_lanes: float | None
+    """The mean lanes that are active, and those of them whose guard is true."""
+    true_lanes: float | None
+    causes: tuple[StallCause, ...] = field(repr=False)
+    """They add up to all the samples, with a trace's idle cycles."""
+    loops: tuple[HotLoop, ...] = field(repr=False)
+    lines: tuple[HotLine, ...] = field(repr=False)
+    excess: tuple[ExcessAccess, ...] = field(repr=False)
+    notes: tuple[str, ...]
+    """What is missing, and what was assumed."""
+    collect: str | None
+    """The command that collects what is missing."""
+    instructions: tuple[ProfiledInstruction, ...] = field(repr=False)
+    callees: tuple[Callee, ...] = field(repr=False)
+    """The functions that it called and that were compiled on their own."""
+
+
+@dataclass(frozen=True, slots=True)
+class ProfiledInstruction:
+    """An instruction with its counts. One that was not collected is `None`."""
+
+    offset: int
+    text: str
+    source: SourceLine | None
+    """The line that the kernel's author wrote."""
+    executed: int | None
+    """By warps."""
+    samples: int | None
+    stalls: dict[str, int]
+    """By the profiler's reason, the samples that were taken here."""
+    caused: dict[str, int]
+    """Those that are charged to it. Where several instructions share a stall, that is an estimate."""
+    waits_for: dict[int, int]
+    """The offsets of the other instructions that its stalls are charged to, with their samples."""
+    idle: int | None
+    """A trace's cycles before it, which are not among its samples."""
+    active_lanes: float | None
+    wavefronts: int | None
+    """Sums over its executions."""
+    ideal_wavefronts: int | None
+    sectors: int | None
+    ideal_sectors: int | None
+
+
+@dataclass(frozen=True, slots=True)
 class Reduction:
     """How far a resource has to come down."""
 
@@ -758,6 +923,31 @@ class Spills:
 
 
 @dataclass(frozen=True, slots=True)
+class StallCause:
+    """The stalls that wait for the instructions of one kind at one place."""
+
+    kind: str
+    """Such as `global-memory` or `barrier`. It is `uncharged` where nothing tells."""
+    samples: int
+    estimated: bool
+    """True if some were shared out between this cause and another, or had no reason."""
+    stalls: dict[str, int]
+    """Those samples, by the profiler's reason."""
+    sentence: str
+    """What the samples do, such as `wait for the global load at k.cu:17`."""
+    function: str | None
+    """The callee that it is in."""
+    cause: Place | None
+    """The instruction that is charged the most, and where that is waited for the most."""
+    waits_at: Place | None
+    offsets: tuple[int, ...]
+    """All that are charged."""
+
+    def __str__(self) -> str:
+        return f"{self.samples} {self.sentence}"
+
+
+@dataclass(frozen=True, slots=True)
 class Support:
     """Whether a GPU can run a kernel."""
 
@@ -767,6 +957,36 @@ class Support:
     reason: str | None
     runs: str
     """`native`, `jit`, `unsure` or `none`."""
+
+
+@dataclass(frozen=True, slots=True)
+class TimeChange:
+    """The mean launch of the old build, and that of the new."""
+
+    unit: str
+    """What `old`, `new` and the causes are in: `ns`, or without times `samples` or `cycles`."""
+    old: float | None
+    """`None` if the two were measured in ways that cannot be compared."""
+    new: float | None
+    old_executed: float | None
+    """The instructions that warps executed."""
+    new_executed: float | None
+    causes: tuple[TimeMoved, ...] = field(repr=False)
+    """The greatest change first."""
+    notes: tuple[str, ...]
+    """Why the two may differ in more than their code."""
+
+
+@dataclass(frozen=True, slots=True)
+class TimeMoved:
+    """The part of each total that one kind of cause has. It is estimated from its share of the samples."""
+
+    kind: str
+    old: float
+    new: float
+    old_at: str | None
+    """Where most of it is."""
+    new_at: str | None
 
 
 @dataclass(frozen=True, slots=True)

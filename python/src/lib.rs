@@ -13,7 +13,7 @@ use isascope_library::check::check;
 use isascope_library::diff::{Comparison, DiffOptions, diff};
 use isascope_library::size::SizeOptions;
 use isascope_library::stats::Each;
-use isascope_library::{Build, Input, Log, Quote, Scan};
+use isascope_library::{Build, Input, Log, Quote, Reader, Scan};
 use isascope_page::{Budget, ReportOptions};
 use isascope_render::diff::{Look, Style};
 use isascope_render::json::to_vec;
@@ -73,6 +73,8 @@ impl Handle {
                     "columns" => to_vec(&it.columns()?),
                     "liveness" => to_vec(&it.liveness()?),
                     "waits" => to_vec(&it.waits()?),
+                    "profile" => to_vec(&it.profile(&it.launches(), true)?),
+                    "profiles" => to_vec(&it.each_profile(&it.launches())?),
                     "control_flow" => to_vec(&it.control_flow()?),
                     _ => to_vec(&it.explain(&launch)?),
                 })
@@ -94,6 +96,14 @@ impl Handle {
         let (scan, options) = (Scan::of_build(&self.0, Quote::Anything), (options.launch()?, None));
         supervise(py, None, move |log| {
             document(Format::Text, log, |out, log| render::explain::write(out, scan, options, log))
+        })
+    }
+
+    fn stalls(&self, py: Python<'_>, each: bool) -> Answer {
+        let scan = Scan::of_build(&self.0, Quote::Anything);
+        let options = render::profile::Options { each, ..Default::default() };
+        supervise(py, None, move |log| {
+            document(Format::Text, log, |out, log| render::profile::write(out, scan, options, log))
         })
     }
 
@@ -150,7 +160,8 @@ impl Handle {
 /// Returns the build, and its kernels as `ls` lists them.
 #[pyfunction]
 fn open(py: Python<'_>, source: Source, options: Options<'_>) -> Answer<(Handle, Vec<u8>)> {
-    let reader = options.reader()?.copies(true);
+    let profile = options.get::<Source>("profile")?;
+    let reader = profile.into_iter().fold(options.reader()?.copies(true), Reader::profile);
     supervise(py, None, move |log| {
         let build = reader.build([source], log);
         let scan = Scan::of_build(&build, Quote::Nothing);

@@ -284,14 +284,12 @@ impl Kernel {
     /// What a profiler measured of all its launches together, with the stalls charged to their
     /// causes. `None` if it was not profiled.
     pub fn profile(&self) -> Result<Option<results::Profile>, Error> {
-        let launches = self.launches()?;
-        self.ask(Detail::Named, |it| it.profile(&launches, true))
+        self.ask(Detail::Named, |it| it.profile(&it.launches(), true))
     }
 
     /// The same for each launch alone.
     pub fn profiles(&self) -> Result<Vec<results::Profile>, Error> {
-        let launches = self.launches()?;
-        self.ask(Detail::Named, |it| it.each_profile(&launches))
+        self.ask(Detail::Named, |it| it.each_profile(&it.launches()))
     }
 
     /// Its blocks and loops.

@@ -45,7 +45,8 @@ pub fn compare(
         Summary { title: None, rows: &rows, identical: all.len() - rows.len(), without_hunks: 0 };
     let errors = log.errors().iter().map(errors::describe).collect();
     let is_held = |row: &Row<'_>| held.contains(&row.outcome.pair.kernels);
-    let overview = comparison::Comparison::new(summary, is_held, errors, log.withheld());
+    let every_row = all.iter().map(|it| comparison.row(&it.0));
+    let overview = comparison::Comparison::new(summary, every_row, is_held, errors, log.withheld());
     documents.push(Packed::of("index", &Index::Compare(overview)));
     Some((Page { title, documents, ..Page::default() }, !rows.is_empty()))
 }

@@ -44,7 +44,8 @@ pub fn report(build: &Build, options: &ReportOptions, log: &mut Log) -> Option<P
         Packed::of("findings/0", &Part { items: &findings, is_done: true, errors: &[] }),
     ];
     let mut order = Vec::from_iter(0..kernels.len());
-    order.sort_by_key(|&at| Reverse((findings[at].counts, kernels[at].bytes())));
+    let time = |at: usize| kernels[at].model().launches.as_ref().map(|it| it.duration_ns);
+    order.sort_by_key(|&at| Reverse((time(at), findings[at].counts, kernels[at].bytes())));
     let all = build.clone();
     let pack = move |at: usize| {
         let kernel = &all.kernels()[at];

@@ -125,7 +125,8 @@ impl<'data> Sections<'data> {
         let full = table.rela(LE, self.image)?.map_or(&[][..], |table| table.0).iter().map(|r| {
             (r.r_offset(LE), r.r_type(LE, false).0, r.r_sym(LE, false), Some(r.r_addend(LE) as u64))
         });
-        let symbols = self.table.symbol_table_by_index(LE, self.image, table.link(LE))?;
+        // An image has one such table. Some toolkits leave the link to it stale.
+        let symbols = self.table.symbols(LE, self.image, elf::SHT_SYMTAB)?;
         for (offset, kind, index, addend) in plain.chain(full) {
             // The size of the field that gets a symbol's value. Other kinds do not bear on lines.
             let len = match (self.is_cubin(), kind) {
@@ -136,17 +137,25 @@ impl<'data> Sections<'data> {
             };
             let index = SymbolIndex(index as usize);
             let symbol = symbols.symbol(index)?;
-            let mut value = symbol.st_value(LE);
-            if let Some(section) = symbols.symbol_section(LE, symbol, index)?
-                && self.table.section(section)?.sh_flags(LE).0 & elf::SHF_EXECINSTR.0 != 0
+            let (mut value, mut loaded_at) = (symbol.st_value(LE), 0);
+            if let Some(index) = symbols.symbol_section(LE, symbol, index)?
+                && let section = self.table.section(index)?
+                && section.sh_flags(LE).0 & elf::SHF_EXECINSTR.0 != 0
             {
-                value = Layout::BySection.address(section.0, value);
+                // A profiler's copy has the function's address in memory, and in the field too.
+                if self.is_cubin() && value > section.sh_size(LE) {
+                    loaded_at = std::mem::take(&mut value);
+                }
+                value = Layout::BySection.address(index.0, value);
             }
             let field = content.get_mut(offset as usize..).and_then(|rest| rest.get_mut(..len));
             let field = field.ok_or_else(|| format!("offset {offset:#x} is past the section"))?;
             let mut in_place = [0; 8];
             in_place[..len].copy_from_slice(field);
-            let value = value.wrapping_add(addend.unwrap_or(u64::from_le_bytes(in_place)));
+            let in_place = u64::from_le_bytes(in_place);
+            let value = value.wrapping_add(
+                addend.unwrap_or(in_place.checked_sub(loaded_at).unwrap_or(in_place)),
+            );
             field.copy_from_slice(&value.to_le_bytes()[..len]);
         }
         Ok(())

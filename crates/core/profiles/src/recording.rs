@@ -45,6 +45,8 @@ pub struct Launch {
     pub kernel: Arc<str>,
     /// The profiler's number for it, or else its place in the file from 0.
     pub number: u64,
+    /// False if it is whatever a table has of a function, and not one launch.
+    pub is_single: bool,
     /// Its grid and block.
     pub shape: Shape,
     /// How long it took.
@@ -57,7 +59,7 @@ impl Launch {
     pub(crate) fn new(kernel: &str, number: u64, profile: Profile) -> Self {
         let (shape, duration_ns) = (profile.shape, profile.duration_ns);
         let read = Arc::new(move || Ok(profile.clone()));
-        Self { kernel: kernel.into(), number, shape, duration_ns, read }
+        Self { kernel: kernel.into(), number, is_single: true, shape, duration_ns, read }
     }
 
     /// The same launch, of a kernel with another name and the same code.

@@ -1,11 +1,15 @@
 //! A kernel's profile, and its results.
 
+use std::collections::HashMap;
+
 use isascope_analysis::profile::{Measured, Spent};
-use isascope_model::profile::{self as model, Counts};
+use isascope_model::Kind;
+use isascope_model::profile as model;
 use isascope_profiles::Launch;
 use isascope_results::profile::{
     self as results, Breakdown, Callee, Profile, ProfileSummary, ProfiledInstruction, words,
 };
+use itertools::Itertools;
 
 use crate::analysis::Analysis;
 use crate::error::{Cause, Error};
@@ -29,6 +33,11 @@ impl Analysis<'_> {
         self.context.measure(profile, start).map_err(refuse)
     }
 
+    /// Its launches in a profile.
+    pub fn launches(&self) -> Vec<Launch> {
+        self.module.launches_of(self.index).cloned().collect()
+    }
+
     /// All its launches together, if it was profiled.
     pub fn measured(&self) -> Result<Option<&Measured>, Error> {
         if self.subject.kernel.launches.is_some() && self.measured.get().is_none() {
@@ -42,7 +51,13 @@ impl Analysis<'_> {
     pub fn profile_summary(&self) -> Result<Option<ProfileSummary>, Error> {
         Ok(self.measured()?.map(|it| {
             let breakdown = Breakdown::new(&self.context, self.places(), it, None);
-            ProfileSummary::new(self.subject, None, it, breakdown, &it.profile.total())
+            ProfileSummary::new(
+                self.subject,
+                number(self.module.launches_of(self.index)),
+                it,
+                breakdown,
+                &it.profile.total(),
+            )
         }))
     }
 
@@ -80,20 +95,18 @@ impl Analysis<'_> {
         let mut breakdown = Breakdown::new(&self.context, self.places(), &measured, None);
         let (mut rest, mut callees) = (measured.profile.clone(), Vec::new());
         // A filter has dropped the callees from the kernel's own module.
-        let has_callees = !rest.counts.is_empty() && !rest.functions.is_empty();
-        let whole = has_callees.then(|| {
-            Module::open(
-                &self.module.object,
-                &Filter::default(),
-                &AssemblerOptions::default(),
-                Unpack::MachineCode,
-            )
-        });
+        let whole =
+            (!rest.counts.is_empty() && self.module.object.kind == Kind::Cubin).then(|| {
+                Module::open(
+                    &self.module.object,
+                    &Filter::default(),
+                    &AssemblerOptions::default(),
+                    Unpack::MachineCode,
+                )
+            });
         for module in whole.iter().flatten().flatten() {
-            for (&start, name) in measured.profile.functions.iter().filter(|it| *it.0 != 0) {
-                let Some(index) = module.kernels.iter().position(|it| it.name == *name) else {
-                    continue;
-                };
+            for (index, start) in starts(module, &self.subject.kernel.name, &measured.profile) {
+                let name = &module.kernels[index].name;
                 let end = start.saturating_add_unsigned(module.code_bytes(index).unwrap_or(0));
                 if rest.counts.range(start..end).next().is_some() {
                     rest = self.of_other(module, index, |callee| {
@@ -113,11 +126,26 @@ impl Analysis<'_> {
                 }
             }
         }
-        let (number, elsewhere) = (
-            launches.first().filter(|_| launches.len() == 1).map(|it| it.number),
-            Counts::from_iter(rest.counts.values()),
-        );
+        let (number, elsewhere) = (number(launches), rest.total());
         let summary = ProfileSummary::new(self.subject, number, &measured, breakdown, &elsewhere);
         Ok(Some(Profile { summary, instructions: instructions(self, &measured), callees }))
     }
+}
+
+/// The other functions of a kernel's cubin, each with where it started from the kernel's entry.
+/// Newer reports list that, and older ones have it in the cubin's symbols.
+fn starts(module: &Module, kernel: &str, profile: &model::Profile) -> Vec<(usize, i64)> {
+    let functions = module.sass().and_then(|it| it.cubin()).map_or(&[][..], |it| &it.functions);
+    let entry = functions.iter().find(|it| it.kernel.name == kernel).and_then(|it| it.load_address);
+    let listed = HashMap::<_, _>::from_iter(profile.functions.iter().map(|(&at, name)| (name, at)));
+    let others = functions.iter().enumerate().filter(|it| it.1.kernel.name != kernel);
+    Vec::from_iter(others.filter_map(|(index, it)| {
+        let by_symbol = || Some(it.load_address?.wrapping_sub(entry?) as i64);
+        Some((index, listed.get(&it.kernel.name).copied().or_else(by_symbol)?))
+    }))
+}
+
+/// That of a launch that is alone.
+fn number<'a>(launches: impl IntoIterator<Item = &'a Launch>) -> Option<u64> {
+    launches.into_iter().exactly_one().ok().filter(|it| it.is_single).map(|it| it.number)
 }

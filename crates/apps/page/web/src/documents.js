@@ -35,6 +35,7 @@
  * @typedef {object} Card
  * @property {string} severity
  * @property {string} kind
+ * @property {string | null} cost Its share of a profile.
  * @property {string} title
  * @property {string} advice
  * @property {Argument[]} parts
@@ -54,6 +55,7 @@
  * @property {string} name What scripts look for, such as `live_R`.
  * @property {string} heading What stands above it, such as `R`.
  * @property {string} meaning What it counts, for people.
+ * @property {string} basis `static` if it is read from the code, `measured`, or `estimated` from measurements.
  * @property {(number | null)[]} values
  */
 
@@ -62,6 +64,7 @@
  * @property {string} totals
  * @property {string[]} headings
  * @property {PairRow[]} rows
+ * @property {MovedTime[]} times
  * @property {string[]} errors
  * @property {string | null} note
  */
@@ -131,6 +134,7 @@
  * @property {DefUse} defUse
  * @property {Sources} sources
  * @property {Ptx | null} ptx
+ * @property {Measurements | null} profile
  */
 
 /**
@@ -148,6 +152,8 @@
  * @property {number | null} shared
  * @property {number | null} bytes
  * @property {[number, number, boolean] | null} occupancy Waves, the most that there can be, and whether the block size is assumed.
+ * @property {number | null} launches Its launches in a profile, and their nanoseconds with those in words.
+ * @property {[number, string] | null} time
  */
 
 /**
@@ -160,6 +166,41 @@
  * @property {string} family
  * @property {string} anchor
  * @property {string | null} colour
+ */
+
+/**
+ * @typedef {object} Lead An amount and a sentence that lead to some rows.
+ * @property {string} amount
+ * @property {boolean} isEstimate
+ * @property {string} sentence
+ * @property {string} quote
+ * @property {number[]} rows
+ * @property {number | null} waiter The row that waits for those the most.
+ */
+
+/**
+ * @typedef {object} Measurements
+ * @property {string} unit `samples` or `cycles`.
+ * @property {number} total
+ * @property {number[]} samples For each row, those that were taken at it, and those that are charged to it.
+ * @property {number[]} caused
+ * @property {Record<number, [string, number[]][]>} stalls A row's stalls, the heaviest first: in words, and the other rows that they are charged to.
+ * @property {string} launch
+ * @property {string | null} limiter
+ * @property {[string, string][]} facts
+ * @property {Lead[]} causes
+ * @property {Lead[]} loops
+ * @property {Lead[]} excess
+ * @property {string[]} notes
+ * @property {string | null} collect
+ */
+
+/**
+ * @typedef {object} MovedTime Where the time of a kernel moved between two profiles.
+ * @property {string} name
+ * @property {string} headline
+ * @property {string[][]} rows
+ * @property {string[]} notes
  */
 
 /**

@@ -33,7 +33,8 @@ function opener(index) {
     return async (_, signal) => kernelScreen("live", await load("kernel/live"), signal);
   }
   if (index.kind === "compare") {
-    const isAlone = index.rows.length === 1 && index.rows[0].isHeld && index.errors.length === 0;
+    const hasMore = index.errors.length > 0 || index.times.length > 0;
+    const isAlone = index.rows.length === 1 && index.rows[0].isHeld && !hasMore;
     return async (wanted) => {
       const key = wanted ?? (isAlone && index.rows[0].key);
       return key ? pairScreen(await load(`diff/${key}`, NOT_HELD)) : comparisonScreen(index);

@@ -11,6 +11,7 @@ use super::overview::key;
 use crate::diff::digest::{self, Group};
 use crate::diff::summary::{Summary, cell, columns, describe_changes, describe_measures, title};
 use crate::paint::Tone;
+use crate::profile::change::{ESTIMATE_NOTE, changes};
 
 const MAX_GROUPS: usize = 200;
 const MAX_OPCODES: usize = 4;
@@ -21,8 +22,18 @@ pub struct Comparison {
     totals: String,
     headings: Vec<&'static str>,
     rows: Vec<PairRow>,
+    times: Vec<MovedTime>,
     errors: Vec<String>,
     note: Option<String>,
+}
+
+/// Where the time of a kernel moved between two profiles.
+#[derive(Serialize, JsonSchema)]
+struct MovedTime {
+    name: String,
+    headline: String,
+    rows: Vec<Vec<String>>,
+    notes: Vec<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -75,9 +86,10 @@ struct ChangeGroup {
 }
 
 impl Comparison {
-    /// `is_held` says whether the page has a row's instructions.
-    pub fn new(
+    /// `all` has the identical kernels too. `is_held` says whether the page has a row's instructions.
+    pub fn new<'a>(
         summary: Summary<'_>,
+        all: impl Iterator<Item = Row<'a>>,
         is_held: impl Fn(&Row<'_>) -> bool,
         errors: Vec<String>,
         note: Option<String>,
@@ -98,7 +110,24 @@ impl Comparison {
             is_held: is_held(row),
         });
         let headings = columns.iter().map(|it| it.2.trim_end_matches(':')).collect();
-        Self { totals: summary.totals(), headings, rows: rows.collect(), errors, note }
+        let times = changes(all).into_iter().take(MAX_GROUPS).map(|(row, change)| {
+            let rows = Vec::from_iter(change.rows().into_iter().map(Vec::from));
+            let (name, headline) =
+                (printable(&title(&row, str::to_owned)).into_owned(), change.headline());
+            let notes = change
+                .notes
+                .into_iter()
+                .chain((!rows.is_empty()).then(|| ESTIMATE_NOTE.to_owned()));
+            MovedTime { name, headline, notes: notes.collect(), rows }
+        });
+        Self {
+            totals: summary.totals(),
+            headings,
+            rows: rows.collect(),
+            times: times.collect(),
+            errors,
+            note,
+        }
     }
 }
 

@@ -16,6 +16,8 @@ const MAX_ROWS: usize = 12;
 pub(crate) struct Card {
     severity: &'static str,
     kind: &'static str,
+    /// Its share of a profile.
+    cost: Option<String>,
     title: String,
     advice: String,
     parts: Vec<Argument>,
@@ -75,7 +77,14 @@ pub(crate) fn cards(report: Report<'_>) -> impl Iterator<Item = Card> {
             _ => vec![Argument::new(evidence, sites(report, finding))],
         };
         let (severity, kind) = (finding.severity.name(), finding.detail.name());
-        Card { severity, kind, title, advice, parts }
+        Card {
+            severity,
+            kind,
+            cost: words::cost(report.explanation, finding),
+            title,
+            advice,
+            parts,
+        }
     })
 }
 

@@ -19,6 +19,7 @@ use serde::Serialize;
 use super::code::Rows;
 use super::def_use::DefUse;
 use super::findings::{Card, cards};
+use super::profile::Measurements;
 use super::registers::{Ranges, Registers};
 use super::sources::{Ptx, Sources};
 use crate::{heading, json};
@@ -36,6 +37,7 @@ pub struct Kernel<'a> {
     def_use: DefUse,
     sources: Sources<'a>,
     ptx: Option<Ptx>,
+    profile: Option<Measurements>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -91,8 +93,8 @@ pub fn of_code(
     let files = liveness.map(|it| Registers::all(kernel, given, code, it)).unwrap_or_default();
     // The charts have every register file, so the listing keeps to the main one.
     let mut columns = Vec::from_iter(files.iter().find_map(|file| file.column("live")));
-    let others = liveness.map(|_| analysis.columns()).transpose()?.into_iter().flatten();
-    columns.extend(others.filter(|column| column.registers.is_none()));
+    let others = if liveness.is_some() { analysis.columns() } else { analysis.measured_columns() };
+    columns.extend(others?.into_iter().filter(|column| column.registers.is_none()));
     let read_line = |line: SourceLine<'_>| source_text.indented_line(&analysis.module.object, line);
     Ok(json::to_vec(&Kernel {
         rows,
@@ -104,6 +106,10 @@ pub fn of_code(
             source_text.is_withheld(&analysis.module.object, file)
         }),
         ptx,
+        profile: analysis
+            .measured()?
+            .zip(analysis.profile_summary()?)
+            .map(|(measured, summary)| Measurements::new(code, measured, &summary)),
     }))
 }
 

@@ -11,6 +11,7 @@ mod index;
 pub mod kernel;
 mod overview;
 mod picture;
+mod profile;
 mod regions;
 mod registers;
 mod sources;

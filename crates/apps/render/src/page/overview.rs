@@ -6,6 +6,7 @@ use isascope_check::{Measures, Metric};
 use isascope_model::digest;
 use isascope_results::explain::{Report, words};
 use isascope_results::name::{elide, family};
+use isascope_results::profile::words::duration;
 use isascope_results::subject::Subject;
 use isascope_results::words::printable;
 use schemars::JsonSchema;
@@ -38,6 +39,9 @@ pub struct KernelRow {
     bytes: Option<u64>,
     /// Waves, the most that there can be, and whether the block size is assumed.
     occupancy: Option<(u32, u32, bool)>,
+    /// Its launches in a profile, and their nanoseconds with those in words.
+    launches: Option<usize>,
+    time: Option<(u64, String)>,
 }
 
 impl KernelRow {
@@ -58,6 +62,12 @@ impl KernelRow {
             stack: measures.get(Metric::Stack),
             shared: measures.get(Metric::Shared),
             bytes,
+            launches: kernel.launches.as_ref().map(|it| it.count),
+            time: kernel
+                .launches
+                .as_ref()
+                .and_then(|it| it.duration_ns)
+                .map(|it| (it, duration(it as f64))),
             occupancy: occupancy(kernel, given)
                 .map(|it| (it.waves, it.max_waves, it.threads_from.is_assumed())),
         }

@@ -8,6 +8,7 @@ use std::io;
 
 use isascope_library::profile::Choice;
 use isascope_library::{Log, Scan};
+use isascope_model::target::Vendor;
 use isascope_results::profile::words::{duration, percent};
 use isascope_results::profile::{self, Profile};
 use isascope_results::subject::Subject;
@@ -48,7 +49,7 @@ pub fn write(
     let is_folded = format == Format::Text
         && !options.each
         && options.launches.is_empty()
-        && count > MAX_UNFOLDED;
+        && (count > MAX_UNFOLDED || profiled.kernels.iter().any(has_scattered_samples));
     let choices: Box<dyn Iterator<Item = Choice>> = match is_folded {
         true => {
             let ranked = ranked(&profiled.kernels);
@@ -72,6 +73,11 @@ pub fn write(
         out
     };
     profiled.answer(choices, format != Format::Text, log, work, |out| document.write(&out))
+}
+
+/// rocprofv3 samples a whole run, which leaves few samples to each launch.
+fn has_scattered_samples(it: &Choice) -> bool {
+    it.launches.len() > 1 && it.kernel.model().vendor() == Vendor::Amd
 }
 
 /// Kernels with their weights, the heaviest first.

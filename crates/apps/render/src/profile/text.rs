@@ -1,10 +1,11 @@
 //! One screen for a launch: its time, what limits it, and its stalls by cause.
 
 use isascope_analysis::Uncertainty;
-use isascope_results::profile::ProfileSummary;
+use isascope_results::name::elide;
 use isascope_results::profile::words::{mean, of_kind, of_launch, of_unit, percent};
+use isascope_results::profile::{HotLoop, ProfileSummary, StallCause};
 use isascope_results::subject::Subject;
-use isascope_results::words::grouped;
+use isascope_results::words::{counted, grouped};
 use itertools::Itertools;
 
 use crate::heading;
@@ -21,7 +22,7 @@ const MAX_RATES: usize = 5;
 const LEAST_DIVISOR: u64 = 50;
 
 pub(crate) const ESTIMATE_NOTE: &str =
-    "~ marks an estimate: a stall with several causes is shared out among them.";
+    "~ marks an estimate: the profile says where warps waited, and the code what for.";
 
 pub(super) fn write(screen: &mut Screen<'_>, subject: Subject<'_>, summary: &ProfileSummary) {
     heading::write(screen, subject, None, Uncertainty::default());
@@ -53,53 +54,44 @@ pub(crate) fn write_launch(screen: &mut Screen<'_>, summary: &ProfileSummary) {
     if let Some(limiter) = &summary.limiter {
         screen.wrapped(Tone::Strong, "  limited by ", Tone::Strong, &limiter.sentence);
     }
-    let mut fact = |lead, text: String| {
-        if !text.is_empty() {
-            screen.wrapped(Tone::Faint, lead, Tone::Plain, &text);
-        }
+    for (name, text) in facts(summary) {
+        screen.wrapped(Tone::Faint, &format!("  {name}: "), Tone::Plain, &text);
+    }
+}
+
+/// The figures of the whole kernel, each under a name.
+pub(crate) fn facts(summary: &ProfileSummary) -> Vec<(&'static str, String)> {
+    let highest = |all: Vec<(&str, f64)>| {
+        let all = all.into_iter().filter(|it| it.1 >= 1.0).sorted_by(|a, b| b.1.total_cmp(&a.1));
+        all.take(MAX_RATES).map(|(name, percent)| format!("{name} {percent:.0}%")).join(", ")
     };
-    let highest = |a: &(_, &f64), b: &(_, &f64)| b.1.total_cmp(a.1);
-    let rates =
-        summary.utilization.iter().filter(|it| *it.1 >= 1.0 && !["memory", "sm"].contains(it.0));
-    let rates =
-        rates.map(|(unit, rate)| (of_unit(unit)[0], rate)).sorted_by(highest).take(MAX_RATES);
-    fact("  of peak: ", rates.map(|(unit, rate)| format!("{unit} {rate:.0}%")).join(", "));
+    let rates = summary.utilization.iter().filter(|it| !["memory", "sm"].contains(it.0));
     let achieved = summary.achieved_occupancy.map(|it| format!("{it:.0}% measured"));
     let allowed = summary.occupancy_words.as_ref().map(|it| format!("room for {it}"));
-    fact("  occupancy: ", achieved.into_iter().chain(allowed).join("; "));
-    let executed = summary
-        .executed
-        .or(summary.reported_executed)
-        .map(|it| format!("{} instructions", grouped(it)));
-    let lanes = [
-        (summary.active_lanes, "lanes active"),
-        (
-            summary.true_lanes.filter(|&it| Some(mean(it)) != summary.active_lanes.map(mean)),
-            "lanes with a true guard",
-        ),
+    let executed = summary.executed.or(summary.reported_executed);
+    let (active, with_guard) = (summary.active_lanes.map(mean), summary.true_lanes.map(mean));
+    let work = [
+        executed.map(|it| format!("{} instructions", grouped(it))),
+        active.as_ref().map(|it| format!("{it} lanes active")),
+        with_guard
+            .filter(|it| Some(it) != active.as_ref())
+            .map(|it| format!("{it} lanes with a true guard")),
     ];
-    fact(
-        "  executed: ",
-        executed
-            .into_iter()
-            .chain(
-                lanes
-                    .iter()
-                    .filter_map(|(count, what)| Some(format!("{} {what}", mean((*count)?)))),
-            )
-            .join(", "),
-    );
-    let (states, total) = (
-        summary.warp_states.iter().map(|(name, warps)| (&**name, warps)),
-        summary.warp_states.values().sum::<f64>(),
-    );
-    if summary.total() == 0 && total > 0.0 {
-        let states = states.sorted_by(highest).take(MAX_RATES).filter(|it| *it.1 >= total / 100.0);
-        fact(
-            "  warp states: ",
-            states.map(|(name, warps)| format!("{name} {:.0}%", 100.0 * warps / total)).join(", "),
-        );
-    }
+    // Samples tell the same, and more.
+    let states = summary.warp_states.iter().filter(|_| summary.total() == 0);
+    let warps: f64 = summary.warp_states.values().sum();
+    let facts = [
+        ("of peak", highest(rates.map(|(unit, &rate)| (of_unit(unit)[0], rate)).collect())),
+        ("occupancy", achieved.into_iter().chain(allowed).join("; ")),
+        (if executed.is_some() { "executed" } else { "sampled" }, work.iter().flatten().join(", ")),
+        ("warp states", highest(states.map(|(name, it)| (&**name, 100.0 * it / warps)).collect())),
+    ];
+    facts.into_iter().filter(|it| !it.1.is_empty()).collect()
+}
+
+/// Such as `64`, or `≥31`.
+pub(crate) fn trips(it: &HotLoop) -> Option<String> {
+    Some(format!("{}{}", if it.trips_at_least { "≥" } else { "" }, mean(it.trips?)))
 }
 
 fn write_title(screen: &mut Screen<'_>, title: &str, rest: &str) {
@@ -113,16 +105,24 @@ pub(crate) fn write_causes(screen: &mut Screen<'_>, summary: &ProfileSummary, mo
     if total == 0 {
         return false;
     }
-    write_title(screen, "Stalls by cause", &format!(", of {} {}", grouped(total), summary.unit));
-    let (shown, rest) = causes.split_at(
-        causes.iter().take(most).take_while(|it| it.samples > total / LEAST_DIVISOR).count(),
+    write_title(
+        screen,
+        "Stalls by cause",
+        &format!(", of {}", counted(total as usize, summary.unit.trim_end_matches('s'))),
     );
+    // Issuing is no stall, so it comes last and takes the place of none.
+    let (issue, stalls) = causes.iter().cloned().partition::<Vec<_>, _>(|it| it.kind == "issue");
+    let count =
+        stalls.iter().take(most).take_while(|it| it.samples > total / LEAST_DIVISOR).count();
+    let (shown, rest) = stalls.split_at(count);
+    let share = |samples, is_estimate| {
+        let share = format!("{}{}", if is_estimate { "~" } else { "" }, percent(samples, total));
+        format!("{share:>width$}  ", width = INDENT + 4)
+    };
     for cause in shown {
-        let share =
-            format!("{}{}", if cause.estimated { "~" } else { "" }, percent(cause.samples, total));
         screen.wrapped(
             Tone::Number,
-            &format!("{share:>width$}  ", width = INDENT + 4),
+            &share(cause.samples, cause.estimated),
             Tone::Plain,
             &cause.sentence,
         );
@@ -130,30 +130,22 @@ pub(crate) fn write_causes(screen: &mut Screen<'_>, summary: &ProfileSummary, mo
         if let Some((_, text)) =
             cause.quote.as_ref().and_then(|it| it.split_once("  ")).filter(|it| !it.1.is_empty())
         {
-            let text = isascope_results::name::elide(text, screen.room(INDENT + 6, 20));
+            let text = elide(text, screen.room(INDENT + 6, 20));
             screen.line(Tone::Faint, &format!("{:width$}{text}", "", width = INDENT + 6));
         }
     }
     if !rest.is_empty() {
-        let (others, breakdown) = (
-            rest.iter().map(|it| it.samples).sum(),
-            isascope_results::profile::Breakdown { causes: rest.to_vec(), ..Default::default() },
-        );
-        let kinds = breakdown
-            .kinds()
-            .into_iter()
-            .enumerate()
-            .filter(|(at, it)| *at < MAX_ROWS || it.0 == "uncharged");
+        let kinds = StallCause::kinds(rest).into_iter().enumerate();
+        let kinds = kinds.filter(|(at, it)| *at < MAX_ROWS || it.0 == "uncharged");
         let kinds = kinds
             .map(|(_, (kind, samples))| format!("{} {}", of_kind(kind), percent(samples, total)))
             .join(", ");
-        let lead = format!("{:>width$}  ", percent(others, total), width = INDENT + 4);
-        screen.wrapped(
-            Tone::Faint,
-            &lead,
-            Tone::Faint,
-            &format!("are spread over the rest: {kinds}"),
-        );
+        let lead = share(rest.iter().map(|it| it.samples).sum(), false);
+        screen.wrapped(Tone::Faint, &lead, Tone::Faint, &format!("are other stalls: {kinds}"));
+    }
+    if let Some(first) = issue.first() {
+        let lead = share(issue.iter().map(|it| it.samples).sum(), false);
+        screen.wrapped(Tone::Faint, &lead, Tone::Faint, &first.sentence);
     }
     shown.iter().any(|it| it.estimated)
 }
@@ -176,7 +168,7 @@ fn write_loops(screen: &mut Screen<'_>, summary: &ProfileSummary) {
     table.plain("WITH INNER", Right, |it| {
         (it.samples > it.own_samples).then(|| percent(it.samples, total))
     });
-    table.plain("TRIPS", Right, |it| it.trips.map(mean));
+    table.plain("TRIPS", Right, trips);
     table.plain("LANES", Right, |it| it.active_lanes.map(mean));
     table.plain("AT", Left, |it| &it.words[0]);
     table.write(
@@ -204,16 +196,14 @@ fn write_lines(screen: &mut Screen<'_>, summary: &ProfileSummary) -> bool {
 
 fn write_excess(screen: &mut Screen<'_>, summary: &ProfileSummary) {
     let all = &summary.breakdown.excess;
-    let shown =
-        Vec::from_iter(all.iter().filter(|it| it.actual - it.ideal > it.ideal / 10).take(MAX_ROWS));
+    let shown = Vec::from_iter(all.iter().filter(|it| it.is_wasteful()).take(MAX_ROWS));
     if shown.is_empty() {
         return;
     }
     write_title(screen, "Accesses that take more than they need", "");
     let mut table = Table::new(&shown, INDENT);
-    let unit = |space| if space == "shared" { "wavefronts" } else { "sectors" };
     table.plain("EXCESS", Right, |it| grouped(it.actual - it.ideal));
-    table.plain("", Left, |it| unit(it.space));
+    table.plain("", Left, |it| it.unit());
     let each = |sum: u64, requests: u64| (requests > 0).then(|| mean(sum as f64 / requests as f64));
     table.plain("A REQUEST", Right, |it| each(it.actual, it.requests));
     table.plain("IDEAL", Right, |it| each(it.ideal, it.requests));

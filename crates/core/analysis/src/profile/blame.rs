@@ -22,6 +22,9 @@ const SKID: usize = 2;
 /// A result of fixed latency is there after so many instructions.
 const DEPENDENCY_REACH: u32 = 16;
 
+/// Idle cycles have other causes too, so only a result that is this near is taken for theirs.
+const IDLE_REACH: u32 = 4;
+
 /// Some samples of one stall, and one instruction that they wait for.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Charge {
@@ -175,9 +178,11 @@ impl<'a> Blame<'a> {
             }
             Stall::Matrix => or(self.awaited(at, stall), &|| itself(Kind::Matrix)),
             Stall::StallCount => all(self.previous(at), Kind::Dependency),
-            Stall::Dependency => or(all(self.producers(at), Kind::Dependency), &|| {
-                all(self.previous(at), Kind::Dependency)
-            }),
+            Stall::Dependency => {
+                or(all(self.producers(at, DEPENDENCY_REACH), Kind::Dependency), &|| {
+                    all(self.previous(at), Kind::Dependency)
+                })
+            }
             Stall::Barrier if own.hold == Some(Hold::Barrier) => itself(Kind::Barrier),
             Stall::Barrier | Stall::AfterBarrier => {
                 or(held_by(Hold::Barrier, Kind::Barrier), &|| {
@@ -201,24 +206,31 @@ impl<'a> Blame<'a> {
             {
                 self.candidates(at, stall)
             }
+            Stall::TracedStall if own.class == Class::Nop => itself(Kind::Dependency),
             Stall::TracedStall => self.candidates(at, Stall::Busy),
             Stall::TracedIssue => itself(Kind::Issue),
             // RDNA 2 books a wait as idle cycles before the next instruction.
-            Stall::Idle | Stall::Late => {
-                let reach = if stall == Stall::Idle { 1 } else { SKID };
-                let start = self.flow.blocks.instructions(self.flow.blocks.block_at(at)).start;
-                let before = (start..at.as_usize()).rev().take(reach).map(InstId::new);
-                let mut held = before
-                    .take_while(|it| !self.gaps.contains(it))
-                    .filter_map(|it| Some((it, self.holds(it)?)));
-                match held.next() {
-                    Some((wait, stall)) => self.candidates(wait, stall),
-                    None if stall == Stall::Late => itself(Kind::Issue),
-                    None => Vec::new(),
-                }
-            }
+            Stall::Idle => or(self.held_before(at, 1), &|| {
+                let mut branches = self.previous(at);
+                branches.retain(|it| self.code.flow.transfer_at(it.index).is_some());
+                or(all(self.producers(at, IDLE_REACH), Kind::Dependency), &|| {
+                    all(branches.clone(), Kind::Branch)
+                })
+            }),
+            Stall::Late => or(self.held_before(at, SKID), &|| itself(Kind::Issue)),
             Stall::Other => Vec::new(),
         }
+    }
+
+    /// The causes of a wait among so many instructions before one, in its block.
+    fn held_before(&self, at: InstId, reach: usize) -> Vec<Candidate> {
+        let start = self.flow.blocks.instructions(self.flow.blocks.block_at(at)).start;
+        let before = (start..at.as_usize()).rev().map(InstId::new);
+        let before = before.take_while(|it| self.gaps.binary_search(it).is_err());
+        let issued =
+            before.filter(|&it| !self.operation(it).only_schedules || self.holds(it).is_some());
+        let held = issued.take(reach).find_map(|it| Some((it, self.holds(it)?)));
+        held.map_or_else(Vec::new, |(wait, stall)| self.candidates(wait, stall))
     }
 
     /// What an instruction waits for by its nature.
@@ -265,13 +277,13 @@ impl<'a> Blame<'a> {
         found
     }
 
-    /// The nearest instructions whose results it reads.
-    fn producers(&self, at: InstId) -> Vec<Passed> {
+    /// The nearest instructions whose results it reads, if those have a fixed latency.
+    fn producers(&self, at: InstId, reach: u32) -> Vec<Passed> {
         let inputs = self.context.inputs_of(at).unwrap_or_default();
         let mut writers = Vec::from_iter(inputs.into_iter().flat_map(|it| it.definitions.writers));
         writers.sort_unstable();
         let mut found = self.last_of(at, &writers);
-        found.retain(|it| it.distance <= DEPENDENCY_REACH);
+        found.retain(|it| it.distance <= reach && self.operation(it.index).space.is_none());
         found
     }
 

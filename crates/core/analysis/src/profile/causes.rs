@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use isascope_model::profile::{Counts, Reason};
-use isascope_model::{BlockId, Class, DataType, Hold, InstId, LoopId, SourceLine, Space};
+use isascope_model::profile::{Counts, Reason, Stall};
+use isascope_model::{BlockId, Class, Counter, DataType, Hold, InstId, LoopId, SourceLine, Space};
 
 use super::blame::Charge;
 use super::kind::Kind;
@@ -18,11 +18,11 @@ pub struct Cause {
     pub kind: Kind,
     /// How many they are.
     pub samples: u64,
-    /// False if a stall was shared with another cause, so that the number is an estimate.
+    /// False if the number is an estimate: a stall was shared with another cause, or has no reason.
     pub is_exact: bool,
     /// By the profiler's reason.
     pub reasons: BTreeMap<Reason, u64>,
-    /// The instructions, each with its samples, the heaviest first. Empty if it is uncharged.
+    /// The instructions, each with its samples, from the heaviest line on. Empty if it is uncharged.
     pub sites: Vec<(InstId, u64)>,
     /// Their counts together.
     pub counts: Counts,
@@ -54,6 +54,20 @@ impl Context<'_> {
     }
 
     fn key(&self, charge: &Charge) -> Key<'_> {
+        // A wait for what is not listed still has its place.
+        if charge.cause.is_none()
+            && charge.reason.stall != Stall::Idle
+            && self.code.effects.at(charge.at).operation.class == Class::Sync
+            && !self.counters_at(charge.at).is_empty()
+        {
+            let counter =
+                Counter::ALL.iter().position(|it| self.counters_at(charge.at).contains(it));
+            return (
+                charge.kind,
+                self.place_of(charge.at),
+                Some((Class::Sync, None, counter.map(|it| it as u32))),
+            );
+        }
         let Some(cause) = charge.cause.filter(|_| !charge.kind.is_diffuse()) else {
             return (charge.kind, Place::Anywhere, None);
         };
@@ -73,12 +87,21 @@ impl Context<'_> {
         }
     }
 
+    /// The counters that an instruction waits for.
+    pub fn counters_at(&self, index: InstId) -> Vec<Counter> {
+        let waits = self.waits().map_or(&[][..], |it| &it.waits);
+        let from = &waits[waits.partition_point(|it| it.index < index)..];
+        from.iter().take_while(|it| it.index == index).map(|it| it.counter).collect()
+    }
+
     /// The heaviest first. They add up to the function's stalls.
     pub fn causes(&self, measured: &Measured) -> Vec<Cause> {
         let mut groups = BTreeMap::<Key<'_>, (Vec<&Charge>, bool)>::new();
         for stall in measured.charges.chunk_by(|a, b| (a.at, &a.reason) == (b.at, &b.reason)) {
             let keys = Vec::from_iter(stall.iter().map(|it| self.key(it)));
-            let is_whole = keys.iter().all(|it| *it == keys[0]);
+            let is_inferred = stall[0].cause.is_some()
+                && matches!(stall[0].reason.stall, Stall::Idle | Stall::Late);
+            let is_whole = !is_inferred && keys.iter().all(|it| *it == keys[0]);
             for (charge, key) in stall.iter().zip(keys) {
                 let (charges, is_exact) = groups.entry(key).or_insert((Vec::new(), true));
                 charges.push(charge);
@@ -93,7 +116,9 @@ impl Context<'_> {
                 charge.cause.inspect(|&it| *sites.entry(it).or_default() += charge.samples);
             }
             let mut sites = Vec::from_iter(sites);
-            sites.sort_by_key(|it| Reverse(it.1));
+            let mut places = BTreeMap::<_, u64>::new();
+            sites.iter().for_each(|it| *places.entry(self.place_of(it.0)).or_default() += it.1);
+            sites.sort_by_cached_key(|it| Reverse((places[&self.place_of(it.0)], it.1)));
             let chief = charges
                 .iter()
                 .max_by_key(|it| (it.cause == sites.first().map(|it| it.0), it.samples))?;

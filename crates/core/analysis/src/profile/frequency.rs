@@ -6,7 +6,7 @@ use isascope_model::profile::{Count, Counts};
 use isascope_model::{BlockId, Code, Destination, InstId, LoopId};
 use rustc_hash::FxHashSet;
 
-use crate::ControlFlow;
+use crate::{ControlFlow, Loop};
 
 /// With no counts, a loop is taken to run this many times.
 const ASSUMED_TRIPS: f64 = 8.0;
@@ -60,14 +60,16 @@ impl Frequencies {
         let mut own =
             Self { blocks: flow.blocks.iter().map(of_block).collect(), edges: edges.collect() };
         if is_counted {
-            own.solve(code, flow);
+            // A branch whose guard no lane passed was never taken.
+            let has_guards = counts.iter().any(|it| it[Count::TrueLanes] > 0);
+            own.solve(code, flow, |branch| has_guards && counts[branch][Count::TrueLanes] == 0);
         }
         own
     }
 
     /// What enters a block, and what leaves it, is how often it ran. Where one edge of either is
     /// open, that settles it. Divergence bends this rule, so what holds for any warp comes first.
-    fn solve(&mut self, code: &Code, flow: &ControlFlow) {
+    fn solve(&mut self, code: &Code, flow: &ControlFlow, is_untaken: impl Fn(usize) -> bool) {
         let blocks = &flow.blocks;
         let slot = |from: BlockId, to: BlockId| {
             (to, blocks.predecessors(to).partition_point(|&it| it < from))
@@ -81,6 +83,9 @@ impl Frequencies {
                 let is_only_entry = blocks.predecessors(to).len() == 1 && to != BlockId(0);
                 self.edges[to][at] = match () {
                     () if self.blocks[from] == 0.0 || self.blocks[to] == 0.0 => Some(0.0),
+                    () if to != from.next() && is_untaken(blocks.instructions(from).end - 1) => {
+                        Some(0.0)
+                    }
                     () if is_only_entry => Some(self.blocks[to]),
                     () if blocks.successors(from).len() == 1 && !may_end(from) => {
                         Some(self.blocks[from])
@@ -115,14 +120,15 @@ impl Frequencies {
         self.blocks[block]
     }
 
-    /// How often a loop was entered, if the counts settle that.
-    pub(super) fn entries(&self, flow: &ControlFlow, inner: LoopId) -> Option<f64> {
-        let own = flow.loops[inner];
-        let edges = flow.blocks.predecessors(own.header).iter().zip(&self.edges[own.header]);
-        let from_outside =
-            edges.filter(|it| !flow.loops_around(*it.0).any(|around| around == inner));
-        let sum = from_outside.map(|it| *it.1).sum::<Option<f64>>();
-        sum.filter(|&it| it > 0.0 && !own.is_irreducible)
+    /// How often a loop was entered, and whether that is exact or only the most that it can be.
+    pub(super) fn entries(&self, flow: &ControlFlow, inner: LoopId) -> Option<(f64, bool)> {
+        let Loop { header, is_irreducible, .. } = flow.loops[inner];
+        let edges = flow.blocks.predecessors(header).iter().zip(&self.edges[header]);
+        let outer =
+            Vec::from_iter(edges.filter(|it| !flow.loops_around(*it.0).any(|own| own == inner)));
+        let sum: f64 = outer.iter().map(|&(&from, it)| it.unwrap_or(self.blocks[from])).sum();
+        let is_exact = outer.iter().all(|it| it.1.is_some());
+        (sum > 0.0 && !is_irreducible).then_some((sum.min(self.blocks[header]), is_exact))
     }
 
     /// Goes backwards from just before an instruction, along each way until it meets a mark.

@@ -22,6 +22,8 @@ pub struct HotLoop {
     pub own_samples: u64,
     /// How often a warp went through its header each time that it entered.
     pub trips: Option<f64>,
+    /// True if the counts do not tell how often the loop was skipped, so that there can be more.
+    pub is_least: bool,
 }
 
 /// The instructions of one source line.
@@ -57,16 +59,21 @@ impl Context<'_> {
         let mut all = Vec::from_iter(LoopId::up_to(flow.loops.len()).map(|id| {
             let (header, start) =
                 (flow.loops[id].header, flow.blocks.instructions(flow.loops[id].header).start);
-            let trips = measured
+            let entries = measured
                 .frequencies
                 .entries(flow, id)
-                .map(|it| measured.frequencies.of_block(header) / it);
+                .filter(|_| measured.profile.has(Count::Executed));
+            let (trips, is_least) = (
+                entries.map(|it| measured.frequencies.of_block(header) / it.0),
+                entries.is_some_and(|it| !it.1),
+            );
             HotLoop {
                 id,
                 ends: [start.into(); 2],
                 counts: Counts::default(),
                 own_samples: 0,
                 trips,
+                is_least,
             }
         }));
         for block in flow.blocks.iter() {

@@ -57,7 +57,10 @@ pub(super) fn recordings(rows: &[Row], method: Method) -> Result<Vec<Recording>,
                     offset.map_err(|it| Error::Row { line: row.line, problem: it.to_owned() })?;
                 profile.counts.insert(offset.into(), row.counts.clone());
             }
-            let launch = Launch::new(&listing.name, all.len() as u64, profile);
+            let launch = Launch {
+                is_single: false,
+                ..Launch::new(&listing.name, all.len() as u64, profile)
+            };
             all.push(Recording::of_listing(listing, vec![launch]));
         }
     }

@@ -47,6 +47,8 @@ enum Role {
     Executed,
     Lost,
     Utilization(Unit),
+    /// The reads of the device's memory, or the writes.
+    DramPart,
     WarpState(Reason),
     Series(Series),
 }
@@ -65,6 +67,8 @@ impl Role {
             "sm__warps_active.avg.pct_of_peak_sustained_active" => Self::Occupancy,
             "smsp__inst_executed.sum" => Self::Executed,
             "smsp__pcsamp_dropped_bytes" => Self::Lost,
+            "dram__bytes_read.sum.pct_of_peak_sustained_elapsed"
+            | "dram__bytes_write.sum.pct_of_peak_sustained_elapsed" => Self::DramPart,
             _ if let Some(unit) = name.strip_suffix(".avg.pct_of_peak_sustained_elapsed") => {
                 Self::Utilization(UNITS.iter().find(|it| it.0 == unit)?.1)
             }
@@ -168,6 +172,7 @@ impl Names {
         functions: &BTreeMap<u64, String>,
     ) -> Result<Profile, String> {
         let mut profile = Profile::new(Method::NsightCompute);
+        let mut dram_parts = Vec::new();
         let (mut entry, mut all) = (None, BTreeMap::<u64, (Counts, u64)>::new());
         self.each(
             result,
@@ -194,6 +199,7 @@ impl Names {
                         let most = profile.utilization.entry(*unit).or_default();
                         *most = most.max(rate);
                     }
+                    Role::DramPart => dram_parts.extend(number),
                     Role::WarpState(reason) => {
                         profile.warp_states.extend(number.map(|it| (reason.clone(), it)))
                     }
@@ -203,6 +209,9 @@ impl Names {
                 Ok(())
             },
         )?;
+        if let [reads, writes] = dram_parts[..] {
+            profile.utilization.entry(Unit::Dram).or_insert(reads + writes);
+        }
         let named =
             || functions.iter().find(|it| *it.1.as_bytes() == result.mangled_name).map(|it| *it.0);
         let Some(entry) = entry.or_else(named) else {

@@ -214,6 +214,7 @@ impl Indexer {
         recording.launches.push(Launch {
             kernel,
             number: self.launches as u64,
+            is_single: true,
             shape,
             duration_ns,
             read,

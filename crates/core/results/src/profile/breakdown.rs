@@ -30,7 +30,7 @@ pub struct StallCause {
     /// Such as `global-memory` or `barrier`. It is `uncharged` where nothing tells.
     pub kind: &'static str,
     pub samples: u64,
-    /// True if some were shared out between this cause and another.
+    /// True if some were shared out between this cause and another, or had no reason.
     pub estimated: bool,
     /// Those samples, by the profiler's reason.
     pub stalls: BTreeMap<String, u64>,
@@ -60,6 +60,8 @@ pub struct HotLoop {
     pub own_samples: u64,
     /// The mean number of iterations of a warp that enters it.
     pub trips: Option<f64>,
+    /// True if that is only the least, as the counts do not tell how often the loop was skipped.
+    pub trips_at_least: bool,
     pub active_lanes: Option<f64>,
     /// Its offsets, and its source line with its text.
     #[serde(skip)]
@@ -146,6 +148,7 @@ impl Breakdown {
             samples: it.counts.samples(),
             own_samples: it.own_samples,
             trips: it.trips,
+            trips_at_least: it.is_least,
             active_lanes: lanes(&it.counts),
             words: [
                 format!("{} to {}{within}", position(code, it.ends[0]), position(code, it.ends[1])),
@@ -212,13 +215,26 @@ impl Breakdown {
             ..Self::default()
         });
     }
+}
 
-    /// The samples of each kind of cause, the most first.
-    pub fn kinds(&self) -> Vec<(&'static str, u64)> {
+impl StallCause {
+    /// The samples of each kind among some causes, the most first.
+    pub fn kinds(causes: &[Self]) -> Vec<(&'static str, u64)> {
         let mut sums = BTreeMap::<_, u64>::new();
-        self.causes.iter().for_each(|it| *sums.entry(it.kind).or_default() += it.samples);
+        causes.iter().for_each(|it| *sums.entry(it.kind).or_default() += it.samples);
         let mut sums = Vec::from_iter(sums);
         sums.sort_by_key(|it| Reverse(it.1));
         sums
+    }
+}
+
+impl ExcessAccess {
+    /// Whether it takes a fifth more than it needs, which is worth telling.
+    pub fn is_wasteful(&self) -> bool {
+        self.actual - self.ideal > self.ideal / 5
+    }
+
+    pub fn unit(&self) -> &'static str {
+        if self.space == "shared" { "wavefronts" } else { "sectors" }
     }
 }

@@ -58,7 +58,7 @@ impl TimeChange {
             }),
             totals.is_none().then(|| "The two were not measured in the same way.".to_owned()),
             (totals.is_some() && !change.is_timed()).then(|| {
-                "Neither has a time, so this holds only if both were sampled or traced alike."
+                "Without a time for each, this holds only if both were sampled or traced alike."
                     .to_owned()
             }),
             (totals.is_some() && causes.is_empty())
@@ -120,7 +120,7 @@ impl TimeChange {
                 (_, new) => new.unwrap_or_default().to_owned(),
             };
             let (sign, about) = (if it.new < it.old { '-' } else { '+' }, |value| {
-                format!("~{}", self.amount(value))
+                if value == 0.0 { "0".to_owned() } else { format!("~{}", self.amount(value)) }
             });
             [
                 format!("~{sign}{}", self.amount((it.new - it.old).abs())),

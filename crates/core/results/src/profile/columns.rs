@@ -13,7 +13,7 @@ const NOTED_DIVISOR: u64 = 100;
 
 /// Those that the profile has anything for.
 pub fn columns(measured: &Measured) -> Vec<Column> {
-    let (profile, total) = (&measured.profile, &measured.total);
+    let profile = &measured.profile;
     let column =
         |name: &str, heading: &str, meaning: &str, value: &dyn Fn(&Counts) -> Option<f64>| Column {
             name: name.to_owned(),
@@ -51,17 +51,14 @@ pub fn columns(measured: &Measured) -> Vec<Column> {
     let mut known = lanes.values.iter().flatten();
     let varies = known.next().is_some_and(|first| known.any(|it| it != first));
     all.extend(varies.then_some(lanes));
-    for (name, actual, ideal) in [
-        ("wavefronts", Count::Wavefronts, Count::IdealWavefronts),
-        ("sectors", Count::Sectors, Count::IdealSectors),
-    ] {
-        let times =
-            |it: &Counts| (it[ideal] > 0).then(|| tenths(it[actual] as f64 / it[ideal] as f64));
-        let meaning = format!("how many times the {name} that its bytes need it takes");
-        all.extend((profile.has(ideal) && total[actual] > total[ideal]).then(|| {
-            column(&format!("{name}_over_ideal"), &format!("x {name}"), &meaning, &times)
-        }));
-    }
+    let ratio = |it: &Counts| {
+        let pairs = [(Count::Wavefronts, Count::IdealWavefronts), (Count::Sectors, Count::IdealSectors)];
+        let known = pairs.into_iter().filter(|pair| it[pair.1] > 0);
+        known.map(|(actual, ideal)| tenths(it[actual] as f64 / it[ideal] as f64)).reduce(f64::max)
+    };
+    let meaning = "its wavefronts or sectors, as a multiple of those that its bytes need";
+    let excess = column("times_ideal", "x ideal", meaning, &ratio);
+    all.extend(excess.values.iter().any(|&it| it > Some(1.0)).then_some(excess));
     all
 }
 

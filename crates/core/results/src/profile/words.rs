@@ -4,10 +4,10 @@ use isascope_analysis::Context;
 use isascope_analysis::profile::{Cause, Kind, Limiter, Measured};
 use isascope_model::profile::{Count, Method, Profile, Stall, Unit};
 use isascope_model::target::Vendor;
-use isascope_model::{Class, Code, InstId, Kernel, Space};
+use isascope_model::{Class, Code, Counter, InstId, Kernel, Space};
 use itertools::Itertools;
 
-use super::breakdown::Breakdown;
+use super::breakdown::{Breakdown, StallCause};
 use super::summary::ProfileSummary;
 use crate::places::{Places, mnemonic, position, short};
 use crate::subject::Subject;
@@ -100,11 +100,8 @@ pub fn of_launch(it: &ProfileSummary) -> String {
     let lead = match (it.launch, it.method) {
         (_, "thread_trace") => "a trace of some waves".to_owned(),
         (Some(number), _) => format!("launch {number}"),
-        (None, _) => format!(
-            "{} launch{}",
-            grouped(it.launches as u64),
-            if it.launches == 1 { "" } else { "es" }
-        ),
+        (None, _) if it.launches == 1 => "the samples of all launches".to_owned(),
+        (None, _) => format!("{} launches", grouped(it.launches as u64)),
     };
     let time = it.duration_ns.map(|all| match it.launches {
         1 => duration(all as f64),
@@ -140,12 +137,12 @@ pub(super) fn of_limiter(
     let terms = kernel.vendor().terms();
     match limiter {
         Limiter::Throughput(unit, rate) => {
-            let (lead, name) =
-                (if rate < SATURATED { "chiefly " } else { "" }, of_unit(unit.into())[1]);
+            let (name, only) =
+                (of_unit(unit.into())[1], if rate < SATURATED { "though at only" } else { "at" });
             let has_conflicts = matches!(unit, Unit::L1 | Unit::Lsu)
                 && breakdown.excess.first().is_some_and(|it| it.space == "shared");
             format!(
-                "{lead}{name}, at {rate:.0}% of its peak{}",
+                "{name}, {only} {rate:.0}% of its peak{}",
                 if has_conflicts { ", with bank conflicts" } else { "" }
             )
         }
@@ -166,8 +163,7 @@ pub(super) fn of_limiter(
                 .iter()
                 .filter(|it| it.0.stall != Stall::Ready)
                 .max_by(|a, b| a.1.total_cmp(b.1));
-            let kind = breakdown
-                .kinds()
+            let kind = StallCause::kinds(&breakdown.causes)
                 .into_iter()
                 .map(|it| it.0)
                 .find(|it| ![Kind::Issue.name(), Kind::Uncharged.name()].contains(it));
@@ -301,7 +297,25 @@ pub(super) fn of_cause(
             .join(", ")
     };
     let Some(chief) = cause.chief.cause else {
+        let counters =
+            || context.counters_at(cause.chief.at).into_iter().map(Counter::name).join(" and ");
         return match cause.chief.reason.stall {
+            stall
+                if stall != Stall::Idle
+                    && code.effects.at(cause.chief.at).operation.class == Class::Sync
+                    && !counters().is_empty() =>
+            {
+                let whose = if cause.chief.at == InstId(0) {
+                    "its caller"
+                } else {
+                    "instructions that are not listed"
+                };
+                format!(
+                    "wait at {} on {}, for accesses of {whose}",
+                    place(places, cause.chief.at),
+                    counters()
+                )
+            }
             Stall::Idle => {
                 "pass idle between instructions, for a reason that the trace does not give"
                     .to_owned()
@@ -355,7 +369,9 @@ pub(super) fn of_cause(
         }
         Kind::Drain => format!("wait for the {wave} to end"),
         Kind::Sleep => format!("sleep at {at}"),
-        Kind::Dependency => "wait for the fixed latency of an instruction just before".to_owned(),
+        Kind::Dependency => {
+            format!("wait for the fixed latency of an instruction just before, most at {at}")
+        }
         Kind::Branch => format!("wait for branches, most at {at}"),
         Kind::Fetch => format!("wait for instructions to be fetched, most at {at}"),
         Kind::Issue if measured.profile.method == Method::HostTrapSampling => {
@@ -369,8 +385,9 @@ pub(super) fn of_cause(
 pub(super) fn gaps(subject: Subject<'_>, measured: &Measured) -> (Vec<String>, Option<String>) {
     let (profile, samples) = (&measured.profile, measured.samples());
     let is_nvidia = profile.method == Method::NsightCompute;
-    let lacks_samples =
-        samples == 0 && profile.reported_samples.is_none() && profile.method != Method::ThreadTrace;
+    let lacks_samples = samples == 0
+        && profile.reported_samples.is_none()
+        && (is_nvidia || profile.method == Method::KernelTrace);
     let lacks = [
         (lacks_samples, "samples"),
         (is_nvidia && !profile.has(Count::Executed), "counts for each instruction"),
@@ -380,12 +397,15 @@ pub(super) fn gaps(subject: Subject<'_>, measured: &Measured) -> (Vec<String>, O
             "rates of the GPU's units",
         ),
     ];
-    let lacks = lacks.iter().filter(|it| it.0).map(|it| it.1).join(" and no ");
+    let lacks = match &Vec::from_iter(lacks.iter().filter(|it| it.0).map(|it| it.1))[..] {
+        [others @ .., last] if !others.is_empty() => format!("{} or {last}", others.join(", ")),
+        all => all.concat(),
+    };
     let is_short = profile.duration_ns.is_some_and(|it| it < SHORT_NS * profile.launches as u64);
     let notes = [
         (!lacks.is_empty()).then(|| format!("This profile has no {lacks}.")),
-        (profile.method == Method::ThreadTrace && samples == 0).then(|| "No traced wave ran this code.".to_owned()),
-        (!lacks_samples && profile.method != Method::ThreadTrace && samples < FEW_SAMPLES).then(|| format!("With {}, the shares are rough.", counted(samples as usize, "sample"))),
+        (!lacks_samples && samples == 0).then(|| "No wave was sampled or traced in it.".to_owned()),
+        (!lacks_samples && profile.method != Method::ThreadTrace && (1..FEW_SAMPLES).contains(&samples)).then(|| format!("With {}, the shares are rough.", counted(samples as usize, "sample"))),
         is_short.then(|| "In a launch this short, starting up is much of the time.".to_owned()),
         profile.has_lost_samples.then(|| "The profiler lost some samples; give it a longer --sampling-interval.".to_owned()),
         (profile.method == Method::HostTrapSampling).then(|| "These samples have no reasons and can be late, so those up to two instructions after a wait are taken to be its own.".to_owned()),

@@ -12,6 +12,8 @@ pub struct Function {
     pub kernel: Kernel,
     /// Where its `.text` section lies in the image.
     pub code: Range<usize>,
+    /// Where it lay in memory, if this is a profiler's copy that tells.
+    pub load_address: Option<u64>,
     /// Its own frame, and the largest of those of the functions inside it.
     pub(crate) frame_bytes: u32,
     pub(crate) inner_frame_bytes: u32,

@@ -121,6 +121,7 @@ impl Cubin {
             }
             functions.push(Function {
                 kernel,
+                load_address: Some(own.offset).filter(|&it| it > code.len() as u64),
                 code,
                 frame_bytes: usage.frame.unwrap_or(0),
                 inner_frame_bytes,

@@ -3,6 +3,7 @@
 import { element, titled } from "../dom.js";
 import { errorsNotice, heldNotice } from "../widgets/notices.js";
 import { Table } from "../widgets/table.js";
+import { times } from "./times.js";
 
 /** @import { Comparison, PairRow } from "../documents.js" */
 /** @import { Screen } from "../types.js" */
@@ -21,7 +22,7 @@ export function statusBadge(status) {
  * @param {Comparison} comparison
  * @returns {Screen}
  */
-export function comparisonScreen({ totals, headings, rows, errors, note }) {
+export function comparisonScreen({ totals, headings, rows, times: moved, errors, note }) {
   const ranks = new Map(rows.map((row, rank) => [row, rank]));
   /** @type {Column[]} */
   const columns = [
@@ -61,6 +62,7 @@ export function comparisonScreen({ totals, headings, rows, errors, note }) {
       errorsNotice(errors),
       note ? element("p", "notice", `Note: ${note}.`) : null,
     ),
+    times(moved),
     rows.length > 0 ? table.element : element("p", "aside", "No kernel differs."),
   );
   if (rows.length === 0) return { element: screen };

@@ -10,14 +10,18 @@ import { trace } from "./traces.js";
 /** So few that the advice under them is in sight. */
 const FIRST_PLACES = 3;
 
+const STATIC = "This is static analysis: nothing was run or timed.";
+const RANKED = "These are found in the code and ranked by the profile. What never ran is left out.";
+
 /** @param {string} text */
 const sentence = (text) => `${text[0].toUpperCase()}${text.slice(1)}.`;
 
 /**
  * @param {About} about
  * @param {View} view
+ * @param {boolean} isRanked Whether a profile has ranked them.
  */
-export function findings({ findings, innerLoop }, view) {
+export function findings({ findings, innerLoop }, view, isRanked) {
   const cards = (findings ?? []).map((finding, at) =>
     card(finding, at === 0 || finding.severity !== "low", view),
   );
@@ -42,7 +46,7 @@ export function findings({ findings, innerLoop }, view) {
     cards.length === 0 && element("p", "card", verdict),
     ...cards,
     loop,
-    element("p", "faint", "This is static analysis: nothing was run or timed."),
+    element("p", "faint", isRanked ? RANKED : STATIC),
   );
 }
 
@@ -51,7 +55,7 @@ export function findings({ findings, innerLoop }, view) {
  * @param {boolean} isOpen
  * @param {View} view
  */
-function card({ severity, title, advice, parts }, isOpen, view) {
+function card({ severity, cost, title, advice, parts }, isOpen, view) {
   const body = parts.flatMap(({ sentences, places, more }) => [
     ...sentences.map((text) => element("p", "", sentence(text))),
     ...shortened([
@@ -63,6 +67,7 @@ function card({ severity, title, advice, parts }, isOpen, view) {
     "details",
     "card finding",
     element("summary", "", element("span", `badge ${severity}`, severity), title),
+    cost && element("p", "estimated", cost),
     ...body,
     advice && element("p", "", element("b", "", "Try: "), `${advice}.`),
   );

@@ -2,9 +2,10 @@
 
 import { Failure, load } from "../data.js";
 import { button, element, fill } from "../dom.js";
+import { greatest } from "../numbers.js";
 import { Picture } from "../widgets/picture.js";
 
-/** @import { RegionGraph } from "../documents.js" */
+/** @import { Measurements, RegionGraph } from "../documents.js" */
 /** @import { View } from "./view.js" */
 
 const NOT_HELD = "A saved page holds only the parts with the most pressure. --serve draws any.";
@@ -12,8 +13,15 @@ const NOT_HELD = "A saved page holds only the parts with the most pressure. --se
 /**
  * @param {string} key
  * @param {View} view
+ * @param {Measurements | null} measured With samples, those are the heat.
  */
-export function flow(key, view) {
+export function flow(key, view, measured) {
+  const sampled = measured?.total ? measured : null;
+  /** @param {[number, number][]} spans */
+  const samplesIn = (spans) =>
+    spans
+      .flatMap(([first, end]) => sampled?.samples.slice(first, end) ?? [])
+      .reduce((sum, it) => sum + it, 0);
   /** From the whole kernel to what is shown. @type {{ name: string, region: RegionGraph | null }[]} */
   const path = [];
   const trail = element("div", "trail");
@@ -53,12 +61,16 @@ export function flow(key, view) {
     const steps = path.map((each, at) =>
       button("link", () => open(each.name, at), each.region?.title),
     );
-    fill(trail, ...steps, element("span", "wide"), element("span", "swatch heat", "pressure"));
+    const legend = element("span", "swatch heat", sampled?.unit ?? "pressure");
+    fill(trail, ...steps, element("span", "wide"), legend);
+    const most = greatest(Object.values(region.nodes).map((node) => samplesIn(node.spans)));
     if (!region.picture) return picture.say(region.error ?? "");
     picture.show(region.picture);
-    for (const [node, { heat, region: inner }] of Object.entries(region.nodes)) {
+    for (const [node, { heat, spans, region: inner }] of Object.entries(region.nodes)) {
       picture.groups.get(node)?.classList.add("node", inner ? "folded" : "block");
-      picture.groups.get(node)?.style.setProperty("--heat", String(heat / 100));
+      // The style squares it.
+      const shade = sampled ? (samplesIn(spans) / Math.max(most, 1)) ** 0.25 : heat / 100;
+      picture.groups.get(node)?.style.setProperty("--heat", String(shade));
     }
     markSelected(false);
   };

@@ -3,6 +3,7 @@
 import { element, pane, titled } from "../dom.js";
 import { counted, greatest, grouped, nextAmong } from "../numbers.js";
 import { cell, Rows } from "../widgets/rows.js";
+import { heated, share, sumOver } from "./heat.js";
 import { frameOf } from "./places.js";
 import { trace } from "./traces.js";
 
@@ -10,6 +11,7 @@ import { trace } from "./traces.js";
 /** @import { View } from "./view.js" */
 
 const MARGIN_ROWS = 3;
+const COST_WIDTH = 6;
 
 /**
  * A line, or with no number a file's name or a gap.
@@ -84,6 +86,18 @@ function linesPane(kernel, view, name, items, itemsOf) {
   const numberWidth = String(greatest(items.map((item) => item.number ?? 0))).length + 1;
   const countWidth = grouped(greatest(rowsOf.map((rows) => rows.length))).length + 1;
 
+  const measured = kernel.profile?.total ? kernel.profile : null;
+  const costs = rowsOf.map((rows) => (measured ? sumOver(measured.caused, rows) : 0));
+  const dearest = greatest(costs);
+  const cost = (/** @type {number} */ index) => {
+    if (!measured) return null;
+    const [caused, { samples, total, unit }] = [costs[index], measured];
+    const made = cell("weight estimated", COST_WIDTH, caused >= total / 100 && `~${share(caused, total)}`);
+    const taken = share(sumOver(samples, rowsOf[index]), total);
+    const text = `About ${share(caused, total)} of the ${unit} are charged to it, and ${taken} were taken at it.`;
+    return titled(heated(made, caused, dearest), text);
+  };
+
   const make = (/** @type {number} */ index) => {
     const [{ kind, number, text }, own] = [items[index], rowsOf[index]];
     if (kind !== "line") return element("div", kind, titled(element("span", "text", text), text));
@@ -98,6 +112,7 @@ function linesPane(kernel, view, name, items, itemsOf) {
       "div",
       own.length > 0 ? "has-code" : "",
       cell("place", numberWidth, String(number)),
+      cost(index),
       titled(element("span", "text", text), text.trim()),
       titled(count, counted(own.length, "instruction") + ofThem),
     );

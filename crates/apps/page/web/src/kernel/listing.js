@@ -6,6 +6,7 @@ import { cell, Rows } from "../widgets/rows.js";
 import { hideTooltip, showTooltip } from "../widgets/tooltip.js";
 import { Arrows } from "./arrows.js";
 import { CONTROLS } from "./controls.js";
+import { heated } from "./heat.js";
 import { frameOf, placeOf } from "./places.js";
 import { traceOperand, traceWait } from "./traces.js";
 import { meaningOf, piecesOf, registersOf } from "./words.js";
@@ -16,11 +17,20 @@ import { meaningOf, piecesOf, registersOf } from "./words.js";
 const MAX_LOOP_BARS = 5;
 const LOOP_BAR_PIXELS = 4;
 const MIN_COLUMN_WIDTH = 5;
+/** In a narrower window, a profile's columns take the place of the controls. */
+const ROOM_FOR_ALL = 1900;
 /** LLVM puts these on every few instructions, for its debug tables. */
 const DEBUG_LABEL = /^(\$L__|\.L)(tmp|func_begin|func_end)\d+$/;
 
+/** The counts of a profile run to trillions. */
+const LARGE = 1e5;
+const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+
 /** @param {number | null} value */
-const shown = (value) => (value === null ? "-" : value.toFixed(Number.isInteger(value) ? 0 : 2));
+function shown(value) {
+  if (value === null) return "-";
+  return value >= LARGE ? compact.format(value) : String(Number(value.toFixed(2)));
+}
 
 export class Listing {
   /**
@@ -32,10 +42,17 @@ export class Listing {
     this.view = view;
     this.columns = kernel.columns.map((column) => {
       const peak = greatest(column.values.map((value) => value ?? 0));
-      const width = Math.max(MIN_COLUMN_WIDTH, column.heading.length + 1, shown(peak).length + 1);
-      return { ...column, peak, width };
+      const digits = shown(Math.min(peak, LARGE - 1)).length;
+      const width = Math.max(MIN_COLUMN_WIDTH, column.heading.length + 1, digits + 1);
+      return {
+        ...column,
+        peak,
+        width,
+        isHeat: ["caused", kernel.profile?.unit].includes(column.name),
+      };
     });
-    this.controls = kernel.controls.length > 0 ? CONTROLS : [];
+    const hasRoom = !kernel.profile?.total || innerWidth >= ROOM_FOR_ALL;
+    this.controls = kernel.controls.length > 0 && hasRoom ? CONTROLS : [];
     this.arrows = new Arrows(kernel);
     const last = placeOf(kernel, view.rows - 1);
     this.placeWidth = Math.max(last.unit.length, last.value.length) + 1;
@@ -91,7 +108,8 @@ export class Listing {
       view.mark(
         traceOperand(kernel, row, registersOf(kernel, row)[Number(register.dataset.index)]),
       );
-    else if (kernel.waits[row] || !view.trace?.marks.has(row)) view.mark(traceWait(kernel, row));
+    else if (kernel.waits[row] || kernel.profile?.stalls[row] || !view.trace?.marks.has(row))
+      view.mark(traceWait(kernel, row));
   }
 
   /**
@@ -156,8 +174,10 @@ export class Listing {
       kernel.depths[row] ?? 0,
       text,
     );
-    for (const [at, { values, peak }] of this.columns.entries()) {
-      cells[at + 1].classList.toggle("at-peak", values[row] === peak);
+    for (const [at, { values, peak, basis, isHeat }] of this.columns.entries()) {
+      cells[at + 1].classList.add(basis);
+      cells[at + 1].classList.toggle("at-peak", basis === "static" && values[row] === peak);
+      if (isHeat) heated(cells[at + 1], values[row] ?? 0, peak);
     }
     const label = !DEBUG_LABEL.test(kernel.labels[row] ?? "") && kernel.labels[row];
     return element(

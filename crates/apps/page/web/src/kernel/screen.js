@@ -5,7 +5,7 @@ import { chartKeys, charts, zoomTools } from "../chart/charts.js";
 import { Failure } from "../data.js";
 import { choices, element, pane, titled, toggle } from "../dom.js";
 import { listKeys } from "../keys.js";
-import { nextAmong } from "../numbers.js";
+import { greatest, nextAmong } from "../numbers.js";
 import { finder } from "../search.js";
 import { hideTooltip } from "../widgets/tooltip.js";
 import { detail } from "./detail.js";
@@ -15,6 +15,7 @@ import { ptxPane, sourcePane } from "./lines.js";
 import { Listing } from "./listing.js";
 import { mix } from "./mix.js";
 import { anchorOf, frameOf, nameLine, placeOf, rowAt } from "./places.js";
+import { profile } from "./profile.js";
 import { traceOperand, traceWait } from "./traces.js";
 import { View } from "./view.js";
 import { registersOf } from "./words.js";
@@ -22,14 +23,13 @@ import { registersOf } from "./words.js";
 /** @import { About, Kernel } from "../documents.js" */
 /** @import { Binding, Screen } from "../types.js" */
 
-const TABS = ["Findings", "Flow", "Mix"];
 /** In a narrower window, source and PTX are not both shown at first. */
 const ROOM_FOR_ALL = 1700;
 
 /** @type {[string, string][]} */
 const GESTURES = [
   ["Click a register", "Where its value is written and read"],
-  ["Click a wait", "What it waits on"],
+  ["Click a wait or a stall", "What it waits on"],
   ["Click a source line", "Its instructions; again for the next"],
   ["Hover on an opcode or control", "What it means"],
   ["Wheel or drag on a chart", "Zoom"],
@@ -46,7 +46,9 @@ const GESTURES = [
 export function kernelScreen(key, kernel, signal) {
   if (kernel.texts.length === 0) throw new Failure("There are no instructions to show.");
   const peak = kernel.files.find((file) => file.live.peakRow !== null)?.live.peakRow ?? 0;
-  const view = new View(kernel.texts.length, peak);
+  const samples = kernel.profile?.total ? kernel.profile.samples : null;
+  const start = samples?.indexOf(greatest(samples)) ?? peak;
+  const view = new View(kernel.texts.length, start);
   const [listing, { about }] = [new Listing(kernel, view), kernel];
   const side = about && sidePane(key, kernel, about, view);
   addEventListener("themechange", () => view.announce("theme"), { signal });
@@ -77,9 +79,9 @@ export function kernelScreen(key, kernel, signal) {
     ],
     gestures: GESTURES.slice(about ? 0 : -3),
     follow: (place) => {
-      side?.show(TABS.findIndex((tab) => tab.toLowerCase() === place.get("tab")));
+      side?.show(side.names.findIndex((tab) => tab.toLowerCase() === place.get("tab")));
       isFollowing = true;
-      view.select(rowAt(kernel, place.get("at")) ?? peak, "cursor");
+      view.select(rowAt(kernel, place.get("at")) ?? start, "cursor");
       isFollowing = false;
     },
   };
@@ -94,6 +96,8 @@ export function kernelScreen(key, kernel, signal) {
 function analysed(kernel, about, view, { side, listing, below, plots }) {
   const [source, ptx] = [sourcePane(kernel, view), ptxPane(kernel, view)];
   if (source && ptx) ptx.hidden = innerWidth < ROOM_FOR_ALL;
+  // A profile's columns need the room more.
+  if (kernel.profile?.total) for (const part of [ptx, plots]) part?.toggleAttribute("hidden", true);
   const optional = Object.entries({ Panel: side, Source: source, PTX: ptx, Charts: plots });
   const switches = optional.map(([name, part]) => {
     const onChange = (/** @type {boolean} */ isOn) => part?.toggleAttribute("hidden", !isOn);
@@ -120,36 +124,43 @@ function analysed(kernel, about, view, { side, listing, below, plots }) {
 }
 
 /**
- * Findings, flow and mix. Each is made when it is first shown.
+ * Any profile, the findings, flow and mix. Each is made when it is first shown.
  * @param {string} key
  * @param {Kernel} kernel
  * @param {About} about
  * @param {View} view
  */
 function sidePane(key, kernel, about, view) {
-  const makers = [
-    () => findings(about, view),
-    () => flow(key, view),
-    () => mix(kernel, about, view),
-  ];
+  const measured = kernel.profile;
+  const byName = {
+    ...(measured && { Profile: () => profile(measured, view) }),
+    Findings: () => findings(about, view, Boolean(measured?.total)),
+    Flow: () => flow(key, view, measured),
+    Mix: () => mix(kernel, about, view),
+  };
+  const [names, makers] = [Object.keys(byName), Object.values(byName)];
   /** @type {HTMLElement[]} */
   const made = [];
   const show = (/** @type {number} */ wanted) => {
     const at = Math.max(0, wanted);
     made[at] ??= side.appendChild(makers[at]());
     made.forEach((part, index) => void part.toggleAttribute("hidden", index !== at));
-    side.dataset.tab = TABS[at].toLowerCase();
+    side.dataset.tab = names[at].toLowerCase();
     tabs.mark(at);
   };
   const choose = (/** @type {number} */ at) => {
     show(at);
-    note({ tab: at > 0 ? TABS[at].toLowerCase() : null });
+    note({ tab: at > 0 ? names[at].toLowerCase() : null });
   };
-  const tabs = choices(TABS, choose);
+  const tabs = choices(names, choose);
   const side = pane("side", [tabs.element]);
   /** @type {Binding} */
-  const binding = [["1", "2", "3"], "Findings, flow or mix", (key) => choose(Number(key) - 1)];
-  return { element: side, show, binding };
+  const binding = [
+    names.map((_, at) => String(at + 1)),
+    measured ? "Profile, findings, flow or mix" : "Findings, flow or mix",
+    (key) => choose(Number(key) - 1),
+  ];
+  return { element: side, names, show, binding };
 }
 
 /**

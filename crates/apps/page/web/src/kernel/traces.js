@@ -35,12 +35,15 @@ export function trace(title, groups, registers = []) {
  * @param {number} row
  */
 export function traceWait(kernel, row) {
-  const groups = kernel.waits[row]?.map(([words, rows]) => ({
+  // What was measured says more than what can be waited for.
+  const stalls = kernel.profile?.stalls[row];
+  const leads = stalls?.some(([, rows]) => rows.length > 0) || !kernel.waits[row];
+  const groups = ((leads && stalls) || kernel.waits[row])?.map(([words, rows]) => ({
     words,
     rows,
     mark: /** @type {Mark} */ ("awaited"),
   }));
-  return groups ? trace("Waits on", groups) : null;
+  return groups ? trace(leads ? "Stalls" : "Waits on", groups) : null;
 }
 
 /**

@@ -84,11 +84,23 @@ const findings = {
   },
 };
 
+/** @type {Column} */
+const time = {
+  ...amount("Time", "96px", (row) => row.time?.[0] ?? row.launches, grouped),
+  hint: "Measured: all its launches together",
+  cell: ({ time, launches }) => {
+    if (launches === null) return [faint("–")];
+    const count = launches === 1 ? "1 launch" : `${grouped(launches)} launches`;
+    return [titled(element("span", "", time?.[1] ?? "profiled"), count)];
+  },
+};
+
 /**
  * @param {() => boolean} namesFiles
+ * @param {boolean} isProfiled
  * @returns {Column[]}
  */
-export const columns = (namesFiles) => [
+export const columns = (namesFiles, isProfiled) => [
   {
     ...words("Kernel", "minmax(180px, 3fr)", (row) => row.name),
     cell: (row) => [
@@ -97,6 +109,7 @@ export const columns = (namesFiles) => [
     ],
   },
   words("Target", "104px", (row) => row.target),
+  ...(isProfiled ? [time] : []),
   amount("Registers", "84px", (row) => row.registers, grouped),
   spills,
   amount("Stack", "76px", (row) => row.stack, size),

@@ -34,10 +34,12 @@ export function overviewScreen(library, signal) {
     (family) => narrow("family", family),
     (row) => go({ kernel: row.key }),
   );
+  const isProfiled = library.rows.some((row) => row.launches !== null);
+  // Findings that are still coming would move the rows from under the pointer.
+  const worst = isServed ? "Spills" : "Findings";
   const table = new Table({
-    columns: columns(() => library.hasManyFiles),
-    // Findings that are still coming would move the rows from under the pointer.
-    order: isServed ? "Spills" : "Findings",
+    columns: columns(() => library.hasManyFiles, isProfiled),
+    order: isProfiled ? "Time" : worst,
     items: () => {
       const [arch, family] = [place().get("arch"), place().get("family")];
       const isWanted = (/** @type {Row} */ row) =>
