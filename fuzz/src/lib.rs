@@ -24,11 +24,13 @@ pub const ON_CODE: &[&str] = &[
 static FOLDER: LazyLock<TempDir> = LazyLock::new(|| {
     let folder = TempDir::new().unwrap();
     env::set_current_dir(&folder).unwrap();
-    let files: [(&str, &[u8]); 5] = [
+    let files: [(&str, &[u8]); 7] = [
         (
             "k.cubin",
             include_bytes!("../../crates/isascope/tests/fixtures/built/mark-13.5-sm_90.cubin"),
         ),
+        ("reduce.fatbin", include_bytes!("../../samples/reduce.fatbin")),
+        ("saxpy.hipfb", include_bytes!("../../samples/saxpy.hipfb")),
         ("types.h", b"#include \"types.h\"\n.include \"types.h\"\n"),
         ("ptx_isa.txt", b"add\nld\nst\nmov\nbra\nret\n"),
         ("ptx_state_spaces.txt", b"global\nshared\nparam\n"),

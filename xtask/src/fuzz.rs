@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::{install, process, workspace};
+use crate::{install, process, reports, workspace};
 
 const CARGO_FUZZ: &str = "0.13.2";
 
@@ -14,13 +14,14 @@ const CARGO_FUZZ: &str = "0.13.2";
 const LIMITS: [&str; 3] = ["-timeout=20", "-rss_limit_mb=1024", "-max_len=65536"];
 
 /// Each target, and how the names of its seeds end.
-const TARGETS: [(&str, &[&str]); 10] = [
+const TARGETS: [(&str, &[&str]); 11] = [
     ("containers", &[".fatbin", ".hipfb", ".so", "rdc.o", "rdc-new.o", ".a", ".zip"]),
     ("cubin", &[".cubin"]),
     ("sass_text", &[".sass"]),
     ("hsaco", &[".hsaco", "v2.o", "v3.o", "v4.o", "bare.o", "dwarf4.o"]),
     ("assembly", &[".s", "scale.txt"]),
     ("ptx", &[".ptx"]),
+    ("profiles", &[".ncu-rep", "source.csv", "trace.csv", "code.json", "samples.json"]),
     ("graphs", &[".dot", ".log", "copy.s", "axpy.gfx90a.s"]),
     ("live", &[".live"]),
     ("settings", &[".toml", "baseline.json"]),
@@ -93,6 +94,7 @@ fn seeds(folder: &Path) -> Result<Vec<PathBuf>> {
     process::run(Command::new("ar").arg("rc").arg(folder.join("k.a")).args(&members))?;
     let zip = ["-m", "zipfile", "--create"];
     process::run(Command::new("python3").args(zip).arg(folder.join("k.zip")).args(&members))?;
+    fs::write(folder.join("k.ncu-rep"), reports::made_up("reduce.fatbin", 2, 0)?)?;
 
     let mut pending =
         vec![root.join("samples"), root.join("fuzz/seeds"), fixtures, folder.to_owned()];

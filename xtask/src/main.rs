@@ -19,6 +19,7 @@ mod process;
 mod python;
 mod recorded;
 mod release_check;
+mod reports;
 mod resources;
 mod setup;
 mod test;

@@ -8,6 +8,7 @@ mod graph;
 mod growth;
 mod live;
 mod page;
+mod profile;
 mod ptx;
 mod sass;
 mod size;
@@ -36,6 +37,9 @@ pub struct Options {
     /// Time the tools that no package ships too. DIR has each under the name of its stand-in
     #[arg(long, value_name = "DIR")]
     originals: Option<PathBuf>,
+    /// Time this report of Nsight Compute's too
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -51,6 +55,7 @@ enum Part {
     Embed,
     Size,
     Page,
+    Profile,
 }
 
 /// What the parts share.
@@ -59,6 +64,7 @@ pub struct Bench {
     scratch: TempDir,
     large: bool,
     originals: Option<PathBuf>,
+    report: Option<PathBuf>,
 }
 
 impl Options {
@@ -75,7 +81,9 @@ impl Options {
             }
         };
         let originals = self.originals.map(std::path::absolute).transpose()?;
-        let bench = Bench { program, scratch: tempfile::tempdir()?, large: self.large, originals };
+        let report = self.report.map(std::path::absolute).transpose()?;
+        let bench =
+            Bench { program, scratch: tempfile::tempdir()?, large: self.large, originals, report };
         println!("| Input | Command | Time | Peak memory | Runs | Against the first |");
         println!("|---|---|--:|--:|--:|--:|");
         let parts = if self.parts.is_empty() { Part::value_variants() } else { &self.parts };
@@ -91,6 +99,7 @@ impl Options {
             Part::Embed => embed::run(&bench),
             Part::Size => size::run(&bench),
             Part::Page => page::run(&bench),
+            Part::Profile => profile::run(&bench),
         })
     }
 }

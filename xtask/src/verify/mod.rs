@@ -6,6 +6,7 @@ pub mod lines;
 mod listing;
 pub mod occupancy;
 pub mod operands;
+mod profiles;
 pub mod ptx;
 mod tally;
 mod words;
@@ -42,6 +43,8 @@ pub enum InstructionSet {
     Flow(flow::Options),
     /// Typed operands of all three instruction sets, against their text and their effects
     Operands(operands::Options),
+    /// Nsight Compute's reports, against their own totals, and that waits for memory are charged to it
+    Profiles(profiles::Options),
 }
 
 impl InstructionSet {
@@ -56,6 +59,7 @@ impl InstructionSet {
             Self::Lines(options) => options.run(),
             Self::Flow(options) => options.run(),
             Self::Operands(options) => options.run(),
+            Self::Profiles(options) => options.run(),
         }
     }
 }

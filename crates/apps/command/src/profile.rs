@@ -15,8 +15,8 @@ traces, code.json and PC samples as JSON. Code that is given beside a profile is
 Examples:
   isascope profile report.ncu-rep              what each launch waits for
   isascope profile report.ncu-rep --launch 12  one launch of many
-  isascope profile trace.csv gemm.hsaco        a trace, on the code that ran
-  isascope disasm report.ncu-rep -k gemm       the samples beside the listing
+  isascope profile trace.csv saxpy.hsaco       a trace, on the code that ran
+  isascope disasm report.ncu-rep -k reduce     the samples beside the listing
   isascope diff old.ncu-rep new.ncu-rep        where the time moved";
 
 #[derive(clap::Args)]

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::process::Stdio;
 
 use crate::build::{elf, wheel};
+use crate::made_up::{reduce_cubin, reduce_launch, report_of, saxpy_trace};
 use crate::support::{PROGRAM, Run, Scratch, assert_contains, bytes, isascope, sample};
 
 /// A folder with the samples, and with small files under the names that examples use.
@@ -16,7 +17,8 @@ fn stage() -> Scratch {
     let library = |fatbin| elf(&[(".nv_fatbin", &read(fatbin)), (".rodata", ptx.as_bytes())]);
     let (old, new) = (library("reduce.fatbin"), library("spill.fatbin"));
     let assembly = String::from_utf8(read("scale.s")).unwrap().replace("scale", "gemm");
-    let files: [(&str, Vec<u8>); 19] = [
+    let report = |waiting| report_of(&reduce_cubin(), &vec![reduce_launch(waiting); 13]);
+    let files: [(&str, Vec<u8>); 24] = [
         ("libkernels.so lib.so new.so libbitsandbytes_cuda132.so", new.clone()),
         ("pkg.whl new.whl", wheel(&[("lib.so", &new)])),
         ("old.whl", wheel(&[("lib.so", &old)])),
@@ -31,6 +33,11 @@ fn stage() -> Scratch {
         ("kernel.ptx a.ptx twice.ptx", bytes("lines/wave.ptx")),
         ("ramp.fatbin", bytes("plain.fatbin")),
         ("run.log rocroller.log", read("passes.log")),
+        ("report.ncu-rep old.ncu-rep", report(600)),
+        ("new.ncu-rep", report(100)),
+        ("trace.csv", saxpy_trace().into()),
+        ("saxpy.hsaco", read("saxpy.hipfb")),
+        ("reduce.cubin", reduce_cubin()),
         ("gemm.s.live", read("gemm.s.live")),
         ("a.cl", b"#include \"types.h\"\n".into()),
         ("types.h include/other.h", b"typedef float real;\n".into()),

@@ -28,11 +28,13 @@ mod interrupts;
 mod kgraph;
 mod live;
 mod ls;
+mod made_up;
 mod manual;
 mod occupancy;
 #[cfg(unix)]
 mod outputs;
 mod privacy;
+mod profile;
 mod ptx;
 mod report;
 mod saved_text;

@@ -19,17 +19,21 @@ fn project(name: &[u8; 9]) -> Scratch {
 }
 
 /// With the documents of a page unpacked.
-fn run(scratch: &Scratch, arguments: &str) -> (String, String) {
+pub fn unpacked(mut text: String) -> String {
     use base64::Engine;
-    let outcome = isascope(arguments).within(scratch.path("project")).finish();
-    let mut text =
-        outcome.stdout + &fs::read_to_string(scratch.path("project/out")).unwrap_or_default();
-    let _ = fs::remove_file(scratch.path("project/out"));
     for word in text.clone().split(|it: char| !it.is_ascii_alphanumeric() && !"+/=".contains(it)) {
         let packed = base64::engine::general_purpose::STANDARD.decode(word).unwrap_or_default();
         let _ = flate2::read::GzDecoder::new(&packed[..]).read_to_string(&mut text);
     }
-    (text, outcome.stderr)
+    text
+}
+
+fn run(scratch: &Scratch, arguments: &str) -> (String, String) {
+    let outcome = isascope(arguments).within(scratch.path("project")).finish();
+    let text =
+        outcome.stdout + &fs::read_to_string(scratch.path("project/out")).unwrap_or_default();
+    let _ = fs::remove_file(scratch.path("project/out"));
+    (unpacked(text), outcome.stderr)
 }
 
 #[test]

@@ -18,10 +18,13 @@ mod files;
 mod findings;
 mod flow;
 mod gates;
+#[path = "../../../isascope/tests/cli/made_up.rs"]
+mod made_up;
 mod mix;
 mod mutation;
 mod occupancy;
 mod packages;
+mod profiles;
 mod ptx;
 mod resources;
 mod saved_text;

@@ -3,6 +3,7 @@
 
 use std::path::Path;
 
+use isascope_containers::Walk;
 use isascope_library::{Decoder, Kernel, Log, Quote};
 use isascope_model::{Origin, SourceLine};
 
@@ -23,7 +24,9 @@ fn chains(kernel: &Kernel, opcode: &str) -> Vec<String> {
 /// A line of a file, as it is quoted for an input at `input`.
 fn quoted(input: &Path, file: &Path, line: u32) -> Option<String> {
     let line = SourceLine { file: file.to_str().unwrap(), line };
-    Log::default().source_text(&Quote::Anything).line(&Origin::new(input), line)
+    let mut object = Walk::path(built("calls.cubin")).next().unwrap().unwrap();
+    object.origin = Origin::new(input);
+    Log::default().source_text(&Quote::Anything).line(&object, line)
 }
 
 /// A kernel of one instruction, which comes after `directives`.

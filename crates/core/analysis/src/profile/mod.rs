@@ -9,8 +9,6 @@ mod kind;
 mod limiter;
 mod measured;
 mod named_registers;
-#[cfg(test)]
-mod tests;
 
 pub use self::blame::Charge;
 pub use self::causes::Cause;

@@ -112,7 +112,8 @@ fn fold(functions: Vec<(Listing, Profile)>) -> Vec<Recording> {
     all
 }
 
-/// The profiler prints the address that a branch leads to, where a listing has the offset.
+/// The profiler prints the address that a branch leads to, where a listing has the offset. Newer
+/// versions put its label first.
 fn make_targets_relative(listing: &mut Listing) {
     let (start, last) = (listing.address, listing.rows.last().map_or(0, |it| it.offset));
     for row in &mut listing.rows {
@@ -120,6 +121,7 @@ fn make_targets_relative(listing: &mut Listing) {
         let offset = u64::from_str_radix(digits, 16).ok().and_then(|it| it.checked_sub(start));
         // No immediate is as wide as an address.
         if let Some(offset) = offset.filter(|&it| it <= last.into() && digits.len() > 8) {
+            let before = before.split_once(" `(").map_or(before, |it| it.0);
             row.text = format!("{before} {offset:#x}");
         }
     }

@@ -1,5 +1,7 @@
 //! Writes small reports for tests. Their numbers are made up, and no part of the program has this.
 
+use std::collections::HashMap;
+
 use prost::Message;
 use prost::bytes::Bytes;
 
@@ -18,7 +20,8 @@ type Series = Vec<(i64, u64)>;
 pub struct Report {
     /// The file.
     pub bytes: Vec<u8>,
-    names: Vec<String>,
+    /// Each metric's place in the table of strings.
+    names: HashMap<String, u32>,
     modules: u64,
 }
 
@@ -71,7 +74,7 @@ impl Report {
     /// One of a version of the format, which is 7 in real ones.
     pub fn new(version: u32) -> Self {
         let bytes = [Format::MAGIC, &framed(&FileHeader { version }.encode_to_vec())].concat();
-        Self { bytes, names: Vec::new(), modules: 0 }
+        Self { bytes, names: HashMap::new(), modules: 0 }
     }
 
     fn block(mut self, header: BlockHeader, message: &impl Message) -> Self {
@@ -116,11 +119,13 @@ impl Report {
     /// Adds a launch. Its block has the names that are new.
     #[must_use]
     pub fn launch(mut self, launch: &Launch) -> Self {
-        let known = self.names.len();
+        let mut strings = Vec::new();
         let mut index = |name: &str| {
-            let at = self.names.iter().position(|it| it == name).unwrap_or(self.names.len());
-            self.names.extend((at == self.names.len()).then(|| name.to_owned()));
-            at as u32
+            let next = self.names.len() as u32;
+            *self.names.entry(name.to_owned()).or_insert_with_key(|name| {
+                strings.push(name.clone().into());
+                next
+            })
         };
         let instances = vec![Instance { id: whole(0), value: whole(ENTRY) }];
         let mut metrics =
@@ -144,7 +149,6 @@ impl Report {
             metrics: metrics.iter().map(|it| it.encode_to_vec().into()).collect(),
             source: Some(Source { reference: self.modules, ..Source::default() }),
         };
-        let strings = self.names[known..].iter().map(|it| it.clone().into()).collect();
         let header = BlockHeader {
             results: 1,
             strings: Some(StringTable { strings }),

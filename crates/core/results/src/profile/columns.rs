@@ -52,7 +52,8 @@ pub fn columns(measured: &Measured) -> Vec<Column> {
     let varies = known.next().is_some_and(|first| known.any(|it| it != first));
     all.extend(varies.then_some(lanes));
     let ratio = |it: &Counts| {
-        let pairs = [(Count::Wavefronts, Count::IdealWavefronts), (Count::Sectors, Count::IdealSectors)];
+        let pairs =
+            [(Count::Wavefronts, Count::IdealWavefronts), (Count::Sectors, Count::IdealSectors)];
         let known = pairs.into_iter().filter(|pair| it[pair.1] > 0);
         known.map(|(actual, ideal)| tenths(it[actual] as f64 / it[ideal] as f64)).reduce(f64::max)
     };

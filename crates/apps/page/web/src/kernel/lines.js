@@ -92,7 +92,11 @@ function linesPane(kernel, view, name, items, itemsOf) {
   const cost = (/** @type {number} */ index) => {
     if (!measured) return null;
     const [caused, { samples, total, unit }] = [costs[index], measured];
-    const made = cell("weight estimated", COST_WIDTH, caused >= total / 100 && `~${share(caused, total)}`);
+    const made = cell(
+      "weight estimated",
+      COST_WIDTH,
+      caused >= total / 100 && `~${share(caused, total)}`,
+    );
     const taken = share(sumOver(samples, rowsOf[index]), total);
     const text = `About ${share(caused, total)} of the ${unit} are charged to it, and ${taken} were taken at it.`;
     return titled(heated(made, caused, dearest), text);

@@ -1,0 +1,30 @@
+//! Answering a report, beside `cuobjdump -sass` of one small cubin.
+
+use std::fs;
+
+use anyhow::{Context, Result};
+
+use super::Bench;
+use crate::{cubins, reports, tools, workspace};
+
+pub fn run(bench: &Bench) -> Result<()> {
+    let small = cubins::walk(&workspace::root().join("samples/matmul.fatbin")).next();
+    fs::write(bench.scratch().join("small.cubin"), &*small.context("it has no cubin")??.image)?;
+    let mut inputs = Vec::from_iter(bench.report.clone());
+    // The second shows what memory follows.
+    for launches in [60, 6000] {
+        let path = bench.scratch().join(format!("{launches}-launches.ncu-rep"));
+        fs::write(&path, reports::made_up("matmul.fatbin", launches, reports::ALL_METRICS)?)?;
+        inputs.push(path);
+    }
+    for input in inputs {
+        let mut peer = tools::cuda13()?.command("cuobjdump");
+        peer.args(["-sass", "small.cubin"]);
+        let name = input.file_name().unwrap_or_default().to_string_lossy();
+        bench.compare(
+            &format!("{name}, {:.1} MB", fs::metadata(&input)?.len() as f64 / 1e6),
+            [("cuobjdump -sass small.cubin".to_owned(), peer), bench.ours("profile", &input)],
+        )?;
+    }
+    Ok(())
+}
