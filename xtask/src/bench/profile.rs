@@ -12,7 +12,7 @@ pub fn run(bench: &Bench) -> Result<()> {
     fs::write(bench.scratch().join("small.cubin"), &*small.context("it has no cubin")??.image)?;
     let mut inputs = Vec::from_iter(bench.report.clone());
     // The second shows what memory follows.
-    for launches in [60, 6000] {
+    for launches in [100, 10_000] {
         let path = bench.scratch().join(format!("{launches}-launches.ncu-rep"));
         fs::write(&path, reports::made_up("matmul.fatbin", launches, reports::ALL_METRICS)?)?;
         inputs.push(path);

@@ -54,6 +54,12 @@ pub(crate) fn expand(format: Format, bytes: &Bytes, origin: &Origin, is_named: b
         let (object, listing) = match code {
             Code::Cubin(range) => {
                 let cubin = bytes.tail(range.start).head(range.len());
+                // The cubins lie far apart, so none would release the pages around the one before.
+                let passed = bytes.clone().head(range.start);
+                nodes.push(Node::later(move || {
+                    passed.release();
+                    Vec::new()
+                }));
                 nodes.push(Node::region(&cubin, &origin, false));
                 (CodeObject::plain(Kind::Cubin, origin, cubin), None)
             }

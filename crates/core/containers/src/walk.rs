@@ -147,6 +147,7 @@ impl Walk {
         is_named: bool,
     ) -> Result<Vec<Node>, Cause> {
         let expected = names::expected(name);
+        let is_table = self.with_tables && ["csv", "json"].contains(&&*names::extension(name));
         let code = match format {
             Some(Format::Host) if expected == Expected::GpuCode && !is_named => {
                 return Err(Cause::NotAsNamed(names::extension(name)));
@@ -164,7 +165,7 @@ impl Walk {
                 Node::or_failed(kpack::expand(bytes, origin, None, &mut self.in_kpacks), origin)
             }
             Some(Format::Fatbin) => fatbin::expand(bytes, origin),
-            _ if (is_named || self.with_tables || format == Some(Format::Report))
+            _ if (is_named || is_table || format == Some(Format::Report))
                 && let Some(format) = profile::profile_format(bytes) =>
             {
                 return Ok(profile::expand(format, bytes, origin, is_named));

@@ -66,6 +66,17 @@ fn code_with_no_profile_or_another_is_an_error() {
 }
 
 #[test]
+fn of_a_folder_the_tables_are_read_and_not_the_notes_that_quote_them() {
+    let scratch = Scratch::new();
+    scratch.write("run/stats.csv", saxpy_trace());
+    scratch.write("run/notes.md", format!("{}and so on\n", &saxpy_trace()[..150]));
+    scratch.write("other.csv", saxpy_trace().replace("5saxpy", "5other"));
+    let outcome = isascope("profile run other.csv --format json").within(scratch.root()).finish();
+    assert_eq!(outcome.status, 0, "{}", outcome.stderr);
+    assert_eq!(fields_of(&kernels_of(&outcome.stdout), "origin"), ["run/stats.csv", "other.csv"]);
+}
+
+#[test]
 fn no_command_tells_of_the_host_and_a_kept_source_is_quoted() {
     const HOST: &str = "gpu-7.example ./train --token=abc HOME=/home/me";
     let (scratch, source) = (Scratch::new(), "1\n2\n  float a = kept[0];\n");

@@ -1,6 +1,7 @@
 //! Gives the launches of a profile to code that came from another input, if that is the same code.
 
 use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use isascope_containers::CodeObject;
@@ -31,7 +32,11 @@ struct Outcome {
 
 /// The kernels of some profiles, in search of their code.
 #[derive(Default)]
-pub(crate) struct Joiner(Vec<Loose>);
+pub(crate) struct Joiner {
+    kernels: Vec<Loose>,
+    /// Whether an input has had anything but profiles. A folder may have not.
+    has_seen_code: AtomicBool,
+}
 
 impl Joiner {
     /// Takes the launched kernels of a profile's module.
@@ -39,7 +44,7 @@ impl Joiner {
         for (index, kernel) in
             module.kernels.iter().enumerate().filter(|it| it.1.launches.is_some())
         {
-            self.0.push(Loose {
+            self.kernels.push(Loose {
                 object: module.object.clone(),
                 name: kernel.name.clone(),
                 listing: module.disassemble(index, Decoder::Own)?.listing,
@@ -52,10 +57,11 @@ impl Joiner {
 
     /// Gives a module the launches of those of its kernels that were profiled.
     pub(crate) fn join(&self, module: &mut Module) {
-        if self.0.is_empty()
-            || !module.object.launches().is_empty()
-            || !module.object.kind.is_machine_code()
-        {
+        if self.kernels.is_empty() || !module.object.launches().is_empty() {
+            return;
+        }
+        self.has_seen_code.store(true, Ordering::Relaxed);
+        if !module.object.kind.is_machine_code() {
             return;
         }
         let mut launches = Vec::new();
@@ -64,7 +70,7 @@ impl Joiner {
                 .hsaco()
                 .filter(|it| !it.is_relocatable)
                 .map(|it| it.functions[index].address);
-            for loose in self.0.iter().filter(|it| it.may_be(kernel, address)) {
+            for loose in self.kernels.iter().filter(|it| it.may_be(kernel, address)) {
                 let own = module.disassemble(index, Decoder::Own).and_then(|mut it| {
                     module.annotate(index, &mut it.listing, "").map(|()| it.listing)
                 });
@@ -91,19 +97,19 @@ impl Joiner {
     /// Once all code has been seen: the refusals, and what stands on its own code as none was given.
     pub(crate) fn rest(&self) -> Vec<Result<CodeObject, Error>> {
         let outcomes = Vec::from_iter(
-            self.0.iter().map(|it| it.outcome.lock().unwrap_or_else(PoisonError::into_inner)),
+            self.kernels.iter().map(|it| it.outcome.lock().unwrap_or_else(PoisonError::into_inner)),
         );
-        let is_any_known =
-            outcomes.iter().any(|it| !it.matches.is_empty() || !it.differences.is_empty());
+        let may_stand_alone = !self.has_seen_code.load(Ordering::Relaxed)
+            || outcomes.iter().any(|it| !it.matches.is_empty() || !it.differences.is_empty());
         let mut rest = Vec::new();
-        for (loose, outcome) in self.0.iter().zip(outcomes) {
+        for (loose, outcome) in self.kernels.iter().zip(outcomes) {
             let (kernel, refuse) =
                 (loose.name.clone(), |cause| Err(Error::new(&loose.object.origin, cause)));
             match (outcome.matches.len(), outcome.differences.first()) {
                 (1, _) => {}
                 (count @ 2.., _) => rest.push(refuse(Cause::AmbiguousProfile { kernel, count })),
                 (_, Some(how)) => rest.push(refuse(Cause::OtherCode { kernel, how: how.clone() })),
-                _ if is_any_known => {
+                _ if may_stand_alone => {
                     let mut object = loose.object.clone();
                     object.set_launches(loose.launches.clone());
                     rest.push(Ok(object));

@@ -18,6 +18,9 @@ const MAX_CAUSES: usize = 5;
 const MAX_ROWS: usize = 3;
 const MAX_RATES: usize = 5;
 
+/// A template's name alone can fill a screen.
+const MAX_NAME_WIDTH: usize = 240;
+
 /// What has less than this part of the samples is only counted.
 const LEAST_DIVISOR: u64 = 50;
 
@@ -25,7 +28,8 @@ pub(crate) const ESTIMATE_NOTE: &str =
     "~ marks an estimate: the profile says where warps waited, and the code what for.";
 
 pub(super) fn write(screen: &mut Screen<'_>, subject: Subject<'_>, summary: &ProfileSummary) {
-    heading::write(screen, subject, None, Uncertainty::default());
+    let demangled = &elide(subject.demangled, MAX_NAME_WIDTH);
+    heading::write(screen, Subject { demangled, ..subject }, None, Uncertainty::default());
     write_launch(screen, summary);
     let mut has_estimates = write_causes(screen, summary, MAX_CAUSES);
     write_loops(screen, summary);
