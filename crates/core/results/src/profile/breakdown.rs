@@ -10,7 +10,7 @@ use isascope_model::{InstId, LoopId};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::words;
+use super::{sentence, words};
 use crate::places::{Place, Places, SourceLine, position};
 
 /// Each list has the heaviest first.
@@ -127,7 +127,7 @@ impl Breakdown {
             samples: it.samples,
             estimated: !it.is_exact,
             stalls: by_name(&it.reasons),
-            sentence: words::of_cause(context, places, measured, &it) + &within,
+            sentence: sentence::of_cause(context, places, measured, &it) + &within,
             function: function(),
             cause: it.chief.cause.map(|it| places.place(it)),
             waits_at: Some(places.place(it.chief.at)),

@@ -3,7 +3,9 @@
 mod breakdown;
 mod change;
 mod columns;
+mod gaps;
 mod instructions;
+mod sentence;
 mod summary;
 pub mod words;
 

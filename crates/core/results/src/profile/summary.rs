@@ -9,6 +9,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::breakdown::{Breakdown, by_name};
+use super::gaps::gaps;
 use super::words;
 use crate::occupancy::{self, Occupancy};
 use crate::subject::Subject;
@@ -117,7 +118,7 @@ impl ProfileSummary {
                 sentence,
             }
         });
-        let (notes, collect) = words::gaps(subject, measured);
+        let (notes, collect) = gaps(subject, measured);
         Self {
             launch,
             launches: profile.launches,
