@@ -58,7 +58,7 @@ impl Input {
                 Some(Format::Report)
             }
             Self::Path(path) if path.is_file() => profile_format(&Bytes::open(path).ok()?),
-            Self::Bytes { bytes, .. } => profile_format(&bytes.clone().into()),
+            Self::Bytes { bytes, .. } => profile_format(bytes),
             _ => None,
         }
     }

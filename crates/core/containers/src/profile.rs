@@ -18,10 +18,10 @@ impl File for Bytes {
 }
 
 /// The kind of profile that a file is, unless it is compressed.
-pub fn profile_format(bytes: &Bytes) -> Option<Format> {
+pub fn profile_format(bytes: &[u8]) -> Option<Format> {
     match bytes.starts_with(Format::MAGIC) {
         true => Some(Format::Report),
-        false => code_text::is_text(bytes).then(|| Format::of_text(&text::shared_utf8(bytes)))?,
+        false => code_text::is_text(bytes).then(|| Format::of_text(&text::to_utf8(bytes)))?,
     }
 }
 

@@ -101,7 +101,8 @@ impl Profiled {
         let files = Vec::from_iter(kernels.iter().map(file).dedup());
         let mut order = Vec::new();
         for (at, own) in kernels.iter().enumerate() {
-            let rank = files.iter().position(|it| *it == file(own));
+            let path = file(own);
+            let rank = files.iter().position(|it| *it == path);
             order.extend(
                 own.launches.iter().enumerate().map(|(launch, it)| (rank, it.number, at, launch)),
             );
