@@ -7,6 +7,8 @@ use isascope_containers::{Bytes, Walk};
 use isascope_model::{Kind, Origin};
 use isascope_sass::{Cubin, Function};
 
+use crate::workspace;
+
 /// An unpacked cubin and its index.
 pub struct Found {
     pub origin: Origin,
@@ -19,6 +21,11 @@ impl Found {
     pub fn code(&self, function: &Function) -> &[u8] {
         &self.image[function.code.clone()]
     }
+}
+
+/// The first one in a bundled sample.
+pub fn of_sample(name: &str) -> Result<Found> {
+    walk(&workspace::root().join("samples").join(name)).next().context("the sample has no cubin")?
 }
 
 /// The cubins that `cuobjdump` sees, in its order. Images among a library's data are left out:

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use isascope_profiles::writer::{Launch, Report};
 
-use crate::{cubins, workspace};
+use crate::cubins;
 
 /// As many as `ncu --set full` collects.
 pub const ALL_METRICS: usize = 1500;
@@ -14,8 +14,7 @@ const REASONS: [&str; 5] = ["long_scoreboard", "short_scoreboard", "wait", "barr
 /// One with some launches of a sample's first kernel. Each has every count and stall at every
 /// instruction, and so many metrics of the whole.
 pub fn made_up(sample: &str, launches: usize, metrics: usize) -> Result<Vec<u8>> {
-    let found = cubins::walk(&workspace::root().join("samples").join(sample)).next();
-    let found = found.context("the sample has no cubin")??;
+    let found = cubins::of_sample(sample)?;
     let function = found.cubin.functions.first().context("the cubin has no kernel")?;
     let ones = || (0..function.code.len() as i64).step_by(16).map(|offset| (offset, 1));
     let mut launch = Launch::new(&function.kernel.name, [1024, 1, 1], [256, 1, 1])

@@ -22,7 +22,7 @@ use clap::ValueEnum;
 use tempfile::TempDir;
 
 use crate::measure::{Cost, measure};
-use crate::{process, workspace};
+use crate::{cubins, process, workspace};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -108,6 +108,13 @@ impl Bench {
     /// A folder for generated inputs and for outputs. Every command runs in it.
     fn scratch(&self) -> &Path {
         self.scratch.path()
+    }
+
+    /// Writes a sample's cubin into that folder.
+    fn small_cubin(&self) -> Result<PathBuf> {
+        let path = self.scratch().join("matmul.cubin");
+        std::fs::write(&path, &*cubins::of_sample("matmul.fatbin")?.image)?;
+        Ok(path)
     }
 
     fn isascope(&self) -> Command {

@@ -2,14 +2,13 @@
 
 use std::fs;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::Bench;
-use crate::{cubins, reports, tools, workspace};
+use crate::{reports, tools};
 
 pub fn run(bench: &Bench) -> Result<()> {
-    let small = cubins::walk(&workspace::root().join("samples/matmul.fatbin")).next();
-    fs::write(bench.scratch().join("small.cubin"), &*small.context("it has no cubin")??.image)?;
+    let small = bench.small_cubin()?;
     let mut inputs = Vec::from_iter(bench.report.clone());
     // The second shows what memory follows.
     for launches in [100, 10_000] {
@@ -19,11 +18,11 @@ pub fn run(bench: &Bench) -> Result<()> {
     }
     for input in inputs {
         let mut peer = tools::cuda13()?.command("cuobjdump");
-        peer.args(["-sass", "small.cubin"]);
+        peer.arg("-sass").arg(&small);
         let name = input.file_name().unwrap_or_default().to_string_lossy();
         bench.compare(
             &format!("{name}, {:.1} MB", fs::metadata(&input)?.len() as f64 / 1e6),
-            [("cuobjdump -sass small.cubin".to_owned(), peer), bench.ours("profile", &input)],
+            [("cuobjdump -sass matmul.cubin".to_owned(), peer), bench.ours("profile", &input)],
         )?;
     }
     Ok(())

@@ -4,19 +4,17 @@ use std::path::Path;
 use std::process::Command;
 use std::{fs, io};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::Bench;
 use crate::corpus::Package;
-use crate::{cubins, tools, workspace};
+use crate::tools;
 
 const DISASM: &str = "disasm --decoder own --style vendor";
 
 pub fn run(bench: &Bench) -> Result<()> {
     let library = Package::Bitsandbytes.folder()?.join("bitsandbytes/libbitsandbytes_cuda132.so");
-    let small = bench.scratch().join("matmul.cubin");
-    let sample = cubins::walk(&workspace::root().join("samples/matmul.fatbin")).next();
-    fs::write(&small, &*sample.context("the sample has no cubin")??.image)?;
+    let small = bench.small_cubin()?;
     let large = bench.large.then(|| Package::SglKernel.folder()).transpose()?;
 
     let threads = [format!("{DISASM} -j1"), format!("{DISASM} -j2")];

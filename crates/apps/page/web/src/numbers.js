@@ -1,4 +1,4 @@
-// Numbers, and how they are written.
+// Numbers and words, and how they are written.
 
 /**
  * The low bound wins if the two cross.
@@ -37,6 +37,11 @@ export function grouped(count) {
  */
 export function counted(count, noun) {
   return `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** @param {string} text */
+export function capital(text) {
+  return `${text[0].toUpperCase()}${text.slice(1)}`;
 }
 
 /** @param {number} bytes */

@@ -14,7 +14,7 @@ use isascope_model::{
 use super::frequency::{Frequencies, Passed, last_within};
 use super::kind::Kind;
 use super::named_registers::NamedRegisters;
-use crate::{Context, ControlFlow, Wait};
+use crate::{Context, ControlFlow, Wait, Waits};
 
 /// How late a sample can be that an interrupt took.
 const SKID: usize = 2;
@@ -54,7 +54,7 @@ pub(super) struct Blame<'a> {
     flow: &'a ControlFlow,
     counts: &'a [Counts],
     frequencies: &'a Frequencies,
-    waits: &'a [Wait],
+    waits: Option<&'a Waits>,
     /// For each operation, the waits that finish it.
     finishers: BTreeMap<(InstId, Unfinished), Vec<InstId>>,
     /// Where a listing lacks instructions that may have run.
@@ -86,13 +86,12 @@ impl<'a> Blame<'a> {
         };
         let has_bits = code.effects.certainties().any(|it| it != Certainty::Unknown);
         // Code that is too large to follow keeps its stalls uncharged.
-        let waits =
-            has_bits.then(|| context.waits().ok()).flatten().map_or(&[][..], |it| &it.waits);
+        let waits = has_bits.then(|| context.waits().ok()).flatten();
         let mut finishers = BTreeMap::<_, Vec<_>>::new();
-        for (wait, awaited) in
-            waits.iter().flat_map(|wait| wait.awaited.iter().map(move |it| (wait, it)))
-        {
-            finishers.entry((awaited.index, awaited.unfinished)).or_default().push(wait.index);
+        for wait in waits.iter().flat_map(|it| &it.waits) {
+            for awaited in &wait.awaited {
+                finishers.entry((awaited.index, awaited.unfinished)).or_default().push(wait.index);
+            }
         }
         let is_store = |it: &Operation| {
             matches!(it.class, Class::Store | Class::Atomic) && goes_through_l1(it)
@@ -235,28 +234,26 @@ impl<'a> Blame<'a> {
 
     /// What an instruction waits for by its nature.
     fn holds(&self, at: InstId) -> Option<Stall> {
-        let is_exit =
-            self.code.flow.transfer_at(at).is_some_and(|it| it.destination == Destination::Exit);
         match self.operation(at).hold {
             _ if !self.waits_at(at).is_empty() => Some(Stall::Counter),
             Some(Hold::Barrier) => Some(Stall::Barrier),
             Some(Hold::Sleep) => Some(Stall::Sleep),
-            _ => is_exit.then_some(Stall::Drain),
+            _ => self.is_exit(at).then_some(Stall::Drain),
         }
     }
 
     /// A warp that drains has gone past its exit.
     fn exit_at(&self, at: InstId) -> InstId {
         let before = InstId(at.0.saturating_sub(1));
-        let is_exit = |it| {
-            self.code.flow.transfer_at(it).is_some_and(|it| it.destination == Destination::Exit)
-        };
-        if is_exit(before) && !is_exit(at) { before } else { at }
+        if self.is_exit(before) && !self.is_exit(at) { before } else { at }
+    }
+
+    fn is_exit(&self, at: InstId) -> bool {
+        self.code.flow.transfer_at(at).is_some_and(|it| it.destination == Destination::Exit)
     }
 
     fn waits_at(&self, at: InstId) -> &'a [Wait] {
-        let from = &self.waits[self.waits.partition_point(|it| it.index < at)..];
-        &from[..from.partition_point(|it| it.index == at)]
+        self.waits.map_or(&[], |it| it.at(at))
     }
 
     /// The instruction that ran just before. After a call that is the call.

@@ -55,18 +55,11 @@ impl Context<'_> {
 
     fn key(&self, charge: &Charge) -> Key<'_> {
         // A wait for what is not listed still has its place.
-        if charge.cause.is_none()
-            && charge.reason.stall != Stall::Idle
-            && self.code.effects.at(charge.at).operation.class == Class::Sync
-            && !self.counters_at(charge.at).is_empty()
-        {
-            let counter =
-                Counter::ALL.iter().position(|it| self.counters_at(charge.at).contains(it));
-            return (
-                charge.kind,
-                self.place_of(charge.at),
-                Some((Class::Sync, None, counter.map(|it| it as u32))),
-            );
+        let counters = self.uncharged_counters(charge);
+        if !counters.is_empty() {
+            let counter = Counter::ALL.iter().position(|it| counters.contains(it));
+            let operation = (Class::Sync, None, counter.map(|it| it as u32));
+            return (charge.kind, self.place_of(charge.at), Some(operation));
         }
         let Some(cause) = charge.cause.filter(|_| !charge.kind.is_diffuse()) else {
             return (charge.kind, Place::Anywhere, None);
@@ -87,11 +80,13 @@ impl Context<'_> {
         }
     }
 
-    /// The counters that an instruction waits for.
-    pub fn counters_at(&self, index: InstId) -> Vec<Counter> {
-        let waits = self.waits().map_or(&[][..], |it| &it.waits);
-        let from = &waits[waits.partition_point(|it| it.index < index)..];
-        from.iter().take_while(|it| it.index == index).map(|it| it.counter).collect()
+    /// The counters that some samples wait for, if they are at a wait and have no cause.
+    pub fn uncharged_counters(&self, charge: &Charge) -> Vec<Counter> {
+        let is_bare_wait = charge.cause.is_none()
+            && charge.reason.stall != Stall::Idle
+            && self.code.effects.at(charge.at).operation.class == Class::Sync;
+        let waits = is_bare_wait.then(|| self.waits().ok()).flatten();
+        waits.iter().flat_map(|it| it.at(charge.at)).map(|it| it.counter).collect()
     }
 
     /// The heaviest first. They add up to the function's stalls.

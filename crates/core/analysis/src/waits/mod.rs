@@ -69,6 +69,12 @@ pub struct Waits {
 }
 
 impl Waits {
+    /// Those of one instruction.
+    pub fn at(&self, index: InstId) -> &[Wait] {
+        let from = &self.waits[self.waits.partition_point(|it| it.index < index)..];
+        &from[..from.partition_point(|it| it.index == index)]
+    }
+
     /// Whether there is no hazard beyond those listed.
     pub fn is_complete(&self) -> bool {
         !self.is_cut && self.undecided_reads == 0

@@ -21,6 +21,13 @@ pub enum Method {
     KernelTrace,
 }
 
+impl Method {
+    /// What its stalls are counted in.
+    pub fn unit(self) -> &'static str {
+        if self == Self::ThreadTrace { "cycles" } else { "samples" }
+    }
+}
+
 /// A part of the GPU whose peak rate can bound a kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
@@ -116,11 +123,6 @@ impl Profile {
     /// Whether a count was collected.
     pub fn has(&self, count: Count) -> bool {
         self.counted.contains(&count)
-    }
-
-    /// Whether any instruction has a sample.
-    pub fn has_samples(&self) -> bool {
-        self.counts.values().any(|it| !it.stalls.is_empty())
     }
 
     /// Adds more launches of the same kernel. Counts add up, and rates are averaged by time.

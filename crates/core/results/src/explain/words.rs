@@ -4,7 +4,6 @@ use isascope_analysis::findings::{
     Demand, Detail, Explanation, Finding, InnerLoop, Severity, SpillCount, Spills,
 };
 use isascope_analysis::occupancy::{CannotLaunch, Limiter};
-use isascope_model::profile::Method;
 use isascope_model::target::Vendor;
 use isascope_model::{Kernel, RegisterFile, SlowPath, Space, SpillKind};
 use itertools::Itertools;
@@ -72,7 +71,7 @@ pub fn not_checked(explanation: &Explanation<'_>) -> Vec<String> {
 /// Such as `~41% of the samples`.
 pub fn cost(explanation: &Explanation<'_>, finding: &Finding<'_>) -> Option<String> {
     let measured = explanation.measured?;
-    let unit = if measured.profile.method == Method::ThreadTrace { "cycles" } else { "samples" };
+    let unit = measured.profile.method.unit();
     Some(format!("~{} of the {unit}", percent(finding.cost?, measured.samples())))
 }
 

@@ -1,7 +1,6 @@
 //! Where the time moved between two profiles of a kernel.
 
 use isascope_analysis::profile::{self as analysis, Spent};
-use isascope_model::profile::Method;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -65,11 +64,7 @@ impl TimeChange {
                 .then(|| "Where the time moved needs samples in both.".to_owned()),
         ];
         Self {
-            unit: match old.method {
-                _ if change.is_timed() => "ns",
-                Method::ThreadTrace => "cycles",
-                _ => "samples",
-            },
+            unit: if change.is_timed() { "ns" } else { old.method.unit() },
             old: totals.map(|it| it[0]),
             new: totals.map(|it| it[1]),
             old_executed: old.executed,

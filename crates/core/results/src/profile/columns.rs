@@ -23,9 +23,10 @@ pub fn columns(measured: &Measured) -> Vec<Column> {
             values: measured.counts.iter().map(value).collect(),
             registers: None,
         };
-    let (unit, meaning) = match profile.method {
-        Method::ThreadTrace => ("cycles", "the cycles that waves spent at it and just before it"),
-        _ => ("samples", "the samples that found a warp at it"),
+    let unit = profile.method.unit();
+    let meaning = match profile.method {
+        Method::ThreadTrace => "the cycles that waves spent at it and just before it",
+        _ => "the samples that found a warp at it",
     };
     let mut all = Vec::new();
     all.extend(profile.has(Count::Executed).then(|| {

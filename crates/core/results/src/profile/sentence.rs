@@ -121,22 +121,17 @@ pub(super) fn of_cause(
     };
     let Some(chief) = cause.chief.cause else {
         let counters =
-            || context.counters_at(cause.chief.at).into_iter().map(Counter::name).join(" and ");
+            context.uncharged_counters(&cause.chief).into_iter().map(Counter::name).join(" and ");
         return match cause.chief.reason.stall {
-            stall
-                if stall != Stall::Idle
-                    && code.effects.at(cause.chief.at).operation.class == Class::Sync
-                    && !counters().is_empty() =>
-            {
+            _ if !counters.is_empty() => {
                 let whose = if cause.chief.at == InstId(0) {
                     "its caller"
                 } else {
                     "instructions that are not listed"
                 };
                 format!(
-                    "wait at {} on {}, for accesses of {whose}",
-                    place(places, cause.chief.at),
-                    counters()
+                    "wait at {} on {counters}, for accesses of {whose}",
+                    place(places, cause.chief.at)
                 )
             }
             Stall::Idle => {

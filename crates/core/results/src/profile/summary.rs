@@ -123,7 +123,7 @@ impl ProfileSummary {
             launch,
             launches: profile.launches,
             method: profile.method.into(),
-            unit: if is_trace { "cycles" } else { "samples" },
+            unit: profile.method.unit(),
             gpu: profile.gpu.clone(),
             grid: shape.grid.map(Vec::from),
             block: shape.block.map(Vec::from),

@@ -1,15 +1,12 @@
 // What a profiler measured, with each cause leading to its instructions.
 
 import { button, element, titled } from "../dom.js";
-import { counted } from "../numbers.js";
+import { capital, counted } from "../numbers.js";
 import { trace } from "./traces.js";
 
 /** @import { Lead, Measurements } from "../documents.js" */
 /** @import { Group } from "./traces.js" */
 /** @import { View } from "./view.js" */
-
-/** @param {string} text */
-const capital = (text) => `${text[0].toUpperCase()}${text.slice(1)}`;
 
 /**
  * @param {Measurements} measured
