@@ -73,6 +73,7 @@ impl Handle {
                     "columns" => to_vec(&it.columns()?),
                     "liveness" => to_vec(&it.liveness()?),
                     "waits" => to_vec(&it.waits()?),
+                    "memory" => to_vec(&it.memory(&launch)?),
                     "profile" => to_vec(&it.profile(&it.launches(), true)?),
                     "profiles" => to_vec(&it.each_profile(&it.launches())?),
                     "control_flow" => to_vec(&it.control_flow()?),

@@ -112,8 +112,30 @@ impl<'py> Options<'py> {
     }
 
     pub fn launch(&self) -> PyResult<GivenLaunch> {
-        let threads = self.get::<NonZeroU32>("threads")?.map(u32::from);
-        Ok(GivenLaunch { threads, dynamic_shared_bytes: self.get("dynamic_shared")? })
+        let mut launch = GivenLaunch::new(None, self.get("dynamic_shared")?);
+        for (name, value) in self
+            .0
+            .get_item("args")?
+            .filter(|it| !it.is_none())
+            .map(|it| it.cast_into::<PyDict>())
+            .transpose()?
+            .iter()
+            .flatten()
+        {
+            let value: i128 =
+                value.extract().map_err(|_| bad("args", "each value is an integer"))?;
+            let given = format!("{name}={}", value as i64).parse();
+            launch.arguments.push(given.map_err(|cause| bad("args", cause))?);
+        }
+        Ok(match self.get::<Vec<u32>>("threads") {
+            Ok(Some(sizes)) => {
+                let sizes = Vec::from_iter(sizes.iter().map(u32::to_string)).join(",");
+                launch.with_block(Some(sizes.parse().map_err(|cause| bad("threads", cause))?))
+            }
+            _ => {
+                GivenLaunch { threads: self.get::<NonZeroU32>("threads")?.map(u32::from), ..launch }
+            }
+        })
     }
 
     /// The source files that a result may quote.

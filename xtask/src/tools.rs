@@ -32,6 +32,15 @@ const CUBLOATY: [&str; 7] = [
     "mdurl==0.1.2",
 ];
 
+const CUXRAY: [&str; 6] = [
+    "cuxray==0.6.0",
+    "click==8.5.1",
+    "rich==15.0.0",
+    "pygments==2.21.1",
+    "markdown-it-py==4.4.0",
+    "mdurl==0.1.2",
+];
+
 /// What [`llvm22`] needs on `PATH`.
 pub const LLVM22_PROGRAMS: [&str; 8] = [
     "clang-22",
@@ -136,6 +145,24 @@ pub fn cuda12_ptxas() -> Result<Toolkit> {
 /// The `PYTHONPATH` of `cubloaty`, the peer of `size`. The program is `bin/cubloaty` in it.
 pub fn cubloaty() -> Result<PathBuf> {
     install::wheels("cubloaty", &CUBLOATY)
+}
+
+/// A command that can import cuxray, the peer of `memory`: `cuxray` or `python3`. It uses our toolkit.
+pub fn cuxray(program: &str) -> Result<Command> {
+    let (folder, toolkit) = (install::wheels("cuxray", &CUXRAY)?, cuda13()?);
+    let inherited = env::var_os("PATH").unwrap_or_default();
+    let path =
+        [folder.join("bin"), toolkit.bin.clone()].into_iter().chain(env::split_paths(&inherited));
+    let mut command = Command::new(program);
+    command.env("PATH", env::join_paths(path)?);
+    command
+        .env("PYTHONPATH", folder)
+        .env("CUXRAY_TOOLCHAIN", toolkit.bin())
+        .env("CUXRAY_NO_FETCH", "1");
+    command
+        .env("PYTHONPYCACHEPREFIX", crate::workspace::downloads().join("cuxray-bytecode"))
+        .env_remove("PYTHONDONTWRITEBYTECODE");
+    Ok(command)
 }
 
 /// The newest `nvdisasm` and `cuobjdump` that read an SM number.

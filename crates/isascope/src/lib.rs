@@ -75,6 +75,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+pub use isascope_analysis::memory::{ArgumentName, GivenArgument};
 pub use isascope_check::limits::{Limit, instruction_pattern};
 pub use isascope_check::{Allowance, Metric};
 pub use isascope_library::check::{CheckOptions, check};
@@ -88,8 +89,8 @@ pub use isascope_library::{
     Remark,
 };
 pub use isascope_model::{
-    Arch, Controls, Encoding, Gfx, Instruction, Kind, Label, Launch, Listing, Note, NoteKind,
-    Origin, Parameter, ParseArchError, Piece, Resources, SmSuffix, Step,
+    Arch, BlockShape, Controls, Encoding, Gfx, Instruction, Kind, Label, Launch, Listing, Note,
+    NoteKind, Origin, Parameter, ParseArchError, Piece, Resources, SmSuffix, Step,
 };
 pub use isascope_page::{Budget, Page, ReportOptions, report};
 pub use isascope_results::types as results;

@@ -3,6 +3,7 @@
 use std::cell::{Cell, OnceCell};
 
 use isascope_analysis::findings::Explanation;
+use isascope_analysis::memory::Memory;
 use isascope_analysis::occupancy::GivenLaunch;
 use isascope_analysis::profile::Measured;
 use isascope_analysis::{
@@ -258,6 +259,26 @@ impl<'k> Analysis<'k> {
         }
         let (waits, flow) = (self.traced_waits()?, self.context.control_flow());
         Ok(results::Waits::new(self.places(), flow, waits, self.uncertainty()))
+    }
+
+    pub fn accesses(&self, given: &GivenLaunch) -> Result<Memory, Error> {
+        self.uncertainty.set(Uncertainty {
+            inferred_calls: 0,
+            ..Uncertainty::new(&self.code().effects, &self.code().flow)
+        });
+        self.context.memory(given).map_err(|cause| self.module.error(cause))
+    }
+
+    pub fn memory(&self, given: &GivenLaunch) -> Result<results::Memory, Error> {
+        Ok(results::Memory::new(self.places(), self.context.control_flow(), &self.accesses(given)?))
+    }
+
+    /// Whether it lies in a profile's cubin beside the kernel that ran.
+    pub fn is_bystander(&self) -> bool {
+        let kernel = self.subject.kernel;
+        !self.module.object.launches().is_empty()
+            && kernel.launches.is_none()
+            && kernel.is_entry != Some(false)
     }
 
     pub fn control_flow(&self) -> Result<results::ControlFlow, Error> {

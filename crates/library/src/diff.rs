@@ -84,8 +84,11 @@ struct Sides {
 impl Comparison {
     pub fn new(builds: [&Build; 2], options: &DiffOptions, log: &Log) -> Result<Self, Diagnostic> {
         let loader = builds[0].reader.loader(&options.quote, log);
-        let sides =
-            Arc::new(Sides { builds: builds.map(Build::clone), loader, launch: options.launch });
+        let sides = Arc::new(Sides {
+            builds: builds.map(Build::clone),
+            loader,
+            launch: options.launch.clone(),
+        });
         if let Some([old, new]) = &options.pair {
             let kernels =
                 [Some(pick(builds[0], "--old", old)?), Some(pick(builds[1], "--new", new)?)];
@@ -205,6 +208,11 @@ impl Sides {
                 outcome.complete(builds.map(|build| build.kernel), settings, &comparison);
                 if comparison.status >= Status::Rescheduled {
                     outcome.opcodes = opcode_changes([old.code(), new.code()]);
+                }
+                if outcome.status == Status::Changed {
+                    let [old, new] =
+                        [old, new].map(|it| Some(it.context.memory(&self.launch).ok()?.worst()));
+                    outcome.accesses = old.zip(new).map(Into::into);
                 }
                 if is_profiled {
                     outcome.time =

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use isascope_analysis::memory::NotFollowed;
 use isascope_model::{Kind, Origin};
 use isascope_results::diagnostic::{Diagnostic, Level};
 
@@ -21,6 +22,8 @@ pub enum Cause {
     Amdgpu(#[from] isascope_amdgpu::Error),
     #[error("which registers its instructions use is not known")]
     NoRegisters,
+    #[error(transparent)]
+    NotFollowed(#[from] NotFollowed),
     #[error("it is given as a profile, and has no launch")]
     NoProfile,
     #[error("the profile lacks some of the kernel's instructions")]
@@ -65,7 +68,7 @@ impl Error {
             Cause::Container(cause) => cause.help(),
             Cause::Sass(cause) => cause.help(),
             Cause::Amdgpu(cause) => cause.help(),
-            Cause::NoRegisters => Some(
+            Cause::NoRegisters | Cause::NotFollowed(NotFollowed::NoRegisters) => Some(
                 "that needs the bits of code for sm_70 or later: give the binary, or text that has them",
             ),
             Cause::NoWaits => Some("give the cubin"),
@@ -77,6 +80,7 @@ impl Error {
                 Some("give the .ncu-rep file, which names its kernels exactly")
             }
             Cause::NoProfile
+            | Cause::NotFollowed(_)
             | Cause::Misplaced { .. }
             | Cause::NotInCubin(_)
             | Cause::Ptx(_)

@@ -105,7 +105,8 @@ impl Kernel {
         self.bytes.unwrap_or(TASK_BYTES / 8)
     }
 
-    pub(crate) fn module(&self) -> Result<Arc<Module>, Error> {
+    #[doc(hidden)]
+    pub fn module(&self) -> Result<Arc<Module>, Error> {
         let is_same =
             |it: &Arc<Module>| it.kernels.get(self.index).is_some_and(|it| it.name == self.name());
         let changed = || Error::new(&self.origin, isascope_containers::Cause::Changed);
@@ -217,7 +218,7 @@ impl Kernel {
         threads: Option<u32>,
         dynamic_shared_bytes: Option<u64>,
     ) -> Option<Occupancy> {
-        let given = GivenLaunch { threads: threads.filter(|&it| it > 0), dynamic_shared_bytes };
+        let given = GivenLaunch::new(threads.filter(|&it| it > 0), dynamic_shared_bytes);
         occupancy(&self.model, &given).map(|it| Occupancy::new(&self.model, &it))
     }
 
@@ -279,6 +280,11 @@ impl Kernel {
     /// What each wait waits for, and the uses that no wait covers. PTX has none, which is an error.
     pub fn waits(&self) -> Result<results::Waits, Error> {
         self.ask(Detail::Named, |it| it.waits())
+    }
+
+    /// What each access to shared and global memory costs. PTX has none yet, which is an error.
+    pub fn memory(&self, launch: &GivenLaunch) -> Result<results::Memory, Error> {
+        self.ask(Detail::Named, |it| it.memory(launch))
     }
 
     /// What a profiler measured of all its launches together, with the stalls charged to their

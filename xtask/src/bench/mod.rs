@@ -7,6 +7,7 @@ mod flow;
 mod graph;
 mod growth;
 mod live;
+mod memory;
 mod page;
 mod profile;
 mod ptx;
@@ -56,6 +57,7 @@ enum Part {
     Size,
     Page,
     Profile,
+    Memory,
 }
 
 /// What the parts share.
@@ -100,6 +102,7 @@ impl Options {
             Part::Size => size::run(&bench),
             Part::Page => page::run(&bench),
             Part::Profile => profile::run(&bench),
+            Part::Memory => memory::run(&bench),
         })
     }
 }

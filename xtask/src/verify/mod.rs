@@ -4,6 +4,7 @@ mod accesses;
 pub mod flow;
 pub mod lines;
 mod listing;
+mod memory;
 pub mod occupancy;
 pub mod operands;
 mod profiles;
@@ -45,6 +46,8 @@ pub enum InstructionSet {
     Operands(operands::Options),
     /// Nsight Compute's reports, against their own totals, and that waits for memory are charged to it
     Profiles(profiles::Options),
+    /// Hold the costs of accesses against the counters of real reports, beside cuxray
+    Memory(memory::Options),
 }
 
 impl InstructionSet {
@@ -60,6 +63,7 @@ impl InstructionSet {
             Self::Flow(options) => options.run(),
             Self::Operands(options) => options.run(),
             Self::Profiles(options) => options.run(),
+            Self::Memory(options) => options.run(),
         }
     }
 }

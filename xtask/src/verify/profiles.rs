@@ -8,7 +8,7 @@ use isascope::results::Profile;
 use regex::Regex;
 
 /// The kernels of NVIDIA's closed libraries, which we must not disassemble.
-const CLOSED: &str = "(?i-u)^(maxwell|volta|turing|ampere|hopper|sm\\d+)_|cublas|cudnn|cufft|cusparse|\
+pub(super) const CLOSED: &str = "(?i-u)^(maxwell|volta|turing|ampere|hopper|sm\\d+)_|cublas|cudnn|cufft|cusparse|\
     cusolver|cutensor|xmma|nvjet|cutlass3?x?_(sm)?\\d+_|splitKreduce|gemv(2|NSP)|gemm(k1|SN)";
 
 /// Told by the text, and not by the classes that the charges rest on.

@@ -13,7 +13,7 @@ use regex::bytes::Regex;
 use super::diagnostics::Diagnostics;
 use super::output::Output;
 use super::shared::{Formats, Inputs, Shared};
-use crate::flags::LaunchFlags;
+use crate::flags::ArgumentFlags;
 
 const EXAMPLES: &str = "\
 Formats: text, json, markdown, sarif
@@ -45,7 +45,7 @@ pub(super) struct Options {
     #[arg(short, long)]
     long: bool,
     #[command(flatten)]
-    launch: LaunchFlags,
+    launch: ArgumentFlags,
     #[command(flatten)]
     flags: LimitFlags,
     #[command(flatten)]

@@ -14,7 +14,7 @@ use isascope_render::diff::{self, Look, Style};
 use super::diagnostics::Diagnostics;
 use super::output::Output;
 use super::shared::{Formats, Shared};
-use crate::flags::{BudgetFlags, LaunchFlags};
+use crate::flags::{ArgumentFlags, BudgetFlags};
 
 const EXAMPLES: &str = "\
 Formats: text, unified, side-by-side, markdown, html, json, csv
@@ -59,7 +59,7 @@ pub(super) struct Options {
     #[command(flatten)]
     budget: BudgetFlags,
     #[command(flatten)]
-    launch: LaunchFlags,
+    launch: ArgumentFlags,
 }
 
 /// Each as a frame and a style. The page is neither.

@@ -6,7 +6,7 @@ use isascope_render::explain;
 
 use super::diagnostics::Diagnostics;
 use super::shared::{self, Inputs, Shared, USUAL_FORMATS};
-use crate::flags::LaunchFlags;
+use crate::flags::ArgumentFlags;
 
 const EXAMPLES: &str = "\
 Formats: text, json, csv
@@ -25,7 +25,7 @@ pub(super) struct Options {
     #[arg(long, value_name = "LEVEL", value_parser = shared::by_name(&Severity::ALL, Severity::name))]
     min_severity: Option<Severity>,
     #[command(flatten)]
-    launch: LaunchFlags,
+    launch: ArgumentFlags,
 }
 
 impl Options {

@@ -1,13 +1,15 @@
 //! Groups of flags that several subcommands have.
 
+use isascope_analysis::memory::GivenArgument;
 use isascope_analysis::occupancy::GivenLaunch;
+use isascope_model::BlockShape;
 use isascope_page::Budget;
 
 #[derive(clap::Args)]
 pub(super) struct LaunchFlags {
-    /// Threads per block, for occupancy [default: from Triton's metadata or the launch bounds, or else assumed]
-    #[arg(long, visible_alias = "block-size", value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    threads: Option<u32>,
+    /// Threads per block, or a block's shape [default: from a profile, Triton's metadata or the launch bounds, or else assumed]
+    #[arg(long, visible_alias = "block-size", value_name = "X[,Y[,Z]]")]
+    threads: Option<BlockShape>,
     /// Dynamic shared memory per block, for occupancy [default: from Triton's metadata, or else 0]
     #[arg(long, value_name = "BYTES")]
     dynamic_shared: Option<u64>,
@@ -15,7 +17,23 @@ pub(super) struct LaunchFlags {
 
 impl LaunchFlags {
     pub(super) fn given(&self) -> GivenLaunch {
-        GivenLaunch { threads: self.threads, dynamic_shared_bytes: self.dynamic_shared }
+        GivenLaunch::new(None, self.dynamic_shared).with_block(self.threads)
+    }
+}
+
+/// The same for a subcommand that follows addresses.
+#[derive(clap::Args)]
+pub(super) struct ArgumentFlags {
+    #[command(flatten)]
+    launch: LaunchFlags,
+    /// A kernel's argument, by its name or by its place from 0, for the addresses that depend on it
+    #[arg(long = "arg", value_name = "NAME=VALUE")]
+    arguments: Vec<GivenArgument>,
+}
+
+impl ArgumentFlags {
+    pub(super) fn given(&self) -> GivenLaunch {
+        GivenLaunch { arguments: self.arguments.clone(), ..self.launch.given() }
     }
 }
 

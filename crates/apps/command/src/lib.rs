@@ -15,6 +15,7 @@ mod live;
 mod live_file;
 mod ls;
 mod manual;
+mod memory;
 mod output;
 mod peeked;
 mod profile;
@@ -44,6 +45,7 @@ Examples:
   isascope disasm pkg.whl -k gemm --arch sm_90    read a kernel, straight from a wheel
   isascope disasm libkernels.so --grep 'STL|LDL'  find an instruction in a whole library
   isascope explain ~/.triton/cache                why a kernel spills, by source line
+  isascope memory k.cubin --threads 32,8          coalescing and bank conflicts
   isascope profile report.ncu-rep                 what a launch waited for, by cause
   isascope report libkernels.so --serve           all of it, on one page
   isascope diff old.so new.so                     what changed, the worst first
@@ -83,6 +85,8 @@ enum Command {
     Stats(stats::Options),
     /// Say what is likely to cost time, and at which source line
     Explain(explain::Options),
+    /// Say what each access to memory costs: coalescing and bank conflicts
+    Memory(memory::Options),
     /// Say what each profiled launch waits for, from a report of Nsight Compute or rocprofv3
     Profile(profile::Options),
     /// Show which registers are live and where they peak, in kernels or a rocRoller .live file
@@ -120,6 +124,7 @@ impl Command {
             Self::Stats(options) => options.run(shared, diagnostics),
             Self::Explain(options) => options.run(shared, diagnostics),
             Self::Profile(options) => options.run(shared, diagnostics),
+            Self::Memory(options) => options.run(shared, diagnostics),
             Self::Waits(options) => options.run(shared, diagnostics),
             Self::Live(options) => options.run(shared, diagnostics),
             Self::Graph(options) => options.run(shared, diagnostics),

@@ -13,7 +13,7 @@ use super::diagnostics::Diagnostics;
 use super::graph::source::stores_graphs;
 use super::output::Output;
 use super::shared::Shared;
-use crate::flags::{BudgetFlags, LaunchFlags};
+use crate::flags::{ArgumentFlags, BudgetFlags};
 use crate::graph::page::Graphs;
 use crate::live_file;
 use crate::peeked::{self, Peeked};
@@ -51,7 +51,7 @@ pub(super) struct Options {
     #[command(flatten)]
     budget: BudgetFlags,
     #[command(flatten)]
-    launch: LaunchFlags,
+    launch: ArgumentFlags,
 }
 
 impl Options {

@@ -19,7 +19,7 @@ const MAX_REGIONS: usize = 40;
 pub fn report(build: &Build, options: &ReportOptions, log: &mut Log) -> Option<Page> {
     let (kernels, workers) = (build.kernels(), &build.reader.workers);
     let loader = build.reader.loader(&options.quote, log);
-    let maker = Arc::new(Documents { loader, launch: options.launch });
+    let maker = Arc::new(Documents { loader, launch: options.launch.clone() });
     let weighted = |at: usize| (kernels[at].weight(), at);
     let (own, all) = (Arc::clone(&maker), build.clone());
     let summarise = move |at: usize| {

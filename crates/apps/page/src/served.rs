@@ -46,7 +46,7 @@ pub fn serve(
     log: &mut Log,
 ) -> Option<Arc<dyn Source>> {
     let loader = reader.loader(&options.quote, log);
-    let documents = Documents { loader, launch: options.launch };
+    let documents = Documents { loader, launch: options.launch.clone() };
     let library = Arc::new(Library { documents, progress: RwLock::default() });
     let (own, is_mapped) = (reader.each_kernel_once(&inputs).logged(log), !reader.copies);
     let (weak, (sender, receiver)) = (Arc::downgrade(&library), mpsc::channel());

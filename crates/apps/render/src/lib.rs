@@ -17,6 +17,7 @@ pub mod inventory;
 pub mod json;
 pub mod liveness;
 mod markdown;
+pub mod memory;
 mod number;
 pub mod page;
 mod paint;

@@ -6,7 +6,8 @@
 use std::cell::{OnceCell, RefCell, RefMut};
 use std::sync::Arc;
 
-use isascope_model::{Code, Idioms, Kernel, Signals, SourceMap};
+use isascope_model::semantics::Semantics;
+use isascope_model::{Code, Idioms, Kernel, Parameter, Signals, SourceMap};
 
 use crate::chains::Chains;
 use crate::dataflow::bits::TooLarge;
@@ -20,6 +21,14 @@ pub trait Recognizer {
     fn signals(&self, code: &Code) -> Signals;
     /// Spills, slow paths, plain loads and calls.
     fn idioms(&self, code: &Code) -> Idioms;
+    /// What its integer instructions compute, if the front end can tell.
+    fn semantics<'a>(&'a self, _: &'a Code) -> Option<Box<dyn Semantics + 'a>> {
+        None
+    }
+    /// The kernel's parameters as its source declares them, if that is known.
+    fn declared(&self) -> Vec<Parameter> {
+        Vec::new()
+    }
 }
 
 /// A kernel and its analyses.
@@ -32,7 +41,7 @@ pub struct Context<'k> {
     pub code: Code,
     /// Its source lines.
     pub source: SourceMap,
-    recognizer: Box<dyn Recognizer + Send + 'k>,
+    pub(crate) recognizer: Box<dyn Recognizer + Send + 'k>,
     control_flow: OnceCell<ControlFlow>,
     liveness: OnceCell<Result<Arc<Liveness>, TooLarge>>,
     chains: OnceCell<RefCell<Chains<Arc<Liveness>>>>,

@@ -2,7 +2,7 @@
 
 use isascope_analysis::findings::{Explanation, Severity};
 use isascope_analysis::occupancy::GivenLaunch;
-use isascope_model::{Code, Instruction, Kernel, Kind, Transfer};
+use isascope_model::{Code, Instruction, Kernel, Kind, Space, Transfer};
 
 use crate::{Figure, Gap, Metric};
 
@@ -50,6 +50,10 @@ pub(crate) fn unseen_findings(
         }
         _ => None,
     };
+    let unfollowed = uncompiled.or(match &explanation.memory {
+        Some(Ok(memory)) => memory.is_cut.then_some("some of its paths were not followed"),
+        _ => Some("its addresses could not be followed"),
+    });
     [
         (None, Severity::Error, unknown),
         (Some("spills"), Severity::High, spills),
@@ -58,7 +62,27 @@ pub(crate) fn unseen_findings(
         (Some("cannot-launch"), Severity::Error, launch),
         (Some("occupancy-step"), Severity::Medium, launch),
         (Some("early-wait"), Severity::Medium, uncompiled),
+        (Some("uncoalesced"), Severity::High, unfollowed),
+        (Some("bank-conflicts"), Severity::High, unfollowed),
     ]
     .into_iter()
     .filter_map(|(kind, worst, why)| Some((kind, worst, why?)))
+}
+
+/// Why a finding of accesses that is forbidden by its name could be there unseen.
+pub(crate) fn unjudged_accesses(kind: &str, explanation: &Explanation<'_>) -> Option<String> {
+    let memory = explanation.memory.as_ref()?.as_ref().ok()?;
+    let spaces: &[Space] = match kind {
+        "uncoalesced" => &[Space::Global, Space::Generic],
+        "bank-conflicts" => &[Space::Shared, Space::Generic],
+        _ => return None,
+    };
+    let own = memory.accesses().filter(|it| spaces.contains(&it.space()));
+    match own.clone().filter(|it| it.is_unjudged()).count() {
+        _ if memory.reads_y && memory.block_from.is_assumed() && own.clone().next().is_some() => {
+            Some("the shape of its block is not recorded: give it with --threads X,Y, or `threads` in the rule".to_owned())
+        }
+        0 => None,
+        count => Some(format!("{count} of its accesses could not be judged; `isascope memory` says why")),
+    }
 }

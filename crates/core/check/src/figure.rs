@@ -78,7 +78,7 @@ impl Figure {
         let of_shape = |shape: &Shape| {
             let threads = given.threads.or(shape.threads());
             let dynamic_shared_bytes = given.dynamic_shared_bytes.or(shape.dynamic_shared_bytes);
-            Self::of_launch(kernel, &GivenLaunch { threads, dynamic_shared_bytes }, metric)
+            Self::of_launch(kernel, &GivenLaunch::new(threads, dynamic_shared_bytes), metric)
         };
         let worse = |worst: Self, next: Self| match next.value().zip(worst.value()) {
             Some((next_value, value)) if metric.excess(next_value, value) > 0 => next,

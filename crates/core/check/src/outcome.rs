@@ -1,6 +1,7 @@
 //! What became of one kernel from one build to the next.
 
 use isascope_analysis::diff::{Comparison, Status};
+use isascope_analysis::memory::Worst;
 use isascope_analysis::profile::TimeChange;
 use isascope_model::{Kernel, Setting};
 
@@ -24,6 +25,8 @@ pub struct Outcome {
     pub settings: Vec<(&'static str, [String; 2])>,
     /// The instructions whose registers are not known, which were compared as text.
     pub unknown_instructions: usize,
+    /// The worst accesses of the old and the new, if their instructions changed and could be followed.
+    pub accesses: Option<[Worst; 2]>,
     /// Where the time moved, if both were profiled.
     pub time: Option<Box<TimeChange>>,
 }
@@ -44,6 +47,7 @@ impl Outcome {
             opcodes: Vec::new(),
             settings: Vec::new(),
             unknown_instructions: 0,
+            accesses: None,
             time: None,
         }
     }
@@ -80,7 +84,14 @@ impl Outcome {
         if self.status == Status::Added {
             harm[Metric::Spills as usize] = self.measures[1].get(Metric::Spills).unwrap_or(0);
         }
-        (harm, self.status, self.opcodes.iter().map(|(_, count)| count.unsigned_abs()).sum::<u64>())
+        let worsens =
+            self.accesses.is_some_and(|[old, new]| new.ways > old.ways || new.times > old.times);
+        (
+            harm,
+            worsens,
+            self.status,
+            self.opcodes.iter().map(|(_, count)| count.unsigned_abs()).sum::<u64>(),
+        )
     }
 }
 

@@ -1,6 +1,7 @@
 //! The TOML file of limits.
 
 use std::collections::BTreeMap;
+use std::num::NonZeroU32;
 
 use isascope_analysis::occupancy::GivenLaunch;
 use serde::Deserialize;
@@ -42,11 +43,19 @@ enum Strings {
 }
 
 #[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a whole number from 1 on, or a shape such as [32, 8]")]
+enum Threads {
+    Count(NonZeroU32),
+    Shape(Vec<u32>),
+}
+
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 struct RuleTable {
     kernel: Option<Spanned<Strings>>,
     arch: Option<Spanned<Strings>>,
-    threads: Option<std::num::NonZeroU32>,
+    threads: Option<Spanned<Threads>>,
+    args: Option<Spanned<Strings>>,
     dynamic_shared: Option<u64>,
     #[serde(default)]
     no_spills: bool,
@@ -109,6 +118,17 @@ impl RuleTable {
         limits.extend(each(text, self.forbid_findings, |it| {
             finding_name(it).map(Limit::ForbidFindings)
         })?);
+        let mut launch = GivenLaunch::new(None, self.dynamic_shared);
+        launch.arguments = each(text, self.args, |it| it.parse().map_err(str::to_owned))?;
+        match self.threads.map(|it| (it.span().start, it.into_inner())) {
+            Some((_, Threads::Count(count))) => launch.threads = Some(count.get()),
+            Some((at, Threads::Shape(sizes))) => {
+                let sizes = Vec::from_iter(sizes.iter().map(u32::to_string)).join(",");
+                launch =
+                    launch.with_block(Some(sizes.parse().map_err(|it| Error::at(text, at, it))?));
+            }
+            None => {}
+        }
         let line = 1 + text[..start].iter().filter(|&&byte| byte == b'\n').count();
         Ok(Rule {
             title: format!("the rule at line {line}"),
@@ -116,10 +136,7 @@ impl RuleTable {
             architectures: each(text, self.arch, |it| {
                 it.parse().map_err(|error| format!("{error}"))
             })?,
-            launch: GivenLaunch {
-                threads: self.threads.map(u32::from),
-                dynamic_shared_bytes: self.dynamic_shared,
-            },
+            launch,
             limits,
         })
     }

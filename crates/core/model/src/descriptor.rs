@@ -27,22 +27,54 @@ impl Granules {
     }
 }
 
-/// How many of the first registers the hardware fills before a kernel starts.
+/// The registers that the hardware fills before a kernel starts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Supplied {
-    /// Pointers, preloaded arguments and the workgroup's number.
+    /// How many of the first SGPRs: pointers, preloaded arguments and the workgroup's number.
     pub sgprs: u32,
-    /// The work-item's number.
+    /// How many of the first VGPRs: the work-item's number.
     pub vgprs: u32,
+    /// What is in them.
+    pub enabled: Enabled,
+}
+
+/// What a descriptor asks for in a kernel's first registers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Enabled {
+    /// A bit for each of [`Self::USER_SIZES`].
+    pub user: u8,
+    /// The words of the arguments that follow those.
+    pub preloaded: u8,
+    /// The first of these words.
+    pub preload_offset: u16,
+    /// The SGPRs up to the workgroup's number.
+    pub user_sgprs: u8,
+    /// A bit for that number in x, y and z, and one for the workgroup's other facts.
+    pub system: u8,
+    /// Those of the work-item's number.
+    pub dimensions: u8,
+}
+
+impl Enabled {
+    /// The SGPRs of the scratch buffer; of the pointers to the dispatch packet, the queue and the
+    /// arguments; and of the dispatch's number, flat scratch and its size.
+    pub const USER_SIZES: [u8; 7] = [4, 2, 2, 2, 2, 2, 1];
+
+    /// The SGPRs that the first `count` of those take.
+    pub fn sgprs_before(self, count: usize) -> u32 {
+        (0..count).map(|at| u32::from(Self::USER_SIZES[at] * (self.user >> at & 1))).sum()
+    }
 }
 
 impl Supplied {
-    /// For `sgprs` that a descriptor enables, and work-item numbers in up to three `dimensions`.
-    pub fn new(gfx: Gfx, sgprs: u64, has_scratch: bool, dimensions: u64) -> Self {
+    /// For what a descriptor enables.
+    pub fn new(gfx: Gfx, enabled: Enabled, has_scratch: bool) -> Self {
         let has_scratch_offset = has_scratch && !gfx.has(Feature::ArchitectedScratch);
+        let sgprs = u32::from(enabled.user_sgprs) + enabled.system.count_ones();
         Self {
-            sgprs: sgprs.min(106) as u32 + u32::from(has_scratch_offset),
-            vgprs: if gfx.has(Feature::PackedIds) { 1 } else { dimensions.min(3) as u32 },
+            sgprs: sgprs.min(106) + u32::from(has_scratch_offset),
+            vgprs: if gfx.has(Feature::PackedIds) { 1 } else { enabled.dimensions.min(3).into() },
+            enabled,
         }
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::profile::Launches;
 use crate::target::Vendor;
-use crate::{Arch, Descriptor, RegisterFile, Supplied};
+use crate::{Arch, BlockShape, Descriptor, RegisterFile, Supplied};
 
 /// The form that code is stored in.
 #[derive(
@@ -113,6 +113,8 @@ pub struct Kernel {
     pub arguments: Option<Vec<Argument>>,
     /// The threads per block that it must be launched with.
     pub required_threads: Option<u32>,
+    /// In machine code, the shape of that block.
+    pub required_block: Option<BlockShape>,
     /// The most threads per block that it may be launched with.
     pub max_threads: Option<u32>,
     /// On AMD, the threads of a wave: 32 or 64.
@@ -125,6 +127,8 @@ pub struct Kernel {
     pub reserved_shared_bytes: u64,
     /// On AMD, the registers that hold a value when it starts.
     pub supplied: Option<Supplied>,
+    /// On AMD, where the runtime puts the sizes of the grid and of a block, after the arguments.
+    pub launch_sizes_offset: Option<u32>,
     /// The size of its parameters, which is kept where [`Self::arguments`] are not.
     pub parameter_bytes: Option<u64>,
     /// On NVIDIA, the tensor memory that a block allocates, if any.
@@ -222,12 +226,14 @@ impl Kernel {
             launches: None,
             arguments: None,
             required_threads: None,
+            required_block: None,
             max_threads: None,
             wave_size: None,
             descriptor: None,
             barriers: None,
             reserved_shared_bytes: 0,
             supplied: None,
+            launch_sizes_offset: None,
             parameter_bytes: None,
             tensor_memory: None,
             shares_registers: false,

@@ -1,6 +1,7 @@
 //! The vendor-neutral model that front ends fill and that analyses and views read.
 
 mod arch;
+mod block;
 mod calls;
 mod data_type;
 mod descriptor;
@@ -21,6 +22,7 @@ mod piece;
 mod pressure;
 pub mod profile;
 mod register;
+pub mod semantics;
 mod source;
 mod storage;
 mod symbol;
@@ -29,9 +31,10 @@ pub mod target;
 mod waits;
 
 pub use arch::{Arch, ParseArchError, SmSuffix};
+pub use block::BlockShape;
 pub use calls::add_callees;
 pub use data_type::{DataType, Number};
-pub use descriptor::{Descriptor, Granules, Supplied};
+pub use descriptor::{Descriptor, Enabled, Granules, Supplied};
 pub use effects::{Certainty, Effect, Effects};
 pub use flow::{
     Code, Convention, Destination, Flow, Guard, LaneChange, Overwrite, RegisterName, Transfer,

@@ -11,6 +11,7 @@ use serde::Serialize;
 use crate::check::Figures;
 use crate::diagnostic::Fault;
 use crate::hunks::{Hunks, Row};
+use crate::memory::change::{self, WorstAccesses};
 use crate::places::Place;
 use crate::profile::TimeChange;
 use crate::subject::Identity;
@@ -64,6 +65,8 @@ pub struct Measures {
     pub origin: String,
     #[serde(flatten)]
     pub figures: Figures,
+    /// If the kernel changed, and both builds could be followed.
+    pub accesses: Option<WorstAccesses>,
 }
 
 /// A mode or a term of launch that changed.
@@ -92,6 +95,7 @@ impl KernelDiff {
                 name: it.kernel.name.clone(),
                 origin: it.origin.to_string(),
                 figures: Figures::new(&outcome.measures[side]),
+                accesses: outcome.accesses.map(|it| it[side].into()),
             })
         });
         let changes = hunks.map(|hunks| {
@@ -150,6 +154,7 @@ pub fn table(rows: &[Row<'_>]) -> Table {
     table
         .column("opcodes", |it| describe_opcodes(it.outcome, usize::MAX))
         .column("settings", |it| describe_settings(it.outcome).join(", "))
+        .column("accesses", |it| change::describe(it.outcome.accesses).join(", "))
         .finish()
 }
 

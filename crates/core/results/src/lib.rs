@@ -15,6 +15,7 @@ pub mod hunks;
 pub mod instruction;
 pub mod kernel;
 pub mod liveness;
+pub mod memory;
 pub mod mix;
 pub mod name;
 pub mod occupancy;
@@ -43,6 +44,8 @@ pub mod types {
     pub use crate::instruction::{Controls, Instruction, Note, Operand};
     pub use crate::kernel::{AmdResources, KernelInfo, Launch, Launches, Parameter};
     pub use crate::liveness::{LineUse, LiveRow, Liveness, Peak, Value};
+    pub use crate::memory::change::WorstAccesses;
+    pub use crate::memory::{Layouts, Memory, MemoryAccess, Padding, Swizzle};
     pub use crate::mix::Mix;
     pub use crate::occupancy::{NextStep, Occupancy, Reduction};
     pub use crate::places::{Place, SourceLine};

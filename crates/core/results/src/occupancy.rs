@@ -208,7 +208,7 @@ mod tests {
             kernel.is_entry = Some(true);
             kernel.resources.registers = Some(registers);
             kernel.resources.shared_bytes = Some(shared_bytes);
-            let given = GivenLaunch { threads, dynamic_shared_bytes: None };
+            let given = GivenLaunch::new(threads, None);
             super::sentence(&kernel, &occupancy(&kernel, &given).unwrap())
         };
         assert_eq!(sentence("sm_90", 32, 0, Some(128)), "64 of 64 warps per SM at 128 threads");

@@ -195,6 +195,8 @@ pub struct Resources {
     pub is_shader: bool,
     /// Without those that the runtime passes. `None` unless HSA's metadata describes it.
     pub arguments: Option<Vec<Argument>>,
+    /// Where those that the runtime passes start, if they tell the sizes of the grid and of a block.
+    pub launch_sizes_offset: Option<u64>,
     /// Whether an argument says that the launch adds LDS.
     pub has_dynamic_lds: bool,
     /// From the descriptor alone.

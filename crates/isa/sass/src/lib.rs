@@ -16,6 +16,7 @@ mod module;
 mod opcodes;
 mod saved;
 mod saves;
+mod semantics;
 mod signals;
 mod symbol_refs;
 mod syntax;

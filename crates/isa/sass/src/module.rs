@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use isascope_model::semantics::Semantics;
 use isascope_model::{
     Arch, Effects, Flow, InstId, Kernel, Kind, Listing, Parameter, Setting, SourceMap, SymbolRefs,
     add_callees,
@@ -11,7 +12,8 @@ use isascope_model::{
 use crate::cubin::{Facts, spills};
 use crate::decode::CubinDecoder;
 use crate::{
-    Cubin, Decoder, Disassembly, Error, annotate, effects, flow, saved, saves, symbol_refs, usage,
+    Cubin, Decoder, Disassembly, Error, annotate, effects, flow, saved, saves, semantics,
+    symbol_refs, usage,
 };
 
 /// The bytes of a cubin or a saved listing, wherever they are kept.
@@ -242,6 +244,16 @@ impl Module {
             _ => None,
         };
         Ok(symbol_refs::find(code, self.name(index), &self.facts(index)?, constants.as_ref()))
+    }
+
+    /// What the instructions of that kernel's code compute.
+    pub fn semantics<'code>(
+        &self,
+        index: usize,
+        code: &'code isascope_model::Code,
+    ) -> Result<impl Semantics + use<'code>, Error> {
+        let sm = self.arch().and_then(Arch::sm_number).unwrap_or_default();
+        Ok(semantics::Sass::new(code, sm, self.facts(index)?.parameters))
     }
 
     fn name(&self, index: usize) -> &str {

@@ -72,7 +72,7 @@ impl<'options> Gate<'options> {
     /// With more than `max_located` kernels, none is decoded only for the lines of its problems.
     pub fn run(self, build: &Build, max_located: usize, log: &mut Log) -> Result<Checked> {
         let Self { options, settings, standard } = self;
-        let (mut build, launch) = (build.clone(), options.launch);
+        let (mut build, launch) = (build.clone(), options.launch.clone());
         if build.kernels.is_empty() {
             log.nothing_found(&build.reader.filter, "kernel");
             let errors = build.errors_with(log.errors());

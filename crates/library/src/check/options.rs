@@ -43,14 +43,17 @@ impl CheckOptions {
 
     /// The rules of the file and then that of [`Self::limits`], and the tolerance of both.
     pub(super) fn settings(&self) -> Result<Settings> {
-        let (mut settings, launch) = (Settings::default(), self.launch);
+        let (mut settings, launch) = (Settings::default(), self.launch.clone());
         if let Some(path) = &self.limits_file {
             let name = input::name(path);
             settings = Settings::parse(&input::text(path)?).context(name.clone())?;
             ensure!(!settings.rules.is_empty() || self.has_baseline(), "{name} has no [[rule]]");
             for rule in &mut settings.rules {
                 rule.title += &format!(" of {name}");
-                rule.launch.threads = rule.launch.threads.or(launch.threads);
+                if rule.launch.threads.is_none() {
+                    (rule.launch.threads, rule.launch.block) = (launch.threads, launch.block);
+                }
+                rule.launch.arguments.splice(..0, launch.arguments.iter().cloned());
                 rule.launch.dynamic_shared_bytes =
                     rule.launch.dynamic_shared_bytes.or(launch.dynamic_shared_bytes);
             }

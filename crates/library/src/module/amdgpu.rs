@@ -2,6 +2,7 @@
 
 use isascope_amdgpu as amdgpu;
 use isascope_amdgpu::assembly::Assembly;
+use isascope_model::semantics::Semantics;
 use isascope_model::{
     Code, Effects, Flow, Idioms, Listing, Operation, Setting, Signals, SourceMap, SymbolRefs,
 };
@@ -59,6 +60,10 @@ impl FrontEnd for amdgpu::CodeObject {
         self.idioms(it.image, &self.functions[it.index], code, it.kernel)
     }
 
+    fn semantics<'a>(&self, it: Function<'a>, code: &'a Code) -> Option<Box<dyn Semantics + 'a>> {
+        Some(Box::new(amdgpu::Semantics::new(code, it.kernel)?))
+    }
+
     fn symbol_refs(&self, it: Function, code: &Code, reads_data: bool) -> Answer<SymbolRefs> {
         Ok(self.symbol_refs(it.image, &self.functions[it.index], code, reads_data))
     }
@@ -111,6 +116,10 @@ impl FrontEnd for Assembly {
 
     fn idioms(&self, it: Function, code: &Code) -> Idioms {
         self.functions[it.index].idioms(code, it.kernel)
+    }
+
+    fn semantics<'a>(&self, it: Function<'a>, code: &'a Code) -> Option<Box<dyn Semantics + 'a>> {
+        Some(Box::new(amdgpu::Semantics::new(code, it.kernel)?))
     }
 
     fn symbol_refs(&self, it: Function, code: &Code, _: bool) -> Answer<SymbolRefs> {

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 
+use isascope_model::semantics::Semantics;
 use isascope_model::{
     Code, Effects, Idioms, Kernel, Listing, Operation, Setting, Signals, SourceMap, SymbolRefs,
 };
@@ -53,6 +54,11 @@ pub(crate) trait FrontEnd: Any + Send + Sync {
     fn signals(&self, code: &Code) -> Signals;
 
     fn idioms(&self, it: Function, code: &Code) -> Idioms;
+
+    /// What its integer instructions compute, if it is machine code for a known GPU.
+    fn semantics<'a>(&self, _: Function<'a>, _: &'a Code) -> Option<Box<dyn Semantics + 'a>> {
+        None
+    }
 
     /// The symbols that its code refers to. `reads_data` asks for the constants too.
     fn symbol_refs(&self, it: Function, code: &Code, reads_data: bool) -> Answer<SymbolRefs>;

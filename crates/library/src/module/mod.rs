@@ -14,16 +14,18 @@ use std::any::Any;
 use isascope_amdgpu::assembly::{Assembly, Remark};
 use isascope_analysis::{Context, Recognizer};
 use isascope_containers::{Bytes, CodeObject};
+use isascope_model::semantics::Semantics;
 use isascope_model::{
-    Arch, Code, Effects, Idioms, Kernel, Kind, Listing, Operation, Setting, Signals, SourceMap,
+    Arch, Code, Effects, Idioms, Kernel, Kind, Listing, Operation, Parameter, Setting, Signals,
+    SourceMap,
 };
 use isascope_sass::{Decoder, Disassembly};
 use isascope_size::Span;
 
 use self::front_end::{Answer, FrontEnd, Function};
 pub use self::open::{AssemblerOptions, Unpack};
-use crate::Error;
 use crate::error::Cause;
+use crate::{Error, demangle};
 
 /// The wanted kernels that were compiled together for one architecture.
 pub struct Module {
@@ -170,6 +172,20 @@ impl Recognizer for InModule<'_> {
 
     fn idioms(&self, code: &Code) -> Idioms {
         self.0.idioms(self.1, code)
+    }
+
+    fn semantics<'a>(&'a self, code: &'a Code) -> Option<Box<dyn Semantics + 'a>> {
+        let &Self(module, index) = self;
+        let function = Function { image: &module.image, index, kernel: &module.kernels[index] };
+        module.front_end.as_ref()?.semantics(function, code)
+    }
+
+    fn declared(&self) -> Vec<Parameter> {
+        let kernel = &self.0.kernels[self.1];
+        match &kernel.launch {
+            Some(launch) => launch.parameters.clone(),
+            None => demangle::parameters(&demangle::demangle(&kernel.name)),
+        }
     }
 }
 

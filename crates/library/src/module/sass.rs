@@ -1,5 +1,6 @@
 //! The front end for NVIDIA's machine code: cubins and saved listings.
 
+use isascope_model::semantics::Semantics;
 use isascope_model::{
     Code, Effects, Idioms, Listing, Operation, Setting, Signals, SourceMap, SymbolRefs,
 };
@@ -63,6 +64,10 @@ impl FrontEnd for sass::Module {
 
     fn idioms(&self, it: Function, code: &Code) -> Idioms {
         sass::idioms(code, it.kernel)
+    }
+
+    fn semantics<'a>(&self, it: Function<'a>, code: &'a Code) -> Option<Box<dyn Semantics + 'a>> {
+        Some(Box::new(self.semantics(it.index, code).ok()?))
     }
 
     fn symbol_refs(&self, it: Function, code: &Code, reads_data: bool) -> Answer<SymbolRefs> {

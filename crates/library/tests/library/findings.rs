@@ -7,7 +7,7 @@ use crate::files::{built, sample};
 use crate::support::{fields, instructions, named, read};
 
 fn kinds(kernel: &Kernel, dynamic_shared_bytes: Option<u64>) -> Vec<&'static str> {
-    let launch = GivenLaunch { threads: None, dynamic_shared_bytes };
+    let launch = GivenLaunch::new(None, dynamic_shared_bytes);
     kernel.explain(&launch).unwrap().findings.iter().map(|it| it.kind).collect()
 }
 

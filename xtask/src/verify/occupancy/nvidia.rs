@@ -42,8 +42,7 @@ impl Launch {
         kernel.resources.registers = Some(self.registers);
         kernel.resources.shared_bytes = Some(self.fixed);
         kernel.barriers = Some(self.barriers);
-        let given =
-            GivenLaunch { threads: Some(self.threads), dynamic_shared_bytes: Some(self.dynamic) };
+        let given = GivenLaunch::new(Some(self.threads), Some(self.dynamic));
         occupancy(&kernel, &given).with_context(|| format!("sm_{} has no limits", self.sm))
     }
 

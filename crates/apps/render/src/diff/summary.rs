@@ -5,6 +5,7 @@ use isascope_check::matching::Basis;
 use isascope_check::{Metric, Outcome};
 use isascope_results::diff::{describe_opcodes, describe_settings};
 use isascope_results::hunks::Row;
+use isascope_results::memory::change;
 use isascope_results::words::{counted, grouped, tallies};
 use itertools::Itertools;
 
@@ -139,7 +140,14 @@ pub(crate) fn columns(rows: &[Row<'_>]) -> Vec<Column> {
 }
 
 fn last_heading(rows: &[Row<'_>]) -> &'static str {
-    if rows.iter().all(|row| row.outcome.settings.is_empty()) { "Mix" } else { "Settings and mix" }
+    let has_accesses =
+        rows.iter().any(|row| change::describe(row.outcome.accesses).next().is_some());
+    match (has_accesses, rows.iter().any(|row| !row.outcome.settings.is_empty())) {
+        (true, true) => "Accesses, settings and mix",
+        (true, false) => "Accesses and mix",
+        (false, true) => "Settings and mix",
+        (false, false) => "Mix",
+    }
 }
 
 /// A change such as `32 → 40`. A kernel that one build lacks has its value, unless that is 0.
@@ -167,13 +175,14 @@ pub(crate) fn describe_measures(outcome: &Outcome) -> impl Iterator<Item = Strin
     cells
         .filter(|(_, cell)| !cell.is_empty())
         .map(|(metric, cell)| format!("{} {cell}", metric.name().replace('-', " ")))
+        .chain(change::describe(outcome.accesses))
         .chain(describe_settings(outcome))
 }
 
-/// The settings that differ, and then the most changed opcodes.
+/// The worst accesses and the settings that differ, and then the most changed opcodes.
 pub(crate) fn describe_changes(outcome: &Outcome, most: usize) -> String {
     let opcodes = Some(describe_opcodes(outcome, most)).filter(|it| !it.is_empty());
-    describe_settings(outcome).chain(opcodes).join(", ")
+    change::describe(outcome.accesses).chain(describe_settings(outcome)).chain(opcodes).join(", ")
 }
 
 /// Its name, and how it was paired if not plainly.

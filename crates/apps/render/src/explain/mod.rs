@@ -12,6 +12,7 @@ use isascope_results::explain::{self, Explanation};
 use isascope_results::words::counted;
 
 use crate::document::{Document, Format};
+use crate::memory::Arguments;
 use crate::paint::Tone;
 use crate::{csv, json};
 
@@ -34,20 +35,17 @@ pub fn write(
     document.begin("kernels", Some(&explain::table("", &[])))?;
     let (format, layout) = (document.format, document.layout);
     let is_chosen = !scan.reader.filter.patterns.is_empty();
+    let arguments = Arguments::new(&launch);
+    let used = arguments.clone();
     let work = move |analysis: &Analysis<'_>| {
-        // A report has the whole cubin of a kernel that ran.
-        let (subject, is_in_profile) =
-            (analysis.subject, !analysis.module.object.launches().is_empty());
-        if is_in_profile
-            && subject.kernel.launches.is_none()
-            && !is_chosen
-            && subject.kernel.is_entry != Some(false)
-        {
+        let subject = analysis.subject;
+        if analysis.is_bystander() && !is_chosen {
             return Ok(None);
         }
         let (mut found, profile) = (analysis.findings(&launch)?, analysis.profile_summary()?);
         found.findings.retain(|finding| Some(finding.severity) >= least);
         let (mut out, report) = (Vec::new(), analysis.report(&found));
+        report.memory().inspect(|it| used.note(it));
         let data = || Explanation::new(report, profile.clone());
         match format {
             _ if least.is_some() && found.findings.is_empty() => {}
@@ -76,6 +74,7 @@ pub fn write(
             counted(unlaunched, "kernel")
         ));
     }
+    arguments.report_unused(log);
     log.add(without_lines);
     log.sum_up();
     if format == Format::Text && kernels > 0 {

@@ -45,7 +45,10 @@ pub(super) fn write(screen: &mut Screen<'_>, report: Report<'_>, profile: Option
         screen.line(Tone::Plain, &format!("  occupancy: {sentence}"));
     }
     if subject.kernel.kind == Kind::Ptx {
-        screen.line(Tone::Faint, "  PTX shows no spills, waits or occupancy until it is compiled");
+        screen.line(
+            Tone::Faint,
+            "  PTX shows no spills, waits, costs of accesses or occupancy until it is compiled",
+        );
     }
     if let Some(profile) = profile {
         measured::write_causes(screen, profile, MAX_CAUSES);

@@ -17,7 +17,7 @@ const MAX_UNFOLDED_ROWS: usize = 200;
 /// Rows of data are made in runs of this many.
 const RUN: usize = 256;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub struct Options {
     pub launch: GivenLaunch,
     pub sort: Option<SortKey>,

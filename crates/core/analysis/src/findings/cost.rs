@@ -40,7 +40,11 @@ impl Context<'_> {
         Some(match &finding.detail {
             Detail::CannotLaunch | Detail::MissingWait(_) | Detail::OccupancyStep => return None,
             Detail::Spills(_) if finding.sites.is_empty() => return None,
-            Detail::Spills(_) | Detail::DoublePrecision | Detail::Calls(_) => sites.collect(),
+            Detail::Spills(_)
+            | Detail::DoublePrecision
+            | Detail::Calls(_)
+            | Detail::Uncoalesced { .. }
+            | Detail::BankConflicts { .. } => sites.collect(),
             Detail::LocalArray { .. } => self.idioms().local_accesses.clone(),
             Detail::EarlyWait(waits) => waits.iter().map(|it| it.load).collect(),
             // A site is the first load of its run.

@@ -10,6 +10,7 @@ use super::finding::{Detail, Finding, Site};
 use super::inner_loop::{self, InnerLoop};
 use super::severity::Severity;
 use super::{loads, spills};
+use crate::memory::{Memory, NotFollowed};
 use crate::occupancy::{GivenLaunch, Occupancy, occupancy};
 use crate::profile::Measured;
 use crate::{Context, ControlFlow, Hazard, TooLarge, Uncertainty};
@@ -32,6 +33,8 @@ pub struct Explanation<'map> {
     pub occupancy: Option<Occupancy>,
     /// The loop that is likely to take the most time, if there is a loop.
     pub inner_loop: Option<InnerLoop>,
+    /// What its accesses cost. `None` if nothing was looked for.
+    pub memory: Option<Result<Memory, NotFollowed>>,
     /// What the findings are not sure of.
     pub uncertainty: Uncertainty,
     /// Whether some operations under way were not followed, so that a missing wait can be unseen.
@@ -96,6 +99,8 @@ impl Context<'_> {
                 sites,
             });
         }
+        let memory = self.memory(given);
+        list.findings.extend(memory.iter().flat_map(|it| self.access_findings(it, counted)));
         let may_hide_spills = idioms.may_hide_spills && !idioms.local_accesses.is_empty();
         let array = Detail::LocalArray { may_be_spills: may_hide_spills };
         list.add_plain(local_array(kernel, code, idioms), [Severity::Medium; 2], array);
@@ -128,6 +133,7 @@ impl Context<'_> {
             findings,
             occupancy,
             inner_loop,
+            memory: Some(memory),
             uncertainty: self.liveness()?.uncertainty,
             waits_are_cut: waits.is_cut,
             undecided_reads: waits.undecided_reads,

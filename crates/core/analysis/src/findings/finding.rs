@@ -6,6 +6,7 @@ use super::loads::{EarlyWait, NarrowLoads};
 use super::severity::Severity;
 use super::spills::Spills;
 use crate::Hazard;
+use crate::memory::Array;
 
 /// What was found. A list has an item for each of the finding's sites.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,11 +41,25 @@ pub enum Detail<'map> {
     NarrowLoads(Vec<NarrowLoads>),
     /// [`Explanation::inner_loop`](super::Explanation::inner_loop) loads much more often than it computes.
     LoadHeavyLoop,
+    /// Lanes that lie so far apart in global memory that much of what is fetched goes unused.
+    Uncoalesced {
+        /// Their numbers in [`Explanation::memory`](super::Explanation::memory).
+        accesses: Vec<usize>,
+        /// Whether none would be left if the code took x for y and y for x. `None` if it reads no y.
+        swap_mends: Option<bool>,
+    },
+    /// Lanes that need other words of one bank.
+    BankConflicts {
+        /// Likewise.
+        accesses: Vec<usize>,
+        /// What they access, and the layouts that would help.
+        array: Array,
+    },
 }
 
 impl Detail<'_> {
     /// Every [name](Self::name).
-    pub const NAMES: [&'static str; 15] = [
+    pub const NAMES: [&'static str; 17] = [
         "cannot-launch",
         "missing-wait",
         "spills",
@@ -60,6 +75,8 @@ impl Detail<'_> {
         "calls",
         "narrow-loads",
         "load-heavy-loop",
+        "uncoalesced",
+        "bank-conflicts",
     ];
 
     /// The name that output uses.
@@ -80,6 +97,8 @@ impl Detail<'_> {
             Self::Calls(_) => "calls",
             Self::NarrowLoads(_) => "narrow-loads",
             Self::LoadHeavyLoop => "load-heavy-loop",
+            Self::Uncoalesced { .. } => "uncoalesced",
+            Self::BankConflicts { .. } => "bank-conflicts",
         }
     }
 }

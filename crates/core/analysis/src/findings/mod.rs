@@ -3,6 +3,7 @@
 //! All of it is read from the code. Without a profile, the only measure of weight is the depth of
 //! loops.
 
+mod accesses;
 mod budgets;
 mod cost;
 mod demand;

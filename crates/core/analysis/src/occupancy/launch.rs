@@ -1,7 +1,7 @@
 //! The block size and the dynamic shared memory, which a binary seldom fixes.
 
-use isascope_model::Kernel;
 use isascope_model::target::Vendor;
+use isascope_model::{BlockShape, Kernel};
 
 use super::demand::Demand;
 use super::limits::{self, MAX_BARRIERS, MAX_THREADS, TENSOR_COLUMNS};
@@ -48,6 +48,16 @@ impl Launched {
 }
 
 impl GivenLaunch {
+    /// One with only these two.
+    pub fn new(threads: Option<u32>, dynamic_shared_bytes: Option<u64>) -> Self {
+        Self { threads, dynamic_shared_bytes, ..Self::default() }
+    }
+
+    /// The same with a block's shape, and so its threads.
+    pub fn with_block(self, block: Option<BlockShape>) -> Self {
+        Self { threads: block.map(BlockShape::threads).or(self.threads), block, ..self }
+    }
+
     /// The bytes of shared memory that a kernel is launched with, and who says so.
     pub fn dynamic_shared(&self, kernel: &Kernel) -> (u64, Source) {
         let known = [

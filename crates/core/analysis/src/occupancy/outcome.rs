@@ -1,10 +1,18 @@
 //! What occupancy is asked with, and what it answers.
 
+use isascope_model::BlockShape;
+
+use crate::memory::GivenArgument;
+
 /// What the user says about the launch. It overrides what the input records.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct GivenLaunch {
     /// Threads per block.
     pub threads: Option<u32>,
+    /// Their shape. [`Self::with_block`] sets both.
+    pub block: Option<BlockShape>,
+    /// The kernel's arguments.
+    pub arguments: Vec<GivenArgument>,
     /// Shared memory per block that is requested at launch.
     pub dynamic_shared_bytes: Option<u64>,
 }

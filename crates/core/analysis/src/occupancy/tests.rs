@@ -14,7 +14,7 @@ fn kernel(arch: &str, registers: u32, shared_bytes: u64) -> Kernel {
 }
 
 fn at(kernel: &Kernel, threads: u32, dynamic: u64) -> Occupancy {
-    let given = GivenLaunch { threads: Some(threads), dynamic_shared_bytes: Some(dynamic) };
+    let given = GivenLaunch::new(Some(threads), Some(dynamic));
     occupancy(kernel, &given).unwrap()
 }
 

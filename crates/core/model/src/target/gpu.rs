@@ -1,6 +1,6 @@
 //! The description of one GPU.
 
-use super::Vendor;
+use super::{MemoryRules, Vendor};
 
 /// A GPU, or one of AMD's generic targets, which stands for several.
 #[derive(Clone, Copy, Debug)]
@@ -19,6 +19,8 @@ pub struct Gpu {
     pub alias: Option<&'static str>,
     /// `None` for Fermi and Kepler, whose code nothing here reads.
     pub limits: Option<Limits>,
+    /// Its banks and cache lines.
+    pub memory: &'static MemoryRules,
 }
 
 /// Something that only some GPUs have.

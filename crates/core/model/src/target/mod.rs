@@ -2,10 +2,12 @@
 
 mod gpu;
 mod loading;
+mod memory;
 mod table;
 mod vendor;
 
 pub use gpu::{Feature, Gpu, Limits};
 pub use loading::{Support, driver_for_ptx, support};
+pub use memory::{BANK_BYTES, BankRule, MemoryRules, SECTOR_BYTES};
 pub use table::GPUS;
 pub use vendor::{Terms, Vendor};

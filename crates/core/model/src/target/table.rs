@@ -5,7 +5,8 @@
 //! AMD's ISA guides. AMD's numbers, features and generic targets are from LLVM's guide to AMDGPU.
 
 use super::Feature::*;
-use super::{Feature, Gpu, Limits, Vendor};
+use super::memory::{GCN, MAXWELL, MI300, MI350, MI400, NAVI, VOLTA};
+use super::{Feature, Gpu, Limits, MemoryRules, Vendor};
 
 /// Each vendor's, oldest first.
 #[rustfmt::skip]
@@ -68,15 +69,18 @@ const GFX8: Gpu = gfx(8, [10, 256, 4, 256], [64, 512], &[]);
 const GFX9: Gpu = CDNA1.alias("gfx9-generic");
 const CDNA1: Gpu = gfx(9, [10, 256, 4, 256], [64, 512], &[XnackMask]);
 const CDNA2: Gpu = gfx(9, [8, 512, 8, 512], [64, 512], &[XnackMask, UnifiedRegisters, PackedIds]);
-const CDNA3: Gpu = gfx(9, [8, 512, 8, 512], [64, 512], FROM_CDNA3).alias("gfx9-4-generic");
-const CDNA4: Gpu = gfx(9, [8, 512, 8, 512], [160, 1280], FROM_CDNA3).alias("gfx9-4-generic");
+const CDNA3: Gpu =
+    gfx(9, [8, 512, 8, 512], [64, 512], FROM_CDNA3).alias("gfx9-4-generic").serving(&MI300);
+const CDNA4: Gpu =
+    gfx(9, [8, 512, 8, 512], [160, 1280], FROM_CDNA3).alias("gfx9-4-generic").serving(&MI350);
 const RDNA1: Gpu = gfx(10, [20, 1024, 8, 256], [64, 512], RDNA).alias("gfx10-1-generic");
 const RDNA2: Gpu = gfx(10, [16, 1024, 16, 256], [64, 1024], RDNA).alias("gfx10-3-generic");
 const RDNA3: Gpu = gfx(11, [16, 1024, 16, 256], [64, 1024], FROM_RDNA3).alias("gfx11-generic");
 const RDNA3_LARGE: Gpu = Gpu { limits: RDNA4.limits, ..RDNA3 };
 const RDNA4: Gpu = gfx(12, [16, 1536, 24, 256], [64, 1024], FROM_RDNA3).alias("gfx12-generic");
 const GFX125: Gpu =
-    gfx(12, [16, 1024, 16, 1024], [320, 2048], &[PackedIds, ArchitectedScratch, WideDescriptor]);
+    gfx(12, [16, 1024, 16, 1024], [320, 2048], &[PackedIds, ArchitectedScratch, WideDescriptor])
+        .serving(&MI400);
 
 const FROM_CDNA3: &[Feature] = &[XnackMask, UnifiedRegisters, PackedIds, ArchitectedScratch];
 const RDNA: &[Feature] = &[WgpMode, TwoWaveSizes];
@@ -84,7 +88,8 @@ const FROM_RDNA3: &[Feature] = &[WgpMode, TwoWaveSizes, PackedIds, ArchitectedSc
 
 const fn sm(name: &'static str, number: u16) -> Gpu {
     let (vendor, generation) = (Vendor::Nvidia, (number / 10) as u8);
-    Gpu { name, vendor, number, generation, features: &[], alias: None, limits: None }
+    let memory = if generation < 7 { &MAXWELL } else { &VOLTA };
+    Gpu { name, vendor, number, generation, features: &[], alias: None, limits: None, memory }
 }
 
 const fn gfx(generation: u8, simd: [u32; 4], lds: [u64; 2], features: &'static [Feature]) -> Gpu {
@@ -110,7 +115,8 @@ const fn gfx(generation: u8, simd: [u32; 4], lds: [u64; 2], features: &'static [
         block_slots: 16,
         barriers: None,
     });
-    Gpu { name: "", vendor: Vendor::Amd, number: 0, generation, features, alias: None, limits }
+    let (vendor, memory) = (Vendor::Amd, if generation < 10 { &GCN } else { &NAVI });
+    Gpu { name: "", vendor, number: 0, generation, features, alias: None, limits, memory }
 }
 
 impl Gpu {
@@ -124,6 +130,10 @@ impl Gpu {
 
     const fn alias(self, name: &'static str) -> Self {
         Self { alias: Some(name), ..self }
+    }
+
+    const fn serving(self, memory: &'static MemoryRules) -> Self {
+        Self { memory, ..self }
     }
 
     const fn holds(self, [warps, block_slots, barriers]: [u32; 3], shared: [u64; 2]) -> Self {

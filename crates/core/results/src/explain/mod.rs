@@ -9,6 +9,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use self::words::Report;
+use crate::memory::Layouts;
 use crate::occupancy::{Occupancy, or_nulls};
 use crate::places::{Place, SourceLine};
 use crate::profile::ProfileSummary;
@@ -26,6 +27,8 @@ pub struct Explanation {
     #[serde(serialize_with = "or_nulls")]
     pub occupancy: Option<Occupancy>,
     pub findings: Vec<Finding>,
+    /// The accesses to shared and global memory that may run and have no cost, if any were followed.
+    pub unjudged_accesses: Option<usize>,
     pub inner_loop: Option<InnerLoop>,
     /// All the kernel's launches together, if it was profiled.
     pub profile: Option<ProfileSummary>,
@@ -50,6 +53,12 @@ pub struct Finding {
     pub source: Option<SourceLine>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub spills: Option<Spills>,
+    /// For `bank-conflicts`, the layouts that were found to remove them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub layouts: Option<Layouts>,
+    /// For `uncoalesced`, whether swapping x and y was found to cure it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub swap_cures: Option<bool>,
     /// Where it shows, the deepest in loops first. Empty if it is about the whole kernel.
     pub sites: Vec<Site>,
     /// False if the kernel has an unknown instruction, a jump to an unknown place, or a call whose
@@ -168,6 +177,9 @@ impl Explanation {
             not_checked: words::not_checked(found),
             occupancy: found.occupancy.as_ref().map(|it| Occupancy::new(kernel, it)),
             findings: found.findings.iter().map(|it| finding(report, it)).collect(),
+            unjudged_accesses: report
+                .memory()
+                .map(|it| it.accesses().filter(|it| it.is_unjudged()).count()),
             inner_loop: found.inner_loop.as_ref().map(|it| inner_loop(report, it)),
             profile,
             never_ran: found.never_ran,
@@ -220,6 +232,16 @@ fn finding(report: Report<'_>, finding: &findings::Finding<'_>) -> Finding {
         loop_depth: finding.loop_depth(),
         source: source.map(Into::into),
         spills,
+        layouts: if let Detail::BankConflicts { array, .. } = &finding.detail {
+            Some(array.into())
+        } else {
+            None
+        },
+        swap_cures: if let Detail::Uncoalesced { swap_mends, .. } = finding.detail {
+            swap_mends
+        } else {
+            None
+        },
         sites: sites.collect(),
         is_certain: report.explanation.uncertainty.is_empty(),
     }

@@ -3,11 +3,13 @@
 use isascope_analysis::findings::{
     Demand, Detail, Explanation, Finding, InnerLoop, Severity, SpillCount, Spills,
 };
+use isascope_analysis::memory::{Memory, NotFollowed};
 use isascope_analysis::occupancy::{CannotLaunch, Limiter};
 use isascope_model::target::Vendor;
 use isascope_model::{Kernel, RegisterFile, SlowPath, Space, SpillKind};
 use itertools::Itertools;
 
+use crate::memory::words as memory;
 use crate::name::without_signature;
 use crate::occupancy::sentence;
 use crate::places::{Places, position};
@@ -27,6 +29,7 @@ pub struct Report<'kernel> {
 }
 
 /// A finding in words.
+#[derive(Default)]
 pub struct Words {
     pub title: String,
     /// Sentences.
@@ -60,6 +63,11 @@ pub fn not_checked(explanation: &Explanation<'_>) -> Vec<String> {
     if explanation.may_hide_spills {
         gaps.push("the input does not mark its spills".to_owned());
     }
+    gaps.extend(match &explanation.memory {
+        Some(Ok(found)) => memory::unjudged(found),
+        None | Some(Err(NotFollowed::Ptx)) => None,
+        Some(Err(cause)) => Some(format!("no access to memory was judged: {cause}")),
+    });
     if explanation.has_gaps {
         gaps.push(
             "the profile lacks some instructions, so findings need the code object too".to_owned(),
@@ -170,6 +178,7 @@ pub fn describe(report: Report<'_>, finding: &Finding<'_>) -> Words {
                 "load a vector type such as float4, and mark pointers __restrict__",
             ]),
         ),
+        Detail::Uncoalesced { .. } | Detail::BankConflicts { .. } => return of_accesses(report, finding),
         Detail::LoadHeavyLoop => (
             "The inner loop loads more than it computes".to_owned(),
             Vec::from_iter(report.explanation.inner_loop.as_ref().map(|inner| {
@@ -179,6 +188,50 @@ pub fn describe(report: Report<'_>, finding: &Finding<'_>) -> Words {
         ),
     };
     Words { title, evidence, advice: advice.to_owned() }
+}
+
+impl Report<'_> {
+    /// What its accesses cost, if they could be followed.
+    pub fn memory(&self) -> Option<&Memory> {
+        self.explanation.memory.as_ref()?.as_ref().ok()
+    }
+}
+
+fn of_accesses(report: Report<'_>, finding: &Finding<'_>) -> Words {
+    let (kernel, count) = (report.subject.kernel, finding.sites.len());
+    let places = tally(finding, "instruction");
+    let (title, accesses, advice) = match (&finding.detail, report.memory()) {
+        (Detail::Uncoalesced { accesses, swap_mends }, Some(found)) => (
+            format!("Uncoalesced global memory: {places}"),
+            accesses,
+            memory::coalescing_advice(kernel, found.access(accesses[0]), *swap_mends),
+        ),
+        (Detail::BankConflicts { accesses, array }, Some(found)) => {
+            let ways =
+                accesses.iter().filter_map(|&it| found.access(it).excess()).max().unwrap_or(1);
+            let up_to = if accesses.iter().all(|&it| found.access(it).excess() == Some(ways)) {
+                ""
+            } else {
+                "up to "
+            };
+            let conflicts = if count == 1 { "conflict" } else { "conflicts" };
+            (
+                format!("Bank {conflicts}, {up_to}{ways}-way: {places}"),
+                accesses,
+                memory::layout_advice(found, array),
+            )
+        }
+        _ => return Words::default(),
+    };
+    let evidence = report.memory().map(|found| {
+        let first = memory::pattern(found, found.access(accesses[0]));
+        let is_alike = accesses
+            .iter()
+            .all(|&it| found.access(it).pattern() == found.access(accesses[0]).pattern());
+        let lead = if is_alike { first } else { format!("in the first, {first}") };
+        [lead].into_iter().chain(memory::basis(found, accesses)).collect()
+    });
+    Words { title, evidence: evidence.unwrap_or_default(), advice }
 }
 
 fn of_slow_path(kernel: &Kernel, finding: &Finding<'_>, path: SlowPath, doubles: usize) -> Words {
@@ -326,6 +379,9 @@ pub fn remark(report: Report<'_>, finding: &Finding<'_>, site: usize) -> Option<
         },
         Detail::NarrowLoads(runs) => {
             format!("{} loads of {}", runs[site].count, counted(runs[site].bytes as usize, "byte"))
+        }
+        Detail::Uncoalesced { accesses, .. } | Detail::BankConflicts { accesses, .. } => {
+            memory::excess(report.memory()?, report.memory()?.access(accesses[site]))
         }
         _ => return None,
     })

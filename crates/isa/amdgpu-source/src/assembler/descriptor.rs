@@ -1,7 +1,7 @@
 //! What the fields of a descriptor, old or new, say of a kernel.
 
 use isascope_model::target::Feature;
-use isascope_model::{Gfx, Supplied};
+use isascope_model::{Enabled, Gfx, Supplied};
 
 use crate::target::reserved_sgprs;
 use crate::{Allocation, Resources, settings};
@@ -9,17 +9,18 @@ use crate::{Allocation, Resources, settings};
 /// What every wave takes where there is [`Feature::FixedSgprs`].
 const FIXED_SGPRS: u64 = 96;
 
-/// Each field that enables SGPRs, with how many. The kernel's own come first, then the system's.
-const USER_SGPRS: [(&str, u64); 8] = [
-    (".amdhsa_user_sgpr_private_segment_buffer", 4),
-    (".amdhsa_user_sgpr_dispatch_ptr", 2),
-    (".amdhsa_user_sgpr_queue_ptr", 2),
-    (".amdhsa_user_sgpr_kernarg_segment_ptr", 2),
-    (".amdhsa_user_sgpr_dispatch_id", 2),
-    (".amdhsa_user_sgpr_flat_scratch_init", 2),
-    (".amdhsa_user_sgpr_private_segment_size", 1),
-    (".amdhsa_user_sgpr_kernarg_preload_length", 1),
+/// The fields that enable the kernel's own SGPRs, in the order of [`Enabled::USER_SIZES`].
+const USER_SGPRS: [&str; 7] = [
+    ".amdhsa_user_sgpr_private_segment_buffer",
+    ".amdhsa_user_sgpr_dispatch_ptr",
+    ".amdhsa_user_sgpr_queue_ptr",
+    ".amdhsa_user_sgpr_kernarg_segment_ptr",
+    ".amdhsa_user_sgpr_dispatch_id",
+    ".amdhsa_user_sgpr_flat_scratch_init",
+    ".amdhsa_user_sgpr_private_segment_size",
 ];
+const PRELOAD_LENGTH: &str = ".amdhsa_user_sgpr_kernarg_preload_length";
+const PRELOAD_OFFSET: &str = ".amdhsa_user_sgpr_kernarg_preload_offset";
 const USER_COUNT: &str = ".amdhsa_user_sgpr_count";
 /// With their defaults.
 const SYSTEM_SGPRS: [(&str, u64); 4] = [
@@ -58,8 +59,8 @@ const OTHER_FIELDS: &[&str] = &[
 
 /// The fields that are read. Others may use functions that are newer than `llvm-mc` 22, as Triton's do.
 pub(super) fn fields() -> impl Iterator<Item = &'static str> {
-    let counted = USER_SGPRS.into_iter().chain(SYSTEM_SGPRS).map(|(name, _)| name);
-    let others = OTHER_FIELDS.iter().copied().chain([USER_COUNT, SCRATCH_OFFSET]);
+    let counted = USER_SGPRS.into_iter().chain(SYSTEM_SGPRS.map(|(name, _)| name));
+    let others = OTHER_FIELDS.iter().copied().chain([PRELOAD_OFFSET, USER_COUNT, SCRATCH_OFFSET]);
     settings::directives().chain(counted).chain(others)
 }
 
@@ -89,12 +90,21 @@ pub(super) fn fill(own: &mut Resources, stated: Vec<(&'static str, u64)>, target
 /// `None` unless the fields are those of an `.amdhsa_kernel`.
 fn supplied(get: impl Fn(&str) -> Option<u64>, target: Gfx) -> Option<Supplied> {
     get(".amdhsa_next_free_vgpr")?;
-    let small = |name| get(name).map(|value| value.min(u8::MAX.into()));
-    let enabled = USER_SGPRS.iter().map(|(name, size)| small(name).unwrap_or(0) * size).sum();
-    let system = SYSTEM_SGPRS.iter().map(|(name, default)| small(name).unwrap_or(*default));
-    let sgprs = small(USER_COUNT).unwrap_or(enabled) + system.sum::<u64>();
-    let dimensions = small(".amdhsa_system_vgpr_workitem_id").unwrap_or(0) + 1;
-    Some(Supplied::new(target, sgprs, small(SCRATCH_OFFSET) > Some(0), dimensions))
+    let small = |name| get(name).map(|value| value.min(127) as u8);
+    let bit = |at: usize, value: u64| u8::from(value > 0) << at;
+    let user = USER_SGPRS.iter().enumerate().map(|(at, name)| bit(at, get(name).unwrap_or(0)));
+    let system = SYSTEM_SGPRS.iter().enumerate().map(|(at, it)| bit(at, get(it.0).unwrap_or(it.1)));
+    let mut enabled = Enabled {
+        user: user.sum(),
+        preloaded: small(PRELOAD_LENGTH).unwrap_or(0),
+        preload_offset: get(PRELOAD_OFFSET).unwrap_or(0) as u16 & 511,
+        user_sgprs: 0,
+        system: system.sum(),
+        dimensions: small(".amdhsa_system_vgpr_workitem_id").unwrap_or(0) + 1,
+    };
+    let counted = enabled.sgprs_before(USER_SGPRS.len()) as u8 + enabled.preloaded;
+    enabled.user_sgprs = small(USER_COUNT).unwrap_or(counted);
+    Some(Supplied::new(target, enabled, small(SCRATCH_OFFSET) > Some(0)))
 }
 
 /// `None` if the registers are not stated.

@@ -98,6 +98,9 @@ fn argument(
     })?;
     *end = offset.and_then(|offset| offset.checked_add(size?));
     own.has_dynamic_lds |= matches!(kind, b"hidden_dynamic_lds_size" | b"dynamic_shared_pointer");
+    if kind == b"hidden_block_count_x" {
+        own.launch_sizes_offset = offset;
+    }
     let place =
         offset.zip(size).filter(|_| !kind.starts_with(b"hidden_") && !kind.starts_with(b"Hidden"));
     Some(place.map(|(offset, size)| Argument { name: name.string(), offset, size }))

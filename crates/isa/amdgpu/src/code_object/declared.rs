@@ -1,7 +1,7 @@
 //! What a kernel declares, as the model has it. A source text and its code object share this.
 
 use isascope_amdgpu_source::{Allocation, Resources};
-use isascope_model::{Descriptor, DynamicShared, Gfx, Kernel};
+use isascope_model::{BlockShape, Descriptor, DynamicShared, Gfx, Kernel};
 
 pub(crate) fn fill(kernel: &mut Kernel, declared: Resources) {
     let count = |value: Option<u64>| u32::try_from(value?).ok();
@@ -21,6 +21,8 @@ pub(crate) fn fill(kernel: &mut Kernel, declared: Resources) {
     let required =
         declared.reqd_workgroup_size.map(|sizes| sizes.into_iter().fold(1, u64::saturating_mul));
     kernel.required_threads = count(required).filter(|&threads| threads > 0);
+    kernel.required_block = declared.reqd_workgroup_size.and_then(BlockShape::new);
+    kernel.launch_sizes_offset = count(declared.launch_sizes_offset);
     kernel.max_threads = count(declared.max_flat_workgroup_size).filter(|&threads| threads > 0);
     kernel.arguments = declared.arguments;
     kernel.parameter_bytes = kernel.argument_bytes();

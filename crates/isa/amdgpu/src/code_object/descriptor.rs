@@ -3,7 +3,7 @@
 use isascope_amdgpu_source::Resources;
 use isascope_amdgpu_source::settings::Words;
 use isascope_model::target::Feature;
-use isascope_model::{Descriptor, Gfx, Supplied};
+use isascope_model::{Descriptor, Enabled, Gfx, Supplied};
 
 use super::elf::array_at;
 
@@ -47,9 +47,15 @@ impl Settings {
     /// Not read from version 2's header, as its text is not either.
     pub(super) fn supplied(self, gfx: Gfx) -> Option<Supplied> {
         let user_bits = if gfx.has(Feature::WideDescriptor) { 63 } else { 31 };
-        let sgprs = (self.rsrc2 >> 1 & user_bits) + u64::from((self.rsrc2 >> 7 & 15).count_ones());
-        self.rsrc3
-            .map(|_| Supplied::new(gfx, sgprs, self.rsrc2 & 1 == 1, (self.rsrc2 >> 11 & 3) + 1))
+        let enabled = Enabled {
+            user: self.properties as u8 & 127,
+            preloaded: (self.properties >> 16) as u8 & 127,
+            preload_offset: (self.properties >> 23) as u16,
+            user_sgprs: (self.rsrc2 >> 1 & user_bits) as u8,
+            system: (self.rsrc2 >> 7 & 15) as u8,
+            dimensions: (self.rsrc2 >> 11 & 3) as u8 + 1,
+        };
+        self.rsrc3.map(|_| Supplied::new(gfx, enabled, self.rsrc2 & 1 == 1))
     }
 
     pub(super) fn decode(self, gfx: Gfx, wave_size: u8) -> Descriptor {

@@ -24,7 +24,11 @@ impl Info {
             match record.attribute {
                 Attribute::ANNOTATIONS => info.spills.extend(record.spill_offsets()),
                 Attribute::CUDA_API_VERSION => info.toolkit = record.word(0).unwrap_or(0),
-                Attribute::REQNTID => kernel.required_threads = record.threads(),
+                Attribute::REQNTID => {
+                    kernel.required_threads = record.threads();
+                    kernel.required_block =
+                        record.shape().and_then(isascope_model::BlockShape::new);
+                }
                 Attribute::MAX_THREADS => kernel.max_threads = record.threads(),
                 Attribute::NUM_BARRIERS => {
                     kernel.barriers = record.value.first().map(|&n| n.into())

@@ -61,7 +61,7 @@ fn a_baseline_is_sorted_text_that_its_build_passes() {
 #[test]
 fn a_regression_fails_past_its_tolerance() {
     let plain = CheckOptions::default;
-    let launch = GivenLaunch { threads: None, dynamic_shared_bytes: Some(8) };
+    let launch = GivenLaunch::new(None, Some(8));
     let spills = ["true,\"spill_bytes\":84", "false,\"spill_bytes\":0"];
     for (now, before, options, failure) in [
         (":19,", ":18,", plain(), Some("went from 18 to 19 registers")),

@@ -79,7 +79,7 @@ fn it_never_passes_when_unsure() {
     assert_contains(&objection(&forbid_findings("spils"), &cubin), &["is not one of"]);
     assert_contains(&objection(&CheckOptions::default(), &cubin), &["say what to check"]);
 
-    let launch = GivenLaunch { threads: Some(256), dynamic_shared_bytes: None };
+    let launch = GivenLaunch::new(Some(256), None);
     let launched = CheckOptions { launch, ..bound(Metric::Occupancy, 64) };
     assert_eq!(verdict(&launched, built("frames.cubin")), "passed");
     // Its PTX is that of a kernel whose machine code is checked.

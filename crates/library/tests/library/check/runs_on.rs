@@ -159,7 +159,7 @@ fn the_limits_are_those_of_the_gpu_that_is_asked_about() {
         verdict_on("sm_86", &[files[0], ("mark.ttir", b"tt.func public @mark() {}")]),
         "unsure"
     );
-    let launch = GivenLaunch { threads: None, dynamic_shared_bytes: Some(147_456) };
+    let launch = GivenLaunch::new(None, Some(147_456));
     let found = checked(&CheckOptions { launch, ..runs_on("sm_86") }, memory(cubin));
     assert_contains(
         &messages(&found),

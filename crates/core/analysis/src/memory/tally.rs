@@ -1,0 +1,117 @@
+//! Adds up the requests of each access.
+
+use isascope_model::Space;
+use isascope_model::semantics::Form;
+use isascope_model::target::MemoryRules;
+use rustc_hash::FxHashMap;
+
+use super::cost::Cost;
+use crate::lanes::{Observer, Request, Sample, Site, Taint, Values};
+
+/// What the likeliest paths to one access have shown.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Tally {
+    /// `None` until it is reached.
+    pub(super) space: Option<Space>,
+    pub(super) speculations: u32,
+    pub(super) taint: Taint,
+    pub(super) requests: u32,
+    pub(super) total: Cost,
+    pub(super) worst: Option<(Cost, Request)>,
+}
+
+pub(super) struct Tallies<'a> {
+    sites: &'a [Site],
+    rules: &'a MemoryRules,
+    all: Vec<Tally>,
+    /// With their sites and speculations.
+    requests: Vec<(u32, Request, u32)>,
+    /// Most requests are others shifted. The form is `None` for global memory.
+    known: FxHashMap<(Request, Option<Form>, u32), Option<Cost>>,
+}
+
+impl<'a> Tallies<'a> {
+    pub(super) fn new(sites: &'a [Site], rules: &'a MemoryRules) -> Self {
+        Self {
+            sites,
+            rules,
+            all: vec![Tally::default(); sites.len()],
+            requests: Vec::new(),
+            known: FxHashMap::default(),
+        }
+    }
+
+    pub(super) fn finish(self) -> (Vec<Tally>, Vec<(u32, Request)>) {
+        let counted =
+            self.requests.into_iter().filter(|it| self.all[it.0 as usize].speculations == it.2);
+        let requests = counted.map(|it| (it.0, it.1)).collect();
+        (self.all, requests)
+    }
+
+    /// `None` if the GPU has no rule for it.
+    fn cost(
+        &mut self,
+        Sample { site, space, request, .. }: Sample,
+        offset: u32,
+        values: &Values,
+    ) -> Option<Cost> {
+        let (Site { form, bytes, .. }, rules, is_shared) =
+            (self.sites[site], self.rules, space == Space::Shared);
+        // A shift by this much only renames the banks, or the lines.
+        let period = if is_shared { bytes.next_power_of_two().max(4) } else { rules.line_bytes };
+        let [vector, base, scale] = request.addresses;
+        let request = Request {
+            addresses: [vector, base.wrapping_add(offset) & (period - 1), scale],
+            ..request
+        };
+        *self.known.entry((request, is_shared.then_some(form), bytes)).or_insert_with(|| {
+            let mut addresses = [0; 64];
+            values.spell_out(request.addresses, &mut addresses);
+            match is_shared {
+                true => rules
+                    .bank_rule(form, bytes)
+                    .map(|rule| Cost::of_shared(&addresses, request.lanes, (form, bytes), rule)),
+                false => Some(Cost::of_global(&addresses, request.lanes, bytes, rules.line_bytes)),
+            }
+        })
+    }
+}
+
+impl Observer for Tallies<'_> {
+    fn observe(&mut self, sample: Sample, values: &Values) -> u32 {
+        let (Sample { space, speculations, request, .. }, site) = (sample, self.sites[sample.site]);
+        let tally = &mut self.all[sample.site];
+        if tally.space.is_none() || speculations < tally.speculations {
+            *tally = Tally { space: Some(space), speculations, ..Tally::default() };
+        }
+        let is_same_memory = (tally.space == Some(Space::Shared)) == (space == Space::Shared);
+        if speculations > tally.speculations || !is_same_memory {
+            return 0;
+        }
+        tally.taint = tally.taint | sample.taint;
+        let Some(mut cost) = (!sample.taint.is_unknown() && site.bytes > 0)
+            .then(|| self.cost(sample, site.offset, values))
+            .flatten()
+        else {
+            return 0;
+        };
+        if let Some(second) =
+            site.second_offset.and_then(|offset| self.cost(sample, offset, values))
+        {
+            cost += second;
+        }
+        let tally = &mut self.all[sample.site];
+        tally.requests += 1;
+        tally.total += cost;
+        if tally.worst.is_none_or(|(worst, _)| cost.is_worse_than(worst)) {
+            tally.worst = Some((cost, request));
+        }
+        self.requests.push((sample.site as u32, request, speculations));
+        cost.actual << 16 | cost.ideal
+    }
+
+    fn is_reached(&self, site: usize) -> bool {
+        let tally = &self.all[site];
+        (tally.space.is_some() && tally.speculations == 0) || self.sites[site].bytes == 0
+    }
+}
