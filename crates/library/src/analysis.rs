@@ -3,7 +3,7 @@
 use std::cell::{Cell, OnceCell};
 
 use isascope_analysis::findings::Explanation;
-use isascope_analysis::memory::Memory;
+use isascope_analysis::memory::{Memory, Warps};
 use isascope_analysis::occupancy::GivenLaunch;
 use isascope_analysis::profile::Measured;
 use isascope_analysis::{
@@ -18,7 +18,7 @@ use isascope_results::subject::Subject;
 use isascope_results::{dependencies, profile, types as results};
 use isascope_sass::Decoder;
 
-use crate::demangle::demangle;
+use crate::demangle::{declared, demangle};
 use crate::error::{Cause, Error};
 use crate::module::Module;
 use crate::source_text::SourceText;
@@ -92,7 +92,8 @@ impl<'k> Analysis<'k> {
         source: SourceMap,
         source_text: &'k dyn Fn(SourceLine<'_>) -> Option<String>,
     ) -> Result<Self, Error> {
-        let context = module.analyse(index, module.code(index, listing)?, source);
+        let mut context = module.analyse(index, module.code(index, listing)?, source);
+        context.declared = declared(subject.kernel, subject.demangled);
         Ok(Self {
             module,
             index,
@@ -195,7 +196,7 @@ impl<'k> Analysis<'k> {
 
     /// Its findings, which a profile ranks.
     pub fn findings(&self, given: &GivenLaunch) -> Result<Explanation<'_>, Error> {
-        self.findings_with(given, self.measured()?)
+        self.findings_with(given, self.measured()?, Warps::Enough)
     }
 
     /// Those of its code, whatever ran. A gate holds for every run.
@@ -203,16 +204,19 @@ impl<'k> Analysis<'k> {
         if self.code().flow.has_gaps {
             return Err(self.module.error(Cause::Gaps));
         }
-        self.findings_with(given, None)
+        self.findings_with(given, None, Warps::All)
     }
 
     fn findings_with<'a>(
         &'a self,
         given: &GivenLaunch,
         measured: Option<&'a Measured>,
+        warps: Warps,
     ) -> Result<Explanation<'a>, Error> {
-        let explanation =
-            self.context.explain_with(given, measured).map_err(|cause| self.too_large(cause))?;
+        let explanation = self
+            .context
+            .explain_with(given, measured, warps)
+            .map_err(|cause| self.too_large(cause))?;
         self.uncertainty.set(explanation.uncertainty);
         Ok(explanation)
     }
@@ -266,7 +270,7 @@ impl<'k> Analysis<'k> {
             inferred_calls: 0,
             ..Uncertainty::new(&self.code().effects, &self.code().flow)
         });
-        self.context.memory(given).map_err(|cause| self.module.error(cause))
+        self.context.memory(given, Warps::All).map_err(|cause| self.module.error(cause))
     }
 
     pub fn memory(&self, given: &GivenLaunch) -> Result<results::Memory, Error> {

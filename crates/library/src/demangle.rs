@@ -75,6 +75,11 @@ pub fn parameters(demangled: &str) -> Vec<Parameter> {
     Vec::new()
 }
 
+/// A kernel's parameters as its framework names them, or else as its signature types them.
+pub(crate) fn declared(kernel: &isascope_model::Kernel, demangled: &str) -> Vec<Parameter> {
+    kernel.launch.as_ref().map_or_else(|| parameters(demangled), |it| it.parameters.clone())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

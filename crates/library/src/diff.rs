@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use isascope_analysis::diff::{self as analysis, Fingerprint, Status, opcode_changes};
+use isascope_analysis::memory::Warps;
 use isascope_analysis::occupancy::GivenLaunch;
 use isascope_analysis::profile::TimeChange;
 use isascope_check::matching::{self, Basis, Match};
@@ -210,8 +211,9 @@ impl Sides {
                     outcome.opcodes = opcode_changes([old.code(), new.code()]);
                 }
                 if outcome.status == Status::Changed {
-                    let [old, new] =
-                        [old, new].map(|it| Some(it.context.memory(&self.launch).ok()?.worst()));
+                    let [old, new] = [old, new].map(|it| {
+                        Some(it.context.memory(&self.launch, Warps::Enough).ok()?.worst())
+                    });
                     outcome.accesses = old.zip(new).map(Into::into);
                 }
                 if is_profiled {

@@ -25,10 +25,6 @@ pub trait Recognizer {
     fn semantics<'a>(&'a self, _: &'a Code) -> Option<Box<dyn Semantics + 'a>> {
         None
     }
-    /// The kernel's parameters as its source declares them, if that is known.
-    fn declared(&self) -> Vec<Parameter> {
-        Vec::new()
-    }
 }
 
 /// A kernel and its analyses.
@@ -41,6 +37,8 @@ pub struct Context<'k> {
     pub code: Code,
     /// Its source lines.
     pub source: SourceMap,
+    /// Its parameters as its source declares them, if that is known.
+    pub declared: Vec<Parameter>,
     pub(crate) recognizer: Box<dyn Recognizer + Send + 'k>,
     control_flow: OnceCell<ControlFlow>,
     liveness: OnceCell<Result<Arc<Liveness>, TooLarge>>,
@@ -61,6 +59,7 @@ impl<'k> Context<'k> {
             kernel,
             code,
             source,
+            declared: Vec::new(),
             recognizer,
             control_flow: OnceCell::new(),
             liveness: OnceCell::new(),

@@ -248,12 +248,14 @@ impl Module {
 
     /// What the instructions of that kernel's code compute.
     pub fn semantics<'code>(
-        &self,
+        &'code self,
         index: usize,
         code: &'code isascope_model::Code,
     ) -> Result<impl Semantics + use<'code>, Error> {
         let sm = self.arch().and_then(Arch::sm_number).unwrap_or_default();
-        Ok(semantics::Sass::new(code, sm, self.facts(index)?.parameters))
+        let literals = self.cubin().map(|it| Cubin::literals(self.bytes(), &it.functions[index]));
+        let literals = literals.transpose()?.unwrap_or_default();
+        Ok(semantics::Sass::new(code, sm, self.facts(index)?.parameters, literals))
     }
 
     fn name(&self, index: usize) -> &str {

@@ -60,7 +60,11 @@ impl FrontEnd for amdgpu::CodeObject {
         self.idioms(it.image, &self.functions[it.index], code, it.kernel)
     }
 
-    fn semantics<'a>(&self, it: Function<'a>, code: &'a Code) -> Option<Box<dyn Semantics + 'a>> {
+    fn semantics<'a>(
+        &'a self,
+        it: Function<'a>,
+        code: &'a Code,
+    ) -> Option<Box<dyn Semantics + 'a>> {
         Some(Box::new(amdgpu::Semantics::new(code, it.kernel)?))
     }
 
@@ -118,7 +122,11 @@ impl FrontEnd for Assembly {
         self.functions[it.index].idioms(code, it.kernel)
     }
 
-    fn semantics<'a>(&self, it: Function<'a>, code: &'a Code) -> Option<Box<dyn Semantics + 'a>> {
+    fn semantics<'a>(
+        &'a self,
+        it: Function<'a>,
+        code: &'a Code,
+    ) -> Option<Box<dyn Semantics + 'a>> {
         Some(Box::new(amdgpu::Semantics::new(code, it.kernel)?))
     }
 

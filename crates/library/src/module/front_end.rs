@@ -56,7 +56,7 @@ pub(crate) trait FrontEnd: Any + Send + Sync {
     fn idioms(&self, it: Function, code: &Code) -> Idioms;
 
     /// What its integer instructions compute, if it is machine code for a known GPU.
-    fn semantics<'a>(&self, _: Function<'a>, _: &'a Code) -> Option<Box<dyn Semantics + 'a>> {
+    fn semantics<'a>(&'a self, _: Function<'a>, _: &'a Code) -> Option<Box<dyn Semantics + 'a>> {
         None
     }
 

@@ -16,16 +16,15 @@ use isascope_analysis::{Context, Recognizer};
 use isascope_containers::{Bytes, CodeObject};
 use isascope_model::semantics::Semantics;
 use isascope_model::{
-    Arch, Code, Effects, Idioms, Kernel, Kind, Listing, Operation, Parameter, Setting, Signals,
-    SourceMap,
+    Arch, Code, Effects, Idioms, Kernel, Kind, Listing, Operation, Setting, Signals, SourceMap,
 };
 use isascope_sass::{Decoder, Disassembly};
 use isascope_size::Span;
 
 use self::front_end::{Answer, FrontEnd, Function};
 pub use self::open::{AssemblerOptions, Unpack};
+use crate::Error;
 use crate::error::Cause;
-use crate::{Error, demangle};
 
 /// The wanted kernels that were compiled together for one architecture.
 pub struct Module {
@@ -178,14 +177,6 @@ impl Recognizer for InModule<'_> {
         let &Self(module, index) = self;
         let function = Function { image: &module.image, index, kernel: &module.kernels[index] };
         module.front_end.as_ref()?.semantics(function, code)
-    }
-
-    fn declared(&self) -> Vec<Parameter> {
-        let kernel = &self.0.kernels[self.1];
-        match &kernel.launch {
-            Some(launch) => launch.parameters.clone(),
-            None => demangle::parameters(&demangle::demangle(&kernel.name)),
-        }
     }
 }
 

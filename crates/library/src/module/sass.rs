@@ -42,10 +42,7 @@ impl FrontEnd for sass::Module {
     }
 
     fn annotate(&self, it: Function, listing: &mut Listing, demangled: &str) -> Answer<()> {
-        let declared = match &it.kernel.launch {
-            Some(launch) => launch.parameters.clone(),
-            None => demangle::parameters(demangled),
-        };
+        let declared = demangle::declared(it.kernel, demangled);
         Ok(self.annotate(it.index, listing, &declared)?)
     }
 
@@ -66,7 +63,11 @@ impl FrontEnd for sass::Module {
         sass::idioms(code, it.kernel)
     }
 
-    fn semantics<'a>(&self, it: Function<'a>, code: &'a Code) -> Option<Box<dyn Semantics + 'a>> {
+    fn semantics<'a>(
+        &'a self,
+        it: Function<'a>,
+        code: &'a Code,
+    ) -> Option<Box<dyn Semantics + 'a>> {
         Some(Box::new(self.semantics(it.index, code).ok()?))
     }
 

@@ -10,7 +10,7 @@ use super::finding::{Detail, Finding, Site};
 use super::inner_loop::{self, InnerLoop};
 use super::severity::Severity;
 use super::{loads, spills};
-use crate::memory::{Memory, NotFollowed};
+use crate::memory::{Memory, NotFollowed, Warps};
 use crate::occupancy::{GivenLaunch, Occupancy, occupancy};
 use crate::profile::Measured;
 use crate::{Context, ControlFlow, Hazard, TooLarge, Uncertainty};
@@ -55,7 +55,7 @@ impl Context<'_> {
     /// What is likely to cost time in the kernel, or to be wrong with it. The listing must have
     /// been annotated.
     pub fn explain(&self, given: &GivenLaunch) -> Result<Explanation<'_>, TooLarge> {
-        self.explain_with(given, None)
+        self.explain_with(given, None, Warps::All)
     }
 
     /// The same, ranked by a profile and without what never ran. A missing wait stays.
@@ -63,6 +63,7 @@ impl Context<'_> {
         &'a self,
         given: &GivenLaunch,
         measured: Option<&'a Measured>,
+        warps: Warps,
     ) -> Result<Explanation<'a>, TooLarge> {
         let Context { kernel, code, .. } = self;
         if code.flow.has_gaps {
@@ -99,7 +100,7 @@ impl Context<'_> {
                 sites,
             });
         }
-        let memory = self.memory(given);
+        let memory = self.memory(given, warps);
         list.findings.extend(memory.iter().flat_map(|it| self.access_findings(it, counted)));
         let may_hide_spills = idioms.may_hide_spills && !idioms.local_accesses.is_empty();
         let array = Detail::LocalArray { may_be_spills: may_hide_spills };

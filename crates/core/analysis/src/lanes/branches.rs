@@ -3,7 +3,7 @@
 use isascope_model::{BlockId, Destination};
 
 use super::mask::Mask;
-use super::program::{Guard, Taken};
+use super::program::{Guard, Next, Taken};
 use super::slots::SlotSet;
 use super::state::{Active, State};
 use super::taint::Origins;
@@ -15,6 +15,12 @@ const SLOTS_PER_STEP: usize = 16;
 impl Warp<'_> {
     /// `active` has the guard of the block's last instruction.
     pub(super) fn leave(&mut self, block: BlockId, state: State, active: &Active) {
+        match self.program.blocks[block].shortcut {
+            Some(Next::Block(next)) => return self.send(Some(next), state),
+            Some(Next::Return) => return self.go_back(state),
+            Some(Next::Exit) => return self.send(None, state),
+            None => {}
+        }
         let next = Some(block.next()).filter(|it| it.as_usize() < self.program.blocks.len());
         let Some((taken, transfer)) = self.program.blocks[block].end else {
             return self.send(next, state);
@@ -52,11 +58,7 @@ impl Warp<'_> {
         stayed.into_iter().for_each(|it| self.send(next, it));
         let Some(mut gone) = gone else { return };
         match destination {
-            Destination::Return => {
-                let Some((entry, mut returned)) = self.returned.pop() else { return };
-                self.join(&mut returned, gone, &self.program.returned);
-                self.returned.push((entry, returned));
-            }
+            Destination::Return => self.go_back(gone),
             Destination::Jump(targets) if targets.len() > 1 => {
                 gone.doubted |= Origins::UNKNOWN;
                 for &target in self.control.blocks.successors(block) {
@@ -68,6 +70,12 @@ impl Warp<'_> {
             }
             _ => self.send(target, gone),
         }
+    }
+
+    fn go_back(&mut self, state: State) {
+        let Some((entry, mut returned)) = self.returned.pop() else { return };
+        self.join(&mut returned, state, &self.program.returned);
+        self.returned.push((entry, returned));
     }
 
     /// The states of the lanes for which a mask is true, and of the others.

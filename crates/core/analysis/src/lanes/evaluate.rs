@@ -53,10 +53,13 @@ impl Values {
             Op::Active => Mask::certain(lanes),
             Op::JoinMask => self.mask(a).join(self.mask(b)),
             Op::HighMask => self.mask(a).zip(Mask::TRUE, |own, _| own >> 32),
-            Op::Any if a.is_uniform() && b.is_uniform() => Mask::given(
-                u64::from(a.base | b.base != 0).wrapping_neg(),
-                (a.taint | b.taint).all(),
-            ),
+            Op::Any if a.is_uniform() && b.is_uniform() => {
+                self.tests_threads |= a.taint.base.has(Origins::THREAD);
+                Mask::given(
+                    u64::from(a.base | b.base != 0).wrapping_neg(),
+                    (a.taint | b.taint).all(),
+                )
+            }
             Op::Any => self.mask(a).join(self.mask(b)).any(u64::MAX),
             Op::Reconverge if a.kind == Kind::Mask => {
                 let own = self.mask(a);
@@ -69,6 +72,8 @@ impl Values {
                 let varies = [a, b].iter().any(|it| it.kind == Kind::Number && it.id != 0);
                 let (taint, divergent) =
                     (a.taint | b.taint, if varies { Origins::DIVERGENT } else { Origins::NONE });
+                self.tests_threads |=
+                    taint.base.has(Origins::THREAD) && !taint.all().is_uncertain();
                 let mask = mask.zip(Mask::TRUE, |rail, _| rail | taint.holes);
                 return Some(self.of_mask(mask, taint.all() | divergent));
             }
@@ -201,11 +206,17 @@ impl Values {
 
     /// It also works on whole registers where only their low halves matter.
     fn of_low_halves(&mut self, op: Op, sources: [Value; 3], lanes: u64) -> Value {
-        const AND: u8 = 0xf0 & 0xcc;
         let ([a, b, c], high) = (sources, Origins::HALVES[1]);
         let is_small = |it: Value| it.is_uniform() && it.base >> 16 == 0;
+        let ignores_high = |table: u8| {
+            let [zeros, ones] = [0, u32::MAX].map(|open| {
+                let [a, b, c] = sources.map(|it| if it.is_uniform() { it.base } else { open });
+                Op::look_up(table, a, b, c) >> 16
+            });
+            zeros == ones && sources.iter().filter(|it| it.is_uniform()).count() == 2
+        };
         let lost = match op {
-            Op::Logic(AND) if is_small(a) || is_small(b) => Origins::NONE,
+            Op::Logic(table) if ignores_high(table) => Origins::NONE,
             Op::ShiftLeft if b.is_uniform() && b.base >= 16 => Origins::NONE,
             Op::Extract { .. } if is_small(b) && is_small(c) && b.base + c.base <= 16 => {
                 Origins::NONE

@@ -23,6 +23,8 @@ pub(crate) struct Launch {
     pub(crate) high_words: Vec<u16>,
     /// Whether the code is to get y where it reads x, and x where it reads y.
     pub(crate) swaps_axes: bool,
+    /// Whether warps may be left out that are unlikely to differ.
+    pub(crate) is_quick: bool,
 }
 
 /// A word of the arguments that has a stand-in.
@@ -56,7 +58,11 @@ impl Inputs {
         let mut of_lanes = |word: &dyn Fn(u32) -> u32| {
             let mut words = [0; 64];
             (0..).zip(&mut words[..values.width]).for_each(|(lane, own)| *own = word(lane));
-            values.of_words(&mut words, values.all_lanes(), Taint::default())
+            values.of_words(
+                &mut words,
+                values.all_lanes(),
+                Taint { base: Origins::THREAD, ..Taint::NONE },
+            )
         };
         match input {
             Input::ThreadId(axis) => match (axis as usize, swaps) {
@@ -65,7 +71,7 @@ impl Inputs {
                 _ => of_lanes(&|lane| (first + lane) / (x * y)),
             },
             Input::LaneId => of_lanes(&|lane| lane),
-            Input::WarpId => exact(warp),
+            Input::WarpId => Value::uniform(warp, Origins::THREAD),
             Input::BlockId(_) => Value::uniform(0, Origins::BLOCK),
             Input::BlockSize(axis) => exact(sizes[axis as usize]),
             Input::BlockSizes => exact(sizes[0] | sizes[1] << 16),

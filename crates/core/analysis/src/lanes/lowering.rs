@@ -8,6 +8,7 @@ use isascope_model::{
 };
 use rustc_hash::FxHashMap;
 
+use super::memo::Memo;
 use crate::ControlFlow;
 
 /// An instruction with no semantics that names more registers is not looked into.
@@ -60,16 +61,39 @@ impl<'a> Lowering<'a> {
         matches!(spill.kind, SpillKind::Memory | SpillKind::Shared).then_some(spill)
     }
 
-    pub(super) fn start(&mut self, out: &mut Lowered) {
-        self.semantics.start(out);
-        out.ignores_exec = true;
+    /// The entry for what the launch puts into registers.
+    pub(super) fn start(&self, memo: &mut Memo) -> u32 {
+        memo.find_or_add(None, |out| {
+            self.semantics.start(out);
+            true
+        })
+    }
+
+    /// That of an instruction.
+    #[inline]
+    pub(super) fn entry(&mut self, index: InstId, effect: Effect<'_>, memo: &mut Memo) -> u32 {
+        let is_private = effect.operation.space.is_some_and(|it| it != Space::Constant)
+            && !self.is_judged(index);
+        let is_call = effect.operation.class == Class::Control
+            && self
+                .code
+                .flow
+                .transfer_at(index)
+                .is_some_and(|it| it.destination == Destination::CallOutside);
+        let is_common = !is_private && !is_call && effect.certainty == Certainty::Exact;
+        let text = self.code.listing.text_bytes(&self.code.listing.code()[index]);
+        let key = self.semantics.dialect(index).filter(|_| is_common).map(|it| (it, text));
+        memo.find_or_add(key, |out| self.lower(index, [is_private, is_call], out))
     }
 
     /// Returns whether all that it writes is in `out`.
-    pub(super) fn lower(&mut self, index: InstId, out: &mut Lowered) -> bool {
+    fn lower(
+        &mut self,
+        index: InstId,
+        [is_private, is_call]: [bool; 2],
+        out: &mut Lowered,
+    ) -> bool {
         let effect = self.code.effects.at(index);
-        let is_private = effect.operation.space.is_some_and(|it| it != Space::Constant)
-            && !self.is_judged(index);
         let is_understood = match self.spill(index) {
             Some(spill) => self.lower_spill(spill, effect, out).is_some(),
             None => !is_private && self.semantics.lower(index, out).is_some(),
@@ -77,12 +101,6 @@ impl<'a> Lowering<'a> {
         if !is_understood {
             out.clear();
         }
-        let is_call = effect.operation.class == Class::Control
-            && self
-                .code
-                .flow
-                .transfer_at(index)
-                .is_some_and(|it| it.destination == Destination::CallOutside);
         let results = self.code.flow.convention.results.iter().filter(|_| is_call);
         out.writes
             .extend(results.flat_map(|it| it.registers()).map(|it| (it, Input::Unknown.into())));

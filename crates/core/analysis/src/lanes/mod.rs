@@ -11,11 +11,13 @@
 
 mod arithmetic;
 mod branches;
+mod emitter;
 mod evaluate;
 mod inputs;
 mod loops;
 mod lowering;
 mod mask;
+mod memo;
 mod program;
 mod slicer;
 mod slots;

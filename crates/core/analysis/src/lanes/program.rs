@@ -53,8 +53,22 @@ pub(super) enum Taken {
     IfExec { is_empty: bool },
 }
 
+/// Where control comes to next that matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Next {
+    Block(BlockId),
+    Return,
+    Exit,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Block {
+    /// Where it leads, if nothing is needed in it or on the way there.
+    pub(super) start: Option<Next>,
+    /// The same from its end, so that its branch need not be decided.
+    pub(super) shortcut: Option<Next>,
+    /// Whether it was found to have none.
+    pub(super) branches: bool,
     pub(super) steps: Range<usize>,
     /// With the place of its transfer, unless it just goes on.
     pub(super) end: Option<(Taken, usize)>,
@@ -112,12 +126,13 @@ pub(crate) struct Program {
 }
 
 impl Program {
-    /// Puts the blocks of each function and loop in reverse postorder. `written` is by each block.
-    pub(super) fn arrange(&mut self, flow: &Flow, control: &ControlFlow, written: &[SlotSet]) {
+    /// Puts the blocks of each function and loop in reverse postorder. `written` is by each loop.
+    pub(super) fn arrange(&mut self, flow: &Flow, control: &ControlFlow, written: Vec<SlotSet>) {
         let blocks = &control.blocks;
         self.has_unknown_paths =
             flow.transfers.iter().any(|it| it.destination == Destination::Unknown);
-        self.loops = vec![Loop::default(); control.loops.len()];
+        self.loops =
+            written.into_iter().map(|written| Loop { parts: Vec::new(), written }).collect();
         let (mut is_seen, mut is_placed, mut count) =
             (vec![false; blocks.len()], vec![false; self.loops.len()], 0);
         for &entry in blocks.entries() {
@@ -138,7 +153,6 @@ impl Program {
                 (self.blocks[block].order, count) = (count, count + 1);
                 let mut unplaced = Some(Part::Block(block));
                 for around in control.loops_around(block) {
-                    self.loops[around].written.unite(&written[block]);
                     self.loops[around].parts.extend(unplaced);
                     unplaced = (!std::mem::replace(&mut is_placed[around], true))
                         .then_some(Part::Loop(around));

@@ -1,75 +1,70 @@
-//! Finds the steps that addresses and branches need: those whose results are strongly live.
+//! Finds the steps that addresses need, and the branches that lead to those: strong liveness.
 //!
 //! An instruction is lowered only once something needs it.
 
-use std::ops::Range;
-
-use isascope_model::semantics::{
-    self, Condition, Form, Input, Lowered, MemoryAccess, Op, Semantics, Source,
-};
+use isascope_model::semantics::{Condition, MemoryAccess, Semantics, Source};
 use isascope_model::target::Vendor;
 use isascope_model::{
-    Access, BlockId, Class as Work, Code, Destination, InstId, LaneChange, Overwrite, Register,
-    RegisterFile,
+    BlockId, Class as Work, Code, Destination, InstId, LaneChange, Overwrite, Register,
+    RegisterFile, Transfer,
 };
 
+use super::emitter;
 use super::lowering::Lowering;
-use super::program::{Block, Guard, Place, Program, Site, Step, Taken};
+use super::memo::Memo;
+use super::program::{Block, Next, Program};
 use super::slots::{Class, SlotSet, Slots};
 use crate::{Context, ControlFlow};
 
-/// The steps and the writes of one instruction are each a bit.
-const MAX_PARTS: usize = u128::BITS as usize;
-
-/// A lowered instruction, whose parts are in [`Slicer::all`].
-#[derive(Clone, Default)]
-struct Entry {
-    steps: Range<usize>,
-    writes: Range<usize>,
-    accesses: Range<usize>,
-    condition: Option<Condition>,
-    ignores_exec: bool,
-    widens_exec: bool,
-    clobbers: bool,
-    needed_steps: u128,
-    needed_writes: u128,
+/// What is needed of a lowered instruction.
+#[derive(Clone, Copy)]
+pub(super) struct Need {
+    /// Its number in the memo.
+    pub(super) entry: u32,
+    /// A bit for each.
+    pub(super) steps: u128,
+    pub(super) writes: u128,
+    /// Whether it has to run at all.
+    pub(super) runs: bool,
 }
 
-struct Slicer<'a> {
-    code: &'a Code,
-    flow: &'a ControlFlow,
-    lowering: Lowering<'a>,
-    /// For each instruction, its entry plus 1.
-    lowered: Vec<u32>,
-    entries: Vec<Entry>,
-    all: Lowered,
-    one: Lowered,
-    slots: Slots,
-    program: Program,
+pub(super) struct Slicer<'a> {
+    pub(super) code: &'a Code,
+    pub(super) flow: &'a ControlFlow,
+    pub(super) lowering: Lowering<'a>,
+    pub(super) memo: &'a mut Memo,
+    /// For each instruction, its place in `needs`, or 0. The first of those is the launch's.
+    pub(super) lowered: Vec<u32>,
+    pub(super) needs: Vec<Need>,
+    pub(super) slots: Slots,
+    pub(super) program: Program,
 }
 
 impl Program {
     pub(crate) fn new(context: &Context<'_>, semantics: &mut dyn Semantics) -> Self {
         let (code, flow) = (&context.code, context.control_flow());
-        let mut slicer = Slicer {
-            code,
-            flow,
-            lowering: Lowering::new(code, context.idioms(), flow, semantics),
-            lowered: vec![0; code.len()],
-            entries: Vec::new(),
-            all: Lowered::default(),
-            one: Lowered::default(),
-            slots: Slots::default(),
-            program: Self { blocks: vec![Block::default(); flow.blocks.len()], ..Self::default() },
-        };
-        if context.kernel.vendor() == Vendor::Amd {
-            let word = |number| {
-                slicer.slots.add(Register { file: RegisterFile::Exec, number }).unwrap_or_default()
-            };
-            slicer.program.exec = Some([0, 1].map(word));
-        }
-        slicer.solve();
-        slicer.emit()
+        Memo::with(|memo| {
+            let lowering = Lowering::new(code, context.idioms(), flow, semantics);
+            let mut needs = Vec::with_capacity(code.len() / 2);
+            needs.push(Need { entry: lowering.start(memo), steps: 0, writes: 0, runs: true });
+            let program =
+                Self { blocks: vec![Block::default(); flow.blocks.len()], ..Self::default() };
+            let (lowered, slots) = (vec![0; code.len()], Slots::default());
+            let mut slicer = Slicer { code, flow, lowering, memo, lowered, needs, slots, program };
+            if context.kernel.vendor() == Vendor::Amd {
+                let word = |number| {
+                    slicer
+                        .slots
+                        .add(Register { file: RegisterFile::Exec, number })
+                        .unwrap_or_default()
+                };
+                slicer.program.exec = Some([0, 1].map(word));
+            }
+            slicer.solve();
+            let mut live = slicer.program.blocks.first().map(|it| it.live).unwrap_or_default();
+            slicer.through(0, [false; 2], &mut live, &SlotSet::default());
+            emitter::emit(slicer)
+        })
     }
 }
 
@@ -89,19 +84,15 @@ impl Slicer<'_> {
                 if !std::mem::take(&mut is_pending[block]) {
                     continue;
                 }
-                let (mut live, returned) = (SlotSet::default(), self.program.returned);
-                blocks
-                    .successors(block)
-                    .iter()
-                    .for_each(|&next| _ = live.unite(&self.program.blocks[next].live));
-                self.through_block(block, &mut live);
-                let has_grown = self.program.blocks[block].live.unite(&live);
+                let returned = self.program.returned;
+                let has_changed = self.update(block);
                 blocks
                     .predecessors(block)
                     .iter()
-                    .for_each(|&before| is_pending[before] |= has_grown);
-                if returned != self.program.returned
-                    || (has_grown && block.0 > 0 && blocks.entries().binary_search(&block).is_ok())
+                    .for_each(|&before| is_pending[before] |= has_changed);
+                let is_callee = || block.0 > 0 && blocks.entries().binary_search(&block).is_ok();
+                if !with_calls.is_empty()
+                    && (returned != self.program.returned || (has_changed && is_callee()))
                 {
                     with_calls.iter().for_each(|&it| is_pending[it] = true);
                 }
@@ -109,118 +100,122 @@ impl Slicer<'_> {
         }
     }
 
-    fn through_block(&mut self, block: BlockId, live: &mut SlotSet) {
-        let (range, flow) = (self.flow.blocks.instructions(block), &self.code.flow);
-        let mut changes = flow.lane_changes
-            [..flow.lane_changes.partition_point(|it| it.0.as_usize() < range.end)]
+    /// Where all paths from a block's end lead with nothing needed on the way, if that is one place.
+    fn common_end(&self, block: BlockId, transfer: Option<&Transfer>) -> Option<Next> {
+        let ends = match transfer.map(|it| &it.destination) {
+            Some(Destination::Exit) => Some(Next::Exit),
+            Some(Destination::Return) => Some(Next::Return),
+            Some(Destination::Unknown) => return None,
+            _ => None,
+        };
+        // A loop is followed whatever it holds.
+        let of_successor = |&next: &BlockId| {
+            (next > block).then(|| self.program.blocks[next].start.unwrap_or(Next::Block(next)))
+        };
+        let mut all =
+            self.flow.blocks.successors(block).iter().map(of_successor).chain(ends.map(Some));
+        let first = all.next().unwrap_or(Some(Next::Exit))?;
+        all.all(|it| it == Some(first)).then_some(first)
+    }
+
+    /// Returns whether that changes what its predecessors see.
+    fn update(&mut self, block: BlockId) -> bool {
+        let (range, flow, mut live) =
+            (self.flow.blocks.instructions(block), &self.code.flow, SlotSet::default());
+        self.flow
+            .blocks
+            .successors(block)
             .iter()
-            .rev()
-            .peekable();
-        // What lanes that are switched off still need. A write does not kill that.
-        let (mut kept, mut outer) = (SlotSet::default(), Vec::new());
+            .for_each(|&next| _ = live.unite(&self.program.blocks[next].live));
         self.program.exec.iter().flatten().for_each(|&slot| live.add(slot));
+        let last = flow.transfer_at(range.end - 1).filter(|it| !it.is_call());
+        let end = self.common_end(block, last).filter(|_| !self.program.blocks[block].branches);
+        let changes = &flow.lane_changes
+            [..flow.lane_changes.partition_point(|it| it.0.as_usize() < range.end)];
+        // What lanes that are switched off still need. A write does not kill that.
+        let (mut changes, mut kept, mut outer, mut is_idle) =
+            (changes.iter().rev().peekable(), SlotSet::default(), Vec::new(), true);
         for index in range.rev().map(InstId::new) {
             while let Some((_, change)) = changes.next_if(|it| it.0 == index) {
-                match change {
-                    LaneChange::Split => kept = outer.pop().unwrap_or(kept),
-                    _ => {
-                        outer.extend((*change == LaneChange::Rejoin).then_some(kept));
-                        kept.unite(live);
-                    }
+                if *change == LaneChange::Split {
+                    kept = outer.pop().unwrap_or(kept);
+                } else {
+                    outer.extend((*change == LaneChange::Rejoin).then_some(kept));
+                    kept.unite(&live);
                 }
             }
             let effect = self.code.effects.at(index);
             let transfer = (effect.operation.class == Work::Control)
                 .then(|| flow.transfer_at(index))
                 .flatten();
-            match transfer.map(|it| &it.destination) {
-                Some(Destination::Return) => _ = live.unite(&self.program.returned),
+            let transfers = match transfer.map(|it| &it.destination) {
+                None => false,
                 Some(&Destination::Call(entry)) => {
-                    self.program.returned.unite(live);
-                    live.unite(&self.program.blocks[self.flow.blocks.block_at(entry)].live);
+                    self.program.returned.unite(&live);
+                    let callee = &self.program.blocks[self.flow.blocks.block_at(entry)];
+                    live.unite(&callee.live);
+                    callee.start != Some(Next::Return)
                 }
-                _ => {}
-            }
-            let is_live = |it: Register| self.slots.find(it).is_some_and(|slot| live.has(slot));
-            if transfer.is_some()
-                || Lowering::always_matters(effect)
-                || effect.writes().flat_map(Access::registers).any(is_live)
-            {
-                self.through_instruction(index, transfer.is_some(), live, &kept);
-                if self.entries[self.lowered[index] as usize - 1].widens_exec {
-                    kept.unite(live);
+                Some(Destination::CallOutside) => true,
+                Some(other) => {
+                    if *other == Destination::Return {
+                        live.unite(&self.program.returned);
+                    }
+                    end.is_none()
                 }
+            };
+            let writes_live = || effect.writes().any(|it| self.slots.has_any(it, &live));
+            if transfers || Lowering::always_matters(effect) || writes_live() {
+                if self.lowered[index] == 0 {
+                    self.lowered[index] = self.needs.len() as u32;
+                    self.needs.push(Need {
+                        entry: self.lowering.entry(index, effect, self.memo),
+                        steps: 0,
+                        writes: 0,
+                        runs: false,
+                    });
+                }
+                let (at, is_guarded) =
+                    (self.lowered[index] as usize, flow.overwrites[index] == Overwrite::Guarded);
+                self.through(at, [is_guarded, transfers], &mut live, &kept);
+                let Need { entry, runs, .. } = self.needs[at];
+                if let Some(guard) = (is_guarded && runs).then(|| flow.guard_at(index)).flatten() {
+                    self.slots.add(guard.register).into_iter().for_each(|slot| live.add(slot));
+                }
+                if self.memo.entry(entry).widens_exec {
+                    kept.unite(&live);
+                }
+                is_idle &= !runs;
             }
         }
+        let own = &mut self.program.blocks[block];
+        let start = end.filter(|_| {
+            is_idle && self.flow.blocks.predecessors(block).iter().all(|&it| it < block)
+        });
+        (own.branches, own.shortcut) = (end.is_none(), end);
+        own.live.unite(&live) | (std::mem::replace(&mut own.start, start) != start)
     }
 
-    fn through_instruction(
+    /// Carries what is live back over one instruction.
+    fn through(
         &mut self,
-        index: InstId,
-        is_transfer: bool,
+        at: usize,
+        [is_guarded, transfers]: [bool; 2],
         live: &mut SlotSet,
         kept: &SlotSet,
     ) {
-        if self.lowered[index] == 0 {
-            self.one.clear();
-            let clobbers = !self.lowering.lower(index, &mut self.one);
-            self.add_entry(clobbers);
-            self.lowered[index] = self.entries.len() as u32;
-        }
-        let is_guarded = self.code.flow.overwrites[index] == Overwrite::Guarded;
-        let is_needed =
-            self.through_entry(self.lowered[index] as usize - 1, is_guarded, live, kept);
-        if let Some(guard) = (is_guarded && (is_needed || is_transfer))
-            .then(|| self.code.flow.guard_at(index))
-            .flatten()
-        {
-            self.slots.add(guard.register).into_iter().for_each(|slot| live.add(slot));
-        }
-    }
-
-    fn add_entry(&mut self, clobbers: bool) {
-        fn append<Item>(all: &mut Vec<Item>, own: &mut Vec<Item>) -> Range<usize> {
-            let first = all.len();
-            all.append(own);
-            first..all.len()
-        }
-        let (all, one) = (&mut self.all, &mut self.one);
-        let is_too_long = one.steps.len().max(one.writes.len()) > MAX_PARTS;
-        if is_too_long {
-            one.clear();
-        }
-        self.entries.push(Entry {
-            steps: append(&mut all.steps, &mut one.steps),
-            writes: append(&mut all.writes, &mut one.writes),
-            accesses: append(&mut all.accesses, &mut one.accesses),
-            condition: one.condition,
-            ignores_exec: one.ignores_exec,
-            widens_exec: one.widens_exec,
-            clobbers: clobbers || is_too_long,
-            ..Entry::default()
-        });
-    }
-
-    /// Returns whether any of it is needed.
-    fn through_entry(
-        &mut self,
-        entry: usize,
-        is_guarded: bool,
-        live: &mut SlotSet,
-        kept: &SlotSet,
-    ) -> bool {
-        let (entry, all, slots) = (&mut self.entries[entry], &self.all, &mut self.slots);
-        let writes = &all.writes[entry.writes.clone()];
+        let (own, slots, memo) = (&mut self.needs[at], &mut self.slots, &*self.memo);
+        let entry = memo.entry(own.entry);
+        let (writes, accesses) = (memo.writes(entry), memo.accesses(entry));
         for (at, write) in writes.iter().enumerate() {
             let Some(slot) = slots.find(write.0).filter(|&it| live.has(it)) else { continue };
-            entry.needed_writes |= 1 << at;
-            if !is_guarded
-                && !(kept.has(slot) && slots.classes[usize::from(slot)] == Class::Vector)
-                && write.0.file != RegisterFile::Exec
-            {
+            own.writes |= 1 << at;
+            let is_kept = kept.has(slot) && slots.classes[usize::from(slot)] == Class::Vector;
+            if !is_guarded && !is_kept && write.0.file != RegisterFile::Exec {
                 live.remove(slot);
             }
         }
+        own.runs |= transfers || entry.clobbers || own.writes != 0 || !accesses.is_empty();
         let mut need = |source: Source, steps: &mut u128| match source {
             Source::Register(register) => {
                 slots.add(register).into_iter().for_each(|slot| live.add(slot))
@@ -228,221 +223,21 @@ impl Slicer<'_> {
             Source::Step(at) => *steps |= 1 << at,
             _ => {}
         };
-        let steps = &mut entry.needed_steps;
-        for (_, write) in
-            writes.iter().enumerate().filter(|it| entry.needed_writes >> it.0 & 1 == 1)
-        {
-            need(write.1, steps);
+        for (_, write) in writes.iter().enumerate().filter(|it| own.writes >> it.0 & 1 == 1) {
+            need(write.1, &mut own.steps);
         }
-        all.accesses[entry.accesses.clone()]
-            .iter()
-            .flat_map(sources_of)
-            .for_each(|it| need(it, steps));
-        if let Some(Condition::Mask(mask)) = entry.condition {
-            need(mask, steps);
+        accesses.iter().flat_map(sources_of).for_each(|it| need(it, &mut own.steps));
+        if let Some(Condition::Mask(mask)) = entry.condition.filter(|_| own.runs) {
+            need(mask, &mut own.steps);
         }
-        for (at, step) in all.steps[entry.steps.clone()].iter().enumerate().rev() {
-            if *steps >> at & 1 == 1 {
-                step.sources.into_iter().for_each(|it| need(it, steps));
+        for (at, step) in memo.steps(entry).iter().enumerate().rev() {
+            if own.steps >> at & 1 == 1 {
+                step.sources.into_iter().for_each(|it| need(it, &mut own.steps));
             }
         }
-        entry.needed_writes != 0 || !entry.accesses.is_empty()
-    }
-
-    fn emit(mut self) -> Program {
-        self.one.clear();
-        self.lowering.start(&mut self.one);
-        self.add_entry(false);
-        let (start, mut live) = (
-            self.entries.len() - 1,
-            self.program.blocks.first().map(|it| it.live).unwrap_or_default(),
-        );
-        self.through_entry(start, false, &mut live, &SlotSet::default());
-        self.emit_entry(start, None, &mut SlotSet::default());
-        self.program.start = 0..self.program.steps.len();
-        let written = Vec::from_iter(self.flow.blocks.iter().map(|block| self.emit_block(block)));
-        self.program.classes = self.slots.classes;
-        self.program.arrange(&self.code.flow, self.flow, &written);
-        self.program
-    }
-
-    /// Returns the slots that it writes.
-    fn emit_block(&mut self, block: BlockId) -> SlotSet {
-        let (first, mut written, mut current) =
-            (self.program.steps.len(), SlotSet::default(), Some(Guard::None));
-        let transfers = &self.code.flow.transfers;
-        for index in self.flow.blocks.instructions(block).map(InstId::new) {
-            let Some(number) = self.lowered[index].checked_sub(1).map(|it| it as usize) else {
-                continue;
-            };
-            let (entry, operation) =
-                (self.entries[number].clone(), self.code.effects.at(index).operation);
-            let transfer = (operation.class == Work::Control)
-                .then(|| transfers.binary_search_by_key(&index, |it| it.index).ok())
-                .flatten();
-            if let Some(space) = operation.space.filter(|_| {
-                entry.accesses.is_empty()
-                    && operation.class != Work::Copy
-                    && self.lowering.is_judged(index)
-            }) {
-                self.program.sites.push(Site {
-                    index,
-                    space,
-                    form: Form::Load,
-                    bytes: 0,
-                    offset: 0,
-                    second_offset: None,
-                    block,
-                });
-            }
-            let is_needed = entry.needed_writes != 0
-                || !entry.accesses.is_empty()
-                || entry.clobbers
-                || transfer.is_some();
-            let Some(guard) = is_needed
-                .then(|| self.guard(index, entry.ignores_exec || transfer.is_some()))
-                .flatten()
-            else {
-                continue;
-            };
-            if current.replace(guard) != Some(guard) {
-                self.program.steps.push(Step::Guard(guard));
-            }
-            if self.emit_entry(number, Some((index, block)), &mut written) && guard != Guard::None {
-                current = None;
-            }
-            match transfer.map(|at| (at, &transfers[at])) {
-                Some((_, transfer)) if transfer.is_call() => {
-                    if let Destination::Call(callee) = transfer.destination {
-                        self.program.steps.push(Step::Call(self.flow.blocks.block_at(callee)));
-                        current = None;
-                    }
-                }
-                Some((at, transfer)) => {
-                    let taken = match entry.condition {
-                        Some(Condition::Exec { is_empty }) => Taken::IfExec { is_empty },
-                        Some(Condition::Mask(mask)) => Taken::Lanes(self.place(mask)),
-                        None if transfer.is_conditional => {
-                            Taken::Lanes(self.place(Input::Unknown.into()))
-                        }
-                        None => Taken::Lanes(Place::Constant(u32::MAX)),
-                    };
-                    self.program.blocks[block].end = Some((taken, at));
-                }
-                None => {}
-            }
-        }
-        self.program.blocks[block].steps = first..self.program.steps.len();
-        written
-    }
-
-    /// `None` for an instruction that never runs.
-    fn guard(&self, index: InstId, ignores_exec: bool) -> Option<Guard> {
-        if self.code.flow.overwrites[index] != Overwrite::Guarded {
-            return Some(if self.program.exec.is_some() && !ignores_exec {
-                Guard::Exec
-            } else {
-                Guard::None
-            });
-        }
-        let guard = self.code.flow.guard_at(index)?;
-        let is_negated = guard.is_negated;
-        Some(
-            self.slots
-                .find(guard.register)
-                .map_or(Guard::None, |slot| Guard::Predicate { slot, is_negated }),
-        )
-    }
-
-    /// Returns whether it writes a slot that a guard can be in.
-    fn emit_entry(
-        &mut self,
-        entry: usize,
-        place: Option<(InstId, BlockId)>,
-        written: &mut SlotSet,
-    ) -> bool {
-        let entry = self.entries[entry].clone();
-        for (at, step) in entry.steps.enumerate().filter(|it| entry.needed_steps >> it.0 & 1 == 1) {
-            let semantics::Step { op, sources } = self.all.steps[step];
-            let sources = sources.map(|it| self.place(it));
-            self.program.steps.push(Step::Compute {
-                op,
-                sources,
-                result: Place::Temporary(at as u8),
-            });
-        }
-        for (at, (index, block)) in entry.accesses.clone().filter_map(|at| Some((at, place?))) {
-            let access @ MemoryAccess { space, form, bytes, offset, second_offset, .. } =
-                self.all.accesses[at];
-            let (site, sources) =
-                (self.program.sites.len() as u32, sources_of(&access).map(|it| self.place(it)));
-            self.program.sites.push(Site {
-                index,
-                space,
-                form,
-                bytes,
-                offset,
-                second_offset,
-                block,
-            });
-            self.program.steps.push(Step::Access { site, sources });
-        }
-        self.program.steps.extend(entry.clobbers.then_some(Step::Clobber));
-        let needed = entry.writes.enumerate().filter(|it| entry.needed_writes >> it.0 & 1 == 1);
-        let copy = |from, result| Step::Compute {
-            op: Op::Copy,
-            sources: [from, Place::Constant(0), Place::Constant(0)],
-            result,
-        };
-        let (is_alone, mut later, mut writes_guard) =
-            (entry.needed_writes.count_ones() == 1 && entry.condition.is_none(), Vec::new(), false);
-        for (at, write) in needed {
-            let (register, source) = self.all.writes[write];
-            let (Some(slot), source) = (self.slots.find(register), self.place(source)) else {
-                continue;
-            };
-            written.add(slot);
-            writes_guard |=
-                matches!(register.file, RegisterFile::P | RegisterFile::UP | RegisterFile::Exec);
-            let (target, spare) = (Place::Slot(slot), Place::Temporary((MAX_PARTS + at) as u8));
-            match (self.program.steps.last_mut(), source) {
-                (Some(Step::Compute { result, .. }), Place::Temporary(_))
-                    if is_alone && *result == source =>
-                {
-                    *result = target
-                }
-                _ if is_alone => self.program.steps.push(copy(source, target)),
-                // Another write may replace it first.
-                (_, Place::Slot(_)) => {
-                    self.program.steps.push(copy(source, spare));
-                    later.push(copy(spare, target));
-                }
-                _ => later.push(copy(source, target)),
-            }
-        }
-        self.program.steps.append(&mut later);
-        writes_guard
-    }
-
-    fn place(&mut self, source: Source) -> Place {
-        let input = match source {
-            Source::Step(at) => return Place::Temporary(at),
-            Source::Constant(number) => return Place::Constant(number),
-            Source::Register(register) => match self.slots.find(register) {
-                Some(slot) => return Place::Slot(slot),
-                None => Input::Unknown,
-            },
-            Source::Input(input) => input,
-        };
-        let inputs = &mut self.program.inputs;
-        let at = inputs.iter().position(|&it| it == input).unwrap_or_else(|| {
-            inputs.push(input);
-            inputs.len() - 1
-        });
-        Place::Input(at as u16)
     }
 }
 
-fn sources_of(access: &MemoryAccess) -> [Source; 3] {
+pub(super) fn sources_of(access: &MemoryAccess) -> [Source; 3] {
     [access.address, access.window, access.lanes]
 }

@@ -1,11 +1,11 @@
 //! Dense numbers for the registers that a slice has, and sets of those.
 
-use isascope_model::{Register, RegisterFile};
+use isascope_model::{Access, Register, RegisterFile};
 
 use super::value::each_lane;
 
-/// No compiled slice has been seen to need half of them.
-const MAX_SLOTS: usize = 1024;
+/// A register past so many counts as unknown.
+const MAX_SLOTS: usize = 512;
 
 /// Past the registers of any GPU.
 const MAX_NUMBER: u32 = 1 << 16;
@@ -36,6 +36,13 @@ impl Slots {
     #[inline]
     pub(super) fn find(&self, register: Register) -> Option<Slot> {
         self.by_file[register.file as usize].get(register.number as usize)?.checked_sub(1)
+    }
+
+    /// Whether any of some registers has a slot that is in a set.
+    #[inline]
+    pub(super) fn has_any(&self, registers: Access, set: &SlotSet) -> bool {
+        let all = self.by_file[registers.file as usize].iter().skip(registers.first as usize);
+        all.take(registers.count as usize).any(|&slot| slot > 0 && set.has(slot - 1))
     }
 
     /// `None` if there is no room for it.

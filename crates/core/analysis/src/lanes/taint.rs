@@ -6,7 +6,7 @@ use std::ops::{BitAnd, BitOr, BitOrAssign, Sub};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Origins(u64);
 
-const FIRST_ARGUMENT: u32 = 13;
+const FIRST_ARGUMENT: u32 = 14;
 
 impl Origins {
     pub(crate) const NONE: Self = Self(0);
@@ -33,8 +33,10 @@ impl Origins {
     pub(super) const DIVERGENT: Self = Self(1 << 11);
     /// The lanes in [`Taint::holes`] hold data.
     pub(super) const DATA_IN_HOLES: Self = Self(1 << 12);
-    /// Those four only mark a value, and leave it exact.
-    const MARKS: Self = Self(0b1111 << 9);
+    /// The thread's place in its block.
+    pub(super) const THREAD: Self = Self(1 << 13);
+    /// Those five only mark a value, and leave it exact.
+    const MARKS: Self = Self(0b1_1111 << 9);
     pub(crate) const ARGUMENTS: Self = Self(u64::MAX << FIRST_ARGUMENT);
     /// Those whose stand-ins say nothing of the true values.
     pub(crate) const OPAQUE: Self = Self(0b11_1111);

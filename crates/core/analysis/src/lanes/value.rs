@@ -101,11 +101,19 @@ pub(crate) struct Values {
     vectors: Vec<u32>,
     by_hash: FxHashMap<u64, u32>,
     pub(super) masks: Vec<Mask>,
+    /// Whether a condition has turned on nothing that is open but the thread's place.
+    pub(super) tests_threads: bool,
 }
 
 impl Values {
     pub(super) fn new(width: usize) -> Self {
-        Self { width, vectors: vec![0; width], by_hash: FxHashMap::default(), masks: Vec::new() }
+        Self {
+            width,
+            vectors: vec![0; width],
+            by_hash: FxHashMap::default(),
+            masks: Vec::new(),
+            tests_threads: false,
+        }
     }
 
     #[inline]

@@ -48,6 +48,9 @@ pub(crate) trait Observer {
 
     /// Whether a site has been reached with no speculation.
     fn is_reached(&self, site: usize) -> bool;
+
+    /// Whether so many warps have shown enough, where others `may_branch` differently.
+    fn is_settled(&self, warps: usize, may_branch: bool) -> bool;
 }
 
 pub(super) struct Warp<'a> {
@@ -85,7 +88,7 @@ pub(crate) fn follow(
     (inputs, width): (&mut Inputs, u32),
     observer: &mut dyn Observer,
 ) -> (Values, bool) {
-    let threads = inputs.launch.block.threads();
+    let (threads, is_quick) = (inputs.launch.block.threads(), inputs.launch.is_quick);
     let mut warp = Warp {
         program,
         flow,
@@ -107,7 +110,12 @@ pub(crate) fn follow(
         work: 0,
         is_cut: false,
     };
-    for number in 0..threads.div_ceil(width) {
+    // The last comes second, as the likeliest to differ from the first.
+    let count = threads.div_ceil(width);
+    for (done, number) in [0].into_iter().chain((1..count).rev()).enumerate() {
+        if done > 0 && is_quick && warp.observer.is_settled(done, warp.store.values.tests_threads) {
+            break;
+        }
         warp.run(number, u64::MAX >> (64 - width.min(threads - number * width)));
         let unreached =
             program.sites.iter().enumerate().filter(|it| !warp.observer.is_reached(it.0));

@@ -159,6 +159,7 @@ pub(super) fn settle(
             .map(|it| (it.offset as u16).wrapping_add(4))
             .collect(),
         swaps_axes: false,
+        is_quick: false,
     };
     (launch, from)
 }
@@ -176,7 +177,8 @@ fn infer(kernel: &Kernel, given: &GivenLaunch, program: &Program) -> BlockShape 
     // AMD's compiler records the GPU's own limit where the source sets no bound.
     let bound = kernel.max_threads.filter(|it| (1..MAX_THREADS).contains(it));
     let threads = given.threads.or(bound).filter(|&it| it <= MAX_THREADS);
-    let [x, y] = program.tile().map(|size| size.filter(|it| matches!(it, 4 | 8 | 16 | 32)));
+    let tile = if axes(program) > 1 { program.tile() } else { [None; 2] };
+    let [x, y] = tile.map(|size| size.filter(|it| matches!(it, 4 | 8 | 16 | 32)));
     let width = x.unwrap_or(USUAL_WIDTH).min(threads.unwrap_or(MAX_THREADS));
     let rows = match threads {
         Some(threads) => threads / width,

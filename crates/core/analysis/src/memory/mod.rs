@@ -44,6 +44,15 @@ pub enum NotFollowed {
     TooDeep,
 }
 
+/// Which warps of a block are followed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Warps {
+    /// Every one.
+    All,
+    /// The first, and the others unless what it shows makes them unlikely to differ.
+    Enough,
+}
+
 /// The accesses of one kernel.
 #[derive(Clone, Debug)]
 pub struct Memory {
@@ -93,12 +102,12 @@ pub struct Access<'a> {
 
 impl Context<'_> {
     /// Follows the lanes of a block to every access.
-    pub fn memory(&self, given: &GivenLaunch) -> Result<Memory, NotFollowed> {
+    pub fn memory(&self, given: &GivenLaunch, warps: Warps) -> Result<Memory, NotFollowed> {
         let (mut semantics, rules) = self.semantics()?;
         let program = Program::new(self, &mut *semantics);
-        let (parameters, pointers) =
-            launch::named(semantics.parameters(), &self.recognizer.declared());
-        let (launch, block_from) = launch::settle(self.kernel, given, &parameters, &program);
+        let (parameters, pointers) = launch::named(semantics.parameters(), &self.declared);
+        let (mut launch, block_from) = launch::settle(self.kernel, given, &parameters, &program);
+        launch.is_quick = warps == Warps::Enough;
         Ok(Memory {
             block_from,
             parameters,
@@ -259,6 +268,11 @@ impl<'a> Access<'a> {
                 && matches!(self.pattern(), Some(Pattern::Consecutive | Pattern::Shuffled))
         };
         self.tally().total.is_excessive() && self.cost().is_ok() && !straddles()
+    }
+
+    /// Whether only a branch that was followed against its stand-ins leads to it.
+    pub fn is_speculative(self) -> bool {
+        self.tally().speculations > 0
     }
 
     /// Whether it may run, and has no cost.

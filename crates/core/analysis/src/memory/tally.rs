@@ -110,6 +110,16 @@ impl Observer for Tallies<'_> {
         cost.actual << 16 | cost.ideal
     }
 
+    /// One warp is enough if it finds nothing, and two if each access costs the same in both.
+    fn is_settled(&self, warps: usize, may_branch: bool) -> bool {
+        let is_even = |it: &Tally| {
+            let excess = |cost: Cost, of: Cost| u64::from(cost.actual) * u64::from(of.ideal);
+            it.worst.is_none_or(|(worst, _)| excess(worst, it.total) == excess(it.total, worst))
+        };
+        let is_clear = |it: &Tally| it.total.actual == it.total.ideal || (warps > 1 && is_even(it));
+        self.all.iter().all(|it| is_clear(it) && (it.space.is_some() || !may_branch))
+    }
+
     fn is_reached(&self, site: usize) -> bool {
         let tally = &self.all[site];
         (tally.space.is_some() && tally.speculations == 0) || self.sites[site].bytes == 0

@@ -27,6 +27,10 @@ pub trait Semantics {
     /// Adds what an instruction does to an empty `out`. `None` if it is not understood.
     fn lower(&mut self, index: InstId, out: &mut Lowered) -> Option<()>;
 
+    /// A number for all besides its text that the lowering of an instruction rests on, so that the
+    /// result can serve other kernels. `None` if it rests on this kernel.
+    fn dialect(&self, index: InstId) -> Option<u32>;
+
     /// The word at an aligned offset in a table that the launch fills.
     fn word(&self, table: Table, offset: u32) -> Source;
 

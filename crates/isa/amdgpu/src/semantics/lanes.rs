@@ -1,16 +1,19 @@
-//! Exchanges between lanes, and the hardware's registers.
+//! Exchanges between lanes, the hardware's registers, and registers that M0 chooses.
 
 use isascope_model::semantics::{Comparison, Input, LOCAL_WINDOW, Op, SHARED_WINDOW, Source};
 use isascope_model::{Code, Register, RegisterFile};
 
 use super::mnemonic::{Job, Lanes};
-use super::operands::Instruction;
+use super::operands::{Instruction, nth};
 
 const LANE: Source = Source::Input(Input::LaneId);
 
 /// A scalar that is parked in a lane counts as an SGPR from this number on. It would otherwise be
 /// known no better than the least known of its neighbours.
 const FIRST_PARKED: u32 = 128;
+
+/// LLVM keeps no longer array in registers.
+const LONGEST_ARRAY: usize = 32;
 
 /// The VGPRs and lanes that `v_writelane` names, in order.
 pub(super) fn parked(code: &Code) -> Vec<(u32, u32)> {
@@ -71,6 +74,12 @@ impl Instruction<'_> {
                 let chosen = self.out.and(a, below);
                 let count = self.out.step(Op::PopCount, [chosen]);
                 self.out.add(count, b)
+            }
+            (Lanes::Relative { of_result }, _) => {
+                let (first, count) =
+                    (nth(self.register(0)?, 0), if of_result { LONGEST_ARRAY } else { 1 });
+                self.out.write(first, &[Input::Unknown.into(); LONGEST_ARRAY][..count]);
+                return Some(());
             }
             (Lanes::Hardware, _) => self.hardware_register(),
         };

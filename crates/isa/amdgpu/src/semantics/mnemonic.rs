@@ -84,8 +84,14 @@ pub(super) enum Lanes {
     Read,
     Write,
     Permute,
-    CountBelow { is_high: bool },
+    CountBelow {
+        is_high: bool,
+    },
     Hardware,
+    /// M0 is added to the number of its source, or of its result.
+    Relative {
+        of_result: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -271,6 +277,7 @@ fn other(stem: &str) -> Option<Job> {
         ("writelane", _) => Job::Lanes(Lanes::Write),
         ("bpermute", "") => Job::Lanes(Lanes::Permute),
         ("mbcnt", _) => Job::Lanes(Lanes::CountBelow { is_high: tail == "hi" }),
+        ("movrels" | "movreld", _) => Job::Lanes(Lanes::Relative { of_result: head == "movreld" }),
         ("getreg", _) => Job::Lanes(Lanes::Hardware),
         _ => return None,
     })

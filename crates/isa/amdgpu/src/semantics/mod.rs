@@ -9,16 +9,17 @@ mod mnemonic;
 mod operands;
 
 use isascope_model::semantics::{Lowered, Semantics, Source, Table};
-use isascope_model::{Argument, Code, Gfx, InstId, Kernel};
+use isascope_model::{Argument, Class, Code, Gfx, InstId, Kernel};
 
 use self::mnemonic::{Job, Mnemonic};
-use self::operands::Instruction;
+use self::operands::{Instruction, Target};
 
 /// The semantics of one kernel's code.
 pub struct Amdgpu<'code> {
     code: &'code Code,
     kernel: &'code Kernel,
     gfx: Gfx,
+    target: Target,
     /// For each of the code's operations that has been asked about.
     mnemonics: Vec<Option<Mnemonic>>,
     /// The VGPRs and lanes in which the code parks scalars, in order.
@@ -32,11 +33,16 @@ pub struct Amdgpu<'code> {
 impl<'code> Amdgpu<'code> {
     /// `None` if the processor is not known.
     pub fn new(code: &'code Code, kernel: &'code Kernel) -> Option<Self> {
-        let operations = code.effects.operations();
+        let (operations, gfx) = (code.effects.operations(), kernel.arch?.gfx()?);
+        let generation = gfx.generation()?;
         Some(Self {
             code,
             kernel,
-            gfx: kernel.arch?.gfx()?,
+            gfx,
+            target: Target {
+                generation,
+                is_wave64: kernel.wave_size.map_or(generation < 10, |it| it == 64),
+            },
             mnemonics: vec![None; operations.len()],
             parked: lanes::parked(code),
             divides: operations.iter().any(|it| it.opcode.starts_with("v_rcp_iflag")),
@@ -67,9 +73,7 @@ impl Semantics for Amdgpu<'_> {
             return None;
         }
         let (text, operands) = (code.text(index), code.operands().unbound(index));
-        let is_wave64 =
-            self.kernel.wave_size.map_or(self.gfx.generation() < Some(10), |it| it == 64);
-        let target = operands::Target { generation: self.gfx.generation()?, is_wave64 };
+        let target = self.target;
         let halves = operands.split_at(operands.partition_point(|it| it.half() == 0));
         let mut own = Instruction::new(text, effect, mnemonic, halves.0, target, out);
         match job {
@@ -90,6 +94,14 @@ impl Semantics for Amdgpu<'_> {
             Job::Lanes(_) => own.lanes(&self.parked),
             Job::Memory(_) => own.memory(),
         }
+    }
+
+    fn dialect(&self, index: InstId) -> Option<u32> {
+        let may_park =
+            !self.parked.is_empty() && self.code.effects.at(index).operation.class == Class::Warp;
+        let flags = u32::from(self.target.is_wave64) | u32::from(self.divides) << 1;
+        (!self.has_indexing && !may_park)
+            .then_some(1 << 31 | u32::from(self.target.generation) << 2 | flags)
     }
 
     fn word(&self, table: Table, offset: u32) -> Source {

@@ -160,7 +160,12 @@ impl Cubin {
     ) -> Result<Constants<'a>, Error> {
         let banks = self.banks.get_or_init(|| SharedBanks::read(image));
         let shared = banks.as_ref().map_err(Error::clone)?;
-        Ok(Constants { literals: Elf::parse(image)?.data_at(function.sections.literals)?, shared })
+        Ok(Constants { literals: Self::literals(image, function)?, shared })
+    }
+
+    /// What a function has in bank 2.
+    pub(crate) fn literals<'a>(image: &'a [u8], function: &Function) -> Result<&'a [u8], Error> {
+        Elf::parse(image)?.data_at(function.sections.literals)
     }
 
     /// The source lines of one of its functions.

@@ -22,15 +22,17 @@ use crate::lexer::split_mnemonic;
 /// The semantics of one kernel's code.
 pub(crate) struct Sass<'code> {
     code: &'code Code,
-    bank: Bank,
+    bank: Bank<'code>,
     parameters: Vec<ParameterSlot>,
     /// For each of the code's operations that has been asked about.
     mnemonics: Vec<Option<Mnemonic>>,
 }
 
-/// Where constant bank 0 has what the launch decides, as `ptxas` compiles reads of it.
+/// The constant banks. Bank 0 has what the launch decides, where `ptxas` compiles reads of it.
 #[derive(Clone, Copy)]
-struct Bank {
+struct Bank<'code> {
+    /// What bank 2 holds: the numbers that no instruction has room for.
+    literals: &'code [u8],
     /// The block's three sizes, which the grid's follow.
     sizes: u32,
     arguments: u32,
@@ -39,18 +41,29 @@ struct Bank {
 }
 
 impl<'code> Sass<'code> {
-    pub(crate) fn new(code: &'code Code, sm: u16, parameters: Vec<ParameterSlot>) -> Self {
-        let mut bank = match sm {
-            ..90 => Bank { sizes: 0, arguments: 0x160, windows: Some(0x18) },
-            90..100 => Bank { sizes: 0, arguments: 0x210, windows: Some(0x18) },
-            _ => Bank { sizes: 0x360, arguments: 0x380, windows: None },
+    pub(crate) fn new(
+        code: &'code Code,
+        sm: u16,
+        parameters: Vec<ParameterSlot>,
+        literals: &'code [u8],
+    ) -> Self {
+        let (sizes, arguments, windows) = match sm {
+            ..90 => (0, 0x160, Some(0x18)),
+            90..100 => (0, 0x210, Some(0x18)),
+            _ => (0x360, 0x380, None),
         };
-        bank.arguments = parameters.iter().map(|it| it.offset).min().unwrap_or(bank.arguments);
+        let arguments = parameters.iter().map(|it| it.offset).min().unwrap_or(arguments);
+        let bank = Bank { literals, sizes, arguments, windows };
         Self { code, bank, parameters, mnemonics: vec![None; code.effects.operations().len()] }
     }
 }
 
-impl Bank {
+impl Bank<'_> {
+    fn literal(self, offset: u32) -> Source {
+        let bytes = self.literals.get(offset as usize..).and_then(<[u8]>::first_chunk);
+        bytes.map_or(Input::Constant.into(), |it| u32::from_le_bytes(*it).into())
+    }
+
     fn word(self, offset: u32) -> Source {
         const AXES: [Axis; 3] = [Axis::X, Axis::Y, Axis::Z];
         let window = self.windows.map(|first| offset.wrapping_sub(first));
@@ -88,6 +101,13 @@ impl Semantics for Sass<'_> {
             self.bank,
             out,
         ))
+    }
+
+    fn dialect(&self, index: InstId) -> Option<u32> {
+        let text = || self.code.listing.text_bytes(&self.code.listing.code()[index]);
+        let has_literal =
+            !self.bank.literals.is_empty() && memchr::memmem::find(text(), b"c[0x2]").is_some();
+        (!has_literal).then_some(self.bank.arguments << 12 | self.bank.sizes)
     }
 
     fn word(&self, _: Table, offset: u32) -> Source {

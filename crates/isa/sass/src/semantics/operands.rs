@@ -18,7 +18,7 @@ pub(super) struct Instruction<'a> {
     /// The predicates, and how many of them stand before the second of those.
     pub(super) predicates: SmallVec<[&'a Operand; 6]>,
     pub(super) leading: usize,
-    bank: Bank,
+    bank: Bank<'a>,
     pub(super) out: &'a mut Lowered,
 }
 
@@ -32,7 +32,7 @@ impl<'a> Instruction<'a> {
         operation: &'a Operation,
         mnemonic: Mnemonic,
         operands: &'a [Operand],
-        bank: Bank,
+        bank: Bank<'a>,
         out: &'a mut Lowered,
     ) -> Self {
         let (values, predicates) = (SmallVec::new(), SmallVec::new());
@@ -133,7 +133,11 @@ impl<'a> Instruction<'a> {
                 (self.out.add(index, start), Op::Load { bytes: bytes as u8, is_signed });
             return Some(self.out.step(load, [address, offset.wrapping_add(inside).into()]));
         };
-        let word = if is_launch { self.bank.word(offset & !3) } else { Input::Constant.into() };
+        let word = match operand.bank() {
+            Some(0) => self.bank.word(offset & !3),
+            Some(2) => self.bank.literal(offset & !3),
+            _ => Input::Constant.into(),
+        };
         let field = [word, (offset % 4 * 8).into(), (8 * bytes).into()];
         Some(if bytes < 4 { self.out.step(Op::Extract { is_signed }, field) } else { word })
     }
