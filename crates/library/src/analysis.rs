@@ -166,7 +166,7 @@ impl<'k> Analysis<'k> {
 
     pub fn traced_waits(&self) -> Result<&Waits, Error> {
         self.live_ranges()?;
-        self.context.waits().map_err(|cause| self.too_large(cause))
+        Ok(self.context.waits())
     }
 
     /// The def-use chains of each instruction.

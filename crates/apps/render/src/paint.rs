@@ -92,17 +92,16 @@ impl Screen<'_> {
 
     /// A lead and a sentence, which on a terminal is wrapped to start under itself.
     pub(crate) fn wrapped(&mut self, lead_tone: Tone, lead: &str, tone: Tone, text: &str) {
-        let (room, mut lines) = (self.room(lead.len(), 20), Vec::<String>::new());
-        for word in text.split(' ') {
-            match lines.last_mut() {
-                Some(line) if line.len() + 1 + word.len() <= room => *line += &format!(" {word}"),
-                _ => lines.push(word.to_owned()),
-            }
+        let (room, indent) = (self.room(lead.len(), 20), " ".repeat(lead.len()));
+        let (mut lead, mut rest) = (lead, text);
+        while rest.len() > room {
+            let spaces = rest.match_indices(' ').map(|it| it.0);
+            let last = spaces.clone().take_while(|&at| at <= room).last();
+            let Some(end) = last.or_else(|| spaces.clone().next()) else { break };
+            self.parts(&[(lead_tone, lead), (tone, &rest[..end])]);
+            (lead, rest) = (&indent, &rest[end + 1..]);
         }
-        for (number, line) in lines.iter().enumerate() {
-            let (lead, width) = (if number == 0 { lead } else { "" }, lead.len());
-            self.parts(&[(lead_tone, &format!("{lead:width$}")), (tone, line)]);
-        }
+        self.parts(&[(lead_tone, lead), (tone, rest)]);
     }
 
     pub(crate) fn blank(&mut self) {

@@ -9,10 +9,11 @@ use std::sync::Arc;
 use isascope_model::semantics::Semantics;
 use isascope_model::{Code, Idioms, Kernel, Parameter, Signals, SourceMap};
 
+use crate::Uncertainty;
 use crate::chains::Chains;
 use crate::dataflow::bits::TooLarge;
 use crate::flow::ControlFlow;
-use crate::liveness::Liveness;
+use crate::liveness::{Liveness, outward};
 use crate::waits::Waits;
 
 /// What only a front end can tell about its code.
@@ -85,10 +86,21 @@ impl<'k> Context<'k> {
     }
 
     /// Its waits, and the uses that none covers.
-    pub fn waits(&self) -> Result<&Waits, TooLarge> {
-        let (code, liveness) = (&self.code, self.liveness()?);
-        let signals = || self.recognizer.signals(code);
-        Ok(self.waits.get_or_init(|| Waits::new(&code.effects, &code.flow, liveness, &signals())))
+    pub fn waits(&self) -> &Waits {
+        let Code { effects, flow, .. } = &self.code;
+        self.waits.get_or_init(|| Waits::new(effects, flow, &self.recognizer.signals(&self.code)))
+    }
+
+    /// What the analyses so far are not sure of.
+    pub(crate) fn uncertainty(&self) -> Uncertainty {
+        let Code { effects, flow, .. } = &self.code;
+        match self.liveness.get() {
+            Some(Ok(liveness)) => liveness.uncertainty,
+            _ => {
+                let inferred_calls = outward(flow, &self.control_flow().blocks).len();
+                Uncertainty { inferred_calls, ..Uncertainty::new(effects, flow) }
+            }
+        }
     }
 
     pub(crate) fn chains(&self) -> Result<RefMut<'_, Chains<Arc<Liveness>>>, TooLarge> {

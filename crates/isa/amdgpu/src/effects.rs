@@ -1,23 +1,68 @@
 //! What a listing's instructions do: the operation from the text, the registers from the bits.
 
 use std::cell::RefCell;
+use std::ops::Range;
 
 use isascope_amdgpu_decode::{Banks, Decoded, Form, Generation, Table};
-use isascope_model::{Certainty, Class, Counter, Effects, Listing, Operation, Space};
+use isascope_model::{Access, Certainty, Class, Counter, Effects, Listing, Operation, Space};
 use rustc_hash::FxHashMap;
 
 use crate::narrowing::Narrowing;
 use crate::operations;
 use crate::syntax::{self, Amdgpu};
 
+/// With more, they would no longer stay in the processor's cache.
+const MAX_REMEMBERED: usize = 1 << 15;
+
+/// The instructions with exact accesses that a thread has met last. Most of a library's come again
+/// and again.
+#[derive(Default)]
+struct Memo {
+    table: Option<&'static Table>,
+    by_bits: FxHashMap<[u32; 3], (&'static Form, Range<u32>)>,
+    accesses: Vec<Access>,
+}
+
 /// Registers are known for the instructions whose bits the table covers.
 pub(crate) fn build(listing: &Listing, table: Option<&'static Table>) -> Effects {
+    thread_local!(static MEMO: RefCell<Memo> = RefCell::default());
+    MEMO.with_borrow_mut(|memo| {
+        let is_same = memo.table.map(std::ptr::from_ref) == table.map(std::ptr::from_ref);
+        if !is_same || memo.by_bits.len() > MAX_REMEMBERED {
+            memo.table = table;
+            memo.by_bits.clear();
+            memo.accesses.clear();
+        }
+        build_with(listing, memo)
+    })
+}
+
+/// The words of an instruction that has at most three. Its first ones tell how many follow.
+fn words(code: &[u8]) -> Option<[u32; 3]> {
+    let (words, _) = code.as_chunks();
+    let word = |at: usize| words.get(at).map_or(0, |it| u32::from_le_bytes(*it));
+    (1..=3).contains(&words.len()).then(|| [word(0), word(1), word(2)])
+}
+
+fn build_with(listing: &Listing, memo: &mut Memo) -> Effects {
     let (mut effects, mut known, mut unused_text) =
-        (Effects::default(), FxHashMap::default(), Vec::new());
+        (Effects::with_capacity(listing.code().len()), FxHashMap::default(), Vec::new());
+    let (table, mut banks, mut is_indexed) = (memo.table, Banks::default(), false);
     effects.set_syntax(Amdgpu(table));
-    let (mut banks, mut is_indexed) = (Banks::default(), false);
     for instruction in listing.code() {
-        let (code, text) = (instruction.encoding.bytes(), listing.text(instruction));
+        let code = instruction.encoding.bytes();
+        let has_mode = |banks, is_indexed| banks != Banks::default() || is_indexed;
+        let bits = words(code).filter(|_| !instruction.is_unknown && !has_mode(banks, is_indexed));
+        if let Some((form, own)) = bits.and_then(|it| memo.by_bits.get(&it))
+            && let Some(&(operation, _)) = known.get(&Ok(std::ptr::from_ref(*form)))
+        {
+            effects.push(operation, |accesses| {
+                accesses.extend_from_slice(&memo.accesses[own.start as usize..own.end as usize]);
+                Certainty::Exact
+            });
+            continue;
+        }
+        let text = listing.text(instruction);
         unused_text.clear();
         let decoded = table.and_then(|table| table.decode(code, &mut unused_text));
         let decoded = decoded.filter(|decoded| decoded.fit.is_legal && !instruction.is_unknown);
@@ -38,15 +83,24 @@ pub(crate) fn build(listing: &Listing, table: Option<&'static Table>) -> Effects
         let opcode = effects.operations()[operation].opcode.as_str();
         is_indexed = opcode == "s_set_gpr_idx_on" || (is_indexed && opcode != "s_set_gpr_idx_off");
         let is_plain = !(is_indexed && opcode.starts_with("v_"));
+        let after = decoded.map_or(banks, |decoded| banks.after(decoded.form.mnemonic, code));
         effects.push(operation, |accesses| {
             let start = accesses.len();
-            if !decoded.is_some_and(|it| it.accesses(code, banks, accesses) && is_plain) {
+            let Some(decoded) = decoded.filter(|it| it.accesses(code, banks, accesses) && is_plain)
+            else {
                 return Certainty::Unknown;
-            }
+            };
             narrowing.inspect(|narrowing| narrowing.apply(&syntax::parse(text), accesses, start));
+            if let Some(bits) = bits.filter(|_| !has_mode(after, is_indexed)) {
+                memo.by_bits.entry(bits).or_insert_with(|| {
+                    let first = memo.accesses.len() as u32;
+                    memo.accesses.extend_from_slice(&accesses[start..]);
+                    (decoded.form, first..memo.accesses.len() as u32)
+                });
+            }
             Certainty::Exact
         });
-        banks = decoded.map_or(banks, |decoded| banks.after(decoded.form.mnemonic, code));
+        banks = after;
     }
     effects
 }

@@ -107,7 +107,8 @@ fn calls(code: &Code, name_at: &dyn Fn(i64) -> Option<String>) -> Vec<(InstId, O
 
 /// A literal is an instruction's last word.
 fn has_literal(instruction: &Instruction, literal: u32) -> bool {
-    instruction.encoding.bytes().get(4..).is_some_and(|rest| rest.ends_with(&literal.to_le_bytes()))
+    let last = instruction.encoding.bytes().get(4..).and_then(<[u8]>::last_chunk);
+    last == Some(&literal.to_le_bytes())
 }
 
 fn slow_paths(code: &Code) -> Vec<(InstId, SlowPath)> {

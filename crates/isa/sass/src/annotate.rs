@@ -1,8 +1,10 @@
 //! Labels and notes: what a cubin records about its code, put where a reader needs it.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use isascope_model::{DataType, Instruction, Label, Link, Listing, Note, NoteKind, Parameter};
+use rustc_hash::FxHashMap;
 
 use crate::cubin::{Facts, ParameterSlot, Relocation};
 use crate::lexer::split_mnemonic;
@@ -37,9 +39,13 @@ pub(crate) fn annotate(listing: &mut Listing, name: &str, facts: &Facts, declare
         note(offset, NoteKind::Spill, if is_load { "refill" } else { "spill" }.to_owned());
     }
     let declared = if declared.len() == facts.parameters.len() { declared } else { &[] };
+    let mut described = FxHashMap::default();
     for instruction in listing.instructions() {
-        if let Some(read) = parameters_read(listing, instruction, &facts.parameters, declared) {
-            note(instruction.offset, NoteKind::Parameter, read);
+        let Some(bytes) = constants_read(listing, instruction) else { continue };
+        let describe = || describe_parameters(bytes.clone(), &facts.parameters, declared);
+        let read = described.entry(bytes.clone()).or_insert_with(describe);
+        if !read.is_empty() {
+            note(instruction.offset, NoteKind::Parameter, read.clone());
         }
     }
     listing.set_links(links);
@@ -85,21 +91,24 @@ fn describe_relocation(relocation: &Relocation) -> String {
     }
 }
 
-/// The parameters that an operand `c[0x0][OFFSET]` covers. A wide load can cover several.
+/// The bytes of the bank that an operand `c[0x0][OFFSET]` covers.
 #[inline]
-fn parameters_read(
-    listing: &Listing,
-    instruction: &Instruction,
-    slots: &[ParameterSlot],
-    declared: &[Parameter],
-) -> Option<String> {
+fn constants_read(listing: &Listing, instruction: &Instruction) -> Option<Range<u32>> {
     let constant = syntax::constant(listing.text_bytes(instruction))?;
     let start = constant.offset.filter(|_| constant.bank == PARAMETER_BANK)?;
     // Of an operand that is not loaded, only the start is certain.
-    let end = start.checked_add(loaded_type(listing, instruction).map_or(1, |it| it.bits / 8))?;
-    let covered = slots.iter().filter(|slot| slot.offset < end && start < slot.offset + slot.size);
-    let described = Vec::from_iter(covered.map(|slot| describe_parameter(slot, start, declared)));
-    (!described.is_empty()).then(|| described.join(", "))
+    Some(start..start.checked_add(loaded_type(listing, instruction).map_or(1, |it| it.bits / 8))?)
+}
+
+/// A wide load can cover several.
+fn describe_parameters(
+    bytes: Range<u32>,
+    slots: &[ParameterSlot],
+    declared: &[Parameter],
+) -> String {
+    let covered =
+        slots.iter().filter(|it| it.offset < bytes.end && bytes.start < it.offset + it.size);
+    Vec::from_iter(covered.map(|slot| describe_parameter(slot, bytes.start, declared))).join(", ")
 }
 
 fn loaded_type(listing: &Listing, instruction: &Instruction) -> Option<DataType> {

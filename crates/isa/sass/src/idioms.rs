@@ -87,8 +87,8 @@ pub fn idioms(code: &Code, kernel: &Kernel) -> Idioms {
         }
         idioms.plain_loads.extend(plain_load(code, index));
         idioms.slow_paths.extend(inline_slow_path(code, index).map(|path| (index, path)));
-        let destination = code.flow.transfer_at(index).map(|it| &it.destination);
-        let callee = match destination.filter(|_| effect.operation.class == Class::Control) {
+        let transfer = (operation.class == Class::Control).then(|| code.flow.transfer_at(index));
+        let callee = match transfer.flatten().map(|it| &it.destination) {
             Some(Destination::Call(entry)) => {
                 let label = listing.label_at(code.offset(*entry));
                 label.filter(|label| label.is_function).map(|label| label.name.as_str())

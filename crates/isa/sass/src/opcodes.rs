@@ -103,9 +103,9 @@ const GLOSSARY: Glossary = Glossary(include_str!("glossary.txt"));
 /// Modifiers that give an opcode another job. For `MUFU`, the first one always does.
 const JOBS: [&str; 6] = ["MOV", "IADD", "SHL", "WIDE", "HI", "MMA"];
 
-const FLOATS: [&str; 13] = [
-    "f16", "f16x2", "bf16", "bf16x2", "tf32", "f32", "f32x2", "f64", "e4m3", "e5m2", "e2m1",
-    "e2m3", "e3m2",
+const FLOATS: [&str; 18] = [
+    "f16", "f16x2", "f16x4", "f16x8", "bf16", "bf16x2", "bf16x4", "bf16x8", "tf32", "f32", "f32x2",
+    "f32x4", "f64", "e4m3", "e5m2", "e2m1", "e2m3", "e3m2",
 ];
 const INTEGERS: [&str; 12] =
     ["u4", "s4", "u8", "s8", "u16", "s16", "u16x2", "s16x2", "u32", "s32", "u64", "s64"];

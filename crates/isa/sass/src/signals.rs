@@ -2,7 +2,7 @@
 
 use isascope_model::operand::{Operand, OperandKind, Operands, Term, Value};
 use isascope_model::{
-    Class, Counter, Effects, InstId, Listing, Queue, Signal, Signals, Unfinished,
+    Class, Counter, Effects, InstId, Listing, Operation, Queue, Signal, Signals, Unfinished,
 };
 use rustc_hash::FxHashSet;
 
@@ -66,13 +66,13 @@ pub fn signals(listing: &Listing, effects: &Effects) -> Signals {
 fn result_scoreboards(listing: &Listing, effects: &Effects) -> Vec<Option<u8>> {
     let own = listing.code().iter().map(|it| it.controls.and_then(|it| it.write_scoreboard));
     let (mut scoreboards, mut next) = (Vec::from_iter(own), None);
+    let is_of_pipe = |it: &Operation| SHARED_PIPE.contains(&it.opcode.as_str());
+    let are_of_pipe = Vec::from_iter(effects.operations().iter().map(is_of_pipe));
     for (index, scoreboard) in scoreboards.iter_mut().enumerate().rev() {
         let effect = effects.at(index);
         if effect.operation.class == Class::Control {
             next = None;
-        } else if SHARED_PIPE.contains(&effect.operation.opcode.as_str())
-            && effect.writes().next().is_some()
-        {
+        } else if are_of_pipe[effect.operation_index] && effect.writes().next().is_some() {
             next = scoreboard.or(next);
             *scoreboard = next;
         }

@@ -38,7 +38,7 @@ fn liveness(code: &Code) -> Liveness {
 }
 
 fn waits(code: &Code) -> Waits {
-    Waits::new(&code.effects, &code.flow, &liveness(code), &signals(&code.listing, &code.effects))
+    Waits::new(&code.effects, &code.flow, &signals(&code.listing, &code.effects))
 }
 
 fn find(code: &Code, part: &str) -> Vec<usize> {

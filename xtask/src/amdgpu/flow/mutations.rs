@@ -12,8 +12,7 @@ pub fn check(subject: &Subject, is_hand_written: bool, count: usize, seed: u64, 
         if is_hand_written { "Waits in hand-written code" } else { "Waits in compiled code" };
     let code = &subject.code;
     let signals = isascope_amdgpu::signals(&code.listing, &code.effects);
-    let analyse =
-        |signals: &Signals| Waits::new(&code.effects, &code.flow, &subject.liveness, signals);
+    let analyse = |signals: &Signals| Waits::new(&code.effects, &code.flow, signals);
     let waits = analyse(&signals);
     tally.add(topic, "waits", waits.waits.len());
     tally.add(topic, "functions with more under way than is followed", waits.is_cut.into());

@@ -148,7 +148,7 @@ fn check_module(arch: Arch, module: &Module, answer: &Answer, rng: &mut Rng) -> 
                 .context(kernel.name.clone())?;
             compare::edges(&code, rows, &mut tally);
         }
-        sense::waits(&code, &liveness, rng, &mut tally);
+        sense::waits(&code, rng, &mut tally);
         if kernel.is_entry == Some(true) && !code.is_empty() {
             sense::start(&code, &mut tally)?;
         }

@@ -7,9 +7,9 @@ use isascope_model::{Code, Overwrite, Signal, Signals, Unfinished};
 use super::tally::{Count, Tally};
 
 /// No result is used before a wait for it, and that is noticed once such a wait is taken out.
-pub fn waits(code: &Code, liveness: &Liveness, rng: &mut fastrand::Rng, tally: &mut Tally) {
+pub fn waits(code: &Code, rng: &mut fastrand::Rng, tally: &mut Tally) {
     let mut signals = isascope_sass::signals(&code.listing, &code.effects);
-    let trace = |signals: &Signals| Waits::new(&code.effects, &code.flow, liveness, signals);
+    let trace = |signals: &Signals| Waits::new(&code.effects, &code.flow, signals);
     let found = trace(&signals);
     tally.add(Count::Waits, found.waits.len());
     for hazard in &found.hazards {

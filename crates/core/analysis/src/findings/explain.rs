@@ -75,7 +75,7 @@ impl Context<'_> {
                 ..Explanation::default()
             });
         }
-        let (flow, waits, idioms) = (self.control_flow(), self.waits()?, self.idioms());
+        let (flow, waits, idioms) = (self.control_flow(), self.waits(), self.idioms());
         let counted = measured.filter(|it| it.has_counts());
         let chosen = match counted {
             Some(measured) => self.hot_loops(measured).first().map(|it| it.id),
@@ -135,7 +135,7 @@ impl Context<'_> {
             occupancy,
             inner_loop,
             memory: Some(memory),
-            uncertainty: self.liveness()?.uncertainty,
+            uncertainty: self.uncertainty(),
             waits_are_cut: waits.is_cut,
             undecided_reads: waits.undecided_reads,
             may_hide_spills,

@@ -177,7 +177,7 @@ impl Emitter<'_> {
         writes_guard
     }
 
-    #[inline]
+    #[inline(always)]
     fn place(&mut self, source: Source) -> Place {
         match source {
             Source::Step(at) => Place::Temporary(at),

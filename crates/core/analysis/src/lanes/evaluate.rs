@@ -9,7 +9,7 @@ use super::value::{Kind, Value, Values, each_lane};
 
 impl Values {
     /// The result in `lanes`, of which there is at least one. Loads are left to the caller.
-    #[inline]
+    #[inline(always)]
     pub(super) fn evaluate(&mut self, op: Op, [a, b, c]: [Value; 3], lanes: u64) -> Value {
         let (taint, are_numbers) =
             (a.taint | b.taint, a.kind == Kind::Number && b.kind == Kind::Number);
@@ -46,7 +46,7 @@ impl Values {
         };
         let mask = match op {
             Op::Logic(table) if are_masks(&sources) => {
-                Mask::logic(table, sources.map(|it| self.mask(it)))
+                Mask::logic(table, [self.mask(a), self.mask(b), self.mask(c)])
             }
             Op::Select if are_masks(&[b, c]) => self.mask(a).select(self.mask(b), self.mask(c)),
             Op::Select => return Some(self.select(sources, lanes)),
@@ -89,7 +89,7 @@ impl Values {
         both: [Value; 2],
         lanes: u64,
     ) -> Mask {
-        let [a, b] = both.map(|it| self.number(it));
+        let (a, b) = (self.number(both[0]), self.number(both[1]));
         let origins = (a.taint | b.taint).all();
         if a.is_uniform() && b.is_uniform() {
             let holds = compare(comparison, is_signed, [&[a.base], &[b.base]]) & 1;
@@ -97,7 +97,7 @@ impl Values {
         } else if origins.has(Origins::OPAQUE) {
             return Mask::UNKNOWN;
         }
-        let words = [a, b].map(|it| self.words(it));
+        let words = [self.words(a), self.words(b)];
         let mask = Mask::given(
             compare(comparison, is_signed, [&words[0][..self.width], &words[1][..self.width]]),
             origins,
@@ -129,8 +129,8 @@ impl Values {
         chosen
     }
 
-    fn of_numbers(&mut self, op: Op, sources: [Value; 3], lanes: u64) -> Value {
-        let sources @ [a, b, c] = sources.map(|it| self.number(it));
+    fn of_numbers(&mut self, op: Op, [a, b, c]: [Value; 3], lanes: u64) -> Value {
+        let sources @ [a, b, c] = [self.number(a), self.number(b), self.number(c)];
         let mut taint = a.taint | b.taint | c.taint;
         let are_uniform = sources.iter().all(|it| it.is_uniform());
         match op {
@@ -139,6 +139,10 @@ impl Values {
             }
             Op::Half { .. } | Op::SetHalf { .. } if taint.is_unknown() => {
                 return self.of_halves(op, [a, b], lanes);
+            }
+            // ptxas spills predicates to single bits of such a register, and reads no others.
+            Op::Logic(_) if a == Value::UNSET && b.is_uniform() && b.base.count_zeros() == 1 => {
+                return self.of_numbers(op, [Value::ZERO, b, c], lanes);
             }
             Op::FirstLane => {
                 return self.shuffle(
@@ -164,7 +168,10 @@ impl Values {
             apply(op, [&[a.base], &[b.base], &[c.base]], &mut word);
             return Value::uniform(word[0], Origins::NONE).with(taint);
         }
-        let (words, mut result, width) = (sources.map(|it| self.words(it)), [0; 64], self.width);
+        let (mut words, mut result, width) = ([[0; 64]; 3], [0; 64], self.width);
+        for (words, it) in words.iter_mut().zip(sources) {
+            self.spell_out([it.id, it.base, it.scale], words);
+        }
         apply(op, words.each_ref().map(|it| &it[..width]), &mut result[..width]);
         // An `|` can stand for a sum, and a bound may never be reached. The lanes then only shift.
         let mut varying = (0..3).filter(|&at| sources[at].id != 0);

@@ -6,13 +6,15 @@ use std::ops::Range;
 
 use isascope_model::Register;
 use isascope_model::semantics::{Condition, Lowered, MemoryAccess, Source, Step};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 
 /// The steps and the writes of one instruction are each a bit.
 pub(super) const MAX_PARTS: usize = u128::BITS as usize;
 
 /// With more, it would no longer stay in the processor's cache.
 const MAX_ENTRIES: usize = 1 << 15;
+
+const HASH_BITS: u32 = 16;
 
 /// A lowered instruction.
 #[derive(Clone)]
@@ -35,7 +37,8 @@ pub(super) struct Memo {
     /// The parts of all entries.
     all: Lowered,
     texts: Vec<u8>,
-    by_hash: FxHashMap<u64, u32>,
+    /// For the low bits of a hash, the last entry that had them. Its key tells whether it still counts.
+    by_hash: Vec<u32>,
     one: Lowered,
 }
 
@@ -53,12 +56,12 @@ impl Memo {
     pub(super) fn with<Output>(work: impl FnOnce(&mut Self) -> Output) -> Output {
         thread_local!(static MEMO: RefCell<Memo> = RefCell::default());
         MEMO.with_borrow_mut(|memo| {
+            memo.by_hash.resize(1 << HASH_BITS, u32::MAX);
             let output = work(memo);
             if memo.entries.len() > MAX_ENTRIES {
                 memo.entries.clear();
                 memo.all.clear();
                 memo.texts.clear();
-                memo.by_hash.clear();
             }
             output
         })
@@ -74,14 +77,12 @@ impl Memo {
     ) -> u32 {
         let next = self.entries.len() as u32;
         if let Some(key) = key {
-            let known = *self.by_hash.entry(FxBuildHasher.hash_one(key)).or_insert(next);
-            if self
-                .entries
-                .get(known as usize)
-                .is_some_and(|it| (it.dialect, part(&self.texts, &it.text)) == key)
-            {
-                return known;
+            let known = &mut self.by_hash[FxBuildHasher.hash_one(key) as usize % (1 << HASH_BITS)];
+            let entry = self.entries.get(*known as usize);
+            if entry.is_some_and(|it| (it.dialect, part(&self.texts, &it.text)) == key) {
+                return *known;
             }
+            *known = next;
         }
         let (Self { all, one, .. }, (dialect, text)) = (&mut *self, key.unwrap_or_default());
         one.clear();

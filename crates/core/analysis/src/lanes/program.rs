@@ -116,6 +116,8 @@ pub(crate) struct Program {
     pub(super) classes: Vec<Class>,
     /// The slots of its two words, on AMD.
     pub(super) exec: Option<[Slot; 2]>,
+    /// Whether it is a kernel, so that no caller has set its registers.
+    pub(super) is_entry: bool,
     /// What is needed after any call.
     pub(super) returned: SlotSet,
     pub(crate) inputs: Vec<Input>,

@@ -51,6 +51,7 @@ impl Program {
                 Self { blocks: vec![Block::default(); flow.blocks.len()], ..Self::default() };
             let (lowered, slots) = (vec![0; code.len()], Slots::default());
             let mut slicer = Slicer { code, flow, lowering, memo, lowered, needs, slots, program };
+            slicer.program.is_entry = context.kernel.is_entry == Some(true);
             if context.kernel.vendor() == Vendor::Amd {
                 let word = |number| {
                     slicer

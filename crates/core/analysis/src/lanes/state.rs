@@ -142,7 +142,7 @@ impl Store {
     }
 
     /// A value as a slot of that class holds it.
-    #[inline]
+    #[inline(always)]
     fn fit(&mut self, value: Value, class: Class) -> Value {
         match (class, value.kind) {
             (Class::Vector, _) => self.values.number(value),

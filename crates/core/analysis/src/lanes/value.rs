@@ -33,6 +33,10 @@ pub(super) struct Value {
 impl Value {
     pub(super) const ZERO: Self = Self::uniform(0, Origins::NONE);
 
+    /// What a kernel finds in a register that nothing has set.
+    pub(super) const UNSET: Self =
+        Self { base: 1, taint: Taint { stride: Origins::UNKNOWN, ..Taint::NONE }, ..Self::ZERO };
+
     #[inline]
     pub(super) const fn uniform(base: u32, origins: Origins) -> Self {
         Self {

@@ -130,7 +130,11 @@ impl Warp<'_> {
         let program = self.program;
         (self.number, self.work, self.given) = (number, 0, vec![None; program.inputs.len()]);
         self.store.start_warp();
-        let slots = program.classes.iter().map(|&class| self.store.unset(class)).collect();
+        let unset = |&class| match class {
+            Class::Vector if program.is_entry => Value::UNSET,
+            _ => self.store.unset(class),
+        };
+        let slots = program.classes.iter().map(unset).collect();
         let mut state = State { lanes, slots, ..State::default() };
         if let Some(exec) = program.exec {
             state.lanes = self.store.values.all_lanes();
@@ -290,20 +294,19 @@ impl Warp<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn read(&mut self, place: Place, state: &State, active: &Active) -> Value {
         match place {
             Place::Slot(slot) => self.store.read(state.slots[usize::from(slot)], active),
             Place::Temporary(at) => self.temporaries[usize::from(at)],
             Place::Constant(number) => Value::uniform(number, Origins::NONE),
-            Place::Input(at) => *self.given[usize::from(at)].get_or_insert_with(|| {
-                self.inputs.value(
-                    self.program.inputs[usize::from(at)],
-                    self.number,
-                    &mut self.store.values,
-                )
-            }),
+            Place::Input(at) => self.input(usize::from(at)),
         }
+    }
+
+    fn input(&mut self, at: usize) -> Value {
+        let (input, values) = (self.program.inputs[at], &mut self.store.values);
+        *self.given[at].get_or_insert_with(|| self.inputs.value(input, self.number, values))
     }
 
     /// A lane can read one that does not run the instruction.

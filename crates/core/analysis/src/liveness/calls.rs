@@ -3,12 +3,15 @@
 //! A function within the code is summed up exactly: what it may read before writing, and what it
 //! always overwrites. Of a function elsewhere only the convention is known.
 
-use isascope_model::{BlockId, Destination, InstId, Transfer};
-use rustc_hash::FxHashMap;
+use std::cell::LazyCell;
+
+use isascope_model::{BlockId, Destination, Flow, InstId, Transfer};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::problem::Problem;
 use super::use_def::{UseDef, passing};
 use crate::dataflow::bits::{Bits, GenKill, TooLarge, bits_in};
+use crate::flow::Blocks;
 use crate::lists::Lists;
 
 /// A round settles one level of calls. Real code needs a few.
@@ -76,20 +79,11 @@ pub(super) fn resolve(problem: &mut Problem<'_>) -> Result<Resolved, TooLarge> {
     let mut is_callee = vec![false; blocks.len()];
     sites.iter().for_each(|site| is_callee[functions[site.entry]] = true);
 
-    let (mut returns, mut outward) = (Vec::new(), Vec::new());
+    let (mut returns, outward) = (Vec::new(), outward(flow, blocks));
     for transfer in &flow.transfers {
         let index = transfer.index.as_usize();
         if transfer.destination == Destination::Return && is_callee[function_at(index)] {
             returns.push(blocks.block_at(index));
-        }
-    }
-    for transfer in passing(flow) {
-        // The first function has callers elsewhere, even if it also calls itself.
-        let function = function_at(transfer.index.as_usize());
-        match transfer.destination {
-            Destination::Call(_) => {}
-            Destination::Return if is_callee[function] && function != BlockId(0) => {}
-            _ => outward.push(transfer),
         }
     }
     let callers_of = |block: BlockId| continuations.of(functions[block]);
@@ -124,6 +118,26 @@ pub(super) fn resolve(problem: &mut Problem<'_>) -> Result<Resolved, TooLarge> {
             .extend((written != named).then_some((index, Bits { word, bits: written & !named })));
     }
     Ok(resolved)
+}
+
+/// The calls of code elsewhere, and the returns to it.
+pub(crate) fn outward<'flow>(flow: &'flow Flow, blocks: &Blocks) -> Vec<&'flow Transfer> {
+    let functions = LazyCell::new(|| blocks.functions());
+    let callees =
+        FxHashSet::from_iter(flow.transfers.iter().filter_map(|it| match it.destination {
+            Destination::Call(entry) => Some(functions[blocks.block_at(entry)]),
+            _ => None,
+        }));
+    let is_outward = |transfer: &&Transfer| match transfer.destination {
+        Destination::Call(_) => false,
+        Destination::Return => {
+            // The first function has callers elsewhere, even if it also calls itself.
+            let function = functions[blocks.block_at(transfer.index)];
+            function == BlockId(0) || !callees.contains(&function)
+        }
+        _ => true,
+    };
+    passing(flow).filter(is_outward).collect()
 }
 
 /// The reserved registers, and those that the callee with this first instruction only saves.

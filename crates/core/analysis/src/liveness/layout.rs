@@ -24,7 +24,7 @@ pub(crate) struct Layout {
 
 impl Layout {
     /// Room for all that the accesses name.
-    pub(super) fn new<'a>(accesses: impl Iterator<Item = &'a Access>) -> Self {
+    pub(crate) fn new<'a>(accesses: impl Iterator<Item = &'a Access>) -> Self {
         let mut spans = [Span::default(); RegisterFile::ALL.len()];
         accesses.for_each(|access| {
             let span = &mut spans[access.file as usize];

@@ -1,6 +1,8 @@
 //! Each instruction's accesses as bits, merged by word.
 
-use isascope_model::{Access, Destination, Direction, Effects, Flow, InstId, Overwrite, Transfer};
+use isascope_model::{
+    Access, Destination, Direction, Effect, Effects, Flow, InstId, Overwrite, Transfer,
+};
 
 use super::layout::Layout;
 use crate::lists::Lists;
@@ -20,6 +22,16 @@ pub(crate) struct UseDef {
     pub(crate) live_after: u64,
 }
 
+impl UseDef {
+    /// Adds another access of the same instruction to the same word.
+    #[inline]
+    pub(crate) fn add(&mut self, other: Self) {
+        self.read |= other.read;
+        self.written |= other.written;
+        self.killed |= other.killed;
+    }
+}
+
 /// The calls and returns through which registers can pass unnamed.
 pub(super) fn passing(flow: &Flow) -> impl Iterator<Item = &Transfer> + Clone {
     flow.transfers.iter().filter(|transfer| match transfer.destination {
@@ -35,36 +47,7 @@ pub(super) fn build(effects: &Effects, flow: &Flow, layout: &Layout) -> Lists<Us
     let mut use_defs = Lists::with_capacity(count, 2 * count);
     let mut calls = passing(flow).map(|transfer| transfer.index).peekable();
     for ((effect, &overwrite), index) in effects.iter().zip(&flow.overwrites).zip(InstId::all()) {
-        let is_destination = |read: &Access| {
-            read.file.has_lanes()
-                && effect
-                    .writes()
-                    .any(|write| Access { direction: read.direction, ..write } == *read)
-        };
-        let kept = (overwrite == Overwrite::Partial)
-            .then(|| {
-                let mut accesses = effect.accesses.iter();
-                accesses.position(|each| each.direction == Direction::Read && is_destination(each))
-            })
-            .flatten();
-        for (position, access) in effect.accesses.iter().enumerate() {
-            let is_whole = match overwrite {
-                Overwrite::Whole => true,
-                Overwrite::Guarded => false,
-                Overwrite::Partial => !access.file.has_lanes(),
-            };
-            for (word, bits) in layout.bits(access) {
-                let use_def = use_def_of(&mut use_defs, word);
-                match access.direction {
-                    Direction::Read if kept == Some(position) => {}
-                    Direction::Read => use_def.read |= bits,
-                    Direction::Write => {
-                        use_def.written |= bits;
-                        use_def.killed |= if is_whole { bits } else { 0 };
-                    }
-                }
-            }
-        }
+        each_use_def(effect, overwrite, layout, |own| use_def_of(&mut use_defs, own.word).add(own));
         // What a call or return passes is filled in later, and can be in any word.
         if calls.next_if_eq(&index).is_some() {
             (0..layout.words() as u32).for_each(|word| _ = use_def_of(&mut use_defs, word));
@@ -72,6 +55,43 @@ pub(super) fn build(effects: &Effects, flow: &Flow, layout: &Layout) -> Lists<Us
         use_defs.close();
     }
     use_defs
+}
+
+/// What each access of an instruction does to each word that it has registers in.
+#[inline]
+pub(crate) fn each_use_def(
+    effect: Effect<'_>,
+    overwrite: Overwrite,
+    layout: &Layout,
+    mut visit: impl FnMut(UseDef),
+) {
+    let is_destination = |read: &Access| {
+        read.file.has_lanes()
+            && effect.writes().any(|write| Access { direction: read.direction, ..write } == *read)
+    };
+    let kept = (overwrite == Overwrite::Partial)
+        .then(|| {
+            let mut accesses = effect.accesses.iter();
+            accesses.position(|each| each.direction == Direction::Read && is_destination(each))
+        })
+        .flatten();
+    for (position, access) in effect.accesses.iter().enumerate() {
+        let is_whole = match overwrite {
+            Overwrite::Whole => true,
+            Overwrite::Guarded => false,
+            Overwrite::Partial => !access.file.has_lanes(),
+        };
+        for (word, bits) in layout.bits(access) {
+            let none = UseDef { word, ..UseDef::default() };
+            visit(match access.direction {
+                Direction::Read if kept == Some(position) => none,
+                Direction::Read => UseDef { read: bits, ..none },
+                Direction::Write => {
+                    UseDef { written: bits, killed: if is_whole { bits } else { 0 }, ..none }
+                }
+            });
+        }
+    }
 }
 
 #[inline]

@@ -101,9 +101,8 @@ impl Access<'_> {
 
     /// Those among some origins, in order. Pointers are left out, as they are aligned by rule.
     fn words(self, origins: Origins) -> impl Iterator<Item = (Word, ArgumentWord)> {
-        let (memory, mut words) = (self.memory, self.memory.words.clone());
-        words.sort_by_key(|it| it.offset);
-        words.into_iter().filter(move |it| origins.has(it.origin)).filter_map(move |own| {
+        let memory = self.memory;
+        memory.words.iter().filter(move |it| origins.has(it.origin)).filter_map(move |&own| {
             let offset = u64::from(own.offset);
             let parameter =
                 memory.parameters.iter().position(|it| offset.wrapping_sub(it.offset) < it.size);

@@ -73,6 +73,7 @@ pub struct Memory {
     /// With their sites.
     requests: Vec<(u32, Request)>,
     values: Values,
+    /// In order of their offsets.
     words: Vec<ArgumentWord>,
     launch: Launch,
     /// Whether the shape of a block matters, besides its size.
@@ -165,6 +166,7 @@ impl Context<'_> {
         let code = (&self.code.flow, self.control_flow(), semantics);
         let (values, is_cut) = follow(&program, code, (&mut inputs, width), &mut tallies);
         let (tallies, requests) = tallies.finish();
+        inputs.words.sort_by_key(|it| it.offset);
         Memory {
             block: inputs.launch.block,
             block_from: Source::Assumed,
@@ -318,7 +320,6 @@ impl<'a> Access<'a> {
 
     /// How the lanes of that request lie.
     pub fn pattern(self) -> Option<Pattern> {
-        let (_, request) = self.tally().worst?;
-        Some(Pattern::new(&self.memory.addresses(request, 0), request.lanes, self.site().bytes))
+        self.tally().pattern
     }
 }

@@ -1,5 +1,7 @@
 //! How the addresses of a request's lanes lie.
 
+use smallvec::SmallVec;
+
 use crate::lanes::{Lanes, each_lane};
 
 /// The simplest description that fits.
@@ -35,8 +37,9 @@ pub enum Pattern {
 
 impl Pattern {
     pub(super) fn new(addresses: &Lanes, lanes: u64, bytes: u32) -> Self {
-        let mut all = Vec::from_iter(each_lane(lanes).map(|lane| addresses[lane]));
-        let gaps = Vec::from_iter(all.windows(2).map(|pair| pair[1].wrapping_sub(pair[0]) as i32));
+        let mut all: SmallVec<Lanes> = each_lane(lanes).map(|lane| addresses[lane]).collect();
+        let gaps: SmallVec<[i32; 64]> =
+            all.windows(2).map(|pair| pair[1].wrapping_sub(pair[0]) as i32).collect();
         let Some(&step) = gaps.first() else { return Self::Single };
         let run = 1 + gaps.iter().take_while(|&&it| it == step).count();
         let has_runs = || gaps.iter().enumerate().all(|(at, &gap)| gap == gaps[at % run]);

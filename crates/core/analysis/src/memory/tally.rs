@@ -6,6 +6,7 @@ use isascope_model::target::MemoryRules;
 use rustc_hash::FxHashMap;
 
 use super::cost::Cost;
+use super::pattern::Pattern;
 use crate::lanes::{Observer, Request, Sample, Site, Taint, Values};
 
 /// What the likeliest paths to one access have shown.
@@ -18,6 +19,8 @@ pub(super) struct Tally {
     pub(super) requests: u32,
     pub(super) total: Cost,
     pub(super) worst: Option<(Cost, Request)>,
+    /// That of the worst.
+    pub(super) pattern: Option<Pattern>,
 }
 
 pub(super) struct Tallies<'a> {
@@ -27,7 +30,7 @@ pub(super) struct Tallies<'a> {
     /// With their sites and speculations.
     requests: Vec<(u32, Request, u32)>,
     /// Most requests are others shifted. The form is `None` for global memory.
-    known: FxHashMap<(Request, Option<Form>, u32), Option<Cost>>,
+    known: FxHashMap<(Request, Option<Form>, u32), Option<(Cost, Pattern)>>,
 }
 
 impl<'a> Tallies<'a> {
@@ -54,7 +57,7 @@ impl<'a> Tallies<'a> {
         Sample { site, space, request, .. }: Sample,
         offset: u32,
         values: &Values,
-    ) -> Option<Cost> {
+    ) -> Option<(Cost, Pattern)> {
         let (Site { form, bytes, .. }, rules, is_shared) =
             (self.sites[site], self.rules, space == Space::Shared);
         // A shift by this much only renames the banks, or the lines.
@@ -67,12 +70,13 @@ impl<'a> Tallies<'a> {
         *self.known.entry((request, is_shared.then_some(form), bytes)).or_insert_with(|| {
             let mut addresses = [0; 64];
             values.spell_out(request.addresses, &mut addresses);
-            match is_shared {
+            let cost = match is_shared {
                 true => rules
                     .bank_rule(form, bytes)
                     .map(|rule| Cost::of_shared(&addresses, request.lanes, (form, bytes), rule)),
                 false => Some(Cost::of_global(&addresses, request.lanes, bytes, rules.line_bytes)),
-            }
+            };
+            Some((cost?, Pattern::new(&addresses, request.lanes, bytes)))
         })
     }
 }
@@ -89,13 +93,13 @@ impl Observer for Tallies<'_> {
             return 0;
         }
         tally.taint = tally.taint | sample.taint;
-        let Some(mut cost) = (!sample.taint.is_unknown() && site.bytes > 0)
+        let Some((mut cost, pattern)) = (!sample.taint.is_unknown() && site.bytes > 0)
             .then(|| self.cost(sample, site.offset, values))
             .flatten()
         else {
             return 0;
         };
-        if let Some(second) =
+        if let Some((second, _)) =
             site.second_offset.and_then(|offset| self.cost(sample, offset, values))
         {
             cost += second;
@@ -104,7 +108,7 @@ impl Observer for Tallies<'_> {
         tally.requests += 1;
         tally.total += cost;
         if tally.worst.is_none_or(|(worst, _)| cost.is_worse_than(worst)) {
-            tally.worst = Some((cost, request));
+            (tally.worst, tally.pattern) = (Some((cost, request)), Some(pattern));
         }
         self.requests.push((sample.site as u32, request, speculations));
         cost.actual << 16 | cost.ideal

@@ -86,7 +86,7 @@ impl<'a> Blame<'a> {
         };
         let has_bits = code.effects.certainties().any(|it| it != Certainty::Unknown);
         // Code that is too large to follow keeps its stalls uncharged.
-        let waits = has_bits.then(|| context.waits().ok()).flatten();
+        let waits = has_bits.then(|| context.waits());
         let mut finishers = BTreeMap::<_, Vec<_>>::new();
         for wait in waits.iter().flat_map(|it| &it.waits) {
             for awaited in &wait.awaited {

@@ -85,7 +85,7 @@ impl Context<'_> {
         let is_bare_wait = charge.cause.is_none()
             && charge.reason.stall != Stall::Idle
             && self.code.effects.at(charge.at).operation.class == Class::Sync;
-        let waits = is_bare_wait.then(|| self.waits().ok()).flatten();
+        let waits = is_bare_wait.then(|| self.waits());
         waits.iter().flat_map(|it| it.at(charge.at)).map(|it| it.counter).collect()
     }
 

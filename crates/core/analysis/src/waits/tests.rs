@@ -14,6 +14,6 @@ fn opposite_guards_exclude_each_other_until_the_predicate_or_the_path_changes() 
     ] {
         let kernel = kernel();
         let context = context(&kernel, text, Idioms::default());
-        assert_eq!(!context.waits().unwrap().hazards.is_empty(), has_hazard, "{text}");
+        assert_eq!(!context.waits().hazards.is_empty(), has_hazard, "{text}");
     }
 }

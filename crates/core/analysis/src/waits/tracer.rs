@@ -4,16 +4,18 @@
 use std::collections::BTreeMap;
 
 use isascope_model::{
-    BlockId, Class, Counter, Destination, Direction, Effects, Flow, InstId, Overwrite, Queue,
-    Register, Signal, Signals, Space, Unfinished,
+    BlockId, Class, Counter, Destination, Effects, Flow, InstId, Overwrite, Queue, Register,
+    Signal, Signals, Space, Unfinished,
 };
+use smallvec::SmallVec;
 
 use super::fills::Fills;
 use super::guards::exclude_each_other;
 use super::{Awaited, Hazard, Wait, Waits};
 use crate::dataflow::lattice::{self, Analysis};
+use crate::flow::Blocks;
 use crate::graph;
-use crate::liveness::{Liveness, UseDef};
+use crate::liveness::{Layout, UseDef, each_use_def};
 
 /// More operations than this are under way only on paths that exclude one another.
 const MAX_PENDING: usize = 512;
@@ -87,7 +89,9 @@ impl Pending {
 struct Tracer<'kernel> {
     effects: &'kernel Effects,
     flow: &'kernel Flow,
-    liveness: &'kernel Liveness,
+    /// A call ends each of these.
+    blocks: &'kernel Blocks,
+    layout: &'kernel Layout,
     signals: &'kernel Signals,
     fills: Fills<'kernel>,
     /// The counters that are waited for, each with the most that a wait allows.
@@ -104,7 +108,7 @@ struct Tracer<'kernel> {
 
 impl Waits {
     /// Follows every path of a kernel.
-    pub fn new(effects: &Effects, flow: &Flow, liveness: &Liveness, signals: &Signals) -> Self {
+    pub fn new(effects: &Effects, flow: &Flow, signals: &Signals) -> Self {
         let mut most_allowed = BTreeMap::new();
         for (_, signal) in &signals.list {
             if let Signal::Wait { counter, allowed } = *signal {
@@ -112,16 +116,18 @@ impl Waits {
                 *most = allowed.max(*most);
             }
         }
-        let blocks = &liveness.blocks;
+        let (blocks, layout) =
+            (&Blocks::cut_at_calls(flow, []), &Layout::new(effects.accesses().iter()));
         let mut tracer = Tracer {
             effects,
             flow,
-            liveness,
+            blocks,
+            layout,
             signals,
             fills: Fills::new(effects, signals),
             most_allowed,
             limit: (MAX_PENDING_IN_ALL / blocks.len().max(1)).clamp(MIN_PENDING, MAX_PENDING),
-            late: vec![0; liveness.layout.words()],
+            late: vec![0; layout.words()],
             late_words: Vec::new(),
             hazards: BTreeMap::new(),
             result: Self::default(),
@@ -163,7 +169,7 @@ impl Analysis for Tracer<'_> {
     }
 }
 
-impl Tracer<'_> {
+impl<'kernel> Tracer<'kernel> {
     /// Puts it at its place, unless it is itself what has to be dropped.
     fn insert(&mut self, pending: &mut Vec<Pending>, at: &mut usize, new: Pending) -> bool {
         if pending.len() >= self.limit {
@@ -178,7 +184,7 @@ impl Tracer<'_> {
 
     /// Carries what is under way through a block.
     fn trace(&mut self, block: BlockId, pending: &mut Vec<Pending>, reports: bool) {
-        let (range, list) = (self.liveness.blocks.instructions(block), &self.signals.list);
+        let (range, list) = (self.blocks.instructions(block), &self.signals.list);
         let mut signals = &list[list.partition_point(|(at, _)| at.as_usize() < range.start)..];
         if reports {
             self.mark_late(pending);
@@ -226,7 +232,7 @@ impl Tracer<'_> {
         }
         for each in pending {
             each.distance = each.distance.saturating_add(range.len() as i32);
-            each.has_forked |= self.liveness.blocks.successors(block).len() > 1;
+            each.has_forked |= self.blocks.successors(block).len() > 1;
         }
     }
 
@@ -283,11 +289,10 @@ impl Tracer<'_> {
 
     fn add_late(&mut self, issue: Issue) {
         if issue.has_results {
-            for use_def in self.liveness.use_defs.of(issue.inst) {
-                let late = &mut self.late[use_def.word as usize];
-                self.late_words
-                    .extend((*late == 0 && use_def.written != 0).then_some(use_def.word));
-                *late |= use_def.written;
+            for (word, bits) in self.results(issue.inst) {
+                let late = &mut self.late[word as usize];
+                self.late_words.extend((*late == 0).then_some(word));
+                *late |= bits;
             }
         }
     }
@@ -299,17 +304,13 @@ impl Tracer<'_> {
         signals: &[(InstId, Signal)],
         pending: &[Pending],
     ) {
-        let mut use_defs = self.liveness.use_defs.of(index);
-        let is_late = |it: &UseDef| (it.read | it.written) & self.late[it.word as usize] != 0;
-        if !use_defs.iter().any(is_late) {
+        let mut named = self.effects.at(index).accesses.iter().flat_map(|it| self.layout.bits(it));
+        if self.late_words.is_empty()
+            || !named.any(|(word, bits)| bits & self.late[word as usize] != 0)
+        {
             return;
         }
-        // A function waits for its own arguments, so a call uses only its operands.
-        let operands;
-        if self.flow.transfer_at(index).is_some() {
-            operands = self.operands(index);
-            use_defs = &operands;
-        }
+        let use_defs = &self.operands(index);
         for each in pending.iter().filter(|each| each.issue.has_results) {
             if let Some(hazard) = self.hazard(index, step, use_defs, signals, each) {
                 self.record(hazard);
@@ -343,14 +344,22 @@ impl Tracer<'_> {
         }
     }
 
-    fn operands(&self, index: InstId) -> Vec<UseDef> {
-        let use_defs = self.effects.at(index).accesses.iter().flat_map(|access| {
-            self.liveness.layout.bits(access).map(|(word, bits)| match access.direction {
-                Direction::Read => UseDef { word, read: bits, ..UseDef::default() },
-                Direction::Write => UseDef { word, written: bits, ..UseDef::default() },
-            })
+    /// The words and bits that an instruction writes.
+    fn results(&self, index: InstId) -> impl Iterator<Item = (u32, u64)> + use<'kernel> {
+        let layout = self.layout;
+        self.effects.at(index).writes().flat_map(move |it| layout.bits(&it))
+    }
+
+    /// A function waits for its own arguments, so a call too uses only these.
+    fn operands(&self, index: InstId) -> SmallVec<[UseDef; 4]> {
+        let mut all = SmallVec::<[UseDef; 4]>::new();
+        each_use_def(self.effects.at(index), self.flow.overwrites[index], self.layout, |own| {
+            match all.iter_mut().find(|it| it.word == own.word) {
+                Some(same) => same.add(own),
+                None => all.push(own),
+            }
         });
-        use_defs.collect()
+        all
     }
 
     fn hazard(
@@ -369,19 +378,19 @@ impl Tracer<'_> {
             matches!(signal, Signal::Raise { queue: queue @ Some(_), .. } if *queue == pending.queue)
         });
         let hazard = use_defs.iter().find_map(|own| {
-            let late = self.liveness.use_defs.of(producer).iter().find(|it| it.word == own.word)?;
-            let read = late.written & own.read;
-            let written = if is_in_order { 0 } else { late.written & own.written };
+            let late =
+                self.results(producer).filter(|it| it.0 == own.word).fold(0, |all, it| all | it.1);
+            let read = late & own.read;
+            let written = if is_in_order { 0 } else { late & own.written };
             let bits = if read == 0 { written } else { read };
-            let register = self.liveness.layout.registers(own.word as usize, bits).next()?;
+            let register = self.layout.registers(own.word as usize, bits).next()?;
             Some(pending.hazard(index, step, Some(register), read != 0))
         })?;
         // A warpgroup's product may add to the one before it, which need not have finished.
         let accumulates = counter == Counter::Warpgroup
             && user.operation.opcode == maker.operation.opcode
             && user.writes().eq(maker.writes());
-        let is_excluded =
-            exclude_each_other(self.effects, self.flow, &self.liveness.blocks, producer, index);
+        let is_excluded = exclude_each_other(self.effects, self.flow, self.blocks, producer, index);
         (!accumulates && !is_excluded).then_some(hazard)
     }
 }

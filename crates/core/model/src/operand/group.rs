@@ -3,6 +3,8 @@
 use std::mem::take;
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::term::{Operand, OperandKind, Term};
 use super::word::{Value, Word};
 use crate::{Modifier, Modifiers, Piece};
@@ -68,7 +70,7 @@ struct Grouper {
     half: u8,
     /// The rest is of the operand that is being read.
     span: Option<Range<usize>>,
-    terms: Vec<Term>,
+    terms: SmallVec<[Term; 1]>,
     /// What applies to its next term.
     prefixes: Modifiers,
     has_minus: bool,
@@ -127,8 +129,7 @@ impl Grouper {
         (self.prefixes, self.has_gap, self.depth) = (Modifiers::default(), false, 0);
         // Alone, `::` and `|` only separate.
         if let Some(span) = span.filter(|_| bracket.is_some() || !self.terms.is_empty()) {
-            let (kind, terms) = (kind(&self.terms, bracket), self.terms.as_slice().into());
-            self.terms.clear();
+            let (kind, terms) = (kind(&self.terms, bracket), take(&mut self.terms));
             self.done.push(Operand {
                 span: narrow(span),
                 kind,

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::word::Value;
 use crate::{Access, Modifier, Modifiers};
 
@@ -104,7 +106,7 @@ impl Term {
 pub struct Operand {
     pub(super) span: Range<u32>,
     pub(super) kind: OperandKind,
-    pub(super) terms: Box<[Term]>,
+    pub(super) terms: SmallVec<[Term; 1]>,
     pub(super) half: u8,
     /// `None` if that is not known. For a memory operand, it is what happens to the memory.
     pub usage: Option<Usage>,

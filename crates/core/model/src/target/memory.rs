@@ -4,6 +4,7 @@
 //! |---|---|
 //! | NVIDIA's banks and sectors | The CUDA programming guide, and the counters of real profiles |
 //! | gfx950's reads of 8, 12 and 16 bytes, and writes of 8 | The measurements of HazyResearch/HipKittens |
+//! | Reads of 4, 8 and 16 bytes on gfx942, gfx950, RDNA 3 and RDNA 4 | The measurements of nod-ai/amd-shark-ai |
 //! | gfx950's misaligned reads | The measurements of ROCm/gfx950-gluon-tutorials |
 //! | CDNA's reads and writes of 16 bytes before gfx950 | AMD's "Avoiding LDS Bank Conflicts on AMD GPUs" |
 //! | AMD's other banks, and its cache lines | The ISA guides, and ROCm's table of GPUs |
@@ -61,7 +62,12 @@ pub(super) const VOLTA: MemoryRules = MemoryRules { line_bytes: SECTOR_BYTES, ba
 ]};
 
 #[rustfmt::skip]
-pub(super) const MAXWELL: MemoryRules = MemoryRules { line_bytes: SECTOR_BYTES, banks: PLAIN };
+pub(super) const MAXWELL: MemoryRules = MemoryRules { line_bytes: SECTOR_BYTES, banks: &[
+    (&[Load, Store],  4, rule(32, BY_32)),
+    (ANY,             4, rule(32, BY_32).assumed()),
+    (ANY,             8, rule(32, BY_16).assumed()),
+    (ANY,            16, rule(32, BY_8).assumed()),
+]};
 
 #[rustfmt::skip]
 pub(super) const GCN: MemoryRules = MemoryRules { line_bytes: 64, banks: &[
@@ -77,6 +83,7 @@ pub(super) const GCN: MemoryRules = MemoryRules { line_bytes: 64, banks: &[
 pub(super) const MI300: MemoryRules = MemoryRules { line_bytes: 128, banks: &[
     (&[Load, Store, PairLoad], 4, rule(32, BY_32)),
     (ANY,             4, rule(32, BY_32).assumed()),
+    (&[Load],         8, rule(32, BY_16)),
     (ANY,             8, rule(32, BY_16).assumed()),
     (&[Load],        12, rule(32, SPLIT_8).assumed()),
     (&[Load],        16, rule(32, SPLIT_8)),
@@ -85,9 +92,12 @@ pub(super) const MI300: MemoryRules = MemoryRules { line_bytes: 128, banks: &[
     (ANY,            16, rule(32, BY_8).assumed()),
 ]};
 
+/// Its other accesses of 4 bytes may use 32 banks or all lanes at once. Their rule finds only what
+/// conflicts in both cases.
 #[rustfmt::skip]
 pub(super) const MI350: MemoryRules = MemoryRules { line_bytes: 128, banks: &[
-    (ANY,             4, rule(32, BY_32).assumed()),
+    (&[Load],         4, rule(64, &[u64::MAX])),
+    (ANY,             4, rule(64, BY_32).assumed()),
     (&[Load],         8, rule(64, BY_32)),
     (&[Transposed],   8, rule(64, BY_32).assumed()),
     (&[Store],        8, rule(32, BY_16)),
@@ -97,21 +107,35 @@ pub(super) const MI350: MemoryRules = MemoryRules { line_bytes: 128, banks: &[
     (ANY,            16, rule(32, BY_8).assumed()),
 ]};
 
-pub(super) const NAVI: MemoryRules = MemoryRules { line_bytes: 128, banks: PLAIN };
+pub(super) const NAVI: MemoryRules = MemoryRules { line_bytes: 128, ..GCN };
+
+#[rustfmt::skip]
+pub(super) const NAVI3: MemoryRules = MemoryRules { line_bytes: 128, banks: &[
+    (&[Load, Store, PairLoad], 4, rule(32, BY_32)),
+    (&[Load],         8, rule(32, BY_16)),
+    (&[Load],        12, rule(32, SPLIT_8).assumed()),
+    (&[Load],        16, rule(32, SPLIT_8)),
+    (ANY,             4, rule(32, BY_32).assumed()),
+    (ANY,             8, rule(32, BY_16).assumed()),
+    (ANY,            16, rule(32, BY_8).assumed()),
+]};
+
+#[rustfmt::skip]
+pub(super) const NAVI4: MemoryRules = MemoryRules { line_bytes: 128, banks: &[
+    (&[Load, Store, PairLoad], 4, rule(32, BY_32)),
+    (&[Load],         8, rule(32, BY_16)),
+    (&[Load],        12, rule(32, BY_8).assumed()),
+    (&[Load],        16, rule(32, BY_8)),
+    (ANY,             4, rule(32, BY_32).assumed()),
+    (ANY,             8, rule(32, BY_16).assumed()),
+    (ANY,            16, rule(32, BY_8).assumed()),
+]};
 
 #[rustfmt::skip]
 pub(super) const MI400: MemoryRules = MemoryRules { line_bytes: 128, banks: &[
     (ANY,             8, rule(64, BY_32).assumed()),
     (ANY,            16, rule(64, BY_16).assumed()),
 ]};
-
-#[rustfmt::skip]
-const PLAIN: &[(&[Form], u32, BankRule)] = &[
-    (&[Load, Store, PairLoad], 4, rule(32, BY_32)),
-    (ANY,             4, rule(32, BY_32).assumed()),
-    (ANY,             8, rule(32, BY_16).assumed()),
-    (ANY,            16, rule(32, BY_8).assumed()),
-];
 
 const ANY: &[Form] = &[Load, Store, Atomic, Matrix, PairLoad, Transposed, Copy];
 

@@ -5,7 +5,7 @@
 //! AMD's ISA guides. AMD's numbers, features and generic targets are from LLVM's guide to AMDGPU.
 
 use super::Feature::*;
-use super::memory::{GCN, MAXWELL, MI300, MI350, MI400, NAVI, VOLTA};
+use super::memory::{GCN, MAXWELL, MI300, MI350, MI400, NAVI, NAVI3, NAVI4, VOLTA};
 use super::{Feature, Gpu, Limits, MemoryRules, Vendor};
 
 /// Each vendor's, oldest first.
@@ -75,9 +75,11 @@ const CDNA4: Gpu =
     gfx(9, [8, 512, 8, 512], [160, 1280], FROM_CDNA3).alias("gfx9-4-generic").serving(&MI350);
 const RDNA1: Gpu = gfx(10, [20, 1024, 8, 256], [64, 512], RDNA).alias("gfx10-1-generic");
 const RDNA2: Gpu = gfx(10, [16, 1024, 16, 256], [64, 1024], RDNA).alias("gfx10-3-generic");
-const RDNA3: Gpu = gfx(11, [16, 1024, 16, 256], [64, 1024], FROM_RDNA3).alias("gfx11-generic");
+const RDNA3: Gpu =
+    gfx(11, [16, 1024, 16, 256], [64, 1024], FROM_RDNA3).alias("gfx11-generic").serving(&NAVI3);
 const RDNA3_LARGE: Gpu = Gpu { limits: RDNA4.limits, ..RDNA3 };
-const RDNA4: Gpu = gfx(12, [16, 1536, 24, 256], [64, 1024], FROM_RDNA3).alias("gfx12-generic");
+const RDNA4: Gpu =
+    gfx(12, [16, 1536, 24, 256], [64, 1024], FROM_RDNA3).alias("gfx12-generic").serving(&NAVI4);
 const GFX125: Gpu =
     gfx(12, [16, 1024, 16, 1024], [320, 2048], &[PackedIds, ArchitectedScratch, WideDescriptor])
         .serving(&MI400);

@@ -1,7 +1,7 @@
 //! Loads, stores and atomics: scalar, LDS, flat, global and buffer.
 
 use isascope_model::semantics::{Comparison, Form, MemoryAccess, Op, Source};
-use isascope_model::{Class, Modifier, Number, Part, RegisterFile, Space};
+use isascope_model::{Class, DataType, Modifier, Number, Part, RegisterFile, Space};
 
 use super::mnemonic::{Job, Memory};
 use super::operands::{Instruction, nth};
@@ -10,7 +10,10 @@ impl Instruction<'_> {
     pub(super) fn memory(&mut self) -> Option<()> {
         let Some(Job::Memory(job)) = self.mnemonic.job else { return None };
         let (operation, offset) = (self.effect.operation, self.number("offset"));
-        let data_type = operation.result_type?;
+        // Before gfx11, the name of an atomic on integers has no type.
+        let words = if operation.opcode.ends_with("_x2") { "b64" } else { "b32" };
+        let of_atomic = (operation.class == Class::Atomic).then(|| DataType::named(words));
+        let data_type = operation.result_type.or(of_atomic)?;
         let is_pair = operation.opcode.contains("_pk_") && data_type.bits == 16;
         let bytes = (data_type.bits / 8) << u32::from(is_pair);
         let form = match operation.class {

@@ -62,7 +62,7 @@ impl Analysed {
 
     fn waits(&self) -> Waits {
         let Code { listing, effects, flow } = &self.code;
-        Waits::new(effects, flow, &self.liveness, &isascope_amdgpu::signals(listing, effects))
+        Waits::new(effects, flow, &isascope_amdgpu::signals(listing, effects))
     }
 
     fn idioms(&self) -> Idioms {
