@@ -12,7 +12,7 @@ from isascope import _errors, _native, results
 from isascope._errors import Error, Fault
 from isascope._report import Report
 from isascope._sources import Source, prepare
-from isascope._wire import Names, Path, load
+from isascope._wire import Arguments, Names, Path, Threads, load
 
 Decoder: TypeAlias = Literal["auto", "own", "vendor"]
 
@@ -49,7 +49,13 @@ class _Code:
         """The listing, if asked with source lines, live ranges, or waits and def-use chains."""
         return _errors.strict(self._handle.disassemble(source, live, deps))
 
-    def explain(self, *, threads: int | None = None, dynamic_shared: int | None = None) -> str:
+    def explain(
+        self,
+        *,
+        threads: Threads | None = None,
+        dynamic_shared: int | None = None,
+        args: Arguments | None = None,
+    ) -> str:
         """The findings, as `isascope explain` prints them."""
         return _errors.strict(self._handle.explain(dict(locals())))
 
@@ -60,8 +66,9 @@ class _Code:
     def report(
         self,
         *,
-        threads: int | None = None,
+        threads: Threads | None = None,
         dynamic_shared: int | None = None,
+        args: Arguments | None = None,
         source: bool = True,
         source_root: str | os.PathLike[str] | None = None,
         max_kernels: int | None = None,
@@ -125,11 +132,21 @@ class Kernel(_Code, results.KernelInfo):
         item = self._ask("occupancy", threads=threads, dynamic_shared=dynamic_shared)
         return None if item is None else load(results.Occupancy, item)
 
+    def memory(
+        self, *, threads: Threads | None = None, args: Arguments | None = None
+    ) -> results.Memory:
+        """What each access to shared and global memory costs. `args` is by name or by place."""
+        return load(results.Memory, self._ask("memory", threads=threads, args=args))
+
     def findings(
-        self, *, threads: int | None = None, dynamic_shared: int | None = None
+        self,
+        *,
+        threads: Threads | None = None,
+        dynamic_shared: int | None = None,
+        args: Arguments | None = None,
     ) -> tuple[Finding, ...]:
         """What is likely to cost time, the weightiest first."""
-        item = self._ask("explain", threads=threads, dynamic_shared=dynamic_shared)
+        item = self._ask("explain", threads=threads, dynamic_shared=dynamic_shared, args=args)
         uncertain = {"uncertain": item["uncertain"]}
         return tuple(load(Finding, finding | uncertain) for finding in item["findings"])
 

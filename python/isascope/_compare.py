@@ -11,7 +11,7 @@ from isascope import _errors, _native, results
 from isascope._build import Build, Kernel, Subject, handle_of
 from isascope._errors import Error
 from isascope._report import Report
-from isascope._wire import Names, Path, load
+from isascope._wire import Arguments, Names, Path, Threads, load
 from isascope.results import KernelDiff
 
 
@@ -53,8 +53,9 @@ def diff(
     scheduling: bool = False,
     source: bool = True,
     source_root: str | os.PathLike[str] | None = None,
-    threads: int | None = None,
+    threads: Threads | None = None,
     dynamic_shared: int | None = None,
+    args: Arguments | None = None,
 ) -> Diff:
     """Compares two builds. Two `Kernel`s are compared with each other, whatever their names.
 
@@ -102,8 +103,9 @@ def check(
     allow_missing: bool = False,
     runs_on: Names | None = None,
     no_jit: bool = False,
-    threads: int | None = None,
+    threads: Threads | None = None,
     dynamic_shared: int | None = None,
+    args: Arguments | None = None,
 ) -> Check:
     """Holds kernels against limits, a baseline or GPUs. The arguments are the command's flags."""
     options = dict(locals())

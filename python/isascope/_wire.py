@@ -7,11 +7,13 @@ import functools
 import os
 import types
 import typing
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias, TypeVar
 
 Path: TypeAlias = str | os.PathLike[str]
 Names: TypeAlias = str | Iterable[str]
+Threads: TypeAlias = int | Sequence[int]
+Arguments: TypeAlias = dict[str, int] | dict[int, int] | dict[str | int, int]
 
 _Result = TypeVar("_Result")
 _Loader: TypeAlias = Callable[[Any], Any]

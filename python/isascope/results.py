@@ -204,7 +204,11 @@ class Finding:
     source: SourceLine | None
     sites: tuple[Site, ...] = field(repr=False)
     """Where it shows, the deepest in loops first. Empty if it is about the whole kernel."""
+    layouts: Layouts | None
+    """For `bank-conflicts`, the layouts that were found to remove them."""
     spills: Spills | None
+    swap_cures: bool | None
+    """For `uncoalesced`, whether swapping x and y was found to cure it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -485,6 +489,16 @@ class Launches:
 
 
 @dataclass(frozen=True, slots=True)
+class Layouts:
+    """The layouts of an array in shared memory in which none of its accesses conflicts."""
+
+    padding: Padding | None
+    swizzle: Swizzle | None
+    narrows: bool
+    """Whether they make its wide accesses 4 bytes each."""
+
+
+@dataclass(frozen=True, slots=True)
 class Limiter:
     """What keeps a launch from being faster."""
 
@@ -551,6 +565,62 @@ class Measures:
     code_bytes: int | None
     at_best: tuple[str, ...]
     """The fields whose value leaves something out, so that the real one can be worse."""
+    accesses: WorstAccesses | None
+    """If the kernel changed, and both builds could be followed."""
+
+
+@dataclass(frozen=True, slots=True)
+class Memory:
+    """The accesses of one kernel."""
+
+    block: tuple[int, ...]
+    """The threads of a block in x, y and z."""
+    block_from: str
+    """`flag`, `profile`, `framework`, `required` or `assumed`."""
+    line_bytes: int
+    """The size of a sector, or on AMD of a cache line."""
+    unjudged: int
+    """The accesses that may run and have no cost."""
+    cut: bool
+    """Whether some paths were not followed."""
+    accesses: tuple[MemoryAccess, ...] = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class MemoryAccess:
+    """One access of one instruction. A copy from global to shared memory has two."""
+
+    offset: int
+    line: int | None
+    """Its line in the input, if that is PTX or assembly."""
+    text: str
+    source: tuple[SourceLine, ...] = field(repr=False)
+    """From the innermost inlined call outwards."""
+    loop_depth: int
+    space: str
+    """`shared` or `global`, or `generic` if its address does not tell."""
+    bytes: int | None
+    """For each lane."""
+    unit: str
+    """`wavefronts`, `sectors` or `cache lines`."""
+    cost: float | None
+    """The mean for one request of a warp."""
+    ideal: float | None
+    """The same with no conflict, or with the lanes side by side."""
+    ways: int | None
+    """In shared memory, those of its worst conflict, or 1."""
+    finding: str | None
+    """`uncoalesced` or `bank-conflicts`, if it is one."""
+    pattern: str
+    """How its lanes lie, or why it has no cost."""
+    reason: str | None
+    """The latter as `data`, `arguments`, `long_loop`, `unknown_value`, `unknown_access`, `not_run` or `not_reached`."""
+    assumes: tuple[str, ...]
+    lanes: tuple[int | None, ...] | None
+    """The address of each lane in its dearest request, from a multiple of 256 bytes at or below the lowest."""
+
+    def __str__(self) -> str:
+        return f"{self.text}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -657,6 +727,14 @@ class Operand:
 
     def __str__(self) -> str:
         return f"{self.text}"
+
+
+@dataclass(frozen=True, slots=True)
+class Padding:
+    """`bytes` are left free after each row."""
+
+    row_bytes: int
+    bytes: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -960,6 +1038,15 @@ class Support:
 
 
 @dataclass(frozen=True, slots=True)
+class Swizzle:
+    """The piece at `column` of a row moves to `column ^ (row % rows)`."""
+
+    row_bytes: int
+    piece_bytes: int
+    rows: int
+
+
+@dataclass(frozen=True, slots=True)
 class TimeChange:
     """The mean launch of the old build, and that of the new."""
 
@@ -1056,3 +1143,15 @@ class Waits:
     """The reads of LDS that may or may not need a load that is still under way."""
     missing_waits: tuple[MissingWait, ...] = field(repr=False)
     waits: tuple[Wait, ...] = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class WorstAccesses:
+    """The worst accesses of a kernel in one of the builds."""
+
+    conflict_ways: int
+    """Those of its worst bank conflict, or 1."""
+    uncoalesced_times: int
+    """How many times its ideal the worst uncoalesced access costs, rounded up, or 1."""
+    unjudged: int
+    """The accesses that may run and have no cost."""

@@ -170,3 +170,17 @@ def test_the_stub_names_what_the_package_has():
         names = re.findall(r'"(\w+)"', file.read())
     assert sorted(names) == sorted(isascope.__all__)
     assert all(getattr(isascope, name) for name in names)
+
+
+def test_accesses_have_costs_for_a_shape_and_arguments():
+    build = isascope.open(SAMPLES / "transpose.cubin")
+    worst = max(build["tiled"].memory(threads=(32, 8)).accesses, key=lambda it: it.cost)
+    assert (worst.space, worst.ways, worst.lanes[:3]) == ("shared", 32, (0, 128, 256))
+    naive = build["naive"]
+    assert "uncoalesced" in [it.kind for it in naive.findings(threads=(32, 8))]
+    assert not any(it.finding for it in naive.memory(threads=(32, 8), args={2: 1}).accesses)
+    assert not isascope.check(naive, forbid_findings="uncoalesced", threads=(32, 8))
+    with pytest.raises(isascope.Error, match="n=1 names no argument"):
+        naive.memory(args={"n": 1})
+    with pytest.raises(ValueError, match="threads"):
+        naive.memory(threads=(32, 0))

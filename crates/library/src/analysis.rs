@@ -274,7 +274,16 @@ impl<'k> Analysis<'k> {
     }
 
     pub fn memory(&self, given: &GivenLaunch) -> Result<results::Memory, Error> {
-        Ok(results::Memory::new(self.places(), self.context.control_flow(), &self.accesses(given)?))
+        let found = self.accesses(given)?;
+        self.require_arguments(given, Some(&found))?;
+        Ok(results::Memory::new(self.places(), self.context.control_flow(), &found))
+    }
+
+    /// Arguments that are given for one kernel must all be its own.
+    fn require_arguments(&self, given: &GivenLaunch, memory: Option<&Memory>) -> Result<(), Error> {
+        let foreign =
+            memory.and_then(|own| given.arguments.iter().find(|it| !own.has_argument(it)));
+        foreign.map_or(Ok(()), |it| Err(self.module.error(Cause::NoArgument(it.clone()))))
     }
 
     /// Whether it lies in a profile's cubin beside the kernel that ran.
@@ -290,6 +299,9 @@ impl<'k> Analysis<'k> {
     }
 
     pub fn explain(&self, given: &GivenLaunch) -> Result<results::Explanation, Error> {
-        Ok(results::Explanation::new(self.report(&self.findings(given)?), self.profile_summary()?))
+        let found = self.findings(given)?;
+        let report = self.report(&found);
+        self.require_arguments(given, report.memory())?;
+        Ok(results::Explanation::new(report, self.profile_summary()?))
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use isascope_analysis::memory::NotFollowed;
+use isascope_analysis::memory::{GivenArgument, NotFollowed};
 use isascope_model::{Kind, Origin};
 use isascope_results::diagnostic::{Diagnostic, Level};
 
@@ -24,6 +24,8 @@ pub enum Cause {
     NoRegisters,
     #[error(transparent)]
     NotFollowed(#[from] NotFollowed),
+    #[error("{0} names no argument of the kernel")]
+    NoArgument(GivenArgument),
     #[error("it is given as a profile, and has no launch")]
     NoProfile,
     #[error("the profile lacks some of the kernel's instructions")]
@@ -71,6 +73,9 @@ impl Error {
             Cause::NoRegisters | Cause::NotFollowed(NotFollowed::NoRegisters) => Some(
                 "that needs the bits of code for sm_70 or later: give the binary, or text that has them",
             ),
+            Cause::NoArgument(_) => {
+                Some("a cubin records no names, so give the argument's place from 0")
+            }
             Cause::NoWaits => Some("give the cubin"),
             Cause::Gaps => Some("give the code object beside it"),
             Cause::OtherCode { .. } | Cause::NoCodeForProfile(_) => {

@@ -30,6 +30,7 @@ mod live;
 mod ls;
 mod made_up;
 mod manual;
+mod memory;
 mod occupancy;
 #[cfg(unix)]
 mod outputs;

@@ -1,7 +1,9 @@
 //! Holds each kernel against the rules that choose it, and finds the source lines of its problems.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
+use isascope_analysis::memory::Memory;
 use isascope_check::limits::{Facts, Limit, Rule};
 use isascope_check::{Metric, Problem};
 use isascope_model::InstId;
@@ -60,18 +62,26 @@ pub(super) fn apply(
     });
     let tasks = Vec::from_iter(tasks);
     let loader = build.reader.loader(&Quote::Nothing, log);
-    let checker = Checker { kernels: Arc::clone(kernels), rules, loader, wants_lines };
-    let work = move |task: Task| (task.0, checker.check(task));
+    let unused =
+        |rule: &Rule| rule.launch.arguments.iter().map(|_| AtomicBool::new(false)).collect();
+    let are_used = rules.iter().map(unused).collect();
+    let checker =
+        Arc::new(Checker { kernels: Arc::clone(kernels), rules, are_used, loader, wants_lines });
+    let own = Arc::clone(&checker);
+    let work = move |task: Task| (task.0, own.check(task));
     for (at, (problems, events)) in build.reader.workers.map_kernels(tasks.into_iter(), work) {
         found.by_kernel[at] = Some(problems);
         log.add(events);
     }
+    found.general.extend(checker.unused_arguments());
     log.sum_up();
 }
 
 struct Checker {
     kernels: Arc<[Kernel]>,
     rules: Vec<Rule>,
+    /// For each rule and each of its arguments, whether a kernel has had that.
+    are_used: Vec<Vec<AtomicBool>>,
     loader: Loader,
     wants_lines: bool,
 }
@@ -108,6 +118,9 @@ impl Checker {
                         Facts { kernel, code: Some(code), explanation: explanation.as_ref() };
                     problems.extend(limit.check(facts, launch));
                 }
+                if let Some(Ok(memory)) = explanation.and_then(|it| it.memory) {
+                    self.note_arguments(&duties, &memory);
+                }
             }
             locate(analysis, &mut problems);
             Ok(())
@@ -117,6 +130,37 @@ impl Checker {
             events.push(Event::Failed(error));
         }
         (problems, events)
+    }
+
+    fn note_arguments(&self, duties: &[(usize, usize)], memory: &Memory) {
+        for &(rule, _) in duties {
+            for (given, is_used) in
+                self.rules[rule].launch.arguments.iter().zip(&self.are_used[rule])
+            {
+                is_used.fetch_or(memory.has_argument(given), Ordering::Relaxed);
+            }
+        }
+    }
+
+    /// With a mistyped argument, the verdict would rest on its stand-in.
+    fn unused_arguments(&self) -> impl Iterator<Item = Problem> {
+        let has_findings =
+            |rule: &Rule| rule.limits.iter().any(|it| matches!(it, Limit::ForbidFindings(_)));
+        let rules = self.rules.iter().zip(&self.are_used).filter(move |it| has_findings(it.0));
+        rules.flat_map(|(rule, are_used)| {
+            let unused = rule
+                .launch
+                .arguments
+                .iter()
+                .zip(are_used)
+                .filter(|it| !it.1.load(Ordering::Relaxed));
+            unused.map(|(given, _)| {
+                Problem::unsure(
+                    "rule",
+                    format!("{given} names no argument of the kernels of {}", rule.title),
+                )
+            })
+        })
     }
 }
 

@@ -20,6 +20,7 @@ mod flow;
 mod gates;
 #[path = "../../../isascope/tests/cli/made_up.rs"]
 mod made_up;
+mod memory;
 mod mix;
 mod mutation;
 mod occupancy;

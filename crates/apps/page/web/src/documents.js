@@ -18,6 +18,24 @@
  */
 
 /**
+ * @typedef {object} AccessKind What the accesses of one line that are alike have in common.
+ * @property {string} opcode
+ * @property {string | null} line
+ * @property {string} cost
+ * @property {boolean} isFinding
+ * @property {string} pattern
+ * @property {string[]} basis What its cost rests on.
+ */
+
+/**
+ * @typedef {object} Accesses
+ * @property {string[]} notes What all costs rest on, and what has none.
+ * @property {AccessKind[]} kinds
+ * @property {[number, number, number | null][]} all Each access: its row, its kind, and its picture if it has a cost.
+ * @property {LanePicture[]} pictures
+ */
+
+/**
  * @typedef {object} AnyPart The next rows of the overview.
  * @property {unknown[]} items
  * @property {boolean} isDone
@@ -135,6 +153,7 @@
  * @property {Sources} sources
  * @property {Ptx | null} ptx
  * @property {Measurements | null} profile
+ * @property {Accesses | null} accesses
  */
 
 /**
@@ -166,6 +185,15 @@
  * @property {string} family
  * @property {string} anchor
  * @property {string | null} colour
+ */
+
+/**
+ * @typedef {object} LanePicture The dearest request of an access.
+ * @property {string} unit `bank`, `sector` or `cache line`. Of the last two, only those that it touches are columns.
+ * @property {number} columns
+ * @property {number} columnBytes
+ * @property {number} laneBytes
+ * @property {[number, number, boolean][][]} groups The lanes that are served together: each one's number, its first byte from the left edge, and whether it is at fault.
  */
 
 /**

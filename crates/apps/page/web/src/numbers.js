@@ -44,6 +44,11 @@ export function capital(text) {
   return `${text[0].toUpperCase()}${text.slice(1)}`;
 }
 
+/** @param {string} text */
+export function sentence(text) {
+  return `${capital(text)}.`;
+}
+
 /** @param {number} bytes */
 export function size(bytes) {
   const power = Math.min(3, Math.floor(Math.log2(Math.max(bytes, 1)) / 10));

@@ -31,7 +31,7 @@ impl Arguments {
 
     pub(crate) fn note(&self, memory: &Memory) {
         for (given, is_used) in self.0.iter() {
-            is_used.fetch_or(given.find(&memory.parameters).is_some(), Ordering::Relaxed);
+            is_used.fetch_or(memory.has_argument(given), Ordering::Relaxed);
         }
     }
 

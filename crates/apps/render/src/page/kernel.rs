@@ -16,6 +16,7 @@ use isascope_results::words::printable;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::accesses::Accesses;
 use super::code::Rows;
 use super::def_use::DefUse;
 use super::findings::{Card, cards};
@@ -38,6 +39,7 @@ pub struct Kernel<'a> {
     sources: Sources<'a>,
     ptx: Option<Ptx>,
     profile: Option<Measurements>,
+    accesses: Option<Accesses>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -95,6 +97,8 @@ pub fn of_code(
     let mut columns = Vec::from_iter(files.iter().find_map(|file| file.column("live")));
     let others = if liveness.is_some() { analysis.columns() } else { analysis.measured_columns() };
     columns.extend(others?.into_iter().filter(|column| column.registers.is_none()));
+    let memory =
+        report.as_ref().and_then(|it| it.memory()).filter(|it| it.accesses().next().is_some());
     let read_line = |line: SourceLine<'_>| source_text.indented_line(&analysis.module.object, line);
     Ok(json::to_vec(&Kernel {
         rows,
@@ -106,6 +110,7 @@ pub fn of_code(
             source_text.is_withheld(&analysis.module.object, file)
         }),
         ptx,
+        accesses: memory.map(|it| Accesses::new(analysis.places(), it)),
         profile: analysis
             .measured()?
             .zip(analysis.profile_summary()?)

@@ -3,6 +3,7 @@
 //! They are the page's alone, and no interface. Long lists go by columns, which pack better and
 //! parse faster than rows.
 
+mod accesses;
 mod code;
 pub mod comparison;
 mod def_use;

@@ -173,7 +173,7 @@ impl Emitter<'_> {
                 _ => self.writes.push(copy(source, target)),
             }
         }
-        self.program.steps.extend(self.writes.drain(..));
+        self.program.steps.append(&mut self.writes);
         writes_guard
     }
 

@@ -123,7 +123,8 @@ impl<'a> Lowering<'a> {
     }
 
     fn lower_spill(&mut self, spill: &Spill, effect: Effect<'_>, out: &mut Lowered) -> Option<()> {
-        let (first, words) = (spill.slot.filter(|_| spill.bytes % 4 == 0)? / 4, spill.bytes / 4);
+        let (first, words) =
+            (spill.slot.filter(|_| spill.bytes.is_multiple_of(4))? / 4, spill.bytes / 4);
         let is_data = |it: &Access| {
             (it.file.has_lanes() || it.file == RegisterFile::R)
                 && it.count == words

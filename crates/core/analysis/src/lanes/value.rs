@@ -215,7 +215,7 @@ impl Values {
             _ => {}
         }
         // A stand-in that only one side has, or that stands for two things, sets the lanes apart.
-        taint.stride |= taint.base - (a.taint.base & b.taint.base - Origins::OPAQUE);
+        taint.stride |= taint.base - ((a.taint.base & b.taint.base) - Origins::OPAQUE);
         let (own, mut words) = (self.words(a), self.words(b));
         each_lane(first & lanes).for_each(|lane| words[lane] = own[lane]);
         self.of_words(&mut words, lanes, taint)

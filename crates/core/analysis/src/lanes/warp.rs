@@ -332,7 +332,8 @@ impl Warp<'_> {
     /// Only the launch's tables are known. All lanes get the same from one address.
     fn load(&mut self, sources: [Value; 3], (bytes, is_signed): (u8, bool), lanes: u64) -> Value {
         let address = self.store.values.evaluate(Op::Add, sources, lanes);
-        if !(address.is_uniform() && address.taint.holes == 0) && !lanes.is_power_of_two() {
+        let is_one = address.is_uniform() && address.taint.holes == 0;
+        if !is_one && !lanes.is_power_of_two() {
             return Value::unknown(Origins::DATA);
         }
         let Some((table, offset)) = in_table(address)

@@ -76,7 +76,7 @@ fn integer(text: &str) -> Option<i64> {
 
 impl GivenArgument {
     /// The one that it means among a kernel's parameters.
-    pub fn find<'a>(&self, parameters: &'a [Argument]) -> Option<&'a Argument> {
+    pub(super) fn find<'a>(&self, parameters: &'a [Argument]) -> Option<&'a Argument> {
         let found = match &self.name {
             ArgumentName::Index(index) => parameters.get(*index),
             ArgumentName::Name(name) => parameters.iter().find(|it| it.name.as_ref() == Some(name)),

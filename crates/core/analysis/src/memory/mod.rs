@@ -213,6 +213,11 @@ impl Memory {
         Worst { ways, times, unjudged_shared, unjudged_global }
     }
 
+    /// Whether its kernel has that one.
+    pub fn has_argument(&self, given: &GivenArgument) -> bool {
+        given.find(&self.parameters).is_some()
+    }
+
     /// The lanes of a warp.
     pub fn wave_size(&self) -> usize {
         self.values.width

@@ -75,7 +75,7 @@ impl Memory {
         if !self.accesses().any(|it| it.space() == Space::Shared && it.is_excessive()) {
             return Vec::new();
         }
-        let mut spans = vec![u32::MAX..0; self.sites.len()];
+        let mut spans = vec![Range { start: u32::MAX, end: 0 }; self.sites.len()];
         for (number, request, offset) in self.places() {
             let (addresses, span) = (self.addresses(request, offset), &mut spans[number]);
             for address in each_lane(request.lanes).map(|lane| addresses[lane]) {
@@ -189,7 +189,7 @@ impl Search<'_> {
             counts(row_bytes).map(move |rows| Swizzle { row_bytes, piece_bytes, rows })
         });
         all.find(|it| {
-            self.mends(piece_bytes, |at| at ^ ((at / it.row_bytes & (it.rows - 1)) * piece_bytes))
+            self.mends(piece_bytes, |at| at ^ (((at / it.row_bytes) & (it.rows - 1)) * piece_bytes))
         })
     }
 

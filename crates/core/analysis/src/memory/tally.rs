@@ -23,14 +23,17 @@ pub(super) struct Tally {
     pub(super) pattern: Option<Pattern>,
 }
 
+/// A request, its form unless it goes to global memory, and its bytes for each lane.
+type Key = (Request, Option<Form>, u32);
+
 pub(super) struct Tallies<'a> {
     sites: &'a [Site],
     rules: &'a MemoryRules,
     all: Vec<Tally>,
     /// With their sites and speculations.
     requests: Vec<(u32, Request, u32)>,
-    /// Most requests are others shifted. The form is `None` for global memory.
-    known: FxHashMap<(Request, Option<Form>, u32), Option<(Cost, Pattern)>>,
+    /// Most requests are others shifted.
+    known: FxHashMap<Key, Option<(Cost, Pattern)>>,
 }
 
 impl<'a> Tallies<'a> {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use isascope_analysis::memory::{Access, Array, Assumption, Memory, Pattern, Unjudged, Word};
 use isascope_analysis::occupancy::Source;
-use isascope_model::target::{SECTOR_BYTES, Vendor};
+use isascope_model::target::{BANK_BYTES, SECTOR_BYTES, Vendor};
 use isascope_model::{Kernel, Space};
 use itertools::Itertools;
 
@@ -226,8 +226,14 @@ pub fn layout_advice(memory: &Memory, array: &Array) -> String {
         .padding
         .map(|it| format!("pad each row of {} by {}", bytes(it.row_bytes), bytes(it.bytes)));
     let swizzle = array.swizzle.map(|it| {
+        // A compiler does not see through the XOR to merge the words of a piece again.
+        let whole = if it.piece_bytes > BANK_BYTES {
+            " and access whole pieces, as a vector type does"
+        } else {
+            ""
+        };
         format!(
-            "in rows of {}, XOR the index of each {}-byte piece with row % {}",
+            "in rows of {}, XOR the index of each {}-byte piece with row % {}{whole}",
             bytes(it.row_bytes),
             it.piece_bytes,
             it.rows

@@ -2,6 +2,7 @@
 
 import { button, element, fill, titled } from "../dom.js";
 import { grouped } from "../numbers.js";
+import { costsAt } from "./memory.js";
 import { describeRow, frameOf, nameLine, placeOf } from "./places.js";
 import { meaningOf } from "./words.js";
 
@@ -46,6 +47,7 @@ function describe(kernel, row) {
       kernel.texts[row],
       ...notes,
     ),
+    ...costsAt(kernel, row),
     element("span", "meaning", meaningOf(kernel, row)),
     lines && element("span", "faint", lines.join(", inlined at ")),
   ];

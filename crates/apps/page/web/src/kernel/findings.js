@@ -1,7 +1,7 @@
 // The findings, each leading to its evidence.
 
 import { button, element, titled } from "../dom.js";
-import { capital, grouped } from "../numbers.js";
+import { grouped, sentence } from "../numbers.js";
 import { trace } from "./traces.js";
 
 /** @import { About, Card, Evidence } from "../documents.js" */
@@ -12,9 +12,6 @@ const FIRST_PLACES = 3;
 
 const STATIC = "This is static analysis: nothing was run or timed.";
 const RANKED = "These are found in the code and ranked by the profile. What never ran is left out.";
-
-/** @param {string} text */
-const sentence = (text) => `${capital(text)}.`;
 
 /**
  * @param {About} about

@@ -13,6 +13,7 @@ import { findings } from "./findings.js";
 import { flow } from "./flow.js";
 import { ptxPane, sourcePane } from "./lines.js";
 import { Listing } from "./listing.js";
+import { memory } from "./memory.js";
 import { mix } from "./mix.js";
 import { anchorOf, frameOf, nameLine, placeOf, rowAt } from "./places.js";
 import { profile } from "./profile.js";
@@ -124,19 +125,20 @@ function analysed(kernel, about, view, { side, listing, below, plots }) {
 }
 
 /**
- * Any profile, the findings, flow and mix. Each is made when it is first shown.
+ * Any profile, the findings, flow, mix and accesses. Each is made when it is first shown.
  * @param {string} key
  * @param {Kernel} kernel
  * @param {About} about
  * @param {View} view
  */
 function sidePane(key, kernel, about, view) {
-  const measured = kernel.profile;
+  const { profile: measured, accesses } = kernel;
   const byName = {
     ...(measured && { Profile: () => profile(measured, view) }),
     Findings: () => findings(about, view, Boolean(measured?.total)),
     Flow: () => flow(key, view, measured),
     Mix: () => mix(kernel, about, view),
+    ...(accesses && { Memory: () => memory(accesses, view) }),
   };
   const [names, makers] = [Object.keys(byName), Object.values(byName)];
   /** @type {HTMLElement[]} */
@@ -157,7 +159,7 @@ function sidePane(key, kernel, about, view) {
   /** @type {Binding} */
   const binding = [
     names.map((_, at) => String(at + 1)),
-    measured ? "Profile, findings, flow or mix" : "Findings, flow or mix",
+    `The panel's tab: ${names.join(", ").toLowerCase()}`,
     (key) => choose(Number(key) - 1),
   ];
   return { element: side, names, show, binding };
