@@ -17,7 +17,8 @@ _HOMES = {
     "disasm": "extract get_sass",
     "results": "Column ControlFlow Controls Coverage Edit Instruction KernelCheck KernelDiff "
     "Launch LiveRow Measures Memory MemoryAccess Mix NextStep Note Occupancy Operand Peak "
-    "Place Problem Profile Reduction Site Size SourceLine StallCause Support Uncertainty Value Waits",
+    "Place Problem Profile Reduction Site Size SourceLine StallCause Support "
+    "Uncertainty Value Waits",
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}
 

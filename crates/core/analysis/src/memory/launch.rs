@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use isascope_model::operand::Axis;
 use isascope_model::semantics::Input;
 use isascope_model::{Argument, BlockShape, Kernel, Parameter};
 
@@ -177,14 +178,20 @@ fn infer(kernel: &Kernel, given: &GivenLaunch, program: &Program) -> BlockShape 
     // AMD's compiler records the GPU's own limit where the source sets no bound.
     let bound = kernel.max_threads.filter(|it| (1..MAX_THREADS).contains(it));
     let threads = given.threads.or(bound).filter(|&it| it <= MAX_THREADS);
-    let tile = if axes(program) > 1 { program.tile() } else { [None; 2] };
+    // Code that only numbers its threads reads all three ids, whatever the shape. The grid tells more.
+    let reads = |axis| program.inputs.contains(&Input::BlockId(axis));
+    let axes = match axes(program) {
+        3 if !reads(Axis::Z) => 1 + usize::from(reads(Axis::Y)),
+        own => own,
+    };
+    let tile = if axes > 1 { program.tile() } else { [None; 2] };
     let [x, y] = tile.map(|size| size.filter(|it| matches!(it, 4 | 8 | 16 | 32)));
     let width = x.unwrap_or(USUAL_WIDTH).min(threads.unwrap_or(MAX_THREADS));
     let rows = match threads {
         Some(threads) => threads / width,
         None => y.unwrap_or(u32::MAX).min(USUAL_THREADS / width),
     };
-    let sizes = match axes(program) {
+    let sizes = match axes {
         1 => [threads.unwrap_or(USUAL_THREADS), 1, 1],
         3 if rows >= 4 && y.is_none() => [width, rows / 2, 2],
         _ => [width, rows, 1],
