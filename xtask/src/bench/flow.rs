@@ -7,16 +7,7 @@ use anyhow::Result;
 
 use super::Bench;
 use crate::corpus::Package;
-use crate::{cubins, install, kernels, tools};
-
-const CUXRAY: [&str; 6] = [
-    "cuxray==0.6.0",
-    "click==8.5.1",
-    "rich==15.0.0",
-    "pygments==2.21.1",
-    "markdown-it-py==4.4.0",
-    "mdurl==0.1.2",
-];
+use crate::{cubins, kernels, tools};
 
 pub fn run(bench: &Bench) -> Result<()> {
     library(bench)?;
@@ -42,11 +33,8 @@ fn library(bench: &Bench) -> Result<()> {
 
 /// `cuxray` reads only the kernel for sm_90. We read that for gfx942 too.
 fn spills(bench: &Bench) -> Result<()> {
-    let (cache, cuxray) = (kernels::spilling_triton()?, install::wheels("cuxray", &CUXRAY)?);
-    let mut theirs = Command::new(cuxray.join("bin/cuxray"));
-    let path = tools::cuda13()?.command("nvdisasm");
-    theirs.envs(path.get_envs().filter_map(|(name, value)| Some((name, value?))));
-    theirs.env("PYTHONPATH", &cuxray).args(["triton", "--no-cache"]).arg(&cache);
+    let (cache, mut theirs) = (kernels::spilling_triton()?, tools::cuxray("cuxray")?);
+    theirs.args(["triton", "--no-cache"]).arg(&cache);
     let commands =
         [("cuxray triton --no-cache".to_owned(), theirs), bench.ours("explain -j1", &cache)];
     bench.compare("triton_spills.py's cache", commands)

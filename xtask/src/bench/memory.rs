@@ -1,17 +1,27 @@
 //! The costs of accesses beside cuxray's, and what they add to `explain`.
 
-use anyhow::Result;
+use std::fs;
+
+use anyhow::{Context, Result};
 
 use super::Bench;
 use crate::corpus::Package;
-use crate::{tools, workspace};
+use crate::{cubins, tools, workspace};
+
+const LIBRARIES: [&str; 2] = ["libbitsandbytes_cuda130.so", "libbitsandbytes_rocm715.so"];
 
 pub fn run(bench: &Bench) -> Result<()> {
-    let samples = workspace::root().join("samples");
+    let (samples, libraries) =
+        (workspace::root().join("samples"), Package::Bitsandbytes.folder()?.join("bitsandbytes"));
+    let large = bench.scratch().join("bitsandbytes.cubin");
+    let all: Vec<_> = cubins::walk(&libraries.join(LIBRARIES[0])).collect::<Result<_>>()?;
+    let largest = all.iter().max_by_key(|it| it.image.len()).context("the library has no cubin")?;
+    fs::write(&large, &*largest.image)?;
     for (input, threads) in [
         (samples.join("transpose.cubin"), "32,8"),
         (bench.small_cubin()?, "16,16"),
         (samples.join("filters.cubin"), "256"),
+        (large, "256"),
     ] {
         let mut peer = tools::cuxray("cuxray")?;
         peer.args(["report", "--fast", "--no-cache", "--threads", threads]).arg(&input);
@@ -21,8 +31,8 @@ pub fn run(bench: &Bench) -> Result<()> {
         ];
         bench.compare(&input.file_name().unwrap_or_default().to_string_lossy(), commands)?;
     }
-    for library in ["libbitsandbytes_cuda130.so", "libbitsandbytes_rocm715.so"] {
-        let input = Package::Bitsandbytes.folder()?.join("bitsandbytes").join(library);
+    for library in LIBRARIES {
+        let input = libraries.join(library);
         bench.compare(library, ["explain", "memory"].map(|it| bench.ours(it, &input)))?;
     }
     Ok(())
