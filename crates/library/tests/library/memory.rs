@@ -220,3 +220,15 @@ fn the_work_for_a_kernel_is_bounded() {
     assert_eq!(found.accesses.len(), 24);
     assert!(found.accesses.iter().all(|it| it.cost.is_some() != it.reason.is_some()));
 }
+
+#[test]
+fn a_jump_out_of_a_callee_is_said_not_to_be_followed() {
+    let body = |end: &str| {
+        format!(
+            "v_lshlrev_b32 v1, 7, v0 | s_cbranch_execz .L0 | .L0: | ds_read_b32 v2, v1 | s_call_b64 s[4:5], .L1 | \
+             s_endpgm | .L1: | ds_read_b32 v3, v1 | {end}"
+        )
+    };
+    let is_cut = |end| followed("gfx942", "128", &body(end)).cut;
+    assert_eq!(["s_setpc_b64 s[4:5]", "s_branch .L0"].map(is_cut), [false, true]);
+}

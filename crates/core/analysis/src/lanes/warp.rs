@@ -143,6 +143,8 @@ impl Warp<'_> {
         if let Some((state, _)) = self.run_steps(&program.steps[program.start.clone()], state) {
             self.call(BlockId(0), state);
         }
+        // A path that was given up, or that jumps into another function, leaves its state behind.
+        self.is_cut |= self.pending.iter_mut().filter_map(Option::take).count() > 0;
     }
 
     pub(super) fn set_exec(&mut self, state: &mut State, exec: [u16; 2], lanes: u64) {
