@@ -47,6 +47,10 @@ fn a_bad_shape_or_argument_is_refused() {
     ] {
         assert_contains(&on_sample(&format!("memory {flags}")).error(), &[cause]);
     }
+    assert_contains(
+        &on_sample("memory --threads 32,64").finish().stderr,
+        &["no block has more than 1024"],
+    );
     for command in ["memory", "explain", "check --forbid-findings uncoalesced -k padded"] {
         let outcome = on_sample(&format!("{command} --threads 32,8 --arg n=4")).finish();
         assert_eq!(outcome.status, 2, "{command}");

@@ -232,3 +232,13 @@ fn a_jump_out_of_a_callee_is_said_not_to_be_followed() {
     let is_cut = |end| followed("gfx942", "128", &body(end)).cut;
     assert_eq!(["s_setpc_b64 s[4:5]", "s_branch .L0"].map(is_cut), [false, true]);
 }
+
+#[test]
+fn arguments_that_the_input_does_not_tell_apart_go_by_their_bytes() {
+    let body = "s_load_dword s2, s[0:1], 16 | v_mul_lo_u32 v1, s2, v0 | ds_read_b32 v2, v1";
+    let unknown = followed("gfx942", "64", body).accesses.remove(0);
+    assert_eq!(unknown.pattern, "depends on `args+16`, which --arg can give");
+    let launch = GivenLaunch { arguments: vec!["args+16=8".parse().unwrap()], ..block("64") };
+    let given = read(memory(kernel("gfx942", body)))[0].memory(&launch).unwrap();
+    assert_eq!(given.accesses[0].ways, Some(2));
+}

@@ -11,10 +11,13 @@ use crate::lanes::{Launch, Program};
 use crate::occupancy::{GivenLaunch, Source};
 
 const USUAL_THREADS: u32 = 256;
-const MAX_THREADS: u32 = 1024;
+pub(super) const MAX_THREADS: u32 = 1024;
 
 /// A tile that is padded for rows of 32 would seem to conflict with narrower ones, but not the reverse.
 const USUAL_WIDTH: u32 = 32;
+
+/// What stands for all of a kernel's arguments where the input does not tell them apart.
+pub const ALL_ARGUMENTS: &str = "args";
 
 /// Which argument is meant.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -78,7 +81,11 @@ fn integer(text: &str) -> Option<i64> {
 impl GivenArgument {
     /// The one that it means among a kernel's parameters.
     pub(super) fn find<'a>(&self, parameters: &'a [Argument]) -> Option<&'a Argument> {
+        static ALL: Argument = Argument { name: None, offset: 0, size: 1 << 16 };
         let found = match &self.name {
+            ArgumentName::Name(name) if parameters.is_empty() && name == ALL_ARGUMENTS => {
+                Some(&ALL)
+            }
             ArgumentName::Index(index) => parameters.get(*index),
             ArgumentName::Name(name) => parameters.iter().find(|it| it.name.as_ref() == Some(name)),
         };

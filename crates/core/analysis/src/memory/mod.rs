@@ -13,7 +13,7 @@ use isascope_model::{Argument, BlockShape, InstId, Kind, Space};
 
 pub use self::assumptions::{Assumption, Unjudged, Word};
 pub use self::cost::Cost;
-pub use self::launch::{ArgumentName, GivenArgument};
+pub use self::launch::{ALL_ARGUMENTS, ArgumentName, GivenArgument};
 pub use self::pattern::Pattern;
 pub use self::remedy::{Array, Padding, Swizzle};
 use self::tally::{Tallies, Tally};
@@ -39,6 +39,12 @@ pub enum NotFollowed {
     /// It has no encodings, or lacks instructions.
     #[error("the registers of its instructions are not known, so its addresses cannot be followed")]
     NoRegisters,
+    /// The launch that was given is impossible.
+    #[error(
+        "no block has more than {} threads, so its addresses were not followed",
+        launch::MAX_THREADS
+    )]
+    TooManyThreads,
     /// It is too deep.
     #[error("its loops are nested more than {MAX_DEPTH} deep, so its addresses were not followed")]
     TooDeep,
@@ -105,6 +111,9 @@ impl Context<'_> {
     /// Follows the lanes of a block to every access.
     pub fn memory(&self, given: &GivenLaunch, warps: Warps) -> Result<Memory, NotFollowed> {
         let (mut semantics, rules) = self.semantics()?;
+        if given.threads > Some(launch::MAX_THREADS) {
+            return Err(NotFollowed::TooManyThreads);
+        }
         let program = Program::new(self, &mut *semantics);
         let (parameters, pointers) = launch::named(semantics.parameters(), &self.declared);
         let (mut launch, block_from) = launch::settle(self.kernel, given, &parameters, &program);

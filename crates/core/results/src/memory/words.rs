@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use isascope_analysis::memory::{Access, Array, Assumption, Memory, Pattern, Unjudged, Word};
+use isascope_analysis::memory::{
+    ALL_ARGUMENTS, Access, Array, Assumption, Memory, Pattern, Unjudged, Word,
+};
 use isascope_analysis::occupancy::Source;
 use isascope_model::target::{BANK_BYTES, SECTOR_BYTES, Vendor};
 use isascope_model::{Kernel, Space};
@@ -37,7 +39,7 @@ fn bytes(count: u32) -> String {
 
 /// As `--arg` takes it.
 fn argument(memory: &Memory, Word { parameter, offset }: Word) -> String {
-    let Some(index) = parameter else { return format!("the argument at byte {offset}") };
+    let Some(index) = parameter else { return format!("`{ALL_ARGUMENTS}+{offset}`") };
     let name = memory.parameters[index].name.clone().unwrap_or_else(|| format!("param{index}"));
     if offset == 0 { format!("`{name}`") } else { format!("`{name}+{offset}`") }
 }
