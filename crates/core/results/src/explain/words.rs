@@ -218,7 +218,7 @@ fn of_accesses(report: Report<'_>, finding: &Finding<'_>) -> Words {
             (
                 format!("Bank {conflicts}, {up_to}{ways}-way: {places}"),
                 accesses,
-                memory::layout_advice(found, array),
+                memory::conflict_advice(report.subject.kernel, found, array),
             )
         }
         _ => return Words::default(),

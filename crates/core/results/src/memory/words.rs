@@ -222,8 +222,19 @@ pub fn coalescing_advice(kernel: &Kernel, first: Access<'_>, swap_mends: Option<
     }
 }
 
-/// The layouts that remove an array's conflicts.
-pub fn layout_advice(memory: &Memory, array: &Array) -> String {
+/// What to do about an array's conflicts.
+pub fn conflict_advice(kernel: &Kernel, memory: &Memory, array: &Array) -> String {
+    const OF_TRITON: &str = "Triton chooses this layout, so try other tiles or another num_warps, or set the layout in Gluon";
+    match (kernel.launch.is_some(), layouts(memory, array)) {
+        (true, Some(layouts)) => format!("{OF_TRITON}: {layouts}"),
+        (true, None) => OF_TRITON.to_owned(),
+        (false, Some(layouts)) => layouts,
+        (false, None) => "no padding or XOR swizzle that was tried suits all accesses to this array, so change which lane takes which element".to_owned(),
+    }
+}
+
+/// Those that remove them, if there are any.
+fn layouts(memory: &Memory, array: &Array) -> Option<String> {
     let padding = array
         .padding
         .map(|it| format!("pad each row of {} by {}", bytes(it.row_bytes), bytes(it.bytes)));
@@ -243,7 +254,7 @@ pub fn layout_advice(memory: &Memory, array: &Array) -> String {
     });
     let layouts = padding.into_iter().chain(swizzle).join(", or ");
     if layouts.is_empty() {
-        return "no padding or XOR swizzle that was tried suits all accesses to this array, so change which lane takes which element".to_owned();
+        return None;
     }
     let narrower =
         if array.narrows { ", though its wide accesses become 4 bytes each" } else { "" };
@@ -253,5 +264,7 @@ pub fn layout_advice(memory: &Memory, array: &Array) -> String {
         1 => "the one access".to_owned(),
         count => format!("any of the {}", accesses(count)),
     };
-    format!("{layouts}; checked: that leaves no conflict in {all} to this array{rest}{narrower}")
+    Some(format!(
+        "{layouts}; checked: that leaves no conflict in {all} to this array{rest}{narrower}"
+    ))
 }
