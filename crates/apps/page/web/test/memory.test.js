@@ -41,7 +41,9 @@ test("lanes share sectors only if they are side by side", () =>
       await lanesOf(page, "STG"),
       each((lane) => `sector ${lane}`),
     );
-    assert.deepEqual(await texts(page, ".drawn .faint"), ["That holds unless `param2` is below 8."]);
+    assert.deepEqual(await texts(page, ".drawn .faint"), [
+      "That holds unless `param2` is below 8.",
+    ]);
     await page.keyboard.press("Home");
     assert.deepEqual(await texts(page, ".drawn"), ["Select an access to see its lanes."]);
   }));
