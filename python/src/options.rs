@@ -9,6 +9,7 @@ use isascope_check::limits::{Limit, finding_name, instruction_pattern};
 use isascope_check::{Metric, Tolerance};
 use isascope_library::check::CheckOptions;
 use isascope_library::{Decoder, GivenLaunch, Input, Quote, Reader};
+use isascope_model::BlockShape;
 use isascope_model::Kind;
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
@@ -129,8 +130,8 @@ impl<'py> Options<'py> {
         }
         Ok(match self.get::<Vec<u32>>("threads") {
             Ok(Some(sizes)) => {
-                let sizes = Vec::from_iter(sizes.iter().map(u32::to_string)).join(",");
-                launch.with_block(Some(sizes.parse().map_err(|cause| bad("threads", cause))?))
+                let block = BlockShape::of_sizes(&sizes).map_err(|cause| bad("threads", cause))?;
+                launch.with_block(Some(block))
             }
             _ => {
                 GivenLaunch { threads: self.get::<NonZeroU32>("threads")?.map(u32::from), ..launch }

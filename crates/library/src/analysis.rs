@@ -266,10 +266,7 @@ impl<'k> Analysis<'k> {
     }
 
     pub fn accesses(&self, given: &GivenLaunch) -> Result<Memory, Error> {
-        self.uncertainty.set(Uncertainty {
-            inferred_calls: 0,
-            ..Uncertainty::new(&self.code().effects, &self.code().flow)
-        });
+        self.uncertainty.set(Uncertainty::new(&self.code().effects, &self.code().flow));
         self.context.memory(given, Warps::All).map_err(|cause| self.module.error(cause))
     }
 
@@ -300,8 +297,7 @@ impl<'k> Analysis<'k> {
 
     pub fn explain(&self, given: &GivenLaunch) -> Result<results::Explanation, Error> {
         let found = self.findings(given)?;
-        let report = self.report(&found);
-        self.require_arguments(given, report.memory())?;
-        Ok(results::Explanation::new(report, self.profile_summary()?))
+        self.require_arguments(given, found.accesses())?;
+        Ok(results::Explanation::new(self.report(&found), self.profile_summary()?))
     }
 }

@@ -9,6 +9,7 @@
 )]
 
 pub mod analysis;
+pub mod arguments;
 pub mod batch;
 pub mod build;
 pub mod check;

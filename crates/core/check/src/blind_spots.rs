@@ -50,9 +50,9 @@ pub(crate) fn unseen_findings(
         }
         _ => None,
     };
-    let unfollowed = uncompiled.or(match &explanation.memory {
-        Some(Ok(memory)) => memory.is_cut.then_some("some of its paths were not followed"),
-        _ => Some("its addresses could not be followed"),
+    let unfollowed = uncompiled.or(match explanation.accesses() {
+        Some(memory) => memory.is_cut.then_some("some of its paths were not followed"),
+        None => Some("its addresses could not be followed"),
     });
     [
         (None, Severity::Error, unknown),
@@ -71,7 +71,7 @@ pub(crate) fn unseen_findings(
 
 /// Why a finding of accesses that is forbidden by its name could be there unseen.
 pub(crate) fn unjudged_accesses(kind: &str, explanation: &Explanation<'_>) -> Option<String> {
-    let memory = explanation.memory.as_ref()?.as_ref().ok()?;
+    let memory = explanation.accesses()?;
     let spaces: &[Space] = match kind {
         "uncoalesced" => &[Space::Global, Space::Generic],
         "bank-conflicts" => &[Space::Shared, Space::Generic],

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 
 use isascope_analysis::occupancy::GivenLaunch;
+use isascope_model::BlockShape;
 use serde::Deserialize;
 use toml::Spanned;
 
@@ -123,9 +124,8 @@ impl RuleTable {
         match self.threads.map(|it| (it.span().start, it.into_inner())) {
             Some((_, Threads::Count(count))) => launch.threads = Some(count.get()),
             Some((at, Threads::Shape(sizes))) => {
-                let sizes = Vec::from_iter(sizes.iter().map(u32::to_string)).join(",");
-                launch =
-                    launch.with_block(Some(sizes.parse().map_err(|it| Error::at(text, at, it))?));
+                let block = BlockShape::of_sizes(&sizes).map_err(|it| Error::at(text, at, it))?;
+                launch = launch.with_block(Some(block));
             }
             None => {}
         }

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+const WANTED: &str = "it needs one to three numbers from 1 on, such as 256 or 32,8";
+
 /// The threads of a block in x, y and z. None is 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct BlockShape([u32; 3]);
@@ -15,6 +17,12 @@ impl BlockShape {
     pub fn new(sizes: [u64; 3]) -> Option<Self> {
         let threads = u32::try_from(sizes.into_iter().try_fold(1, u64::checked_mul)?).ok()?;
         (threads > 0).then_some(Self(sizes.map(|size| size as u32)))
+    }
+
+    /// One with the sizes in x, and in y and z if those are given.
+    pub fn of_sizes(sizes: &[u32]) -> Result<Self, &'static str> {
+        let all = [0, 1, 2].map(|axis| sizes.get(axis).map_or(1, |&it| it.into()));
+        Self::new(all).filter(|_| (1..=3).contains(&sizes.len())).ok_or(WANTED)
     }
 
     /// Its sizes in x, y and z.
@@ -33,12 +41,8 @@ impl FromStr for BlockShape {
 
     /// Reads `256`, `32,8` or `8x8x4`.
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        const WANTED: &str = "it needs one to three numbers from 1 on, such as 256 or 32,8";
-        let mut sizes = [1; 3];
-        for (at, size) in text.trim_matches(['(', ')']).split([',', 'x']).enumerate() {
-            *sizes.get_mut(at).ok_or(WANTED)? = size.trim().parse().map_err(|_| WANTED)?;
-        }
-        Self::new(sizes).ok_or(WANTED)
+        let sizes = text.trim_matches(['(', ')']).split([',', 'x']).map(|it| it.trim().parse());
+        Self::of_sizes(&sizes.collect::<Result<Vec<_>, _>>().map_err(|_| WANTED)?)
     }
 }
 

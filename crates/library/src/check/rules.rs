@@ -1,9 +1,8 @@
 //! Holds each kernel against the rules that choose it, and finds the source lines of its problems.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
-use isascope_analysis::memory::Memory;
+use isascope_analysis::findings::Explanation;
 use isascope_check::limits::{Facts, Limit, Rule};
 use isascope_check::{Metric, Problem};
 use isascope_model::InstId;
@@ -11,6 +10,7 @@ use isascope_model::InstId;
 use super::problems::Problems;
 use super::selection;
 use crate::analysis::{Analysis, Detail, Loader};
+use crate::arguments::Arguments;
 use crate::build::Build;
 use crate::filter::{Filter, Pattern};
 use crate::kernel::Kernel;
@@ -62,11 +62,9 @@ pub(super) fn apply(
     });
     let tasks = Vec::from_iter(tasks);
     let loader = build.reader.loader(&Quote::Nothing, log);
-    let unused =
-        |rule: &Rule| rule.launch.arguments.iter().map(|_| AtomicBool::new(false)).collect();
-    let are_used = rules.iter().map(unused).collect();
+    let arguments = rules.iter().map(|rule| Arguments::new(&rule.launch)).collect();
     let checker =
-        Arc::new(Checker { kernels: Arc::clone(kernels), rules, are_used, loader, wants_lines });
+        Arc::new(Checker { kernels: Arc::clone(kernels), rules, arguments, loader, wants_lines });
     let own = Arc::clone(&checker);
     let work = move |task: Task| (task.0, own.check(task));
     for (at, (problems, events)) in build.reader.workers.map_kernels(tasks.into_iter(), work) {
@@ -80,8 +78,8 @@ pub(super) fn apply(
 struct Checker {
     kernels: Arc<[Kernel]>,
     rules: Vec<Rule>,
-    /// For each rule and each of its arguments, whether a kernel has had that.
-    are_used: Vec<Vec<AtomicBool>>,
+    /// For each rule.
+    arguments: Vec<Arguments>,
     loader: Loader,
     wants_lines: bool,
 }
@@ -118,8 +116,8 @@ impl Checker {
                         Facts { kernel, code: Some(code), explanation: explanation.as_ref() };
                     problems.extend(limit.check(facts, launch));
                 }
-                if let Some(Ok(memory)) = explanation.and_then(|it| it.memory) {
-                    self.note_arguments(&duties, &memory);
+                if let Some(memory) = explanation.as_ref().and_then(Explanation::accesses) {
+                    duties.iter().for_each(|&(rule, _)| self.arguments[rule].note(memory));
                 }
             }
             locate(analysis, &mut problems);
@@ -132,29 +130,13 @@ impl Checker {
         (problems, events)
     }
 
-    fn note_arguments(&self, duties: &[(usize, usize)], memory: &Memory) {
-        for &(rule, _) in duties {
-            for (given, is_used) in
-                self.rules[rule].launch.arguments.iter().zip(&self.are_used[rule])
-            {
-                is_used.fetch_or(memory.has_argument(given), Ordering::Relaxed);
-            }
-        }
-    }
-
     /// With a mistyped argument, the verdict would rest on its stand-in.
     fn unused_arguments(&self) -> impl Iterator<Item = Problem> {
         let has_findings =
             |rule: &Rule| rule.limits.iter().any(|it| matches!(it, Limit::ForbidFindings(_)));
-        let rules = self.rules.iter().zip(&self.are_used).filter(move |it| has_findings(it.0));
-        rules.flat_map(|(rule, are_used)| {
-            let unused = rule
-                .launch
-                .arguments
-                .iter()
-                .zip(are_used)
-                .filter(|it| !it.1.load(Ordering::Relaxed));
-            unused.map(|(given, _)| {
+        let rules = self.rules.iter().zip(&self.arguments).filter(move |it| has_findings(it.0));
+        rules.flat_map(|(rule, arguments)| {
+            arguments.unused().map(|given| {
                 Problem::unsure(
                     "rule",
                     format!("{given} names no argument of the kernels of {}", rule.title),

@@ -6,13 +6,14 @@ use std::io;
 
 use isascope_analysis::findings::Severity;
 use isascope_library::analysis::{Analysis, Detail};
+use isascope_library::arguments::Arguments;
 use isascope_library::tally::Event;
 use isascope_library::{GivenLaunch, Log, Scan};
 use isascope_results::explain::{self, Explanation};
 use isascope_results::words::counted;
 
 use crate::document::{Document, Format};
-use crate::memory::Arguments;
+use crate::memory::{report_bystanders, report_unused};
 use crate::paint::Tone;
 use crate::{csv, json};
 
@@ -45,7 +46,7 @@ pub fn write(
         let (mut found, profile) = (analysis.findings(&launch)?, analysis.profile_summary()?);
         found.findings.retain(|finding| Some(finding.severity) >= least);
         let (mut out, report) = (Vec::new(), analysis.report(&found));
-        report.memory().inspect(|it| used.note(it));
+        found.accesses().inspect(|it| used.note(it));
         let data = || Explanation::new(report, profile.clone());
         match format {
             _ if least.is_some() && found.findings.is_empty() => {}
@@ -68,13 +69,8 @@ pub fn write(
         profiled |= has_counts.is_some();
         document.write(&out)
     })?;
-    if unlaunched > 0 {
-        log.note(&format!(
-            "left out: {} with no launch in the profile; -k chooses any",
-            counted(unlaunched, "kernel")
-        ));
-    }
-    arguments.report_unused(log);
+    report_bystanders(unlaunched, log);
+    report_unused(&arguments, log);
     log.add(without_lines);
     log.sum_up();
     if format == Format::Text && kernels > 0 {

@@ -3,11 +3,10 @@
 mod text;
 
 use std::io;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
-use isascope_analysis::memory::{GivenArgument, Memory, NotFollowed};
+use isascope_analysis::memory::NotFollowed;
 use isascope_library::analysis::{Analysis, Detail};
+use isascope_library::arguments::Arguments;
 use isascope_library::{GivenLaunch, Log, Scan};
 use isascope_model::Kind;
 use isascope_results::memory::words::accesses;
@@ -20,31 +19,18 @@ use crate::{csv, json};
 
 const DISCLAIMER: &str = "Nothing was run. Costs are means for one request of a warp, with pointers aligned to 256 bytes.";
 
-/// The arguments that were given, and whether any kernel has had each.
-#[derive(Clone)]
-pub(crate) struct Arguments(Arc<[(GivenArgument, AtomicBool)]>);
-
-impl Arguments {
-    pub(crate) fn new(launch: &GivenLaunch) -> Self {
-        Self(launch.arguments.iter().map(|it| (it.clone(), AtomicBool::new(false))).collect())
+pub(crate) fn report_unused(arguments: &Arguments, log: &mut Log) {
+    let help = "a cubin records no names, so give the argument's place from 0, as in --arg 2=1024";
+    for given in arguments.unused() {
+        log.error(&format!("--arg {given} names no argument of these kernels"), None, Some(help));
     }
+}
 
-    pub(crate) fn note(&self, memory: &Memory) {
-        for (given, is_used) in self.0.iter() {
-            is_used.fetch_or(memory.has_argument(given), Ordering::Relaxed);
-        }
-    }
-
-    pub(crate) fn report_unused(&self, log: &mut Log) {
-        for (given, _) in self.0.iter().filter(|it| !it.1.load(Ordering::Relaxed)) {
-            let help =
-                "a cubin records no names, so give the argument's place from 0, as in --arg 2=1024";
-            log.error(
-                &format!("--arg {given} names no argument of these kernels"),
-                None,
-                Some(help),
-            );
-        }
+/// Tells of the kernels that were left out because a profile has no launch of them.
+pub(crate) fn report_bystanders(count: usize, log: &mut Log) {
+    if count > 0 {
+        let kernels = counted(count, "kernel");
+        log.note(&format!("left out: {kernels} with no launch in the profile; -k chooses any"));
     }
 }
 
@@ -80,18 +66,13 @@ pub fn write(
         (kernels, counts) = (kernels + 1, counts.plus(own));
         document.write(&out)
     })?;
-    match left_out.iter().filter(|&&it| it != Kind::Ptx).count() {
-        0 if kernels == 0 && !left_out.is_empty() => {
-            log.error(&NotFollowed::Ptx.to_string(), None, None)
-        }
-        0 => {}
-        count => log.note(&format!(
-            "left out: {} with no launch in the profile; -k chooses any",
-            counted(count, "kernel")
-        )),
+    let bystanders = left_out.iter().filter(|&&it| it != Kind::Ptx).count();
+    if bystanders == 0 && kernels == 0 && !left_out.is_empty() {
+        log.error(&NotFollowed::Ptx.to_string(), None, None);
     }
+    report_bystanders(bystanders, log);
     if kernels > 0 {
-        arguments.report_unused(log);
+        report_unused(&arguments, log);
     }
     if format == Format::Text && kernels > 0 {
         let parts = tallies(counts.parts());

@@ -29,7 +29,7 @@ impl Counts {
             all: memory.accesses().count(),
             uncoalesced: excessive(Space::Global),
             conflicting: excessive(Space::Shared),
-            unjudged: memory.accesses().filter(|it| it.is_unjudged()).count(),
+            unjudged: memory.unjudged(),
         }
     }
 
@@ -93,7 +93,7 @@ pub(super) fn write(
     }
     let spaces = [
         (Space::Global, "global memory"),
-        (Space::Shared, words::shared_name(analysis.subject.kernel)),
+        (Space::Shared, analysis.subject.kernel.vendor().terms().shared_memory),
     ];
     let used = spaces.iter().filter(|it| memory.accesses().any(|own| own.space() == it.0));
     let units =

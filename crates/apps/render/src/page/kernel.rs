@@ -97,8 +97,10 @@ pub fn of_code(
     let mut columns = Vec::from_iter(files.iter().find_map(|file| file.column("live")));
     let others = if liveness.is_some() { analysis.columns() } else { analysis.measured_columns() };
     columns.extend(others?.into_iter().filter(|column| column.registers.is_none()));
-    let memory =
-        report.as_ref().and_then(|it| it.memory()).filter(|it| it.accesses().next().is_some());
+    let memory = explanation
+        .as_ref()
+        .and_then(|it| it.accesses())
+        .filter(|it| it.accesses().next().is_some());
     let read_line = |line: SourceLine<'_>| source_text.indented_line(&analysis.module.object, line);
     Ok(json::to_vec(&Kernel {
         rows,

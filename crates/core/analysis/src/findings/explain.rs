@@ -51,6 +51,13 @@ pub struct Explanation<'map> {
     pub has_gaps: bool,
 }
 
+impl Explanation<'_> {
+    /// What its accesses cost, if they could be followed.
+    pub fn accesses(&self) -> Option<&Memory> {
+        self.memory.as_ref()?.as_ref().ok()
+    }
+}
+
 impl Context<'_> {
     /// What is likely to cost time in the kernel, or to be wrong with it. The listing must have
     /// been annotated.

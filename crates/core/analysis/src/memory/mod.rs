@@ -207,6 +207,11 @@ impl Memory {
         Access { memory: self, number }
     }
 
+    /// How many of them may run and have no cost.
+    pub fn unjudged(&self) -> usize {
+        self.accesses().filter(|it| it.is_unjudged()).count()
+    }
+
     /// How bad the worst access to each memory is.
     pub fn worst(&self) -> Worst {
         let of = |space: Space| {
@@ -306,10 +311,10 @@ impl<'a> Access<'a> {
         })
     }
 
-    /// Its dearest request: the cost, and the address of each lane that takes part.
-    pub fn worst(self) -> Option<(Cost, Vec<Option<u32>>)> {
-        let (cost, request) = self.tally().worst.filter(|_| self.cost().is_ok())?;
-        Some((cost, self.lanes(request)))
+    /// The address of each lane that takes part in its dearest request.
+    pub fn worst(self) -> Option<Vec<Option<u32>>> {
+        let (_, request) = self.tally().worst.filter(|_| self.cost().is_ok())?;
+        Some(self.lanes(request))
     }
 
     /// The same addresses for each request that was followed, warp by warp.

@@ -85,7 +85,6 @@ impl<'a> Blame<'a> {
             Vec::from_iter(operations.filter(|it| is_wanted(it.1.operation)).map(|it| it.0))
         };
         let has_bits = code.effects.certainties().any(|it| it != Certainty::Unknown);
-        // Code that is too large to follow keeps its stalls uncharged.
         let waits = has_bits.then(|| context.waits());
         let mut finishers = BTreeMap::<_, Vec<_>>::new();
         for wait in waits.iter().flat_map(|it| &it.waits) {

@@ -13,6 +13,11 @@ pub enum Axis {
     Z,
 }
 
+impl Axis {
+    /// In order.
+    pub const ALL: [Self; 3] = [Self::X, Self::Y, Self::Z];
+}
+
 /// A register that the hardware keeps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]

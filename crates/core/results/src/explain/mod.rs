@@ -177,9 +177,7 @@ impl Explanation {
             not_checked: words::not_checked(found),
             occupancy: found.occupancy.as_ref().map(|it| Occupancy::new(kernel, it)),
             findings: found.findings.iter().map(|it| finding(report, it)).collect(),
-            unjudged_accesses: report
-                .memory()
-                .map(|it| it.accesses().filter(|it| it.is_unjudged()).count()),
+            unjudged_accesses: found.accesses().map(|it| it.unjudged()),
             inner_loop: found.inner_loop.as_ref().map(|it| inner_loop(report, it)),
             profile,
             never_ran: found.never_ran,

@@ -3,7 +3,7 @@
 use isascope_analysis::findings::{
     Demand, Detail, Explanation, Finding, InnerLoop, Severity, SpillCount, Spills,
 };
-use isascope_analysis::memory::{Memory, NotFollowed};
+use isascope_analysis::memory::{Array, NotFollowed};
 use isascope_analysis::occupancy::{CannotLaunch, Limiter};
 use isascope_model::target::Vendor;
 use isascope_model::{Kernel, RegisterFile, SlowPath, Space, SpillKind};
@@ -178,7 +178,12 @@ pub fn describe(report: Report<'_>, finding: &Finding<'_>) -> Words {
                 "load a vector type such as float4, and mark pointers __restrict__",
             ]),
         ),
-        Detail::Uncoalesced { .. } | Detail::BankConflicts { .. } => return of_accesses(report, finding),
+        Detail::Uncoalesced { accesses, swap_mends } => {
+            return of_uncoalesced(report, finding, accesses, *swap_mends).unwrap_or_default();
+        }
+        Detail::BankConflicts { accesses, array } => {
+            return of_conflicts(report, finding, accesses, array).unwrap_or_default();
+        }
         Detail::LoadHeavyLoop => (
             "The inner loop loads more than it computes".to_owned(),
             Vec::from_iter(report.explanation.inner_loop.as_ref().map(|inner| {
@@ -190,48 +195,40 @@ pub fn describe(report: Report<'_>, finding: &Finding<'_>) -> Words {
     Words { title, evidence, advice: advice.to_owned() }
 }
 
-impl Report<'_> {
-    /// What its accesses cost, if they could be followed.
-    pub fn memory(&self) -> Option<&Memory> {
-        self.explanation.memory.as_ref()?.as_ref().ok()
-    }
+fn of_uncoalesced(
+    report: Report<'_>,
+    finding: &Finding<'_>,
+    accesses: &[usize],
+    swap_mends: Option<bool>,
+) -> Option<Words> {
+    let found = report.explanation.accesses()?;
+    Some(Words {
+        title: format!("Uncoalesced global memory: {}", tally(finding, "instruction")),
+        evidence: memory::evidence(found, accesses),
+        advice: memory::coalescing_advice(
+            report.subject.kernel,
+            found.access(accesses[0]),
+            swap_mends,
+        ),
+    })
 }
 
-fn of_accesses(report: Report<'_>, finding: &Finding<'_>) -> Words {
-    let (kernel, count) = (report.subject.kernel, finding.sites.len());
-    let places = tally(finding, "instruction");
-    let (title, accesses, advice) = match (&finding.detail, report.memory()) {
-        (Detail::Uncoalesced { accesses, swap_mends }, Some(found)) => (
-            format!("Uncoalesced global memory: {places}"),
-            accesses,
-            memory::coalescing_advice(kernel, found.access(accesses[0]), *swap_mends),
-        ),
-        (Detail::BankConflicts { accesses, array }, Some(found)) => {
-            let ways =
-                accesses.iter().filter_map(|&it| found.access(it).excess()).max().unwrap_or(1);
-            let up_to = if accesses.iter().all(|&it| found.access(it).excess() == Some(ways)) {
-                ""
-            } else {
-                "up to "
-            };
-            let conflicts = if count == 1 { "conflict" } else { "conflicts" };
-            (
-                format!("Bank {conflicts}, {up_to}{ways}-way: {places}"),
-                accesses,
-                memory::conflict_advice(report.subject.kernel, found, array),
-            )
-        }
-        _ => return Words::default(),
-    };
-    let evidence = report.memory().map(|found| {
-        let first = memory::pattern(found, found.access(accesses[0]));
-        let is_alike = accesses
-            .iter()
-            .all(|&it| found.access(it).pattern() == found.access(accesses[0]).pattern());
-        let lead = if is_alike { first } else { format!("in the first, {first}") };
-        [lead].into_iter().chain(memory::basis(found, accesses)).collect()
-    });
-    Words { title, evidence: evidence.unwrap_or_default(), advice }
+fn of_conflicts(
+    report: Report<'_>,
+    finding: &Finding<'_>,
+    accesses: &[usize],
+    array: &Array,
+) -> Option<Words> {
+    let found = report.explanation.accesses()?;
+    let all_ways = accesses.iter().map(|&it| found.access(it).excess());
+    let ways = all_ways.clone().flatten().max().unwrap_or(1);
+    let up_to = if all_ways.clone().all(|it| it == Some(ways)) { "" } else { "up to " };
+    let conflicts = if finding.sites.len() == 1 { "conflict" } else { "conflicts" };
+    Some(Words {
+        title: format!("Bank {conflicts}, {up_to}{ways}-way: {}", tally(finding, "instruction")),
+        evidence: memory::evidence(found, accesses),
+        advice: memory::conflict_advice(report.subject.kernel, found, array),
+    })
 }
 
 fn of_slow_path(kernel: &Kernel, finding: &Finding<'_>, path: SlowPath, doubles: usize) -> Words {
@@ -381,7 +378,8 @@ pub fn remark(report: Report<'_>, finding: &Finding<'_>, site: usize) -> Option<
             format!("{} loads of {}", runs[site].count, counted(runs[site].bytes as usize, "byte"))
         }
         Detail::Uncoalesced { accesses, .. } | Detail::BankConflicts { accesses, .. } => {
-            memory::excess(report.memory()?, report.memory()?.access(accesses[site]))
+            let found = report.explanation.accesses()?;
+            memory::excess(found, found.access(accesses[site]))
         }
         _ => return None,
     })

@@ -120,7 +120,7 @@ impl Memory {
             block: found.block.sizes().into(),
             block_from: found.block_from.name(),
             line_bytes: found.rules.line_bytes,
-            unjudged: found.accesses().filter(|it| it.is_unjudged()).count(),
+            unjudged: found.unjudged(),
             cut: found.is_cut,
             accesses: found.accesses().map(access).collect(),
         }
@@ -164,7 +164,7 @@ pub fn finding(access: Access<'_>) -> Option<&'static str> {
 
 /// As [`MemoryAccess::lanes`].
 pub fn lanes(access: Access<'_>) -> Option<Vec<Option<u32>>> {
-    let (_, lanes) = access.worst()?;
+    let lanes = access.worst()?;
     let first = *lanes.iter().flatten().next()?;
     let lowest = lanes.iter().flatten().min_by_key(|it| it.wrapping_sub(first) as i32)? & !255;
     Some(lanes.into_iter().map(|it| Some(it?.wrapping_sub(lowest))).collect())

@@ -6,7 +6,7 @@ use isascope_analysis::memory::{
     ALL_ARGUMENTS, Access, Array, Assumption, Memory, Pattern, Unjudged, Word,
 };
 use isascope_analysis::occupancy::Source;
-use isascope_model::target::{BANK_BYTES, SECTOR_BYTES, Vendor};
+use isascope_model::target::{BANK_BYTES, SECTOR_BYTES};
 use isascope_model::{Kernel, Space};
 use itertools::Itertools;
 
@@ -27,10 +27,6 @@ pub fn unit(memory: &Memory, space: Space) -> &'static str {
 /// Such as `1 access` or `3 accesses`.
 pub fn accesses(count: usize) -> String {
     format!("{} access{}", grouped(count as u64), if count == 1 { "" } else { "es" })
-}
-
-pub fn shared_name(kernel: &Kernel) -> &'static str {
-    if kernel.vendor() == Vendor::Amd { "LDS" } else { "shared memory" }
 }
 
 fn bytes(count: u32) -> String {
@@ -195,6 +191,15 @@ pub fn excess(memory: &Memory, access: Access<'_>) -> String {
     }
 }
 
+/// How the lanes of a finding's accesses lie, and what that rests on.
+pub fn evidence(memory: &Memory, numbers: &[usize]) -> Vec<String> {
+    let first = memory.access(numbers[0]);
+    let is_alike = numbers.iter().all(|&it| memory.access(it).pattern() == first.pattern());
+    let lead =
+        format!("{}{}", if is_alike { "" } else { "in the first, " }, pattern(memory, first));
+    [lead].into_iter().chain(basis(memory, numbers)).collect()
+}
+
 /// The sentences that say what some accesses' costs rest on.
 pub fn basis(memory: &Memory, numbers: &[usize]) -> Vec<String> {
     const MAX_SAID: usize = 3;
@@ -217,7 +222,7 @@ pub fn coalescing_advice(kernel: &Kernel, first: Access<'_>, swap_mends: Option<
         (true, _) => "make the last axis of the block the contiguous one, and let the compiler know with tl.max_contiguous, or by a stride that is the constant 1".to_owned(),
         (_, Some(true)) => "swap x and y in the thread's indices; checked: every access is then coalesced".to_owned(),
         _ if is_near => "access each lane's adjacent elements as one vector such as float4, or give neighbouring lanes neighbouring elements".to_owned(),
-        (_, Some(false)) => format!("swapping x and y was checked and does not cure it, so pass the data through a tile in {}, and let neighbouring lanes access neighbouring elements", shared_name(kernel)),
+        (_, Some(false)) => format!("swapping x and y was checked and does not cure it, so pass the data through a tile in {}, and let neighbouring lanes access neighbouring elements", kernel.vendor().terms().shared_memory),
         _ => "let neighbouring lanes access neighbouring elements, with the thread's index in the last dimension".to_owned(),
     }
 }

@@ -6,8 +6,6 @@ use isascope_model::semantics::{Input, LOCAL_WINDOW, Lowered, SHARED_WINDOW, Sou
 use isascope_model::target::Feature;
 use isascope_model::{Gfx, Kernel, Register, RegisterFile};
 
-const AXES: [Axis; 3] = [Axis::X, Axis::Y, Axis::Z];
-
 /// Each with its bit in [`Enabled::user`](isascope_model::Enabled::user).
 const TABLES: [(usize, Table); 3] =
     [(1, Table::Dispatch), (2, Table::Queue), (3, Table::Arguments)];
@@ -22,7 +20,7 @@ pub(super) fn start(kernel: &Kernel, gfx: Gfx, out: &mut Lowered) {
     let offsets = (enabled.preload_offset.into()..).take(enabled.preloaded.into());
     let preloaded = Vec::from_iter(offsets.map(|at: u32| word(kernel, Table::Arguments, 4 * at)));
     out.write(sgpr(enabled.sgprs_before(7)), &preloaded);
-    let blocks = AXES.map(|axis| Source::from(Input::BlockId(axis)));
+    let blocks = Axis::ALL.map(|axis| Source::from(Input::BlockId(axis)));
     let wanted = (0..3).filter(|at| enabled.system >> at & 1 == 1).map(|at| blocks[at]);
     out.write(sgpr(enabled.user_sgprs.into()), &Vec::from_iter(wanted));
     if gfx.generation() >= Some(12) {
@@ -31,7 +29,8 @@ pub(super) fn start(kernel: &Kernel, gfx: Gfx, out: &mut Lowered) {
         out.write(register(RegisterFile::Ttmp, 6), &words);
     }
     let mut ids = Vec::from_iter(
-        AXES.map(|axis| Source::from(Input::ThreadId(axis)))
+        Axis::ALL
+            .map(|axis| Source::from(Input::ThreadId(axis)))
             .into_iter()
             .take(enabled.dimensions.into()),
     );
@@ -46,7 +45,7 @@ pub(super) fn start(kernel: &Kernel, gfx: Gfx, out: &mut Lowered) {
 }
 
 pub(super) fn word(kernel: &Kernel, table: Table, offset: u32) -> Source {
-    let axis = |first: u32| AXES[(offset.wrapping_sub(first) / 4) as usize % 3];
+    let axis = |first: u32| Axis::ALL[(offset.wrapping_sub(first) / 4) as usize % 3];
     let hidden = kernel.launch_sizes_offset.and_then(|first| offset.checked_sub(first));
     match (table, offset, hidden) {
         (Table::Arguments, _, Some(inside @ 0..12)) => {

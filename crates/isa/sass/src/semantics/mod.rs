@@ -65,12 +65,11 @@ impl Bank<'_> {
     }
 
     fn word(self, offset: u32) -> Source {
-        const AXES: [Axis; 3] = [Axis::X, Axis::Y, Axis::Z];
         let window = self.windows.map(|first| offset.wrapping_sub(first));
         match (offset.checked_sub(self.arguments), offset.wrapping_sub(self.sizes) / 4, window) {
             (Some(inside), ..) => Input::Argument(inside as u16).into(),
-            (_, at @ 0..3, _) => Input::BlockSize(AXES[at as usize]).into(),
-            (_, at @ 3..6, _) => Input::GridSize(AXES[at as usize - 3]).into(),
+            (_, at @ 0..3, _) => Input::BlockSize(Axis::ALL[at as usize]).into(),
+            (_, at @ 3..6, _) => Input::GridSize(Axis::ALL[at as usize - 3]).into(),
             (.., Some(0 | 8)) => Source::ZERO,
             (.., Some(4)) => SHARED_WINDOW.into(),
             (.., Some(12)) => LOCAL_WINDOW.into(),
