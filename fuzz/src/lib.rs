@@ -16,6 +16,7 @@ pub const ON_CODE: &[&str] = &[
     "stats input --sequence",
     "live input --source",
     "waits input",
+    "cycles input --long",
     "memory input --threads 32,4 --arg 1=3",
     "graph input --flow --format dot",
     "diff input input --format json",

@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, OnceCell};
 
+use isascope_analysis::cycles::{Cycles, NoBounds};
 use isascope_analysis::findings::Explanation;
 use isascope_analysis::memory::{Memory, Warps};
 use isascope_analysis::occupancy::GivenLaunch;
@@ -10,6 +11,7 @@ use isascope_analysis::{
     Attribution, Context, Input, LineUse, Liveness, TooLarge, Uncertainty, Waits, diff,
 };
 use isascope_model::{Code, InstId, Listing, SourceLine, SourceMap, SymbolRefs};
+use isascope_results::cycles::Bounds;
 use isascope_results::explain::Report;
 use isascope_results::flow::FlowGraph;
 use isascope_results::liveness::FilePeak;
@@ -274,6 +276,32 @@ impl<'k> Analysis<'k> {
         let found = self.accesses(given)?;
         self.require_arguments(given, Some(&found))?;
         Ok(results::Memory::new(self.places(), self.context.control_flow(), &found))
+    }
+
+    /// The bounds of its loops, and the accesses that they rest on.
+    pub fn least_cycles(
+        &self,
+        given: &GivenLaunch,
+    ) -> Result<(Result<Cycles, NoBounds>, Option<Memory>), Error> {
+        self.uncertainty.set(Uncertainty::new(&self.code().effects, &self.code().flow));
+        let memory = self.context.memory(given, Warps::Enough).ok();
+        Ok((self.context.cycles(given, memory.as_ref(), self.measured()?), memory))
+    }
+
+    /// Those bounds, ready to be put into words.
+    pub fn bounds<'a>(&'a self, cycles: &'a Cycles) -> Result<Bounds<'a>, Error> {
+        Ok(Bounds {
+            context: &self.context,
+            places: self.places(),
+            cycles,
+            measured: self.measured()?,
+        })
+    }
+
+    pub fn cycles(&self, given: &GivenLaunch) -> Result<results::Cycles, Error> {
+        let (found, memory) = self.least_cycles(given)?;
+        self.require_arguments(given, memory.as_ref())?;
+        Ok(self.bounds(&found.map_err(|cause| self.module.error(cause))?)?.all())
     }
 
     /// Arguments that are given for one kernel must all be its own.

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use isascope_analysis::cycles::NoBounds;
 use isascope_analysis::memory::{GivenArgument, NotFollowed};
 use isascope_model::{Kind, Origin};
 use isascope_results::diagnostic::{Diagnostic, Level};
@@ -24,6 +25,8 @@ pub enum Cause {
     NoRegisters,
     #[error(transparent)]
     NotFollowed(#[from] NotFollowed),
+    #[error(transparent)]
+    NoBounds(#[from] NoBounds),
     #[error("{0} names no argument of the kernel")]
     NoArgument(GivenArgument),
     #[error("it is given as a profile, and has no launch")]
@@ -86,6 +89,7 @@ impl Error {
             }
             Cause::NoProfile
             | Cause::NotFollowed(_)
+            | Cause::NoBounds(_)
             | Cause::Misplaced { .. }
             | Cause::NotInCubin(_)
             | Cause::Ptx(_)

@@ -287,6 +287,11 @@ impl Kernel {
         self.ask(Detail::Named, |it| it.memory(launch))
     }
 
+    /// The least cycles of each loop, and what sets them. PTX has none yet, which is an error.
+    pub fn cycles(&self, launch: &GivenLaunch) -> Result<results::Cycles, Error> {
+        self.ask(Detail::Named, |it| it.cycles(launch))
+    }
+
     /// What a profiler measured of all its launches together, with the stalls charged to their
     /// causes. `None` if it was not profiled.
     pub fn profile(&self) -> Result<Option<results::Profile>, Error> {

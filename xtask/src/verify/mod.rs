@@ -1,7 +1,8 @@
 //! `cargo xtask verify`: compares our decoder with the vendor's tools.
 
 mod accesses;
-pub mod flow;
+pub mod cycles;
+mod flow;
 pub mod lines;
 mod listing;
 mod memory;
@@ -48,6 +49,8 @@ pub enum InstructionSet {
     Profiles(profiles::Options),
     /// Hold the costs of accesses against the counters of real reports, beside cuxray
     Memory(memory::Options),
+    /// The loads of pipes and the bounds of loops, against the counters of Nsight Compute's reports
+    Cycles(cycles::Options),
 }
 
 impl InstructionSet {
@@ -63,6 +66,7 @@ impl InstructionSet {
             Self::Flow(options) => options.run(),
             Self::Operands(options) => options.run(),
             Self::Profiles(options) => options.run(),
+            Self::Cycles(options) => options.run(),
             Self::Memory(options) => options.run(),
         }
     }

@@ -2,6 +2,7 @@
 
 mod check;
 mod compat;
+mod cycles;
 mod diagnostics;
 mod diff;
 mod disasm;
@@ -45,6 +46,7 @@ Examples:
   isascope disasm pkg.whl -k gemm --arch sm_90    read a kernel, straight from a wheel
   isascope disasm libkernels.so --grep 'STL|LDL'  find an instruction in a whole library
   isascope explain ~/.triton/cache                why a kernel spills, by source line
+  isascope cycles k.cubin                         what bounds each loop
   isascope memory k.cubin --threads 32,8          coalescing and bank conflicts
   isascope profile report.ncu-rep                 what a launch waited for, by cause
   isascope report libkernels.so --serve           all of it, on one page
@@ -85,6 +87,8 @@ enum Command {
     Stats(stats::Options),
     /// Say what is likely to cost time, and at which source line
     Explain(explain::Options),
+    /// Say what bounds each loop: a pipe, issue slots, memory or a chain
+    Cycles(cycles::Options),
     /// Say what each access to memory costs: coalescing and bank conflicts
     Memory(memory::Options),
     /// Say what each profiled launch waits for, from a report of Nsight Compute or rocprofv3
@@ -124,6 +128,7 @@ impl Command {
             Self::Stats(options) => options.run(shared, diagnostics),
             Self::Explain(options) => options.run(shared, diagnostics),
             Self::Profile(options) => options.run(shared, diagnostics),
+            Self::Cycles(options) => options.run(shared, diagnostics),
             Self::Memory(options) => options.run(shared, diagnostics),
             Self::Waits(options) => options.run(shared, diagnostics),
             Self::Live(options) => options.run(shared, diagnostics),

@@ -28,6 +28,7 @@ pub fn write_rows(out: &mut Vec<u8>, table: &Table) {
             cell.clear();
             match cells {
                 Cells::Integers(all) => all[row].iter().try_for_each(|it| write!(cell, "{it}")),
+                Cells::Floats(all) => all[row].iter().try_for_each(|it| write!(cell, "{it}")),
                 Cells::Booleans(all) => all[row].iter().try_for_each(|it| write!(cell, "{it}")),
                 Cells::Texts(text, all) => {
                     cell.write_all(inert(&text[all[row].clone()]).as_bytes())

@@ -7,6 +7,7 @@
 
 pub mod check;
 pub mod csv;
+pub mod cycles;
 pub mod diff;
 pub mod disasm;
 mod document;

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use isascope_results::table::{Cells, Table};
 use parquet::basic::Compression;
-use parquet::column::writer::ColumnWriter::{BoolColumnWriter, Int64ColumnWriter};
+use parquet::column::writer::ColumnWriter::{
+    BoolColumnWriter, DoubleColumnWriter, Int64ColumnWriter,
+};
 use parquet::data_type::{ByteArray, ByteArrayType};
 use parquet::errors::Result;
 use parquet::file::properties::WriterProperties;
@@ -21,12 +23,13 @@ pub struct Writer {
     columns: Vec<Column>,
 }
 
-/// Of the three lists, only that of its type is used.
+/// Of the lists of values, only that of its type is used.
 #[derive(Default)]
 struct Column {
     /// For each row, 1 if it has a value.
     present: Vec<i16>,
     integers: Vec<i64>,
+    floats: Vec<f64>,
     booleans: Vec<bool>,
     texts: Vec<ByteArray>,
 }
@@ -38,6 +41,7 @@ impl Column {
             Cells::Integers(all) => {
                 all[row].and_then(|it| it.try_into().ok()).map(|it| self.integers.push(it))
             }
+            Cells::Floats(all) => all[row].map(|it| self.floats.push(it)),
             Cells::Booleans(all) => all[row].map(|it| self.booleans.push(it)),
             Cells::Texts(text, all) => {
                 Some(&text[all[row].clone()]).filter(|it| !it.is_empty()).map(|it| {
@@ -57,6 +61,7 @@ impl Writer {
     pub fn new(heading: &Table) -> Result<Self> {
         let fields = String::from_iter(heading.columns.iter().map(|(name, cells)| match cells {
             Cells::Integers(_) => format!("optional int64 {name};"),
+            Cells::Floats(_) => format!("optional double {name};"),
             Cells::Booleans(_) => format!("optional boolean {name};"),
             Cells::Texts(..) => format!("optional binary {name} (STRING);"),
         }));
@@ -91,6 +96,7 @@ impl Writer {
             let present = Some(&column.present[..]);
             match out.untyped() {
                 Int64ColumnWriter(out) => out.write_batch(&column.integers, present, None),
+                DoubleColumnWriter(out) => out.write_batch(&column.floats, present, None),
                 BoolColumnWriter(out) => out.write_batch(&column.booleans, present, None),
                 _ => out.typed::<ByteArrayType>().write_batch(&column.texts, present, None),
             }?;

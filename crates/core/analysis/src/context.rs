@@ -7,6 +7,7 @@ use std::cell::{OnceCell, RefCell, RefMut};
 use std::sync::Arc;
 
 use isascope_model::semantics::Semantics;
+use isascope_model::work::Work;
 use isascope_model::{Code, Idioms, Kernel, Parameter, Signals, SourceMap};
 
 use crate::Uncertainty;
@@ -22,6 +23,10 @@ pub trait Recognizer {
     fn signals(&self, code: &Code) -> Signals;
     /// Spills, slow paths, plain loads and calls.
     fn idioms(&self, code: &Code) -> Idioms;
+    /// What its instructions ask of a GPU, if it is machine code.
+    fn work(&self, _: &Code) -> Option<Work> {
+        None
+    }
     /// What its integer instructions compute, if the front end can tell.
     fn semantics<'a>(&'a self, _: &'a Code) -> Option<Box<dyn Semantics + 'a>> {
         None
@@ -46,6 +51,7 @@ pub struct Context<'k> {
     chains: OnceCell<RefCell<Chains<Arc<Liveness>>>>,
     idioms: OnceCell<Idioms>,
     waits: OnceCell<Waits>,
+    work: OnceCell<Option<Work>>,
 }
 
 impl<'k> Context<'k> {
@@ -67,12 +73,19 @@ impl<'k> Context<'k> {
             chains: OnceCell::new(),
             idioms: OnceCell::new(),
             waits: OnceCell::new(),
+            work: OnceCell::new(),
         }
     }
 
     /// Its blocks, dominators and loops.
     pub fn control_flow(&self) -> &ControlFlow {
         self.control_flow.get_or_init(|| ControlFlow::new(&self.code.flow))
+    }
+
+    /// The lanes of its warps.
+    pub fn wave_size(&self) -> u32 {
+        let usual = self.kernel.arch.and_then(|it| it.gpu()?.limits).map_or(32, |it| it.wave_size);
+        if self.kernel.wave_size.map_or(usual, u32::from) == 64 { 64 } else { 32 }
     }
 
     /// Its live registers.
@@ -83,6 +96,11 @@ impl<'k> Context<'k> {
     /// Its idioms.
     pub fn idioms(&self) -> &Idioms {
         self.idioms.get_or_init(|| self.recognizer.idioms(&self.code))
+    }
+
+    /// What its instructions ask of a GPU. `None` for PTX.
+    pub fn work(&self) -> Option<&Work> {
+        self.work.get_or_init(|| self.recognizer.work(&self.code)).as_ref()
     }
 
     /// Its waits, and the uses that none covers.

@@ -3,13 +3,16 @@
 //! Nothing here knows a vendor's opcodes. What a front end could not tell stays unknown in every
 //! result that depends on it.
 
+mod budgets;
 mod chains;
 mod context;
+pub mod cycles;
 mod dataflow;
 pub mod diff;
 pub mod findings;
 mod flow;
 mod graph;
+mod known_bits;
 mod lanes;
 mod lines;
 mod lists;

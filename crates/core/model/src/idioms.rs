@@ -88,4 +88,6 @@ pub struct Idioms {
     pub plain_loads: Vec<PlainLoad>,
     /// Calls of the program's own functions, with the callee's symbol if it is known.
     pub calls: Vec<(InstId, Option<String>)>,
+    /// The traps, and the calls that a failed `assert` makes.
+    pub traps: Vec<InstId>,
 }

@@ -29,6 +29,7 @@ mod symbol;
 mod symbol_refs;
 pub mod target;
 mod waits;
+pub mod work;
 
 pub use arch::{Arch, ParseArchError, SmSuffix};
 pub use block::BlockShape;

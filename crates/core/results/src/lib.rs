@@ -6,6 +6,7 @@
 
 pub mod check;
 pub mod column;
+pub mod cycles;
 pub mod dependencies;
 pub mod diagnostic;
 pub mod diff;
@@ -33,6 +34,7 @@ pub mod words;
 pub mod types {
     pub use crate::check::{Check, Coverage, Figures, Form, KernelCheck, Problem, Support};
     pub use crate::column::Column;
+    pub use crate::cycles::{Chain, ChainLink, Cycles, InstructionCost, LoopBound, PipeUse, Role};
     pub use crate::dependencies::Input;
     pub use crate::diagnostic::Fault;
     pub use crate::diff::{Diff, Edit, KernelDiff, Measures, Setting};

@@ -14,6 +14,7 @@ pub struct Table {
 #[derive(Clone, Debug)]
 pub enum Cells {
     Integers(Vec<Option<u64>>),
+    Floats(Vec<Option<f64>>),
     Booleans(Vec<Option<bool>>),
     /// One buffer, and each cell's part of it.
     Texts(String, Vec<Range<usize>>),
@@ -24,6 +25,7 @@ impl Cells {
     pub fn text(&self, row: usize) -> String {
         match self {
             Self::Integers(all) => all[row].map(|it| it.to_string()).unwrap_or_default(),
+            Self::Floats(all) => all[row].map(|it| it.to_string()).unwrap_or_default(),
             Self::Booleans(all) => all[row].map(|it| it.to_string()).unwrap_or_default(),
             Self::Texts(text, all) => text[all[row].clone()].to_owned(),
         }
@@ -53,6 +55,7 @@ macro_rules! cells {
 
 cells!(u64 => |all| Cells::Integers(all.collect()));
 cells!(u8, u32, usize => |all| Cell::cells(all.map(|it| it.map(|it| it as u64))));
+cells!(f64 => |all| Cells::Floats(all.collect()));
 cells!(bool => |all| Cells::Booleans(all.collect()));
 cells!(&str, &String, String => |all| texts(all));
 

@@ -52,6 +52,14 @@ pub(crate) fn build(
         calls: calls(code, name_at),
         ..Idioms::default()
     };
+    let is_assert = |it: &mut (InstId, Option<String>)| it.1.as_deref() == Some("__assert_fail");
+    idioms.traps.extend(idioms.calls.extract_if(.., is_assert).map(|it| it.0));
+    if let Some(trap) = code.effects.operations().iter().position(|it| it.opcode == "s_trap") {
+        idioms.traps.extend(
+            InstId::up_to(code.len()).filter(|&it| code.effects.at(it).operation_index == trap),
+        );
+        idioms.traps.sort_unstable();
+    }
     let scratch_buffer =
         (resources.scratch_bytes > Some(0) || is_function).then(|| scratch_buffer(code));
     let accesses =

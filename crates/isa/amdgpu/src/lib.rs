@@ -25,6 +25,7 @@ mod targets;
 #[path = "../../testing.rs"]
 mod testing;
 mod usage;
+mod work;
 
 pub use code_object::{CodeObject, Function, Label, Relocation};
 pub use error::Error;
@@ -33,3 +34,4 @@ pub use glossary::explain_opcode;
 pub use semantics::Amdgpu as Semantics;
 pub use signals::signals;
 pub use usage::{passes_static_shared, shared_accesses};
+pub use work::work;

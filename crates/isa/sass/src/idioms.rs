@@ -33,8 +33,12 @@ fn is_routine(name: &str) -> bool {
     name.starts_with("__cuda_") || name.starts_with("__internal_")
 }
 
-/// The idioms of annotated code.
-pub fn idioms(code: &Code, kernel: &Kernel) -> Idioms {
+/// The idioms of annotated code. `name_at` names the function whose address is at an offset in bank 4.
+pub(crate) fn build(
+    code: &Code,
+    kernel: &Kernel,
+    name_at: &dyn Fn(u32) -> Option<String>,
+) -> Idioms {
     let (listing, mut idioms) = (&code.listing, Idioms::default());
     // Toolkits before 12.6 mark nothing. A frame that is never indexed can only be for spills.
     let has_marks = kernel.recorded().spills.is_some()
@@ -88,13 +92,17 @@ pub fn idioms(code: &Code, kernel: &Kernel) -> Idioms {
         idioms.plain_loads.extend(plain_load(code, index));
         idioms.slow_paths.extend(inline_slow_path(code, index).map(|path| (index, path)));
         let transfer = (operation.class == Class::Control).then(|| code.flow.transfer_at(index));
+        idioms.traps.extend((transfer.is_some() && operation.opcode == "BPT").then_some(index));
+        let loaded;
         let callee = match transfer.flatten().map(|it| &it.destination) {
             Some(Destination::Call(entry)) => {
                 let label = listing.label_at(code.offset(*entry));
                 label.filter(|label| label.is_function).map(|label| label.name.as_str())
             }
             Some(Destination::CallOutside) => {
-                listing.links_at(instruction.offset).first().map(|link| link.symbol.as_str())
+                loaded = callee_slot(code, index).and_then(name_at);
+                let linked = listing.links_at(instruction.offset).first();
+                linked.map(|link| link.symbol.as_str()).or(loaded.as_deref())
             }
             _ => continue,
         };
@@ -105,10 +113,30 @@ pub fn idioms(code: &Code, kernel: &Kernel) -> Idioms {
                 let is_double = DOUBLE_ROUTINES.iter().any(|part| name.contains(part));
                 idioms.double_paths.extend((known.is_some() && is_double).then_some(index));
             }
+            None if callee == Some("__assertfail") => idioms.traps.push(index),
             None => idioms.calls.push((index, callee.map(str::to_owned))),
         }
     }
     idioms
+}
+
+/// Where in bank 4 a call finds its callee, as in `MOV R0, 0x8; LDC.64 R2, c[0x4][R0]; CALL R2`.
+fn callee_slot(code: &Code, call: InstId) -> Option<u32> {
+    const MAX_DISTANCE: usize = 64;
+    let setter = |user: usize, operand: &Operand| {
+        let register = operand.registers().next()?.register()?.registers().next()?;
+        let sets = |&at: &usize| code.effects.at(at).writes().any(|it| it.contains(register));
+        (0..user).rev().take(MAX_DISTANCE).find(sets)
+    };
+    let load = setter(call.as_usize(), code.operands().unbound(call).first()?)?;
+    let slot = code.operands().unbound(load).pop().filter(|it| it.bank() == Some(4))?;
+    let moved = || {
+        let at =
+            setter(load, &slot).filter(|&it| code.effects.at(it).operation.class == Class::Move)?;
+        let last = code.operands().unbound(at).pop()?;
+        last.integer().or((last.value() == Value::Zero).then_some(0))
+    };
+    slot.fixed_offset().or_else(moved)?.try_into().ok()
 }
 
 fn has_only_fixed_frame(code: &Code) -> bool {

@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use isascope_model::semantics::Semantics;
 use isascope_model::{
-    Arch, Effects, Flow, InstId, Kernel, Kind, Listing, Parameter, Setting, SourceMap, SymbolRefs,
-    add_callees,
+    Arch, Effects, Flow, Idioms, InstId, Kernel, Kind, Listing, Parameter, Setting, SourceMap,
+    SymbolRefs, add_callees,
 };
 
 use crate::cubin::{Facts, spills};
 use crate::decode::CubinDecoder;
 use crate::{
-    Cubin, Decoder, Disassembly, Error, annotate, effects, flow, saved, saves, semantics,
+    Cubin, Decoder, Disassembly, Error, annotate, effects, flow, idioms, saved, saves, semantics,
     symbol_refs, usage,
 };
 
@@ -244,6 +244,15 @@ impl Module {
             _ => None,
         };
         Ok(symbol_refs::find(code, self.name(index), &self.facts(index)?, constants.as_ref()))
+    }
+
+    /// The idioms of that kernel's annotated code.
+    pub fn idioms(&self, index: usize, code: &isascope_model::Code, kernel: &Kernel) -> Idioms {
+        let name_at = |offset| {
+            let cubin = self.cubin()?;
+            cubin.constants(self.bytes(), &cubin.functions[index]).ok()?.symbol_at(offset)
+        };
+        idioms::build(code, kernel, &name_at)
     }
 
     /// What the instructions of that kernel's code compute.

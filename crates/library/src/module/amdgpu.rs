@@ -3,6 +3,7 @@
 use isascope_amdgpu as amdgpu;
 use isascope_amdgpu::assembly::Assembly;
 use isascope_model::semantics::Semantics;
+use isascope_model::work::Work;
 use isascope_model::{
     Code, Effects, Flow, Idioms, Listing, Operation, Setting, Signals, SourceMap, SymbolRefs,
 };
@@ -58,6 +59,10 @@ impl FrontEnd for amdgpu::CodeObject {
 
     fn idioms(&self, it: Function, code: &Code) -> Idioms {
         self.idioms(it.image, &self.functions[it.index], code, it.kernel)
+    }
+
+    fn work(&self, code: &Code) -> Option<Work> {
+        Some(isascope_amdgpu::work(code))
     }
 
     fn semantics<'a>(
@@ -120,6 +125,10 @@ impl FrontEnd for Assembly {
 
     fn idioms(&self, it: Function, code: &Code) -> Idioms {
         self.functions[it.index].idioms(code, it.kernel)
+    }
+
+    fn work(&self, code: &Code) -> Option<Work> {
+        Some(isascope_amdgpu::work(code))
     }
 
     fn semantics<'a>(

@@ -3,6 +3,7 @@
 use std::any::Any;
 
 use isascope_model::semantics::Semantics;
+use isascope_model::work::Work;
 use isascope_model::{
     Code, Effects, Idioms, Kernel, Listing, Operation, Setting, Signals, SourceMap, SymbolRefs,
 };
@@ -54,6 +55,11 @@ pub(crate) trait FrontEnd: Any + Send + Sync {
     fn signals(&self, code: &Code) -> Signals;
 
     fn idioms(&self, it: Function, code: &Code) -> Idioms;
+
+    /// What its instructions ask of a GPU, if it is machine code.
+    fn work(&self, _: &Code) -> Option<Work> {
+        None
+    }
 
     /// What its integer instructions compute, if it is machine code for a known GPU.
     fn semantics<'a>(&'a self, _: Function<'a>, _: &'a Code) -> Option<Box<dyn Semantics + 'a>> {

@@ -15,6 +15,7 @@ use isascope_amdgpu::assembly::{Assembly, Remark};
 use isascope_analysis::{Context, Recognizer};
 use isascope_containers::{Bytes, CodeObject};
 use isascope_model::semantics::Semantics;
+use isascope_model::work::Work;
 use isascope_model::{
     Arch, Code, Effects, Idioms, Kernel, Kind, Listing, Operation, Setting, Signals, SourceMap,
 };
@@ -171,6 +172,10 @@ impl Recognizer for InModule<'_> {
 
     fn idioms(&self, code: &Code) -> Idioms {
         self.0.idioms(self.1, code)
+    }
+
+    fn work(&self, code: &Code) -> Option<Work> {
+        self.0.front_end.as_ref()?.work(code)
     }
 
     fn semantics<'a>(&'a self, code: &'a Code) -> Option<Box<dyn Semantics + 'a>> {

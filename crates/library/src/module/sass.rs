@@ -1,6 +1,7 @@
 //! The front end for NVIDIA's machine code: cubins and saved listings.
 
 use isascope_model::semantics::Semantics;
+use isascope_model::work::Work;
 use isascope_model::{
     Code, Effects, Idioms, Listing, Operation, Setting, Signals, SourceMap, SymbolRefs,
 };
@@ -60,7 +61,11 @@ impl FrontEnd for sass::Module {
     }
 
     fn idioms(&self, it: Function, code: &Code) -> Idioms {
-        sass::idioms(code, it.kernel)
+        self.idioms(it.index, code, it.kernel)
+    }
+
+    fn work(&self, code: &Code) -> Option<Work> {
+        Some(sass::work(code))
     }
 
     fn semantics<'a>(

@@ -17,7 +17,8 @@ use crate::filter::Filter;
 use crate::module::{AssemblerOptions, Module, Unpack};
 
 impl Analysis<'_> {
-    fn sum<'a>(
+    /// The counts of some of its launches together.
+    pub fn sum<'a>(
         &self,
         launches: impl IntoIterator<Item = &'a Launch>,
     ) -> Result<Option<Measured>, Error> {

@@ -11,8 +11,7 @@ use isascope_model::{
     SourceLine, SourceMap, SpillKind,
 };
 
-use super::budgets;
-use crate::{Chains, Context, ControlFlow, Liveness, State, TooLarge};
+use crate::{Chains, Context, ControlFlow, Liveness, State, TooLarge, budgets};
 
 /// No GPU gives a thread more stack.
 const MAX_FRAME_BYTES: i64 = 1 << 20;

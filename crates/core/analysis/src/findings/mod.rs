@@ -4,7 +4,6 @@
 //! loops.
 
 mod accesses;
-mod budgets;
 mod cost;
 mod demand;
 mod explain;

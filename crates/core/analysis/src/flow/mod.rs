@@ -56,6 +56,24 @@ impl ControlFlow {
         std::iter::successors(self.loop_of(block), |&inner| self.loops[inner].parent)
     }
 
+    /// The blocks that the entries lead to, each before its successors unless the edge closes a loop.
+    pub(crate) fn reverse_postorder(&self) -> Vec<BlockId> {
+        let (mut order, mut is_seen) =
+            (Vec::with_capacity(self.blocks.len()), vec![false; self.blocks.len()]);
+        let mut path = Vec::from_iter(self.blocks.entries().iter().map(|&it| (it, 0)));
+        while let Some((block, done)) = path.pop() {
+            if done == 0 && std::mem::replace(&mut is_seen[block], true) {
+                continue;
+            }
+            match self.blocks.successors(block).get(done) {
+                Some(&next) => path.extend([(block, done + 1), (next, 0)]),
+                None => order.push(block),
+            }
+        }
+        order.reverse();
+        order
+    }
+
     /// The innermost loop that has an instruction.
     pub fn loop_at(&self, index: impl Into<InstId>) -> Option<LoopId> {
         self.loop_of(self.blocks.block_at(index))

@@ -3,7 +3,7 @@
 use isascope_model::semantics::{Comparison, Op, Rounding};
 
 /// Fills `out` with the results for the lanes of the three sources.
-pub(super) fn apply(op: Op, sources: [&[u32]; 3], out: &mut [u32]) {
+pub(crate) fn apply(op: Op, sources: [&[u32]; 3], out: &mut [u32]) {
     // Each arm gets a loop of its own, which the compiler can vectorize.
     macro_rules! each {
         ($a:pat, $b:pat, $c:pat => $result:expr) => {

@@ -26,6 +26,7 @@ mod taint;
 mod value;
 mod warp;
 
+pub(crate) use self::arithmetic::apply;
 pub(crate) use self::inputs::{ArgumentWord, Inputs, Launch};
 pub(crate) use self::program::{Program, Site};
 pub(crate) use self::taint::{Origins, Taint};

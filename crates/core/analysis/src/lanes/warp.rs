@@ -40,6 +40,8 @@ pub(crate) struct Sample {
     pub(crate) taint: Taint,
     /// The conditions that had to go against their stand-ins for it to run.
     pub(crate) speculations: u32,
+    /// Whether no data decides if it runs.
+    pub(crate) is_sure: bool,
 }
 
 pub(crate) trait Observer {
@@ -397,7 +399,7 @@ impl Warp<'_> {
             && space != Space::Shared;
         let taint =
             if is_of_data { address.taint.mixed() } else { address.taint }.for_all(active.lanes);
-        let sample = Sample { site, space, request, taint, speculations };
+        let sample = Sample { site, space, request, taint, speculations, is_sure: !is_thinned };
         let likeness = self.observer.observe(sample, &self.store.values);
         self.signature = self.signature.wrapping_add(
             (u64::from(likeness) << 32 | u64::from(address.scale))

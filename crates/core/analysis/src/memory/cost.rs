@@ -8,6 +8,9 @@ use isascope_model::target::{BANK_BYTES, BankRule, SECTOR_BYTES};
 use super::EXCESSIVE_TENTHS;
 use crate::lanes::{Lanes, each_lane};
 
+/// What either vendor's first cache looks up at a time.
+pub(crate) const LINE_BYTES: u32 = 128;
+
 /// What some requests cost, and the least that their lanes could.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Cost {
@@ -20,13 +23,16 @@ pub struct Cost {
     /// Whether its lanes go one by one, because an address is no multiple of their width.
     pub is_misaligned: bool,
     /// The first two in sectors. A cache line that is half used fetches no more than that half.
-    sectors: [u32; 2],
+    pub(crate) sectors: [u32; 2],
+    /// The lines of 128 bytes that it touches in global memory.
+    pub(crate) lines: u32,
 }
 
 impl AddAssign for Cost {
     fn add_assign(&mut self, other: Self) {
         (self.actual, self.ideal) =
             (self.actual.saturating_add(other.actual), self.ideal.saturating_add(other.ideal));
+        self.lines = self.lines.saturating_add(other.lines);
         self.sectors = [0, 1].map(|at| self.sectors[at].saturating_add(other.sectors[at]));
         (self.ways, self.is_misaligned) =
             (self.ways.max(other.ways), self.is_misaligned || other.is_misaligned);
@@ -69,7 +75,7 @@ impl Cost {
         let sectors = in_pieces(SECTOR_BYTES);
         let [actual, ideal] =
             if line_bytes == SECTOR_BYTES { sectors } else { in_pieces(line_bytes) };
-        Self { actual, ideal, sectors, ..Self::default() }
+        Self { actual, ideal, sectors, lines: in_pieces(LINE_BYTES)[0], ..Self::default() }
     }
 
     pub(super) fn of_shared(

@@ -13,6 +13,7 @@ use isascope_model::{Argument, BlockShape, InstId, Kind, Space};
 
 pub use self::assumptions::{Assumption, Unjudged, Word};
 pub use self::cost::Cost;
+pub(crate) use self::cost::LINE_BYTES;
 pub use self::launch::{ALL_ARGUMENTS, ArgumentName, GivenArgument};
 pub use self::pattern::Pattern;
 pub use self::remedy::{Array, Padding, Swizzle};
@@ -169,11 +170,10 @@ impl Context<'_> {
         rules: &'static MemoryRules,
         launch: Launch,
     ) -> Memory {
-        let usual = self.kernel.arch.and_then(|it| it.gpu()?.limits).map_or(32, |it| it.wave_size);
-        let width = if self.kernel.wave_size.map_or(usual, u32::from) == 64 { 64 } else { 32 };
         let (mut inputs, mut tallies) = (Inputs::new(launch), Tallies::new(&program.sites, rules));
         let code = (&self.code.flow, self.control_flow(), semantics);
-        let (values, is_cut) = follow(&program, code, (&mut inputs, width), &mut tallies);
+        let (values, is_cut) =
+            follow(&program, code, (&mut inputs, self.wave_size()), &mut tallies);
         let (tallies, requests) = tallies.finish();
         inputs.words.sort_by_key(|it| it.offset);
         Memory {
@@ -294,6 +294,17 @@ impl<'a> Access<'a> {
     /// Whether only a branch that was followed against its stand-ins leads to it.
     pub fn is_speculative(self) -> bool {
         self.tally().speculations > 0
+    }
+
+    /// What the lanes of its dearest request move together.
+    pub(crate) fn request_bytes(self) -> f64 {
+        let lanes = self.tally().worst.map_or(0, |it| it.1.lanes.count_ones());
+        f64::from(lanes * self.site().bytes * (1 + u32::from(self.site().second_offset.is_some())))
+    }
+
+    /// Whether some warp runs it whatever the data, if the stand-ins are right.
+    pub(crate) fn is_sure(self) -> bool {
+        self.tally().is_sure && !self.is_speculative()
     }
 
     /// Whether it may run, and has no cost.

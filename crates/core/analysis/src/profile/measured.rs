@@ -75,6 +75,11 @@ impl Measured {
         self.frequencies.of_block(block) > 0.0
     }
 
+    /// How often warps ran a block, if executions were counted.
+    pub(crate) fn frequency(&self, block: BlockId) -> f64 {
+        self.frequencies.of_block(block)
+    }
+
     /// The samples that are charged to some instructions, of which each counts once.
     pub fn cost(&self, instructions: impl IntoIterator<Item = InstId>) -> u64 {
         let distinct = std::collections::BTreeSet::from_iter(instructions);

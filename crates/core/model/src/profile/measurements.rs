@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::counts::{Count, Counts, Reason};
 use super::launch::Shape;
+use crate::target::Pipe;
 
 /// How it was measured.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
@@ -75,6 +76,10 @@ pub struct Profile {
     pub duration_ns: Option<u64>,
     /// Each unit's rate, in percent of its peak.
     pub utilization: BTreeMap<Unit, f64>,
+    /// The cycles for which an SM had work, as the mean of all SMs. For several launches, their sum.
+    pub active_cycles: Option<f64>,
+    /// Each pipe's load in those cycles, in percent.
+    pub pipe_loads: BTreeMap<Pipe, f64>,
     /// The warps that were resident, in percent of the most that an SM holds.
     pub achieved_occupancy: Option<f64>,
     /// For the kernel as a whole, the warps in each state for each one that issues.
@@ -104,6 +109,8 @@ impl Profile {
             shape: Shape::default(),
             duration_ns: None,
             utilization: BTreeMap::new(),
+            active_cycles: None,
+            pipe_loads: BTreeMap::new(),
             achieved_occupancy: None,
             warp_states: BTreeMap::new(),
             reported_executed: None,
@@ -133,6 +140,8 @@ impl Profile {
         };
         let mean = |own: f64, more: f64| own + (more - own) * share;
         average(&mut self.utilization, &other.utilization, mean);
+        average(&mut self.pipe_loads, &other.pipe_loads, mean);
+        self.active_cycles = self.active_cycles.zip(other.active_cycles).map(|(a, b)| a + b);
         average(&mut self.warp_states, &other.warp_states, mean);
         self.achieved_occupancy =
             self.achieved_occupancy.zip(other.achieved_occupancy).map(|(a, b)| mean(a, b));

@@ -1,6 +1,6 @@
 //! The description of one GPU.
 
-use super::{MemoryRules, Vendor};
+use super::{MemoryRules, Rates, Vendor};
 
 /// A GPU, or one of AMD's generic targets, which stands for several.
 #[derive(Clone, Copy, Debug)]
@@ -21,6 +21,8 @@ pub struct Gpu {
     pub limits: Option<Limits>,
     /// Its banks and cache lines.
     pub memory: &'static MemoryRules,
+    /// How fast it is. `None` before sm_70 and gfx908.
+    pub rates: Option<&'static Rates>,
 }
 
 /// Something that only some GPUs have.

@@ -6,7 +6,7 @@
 
 use super::Feature::*;
 use super::memory::{GCN, MAXWELL, MI300, MI350, MI400, NAVI, NAVI3, NAVI4, VOLTA};
-use super::{Feature, Gpu, Limits, MemoryRules, Vendor};
+use super::{Feature, Gpu, Limits, MemoryRules, Rates, Vendor, rates};
 
 /// Each vendor's, oldest first.
 #[rustfmt::skip]
@@ -20,22 +20,22 @@ pub static GPUS: &[Gpu] = &[
     sm("sm_60",   60).holds([64, 32,  0], [ 64,  48]),
     sm("sm_61",   61).holds([64, 32,  0], [ 96,  48]),
     sm("sm_62",   62).holds([64, 32,  0], [ 64,  48]).with(&[Tegra]),
-    sm("sm_70",   70).holds([64, 32,  0], [ 96,  96]),
-    sm("sm_72",   72).holds([64, 32,  0], [ 96,  96]).with(&[Tegra]),
-    sm("sm_75",   75).holds([32, 16,  0], [ 64,  64]),
-    sm("sm_80",   80).holds([64, 32,  0], [164, 163]),
-    sm("sm_86",   86).holds([48, 16,  0], [100,  99]),
-    sm("sm_87",   87).holds([48, 16,  0], [164, 163]).with(&[Tegra]),
-    sm("sm_88",   88).holds([48, 16,  0], [100,  99]),
-    sm("sm_89",   89).holds([48, 24,  0], [100,  99]),
-    sm("sm_90",   90).holds([64, 32, 64], [228, 227]),
-    sm("sm_100", 100).holds([64, 32, 64], [228, 227]),
-    sm("sm_101", 101).holds([48, 24, 24], [228, 227]).with(&[Tegra]).alias("sm_110"),
-    sm("sm_103", 103).holds([64, 32, 32], [228, 227]),
-    sm("sm_107", 107).holds([32, 16, 16], [328, 327]),
-    sm("sm_110", 110).holds([48, 24, 24], [228, 227]).alias("sm_101"),
-    sm("sm_120", 120).holds([48, 24, 24], [100,  99]),
-    sm("sm_121", 121).holds([48, 24, 24], [100,  99]),
+    sm("sm_70",   70).holds([64, 32,  0], [ 96,  96]).rated(&rates::SM_70),
+    sm("sm_72",   72).holds([64, 32,  0], [ 96,  96]).rated(&rates::SM_72).with(&[Tegra]),
+    sm("sm_75",   75).holds([32, 16,  0], [ 64,  64]).rated(&rates::SM_75),
+    sm("sm_80",   80).holds([64, 32,  0], [164, 163]).rated(&rates::SM_80),
+    sm("sm_86",   86).holds([48, 16,  0], [100,  99]).rated(&rates::SM_86),
+    sm("sm_87",   87).holds([48, 16,  0], [164, 163]).rated(&rates::SM_87).with(&[Tegra]),
+    sm("sm_88",   88).holds([48, 16,  0], [100,  99]).rated(&rates::SM_88),
+    sm("sm_89",   89).holds([48, 24,  0], [100,  99]).rated(&rates::SM_89),
+    sm("sm_90",   90).holds([64, 32, 64], [228, 227]).rated(&rates::SM_90),
+    sm("sm_100", 100).holds([64, 32, 64], [228, 227]).rated(&rates::SM_100),
+    sm("sm_101", 101).holds([48, 24, 24], [228, 227]).rated(&rates::SM_110).with(&[Tegra]).alias("sm_110"),
+    sm("sm_103", 103).holds([64, 32, 32], [228, 227]).rated(&rates::SM_103),
+    sm("sm_107", 107).holds([32, 16, 16], [328, 327]).rated(&rates::SM_107),
+    sm("sm_110", 110).holds([48, 24, 24], [228, 227]).rated(&rates::SM_110).alias("sm_101"),
+    sm("sm_120", 120).holds([48, 24, 24], [100,  99]).rated(&rates::SM_120),
+    sm("sm_121", 121).holds([48, 24, 24], [100,  99]).rated(&rates::SM_120),
 
     GFX6.named("gfx600", 0x20), GFX6.named("gfx601", 0x21), GFX6.named("gfx602", 0x3a),
     GFX7.named("gfx700", 0x22), GFX7.named("gfx701", 0x23), GFX7.named("gfx702", 0x24),
@@ -66,23 +66,35 @@ pub static GPUS: &[Gpu] = &[
 const GFX6: Gpu = gfx(6, [10, 256, 4, 256], [32, 256], &[]);
 const GFX7: Gpu = gfx(7, [10, 256, 4, 256], [64, 512], &[]);
 const GFX8: Gpu = gfx(8, [10, 256, 4, 256], [64, 512], &[]);
-const GFX9: Gpu = CDNA1.alias("gfx9-generic");
-const CDNA1: Gpu = gfx(9, [10, 256, 4, 256], [64, 512], &[XnackMask]);
-const CDNA2: Gpu = gfx(9, [8, 512, 8, 512], [64, 512], &[XnackMask, UnifiedRegisters, PackedIds]);
-const CDNA3: Gpu =
-    gfx(9, [8, 512, 8, 512], [64, 512], FROM_CDNA3).alias("gfx9-4-generic").serving(&MI300);
-const CDNA4: Gpu =
-    gfx(9, [8, 512, 8, 512], [160, 1280], FROM_CDNA3).alias("gfx9-4-generic").serving(&MI350);
-const RDNA1: Gpu = gfx(10, [20, 1024, 8, 256], [64, 512], RDNA).alias("gfx10-1-generic");
-const RDNA2: Gpu = gfx(10, [16, 1024, 16, 256], [64, 1024], RDNA).alias("gfx10-3-generic");
-const RDNA3: Gpu =
-    gfx(11, [16, 1024, 16, 256], [64, 1024], FROM_RDNA3).alias("gfx11-generic").serving(&NAVI3);
+const GFX9: Gpu = Gpu { rates: None, ..CDNA1 }.alias("gfx9-generic");
+const CDNA1: Gpu = gfx(9, [10, 256, 4, 256], [64, 512], &[XnackMask]).rated(&rates::GFX908);
+const CDNA2: Gpu = gfx(9, [8, 512, 8, 512], [64, 512], &[XnackMask, UnifiedRegisters, PackedIds])
+    .rated(&rates::GFX90A);
+const CDNA3: Gpu = gfx(9, [8, 512, 8, 512], [64, 512], FROM_CDNA3)
+    .alias("gfx9-4-generic")
+    .serving(&MI300)
+    .rated(&rates::GFX942);
+const CDNA4: Gpu = gfx(9, [8, 512, 8, 512], [160, 1280], FROM_CDNA3)
+    .alias("gfx9-4-generic")
+    .serving(&MI350)
+    .rated(&rates::GFX950);
+const RDNA1: Gpu =
+    gfx(10, [20, 1024, 8, 256], [64, 512], RDNA).alias("gfx10-1-generic").rated(&rates::GFX10);
+const RDNA2: Gpu =
+    gfx(10, [16, 1024, 16, 256], [64, 1024], RDNA).alias("gfx10-3-generic").rated(&rates::GFX10);
+const RDNA3: Gpu = gfx(11, [16, 1024, 16, 256], [64, 1024], FROM_RDNA3)
+    .alias("gfx11-generic")
+    .serving(&NAVI3)
+    .rated(&rates::GFX11);
 const RDNA3_LARGE: Gpu = Gpu { limits: RDNA4.limits, ..RDNA3 };
-const RDNA4: Gpu =
-    gfx(12, [16, 1536, 24, 256], [64, 1024], FROM_RDNA3).alias("gfx12-generic").serving(&NAVI4);
+const RDNA4: Gpu = gfx(12, [16, 1536, 24, 256], [64, 1024], FROM_RDNA3)
+    .alias("gfx12-generic")
+    .serving(&NAVI4)
+    .rated(&rates::GFX12);
 const GFX125: Gpu =
     gfx(12, [16, 1024, 16, 1024], [320, 2048], &[PackedIds, ArchitectedScratch, WideDescriptor])
-        .serving(&MI400);
+        .serving(&MI400)
+        .rated(&rates::GFX125);
 
 const FROM_CDNA3: &[Feature] = &[XnackMask, UnifiedRegisters, PackedIds, ArchitectedScratch];
 const RDNA: &[Feature] = &[WgpMode, TwoWaveSizes];
@@ -91,7 +103,17 @@ const FROM_RDNA3: &[Feature] = &[WgpMode, TwoWaveSizes, PackedIds, ArchitectedSc
 const fn sm(name: &'static str, number: u16) -> Gpu {
     let (vendor, generation) = (Vendor::Nvidia, (number / 10) as u8);
     let memory = if generation < 7 { &MAXWELL } else { &VOLTA };
-    Gpu { name, vendor, number, generation, features: &[], alias: None, limits: None, memory }
+    Gpu {
+        name,
+        vendor,
+        number,
+        generation,
+        features: &[],
+        alias: None,
+        limits: None,
+        memory,
+        rates: None,
+    }
 }
 
 const fn gfx(generation: u8, simd: [u32; 4], lds: [u64; 2], features: &'static [Feature]) -> Gpu {
@@ -118,7 +140,17 @@ const fn gfx(generation: u8, simd: [u32; 4], lds: [u64; 2], features: &'static [
         barriers: None,
     });
     let (vendor, memory) = (Vendor::Amd, if generation < 10 { &GCN } else { &NAVI });
-    Gpu { name: "", vendor, number: 0, generation, features, alias: None, limits, memory }
+    Gpu {
+        name: "",
+        vendor,
+        number: 0,
+        generation,
+        features,
+        alias: None,
+        limits,
+        memory,
+        rates: None,
+    }
 }
 
 impl Gpu {
@@ -136,6 +168,10 @@ impl Gpu {
 
     const fn serving(self, memory: &'static MemoryRules) -> Self {
         Self { memory, ..self }
+    }
+
+    const fn rated(self, rates: &'static Rates) -> Self {
+        Self { rates: Some(rates), ..self }
     }
 
     const fn holds(self, [warps, block_slots, barriers]: [u32; 3], shared: [u64; 2]) -> Self {

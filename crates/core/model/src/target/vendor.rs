@@ -16,6 +16,8 @@ pub struct Terms {
     pub wave: &'static str,
     /// What occupancy is counted for.
     pub unit: &'static str,
+    /// What rates are counted for.
+    pub multiprocessor: &'static str,
     /// A thread's general register.
     pub register: &'static str,
     /// The memory of a block.
@@ -33,6 +35,7 @@ impl Vendor {
             Self::Nvidia => ["warp", "SM", "register", "shared memory", "shared", "local"],
             Self::Amd => ["wave", "SIMD", "VGPR", "LDS", "LDS", "scratch"],
         };
-        Terms { wave, unit, register, shared_memory, shared, local }
+        let multiprocessor = if self == Self::Amd { "CU" } else { unit };
+        Terms { wave, unit, multiprocessor, register, shared_memory, shared, local }
     }
 }

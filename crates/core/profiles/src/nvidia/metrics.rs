@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use isascope_model::profile::{Counts, Method, Profile, Reason, Shape, Unit};
+use isascope_model::target::Pipe;
 use prost::Message;
 use prost::bytes::Bytes;
 
@@ -33,6 +34,17 @@ const UNITS: [(&str, Unit); 17] = [
     ("sm__throughput", Unit::Sm),
 ];
 
+/// Each is followed by `.avg.pct_of_peak_sustained_active`.
+const PIPES: [(&str, Pipe); 7] = [
+    ("sm__inst_executed_pipe_alu", Pipe::Alu),
+    ("sm__inst_executed_pipe_fma", Pipe::Fma),
+    ("sm__inst_executed_pipe_xu", Pipe::Xu),
+    ("sm__inst_executed_pipe_lsu", Pipe::Lsu),
+    ("sm__inst_executed_pipe_uniform", Pipe::Uniform),
+    ("sm__pipe_fp64_cycles_active", Pipe::Fp64),
+    ("sm__pipe_tensor_cycles_active", Pipe::Tensor),
+];
+
 /// What a wanted metric tells.
 #[derive(Clone, Debug)]
 enum Role {
@@ -47,6 +59,8 @@ enum Role {
     Executed,
     Lost,
     Utilization(Unit),
+    ActiveCycles,
+    Load(Pipe),
     /// The reads of the device's memory, or the writes.
     DramPart,
     WarpState(Reason),
@@ -65,12 +79,16 @@ impl Role {
             "device__attribute_display_name" => Self::Gpu,
             "device__attribute_multiprocessor_count" => Self::Multiprocessors,
             "sm__warps_active.avg.pct_of_peak_sustained_active" => Self::Occupancy,
+            "sm__cycles_active.avg" => Self::ActiveCycles,
             "smsp__inst_executed.sum" => Self::Executed,
             "smsp__pcsamp_dropped_bytes" => Self::Lost,
             "dram__bytes_read.sum.pct_of_peak_sustained_elapsed"
             | "dram__bytes_write.sum.pct_of_peak_sustained_elapsed" => Self::DramPart,
             _ if let Some(unit) = name.strip_suffix(".avg.pct_of_peak_sustained_elapsed") => {
                 Self::Utilization(UNITS.iter().find(|it| it.0 == unit)?.1)
+            }
+            _ if let Some(pipe) = name.strip_suffix(".avg.pct_of_peak_sustained_active") => {
+                Self::Load(PIPES.iter().find(|it| it.0 == pipe)?.1)
             }
             _ if let Some(state) = state => {
                 Self::WarpState(reasons::reason(state.strip_suffix("_per_issue_active.ratio")?))
@@ -199,6 +217,8 @@ impl Names {
                         let most = profile.utilization.entry(*unit).or_default();
                         *most = most.max(rate);
                     }
+                    Role::ActiveCycles => profile.active_cycles = number,
+                    Role::Load(pipe) => profile.pipe_loads.extend(number.map(|it| (*pipe, it))),
                     Role::DramPart => dram_parts.extend(number),
                     Role::WarpState(reason) => {
                         profile.warp_states.extend(number.map(|it| (reason.clone(), it)))

@@ -19,7 +19,7 @@ pub(crate) struct SharedBanks {
     /// Those of bank 3, in order: start, end, name and digest.
     variables: Vec<(u64, u64, String, u32)>,
     variables_digest: u32,
-    addresses: HashMap<u64, Referent>,
+    addresses: HashMap<u64, (String, Referent)>,
 }
 
 impl SharedBanks {
@@ -46,7 +46,7 @@ impl SharedBanks {
             for each in elf.relocations(table)? {
                 let digest = digests.get(each.symbol.as_str()).copied();
                 let referent = Referent::in_symbol(&each.symbol, each.addend, digest);
-                banks.addresses.insert(each.offset, referent);
+                banks.addresses.insert(each.offset, (each.symbol, referent));
             }
         }
         Ok(banks)
@@ -76,7 +76,7 @@ impl Constants<'_> {
                     .filter(|(_, end, ..)| place < *end)?;
                 Some(Referent::in_symbol(name, (place - start) as i64, Some(*digest)))
             }
-            4 => match self.shared.addresses.get(&(place & !7))? {
+            4 => match &self.shared.addresses.get(&(place & !7))?.1 {
                 Referent::Named(name) if place & 7 != 0 => {
                     Some(Referent::Named(format!("{name}, high half")))
                 }
@@ -84,6 +84,11 @@ impl Constants<'_> {
             },
             _ => None,
         }
+    }
+
+    /// The symbol whose address is at an offset in bank 4.
+    pub(crate) fn symbol_at(&self, offset: u32) -> Option<String> {
+        Some(self.shared.addresses.get(&offset.into())?.0.clone())
     }
 
     /// What an operand can read if a register chooses the place.

@@ -9,7 +9,7 @@ use crate::graph::Direction;
 use crate::{Blocks, ControlFlow, Liveness};
 
 /// Of the parts that spill, the instruction whose values pass its budget by the most, with that budget.
-pub(super) fn tightest(
+pub(crate) fn tightest(
     idioms: &Idioms,
     flow: &ControlFlow,
     liveness: &Liveness,
@@ -32,7 +32,7 @@ pub(super) fn tightest(
 }
 
 /// For each instruction, the registers that it was last given. `None` before any change.
-fn by_instruction(idioms: &Idioms, flow: &ControlFlow, len: usize) -> Vec<Option<u32>> {
+pub(crate) fn by_instruction(idioms: &Idioms, flow: &ControlFlow, len: usize) -> Vec<Option<u32>> {
     let changes = &idioms.register_budgets;
     let mut budgets = Budgets { blocks: &flow.blocks, changes, by_instruction: vec![None; len] };
     lattice::solve(&flow.blocks.graph, &mut budgets);

@@ -1,0 +1,203 @@
+//! Which loop is likely to take the most time, what it costs for its work, and what share of the
+//! whole some instructions have.
+
+use isascope_model::{InstId, LoopId};
+
+use super::Cycles;
+use super::load::{Amount, Limit, Load};
+use super::regions::Region;
+use crate::Context;
+use crate::profile::Measured;
+
+/// A loop of no more trips is a part of what is around it, as if it were unrolled.
+const MAX_FOLDED_TRIPS: f64 = 32.0;
+
+/// The work that cycles are counted for, so that two builds can be compared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Per {
+    /// A product's floating-point operations.
+    Flop,
+    /// The bytes that it writes to global memory.
+    Stored,
+    /// Those that it reads there.
+    Loaded,
+    /// One iteration of one warp.
+    Iteration,
+}
+
+/// What a kernel's hot loop costs, and what it does for that.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pace {
+    /// That of one warp's iteration.
+    pub load: Load,
+    /// The lanes of the warp.
+    pub lanes: u32,
+    /// Whether it is a loop's, and not the whole kernel's.
+    pub is_loop: bool,
+    /// The cycles that the device's memory would take, if that is likely to bound it.
+    pub streaming: Option<f64>,
+}
+
+impl Pace {
+    /// How much of some work an iteration does. `None` if that is not its purpose.
+    pub fn work(&self, per: Per) -> Option<f64> {
+        let load = &self.load;
+        let work = match per {
+            Per::Flop if !load.is_product() => 0.0,
+            Per::Flop if load[Amount::MatrixFlops] > 0.0 => {
+                load[Amount::MatrixFlops] * f64::from(self.lanes)
+            }
+            Per::Flop => load[Amount::Flops] * f64::from(self.lanes),
+            Per::Stored => load[Amount::Stored],
+            Per::Loaded => load[Amount::Loaded],
+            Per::Iteration => 1.0,
+        };
+        (work > 0.0).then_some(work)
+    }
+
+    /// The first kind of work that all of some do. `None` if that is only an iteration, and they are
+    /// not all loops or all kernels.
+    pub fn common(all: &[Self]) -> Option<Per> {
+        let is_alike = all.iter().all(|it| it.is_loop == all[0].is_loop);
+        let kinds = [Per::Flop, Per::Stored, Per::Loaded]
+            .into_iter()
+            .chain(is_alike.then_some(Per::Iteration));
+        kinds.into_iter().find(|&per| all.iter().all(|it| it.work(per).is_some()))
+    }
+}
+
+impl Cycles {
+    pub(super) fn weigh(&mut self, context: &Context<'_>, measured: Option<&Measured>) {
+        let flow = context.control_flow();
+        let spent = |it: &Region| it.own.bound().1.max(self.streaming(&it.own)) * it.frequency;
+        let is_part = |it: &Region| it.id.is_some() && it.trips.is_some();
+        let share = |it: &Region| f64::from(it.warps) / f64::from(self.kernel.warps.max(1));
+        let regions = self.loops.iter().chain([&self.kernel]);
+        let total = regions
+            .clone()
+            .filter(|it| !is_part(it))
+            .map(|it| spent(it) * if self.is_counted { 1.0 } else { share(it) })
+            .sum();
+        let heaviest = |among: &dyn Fn(&Region) -> bool| {
+            // A role's iteration is for one of its warps, and its products are what the others wait for.
+            let weight = |it: &Region| {
+                (
+                    it.own[Amount::MatrixFlops] + it.own[Amount::Unknown] > 0.0 && it.id.is_some(),
+                    spent(it) * share(it),
+                )
+            };
+            let working =
+                regions.clone().rev().filter(|it| !it.is_wait && it.frequency > 0.0 && among(it));
+            let found = working.max_by(|a, b| {
+                weight(a).partial_cmp(&weight(b)).unwrap_or(std::cmp::Ordering::Equal)
+            })?;
+            let mut id = found.id?;
+            while self.loops[id].trips.is_some_and(|it| it <= MAX_FOLDED_TRIPS)
+                && !is_main_product(&self.loops[id].load)
+            {
+                match flow.loops[id].parent {
+                    Some(parent) if among(&self.loops[parent]) => id = parent,
+                    _ if among(&self.kernel) => return None,
+                    _ => break,
+                }
+            }
+            Some(id)
+        };
+        let has_products = |it: &Region| it.own[Amount::MatrixFlops] > 0.0;
+        let hot = match measured {
+            Some(measured) => self.hottest_measured(context, measured),
+            None if has_products(&self.kernel) && !self.loops.iter().any(has_products) => None,
+            None => heaviest(&|it| self.roles.is_empty() || it.id.is_some()),
+        };
+        let main_loops = Vec::from_iter(self.roles.iter().map(|role| {
+            heaviest(&|it| {
+                it.id.is_some_and(|id| role.blocks.binary_search(&flow.loops[id].header).is_ok())
+            })
+        }));
+        (self.hot, self.total_cycles) = (hot, total);
+        for (role, id) in self.roles.iter_mut().zip(main_loops) {
+            role.main_loop = id;
+            // Triton's workers wait in a loop around all their roles.
+            for around in id.into_iter().flat_map(|it| flow.loops_around(flow.loops[it].header)) {
+                self.loops[around].is_wait |=
+                    role.blocks.binary_search(&flow.loops[around].header).is_err();
+            }
+        }
+    }
+
+    /// The loop with the most samples, unless it has only a small part of them.
+    fn hottest_measured(&self, context: &Context<'_>, measured: &Measured) -> Option<LoopId> {
+        let hottest = context.hot_loops(measured).into_iter().next()?;
+        let part = |samples: u64, executed: f64| match measured.samples() {
+            0 => executed / self.kernel.load[Amount::Instructions].max(1.0),
+            all => samples as f64 / all as f64,
+        };
+        let region = &self.loops[hottest.id];
+        (part(hottest.counts.samples(), region.load[Amount::Instructions] * region.frequency)
+            > 0.25)
+            .then_some(hottest.id)
+    }
+
+    /// The cycles that the device's memory would take for a load's bytes. A product finds most of
+    /// its bytes in a cache, and gets 0.
+    fn streaming(&self, load: &Load) -> f64 {
+        if load.is_product() {
+            0.0
+        } else {
+            load.global_bytes() / f64::from(self.costs.rates.dram_bytes)
+        }
+    }
+
+    /// That of a region.
+    pub fn pace(&self, context: &Context<'_>, region: &Region) -> Pace {
+        let streaming = Some(self.streaming(&region.load)).filter(|&it| it > region.cycles());
+        Pace {
+            load: region.load,
+            lanes: context.wave_size(),
+            is_loop: region.id.is_some(),
+            streaming,
+        }
+    }
+
+    /// How often a warp is taken to run an instruction.
+    pub(crate) fn frequency(&self, context: &Context<'_>, index: InstId) -> f64 {
+        self.frequencies[context.control_flow().blocks.block_at(index)]
+    }
+
+    /// The part of the whole kernel's bound that some cycles of a warp are.
+    pub(crate) fn share(&self, cycles: f64) -> f64 {
+        if self.total_cycles > 0.0 { (cycles / self.total_cycles).min(1.0) } else { 0.0 }
+    }
+
+    /// The same for one iteration's cycles in each iteration of a region.
+    pub(crate) fn share_in(&self, region: &Region, cycles: f64) -> f64 {
+        self.share(
+            cycles * region.frequency * f64::from(region.warps)
+                / f64::from(self.kernel.warps.max(1)),
+        )
+    }
+
+    /// What some instructions take of each unit in a warp's whole run.
+    pub(crate) fn load_of(
+        &self,
+        context: &Context<'_>,
+        instructions: impl Iterator<Item = InstId>,
+    ) -> Load {
+        let mut load = Load::default();
+        for index in instructions {
+            self.costs.add(
+                &mut load,
+                &context.code,
+                index.as_usize(),
+                [self.frequency(context, index), 1.0],
+            );
+        }
+        load[Limit::Stalls] /= f64::from(self.kernel.resident.max(1));
+        load
+    }
+}
+
+/// Whether it both loads and multiplies, as the loop along K does.
+fn is_main_product(load: &Load) -> bool {
+    load.is_product() && load[Amount::Loaded] > 0.0
+}
