@@ -471,10 +471,18 @@ class KernelSize:
 class Launch:
     """What Triton recorded of a kernel's launch."""
 
+    variant: str
+    """The key that tells it from other variants of the kernel."""
     warps: int | None
     threads: int | None
     stages: int | None
     cluster_blocks: int | None
+    tile: tuple[int, ...] | None
+    """M, N and K of its largest `tl.dot`."""
+    aligned: tuple[str, ...] | None
+    """The parameters that Triton knew to be divisible by 16."""
+    winner: bool | None
+    """Whether Inductor's autotuner chose it, or only others of its name."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -61,7 +61,10 @@ pub fn parameters(demangled: &str) -> Vec<Parameter> {
                 if byte == b'(' {
                     let declared = types.iter().rev().filter(|name| !name.is_empty());
                     return declared
-                        .map(|&name| Parameter { name: None, type_name: Some(name.to_owned()) })
+                        .map(|&name| Parameter {
+                            type_name: Some(name.to_owned()),
+                            ..Parameter::default()
+                        })
                         .collect();
                 }
             }

@@ -1,7 +1,7 @@
 //! Which kernels are wanted.
 
 use isascope_containers::CodeObject;
-use isascope_model::{Arch, Gfx, Kind};
+use isascope_model::{Arch, Gfx, Kind, Launch};
 use itertools::Itertools;
 use regex::bytes::{Regex, RegexBuilder};
 
@@ -50,6 +50,13 @@ impl Pattern {
         Self { text: text.to_owned(), regex }
     }
 
+    /// Whether it is a variant's key or that key's configuration, alone or after the kernel's name.
+    /// A smaller part would not do: `add` is also a part of many digests.
+    pub fn names_variant(&self, name: &str, variant: &str) -> bool {
+        let after_name = self.text.strip_prefix(name).and_then(|it| it.strip_prefix([' ', '/']));
+        [variant, Launch::configuration(variant)].contains(&after_name.unwrap_or(&self.text))
+    }
+
     pub fn is_in(&self, name: &str) -> bool {
         name.contains(&self.text)
             || self.regex.as_ref().is_some_and(|regex| regex.is_match(name.as_bytes()))
@@ -83,6 +90,12 @@ impl Filter {
         (self.kinds.is_empty() || self.kinds.contains(&object.kind))
             && (self.architectures.is_empty() || object.arch().is_none_or(is_wanted))
             && !(self.prefers_binaries && has_binary_beside(object))
+    }
+
+    /// By its name, or by its key if it is one of a framework's variants.
+    pub fn wants_kernel(&self, name: &str, variant: Option<&str>) -> bool {
+        let is_named = |key| self.patterns.iter().any(|it| it.names_variant(name, key));
+        variant.is_some_and(is_named) || self.wants_name(name)
     }
 
     pub fn wants_name(&self, name: &str) -> bool {

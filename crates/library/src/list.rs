@@ -54,6 +54,7 @@ pub enum SortKey {
 }
 
 impl Scan {
+    /// Each kernel of a Triton cache comes once.
     pub fn list(self, keep: Keep, log: &mut Log) -> Inventory {
         let (mut modules, mut ids) = (Vec::new(), Vec::new());
         match self.source {
@@ -69,7 +70,8 @@ impl Scan {
                     (module.object.origin.clone(), std::mem::take(&mut module.kernels))
                 };
                 let mut namer = Ids::default();
-                for module in self.reader.logged(log).modules(inputs, Unpack::Everything, headers) {
+                let reader = self.reader.each_kernel_once(&inputs).logged(log);
+                for module in reader.modules(inputs, Unpack::Everything, headers) {
                     let (origin, kernels) = module
                         .as_ref()
                         .map_or_else(|error| (error.origin(), &[][..]), |it| (&it.0, &it.1));

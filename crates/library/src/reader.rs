@@ -69,7 +69,7 @@ impl Reader {
     }
 
     /// Adds a name to those wanted: a part of the mangled or the demangled name, as plain text or
-    /// as a regular expression.
+    /// as a regular expression. The key of a Triton variant selects that.
     #[must_use]
     pub fn kernel(mut self, pattern: &str) -> Self {
         self.filter.patterns.push(Pattern::new(pattern));

@@ -192,7 +192,7 @@ fn contents(object: &CodeObject, mut modules: Vec<Module>, filter: &Filter) -> O
     for module in &mut modules {
         let mut spans = module.spans.drain(..);
         functions.extend(module.kernels.drain(..).map(|kernel| {
-            let is_wanted = filter.wants_name(&kernel.name);
+            let is_wanted = filter.wants_kernel(&kernel.name, object.variant());
             Placed { kernel, span: spans.next(), is_wanted }
         }));
     }

@@ -20,7 +20,7 @@ const MAX_JOBS: u64 = 1024;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Shared options")]
 pub(super) struct Shared {
-    /// Only kernels whose mangled or demangled name has this text or regular expression in it
+    /// Only kernels whose mangled or demangled name has this text or regular expression in it, or the Triton variant with this key
     #[arg(short, long, global = true, value_name = "PATTERN")]
     kernel: Vec<String>,
     /// Only code for these architectures; sm_90 also selects sm_90a, and gfx90a also gfx90a:xnack-

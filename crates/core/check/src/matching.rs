@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use isascope_analysis::diff::Fingerprint;
-use isascope_model::{Arch, Kernel, stable_name};
+use isascope_model::{Arch, Kernel, Launch, stable_name};
 
 /// Two kernels of different names are paired only if they share this much of their instructions.
 const MIN_LIKENESS: f64 = 0.75;
@@ -43,6 +43,14 @@ pub struct Match {
     pub is_ambiguous: bool,
 }
 
+/// What a round of pairing asks for beside its basis.
+#[derive(Clone, Copy)]
+enum Also {
+    File,
+    Configuration,
+    Nothing,
+}
+
 /// A kernel, and the path of its file within its build.
 pub type Candidate<'a> = (&'a Kernel, String);
 
@@ -57,23 +65,30 @@ pub fn pair(
     let mut free = builds.map(|all| BTreeSet::from_iter(0..all.len()));
     let mut known = [BTreeMap::new(), BTreeMap::new()];
     let mut matches = Vec::new();
-    for (basis, by_file) in [
-        (Basis::Name, true),
-        (Basis::Name, false),
-        (Basis::OtherVariant, false),
-        (Basis::Likeness, false),
+    for (basis, also) in [
+        (Basis::Name, Also::File),
+        (Basis::Name, Also::Nothing),
+        (Basis::OtherVariant, Also::Configuration),
+        (Basis::OtherVariant, Also::Nothing),
+        (Basis::Likeness, Also::Nothing),
     ] {
         let mut groups = BTreeMap::<_, [Vec<usize>; 2]>::new();
         for side in 0..2 {
             for &index in &free[side] {
                 let (kernel, file) = &builds[side][index];
                 let variant = kernel.launch.as_ref().map(|launch| &launch.variant);
+                let more = match (also, variant) {
+                    (Also::File, _) => file,
+                    (Also::Configuration, Some(variant)) => Launch::configuration(variant),
+                    (Also::Configuration, None) => continue,
+                    (Also::Nothing, _) => "",
+                };
                 let key = (
                     kernel.kind.instruction_set(),
                     kernel.arch.map(Arch::base).filter(|_| has_archs),
                     (basis < Basis::Likeness).then_some(&names[side][index]),
                     (basis == Basis::Name).then_some((kernel.arch, kernel.kind, variant)),
-                    by_file.then_some(file),
+                    more,
                 );
                 groups.entry(key).or_default()[side].push(index);
             }

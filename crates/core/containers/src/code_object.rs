@@ -103,6 +103,11 @@ impl CodeObject {
         self.is_on_disk.then(|| self.origin.file())
     }
 
+    /// The key of the framework's variant that it is.
+    pub fn variant(&self) -> Option<&str> {
+        Some(&self.launch.as_ref()?.variant)
+    }
+
     /// The launches of its kernels that a profile has.
     pub fn launches(&self) -> &[profiles::Launch] {
         self.recorded.as_ref().map_or(&[], |it| &it.launches)

@@ -14,7 +14,7 @@ use crate::limits::MAX_NESTING;
 use crate::names::{self, Expected};
 use crate::node::{Member, Node, Part};
 use crate::sniff::{self, Format};
-use crate::triton::{self, Beside, MAX_NEIGHBOUR_BYTES};
+use crate::triton::{self, Beside, MAX_NEIGHBOUR_BYTES, Winners};
 use crate::{
     Bytes, Cause, CodeObject, Error, archive, bundle, code_text, fatbin, host, kpack, note_input,
     offload_binary, profile, saved_text, tar, unknown, zip,
@@ -33,6 +33,7 @@ pub struct Walk {
     copies_files: bool,
     with_tables: bool,
     folders: Folders,
+    winners: Winners,
     /// The libraries whose code is elsewhere, and the names of those whose code has been found.
     split: VecDeque<(Marker, Origin)>,
     in_kpacks: HashSet<String>,
@@ -101,6 +102,7 @@ impl Walk {
             copies_files: false,
             with_tables: false,
             folders: Folders::default(),
+            winners: Winners::default(),
             split: VecDeque::new(),
             in_kpacks: HashSet::new(),
         }
@@ -203,7 +205,7 @@ impl Walk {
             }
         }
         let mut used = Vec::new();
-        let nodes = with_launch(nodes, |extension| {
+        let mut nodes = with_launch(nodes, |extension| {
             let neighbour = Some(path.with_extension(extension)).filter(|path| path.is_file())?;
             let mut content = Vec::new();
             // One that cannot be read counts as damaged.
@@ -215,6 +217,9 @@ impl Walk {
         let is_tritons = |it: &CodeObject| it.launch.is_some() || it.lacks_launch;
         if nodes.iter().any(|node| matches!(node, Node::Found(object) if is_tritons(object))) {
             used.iter().for_each(|path| note_input(path));
+        }
+        if let Some(Node::Found(CodeObject { launch: Some(launch), .. })) = nodes.last_mut() {
+            Arc::make_mut(launch).is_winner = self.winners.has(path);
         }
         nodes
     }

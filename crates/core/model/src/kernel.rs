@@ -347,6 +347,18 @@ pub struct Launch {
     pub is_dependent: Option<bool>,
     /// The parameters as the source declares them, in order.
     pub parameters: Vec<Parameter>,
+    /// M, N and K of its largest matrix product. `None` also if it has none.
+    pub tile: Option<[u32; 3]>,
+    /// Whether an autotuner's record names this variant, or only others of the same name.
+    pub is_winner: Option<bool>,
+}
+
+impl Launch {
+    /// The part of a [variant's key](Self::variant) that an autotuner varies. The rest tells how
+    /// the variant is specialised on its arguments.
+    pub fn configuration(variant: &str) -> &str {
+        variant.split_once('.').map_or(variant, |(configuration, _)| configuration)
+    }
 }
 
 /// A kernel parameter as the source declares it.
@@ -356,4 +368,6 @@ pub struct Parameter {
     pub name: Option<String>,
     /// Its type.
     pub type_name: Option<String>,
+    /// Whether the compiler knew it to be divisible by 16. If it did not, the value may still be.
+    pub is_aligned: Option<bool>,
 }

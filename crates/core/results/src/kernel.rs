@@ -53,10 +53,18 @@ pub struct AmdResources {
 /// What Triton recorded of a kernel's launch.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Launch {
+    /// The key that tells it from other variants of the kernel.
+    pub variant: String,
     pub warps: Option<u32>,
     pub threads: Option<u32>,
     pub stages: Option<u32>,
     pub cluster_blocks: Option<u32>,
+    /// M, N and K of its largest `tl.dot`.
+    pub tile: Option<Vec<u32>>,
+    /// The parameters that Triton knew to be divisible by 16.
+    pub aligned: Option<Vec<String>>,
+    /// Whether Inductor's autotuner chose it, or only others of its name.
+    pub winner: Option<bool>,
 }
 
 /// The launches of a kernel in a profile. The grid and the block are those that took the most time.
@@ -75,6 +83,24 @@ pub struct Parameter {
     pub name: Option<String>,
     pub offset: u64,
     pub size: u64,
+}
+
+impl Launch {
+    fn new(launch: &isascope_model::Launch) -> Self {
+        let parameters = || launch.parameters.iter();
+        let aligned = parameters().filter(|it| it.is_aligned == Some(true));
+        Self {
+            variant: launch.variant.clone(),
+            warps: launch.warps,
+            threads: launch.threads,
+            stages: launch.stages,
+            cluster_blocks: launch.cluster_blocks,
+            tile: launch.tile.map(Vec::from),
+            aligned: (parameters().any(|it| it.is_aligned.is_some()))
+                .then(|| aligned.filter_map(|it| it.name.clone()).collect()),
+            winner: launch.is_winner,
+        }
+    }
 }
 
 impl KernelInfo {
@@ -105,12 +131,7 @@ impl KernelInfo {
                 wgp_mode: descriptor.map(|it| it.is_wgp_mode),
             }),
             occupancy: occupancy.map(|it| Occupancy::new(kernel, it)),
-            launch: launch.map(|launch| Launch {
-                warps: launch.warps,
-                threads: launch.threads,
-                stages: launch.stages,
-                cluster_blocks: launch.cluster_blocks,
-            }),
+            launch: launch.map(Launch::new),
             profiled: kernel.launches.as_ref().map(|it| Launches {
                 launches: it.count,
                 duration_ns: it.duration_ns,
@@ -127,6 +148,7 @@ impl KernelInfo {
 
 /// A row for each kernel, with the same columns for every vendor.
 pub fn table(kernels: &[KernelInfo]) -> Table {
+    let tile = |it: &KernelInfo, axis: usize| it.launch.as_ref()?.tile.as_ref()?.get(axis).copied();
     Table::of(kernels)
         .column("id", |it| &it.identity.id)
         .column("name", |it| it.identity.name.as_ref())
@@ -158,5 +180,12 @@ pub fn table(kernels: &[KernelInfo]) -> Table {
         .column("next_waves", |it| Some(it.occupancy.as_ref()?.next_step.as_ref()?.waves))
         .column("threads", |it| Some(it.occupancy.as_ref()?.threads))
         .column("threads_from", |it| Some(it.occupancy.as_ref()?.threads_from))
+        .column("variant", |it| Some(&it.launch.as_ref()?.variant))
+        .column("tile_m", |it| tile(it, 0))
+        .column("tile_n", |it| tile(it, 1))
+        .column("tile_k", |it| tile(it, 2))
+        .column("warps", |it| it.launch.as_ref()?.warps)
+        .column("stages", |it| it.launch.as_ref()?.stages)
+        .column("winner", |it| it.launch.as_ref()?.winner)
         .finish()
 }

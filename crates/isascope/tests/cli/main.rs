@@ -46,5 +46,6 @@ mod support;
 mod triton_disasm;
 #[cfg(unix)]
 mod unread;
+mod variants;
 mod vendor;
 mod waits;

@@ -28,7 +28,7 @@ fn read(path: &Path) -> Result<Baseline> {
 
 fn is_wanted(filter: &Filter, key: &Key) -> bool {
     filter.wants_arch(key.arch.as_ref().and_then(|it| it.parse().ok()))
-        && filter.wants_name(&key.name)
+        && filter.wants_kernel(&key.name, key.variant.as_deref())
 }
 
 /// The baseline to compare with.
@@ -88,7 +88,8 @@ impl<'options> Records<'options> {
     ) -> usize {
         let Self { options, chosen, measured } = self;
         // A pattern can match a part of a name that the baseline leaves out.
-        let present = BTreeSet::from_iter(measured.iter().map(|it| &it.record.key));
+        let keys = measured.iter().map(|it| &it.record.key);
+        let present = BTreeSet::from_iter(keys.flat_map(|it| [it.clone(), it.unspecialised()]));
         standard.0.retain(|it| present.contains(&it.key) || is_wanted(filter, &it.key));
         let outcome = standard.compare(measured, tolerance);
         if outcome.partly_compared > 0 {
@@ -105,11 +106,11 @@ impl<'options> Records<'options> {
         for (at, problem) in outcome.problems {
             found.of(chosen[at]).push(problem);
         }
-        for at in outcome.new.into_iter().filter(|_| !options.allow_new || standard.0.is_empty()) {
+        for &at in outcome.new.iter().filter(|_| !options.allow_new || standard.0.is_empty()) {
             let message = "is not in the baseline: save that again, or use --allow-new";
             found.of(chosen[at]).push(Problem::unsure(CHECK, message.to_owned()));
         }
-        let has_match = outcome.missing.len() < standard.0.chunk_by(|a, b| a.key == b.key).count();
+        let has_match = outcome.new.len() < measured.len();
         for key in outcome.missing.into_iter().filter(|_| !options.allow_missing || !has_match) {
             let name =
                 [Some(demangle(&key.name)), key.arch, key.variant].iter().flatten().join(" ");

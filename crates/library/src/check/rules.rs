@@ -38,7 +38,8 @@ pub(super) fn apply(
             Filter { architectures: rule.architectures.clone(), patterns, ..Filter::default() };
         let kernel = |at: usize| &kernels[at].model;
         let is_wanted = |&&at: &&usize| {
-            filter.wants_arch(kernel(at).arch) && filter.wants_name(&kernel(at).name)
+            let variant = kernel(at).launch.as_ref().map(|it| &*it.variant);
+            filter.wants_arch(kernel(at).arch) && filter.wants_kernel(&kernel(at).name, variant)
         };
         let matched = Vec::from_iter(chosen.iter().filter(is_wanted).copied());
         if matched.is_empty() {

@@ -132,8 +132,9 @@ impl Module {
     /// Completes the kernels, and drops the unwanted and those that are not whole. Returns what is
     /// wrong with the latter.
     fn select(&mut self, filter: &Filter) -> Vec<Error> {
+        let variant = self.object.variant();
         let mut wanted: Vec<bool> =
-            self.kernels.iter().map(|kernel| filter.wants_name(&kernel.name)).collect();
+            self.kernels.iter().map(|kernel| filter.wants_kernel(&kernel.name, variant)).collect();
         let faults = self.front_end.as_ref().map(|own| own.faults()).unwrap_or_default();
         // A cut also hides whatever came after it, so no name rules it out.
         wanted.iter_mut().zip(&faults).for_each(|(is_wanted, fault)| *is_wanted &= fault.is_none());

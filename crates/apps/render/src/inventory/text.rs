@@ -8,7 +8,7 @@ use std::path::MAIN_SEPARATOR;
 use isascope_library::list::Entry;
 use isascope_model::profile::Launches;
 use isascope_model::target::Vendor;
-use isascope_model::{Kernel, Kind, Resources, Step};
+use isascope_model::{Kernel, Kind, Launch, Resources, Step};
 use isascope_results::name;
 use isascope_results::profile::words::duration;
 use isascope_results::subject::Subject;
@@ -45,14 +45,15 @@ pub(super) fn write(screen: &mut Screen<'_>, entries: &[Entry<'_>], is_folded: b
     }
     add_resources(&mut table, entries);
     if !is_folded && kernels().any(|kernel| kernel.launch.is_some()) {
-        add_range(&mut table, "WARPS", |it| it.launch.as_ref()?.warps.map(u64::from));
-        add_range(&mut table, "STAGES", |it| it.launch.as_ref()?.stages.map(u64::from));
-        add_range(&mut table, "DYNAMIC", |it| it.launch.as_ref()?.dynamic_shared_bytes);
+        add_variant(&mut table, entries);
     }
     if kernels().any(|kernel| kernel.launches.is_some()) {
         add_launches(&mut table, is_folded);
     }
     occupancy::add_columns(&mut table, entries, is_folded);
+    if !is_folded {
+        table.plain("VARIANT", Left, |row| Some(&launch(row[0])?.variant));
+    }
     let (shared_origin, rests) = split_origins(&origins);
     if !rests.is_empty() {
         let width = screen.width.map_or(usize::MAX, |_| MAX_ORIGIN_WIDTH);
@@ -69,6 +70,30 @@ pub(super) fn write(screen: &mut Screen<'_>, entries: &[Entry<'_>], is_folded: b
     occupancy::write_notes(screen, entries);
     if is_folded {
         screen.line(Tone::Faint, FOLDED_NOTE);
+    }
+}
+
+fn launch<'a>(entry: &Entry<'a>) -> Option<&'a Launch> {
+    entry.subject.kernel.launch.as_ref()
+}
+
+/// What Triton and its autotuner recorded of the kernel of each row.
+fn add_variant(table: &mut Table<'_, Row<'_>>, entries: &[Entry<'_>]) {
+    let launches = || entries.iter().filter_map(launch);
+    if launches().any(|it| it.tile.is_some()) {
+        table.toned("TILE", Right, |row| {
+            known(launch(row[0]).and_then(|it| it.tile).map(|tile| tile.iter().join("x")))
+        });
+    }
+    add_range(table, "WARPS", |it| it.launch.as_ref()?.warps.map(u64::from));
+    add_range(table, "STAGES", |it| it.launch.as_ref()?.stages.map(u64::from));
+    add_range(table, "DYNAMIC", |it| it.launch.as_ref()?.dynamic_shared_bytes);
+    if launches().any(|it| it.is_winner.is_some()) {
+        table.toned("WINNER", Left, |row| match launch(row[0]).and_then(|it| it.is_winner) {
+            Some(true) => (Tone::Remark, "yes".to_owned()),
+            Some(false) => (Tone::Faint, "no".to_owned()),
+            None => known(None),
+        });
     }
 }
 

@@ -5,7 +5,7 @@ mod file;
 use std::collections::{BTreeMap, BTreeSet};
 
 use isascope_analysis::occupancy::GivenLaunch;
-use isascope_model::{Kernel, stable_name};
+use isascope_model::{Kernel, Launch, stable_name};
 
 pub use self::file::Refusal;
 use crate::{Measures, Metric, Problem, Tolerance};
@@ -22,6 +22,15 @@ pub struct Key {
     pub arch: Option<String>,
     /// Triton's.
     pub variant: Option<String>,
+}
+
+impl Key {
+    /// The same without how its variant is specialised on its arguments.
+    #[must_use]
+    pub fn unspecialised(&self) -> Self {
+        let variant = self.variant.as_deref().map(|it| Launch::configuration(it).to_owned());
+        Self { variant, ..self.clone() }
+    }
 }
 
 /// One kernel.
@@ -105,12 +114,17 @@ impl Baseline {
 
     /// Holds a build's records against these.
     pub fn compare(&self, measured: &[Measured], tolerance: &Tolerance) -> Outcome {
-        let old = BTreeSet::from_iter(self.0.iter().filter(|it| it.is_version_1).map(|it| &it.key));
-        let build = Vec::from_iter(measured.iter().map(|Measured { record, in_version_1 }| {
-            let measures = if old.contains(&record.key) { *in_version_1 } else { record.measures };
-            Record { measures, ..record.clone() }
-        }));
-        let (known, copies) = (by_key(&self.0), by_key(&build));
+        let mut standard = self.0.clone();
+        let mut build = Vec::from_iter(measured.iter().map(|it| it.record.clone()));
+        join_specialisations([&mut standard, &mut build]);
+        let old =
+            BTreeSet::from_iter(standard.iter().filter(|it| it.is_version_1).map(|it| &it.key));
+        for (record, measured) in
+            build.iter_mut().zip(measured).filter(|it| old.contains(&it.0.key))
+        {
+            record.measures = measured.in_version_1;
+        }
+        let (known, copies) = (by_key(&standard), by_key(&build));
         let best = measured.iter().map(|it| it.record.clone()).collect();
         let mut outcome = Outcome { best, ..Outcome::default() };
         for (index, record) in build.iter().enumerate() {
@@ -145,9 +159,31 @@ impl Baseline {
                 usize::from(problems.is_empty() && candidates.iter().all(is_better));
             outcome.problems.extend(problems.into_iter().map(|problem| (index, problem)));
         }
-        outcome.missing =
-            known.into_keys().filter(|key| !copies.contains_key(key)).cloned().collect();
+        let present = BTreeSet::from_iter(build.iter().map(|it| it.key.unspecialised()));
+        let is_missing = |key: &&Key| !copies.contains_key(key) && !present.contains(key);
+        outcome.missing = known.into_keys().filter(is_missing).cloned().collect();
         outcome
+    }
+}
+
+/// Gives one key to the variants that have no partner, where both sides have some with the same
+/// configuration. A kernel that loses its alignment is so still held against what it was.
+fn join_specialisations(sides: [&mut [Record]; 2]) {
+    let keys = sides.each_ref().map(|side| {
+        BTreeSet::from_iter(
+            side.iter().filter(|it| it.key.variant.is_some()).map(|it| it.key.clone()),
+        )
+    });
+    for (records, own, other) in
+        sides.into_iter().zip([0, 1]).map(|(it, at)| (it, &keys[at], &keys[1 - at]))
+    {
+        let free = BTreeSet::from_iter(other.difference(own).map(Key::unspecialised));
+        for record in records.iter_mut().filter(|it| !other.contains(&it.key)) {
+            let key = record.key.unspecialised();
+            if free.contains(&key) {
+                record.key = key;
+            }
+        }
     }
 }
 

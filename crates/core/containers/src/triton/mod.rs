@@ -1,9 +1,13 @@
 //! Triton's cache: `NAME.json` and `NAME.source` say how `NAME.cubin` or `NAME.hsaco` is launched.
 
-use std::collections::BTreeSet;
+mod ir;
+mod winners;
 
 use isascope_model::{Launch, Parameter, digest};
 use serde_json::Value;
+
+use self::ir::Declaration;
+pub(crate) use self::winners::Winners;
 
 /// More than any metadata or IR that Triton writes.
 pub(crate) const MAX_NEIGHBOUR_BYTES: u64 = 16 << 20;
@@ -53,45 +57,38 @@ fn launch(metadata: &Value, source: &str) -> Option<Launch> {
     launch.dynamic_shared_bytes = metadata["shared"].as_u64();
     launch.is_cooperative = metadata["launch_cooperative_grid"].as_bool();
     launch.is_dependent = metadata["launch_pdl"].as_bool();
-    launch.parameters = parameters(source).unwrap_or_default();
-    launch.variant = variant(&launch, source);
+    let declarations = ir::declarations(source).unwrap_or_default();
+    launch.parameters = declarations.iter().map(Declaration::parameter).collect();
+    launch.tile = ir::largest_dot(source);
+    launch.variant = variant(&launch, source, &declarations);
     // Triton appends a pointer for each kind of scratch memory that its version knows.
     for scratch in ["global_scratch", "profile_scratch"] {
         if !source.is_empty() && metadata.get(format!("{scratch}_size")).is_some() {
-            launch.parameters.push(Parameter { name: Some(scratch.to_owned()), type_name: None });
+            launch
+                .parameters
+                .push(Parameter { name: Some(scratch.to_owned()), ..Parameter::default() });
         }
     }
     Some(launch)
 }
 
-/// A key such as `w4-s3-9f2c01ab`. Triton's own hash changes with every edit, so this one covers
-/// only what an autotuner varies: the options, the parameter types and the tile shapes.
-fn variant(launch: &Launch, source: &str) -> String {
+/// A key such as `w4-s3-9f2c01ab.5e17c3`. Triton's own hash changes with every edit, so this one
+/// covers only what an autotuner varies, and after the dot what a call's arguments decide.
+fn variant(launch: &Launch, source: &str, declarations: &[Declaration<'_>]) -> String {
     let blocks = launch.cluster_blocks.filter(|&count| count > 1);
     let options = [("w", launch.warps), ("s", launch.stages), ("c", blocks)].into_iter();
     let mut parts =
         Vec::from_iter(options.filter_map(|(letter, value)| Some(format!("{letter}{}", value?))));
-    if !source.is_empty() {
-        let shapes: BTreeSet<&str> = source.split("tensor<").skip(1).map(leading_shape).collect();
-        let types = launch.parameters.iter().filter_map(|parameter| parameter.type_name.as_deref());
-        let digest = digest(types.chain(shapes).flat_map(|text| text.bytes().chain([0])));
-        parts.push(format!("{digest:08x}"));
+    if source.is_empty() {
+        return parts.join("-");
     }
-    parts.join("-")
+    let types = declarations.iter().map(|it| it.type_name);
+    parts.push(format!("{:08x}", digest_of(types.chain(ir::shapes(source)))));
+    // An argument that equals 1 leaves the signature, so only the names that remain tell which did.
+    let arguments = digest_of(declarations.iter().flat_map(|it| [it.name, it.attributes]));
+    format!("{}.{:06x}", parts.join("-"), arguments >> 8)
 }
 
-/// `128x64x` of `128x64xf32>`.
-fn leading_shape(tensor: &str) -> &str {
-    tensor.split(|c: char| !c.is_ascii_digit() && c != 'x').next().unwrap_or_default()
-}
-
-/// Reads `tt.func public @add(%x: !tt.ptr<f32> {...} loc(...), %n: i32 loc(...))`.
-fn parameters(source: &str) -> Option<Vec<Parameter>> {
-    let signature = source.split_once("tt.func public @")?.1.lines().next()?.split_once('(')?.1;
-    let declarations = signature.split('%').skip(1).map(|declaration| {
-        let (name, rest) = declaration.split_once(": ")?;
-        let end = [" {", " loc(", ", ", ")"].iter().filter_map(|mark| rest.find(mark)).min()?;
-        Some(Parameter { name: Some(name.to_owned()), type_name: Some(rest[..end].to_owned()) })
-    });
-    declarations.collect()
+fn digest_of<'a>(texts: impl Iterator<Item = &'a str>) -> u32 {
+    digest(texts.flat_map(|text| text.bytes().chain([0])))
 }
