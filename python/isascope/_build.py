@@ -12,7 +12,7 @@ from isascope import _errors, _native, results
 from isascope._errors import Error, Fault
 from isascope._report import Report
 from isascope._sources import Source, prepare
-from isascope._wire import Arguments, Names, Path, Threads, load
+from isascope._wire import Arguments, Loop, Names, Path, Span, Threads, load
 
 Decoder: TypeAlias = Literal["auto", "own", "vendor"]
 
@@ -45,9 +45,17 @@ class _Code:
 
     _handle: _native.Handle
 
-    def disassemble(self, *, source: bool = False, live: bool = False, deps: bool = False) -> str:
+    def disassemble(
+        self,
+        *,
+        source: bool = False,
+        live: bool = False,
+        deps: bool = False,
+        loop: Loop | None = None,
+        range: Span | None = None,
+    ) -> str:
         """The listing, if asked with source lines, live ranges, or waits and def-use chains."""
-        return _errors.strict(self._handle.disassemble(source, live, deps))
+        return _errors.strict(self._handle.disassemble(dict(locals())))
 
     def explain(
         self,
@@ -150,9 +158,9 @@ class Kernel(_Code, results.KernelInfo):
         uncertain = {"uncertain": item["uncertain"]}
         return tuple(load(Finding, finding | uncertain) for finding in item["findings"])
 
-    def mix(self) -> results.Mix:
-        """Its instruction mix."""
-        return load(results.Mix, self._ask("mix"))
+    def mix(self, *, loop: Loop | None = None, range: Span | None = None) -> results.Mix:
+        """Its instruction mix, or that of one loop or a range of offsets."""
+        return load(results.Mix, self._ask("mix", loop=loop, range=range))
 
 
 @dataclass(frozen=True, eq=False, repr=False)

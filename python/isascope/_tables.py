@@ -14,7 +14,7 @@ from isascope import _errors, _native
 from isascope._build import Build, Decoder, Subject, handle_of
 from isascope._errors import Fault
 from isascope._files import write_whole
-from isascope._wire import Names, Path
+from isascope._wire import Loop, Names, Path, Span
 
 if TYPE_CHECKING:
     import pandas
@@ -59,6 +59,8 @@ def stats(
     by: Names | None = None,
     sum: bool = False,
     sequence: bool = False,
+    loop: Loop | None = None,
+    range: Span | None = None,
     kernel: Names | None = None,
     arch: Names | None = None,
     kind: Names | None = None,

@@ -11,6 +11,10 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias, TypeVar
 
 Path: TypeAlias = str | os.PathLike[str]
+Loop: TypeAlias = int | str
+"""The number of a loop's header, or text as `--loop` takes it."""
+Span: TypeAlias = tuple[int | None, int | None] | str
+"""The first offset and the one after the last, or text as `--range` takes it."""
 Names: TypeAlias = str | Iterable[str]
 Threads: TypeAlias = int | Sequence[int]
 Arguments: TypeAlias = dict[str, int] | dict[int, int] | dict[str | int, int]

@@ -57,6 +57,7 @@ impl Handle {
                 self.0.kernels()[0].occupancy(launch.threads, launch.dynamic_shared_bytes);
             return Ok((Some(to_vec(&occupancy)), Vec::new()));
         }
+        let selection = options.selection()?;
         supervise(py, None, move |log| {
             let mut json = Vec::new();
             let keep = |own| {
@@ -64,7 +65,7 @@ impl Handle {
                 io::Result::Ok(())
             };
             if result == "mix" {
-                scan.stats(Each::Mix, log, |_, mix, _| to_vec(&Mix::new(mix)), keep)?;
+                scan.stats((Each::Mix, &selection), log, |_, mix, _| to_vec(&Mix::new(mix)), keep)?;
                 return Ok(json);
             }
             let analyse = move |it: &Analysis<'_>| {
@@ -85,9 +86,15 @@ impl Handle {
         })
     }
 
-    fn disassemble(&self, py: Python<'_>, source: bool, live: bool, deps: bool) -> Answer {
+    fn disassemble(&self, py: Python<'_>, options: Options<'_>) -> Answer {
         let scan = Scan::of_build(&self.0, Quote::Anything);
-        let options = render::disasm::Options { source, live, deps, ..Default::default() };
+        let options = render::disasm::Options {
+            selection: options.selection()?,
+            source: options.flag("source")?,
+            live: options.flag("live")?,
+            deps: options.flag("deps")?,
+            ..Default::default()
+        };
         supervise(py, None, |log| {
             document(Format::Text, log, |out, log| render::disasm::write(out, scan, options, log))
         })
@@ -199,6 +206,7 @@ fn table(
         by: options.list("by", |it| named(Grouping::ALL, Grouping::name, it))?,
         each: Each::new(options.flag("sum")?, options.flag("sequence")?),
         charts: None,
+        selection: options.selection()?,
     };
     let list = render::inventory::Options { launch: options.launch()?, ..Default::default() };
     supervise(py, on_progress, move |log| {

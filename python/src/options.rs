@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use isascope_check::limits::{Limit, finding_name, instruction_pattern};
 use isascope_check::{Metric, Tolerance};
 use isascope_library::check::CheckOptions;
+use isascope_library::selection::Selection;
 use isascope_library::{Decoder, GivenLaunch, Input, Quote, Reader};
 use isascope_model::BlockShape;
 use isascope_model::Kind;
@@ -136,6 +137,23 @@ impl<'py> Options<'py> {
             _ => {
                 GivenLaunch { threads: self.get::<NonZeroU32>("threads")?.map(u32::from), ..launch }
             }
+        })
+    }
+
+    pub fn selection(&self) -> PyResult<Selection> {
+        let one_loop = match self.get::<u32>("loop") {
+            Ok(number) => number.map(|it| format!("bb{it}")),
+            Err(_) => self.get::<String>("loop")?,
+        };
+        let range = match self.get::<(Option<u32>, Option<u32>)>("range") {
+            Ok(ends) => ends.map(|ends| {
+                <[_; 2]>::from(ends).map(|it| it.map(|it| format!("{it:#x}")).unwrap_or_default()).join("..")
+            }),
+            Err(_) => self.get::<String>("range").map_err(|_| bad("range", "it is text, or a pair of offsets"))?,
+        };
+        Ok(Selection {
+            one_loop: one_loop.map(|it| it.parse()).transpose().map_err(|it| bad("loop", it))?,
+            range: range.map(|it| it.parse()).transpose().map_err(|it| bad("range", it))?,
         })
     }
 

@@ -7,11 +7,14 @@ use isascope_analysis::{Mix, producers};
 use isascope_results::mix::Step;
 use isascope_results::subject::Subject;
 use isascope_results::words::counted;
+use isascope_sass::Disassembly;
 
 use crate::analysis::Member;
 use crate::demangle::demangle;
 use crate::log::Log;
+use crate::loops::Loops;
 use crate::scan::Scan;
+use crate::selection::{Misses, Selection};
 use crate::tally::{self, Event};
 
 /// What is wanted of each kernel.
@@ -40,36 +43,55 @@ pub type Totals = BTreeMap<&'static str, (usize, Mix)>;
 impl Scan {
     pub fn stats<Output: Send + 'static>(
         self,
-        each: Each,
+        (each, selection): (Each, &Selection),
         log: &mut Log,
         work: impl Fn(Subject<'_>, &Mix, Option<&[Step<'_>]>) -> Output + Send + Sync + 'static,
         mut consume: impl FnMut(Output) -> io::Result<()>,
     ) -> io::Result<Totals> {
-        let decoder = self.reader.chosen_decoder();
+        let (decoder, own) = (self.reader.chosen_decoder(), selection.clone());
         let count = move |(module, index, id): Member<'_>, events: &mut Vec<Event>| {
             let (effects, mut disassembly) = module.effects(index, decoder)?;
             disassembly.iter().for_each(|it| tally::observe(events, module, it));
-            if each == Each::Sequence && disassembly.is_none() {
+            if (each == Each::Sequence || !own.is_whole()) && disassembly.is_none() {
                 disassembly = Some(module.disassemble(index, decoder)?);
             }
             let (kernel, origin) = (&module.kernels[index], &module.object.origin);
+            let mut chosen = None;
+            if let Some(Disassembly { listing, .. }) = disassembly.as_ref().filter(|_| !own.is_whole()) {
+                let loops = own.one_loop.as_ref().map(|_| Loops::find_in_plain(module, index, listing));
+                match own.choose(&kernel.name, listing, &loops.transpose()?.unwrap_or_default()) {
+                    Ok(indexes) => chosen = Some(indexes),
+                    Err(miss) => return Ok(Err(miss)),
+                }
+            }
             let producers = producers(&effects);
-            let mix = Mix::new(&effects, &producers);
+            let mix = match &chosen {
+                Some(chosen) => Mix::of_some(&effects, &producers, chosen),
+                None => Mix::new(&effects, &producers),
+            };
             let listing = disassembly.as_ref().filter(|_| each == Each::Sequence);
-            let steps = listing.map(|it| Step::all(&it.listing, &effects, &producers));
+            let mut steps = listing.map(|it| Step::all(&it.listing, &effects, &producers));
+            if let Some((steps, chosen)) = steps.as_mut().zip(chosen) {
+                *steps = chosen.into_iter().map(|at| steps[at]).collect();
+            }
             let output = (each != Each::Nothing).then(|| {
                 let subject = Subject { kernel, id, demangled: &demangle(&kernel.name), origin };
                 work(subject, &mix, steps.as_deref())
             });
-            Ok((kernel.kind.instruction_set(), mix, output))
+            Ok(Ok((kernel.kind.instruction_set(), mix, output)))
         };
-        let mut totals = Totals::new();
-        self.map(log, count, |(instruction_set, mix, output)| {
+        let (mut totals, mut misses, mut seen) = (Totals::new(), Misses::default(), 0);
+        self.map(log, count, |counted| {
+            seen += 1;
+            let Ok((instruction_set, mix, output)) = counted.map_err(|miss| misses.add(miss)) else {
+                return Ok(());
+            };
             let (kernels, total) = totals.entry(instruction_set).or_default();
             *kernels += 1;
             total.add(&mix);
             output.map_or(Ok(()), &mut consume)
         })?;
+        misses.report(selection, seen, log);
         if let unknown @ 1.. = totals.values().map(|(_, mix)| mix.unknown as usize).sum() {
             let count = counted(unknown, "instruction");
             log.warning(&format!(

@@ -9,6 +9,7 @@ use regex::bytes::Regex;
 use super::diagnostics::Diagnostics;
 use super::heap;
 use super::shared::{Inputs, Shared, USUAL_FORMATS};
+use crate::flags::SelectionFlags;
 
 const EXAMPLES: &str = "\
 Formats: text, json, csv
@@ -16,6 +17,7 @@ Formats: text, json, csv
 Examples:
   isascope disasm pkg.whl -k gemm --arch sm_90     one kernel, straight from a wheel
   isascope disasm k.cubin --source --live          with source lines and live ranges
+  isascope disasm k.cubin --range 0x100..0x400     a part of it; --loop bb2 gives one loop
   isascope disasm libkernels.so --grep 'STL|LDL'   which kernels have this instruction
   isascope disasm k.cubin --style vendor           as cuobjdump or llvm-objdump prints it";
 
@@ -30,6 +32,8 @@ pub(super) struct Options {
     /// Only the instructions that match this regular expression, under their kernels' names
     #[arg(long, value_name = "REGEX", value_parser = filter::regex, allow_hyphen_values = true)]
     grep: Option<Regex>,
+    #[command(flatten)]
+    selection: SelectionFlags,
     /// Show the source line of each instruction, and the calls that it was inlined at
     #[arg(long)]
     source: bool,
@@ -71,7 +75,7 @@ impl Options {
             ensure!(!deps, "--deps is for text and JSON; `isascope waits` has CSV");
         }
         heap::prepare_for(&self.inputs.paths);
-        let options = disasm::Options { style, grep, source, live, deps };
+        let options = disasm::Options { style, grep, selection: self.selection.into(), source, live, deps };
         self.inputs.document(shared, format, diagnostics, options, disasm::write)
     }
 }

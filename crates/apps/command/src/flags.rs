@@ -2,6 +2,7 @@
 
 use isascope_analysis::memory::GivenArgument;
 use isascope_analysis::occupancy::GivenLaunch;
+use isascope_library::selection::{LoopName, Selection, Span};
 use isascope_model::BlockShape;
 use isascope_page::Budget;
 
@@ -34,6 +35,22 @@ pub(super) struct ArgumentFlags {
 impl ArgumentFlags {
     pub(super) fn given(&self) -> GivenLaunch {
         GivenLaunch { arguments: self.arguments.clone(), ..self.launch.given() }
+    }
+}
+
+#[derive(clap::Args)]
+pub(super) struct SelectionFlags {
+    /// Only this loop: bb2 or 2, as graph names it, or the offset of its start, such as 0x100
+    #[arg(long = "loop", value_name = "LOOP")]
+    one_loop: Option<LoopName>,
+    /// Only these offsets, in hexadecimal and without END, or these lines of source text; either end may be left out
+    #[arg(long, value_name = "START..END")]
+    range: Option<Span>,
+}
+
+impl From<SelectionFlags> for Selection {
+    fn from(SelectionFlags { one_loop, range }: SelectionFlags) -> Self {
+        Self { one_loop, range }
     }
 }
 

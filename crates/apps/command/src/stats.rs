@@ -12,6 +12,7 @@ use isascope_results::mix::Grouping;
 use super::diagnostics::Diagnostics;
 use super::output::Output;
 use super::shared::{self, Formats, Inputs, Shared};
+use crate::flags::SelectionFlags;
 
 const EXAMPLES: &str = "\
 Formats: text, json, csv, parquet, and svg or pdf for bar charts.
@@ -37,6 +38,8 @@ pub(super) struct Options {
     /// Show each instruction with its class, type, memory space and nearest producer
     #[arg(long, conflicts_with_all = ["sum", "by"])]
     sequence: bool,
+    #[command(flatten)]
+    selection: SelectionFlags,
     /// Also list what could not be read, as CSV
     #[arg(long, value_name = "FILE")]
     errors: Option<PathBuf>,
@@ -68,7 +71,7 @@ impl Options {
         );
         let list = self.errors.as_ref().map(|path| Output::file(path, &taken)).transpose()?;
         let options =
-            stats::Options { by: self.by, each: Each::new(self.sum, self.sequence), charts };
+            stats::Options { by: self.by, each: Each::new(self.sum, self.sequence), charts, selection: self.selection.into() };
         output.document(shared, format, diagnostics, |out, log| {
             stats::write(out, scan, options, log)
         })?;

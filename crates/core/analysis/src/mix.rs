@@ -4,7 +4,7 @@ use std::borrow::Borrow;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use isascope_model::{Class, Effects};
+use isascope_model::{Class, Effects, Operation};
 
 use crate::Producer;
 
@@ -64,8 +64,18 @@ pub struct Mix {
 impl Mix {
     /// The mix of one kernel.
     pub fn new(effects: &Effects, producers: &[Producer]) -> Self {
+        Self::count(effects.uses(), producers.to_vec())
+    }
+
+    /// That of the instructions at some indexes. Their producers may lie outside those.
+    pub fn of_some(effects: &Effects, producers: &[Producer], chosen: &[usize]) -> Self {
+        let uses = chosen.iter().map(|&at| (effects.at(at).operation, 1));
+        Self::count(uses, chosen.iter().map(|&at| producers[at]).collect())
+    }
+
+    fn count<'a>(uses: impl Iterator<Item = (&'a Operation, u64)>, mut sorted: Vec<Producer>) -> Self {
         let mut mix = Self::default();
-        for (operation, count) in effects.uses() {
+        for (operation, count) in uses {
             mix.instructions += count;
             mix.unknown += if operation.class == Class::Unknown { count } else { 0 };
             mix.opcodes.add(operation.opcode.as_str(), count);
@@ -75,7 +85,6 @@ impl Mix {
             operation.space.iter().for_each(|space| mix.spaces.add(space.name(), count));
         }
         // Equal producers are frequent, so they are counted in runs.
-        let mut sorted = producers.to_vec();
         sorted.sort_unstable();
         for run in sorted.chunk_by(|a, b| a == b) {
             let (producer, count) = (run[0], run.len() as u64);

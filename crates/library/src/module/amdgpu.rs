@@ -10,8 +10,16 @@ use isascope_model::{
 use isascope_sass::{Decoder, Disassembly};
 use isascope_size::Span;
 
-use super::front_end::{Answer, FrontEnd, Function};
+use super::front_end::{Answer, FrontEnd, Function, Steering};
 use crate::error::Cause;
+
+fn steering(text: &[u8]) -> Steering {
+    match text.strip_prefix(b"s_").and_then(<[u8]>::first_chunk) {
+        Some(b"setpc" | b"set_p" | b"swapp" | b"swap_" | b"add_p" | b"call_") => Steering::Computed,
+        Some(b"branc" | b"cbran" | b"subve" | b"endpg" | [b'r', b'f', b'e', _, _]) => Steering::Direct,
+        _ => Steering::Straight,
+    }
+}
 
 impl FrontEnd for amdgpu::CodeObject {
     fn retain(&mut self, wanted: &[bool]) {
@@ -51,6 +59,10 @@ impl FrontEnd for amdgpu::CodeObject {
     fn code(&self, it: Function, listing: Listing) -> Answer<Code> {
         let effects = self.effects(&self.functions[it.index], &listing);
         Ok(Code { flow: amdgpu::flow(&listing, &effects, it.kernel), listing, effects })
+    }
+
+    fn steering(&self) -> Option<fn(&[u8]) -> Steering> {
+        Some(steering)
     }
 
     fn signals(&self, code: &Code) -> Signals {
@@ -117,6 +129,10 @@ impl FrontEnd for Assembly {
         let has_gaps = self.functions[it.index].has_gaps(&listing);
         let flow = Flow { has_gaps, ..amdgpu::flow(&listing, &effects, it.kernel) };
         Ok(Code { flow, listing, effects })
+    }
+
+    fn steering(&self) -> Option<fn(&[u8]) -> Steering> {
+        Some(steering)
     }
 
     fn signals(&self, code: &Code) -> Signals {

@@ -23,6 +23,19 @@ pub(crate) struct Function<'a> {
     pub(super) kernel: &'a Kernel,
 }
 
+/// What an instruction's text tells of where it sends control.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Steering {
+    /// On to the next, unless it has a target.
+    Straight,
+    /// Perhaps elsewhere, which the instruction alone tells.
+    Direct,
+    /// The same if its target is the label of a function, and otherwise as `Computed`.
+    Call,
+    /// Where other instructions or tables say.
+    Computed,
+}
+
 /// The index of one code object.
 pub(crate) trait FrontEnd: Any + Send + Sync {
     /// Why each function cannot be read. Empty where no single one can be at fault.
@@ -51,6 +64,11 @@ pub(crate) trait FrontEnd: Any + Send + Sync {
     fn effects(&self, it: Function, listing: &Listing) -> Answer<Effects>;
 
     fn code(&self, it: Function, listing: Listing) -> Answer<Code>;
+
+    /// A quick test that lets loops be found from few instructions. `None` if all are needed.
+    fn steering(&self) -> Option<fn(&[u8]) -> Steering> {
+        None
+    }
 
     fn signals(&self, code: &Code) -> Signals;
 

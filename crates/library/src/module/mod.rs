@@ -22,6 +22,7 @@ use isascope_model::{
 use isascope_sass::{Decoder, Disassembly};
 use isascope_size::Span;
 
+pub(crate) use self::front_end::Steering;
 use self::front_end::{Answer, FrontEnd, Function};
 pub use self::open::{AssemblerOptions, Unpack};
 use crate::Error;
@@ -123,6 +124,10 @@ impl Module {
     /// A kernel's listing, with all that the analyses of paths need.
     pub fn code(&self, index: usize, listing: Listing) -> Result<Code, Error> {
         self.ask(index, |own, it| own.code(it, listing))
+    }
+
+    pub(crate) fn steering(&self) -> Option<fn(&[u8]) -> Steering> {
+        self.front_end.as_ref()?.steering()
     }
 
     /// That code with its analyses, of which none is worked out yet.

@@ -8,7 +8,7 @@ use isascope_model::{
 use isascope_sass::{self as sass, Decoder, Disassembly};
 use isascope_size::Span;
 
-use super::front_end::{Answer, FrontEnd, Function};
+use super::front_end::{Answer, FrontEnd, Function, Steering};
 use crate::demangle;
 use crate::error::Cause;
 
@@ -54,6 +54,21 @@ impl FrontEnd for sass::Module {
     fn code(&self, it: Function, listing: Listing) -> Answer<Code> {
         let effects = self.effects(&listing);
         Ok(Code { flow: self.flow(it.index, &listing, &effects)?, listing, effects })
+    }
+
+    fn steering(&self) -> Option<fn(&[u8]) -> Steering> {
+        Some(|text| {
+            let unguarded = match text {
+                [b'@', ..] => text.splitn(2, |&byte| byte == b' ').nth(1).unwrap_or_default(),
+                _ => text,
+            };
+            match unguarded.trim_ascii_start().first_chunk() {
+                Some(b"BRX" | b"JMX") => Steering::Computed,
+                Some(b"CAL") => Steering::Call,
+                Some(b"BRA" | b"BRK" | b"CON" | b"EXI" | b"JCA" | b"JMP" | b"KIL" | b"RET" | b"RTT" | b"SYN") => Steering::Direct,
+                _ => Steering::Straight,
+            }
+        })
     }
 
     fn signals(&self, code: &Code) -> Signals {

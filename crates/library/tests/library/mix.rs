@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use isascope_library::selection::Selection;
 use isascope_library::stats::Each;
 use isascope_library::{Diagnostic, Input, Log, Quote, Reader, Scan};
 use isascope_results::types::Mix;
@@ -26,7 +27,7 @@ fn scan(reader: Reader, input: Input) -> (Vec<Vec<Value>>, Vec<Diagnostic>) {
     };
     Scan::of_inputs(reader, vec![input], Quote::Nothing)
         .stats(
-            Each::Sequence,
+            (Each::Sequence, &Selection::default()),
             &mut log,
             |_, _, steps| steps.unwrap().iter().map(|it| json!(it)).collect(),
             keep,

@@ -7,6 +7,7 @@ use isascope_results::subject::Subject;
 use isascope_results::words::counted;
 
 use super::excerpt::Excerpt;
+use super::loop_marks::LoopMarks;
 use super::margin::Margin;
 use super::source::Runs;
 use crate::heading;
@@ -26,10 +27,10 @@ const MAX_TEXT_WIDTH: usize = 110;
 
 /// Writes a kernel's heading and instructions.
 pub fn write(out: &mut Vec<u8>, paint: Paint, subject: Subject<'_>, excerpt: Excerpt<'_>) {
-    let Excerpt { listing, matches, source, columns, liveness } = excerpt;
+    let Excerpt { listing, matches, is_search, loops, source, columns, liveness } = excerpt;
     let uncertainty = liveness.map(|it| it.uncertainty).unwrap_or_default();
     let screen = &mut Screen { out, paint, width: None };
-    heading::write(screen, subject, matches.map(<[_]>::len), uncertainty);
+    heading::write(screen, subject, matches.filter(|_| is_search).map(<[_]>::len), uncertainty);
     let mut runs = source.map(|source| Runs::new(source, paint));
     runs.iter().for_each(|runs| runs.write_files(out));
     let instructions = excerpt.instructions();
@@ -43,13 +44,16 @@ pub fn write(out: &mut Vec<u8>, paint: Paint, subject: Subject<'_>, excerpt: Exc
         guard_width: if subject.kernel.vendor() == Vendor::Amd { 0 } else { GUARD_WIDTH },
         has_controls: instructions.iter().any(|instruction| instruction.controls.is_some()),
         margin: None,
+        marks: None,
     };
+    let loops = loops.filter(|it| !it.all.is_empty());
+    lines.marks = loops.map(|it| LoopMarks::new(it, listing, paint, 2 + lines.place_digits + 1));
     if !columns.is_empty() {
         let widths = instructions.iter().map(|it| lines.write_text(&mut Vec::new(), it));
         let width = widths.max().unwrap_or(0).min(MAX_TEXT_WIDTH);
         lines.margin = Some((width, Margin::new(columns, liveness, subject.kernel.kind, paint)));
     }
-    if matches.is_some() {
+    if is_search {
         lines.write_margin_headings(out);
         for instruction in instructions {
             runs.iter_mut().for_each(|runs| runs.write_before(out, instruction.offset));
@@ -60,15 +64,26 @@ pub fn write(out: &mut Vec<u8>, paint: Paint, subject: Subject<'_>, excerpt: Exc
     out.push(b'\n');
     lines.write_margin_headings(out);
     if lines.has_controls {
-        pad(out, 2 + lines.place_digits + 2);
+        pad(out, lines.indent());
         paint.line(out, Tone::Faint, CONTROLS_HEADING);
     }
-    let padding = instructions.len() - listing.code().len();
+    let padding = instructions.len().saturating_sub(listing.code().len());
     let mut labels = listing.labels().iter().peekable();
     let mut notes = listing.notes().iter().peekable();
-    for instruction in listing.code() {
-        while let Some(label) = labels.next_if(|label| label.offset <= instruction.offset) {
-            write_label(out, paint, label);
+    for (position, instruction) in matches.unwrap_or(listing.code()).iter().enumerate() {
+        let mut write_labels = |out: &mut Vec<u8>| {
+            while let Some(label) = labels.next_if(|label| label.offset <= instruction.offset) {
+                if matches.is_none() || label.offset == instruction.offset {
+                    write_label(out, paint, label);
+                }
+            }
+        };
+        match &mut lines.marks {
+            Some(marks) => {
+                let index = matches.and_then(|_| listing.index_of(instruction.offset));
+                marks.step(out, index.map_or(position, usize::from), write_labels);
+            }
+            None => write_labels(out),
         }
         runs.iter_mut().for_each(|runs| runs.write_before(out, instruction.offset));
         // Stepping through the notes spares a search for the many instructions that have none.
@@ -76,7 +91,8 @@ pub fn write(out: &mut Vec<u8>, paint: Paint, subject: Subject<'_>, excerpt: Exc
         let own = if passed.count() > 0 { listing.notes_at(instruction.offset) } else { &[] };
         lines.write(out, instruction, own);
     }
-    labels.for_each(|label| write_label(out, paint, label));
+    lines.marks.iter_mut().for_each(|marks| marks.finish(out));
+    labels.filter(|_| matches.is_none()).for_each(|label| write_label(out, paint, label));
     if padding > 0 {
         paint.line(
             out,
@@ -104,13 +120,19 @@ struct Lines<'listing> {
     guard_width: usize,
     /// The columns, and the width of the text before them.
     margin: Option<(usize, Margin<'listing>)>,
+    marks: Option<LoopMarks<'listing>>,
 }
 
 impl Lines<'_> {
+    /// The columns before the controls.
+    fn indent(&self) -> usize {
+        2 + self.place_digits + 2 + self.marks.as_ref().map_or(0, |marks| marks.width)
+    }
+
     fn write_margin_headings(&self, out: &mut Vec<u8>) {
         let controls = if self.has_controls { CONTROLS_HEADING.len() + 1 } else { 0 };
         if let Some((width, margin)) = &self.margin {
-            margin.write_headings(out, 2 + self.place_digits + 2 + controls + width);
+            margin.write_headings(out, self.indent() + controls + width);
         }
     }
 
@@ -121,7 +143,9 @@ impl Lines<'_> {
             Some(line) => self.paint.text(out, Tone::Faint, &format!("{line:digits$}")),
             None => self.paint.trusted(out, Tone::Faint, &hex8(instruction.offset)[8 - digits..]),
         }
-        pad(out, 2);
+        out.push(b' ');
+        self.marks.iter().for_each(|marks| marks.write_bars(out));
+        out.push(b' ');
         match instruction.controls {
             Some(controls) => self.write_controls(out, controls),
             None if self.has_controls => pad(out, CONTROLS_HEADING.len() + 1),

@@ -8,6 +8,7 @@ mod excerpt;
 mod headings;
 mod job;
 mod listing;
+mod loop_marks;
 mod margin;
 mod objdump;
 mod render;
@@ -20,6 +21,7 @@ use std::sync::{Arc, Mutex};
 use isascope_library::analysis::Loader;
 use isascope_library::error::Cause;
 use isascope_library::module::Unpack;
+use isascope_library::selection::Misses;
 use isascope_library::tally::Event;
 use isascope_library::{Log, Scan, batch};
 use isascope_model::{Kind, Listing, SourceMap};
@@ -55,6 +57,7 @@ pub fn write(
     let render = move |job: Result<Job, _>| job.map(|job| worker.render(job));
 
     let (mut kernels, mut shown, mut other_code) = (0, 0, None);
+    let mut misses = Misses::default();
     // Headings wait for the first kernel, so that a run that fails writes nothing.
     let mut pending = Vec::new();
     for rendered in reader.workers.map(jobs.map(job::with_size), batch::AHEAD_BYTES, render) {
@@ -69,6 +72,7 @@ pub fn write(
         kernels += rendered.kernels;
         shown += rendered.shown;
         other_code = other_code.or(rendered.other_code);
+        rendered.misses.into_iter().for_each(|miss| misses.add(miss));
         log.add(rendered.events);
         if shown == 0 {
             pending.extend_from_slice(&rendered.text);
@@ -79,8 +83,9 @@ pub fn write(
         renderer.recycle(rendered.text);
     }
     log.sum_up();
+    let is_explained = misses.report(&renderer.options.selection, kernels, log);
     match other_code {
-        _ if shown > 0 => {}
+        _ if shown > 0 || is_explained => {}
         _ if kernels > 0 && is_search => log.note("no instruction matches"),
         Some(error) if kernels == 0 && log.errors().is_empty() => {
             let help = match error.cause() {

@@ -7,6 +7,8 @@ use isascope_analysis::occupancy::{GivenLaunch, occupancy};
 use isascope_library::Error;
 use isascope_library::analysis::{Analysis, Loader};
 use isascope_library::demangle::demangle;
+use isascope_library::loops::Loops;
+use isascope_library::selection::{Miss, Selection};
 use isascope_library::tally::{self, Event};
 use isascope_model::{SourceLine, SourceMap};
 use isascope_results::places::Source;
@@ -38,6 +40,7 @@ pub struct Options {
     pub style: Style,
     /// Only the instructions that match.
     pub grep: Option<Regex>,
+    pub selection: Selection,
     pub source: bool,
     /// The columns, and in text the live ranges.
     pub live: bool,
@@ -62,6 +65,7 @@ pub(super) struct Rendered {
     pub(super) kernels: usize,
     pub(super) shown: usize,
     pub(super) events: Vec<Event>,
+    pub(super) misses: Vec<Miss>,
     /// Set if the module cannot be shown. That is an error only if there is nothing else.
     pub(super) other_code: Option<Error>,
 }
@@ -91,6 +95,7 @@ impl Renderer {
             kernels: batch.kernels.len(),
             shown: 0,
             events: Vec::new(),
+            misses: Vec::new(),
             other_code: module.opacity(),
         };
         rendered.text.extend_from_slice(&job.heading);
@@ -113,11 +118,13 @@ impl Renderer {
     ) -> Result<(), Error> {
         let (module, out) = (&*job.batch.module, &mut rendered.text);
         tally::observe(&mut rendered.events, module, &disassembly);
-        let matches = self.options.grep.as_ref().map(|regex| {
+        let mut matches = self.options.grep.as_ref().map(|regex| {
             let (listing, all) = (&disassembly.listing, disassembly.listing.instructions().iter());
             Vec::from_iter(all.filter(|it| regex.is_match(listing.text_bytes(it))).copied())
         });
-        if matches.as_ref().is_some_and(Vec::is_empty) {
+        let (selection, is_search) = (&self.options.selection, matches.is_some());
+        let is_empty = |it: &Option<Vec<_>>| it.as_ref().is_some_and(Vec::is_empty);
+        if is_empty(&matches) && selection.is_whole() {
             return Ok(());
         }
         let (kernel, origin, id) =
@@ -125,19 +132,43 @@ impl Renderer {
         let (&Options { style, source, live, deps, .. }, events) =
             (&self.options, &mut rendered.events);
         let mut demangled = String::new();
-        if style == Style::Default && self.format != Format::Csv {
+        let is_annotated = style == Style::Default && self.format != Format::Csv;
+        if is_annotated {
             demangled = demangle(&kernel.name);
             module.annotate(index, &mut disassembly.listing, &demangled)?;
         }
+        let listing = &disassembly.listing;
+        let loops = match selection.one_loop {
+            Some(_) if is_annotated => Loops::find(module, index, listing)?,
+            Some(_) => Loops::find_in_plain(module, index, listing)?,
+            None if is_annotated && self.format == Format::Text && !is_search => {
+                // The instructions are worth showing even if their paths cannot be followed.
+                let loops = Loops::find(module, index, listing);
+                loops.map_err(|error| events.push(Event::Failed(error))).unwrap_or_default()
+            }
+            None => Loops::default(),
+        };
+        if !selection.is_whole() {
+            let chosen = selection.choose(&kernel.name, listing, &loops);
+            let Ok(chosen) = chosen.map_err(|miss| rendered.misses.push(miss)) else { return Ok(()) };
+            let mut chosen = Vec::from_iter(chosen.into_iter().map(|at| listing.code()[at]));
+            if let Some(found) = &matches {
+                chosen.retain(|it| found.binary_search_by_key(&it.offset, |own| own.offset).is_ok());
+            }
+            matches = Some(chosen);
+            if is_empty(&matches) {
+                return Ok(());
+            }
+        }
+        let loops = Some(&loops).filter(|_| !is_search);
         let subject = Subject { kernel, id, demangled: &demangled, origin };
         let map = source.then(|| tally::source_map(events, module, index));
         let text = |line: SourceLine<'_>| self.loader.source_text.line(&module.object, line);
         let (matches, source) =
             (matches.as_deref(), map.as_ref().map(|map| Source { map, text: &text }));
-        let is_profiled =
-            kernel.launches.is_some() && style == Style::Default && self.format != Format::Csv;
+        let is_profiled = kernel.launches.is_some() && is_annotated;
         if !live && !deps && !is_profiled && self.format != Format::Json {
-            let excerpt = Excerpt { matches, source, ..Excerpt::whole(&disassembly.listing) };
+            let excerpt = Excerpt { matches, is_search, loops, source, ..Excerpt::whole(&disassembly.listing) };
             self.write_excerpt(out, job, (index, subject), excerpt);
         } else {
             let (listing, no_lines) = (disassembly.listing, SourceMap::default());
@@ -149,7 +180,7 @@ impl Renderer {
             let (code, liveness) =
                 (analysis.code(), live.then(|| analysis.live_ranges()).transpose()?);
             events.extend(Event::of_uncertainty(analysis.uncertainty()));
-            let excerpt = Excerpt { listing: &code.listing, matches, source, columns, liveness };
+            let excerpt = Excerpt { listing: &code.listing, matches, is_search, loops, source, columns, liveness };
             if self.format == Format::Json {
                 let item =
                     |it| results::Instruction::new(code, it, map.as_ref(), inputs.as_deref());

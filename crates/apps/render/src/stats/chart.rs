@@ -2,6 +2,7 @@
 
 use isascope_analysis::Mix;
 use isascope_drawing::{Anchor, Color, Font, Outline, Page, Point, Style, Text};
+use isascope_library::selection::Selection;
 use isascope_results::mix::Grouping;
 use isascope_results::name::elide;
 use isascope_results::words::{grouped, printable};
@@ -36,13 +37,13 @@ pub struct Chart {
 
 impl Chart {
     /// The chart of one grouping of a mix.
-    pub fn new(counted: Counted<'_>, mix: &Mix, grouping: Grouping) -> Self {
+    pub fn new((counted, selection): (Counted<'_>, &Selection), mix: &Mix, grouping: Grouping) -> Self {
         let mut bars = bars(grouping, mix);
         if bars.len() > MAX_BARS + 1 {
             let rest = bars.split_off(MAX_BARS);
             bars.push((format!("{} others", rest.len()), rest.iter().map(|bar| bar.1).sum()));
         }
-        let subtitle = format!("{}, by {}", counted.facts(mix), grouping.name());
+        let subtitle = format!("{}, by {}", counted.facts(mix, selection), grouping.name());
         Self { title: counted.title(), subtitle, bars }
     }
 

@@ -1,6 +1,7 @@
 //! Whose instructions are counted, and the bars that show them.
 
 use isascope_analysis::Mix;
+use isascope_library::selection::Selection;
 use isascope_results::mix::Grouping;
 use isascope_results::subject::Subject;
 use isascope_results::words::counted;
@@ -54,8 +55,11 @@ impl Counted<'_> {
     }
 
     /// `sm_90 cubin, 1,200 instructions`
-    pub(super) fn facts(self, mix: &Mix) -> String {
+    pub(super) fn facts(self, mix: &Mix, selection: &Selection) -> String {
         let mut facts = counted(mix.instructions as usize, "instruction");
+        if !selection.is_whole() {
+            facts += &format!(" {selection}");
+        }
         if mix.unknown > 0 {
             facts += &format!(" ({} unknown)", mix.unknown);
         }

@@ -7,6 +7,7 @@ mod text;
 use std::io;
 
 use isascope_analysis::Mix;
+use isascope_library::selection::Selection;
 use isascope_library::stats::Each;
 use isascope_library::{Log, Scan};
 use isascope_results::mix::{self, Grouping, Step};
@@ -34,6 +35,7 @@ pub struct Options {
     pub by: Vec<Grouping>,
     pub each: Each,
     pub charts: Option<Charts>,
+    pub selection: Selection,
 }
 
 /// One kernel or total, in whichever of these the format has.
@@ -82,7 +84,7 @@ pub fn write(
     let work = move |subject: Subject<'_>, mix: &Mix, steps: Option<&[Step<'_>]>| {
         own.render((format, layout), Counted::Kernel(&subject), mix, steps)
     };
-    let totals = scan.stats(each, log, work, &mut add)?;
+    let totals = scan.stats((each, &options.selection), log, work, &mut add)?;
     for (instruction_set, (kernels, mix)) in totals.iter().filter(|_| each == Each::Nothing) {
         let total = Counted::Total(Total { instruction_set, kernels: *kernels });
         add(options.render((format, layout), total, mix, None))?;
@@ -106,9 +108,9 @@ impl Options {
         let (out, item) = (&mut part.text, || Item { mix: mix::Mix::new(mix), sequence: steps });
         match (format, counted) {
             _ if self.charts.is_some() => {
-                part.charts.extend(self.by.iter().map(|by| Chart::new(counted, mix, *by)))
+                part.charts.extend(self.by.iter().map(|by| Chart::new((counted, &self.selection), mix, *by)))
             }
-            (Format::Text, _) => text::write(&mut layout.on(out), counted, mix, &self.by, steps),
+            (Format::Text, _) => text::write(&mut layout.on(out), (counted, &self.selection), mix, &self.by, steps),
             (Format::Json, Counted::Kernel(subject)) => json::write_kernel(out, *subject, &item()),
             (Format::Json, Counted::Total(first)) => {
                 json::write_item(out, &Joined { first, second: item() })

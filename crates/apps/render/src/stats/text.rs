@@ -1,6 +1,7 @@
 //! Tables with bars, for a terminal.
 
 use isascope_analysis::Mix;
+use isascope_library::selection::Selection;
 use isascope_results::mix::{Grouping, Step};
 use isascope_results::words::grouped;
 
@@ -18,7 +19,7 @@ type Line = (Vec<u8>, usize);
 /// Writes a heading, and then the steps if there are any, or else the mix.
 pub(super) fn write(
     screen: &mut Screen<'_>,
-    counted: Counted<'_>,
+(counted, selection): (Counted<'_>, &Selection),
     mix: &Mix,
     groupings: &[Grouping],
     steps: Option<&[Step<'_>]>,
@@ -28,7 +29,7 @@ pub(super) fn write(
         Counted::Kernel(subject) => format!(", in {}", subject.origin),
         Counted::Total(_) => String::new(),
     };
-    screen.parts(&[(Tone::Plain, &format!("  {}", counted.facts(mix))), (Tone::Faint, &origin)]);
+    screen.parts(&[(Tone::Plain, &format!("  {}", counted.facts(mix, selection))), (Tone::Faint, &origin)]);
     screen.blank();
     match steps {
         Some(steps) => write_sequence(screen, steps),
