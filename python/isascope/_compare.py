@@ -28,16 +28,22 @@ class Diff:
         """The kernels that differ in more than addresses and made-up names."""
         return tuple(kernel for kernel in self.kernels if kernel.status != "identical")
 
-    def text(self, format: Literal["text", "unified", "side-by-side", "markdown"] = "text") -> str:
-        """As the command prints it."""
-        return self._render(format)
+    def text(
+        self,
+        format: Literal["text", "unified", "side-by-side", "markdown"] = "text",
+        *,
+        long: bool = False,
+    ) -> str:
+        """As the command prints it. `long` shows every kernel that differs."""
+        return self._render(format, long)
 
     def report(self) -> Report:
         """The compare view of the report page."""
         return Report(self._render("html"))
 
-    def _render(self, format: str) -> str:
-        return _errors.strict(self._sides[0].diff(self._sides[1], format, self._options))
+    def _render(self, format: str, long: bool = False) -> str:
+        options = self._options | {"long": long}
+        return _errors.strict(self._sides[0].diff(self._sides[1], format, options))
 
     def __str__(self) -> str:
         return self.text()

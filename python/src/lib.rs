@@ -133,7 +133,7 @@ impl Handle {
     }
 
     fn diff(&self, py: Python<'_>, new: &Self, format: String, options: Options<'_>) -> Answer {
-        let scheduling = options.flag("scheduling")?;
+        let (scheduling, is_long) = (options.flag("scheduling")?, options.flag("long")?);
         let style = match &*format {
             "unified" => Style::Unified,
             "side-by-side" => Style::SideBySide,
@@ -157,7 +157,7 @@ impl Handle {
                 return Ok(page.ok_or("there is no kernel")?.0.html().into());
             }
             let look =
-                Look { style, context: render::diff::CONTEXT, scheduling, ..Look::default() };
+                Look { style, context: render::diff::CONTEXT, scheduling, is_long, ..Look::default() };
             document(Format::Text, log, |out, log| {
                 render::diff::write(out, &comparison, (look, None), log).map(drop)
             })

@@ -99,13 +99,17 @@ impl Comparison {
         let [old, new] = builds.map(|build| {
             Vec::from_iter(build.kernels.iter().map(|it| (&it.model, file_of(build, it))))
         });
-        let pairs = matching::pair([&old, &new], |side, wanted| {
+        let mut pairs = matching::pair([&old, &new], |side, wanted| {
             let (own, kernels) = (Arc::clone(&sides), builds[side].kernels());
             // Whatever goes wrong here is told when the kernel is compared.
             let work = move |at: usize| own.fingerprint(&own.builds[side].kernels[at]).ok();
             let wanted = wanted.iter().map(|&at| (kernels[at].weight(), at));
             builds[0].reader.workers.map_kernels(wanted, work).collect()
         });
+        // A kernel that a filter or a fault leaves alone is not its build's only one.
+        if builds.iter().all(|it| it.reader.filter.patterns.is_empty() && it.errors().is_empty()) {
+            matching::pair_only_kernels([&old, &new], &mut pairs);
+        }
         Ok(Self { pairs: pairs.into(), sides })
     }
 
@@ -147,6 +151,11 @@ impl Comparison {
         };
         let pairs = pairs.into_iter().map(move |pair| (weight(pair), pair));
         self.sides.builds[0].reader.workers.map_kernels(pairs, work)
+    }
+
+    /// Whether the kernels of a build were chosen by name.
+    pub fn is_chosen(&self) -> bool {
+        self.sides.builds.iter().any(|it| !it.reader.filter.patterns.is_empty())
     }
 
     pub fn row<'a>(&'a self, outcome: &'a Outcome) -> Row<'a> {

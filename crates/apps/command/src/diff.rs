@@ -44,7 +44,7 @@ pub(super) struct Options {
     /// Only the summary, without instructions
     #[arg(long)]
     summary: bool,
-    /// Every kernel that differs, with its whole name
+    /// Every kernel that differs, with its whole name and its instructions
     #[arg(short, long)]
     long: bool,
     /// Also the instructions that only moved or have other waits, in kernels with many changes

@@ -27,6 +27,7 @@ pub mod profile;
 pub mod size;
 pub mod stats;
 mod table;
+mod trend;
 pub mod waits;
 
 pub use document::{Document, Format};

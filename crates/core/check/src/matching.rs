@@ -23,6 +23,8 @@ pub enum Basis {
     OtherVariant,
     /// The GPU, and most of their instructions.
     Likeness,
+    /// The GPU, and that neither build has another kernel.
+    OnlyKernel,
 }
 
 impl Basis {
@@ -61,7 +63,7 @@ pub fn pair(
 ) -> Vec<Match> {
     let names =
         builds.map(|all| Vec::from_iter(all.iter().map(|(kernel, _)| stable_name(&kernel.name))));
-    let has_archs = builds.iter().all(|all| all.iter().all(|(kernel, _)| kernel.arch.is_some()));
+    let gpu = gpu_key(builds);
     let mut free = builds.map(|all| BTreeSet::from_iter(0..all.len()));
     let mut known = [BTreeMap::new(), BTreeMap::new()];
     let mut matches = Vec::new();
@@ -84,8 +86,7 @@ pub fn pair(
                     (Also::Nothing, _) => "",
                 };
                 let key = (
-                    kernel.kind.instruction_set(),
-                    kernel.arch.map(Arch::base).filter(|_| has_archs),
+                    gpu(kernel),
                     (basis < Basis::Likeness).then_some(&names[side][index]),
                     (basis == Basis::Name).then_some((kernel.arch, kernel.kind, variant)),
                     more,
@@ -125,6 +126,43 @@ pub fn pair(
     matches.extend(free[1].iter().map(|&new| alone([None, Some(new)])));
     matches.sort_by_key(|each| (each.kernels[1].is_none(), each.kernels[1], each.kernels[0]));
     matches
+}
+
+/// What two kernels must share to be paired. Where a build does not name its GPUs, any will do.
+fn gpu_key(builds: [&[Candidate<'_>]; 2]) -> impl Fn(&Kernel) -> (&'static str, Option<Arch>) + use<> {
+    let has_archs = builds.iter().all(|all| all.iter().all(|(kernel, _)| kernel.arch.is_some()));
+    move |kernel| (kernel.kind.instruction_set(), kernel.arch.map(Arch::base).filter(|_| has_archs))
+}
+
+/// If each build has one kernel, for however many GPUs, pairs what is left of those.
+pub fn pair_only_kernels(builds: [&[Candidate<'_>]; 2], matches: &mut Vec<Match>) {
+    let is_kernel = |it: &Kernel| it.is_entry != Some(false) && !it.kind.is_opaque();
+    let has_one = |all: &[Candidate<'_>]| {
+        let kernels = all.iter().map(|it| it.0).filter(|it| is_kernel(it));
+        let names = kernels.map(|it| (stable_name(&it.name), it.launch.as_ref().map(|it| &it.variant)));
+        BTreeSet::from_iter(names).len() == 1
+    };
+    if !builds.into_iter().all(has_one) {
+        return;
+    }
+    let gpu = gpu_key(builds);
+    // Code for the very same target comes first.
+    for is_exact in [true, false] {
+        let mut groups = BTreeMap::<_, [Vec<usize>; 2]>::new();
+        for (at, alone) in matches.iter().enumerate().filter(|(_, it)| it.basis.is_none()) {
+            let side = usize::from(alone.kernels[0].is_none());
+            if let Some(kernel) = alone.kernels[side].map(|it| builds[side][it].0).filter(|it| is_kernel(it)) {
+                groups.entry((gpu(kernel), is_exact.then_some(kernel.arch))).or_default()[side].push(at);
+            }
+        }
+        for [old, new] in groups.into_values() {
+            if let (&[old], &[new]) = (&old[..], &new[..]) {
+                let kernels = [matches[old].kernels[0].take(), matches[new].kernels[1]];
+                matches[new] = Match { kernels, basis: Some(Basis::OnlyKernel), is_ambiguous: false };
+            }
+        }
+        matches.retain(|it| it.kernels != [None, None]);
+    }
 }
 
 /// The pairs of a group, each with whether it is a guess. Equal code is none.

@@ -62,6 +62,15 @@ impl Measures {
         self.get(metric).zip(new.get(metric)).filter(|(old, new)| old != new)
     }
 
+    /// Which way a metric went, if it changed. A kernel that starts or stops to spill counts for
+    /// that alone, and a bound is not held against an exact figure.
+    pub fn is_worse_in(&self, new: &Self, metric: Metric) -> Option<bool> {
+        let is_told = metric == Metric::SpillBytes && self.change_to(new, Metric::Spills).is_some();
+        let is_alike = self.is_at_best[metric as usize] == new.is_at_best[metric as usize];
+        let (old, new) = self.change_to(new, metric).filter(|_| is_alike && !is_told)?;
+        Some(metric.excess(new, old) > 0)
+    }
+
     /// By metric, the thousandths by which `new` is worse. The greater array is the worse change.
     pub fn harm_of(&self, new: &Self) -> [u64; Metric::ALL.len()] {
         Metric::ALL.map(|metric| {

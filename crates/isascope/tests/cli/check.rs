@@ -127,7 +127,7 @@ fn flags_save_a_baseline_and_say_what_may_differ_from_it() {
         (":19,", ":18,", "", 1, "went from 18 to 19 registers"),
         (":19,", ":18,", "--tolerance registers=1", 0, "Passed"),
         (":19,", ":17,", "--tolerance 10%", 1, "past the tolerance of 10%"),
-        (":19,", ":20,", "", 0, "Passed: 2 kernels checked, 1 better than the baseline"),
+        (":19,", ":20,", "", 0, "Passed: 2 kernels checked, 1 uses fewer registers"),
         ("", "", "--dynamic-shared 8", 1, "from 0 to 8 bytes of shared memory"),
         ("table", "other", "--allow-new", 2, "--allow-missing"),
         ("table", "other", "--allow-missing", 2, "--allow-new"),

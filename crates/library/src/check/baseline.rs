@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use isascope_check::baseline::{Baseline, CHECK, Key, Measured};
-use isascope_check::{Measures, Problem, Tolerance, Verdict};
+use isascope_check::{Measures, Metric, Problem, Tolerance, Verdict};
 use isascope_results::words::counted;
 use itertools::Itertools;
 
@@ -78,14 +78,14 @@ impl<'options> Records<'options> {
         Self { options, measured: chosen.iter().map(measure).collect(), chosen }
     }
 
-    /// Returns how many kernels have improved.
+    /// Returns how many kernels have improved in each metric.
     pub(super) fn compare(
         &mut self,
         mut standard: Baseline,
         (filter, tolerance): (&Filter, &Tolerance),
         found: &mut Problems,
         log: &mut Log,
-    ) -> usize {
+    ) -> [usize; Metric::ALL.len()] {
         let Self { options, chosen, measured } = self;
         // A pattern can match a part of a name that the baseline leaves out.
         let keys = measured.iter().map(|it| &it.record.key);

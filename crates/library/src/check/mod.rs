@@ -15,7 +15,7 @@ use isascope_check::baseline::Baseline;
 use isascope_check::coverage::{self, Coverage, Image};
 use isascope_check::limits::Limit;
 use isascope_check::settings::Settings;
-use isascope_check::{Measures, Problem, Verdict};
+use isascope_check::{Measures, Metric, Problem, Verdict};
 use isascope_model::Arch;
 use isascope_results::check::{self as results, Check, Figures, KernelCheck, coverage_problem};
 use isascope_results::diagnostic::{Diagnostic, Fault};
@@ -55,8 +55,10 @@ pub struct Checked {
     pub problems: Problems,
     /// For each GPU that was asked about.
     pub coverage: Vec<Coverage>,
-    /// How many kernels are better than their baseline.
-    pub improved: usize,
+    /// For each metric, how many kernels have improved on their baseline.
+    pub improved: [usize; Metric::ALL.len()],
+    /// Whether the kernels were chosen by name.
+    pub is_chosen: bool,
     /// What was saved, in words.
     pub saved: Option<String>,
     pub errors: Vec<Diagnostic>,
@@ -88,7 +90,7 @@ impl<'options> Gate<'options> {
         let (kernels, filter) = (Arc::clone(&build.kernels), &build.reader.filter);
         let mut problems = Problems { by_kernel: vec![None; kernels.len()], general: Vec::new() };
         let mut records = baseline::Records::new(options, &kernels, &mut problems);
-        let improved = standard.map_or(0, |standard| {
+        let improved = standard.map_or_else(Default::default, |standard| {
             records.compare(standard, (filter, &settings.tolerance), &mut problems, log)
         });
         rules::apply(&build, settings.rules, kernels.len() <= max_located, &mut problems, log);
@@ -96,8 +98,9 @@ impl<'options> Gate<'options> {
             options.runs_on.iter().map(|&gpu| cover(&build, gpu, options, &mut problems)).collect();
         log.report_changed_files();
         let errors = build.errors_with(log.errors());
+        let is_chosen = !filter.patterns.is_empty();
         let mut checked =
-            Checked { kernels, problems, coverage, improved, saved: None, errors, launch };
+            Checked { kernels, problems, coverage, improved, is_chosen, saved: None, errors, launch };
         checked.saved = records.save(&build, checked.verdict(), log)?;
         Ok(checked)
     }

@@ -1,5 +1,6 @@
 //! How a check came out: for people, as JSON, for a pull request, and as SARIF.
 
+mod grid;
 mod report;
 mod sarif;
 mod text;

@@ -1,7 +1,7 @@
 //! A check for people: on a terminal, and in Markdown.
 
 use isascope_check::coverage::{self, Coverage, Covered, Support};
-use isascope_check::{Problem, Verdict};
+use isascope_check::{Metric, Problem, Verdict};
 use isascope_model::SourceLine;
 use isascope_results::check::{describe_forms, driver, obstacle};
 use isascope_results::name::{elide, family, or_unnamed};
@@ -10,11 +10,13 @@ use isascope_results::subject::Subject;
 use isascope_results::words::{counted, grouped, tallies};
 use itertools::Itertools;
 
+use super::grid::Grid;
 use super::report::{Entry, Report};
 use crate::markdown;
 use crate::paint::{Screen, Tone};
 use crate::table::Align::Left;
 use crate::table::Table;
+use crate::trend::Trend;
 
 /// Without `--long`.
 const MAX_ROWS: usize = 30;
@@ -47,6 +49,13 @@ impl<'run> Report<'run> {
         self.cut(all)
     }
 
+    /// What stands for the GPUs' tables, if those would be long and of several files.
+    fn grid(self) -> Option<Grid> {
+        let is_large = self.checked.coverage.iter().any(|it| it.kernels.len() > MAX_ROWS);
+        let is_wanted = is_large && !self.is_long && !self.checked.is_chosen;
+        is_wanted.then(|| Grid::new(self.checked, MAX_ROWS))?
+    }
+
     /// Of a large build, only the kernels that lack machine code.
     fn listed_kernels(self, coverage: &Coverage) -> (Vec<&Covered>, Option<String>) {
         let is_whole = self.is_long || coverage.kernels.len() <= MAX_ROWS;
@@ -63,8 +72,9 @@ impl<'run> Report<'run> {
         parts.extend(tallies([
             (count(Verdict::Failed), "failed"),
             (count(Verdict::Unsure), "unsure"),
-            (checked.improved, "better than the baseline"),
         ]));
+        let improved = Metric::ALL.into_iter().zip(checked.improved);
+        parts.extend(improved.filter_map(|(metric, count)| Trend::of(metric).describe(0, count)));
         parts.extend(checked.errors.first().map(|_| "some input could not be read".to_owned()));
         let word = match self.checked.verdict() {
             Verdict::Passed => "Passed",
@@ -128,7 +138,17 @@ pub(super) fn write(screen: &mut Screen<'_>, report: Report<'_>) {
     }
     rest.iter().for_each(|rest| screen.line(Tone::Faint, rest));
     screen.out.extend((!problems.is_empty()).then_some(b'\n'));
-    for coverage in &report.checked.coverage {
+    let grid = report.grid();
+    if let Some(grid) = &grid {
+        grid.write(screen);
+        for coverage in &report.checked.coverage {
+            screen.line(Tone::Strong, &totals(coverage));
+            let notes = advice(report, coverage, &[]);
+            notes.iter().for_each(|note| screen.line(Tone::Faint, &format!("  {note}")));
+        }
+        screen.blank();
+    }
+    for coverage in report.checked.coverage.iter().filter(|_| grid.is_none()) {
         screen.line(Tone::Strong, &totals(coverage));
         let (rows, rest) = report.listed_kernels(coverage);
         let name = |row: &Covered| report.name(row.kernel);
@@ -163,9 +183,11 @@ pub(super) fn markdown(report: Report<'_>) -> Vec<u8> {
     });
     let headings = ["Verdict", "Kernel", "GPU", "Check", "Problem", "Source"];
     blocks.extend(markdown::table(&headings, rows).into_iter().chain(rest));
+    let grid = report.grid();
+    blocks.extend(grid.iter().flat_map(Grid::markdown));
     for coverage in &report.checked.coverage {
         blocks.push(format!("**{}**", totals(coverage)));
-        let (shown, rest) = report.listed_kernels(coverage);
+        let (shown, rest) = if grid.is_some() { (Vec::new(), None) } else { report.listed_kernels(coverage) };
         let rows = shown.iter().map(|row| {
             let (name, runs) = (report.name(row.kernel), row.support.name().to_owned());
             let file = markdown::code(&name.origin.file_name());

@@ -2,6 +2,9 @@
 
 use crate::paint::Layout;
 
+/// The most kernels that the summary lists without `--long`. With more, it opens with a roll-up.
+pub(super) const MAX_ROWS: usize = 25;
+
 /// How instructions are laid out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Style {
@@ -37,4 +40,13 @@ pub struct Look {
     pub is_long: bool,
     /// Whether there is only the summary, without instructions.
     pub is_summary: bool,
+    /// Whether the kernels were chosen by name.
+    pub is_chosen: bool,
+}
+
+impl Look {
+    /// Whether no single kernel is shown when so many differ.
+    pub(super) fn is_only_roll_up(self, differing: usize) -> bool {
+        differing > MAX_ROWS && self.style.is_brief() && !self.is_long && !self.is_chosen
+    }
 }

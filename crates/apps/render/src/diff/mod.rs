@@ -4,6 +4,7 @@ pub(crate) mod digest;
 mod hunks;
 mod lines;
 mod look;
+mod roll_up;
 pub(crate) mod summary;
 
 use std::io;
@@ -40,6 +41,7 @@ pub fn write(
 ) -> io::Result<bool> {
     document.begin("kernels", Some(&diff::table(&[])))?;
     let format = document.format;
+    look.is_chosen = comparison.is_chosen();
     match look.style == Style::Markdown {
         true => document.quote = markdown::code,
         false => look.layout = document.layout,
@@ -67,6 +69,7 @@ pub fn write(
         _ => Wanted::Hunks,
     };
     let mut all = comparison.all(wanted, log, show);
+    look.is_summary |= look.is_only_roll_up(all.iter().filter(|it| it.0.status != Status::Identical).count());
     if is_selective && !look.is_summary {
         let worst =
             Vec::from_iter(all.iter_mut().filter(|it| has_hunks(&it.0)).take(MAX_DETAILED_KERNELS));

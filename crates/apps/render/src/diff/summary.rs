@@ -9,14 +9,12 @@ use isascope_results::memory::change;
 use isascope_results::words::{counted, grouped, tallies};
 use itertools::Itertools;
 
-use super::look::Look;
+use super::look::{Look, MAX_ROWS};
+use super::roll_up::RollUp;
 use crate::markdown;
 use crate::paint::Tone;
 use crate::table::Align::{Left, Right};
 use crate::table::Table;
-
-/// Without `--long`.
-const MAX_ROWS: usize = 25;
 
 /// In a row of the table.
 const MAX_OPCODES: usize = 3;
@@ -49,7 +47,14 @@ pub struct Summary<'kernel> {
 
 impl Summary<'_> {
     fn shown(&self, look: Look) -> &[Row<'_>] {
-        &self.rows[..self.rows.len().min(if look.is_long { usize::MAX } else { MAX_ROWS })]
+        match self.rows.len() {
+            count if look.is_only_roll_up(count) => &[],
+            count => &self.rows[..if look.is_long { count } else { count.min(MAX_ROWS) }],
+        }
+    }
+
+    fn roll_up(&self, look: Look) -> Option<RollUp> {
+        (self.rows.len() > MAX_ROWS).then(|| RollUp::new(self.rows, look.is_long))
     }
 
     /// Such as `12 kernels: 2 changed, 10 identical`.
@@ -57,8 +62,7 @@ impl Summary<'_> {
         let count = |status| self.rows.iter().filter(|row| row.outcome.status == status).count();
         let counts = Status::ALL.iter().rev().map(|&status| match status {
             Status::Identical => (self.identical, status.name()),
-            Status::RenamedRegisters => (count(status), "with renamed registers only"),
-            _ => (count(status), status.name()),
+            _ => (count(status), status_words(status)),
         });
         let all = counted(self.rows.len() + self.identical, "kernel");
         format!("{all}: {}", tallies(counts).join(", "))
@@ -66,12 +70,17 @@ impl Summary<'_> {
 
     fn footnotes(&self, look: Look) -> Vec<String> {
         let (outcomes, mut notes) = (|| self.rows.iter().map(|row| row.outcome), Vec::new());
-        if let hidden @ 1.. = self.rows.len() - self.shown(look).len() {
+        if look.is_only_roll_up(self.rows.len()) {
+            notes.push("Use -k NAME or --long for single kernels and their instructions.".to_owned());
+        } else if let hidden @ 1.. = self.rows.len() - self.shown(look).len() {
             notes.push(format!("… and {}; --long lists them.", counted(hidden, "more kernel")));
         }
         if let count @ 1.. = outcomes().filter(|it| it.pair.is_ambiguous).count() {
             let kernels = counted(count, "kernel");
             notes.push(format!("Ambiguous: {kernels} with namesakes, paired with the most alike."));
+        }
+        if outcomes().any(|it| it.pair.basis == Some(Basis::OnlyKernel)) {
+            notes.push("Their names differ. They were paired as the only kernel of each build.".to_owned());
         }
         let has = |status| outcomes().any(|it| it.status == status);
         let has_no_pair = self.identical == 0 && outcomes().all(|it| it.pair.basis.is_none());
@@ -94,6 +103,7 @@ impl Summary<'_> {
         let mut screen = look.layout.on(&mut out);
         let lead = self.title.map(|title| format!("{title}: ")).unwrap_or_default();
         screen.line(Tone::Strong, &(lead + &self.totals()));
+        self.roll_up(look).iter().for_each(|it| it.write(&mut screen));
         if !rows.is_empty() {
             let mut table = Table::new(rows, 0);
             table.plain("STATUS", Left, |row| row.outcome.status.name());
@@ -128,8 +138,17 @@ impl Summary<'_> {
             cells
         });
         let mut blocks = vec![format!("### {lead}{}", self.totals())];
+        blocks.extend(self.roll_up(look).iter().flat_map(RollUp::markdown));
         blocks.extend(markdown::table(&headings, rows).into_iter().chain(self.footnotes(look)));
         blocks
+    }
+}
+
+/// What follows a count of the kernels that have a status.
+pub(super) fn status_words(status: Status) -> &'static str {
+    match status {
+        Status::RenamedRegisters => "with renamed registers only",
+        _ => status.name(),
     }
 }
 

@@ -82,8 +82,8 @@ pub struct Outcome {
     pub new: Vec<usize>,
     /// Those of the baseline that the build lacks.
     pub missing: Vec<Key>,
-    /// How many are better in some way, and worse in none.
-    pub improved: usize,
+    /// For each metric, how many have improved in it.
+    pub improved: [usize; Metric::ALL.len()],
     /// How many were held against figures of version 1 that leave out something that they have.
     pub partly_compared: usize,
     /// The build's records, with the baseline's value wherever they are worse.
@@ -151,12 +151,10 @@ impl Baseline {
                 }
                 (_, worst) => all.into_iter().next().or(worst).unwrap_or_default(),
             };
-            let is_better = |Record { measures: old, .. }: &&Record| {
-                Metric::ALL.into_iter().any(|it| old.change_to(&record.measures, it).is_some())
-                    && old.harm_of(&record.measures).iter().all(|&it| it == 0)
-            };
-            outcome.improved +=
-                usize::from(problems.is_empty() && candidates.iter().all(is_better));
+            for (count, metric) in outcome.improved.iter_mut().zip(Metric::ALL) {
+                let way = |old: &&Record| old.measures.is_worse_in(&record.measures, metric);
+                *count += usize::from(candidates.iter().all(|it| way(it) == Some(false)));
+            }
             outcome.problems.extend(problems.into_iter().map(|problem| (index, problem)));
         }
         let present = BTreeSet::from_iter(build.iter().map(|it| it.key.unspecialised()));

@@ -191,7 +191,7 @@ fn saving_with_a_filter_keeps_the_other_kernels_as_they_were() {
     let (options, mut log) = (comparing(&file), Log::default());
     let build = Reader::new().build([built("frames.cubin")], &mut log);
     let outcome = Gate::new(&options).unwrap().run(&build, usize::MAX, &mut log).unwrap();
-    assert_eq!((outcome.summary().verdict, outcome.improved), ("passed", 1));
+    assert_eq!((outcome.summary().verdict, outcome.improved.iter().sum()), ("passed", 1_usize));
 }
 
 #[test]
