@@ -156,8 +156,13 @@ impl Handle {
                 let page = isascope_page::compare(&comparison, title, limits, log);
                 return Ok(page.ok_or("there is no kernel")?.0.html().into());
             }
-            let look =
-                Look { style, context: render::diff::CONTEXT, scheduling, is_long, ..Look::default() };
+            let look = Look {
+                style,
+                context: render::diff::CONTEXT,
+                scheduling,
+                is_long,
+                ..Look::default()
+            };
             document(Format::Text, log, |out, log| {
                 render::diff::write(out, &comparison, (look, None), log).map(drop)
             })

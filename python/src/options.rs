@@ -147,9 +147,13 @@ impl<'py> Options<'py> {
         };
         let range = match self.get::<(Option<u32>, Option<u32>)>("range") {
             Ok(ends) => ends.map(|ends| {
-                <[_; 2]>::from(ends).map(|it| it.map(|it| format!("{it:#x}")).unwrap_or_default()).join("..")
+                <[_; 2]>::from(ends)
+                    .map(|it| it.map(|it| format!("{it:#x}")).unwrap_or_default())
+                    .join("..")
             }),
-            Err(_) => self.get::<String>("range").map_err(|_| bad("range", "it is text, or a pair of offsets"))?,
+            Err(_) => self
+                .get::<String>("range")
+                .map_err(|_| bad("range", "it is text, or a pair of offsets"))?,
         };
         Ok(Selection {
             one_loop: one_loop.map(|it| it.parse()).transpose().map_err(|it| bad("loop", it))?,

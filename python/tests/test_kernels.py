@@ -184,3 +184,20 @@ def test_accesses_have_costs_for_a_shape_and_arguments():
         naive.memory(args={"n": 1})
     with pytest.raises(ValueError, match="threads"):
         naive.memory(threads=(32, 0))
+
+
+def test_a_loop_or_a_range_is_chosen():
+    # `nvdisasm -bbcfg` gives this kernel a block of four instructions at 0xa0 that repeats itself.
+    kernel = isascope.open(BUILT / "branches.cubin", kernel="uniform_loop")[0]
+    for loop in (2, "bb2", "0xa0"):
+        assert kernel.mix(loop=loop).instructions == 4
+    assert kernel.mix(range=(0xA0, 0xE0)) == kernel.mix(range="a0..e0") == kernel.mix(loop=2)
+    assert kernel.mix(range=(None, 0x20)).instructions == 2
+    text = kernel.disassemble(loop=2)
+    assert "loop bb2 at 0x00a0" in text
+    assert "EXIT" not in text
+    assert isascope.stats(kernel, sequence=True, loop=2).to_arrow().num_rows == 4
+    with pytest.raises(isascope.Error, match="there is no loop bb7"):
+        kernel.disassemble(loop=7)
+    with pytest.raises(ValueError, match="range"):
+        kernel.mix(range="soon")

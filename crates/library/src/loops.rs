@@ -70,7 +70,8 @@ impl Loops {
             place(own.start)..place(own.end)
         };
         let mut all = Vec::from_iter(flow.loops.iter().map(|it| {
-            let (&isascope_analysis::Loop { header, parent, depth, .. }, extent) = (it, range(it.header));
+            let (&isascope_analysis::Loop { header, parent, depth, .. }, extent) =
+                (it, range(it.header));
             Loop { header, start: extent.start, extent, parent, depth, instructions: 0 }
         }));
         let blocks = flow.blocks.iter().filter_map(|it| Some((range(it), flow.loop_of(it)?)));
@@ -117,8 +118,9 @@ fn outermost_first(all: &[Loop]) -> Vec<LoopId> {
 
 /// The instructions that can start or end a block. `None` if others decide where control goes.
 fn outline(listing: &Listing, steering: fn(&[u8]) -> Steering) -> Option<Vec<usize>> {
-    let calls_function =
-        |it: &Instruction| it.target.is_none_or(|to| listing.label_at(to).is_some_and(|it| it.is_function));
+    let calls_function = |it: &Instruction| {
+        it.target.is_none_or(|to| listing.label_at(to).is_some_and(|it| it.is_function))
+    };
     let mut kept = vec![0];
     for (at, instruction) in listing.code().iter().enumerate() {
         match steering(listing.text_bytes(instruction)) {

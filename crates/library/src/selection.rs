@@ -84,9 +84,13 @@ impl FromStr for LoopName {
 
 impl LoopName {
     fn find(&self, listing: &Listing, loops: &Loops) -> Option<LoopId> {
-        let is_at = |index: usize| self.place.is_some_and(|it| it.order(listing, &listing.code()[index]).is_eq());
+        let is_at = |index: usize| {
+            self.place.is_some_and(|it| it.order(listing, &listing.code()[index]).is_eq())
+        };
         let tests: [&dyn Fn(&Loop) -> bool; 3] =
-            [&|it| Some(it.header.0) == self.header, &|it| is_at(it.start), &|it| is_at(it.extent.start)];
+            [&|it| Some(it.header.0) == self.header, &|it| is_at(it.start), &|it| {
+                is_at(it.extent.start)
+            }];
         let order = loops.outermost_first();
         tests.iter().find_map(|test| order.iter().copied().find(|&id| test(&loops.all[id])))
     }
@@ -96,7 +100,8 @@ impl FromStr for Span {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        const FORM: &str = "a range is START..END in hexadecimal, as 0x100..0x400; either end may be left out";
+        const FORM: &str =
+            "a range is START..END in hexadecimal, as 0x100..0x400; either end may be left out";
         let separators = [("..=", true), ("..", false), (":", false), ("-", true)];
         let split = |(mark, has_end)| Some((text.split_once(mark)?, has_end));
         let ((start, end), has_end) = separators.into_iter().find_map(split).ok_or(FORM)?;
@@ -105,7 +110,9 @@ impl FromStr for Span {
             number => Place::parse(number).map(Some).ok_or(FORM),
         });
         match (start?, end?) {
-            (Some(start), Some(end)) if end.offset < start.offset => Err("it ends before it starts"),
+            (Some(start), Some(end)) if end.offset < start.offset => {
+                Err("it ends before it starts")
+            }
             (start, end) => Ok(Self { text: text.to_owned(), start, end, has_end }),
         }
     }
@@ -114,7 +121,8 @@ impl FromStr for Span {
 impl Span {
     fn has(&self, listing: &Listing, instruction: &Instruction) -> bool {
         let [start, end] = [self.start, self.end].map(|it| Some(it?.order(listing, instruction)));
-        start.is_none_or(|it| it.is_ge()) && end.is_none_or(|it| it.is_lt() || (it.is_eq() && self.has_end))
+        start.is_none_or(|it| it.is_ge())
+            && end.is_none_or(|it| it.is_lt() || (it.is_eq() && self.has_end))
     }
 }
 
@@ -137,17 +145,22 @@ impl Selection {
             Some(None) if loops.all.is_empty() => return Err(miss("no loop".to_owned())),
             Some(None) => {
                 let listed = loops.all.iter().take(MAX_LISTED);
-                let names = listed.map(|it| format!("bb{} at {}", it.header, place(it.start))).join(", ");
+                let names =
+                    listed.map(|it| format!("bb{} at {}", it.header, place(it.start))).join(", ");
                 let more = if loops.all.len() > MAX_LISTED { ", …" } else { "" };
                 return Err(miss(format!("{}: {names}{more}", counted(loops.all.len(), "loop"))));
             }
         };
         let ends = chosen.first().copied().zip(chosen.last().copied());
-        chosen.retain(|&at| self.range.as_ref().is_none_or(|it| it.has(listing, &listing.code()[at])));
+        chosen.retain(|&at| {
+            self.range.as_ref().is_none_or(|it| it.has(listing, &listing.code()[at]))
+        });
         let what = if self.one_loop.is_some() { "that loop" } else { "code" };
         match ends {
             _ if !chosen.is_empty() => Ok(chosen),
-            Some((first, last)) => Err(miss(format!("{what} from {} to {}", place(first), place(last)))),
+            Some((first, last)) => {
+                Err(miss(format!("{what} from {} to {}", place(first), place(last))))
+            }
             None => Err(miss("no code".to_owned())),
         }
     }
@@ -160,7 +173,9 @@ impl fmt::Display for Selection {
             Some(_) => format!("in loop {}", it.text),
             None => format!("in the loop at {}", it.text),
         });
-        f.write_str(&one_loop.chain(self.range.iter().map(|it| format!("in {}", it.text))).join(" and "))
+        f.write_str(
+            &one_loop.chain(self.range.iter().map(|it| format!("in {}", it.text))).join(" and "),
+        )
     }
 }
 
@@ -187,13 +202,18 @@ impl Misses {
     pub fn report(self, selection: &Selection, kernels: usize, log: &mut Log) -> bool {
         let Some(Miss { kernel, has }) = self.first else { return false };
         if self.count < kernels {
-            log.note(&format!("left out {} with no instruction {selection}", counted(self.count, "kernel")));
+            log.note(&format!(
+                "left out {} with no instruction {selection}",
+                counted(self.count, "kernel")
+            ));
             return false;
         }
         let demangled = demangle(&kernel);
         let name = elide(or_unnamed(without_signature(&demangled)), MAX_NAME_WIDTH);
         let message = match &selection.one_loop {
-            Some(LoopName { text, .. }) if selection.range.is_none() => format!("there is no loop {text}"),
+            Some(LoopName { text, .. }) if selection.range.is_none() => {
+                format!("there is no loop {text}")
+            }
             _ => format!("there is no instruction {selection}"),
         };
         let help = match self.count {

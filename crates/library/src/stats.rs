@@ -57,8 +57,11 @@ impl Scan {
             }
             let (kernel, origin) = (&module.kernels[index], &module.object.origin);
             let mut chosen = None;
-            if let Some(Disassembly { listing, .. }) = disassembly.as_ref().filter(|_| !own.is_whole()) {
-                let loops = own.one_loop.as_ref().map(|_| Loops::find_in_plain(module, index, listing));
+            if let Some(Disassembly { listing, .. }) =
+                disassembly.as_ref().filter(|_| !own.is_whole())
+            {
+                let loops =
+                    own.one_loop.as_ref().map(|_| Loops::find_in_plain(module, index, listing));
                 match own.choose(&kernel.name, listing, &loops.transpose()?.unwrap_or_default()) {
                     Ok(indexes) => chosen = Some(indexes),
                     Err(miss) => return Ok(Err(miss)),
@@ -83,7 +86,8 @@ impl Scan {
         let (mut totals, mut misses, mut seen) = (Totals::new(), Misses::default(), 0);
         self.map(log, count, |counted| {
             seen += 1;
-            let Ok((instruction_set, mix, output)) = counted.map_err(|miss| misses.add(miss)) else {
+            let Ok((instruction_set, mix, output)) = counted.map_err(|miss| misses.add(miss))
+            else {
                 return Ok(());
             };
             let (kernels, total) = totals.entry(instruction_set).or_default();

@@ -41,7 +41,7 @@ pub(super) struct Options {
     /// With --runs-on, PTX is not enough
     #[arg(long, requires = "runs_on")]
     no_jit: bool,
-    /// Every kernel with a problem, with its whole name
+    /// Every kernel with a problem, with its whole name, and no grid of libraries
     #[arg(short, long)]
     long: bool,
     #[command(flatten)]

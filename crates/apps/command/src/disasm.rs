@@ -75,7 +75,8 @@ impl Options {
             ensure!(!deps, "--deps is for text and JSON; `isascope waits` has CSV");
         }
         heap::prepare_for(&self.inputs.paths);
-        let options = disasm::Options { style, grep, selection: self.selection.into(), source, live, deps };
+        let options =
+            disasm::Options { style, grep, selection: self.selection.into(), source, live, deps };
         self.inputs.document(shared, format, diagnostics, options, disasm::write)
     }
 }

@@ -70,8 +70,12 @@ impl Options {
             "--errors needs a file of its own"
         );
         let list = self.errors.as_ref().map(|path| Output::file(path, &taken)).transpose()?;
-        let options =
-            stats::Options { by: self.by, each: Each::new(self.sum, self.sequence), charts, selection: self.selection.into() };
+        let options = stats::Options {
+            by: self.by,
+            each: Each::new(self.sum, self.sequence),
+            charts,
+            selection: self.selection.into(),
+        };
         output.document(shared, format, diagnostics, |out, log| {
             stats::write(out, scan, options, log)
         })?;

@@ -73,7 +73,10 @@ impl Mix {
         Self::count(uses, chosen.iter().map(|&at| producers[at]).collect())
     }
 
-    fn count<'a>(uses: impl Iterator<Item = (&'a Operation, u64)>, mut sorted: Vec<Producer>) -> Self {
+    fn count<'a>(
+        uses: impl Iterator<Item = (&'a Operation, u64)>,
+        mut sorted: Vec<Producer>,
+    ) -> Self {
         let mut mix = Self::default();
         for (operation, count) in uses {
             mix.instructions += count;

@@ -129,7 +129,9 @@ pub fn pair(
 }
 
 /// What two kernels must share to be paired. Where a build does not name its GPUs, any will do.
-fn gpu_key(builds: [&[Candidate<'_>]; 2]) -> impl Fn(&Kernel) -> (&'static str, Option<Arch>) + use<> {
+fn gpu_key(
+    builds: [&[Candidate<'_>]; 2],
+) -> impl Fn(&Kernel) -> (&'static str, Option<Arch>) + use<> {
     let has_archs = builds.iter().all(|all| all.iter().all(|(kernel, _)| kernel.arch.is_some()));
     move |kernel| (kernel.kind.instruction_set(), kernel.arch.map(Arch::base).filter(|_| has_archs))
 }
@@ -139,7 +141,8 @@ pub fn pair_only_kernels(builds: [&[Candidate<'_>]; 2], matches: &mut Vec<Match>
     let is_kernel = |it: &Kernel| it.is_entry != Some(false) && !it.kind.is_opaque();
     let has_one = |all: &[Candidate<'_>]| {
         let kernels = all.iter().map(|it| it.0).filter(|it| is_kernel(it));
-        let names = kernels.map(|it| (stable_name(&it.name), it.launch.as_ref().map(|it| &it.variant)));
+        let names =
+            kernels.map(|it| (stable_name(&it.name), it.launch.as_ref().map(|it| &it.variant)));
         BTreeSet::from_iter(names).len() == 1
     };
     if !builds.into_iter().all(has_one) {
@@ -151,14 +154,18 @@ pub fn pair_only_kernels(builds: [&[Candidate<'_>]; 2], matches: &mut Vec<Match>
         let mut groups = BTreeMap::<_, [Vec<usize>; 2]>::new();
         for (at, alone) in matches.iter().enumerate().filter(|(_, it)| it.basis.is_none()) {
             let side = usize::from(alone.kernels[0].is_none());
-            if let Some(kernel) = alone.kernels[side].map(|it| builds[side][it].0).filter(|it| is_kernel(it)) {
-                groups.entry((gpu(kernel), is_exact.then_some(kernel.arch))).or_default()[side].push(at);
+            if let Some(kernel) =
+                alone.kernels[side].map(|it| builds[side][it].0).filter(|it| is_kernel(it))
+            {
+                groups.entry((gpu(kernel), is_exact.then_some(kernel.arch))).or_default()[side]
+                    .push(at);
             }
         }
         for [old, new] in groups.into_values() {
             if let (&[old], &[new]) = (&old[..], &new[..]) {
                 let kernels = [matches[old].kernels[0].take(), matches[new].kernels[1]];
-                matches[new] = Match { kernels, basis: Some(Basis::OnlyKernel), is_ambiguous: false };
+                matches[new] =
+                    Match { kernels, basis: Some(Basis::OnlyKernel), is_ambiguous: false };
             }
         }
         matches.retain(|it| it.kernels != [None, None]);

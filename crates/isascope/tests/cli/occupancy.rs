@@ -37,8 +37,8 @@ fn each_format_has_the_occupancy() {
     assert_contains(
         &csv,
         &[
-            ",spill_load_bytes,waves,max_waves,blocks,limiters,next_waves,threads,threads_from\n",
-            ",0,44,64,11,shared_memory,48,128,upper_bound\n",
+            ",spill_load_bytes,waves,max_waves,blocks,limiters,next_waves,threads,threads_from,",
+            ",0,44,64,11,shared_memory,48,128,upper_bound,",
         ],
     );
 }

@@ -99,8 +99,16 @@ impl<'options> Gate<'options> {
         log.report_changed_files();
         let errors = build.errors_with(log.errors());
         let is_chosen = !filter.patterns.is_empty();
-        let mut checked =
-            Checked { kernels, problems, coverage, improved, is_chosen, saved: None, errors, launch };
+        let mut checked = Checked {
+            kernels,
+            problems,
+            coverage,
+            improved,
+            is_chosen,
+            saved: None,
+            errors,
+            launch,
+        };
         checked.saved = records.save(&build, checked.verdict(), log)?;
         Ok(checked)
     }

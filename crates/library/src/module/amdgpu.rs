@@ -16,7 +16,9 @@ use crate::error::Cause;
 fn steering(text: &[u8]) -> Steering {
     match text.strip_prefix(b"s_").and_then(<[u8]>::first_chunk) {
         Some(b"setpc" | b"set_p" | b"swapp" | b"swap_" | b"add_p" | b"call_") => Steering::Computed,
-        Some(b"branc" | b"cbran" | b"subve" | b"endpg" | [b'r', b'f', b'e', _, _]) => Steering::Direct,
+        Some(b"branc" | b"cbran" | b"subve" | b"endpg" | [b'r', b'f', b'e', _, _]) => {
+            Steering::Direct
+        }
         _ => Steering::Straight,
     }
 }

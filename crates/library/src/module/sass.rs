@@ -65,7 +65,10 @@ impl FrontEnd for sass::Module {
             match unguarded.trim_ascii_start().first_chunk() {
                 Some(b"BRX" | b"JMX") => Steering::Computed,
                 Some(b"CAL") => Steering::Call,
-                Some(b"BRA" | b"BRK" | b"CON" | b"EXI" | b"JCA" | b"JMP" | b"KIL" | b"RET" | b"RTT" | b"SYN") => Steering::Direct,
+                Some(
+                    b"BRA" | b"BRK" | b"CON" | b"EXI" | b"JCA" | b"JMP" | b"KIL" | b"RET" | b"RTT"
+                    | b"SYN",
+                ) => Steering::Direct,
                 _ => Steering::Straight,
             }
         })

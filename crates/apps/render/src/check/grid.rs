@@ -42,7 +42,11 @@ impl Grid {
         libraries.sort_by_cached_key(|(_, row)| Reverse(row.iter().map(worst).max()));
         let (count, gpus) = (libraries.len(), checked.coverage.iter().map(|it| it.gpu.to_string()));
         libraries.truncate(max_rows);
-        (count > 1).then(|| Self { gpus: gpus.collect(), hidden: count - libraries.len(), libraries })
+        (count > 1).then(|| Self {
+            gpus: gpus.collect(),
+            hidden: count - libraries.len(),
+            libraries,
+        })
     }
 
     fn note(&self) -> String {
@@ -64,7 +68,8 @@ impl Grid {
 
     /// The same for a pull request, as blocks.
     pub(super) fn markdown(&self) -> Vec<String> {
-        let headings = Vec::from_iter(["Library"].into_iter().chain(self.gpus.iter().map(String::as_str)));
+        let headings =
+            Vec::from_iter(["Library"].into_iter().chain(self.gpus.iter().map(String::as_str)));
         let rows = self.libraries.iter().map(|(name, row)| {
             let cells = row.iter().map(|counts| match cell(counts) {
                 (Tone::Alarm, text) => format!("**{text}**"),
@@ -95,5 +100,9 @@ fn cell(counts: &Counts) -> (Tone, String) {
         Some(Support::None) => Tone::Alarm,
         Some(_) => Tone::Label,
     };
-    (tone, tallies(Support::ALL.into_iter().rev().map(|it| (counts[it as usize], it.name()))).join(", "))
+    (
+        tone,
+        tallies(Support::ALL.into_iter().rev().map(|it| (counts[it as usize], it.name())))
+            .join(", "),
+    )
 }

@@ -187,7 +187,8 @@ pub(super) fn markdown(report: Report<'_>) -> Vec<u8> {
     blocks.extend(grid.iter().flat_map(Grid::markdown));
     for coverage in &report.checked.coverage {
         blocks.push(format!("**{}**", totals(coverage)));
-        let (shown, rest) = if grid.is_some() { (Vec::new(), None) } else { report.listed_kernels(coverage) };
+        let (shown, rest) =
+            if grid.is_some() { (Vec::new(), None) } else { report.listed_kernels(coverage) };
         let rows = shown.iter().map(|row| {
             let (name, runs) = (report.name(row.kernel), row.support.name().to_owned());
             let file = markdown::code(&name.origin.file_name());

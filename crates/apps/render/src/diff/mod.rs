@@ -69,7 +69,8 @@ pub fn write(
         _ => Wanted::Hunks,
     };
     let mut all = comparison.all(wanted, log, show);
-    look.is_summary |= look.is_only_roll_up(all.iter().filter(|it| it.0.status != Status::Identical).count());
+    look.is_summary |=
+        look.is_only_roll_up(all.iter().filter(|it| it.0.status != Status::Identical).count());
     if is_selective && !look.is_summary {
         let worst =
             Vec::from_iter(all.iter_mut().filter(|it| has_hunks(&it.0)).take(MAX_DETAILED_KERNELS));

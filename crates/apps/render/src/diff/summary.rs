@@ -71,7 +71,9 @@ impl Summary<'_> {
     fn footnotes(&self, look: Look) -> Vec<String> {
         let (outcomes, mut notes) = (|| self.rows.iter().map(|row| row.outcome), Vec::new());
         if look.is_only_roll_up(self.rows.len()) {
-            notes.push("Use -k NAME or --long for single kernels and their instructions.".to_owned());
+            notes.push(
+                "Use -k NAME or --long for single kernels and their instructions.".to_owned(),
+            );
         } else if let hidden @ 1.. = self.rows.len() - self.shown(look).len() {
             notes.push(format!("… and {}; --long lists them.", counted(hidden, "more kernel")));
         }
@@ -80,7 +82,9 @@ impl Summary<'_> {
             notes.push(format!("Ambiguous: {kernels} with namesakes, paired with the most alike."));
         }
         if outcomes().any(|it| it.pair.basis == Some(Basis::OnlyKernel)) {
-            notes.push("Their names differ. They were paired as the only kernel of each build.".to_owned());
+            notes.push(
+                "Their names differ. They were paired as the only kernel of each build.".to_owned(),
+            );
         }
         let has = |status| outcomes().any(|it| it.status == status);
         let has_no_pair = self.identical == 0 && outcomes().all(|it| it.pair.basis.is_none());

@@ -28,7 +28,15 @@ pub struct Excerpt<'listing> {
 impl<'listing> Excerpt<'listing> {
     /// All of a listing, and nothing beside it.
     pub fn whole(listing: &'listing Listing) -> Self {
-        Self { listing, matches: None, is_search: false, loops: None, source: None, columns: &[], liveness: None }
+        Self {
+            listing,
+            matches: None,
+            is_search: false,
+            loops: None,
+            source: None,
+            columns: &[],
+            liveness: None,
+        }
     }
 
     pub(super) fn instructions(self) -> &'listing [Instruction] {

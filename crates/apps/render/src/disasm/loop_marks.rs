@@ -31,16 +31,30 @@ pub(super) struct LoopMarks<'a> {
     open: Vec<LoopId>,
     /// The index after that instruction.
     next: usize,
+    /// The index up to which the loops stay the same.
+    steady_until: usize,
 }
 
 impl<'a> LoopMarks<'a> {
     pub(super) fn new(loops: &'a Loops, listing: &'a Listing, paint: Paint, indent: usize) -> Self {
         let mut marked = Vec::from_iter(LoopId::up_to(loops.all.len()));
-        for id in loops.outermost_first().into_iter().filter(|&id| loops.all[id].depth > MAX_DEPTH) {
+        for id in loops.outermost_first().into_iter().filter(|&id| loops.all[id].depth > MAX_DEPTH)
+        {
             marked[id] = loops.all[id].parent.map_or(id, |parent| marked[parent]);
         }
         let width = loops.all.iter().map(|it| it.depth.min(MAX_DEPTH)).max().unwrap_or(0) as usize;
-        Self { loops, listing, paint, indent, width, marked, blocks: &loops.blocks, open: Vec::new(), next: 0 }
+        Self {
+            loops,
+            listing,
+            paint,
+            indent,
+            width,
+            marked,
+            blocks: &loops.blocks,
+            open: Vec::new(),
+            next: 0,
+            steady_until: 0,
+        }
     }
 
     /// The loops around an instruction, unless they are those that are open.
@@ -49,23 +63,40 @@ impl<'a> LoopMarks<'a> {
             self.blocks = &self.blocks[1..];
         }
         let block = self.blocks.first().filter(|(range, _)| range.start <= index);
+        self.steady_until = match block {
+            Some((range, _)) => range.end,
+            None => self.blocks.first().map_or(usize::MAX, |(range, _)| range.start),
+        };
         let inner = block.map(|(_, inner)| self.marked[*inner]);
         (inner != self.open.last().copied()).then(|| {
-            let mut around = Vec::from_iter(std::iter::successors(inner, |&it| self.loops.all[it].parent));
+            let mut around =
+                Vec::from_iter(std::iter::successors(inner, |&it| self.loops.all[it].parent));
             around.reverse();
             around
         })
     }
 
     /// Ends the loops that an instruction is not in, lets `between` write, and starts its others.
-    pub(super) fn step(&mut self, out: &mut Vec<u8>, index: usize, between: impl FnOnce(&mut Vec<u8>)) {
-        let around = self.change_at(index);
-        around.iter().for_each(|around| self.close_to(out, around));
+    pub(super) fn step(
+        &mut self,
+        out: &mut Vec<u8>,
+        index: usize,
+        between: impl FnOnce(&mut Vec<u8>),
+    ) {
+        let change = if index < self.steady_until { None } else { self.change_at(index) };
+        let Some(around) = change else {
+            self.next = index + 1;
+            return between(out);
+        };
+        self.close_to(out, &around);
         between(out);
-        for &id in around.iter().flatten().skip(self.open.len()) {
+        for &id in around.iter().skip(self.open.len()) {
             let Loop { header, start, depth, instructions, ref extent, .. } = self.loops.all[id];
             let first = &self.listing.code()[start];
-            let place = self.listing.line(first).map_or(format!("{:#06x}", first.offset), |it| format!("line {it}"));
+            let place = self
+                .listing
+                .line(first)
+                .map_or(format!("{:#06x}", first.offset), |it| format!("line {it}"));
             let size = counted(instructions, "instruction");
             let text = match index == extent.start || index == start {
                 true => format!("┌ loop bb{header} at {place}, depth {depth}, {size}"),

@@ -150,10 +150,13 @@ impl Renderer {
         };
         if !selection.is_whole() {
             let chosen = selection.choose(&kernel.name, listing, &loops);
-            let Ok(chosen) = chosen.map_err(|miss| rendered.misses.push(miss)) else { return Ok(()) };
+            let Ok(chosen) = chosen.map_err(|miss| rendered.misses.push(miss)) else {
+                return Ok(());
+            };
             let mut chosen = Vec::from_iter(chosen.into_iter().map(|at| listing.code()[at]));
             if let Some(found) = &matches {
-                chosen.retain(|it| found.binary_search_by_key(&it.offset, |own| own.offset).is_ok());
+                chosen
+                    .retain(|it| found.binary_search_by_key(&it.offset, |own| own.offset).is_ok());
             }
             matches = Some(chosen);
             if is_empty(&matches) {
@@ -168,7 +171,13 @@ impl Renderer {
             (matches.as_deref(), map.as_ref().map(|map| Source { map, text: &text }));
         let is_profiled = kernel.launches.is_some() && is_annotated;
         if !live && !deps && !is_profiled && self.format != Format::Json {
-            let excerpt = Excerpt { matches, is_search, loops, source, ..Excerpt::whole(&disassembly.listing) };
+            let excerpt = Excerpt {
+                matches,
+                is_search,
+                loops,
+                source,
+                ..Excerpt::whole(&disassembly.listing)
+            };
             self.write_excerpt(out, job, (index, subject), excerpt);
         } else {
             let (listing, no_lines) = (disassembly.listing, SourceMap::default());
@@ -180,7 +189,15 @@ impl Renderer {
             let (code, liveness) =
                 (analysis.code(), live.then(|| analysis.live_ranges()).transpose()?);
             events.extend(Event::of_uncertainty(analysis.uncertainty()));
-            let excerpt = Excerpt { listing: &code.listing, matches, is_search, loops, source, columns, liveness };
+            let excerpt = Excerpt {
+                listing: &code.listing,
+                matches,
+                is_search,
+                loops,
+                source,
+                columns,
+                liveness,
+            };
             if self.format == Format::Json {
                 let item =
                     |it| results::Instruction::new(code, it, map.as_ref(), inputs.as_deref());

@@ -37,7 +37,11 @@ pub struct Chart {
 
 impl Chart {
     /// The chart of one grouping of a mix.
-    pub fn new((counted, selection): (Counted<'_>, &Selection), mix: &Mix, grouping: Grouping) -> Self {
+    pub fn new(
+        (counted, selection): (Counted<'_>, &Selection),
+        mix: &Mix,
+        grouping: Grouping,
+    ) -> Self {
         let mut bars = bars(grouping, mix);
         if bars.len() > MAX_BARS + 1 {
             let rest = bars.split_off(MAX_BARS);

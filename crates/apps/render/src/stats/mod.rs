@@ -107,10 +107,12 @@ impl Options {
         let mut part = Part::default();
         let (out, item) = (&mut part.text, || Item { mix: mix::Mix::new(mix), sequence: steps });
         match (format, counted) {
-            _ if self.charts.is_some() => {
-                part.charts.extend(self.by.iter().map(|by| Chart::new((counted, &self.selection), mix, *by)))
+            _ if self.charts.is_some() => part
+                .charts
+                .extend(self.by.iter().map(|by| Chart::new((counted, &self.selection), mix, *by))),
+            (Format::Text, _) => {
+                text::write(&mut layout.on(out), (counted, &self.selection), mix, &self.by, steps)
             }
-            (Format::Text, _) => text::write(&mut layout.on(out), (counted, &self.selection), mix, &self.by, steps),
             (Format::Json, Counted::Kernel(subject)) => json::write_kernel(out, *subject, &item()),
             (Format::Json, Counted::Total(first)) => {
                 json::write_item(out, &Joined { first, second: item() })

@@ -19,7 +19,7 @@ type Line = (Vec<u8>, usize);
 /// Writes a heading, and then the steps if there are any, or else the mix.
 pub(super) fn write(
     screen: &mut Screen<'_>,
-(counted, selection): (Counted<'_>, &Selection),
+    (counted, selection): (Counted<'_>, &Selection),
     mix: &Mix,
     groupings: &[Grouping],
     steps: Option<&[Step<'_>]>,
@@ -29,7 +29,10 @@ pub(super) fn write(
         Counted::Kernel(subject) => format!(", in {}", subject.origin),
         Counted::Total(_) => String::new(),
     };
-    screen.parts(&[(Tone::Plain, &format!("  {}", counted.facts(mix, selection))), (Tone::Faint, &origin)]);
+    screen.parts(&[
+        (Tone::Plain, &format!("  {}", counted.facts(mix, selection))),
+        (Tone::Faint, &origin),
+    ]);
     screen.blank();
     match steps {
         Some(steps) => write_sequence(screen, steps),
