@@ -3,7 +3,7 @@
 use std::cell::{Cell, OnceCell};
 
 use isascope_analysis::cycles::{Cycles, NoBounds};
-use isascope_analysis::findings::Explanation;
+use isascope_analysis::findings::{Explanation, Severity};
 use isascope_analysis::memory::{Memory, Warps};
 use isascope_analysis::occupancy::GivenLaunch;
 use isascope_analysis::profile::Measured;
@@ -196,9 +196,11 @@ impl<'k> Analysis<'k> {
         Ok(FlowGraph { subject: self.subject, places: self.places(), flow, liveness, uncertainty })
     }
 
-    /// Its findings, which a profile ranks.
-    pub fn findings(&self, given: &GivenLaunch) -> Result<Explanation<'_>, Error> {
-        self.findings_with(given, self.measured()?, Warps::Enough)
+    /// Its findings, which a profile ranks. Those below `least` are set aside.
+    pub fn findings(&self, given: &GivenLaunch, least: Severity) -> Result<Explanation<'_>, Error> {
+        let mut found = self.findings_with(given, self.measured()?, Warps::Enough)?;
+        found.keep(least);
+        Ok(found)
     }
 
     /// Those of its code, whatever ran. A gate holds for every run.
@@ -225,7 +227,10 @@ impl<'k> Analysis<'k> {
 
     /// Its findings, ready to be put into words.
     pub fn report<'a>(&'a self, explanation: &'a Explanation<'a>) -> Report<'a> {
-        Report { subject: self.subject, places: self.places(), explanation, demangle }
+        let (context, places, measured) = (&self.context, self.places(), explanation.measured);
+        let bounds =
+            explanation.bounds().map(|cycles| Bounds { context, places, cycles, measured });
+        Report { subject: self.subject, places, explanation, bounds, demangle }
     }
 
     pub fn instructions(&self) -> Vec<results::Instruction> {
@@ -324,7 +329,7 @@ impl<'k> Analysis<'k> {
     }
 
     pub fn explain(&self, given: &GivenLaunch) -> Result<results::Explanation, Error> {
-        let found = self.findings(given)?;
+        let found = self.findings(given, Severity::MATTERS)?;
         self.require_arguments(given, found.accesses())?;
         Ok(results::Explanation::new(self.report(&found), self.profile_summary()?))
     }

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use isascope_analysis::findings::Severity;
 use isascope_library::analysis::{Analysis, Detail, Loader};
 use isascope_library::demangle::demangle;
 use isascope_library::error::Cause;
@@ -37,7 +38,9 @@ impl Documents {
     pub fn findings(&self, kernel: &Kernel, events: &mut Vec<Event>) -> FindingsRow {
         let result = kernel.analyse(&self.loader, Detail::Named, events, |analysis| {
             Ok(match analysis.code().knows_registers() {
-                true => FindingsRow::new(analysis.report(&analysis.findings(&self.launch)?)),
+                true => FindingsRow::new(
+                    analysis.report(&analysis.findings(&self.launch, Severity::MATTERS)?),
+                ),
                 false => FindingsRow::unknown("Its registers are not known".to_owned()),
             })
         });

@@ -43,8 +43,10 @@ pub fn write(
         if analysis.is_bystander() && !is_chosen {
             return Ok(None);
         }
-        let (mut found, profile) = (analysis.findings(&launch)?, analysis.profile_summary()?);
-        found.findings.retain(|finding| Some(finding.severity) >= least);
+        let (found, profile) = (
+            analysis.findings(&launch, least.unwrap_or(Severity::MATTERS))?,
+            analysis.profile_summary()?,
+        );
         let (mut out, report) = (Vec::new(), analysis.report(&found));
         found.accesses().inspect(|it| used.note(it));
         let data = || Explanation::new(report, profile.clone());

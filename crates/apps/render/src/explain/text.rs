@@ -5,10 +5,10 @@ use isascope_analysis::findings::{Demand, Detail, Finding, Severity, Spills};
 use isascope_analysis::occupancy::{Occupancy, Source};
 use isascope_model::{InstId, Kind, SourceLine};
 use isascope_results::explain::{Report, words};
-use isascope_results::occupancy;
 use isascope_results::places::{Places, mnemonic, position, short};
 use isascope_results::profile::ProfileSummary;
 use isascope_results::words::counted;
+use isascope_results::{cycles, occupancy};
 
 use crate::heading;
 use crate::paint::{Screen, Tone};
@@ -25,11 +25,18 @@ const MAX_ROWS: usize = 6;
 /// `isascope profile` shows more.
 const MAX_CAUSES: usize = 3;
 
-/// Writes a kernel's heading, occupancy, findings and inner loop.
+/// Writes a kernel's heading, what bounds it, its findings, and what was not checked.
 pub(super) fn write(screen: &mut Screen<'_>, report: Report<'_>, profile: Option<&ProfileSummary>) {
     let Report { subject, places, explanation, .. } = report;
     heading::write(screen, subject, None, explanation.uncertainty);
-    heading::write_doubts(screen, words::not_checked(explanation));
+    // A profile's own answer comes first, and is the better one.
+    let summary = report.bounds.map(cycles::words::summary);
+    let write_summary = |screen: &mut Screen<'_>| {
+        summary.iter().for_each(|it| screen.wrapped(Tone::Plain, "  ", Tone::Strong, it))
+    };
+    if profile.is_none() {
+        write_summary(screen);
+    }
     if let Some(profile) = profile {
         measured::write_launch(screen, profile);
     }
@@ -54,11 +61,24 @@ pub(super) fn write(screen: &mut Screen<'_>, report: Report<'_>, profile: Option
         measured::write_causes(screen, profile, MAX_CAUSES);
         profile.notes.iter().for_each(|note| screen.wrapped(Tone::Faint, "  ", Tone::Faint, note));
         measured::write_command(screen, profile);
+        write_summary(screen);
+    }
+    if let Some(bounds) = report.bounds {
+        crate::cycles::text::write_roles(screen, bounds);
     }
     for (finding, number) in explanation.findings.iter().zip(1..) {
         write_finding(screen, report, number, finding);
     }
-    if explanation.findings.is_empty() && !explanation.has_gaps {
+    if !explanation.findings.is_empty()
+        || report.bounds.is_some_and(|it| !it.cycles.roles.is_empty())
+    {
+        screen.blank();
+    }
+    if let Some(minor) = words::minor(explanation) {
+        let lead =
+            if explanation.findings.is_empty() { "nothing that matters, and" } else { "and" };
+        screen.wrapped(Tone::Faint, "  ", Tone::Faint, &format!("{lead} {minor}"));
+    } else if explanation.findings.is_empty() && !explanation.has_gaps {
         let has_causes = profile.is_some_and(|it| it.total() > 0);
         screen.line(
             Tone::Remark,
@@ -69,7 +89,7 @@ pub(super) fn write(screen: &mut Screen<'_>, report: Report<'_>, profile: Option
         screen
             .line(Tone::Faint, &format!("  left out: {} that never ran", counted(count, "place")));
     }
-    if let Some(inner) = &explanation.inner_loop {
+    if let Some(inner) = explanation.inner_loop.as_ref().filter(|_| report.bounds.is_none()) {
         let line =
             places.own_line(inner.repeat).map_or(String::new(), |it| format!(", {}", short(it)));
         let [start, end] = [inner.start, inner.repeat].map(|it| position(places.code, it));
@@ -79,6 +99,9 @@ pub(super) fn write(screen: &mut Screen<'_>, report: Report<'_>, profile: Option
         screen.parts(&[(Tone::Strong, "  Inner loop"), (Tone::Plain, &facts)]);
         words::of_loop(inner).iter().for_each(|line| write_sentence(screen, "", line));
     }
+    words::closing(report)
+        .iter()
+        .for_each(|it| screen.wrapped(Tone::Label, "  not checked: ", Tone::Plain, it));
     screen.blank();
 }
 
@@ -101,7 +124,9 @@ fn write_finding(screen: &mut Screen<'_>, report: Report<'_>, number: u32, findi
     screen.out.extend(format!("\n{number:3}. ").bytes());
     screen.parts(&[(Tone::Strong, &words.title), (tone, &tags)]);
     words.evidence.iter().for_each(|line| write_sentence(screen, "", line));
-    if let Detail::Spills(spills) = &finding.detail {
+    if finding.caused_by.is_some() && !matches!(finding.detail, Detail::Spills(_)) {
+        // Its cause has the places that matter.
+    } else if let Detail::Spills(spills) = &finding.detail {
         write_spills(screen, report.places, spills);
         if let Some(demand) = &spills.demand {
             write_sentence(screen, "cause: ", &words::cause(report, demand));

@@ -1,5 +1,6 @@
 //! All that the page shows of one kernel, but for its graph.
 
+use isascope_analysis::findings::Severity;
 use isascope_analysis::occupancy::GivenLaunch;
 use isascope_analysis::{Mix, Waits};
 use isascope_library::Error;
@@ -69,8 +70,10 @@ pub fn of_code(
 ) -> Result<Vec<u8>, Error> {
     let (context, subject, graph) = (&analysis.context, analysis.subject, analysis.flow_graph()?);
     let (Subject { kernel, origin, .. }, code, liveness) = (subject, &context.code, graph.liveness);
-    let (waits, explanation) =
-        (liveness.map(|_| analysis.traced_waits()), liveness.map(|_| analysis.findings(given)));
+    let (waits, explanation) = (
+        liveness.map(|_| analysis.traced_waits()),
+        liveness.map(|_| analysis.findings(given, Severity::MATTERS)),
+    );
     let explanation = explanation.transpose()?;
     let report = explanation.as_ref().map(|it| analysis.report(it));
     let mut rows = Rows::of_code(code, graph.flow, analysis.module.glossary());

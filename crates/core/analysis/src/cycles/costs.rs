@@ -219,11 +219,9 @@ impl Costs {
     #[inline]
     pub(crate) fn add(&self, load: &mut Load, code: &Code, index: usize, [times, warps]: [f64; 2]) {
         let (job, flops) = self.jobs[index];
-        let cost = &self.by_job[job as usize];
         load[Amount::Instructions] += times;
-        load[Limit::Issue] += times * f64::from(self.rates.issue);
+        self.add_job(load, job, times);
         load[Limit::Stalls] += times * f64::from(self.stall(code, index));
-        cost.pipes.iter().for_each(|&(pipe, cycles)| load[Limit::Pipe(pipe)] += times * cycles);
         if flops > 0 {
             let (flops, values) = (
                 f64::from(flops),
@@ -231,7 +229,7 @@ impl Costs {
             );
             load[Amount::Flops] += times * flops;
             load[Amount::FusedFlops] += if flops > f64::from(values) { times * flops } else { 0.0 };
-            load[Amount::PeakCycles] += times * flops * cost.per_flop;
+            load[Amount::PeakCycles] += times * flops * self.by_job[job as usize].per_flop;
         } else if matches!(job, Job::Memory | Job::Shared | Job::Product | Job::Issue)
             && let Some(extra) = self.extras.get(&index.into())
         {
@@ -241,7 +239,14 @@ impl Costs {
         }
     }
 
-    /// The same as often as a profile counts it. Its counters overrule what the code says of an access.
+    /// Adds so many instructions of a job.
+    pub(crate) fn add_job(&self, load: &mut Load, job: Job, times: f64) {
+        load[Limit::Issue] += times * f64::from(self.rates.issue);
+        let pipes = &self.by_job[job as usize].pipes;
+        pipes.iter().for_each(|&(pipe, cycles)| load[Limit::Pipe(pipe)] += times * cycles);
+    }
+
+    /// Adds an instruction as often as a profile counts it. Its counters overrule what the code says of an access.
     pub(super) fn add_counted(
         &self,
         load: &mut Load,

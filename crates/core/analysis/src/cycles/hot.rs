@@ -6,11 +6,15 @@ use isascope_model::{InstId, LoopId};
 use super::Cycles;
 use super::load::{Amount, Limit, Load};
 use super::regions::Region;
+use super::roles::Role;
 use crate::Context;
 use crate::profile::Measured;
 
 /// A loop of no more trips is a part of what is around it, as if it were unrolled.
 const MAX_FOLDED_TRIPS: f64 = 32.0;
+
+/// From this part of the bound on, a unit has no time to spare.
+const BUSY: f64 = 0.7;
 
 /// The work that cycles are counted for, so that two builds can be compared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -67,62 +71,69 @@ impl Pace {
 }
 
 impl Cycles {
+    /// Finds the hot loop, that of each role, and what a warp's whole run is taken to cost.
     pub(super) fn weigh(&mut self, context: &Context<'_>, measured: Option<&Measured>) {
-        let flow = context.control_flow();
-        let spent = |it: &Region| it.own.bound().1.max(self.streaming(&it.own)) * it.frequency;
-        let is_part = |it: &Region| it.id.is_some() && it.trips.is_some();
-        let share = |it: &Region| f64::from(it.warps) / f64::from(self.kernel.warps.max(1));
-        let regions = self.loops.iter().chain([&self.kernel]);
-        let total = regions
-            .clone()
-            .filter(|it| !is_part(it))
-            .map(|it| spent(it) * if self.is_counted { 1.0 } else { share(it) })
-            .sum();
-        let heaviest = |among: &dyn Fn(&Region) -> bool| {
-            // A role's iteration is for one of its warps, and its products are what the others wait for.
-            let weight = |it: &Region| {
-                (
-                    it.own[Amount::MatrixFlops] + it.own[Amount::Unknown] > 0.0 && it.id.is_some(),
-                    spent(it) * share(it),
-                )
-            };
-            let working =
-                regions.clone().rev().filter(|it| !it.is_wait && it.frequency > 0.0 && among(it));
-            let found = working.max_by(|a, b| {
-                weight(a).partial_cmp(&weight(b)).unwrap_or(std::cmp::Ordering::Equal)
-            })?;
-            let mut id = found.id?;
-            while self.loops[id].trips.is_some_and(|it| it <= MAX_FOLDED_TRIPS)
-                && !is_main_product(&self.loops[id].load)
-            {
-                match flow.loops[id].parent {
-                    Some(parent) if among(&self.loops[parent]) => id = parent,
-                    _ if among(&self.kernel) => return None,
-                    _ => break,
-                }
-            }
-            Some(id)
-        };
+        let (flow, mut whole, mut total) = (context.control_flow(), Load::default(), 0.0);
+        for region in self.regions().filter(|it| it.trips.is_none()) {
+            whole.add(&region.own, self.runs(region));
+            total += self.spent(region);
+        }
+        (self.whole, self.total_cycles) = (whole, total);
         let has_products = |it: &Region| it.own[Amount::MatrixFlops] > 0.0;
-        let hot = match measured {
+        self.hot = match measured {
             Some(measured) => self.hottest_measured(context, measured),
             None if has_products(&self.kernel) && !self.loops.iter().any(has_products) => None,
-            None => heaviest(&|it| self.roles.is_empty() || it.id.is_some()),
+            None => self.heaviest(context, |it| self.roles.is_empty() || it.id.is_some()),
         };
-        let main_loops = Vec::from_iter(self.roles.iter().map(|role| {
-            heaviest(&|it| {
-                it.id.is_some_and(|id| role.blocks.binary_search(&flow.loops[id].header).is_ok())
-            })
-        }));
-        (self.hot, self.total_cycles) = (hot, total);
-        for (role, id) in self.roles.iter_mut().zip(main_loops) {
-            role.main_loop = id;
+        for at in 0..self.roles.len() {
+            let is_own =
+                |role: &Role, id: LoopId| role.blocks.binary_search(&flow.loops[id].header).is_ok();
+            let main =
+                self.heaviest(context, |it| it.id.is_some_and(|id| is_own(&self.roles[at], id)));
+            self.roles[at].main_loop = main;
             // Triton's workers wait in a loop around all their roles.
-            for around in id.into_iter().flat_map(|it| flow.loops_around(flow.loops[it].header)) {
-                self.loops[around].is_wait |=
-                    role.blocks.binary_search(&flow.loops[around].header).is_err();
+            for around in main.into_iter().flat_map(|it| flow.loops_around(flow.loops[it].header)) {
+                self.loops[around].is_wait |= !is_own(&self.roles[at], around);
             }
         }
+    }
+
+    /// The loops, and then the kernel.
+    pub(crate) fn regions(&self) -> impl DoubleEndedIterator<Item = &Region> {
+        self.loops.iter().chain([&self.kernel])
+    }
+
+    /// How often the mean warp of a block is taken to run a region.
+    pub(crate) fn runs(&self, region: &Region) -> f64 {
+        let share = f64::from(region.warps) / f64::from(self.kernel.warps.max(1));
+        region.frequency * if self.is_counted { 1.0 } else { share }
+    }
+
+    fn spent(&self, region: &Region) -> f64 {
+        region.own.bound().1.max(self.streaming(&region.own)) * self.runs(region)
+    }
+
+    /// A loop with matrix products comes first, as those are what the rest is there for.
+    fn heaviest(&self, context: &Context<'_>, among: impl Fn(&Region) -> bool) -> Option<LoopId> {
+        let multiplies = |it: &Region| {
+            it.id.is_some() && it.own[Amount::MatrixFlops] + it.own[Amount::Unknown] > 0.0
+        };
+        let working =
+            self.regions().rev().filter(|it| !it.is_wait && it.frequency > 0.0 && among(it));
+        let found = working.max_by(|a, b| {
+            multiplies(a).cmp(&multiplies(b)).then(self.spent(a).total_cmp(&self.spent(b)))
+        });
+        let mut id = found?.id?;
+        while self.loops[id].trips.is_some_and(|it| it <= MAX_FOLDED_TRIPS)
+            && !is_main_product(&self.loops[id].load)
+        {
+            match context.control_flow().loops[id].parent {
+                Some(parent) if among(&self.loops[parent]) => id = parent,
+                None if among(&self.kernel) => return None,
+                _ => break,
+            }
+        }
+        Some(id)
     }
 
     /// The loop with the most samples, unless it has only a small part of them.
@@ -169,12 +180,11 @@ impl Cycles {
         if self.total_cycles > 0.0 { (cycles / self.total_cycles).min(1.0) } else { 0.0 }
     }
 
-    /// The same for one iteration's cycles in each iteration of a region.
-    pub(crate) fn share_in(&self, region: &Region, cycles: f64) -> f64 {
-        self.share(
-            cycles * region.frequency * f64::from(region.warps)
-                / f64::from(self.kernel.warps.max(1)),
-        )
+    /// The same for what some instructions take, on the unit where that is most. A unit with time
+    /// to spare does not count, as it would gain nothing from less work.
+    pub(crate) fn share_of(&self, load: &Load) -> f64 {
+        let is_busy = |it: &Limit| self.whole[*it] >= BUSY * self.total_cycles;
+        self.share(Limit::all().filter(is_busy).map(|it| load[it]).fold(0.0, f64::max))
     }
 
     /// What some instructions take of each unit in a warp's whole run.

@@ -73,6 +73,8 @@ pub struct Cycles {
     frequencies: Vec<f64>,
     /// What a warp's whole run is taken to cost.
     total_cycles: f64,
+    /// What that run takes of each unit.
+    whole: Load,
 }
 
 impl Context<'_> {
@@ -128,6 +130,7 @@ impl Context<'_> {
             is_counted: measured.is_some(),
             frequencies,
             total_cycles: 0.0,
+            whole: Load::default(),
         };
         cycles.weigh(self, measured);
         Ok(cycles)

@@ -212,12 +212,11 @@ impl<'a> Builder<'a> {
             region.own.add(&load_of(block), 1.0);
         }
         region.own[Limit::Stalls] /= f64::from(region.resident);
-        let instructions =
-            || region.path.iter().flat_map(|&it| flow.blocks.instructions(it)).map(InstId::new);
-        region.has_calls = instructions().any(|it| {
+        let has_calls = region.instructions(self.context).any(|it| {
             code.effects.at(it).operation.class == Class::Control
                 && code.flow.transfer_at(it).is_some_and(|it| it.is_call())
         });
+        region.has_calls = has_calls;
         let is_innermost =
             blocks.iter().all(|&it| flow.loop_of(it) == id || self.is_in_wait(it, id));
         if id.is_some()
@@ -226,7 +225,11 @@ impl<'a> Builder<'a> {
             && !region.has_calls
             && code.knows_registers()
         {
-            region.chain = chain::longest(code, self.costs, &Vec::from_iter(instructions()));
+            region.chain = chain::longest(
+                code,
+                self.costs,
+                &Vec::from_iter(region.instructions(self.context)),
+            );
             region.own[Limit::Chain] =
                 region.chain.as_ref().map_or(0.0, |it| it.cycles) / f64::from(region.resident);
         }
@@ -356,6 +359,14 @@ impl<'a> Builder<'a> {
 }
 
 impl Region {
+    /// Its own on the way, in order.
+    pub fn instructions(&self, context: &Context<'_>) -> impl Iterator<Item = InstId> {
+        self.path
+            .iter()
+            .flat_map(|&it| context.control_flow().blocks.instructions(it))
+            .map(InstId::new)
+    }
+
     /// The least cycles.
     pub fn cycles(&self) -> f64 {
         self.load.bound().1

@@ -20,10 +20,12 @@ impl Context<'_> {
         &self,
         memory: &Memory,
         counted: Option<&Measured>,
+        is_dead: &[bool],
     ) -> Vec<Finding<'static>> {
         let flow = self.control_flow();
         let holds = |access: &Access<'_>| {
             access.is_excessive()
+                && !is_dead[flow.blocks.block_at(access.index())]
                 && counted.is_none_or(|measured| {
                     let counters = match access.space() {
                         Space::Shared => [Count::Wavefronts, Count::IdealWavefronts],
@@ -48,12 +50,7 @@ impl Context<'_> {
                 };
                 let severity = Severity::ALL[all.iter().map(steps).max()?];
                 let detail = detail(all.iter().map(|it| it.number).collect());
-                Some(Finding {
-                    severity,
-                    cost: None,
-                    detail,
-                    sites: all.iter().map(site).collect(),
-                })
+                Some(Finding::new(severity, detail, all.iter().map(site).collect()))
             };
         let global =
             memory.accesses().filter(|it| it.space() == Space::Global).filter(holds).collect();

@@ -1,6 +1,4 @@
-//! What findings cost by a profile, and their order by that.
-
-use std::cmp::Reverse;
+//! What findings cost by a profile.
 
 use isascope_model::{Class, InstId, SourceLine};
 
@@ -13,8 +11,8 @@ use crate::profile::Measured;
 const SEVERITIES: [(u64, Severity); 2] = [(20, Severity::High), (5, Severity::Medium)];
 
 impl Context<'_> {
-    /// Gives findings their costs, and severities that follow those. What is wrong stays first.
-    pub(super) fn rank_by_cost(&self, findings: &mut [Finding<'_>], measured: &Measured) {
+    /// Gives findings their costs, and severities that follow those.
+    pub(super) fn charge(&self, findings: &mut [Finding<'_>], measured: &Measured) {
         let total = measured.samples();
         for finding in findings.iter_mut().filter(|_| total > 0) {
             finding.cost = self.instructions_of(finding).map(|it| measured.cost(it));
@@ -25,9 +23,6 @@ impl Context<'_> {
                 finding.severity = reached.map_or(Severity::Low, |it| it.1);
             }
         }
-        let is_fault =
-            |it: &Finding<'_>| matches!(it.detail, Detail::MissingWait(_) | Detail::CannotLaunch);
-        findings.sort_by_key(|it| Reverse((is_fault(it), it.severity, it.cost)));
     }
 
     /// Those whose stalls a finding's remedy would act on. `None` if it has no cost in time.
@@ -43,6 +38,10 @@ impl Context<'_> {
             Detail::Spills(_)
             | Detail::DoublePrecision
             | Detail::Calls(_)
+            | Detail::SerializedProducts { .. }
+            | Detail::NotPipelined
+            | Detail::LostAlignment { .. }
+            | Detail::NoMatrixUnit(_)
             | Detail::Uncoalesced { .. }
             | Detail::BankConflicts { .. } => sites.collect(),
             Detail::LocalArray { .. } => self.idioms().local_accesses.clone(),

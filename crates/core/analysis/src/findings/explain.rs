@@ -9,7 +9,8 @@ use isascope_model::{Class, Code, Idioms, InstId, Kernel, SlowPath};
 use super::finding::{Detail, Finding, Site};
 use super::inner_loop::{self, InnerLoop};
 use super::severity::Severity;
-use super::{loads, spills};
+use super::{causes, loads, spills};
+use crate::cycles::{Cycles, NoBounds, dead_ends};
 use crate::memory::{Memory, NotFollowed, Warps};
 use crate::occupancy::{GivenLaunch, Occupancy, occupancy};
 use crate::profile::Measured;
@@ -29,6 +30,10 @@ const TRIGONOMETRY_FRAME_BYTES: u64 = 40;
 pub struct Explanation<'map> {
     /// The weightiest first.
     pub findings: Vec<Finding<'map>>,
+    /// Those that [`Self::keep`] has set aside.
+    pub minor: Vec<Finding<'map>>,
+    /// The bounds of its loops. `None` if nothing was looked for.
+    pub cycles: Option<Result<Cycles, NoBounds>>,
     /// If it can be worked out.
     pub occupancy: Option<Occupancy>,
     /// The loop that is likely to take the most time, if there is a loop.
@@ -52,6 +57,16 @@ pub struct Explanation<'map> {
 }
 
 impl Explanation<'_> {
+    /// Sets aside the findings below a severity.
+    pub fn keep(&mut self, least: Severity) {
+        self.minor.extend(self.findings.extract_if(.., |it| it.severity < least));
+    }
+
+    /// The bounds of its loops, if it has any.
+    pub fn bounds(&self) -> Option<&Cycles> {
+        self.cycles.as_ref()?.as_ref().ok()
+    }
+
     /// What its accesses cost, if they could be followed.
     pub fn accesses(&self) -> Option<&Memory> {
         self.memory.as_ref()?.as_ref().ok()
@@ -84,14 +99,24 @@ impl Context<'_> {
         }
         let (flow, waits, idioms) = (self.control_flow(), self.waits(), self.idioms());
         let counted = measured.filter(|it| it.has_counts());
+        let memory = self.memory(given, warps);
+        let cycles = self.cycles(given, memory.as_ref().ok(), measured);
         let chosen = match counted {
             Some(measured) => self.hot_loops(measured).first().map(|it| it.id),
             None => inner_loop::likeliest(code, flow),
         };
-        let inner_loop = chosen.and_then(|it| inner_loop::describe(code, flow, it));
+        let inner_loop = chosen.and_then(|it| inner_loop::describe(self, it));
         let occupancy = occupancy(kernel, given);
         let hot_depth = inner_loop.as_ref().map_or(1, |inner| inner.depth);
-        let mut list = List { flow, hot_depth, counted, never_ran: 0, findings: Vec::new() };
+        let is_dead = dead_ends(self);
+        let mut list = List {
+            flow,
+            hot_depth,
+            counted,
+            is_dead: &is_dead,
+            never_ran: 0,
+            findings: Vec::new(),
+        };
 
         list.add_occupancy(kernel, occupancy.as_ref());
         list.add_hazards(&waits.hazards);
@@ -100,15 +125,10 @@ impl Context<'_> {
         } else if let Some((severity, spills)) = spills::find(self)? {
             let mut sites = Vec::from_iter(idioms.spills.iter().map(|it| list.site(it.index)));
             sites.sort_by_key(|site| Reverse(site.loop_depth));
-            list.findings.push(Finding {
-                severity,
-                cost: None,
-                detail: Detail::Spills(Box::new(spills)),
-                sites,
-            });
+            list.findings.push(Finding::new(severity, Detail::Spills(Box::new(spills)), sites));
         }
-        let memory = self.memory(given, warps);
-        list.findings.extend(memory.iter().flat_map(|it| self.access_findings(it, counted)));
+        list.findings
+            .extend(memory.iter().flat_map(|it| self.access_findings(it, counted, &is_dead)));
         let may_hide_spills = idioms.may_hide_spills && !idioms.local_accesses.is_empty();
         let array = Detail::LocalArray { may_be_spills: may_hide_spills };
         list.add_plain(local_array(kernel, code, idioms), [Severity::Medium; 2], array);
@@ -129,16 +149,29 @@ impl Context<'_> {
         }
         let calls = idioms.calls.iter().cloned();
         list.add(calls, BY_LOOP, Detail::Calls);
-        list.add(loads::narrow(code, idioms, flow), BY_LOOP, Detail::NarrowLoads);
-        let heavy =
-            inner_loop.iter().filter(|inner| inner.is_load_heavy()).map(|inner| inner.repeat);
-        list.add_plain(heavy, [Severity::Low; 2], Detail::LoadHeavyLoop);
+        list.add(loads::narrow(self, memory.as_ref().ok()), BY_LOOP, Detail::NarrowLoads);
+        match &cycles {
+            Ok(cycles) => {
+                for (detail, sites) in self.product_findings(cycles, memory.as_ref().ok()) {
+                    list.add_plain(sites, BY_LOOP, detail);
+                }
+            }
+            Err(_) => {
+                let heavy = inner_loop.iter().filter(|it| it.is_load_heavy()).map(|it| it.repeat);
+                list.add_plain(heavy, [Severity::Low; 2], Detail::LoadHeavyLoop);
+            }
+        }
 
         let List { mut findings, never_ran, .. } = list;
-        findings.sort_by_key(|finding| Reverse((finding.severity, finding.loop_depth())));
-        counted.inspect(|it| self.rank_by_cost(&mut findings, it));
+        if let Ok(cycles) = &cycles {
+            self.weigh(&mut findings, cycles, occupancy.as_ref());
+        }
+        counted.inspect(|it| self.charge(&mut findings, it));
+        causes::rank(&mut findings, memory.as_ref().ok());
         Ok(Explanation {
             findings,
+            minor: Vec::new(),
+            cycles: Some(cycles),
             occupancy,
             inner_loop,
             memory: Some(memory),
@@ -161,6 +194,8 @@ struct List<'flow, 'map> {
     /// That of the inner loop. What is less deep runs far less often.
     hot_depth: u32,
     counted: Option<&'flow Measured>,
+    /// For each block, whether it only leads to a trap.
+    is_dead: &'flow [bool],
     never_ran: usize,
     findings: Vec<Finding<'map>>,
 }
@@ -183,6 +218,7 @@ impl<'map> List<'_, 'map> {
     ) {
         let mut items =
             Vec::from_iter(items.into_iter().map(|(index, item)| (self.site(index), item)));
+        items.retain(|(site, _)| !self.is_dead[self.flow.blocks.block_at(site.index)]);
         let all = items.len();
         items.retain(|(site, _)| self.ran(site.index));
         self.never_ran += all - items.len();
@@ -191,7 +227,7 @@ impl<'map> List<'_, 'map> {
         let (sites, items): (Vec<Site>, _) = items.into_iter().unzip();
         if let Some(deepest) = sites.first() {
             let severity = severities[usize::from(deepest.loop_depth >= self.hot_depth)];
-            self.findings.push(Finding { severity, cost: None, detail: detail(items), sites });
+            self.findings.push(Finding::new(severity, detail(items), sites));
         }
     }
 
@@ -218,12 +254,7 @@ impl<'map> List<'_, 'map> {
                 },
             };
             let sites = hazards.iter().map(|it| self.site(it.index)).collect();
-            self.findings.push(Finding {
-                severity,
-                cost: None,
-                detail: Detail::MissingWait(hazards),
-                sites,
-            });
+            self.findings.push(Finding::new(severity, Detail::MissingWait(hazards), sites));
         }
     }
 
@@ -244,7 +275,7 @@ impl<'map> List<'_, 'map> {
             }
             _ => return,
         };
-        self.findings.push(Finding { severity, cost: None, detail, sites: Vec::new() });
+        self.findings.push(Finding::new(severity, detail, Vec::new()));
     }
 }
 

@@ -1,5 +1,6 @@
 //! The kinds of finding.
 
+use isascope_model::work::Factor;
 use isascope_model::{InstId, SlowPath};
 
 use super::loads::{EarlyWait, NarrowLoads};
@@ -39,7 +40,7 @@ pub enum Detail<'map> {
     Calls(Vec<Option<String>>),
     /// Loads that one wider load could replace.
     NarrowLoads(Vec<NarrowLoads>),
-    /// [`Explanation::inner_loop`](super::Explanation::inner_loop) loads much more often than it computes.
+    /// The hot loop of a product is bound by its loads, as it makes too little use of each value.
     LoadHeavyLoop,
     /// Lanes that lie so far apart in global memory that much of what is fetched goes unused.
     Uncoalesced {
@@ -55,11 +56,25 @@ pub enum Detail<'map> {
         /// What they access, and the layouts that would help.
         array: Array,
     },
+    /// Warpgroup products of which each is awaited before the next starts. The sites are those.
+    SerializedProducts {
+        /// A call in the kernel, which is enough to make `ptxas` do that.
+        call: Option<InstId>,
+    },
+    /// A loop of products that waits for its own iteration's loads first. The sites are those loads.
+    NotPipelined,
+    /// Loads that are narrow because the compiler did not know their alignment. The sites are those.
+    LostAlignment {
+        /// The widest of them.
+        bytes: u32,
+    },
+    /// A matrix product by plain arithmetic. The sites are its multiply-adds.
+    NoMatrixUnit(Factor),
 }
 
 impl Detail<'_> {
     /// Every [name](Self::name).
-    pub const NAMES: [&'static str; 17] = [
+    pub const NAMES: [&'static str; 21] = [
         "cannot-launch",
         "missing-wait",
         "spills",
@@ -77,6 +92,10 @@ impl Detail<'_> {
         "load-heavy-loop",
         "uncoalesced",
         "bank-conflicts",
+        "serialized-wgmma",
+        "not-pipelined",
+        "lost-alignment",
+        "no-matrix-unit",
     ];
 
     /// The name that output uses.
@@ -99,6 +118,10 @@ impl Detail<'_> {
             Self::LoadHeavyLoop => "load-heavy-loop",
             Self::Uncoalesced { .. } => "uncoalesced",
             Self::BankConflicts { .. } => "bank-conflicts",
+            Self::SerializedProducts { .. } => "serialized-wgmma",
+            Self::NotPipelined => "not-pipelined",
+            Self::LostAlignment { .. } => "lost-alignment",
+            Self::NoMatrixUnit(_) => "no-matrix-unit",
         }
     }
 }
@@ -119,6 +142,10 @@ pub struct Finding<'map> {
     pub severity: Severity,
     /// The samples of a profile that are charged to its instructions.
     pub cost: Option<u64>,
+    /// Its share of the kernel's bound, in thousandths, if the bound can tell that.
+    pub weight: Option<u16>,
+    /// The kind of an earlier finding that it follows from.
+    pub caused_by: Option<&'static str>,
     /// What it is.
     pub detail: Detail<'map>,
     /// Where it shows, the deepest in loops first, or for waits the nearest to its load. Empty if it
@@ -126,7 +153,17 @@ pub struct Finding<'map> {
     pub sites: Vec<Site>,
 }
 
-impl Finding<'_> {
+impl<'map> Finding<'map> {
+    /// One that is yet to be weighed.
+    pub(super) fn new(severity: Severity, detail: Detail<'map>, sites: Vec<Site>) -> Self {
+        Self { severity, cost: None, weight: None, caused_by: None, detail, sites }
+    }
+
+    /// Whether it is about being wrong, and not about being slow.
+    pub fn is_fault(&self) -> bool {
+        matches!(self.detail, Detail::MissingWait(_) | Detail::CannotLaunch)
+    }
+
     /// The depth of its deepest site.
     pub fn loop_depth(&self) -> Option<u32> {
         self.sites.iter().map(|site| site.loop_depth).max()

@@ -3,9 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
+use isascope_model::work::Job;
 use isascope_model::{BlockId, Class, Code, InstId, LoopId, Space};
 
-use crate::ControlFlow;
+use crate::{Context, ControlFlow};
 
 /// A loop is taken to run this many times for each time that the one around it does.
 const NESTING_WEIGHT: u64 = 8;
@@ -80,7 +81,8 @@ pub(super) fn likeliest(code: &Code, flow: &ControlFlow) -> Option<LoopId> {
     LoopId::up_to(flow.loops.len()).max_by_key(weight)
 }
 
-pub(super) fn describe(code: &Code, flow: &ControlFlow, chosen: LoopId) -> Option<InnerLoop> {
+pub(super) fn describe(context: &Context<'_>, chosen: LoopId) -> Option<InnerLoop> {
+    let (code, flow) = (&context.code, context.control_flow());
     let mut by_depth = Vec::from_iter(LoopId::up_to(flow.loops.len()));
     by_depth.sort_by_key(|&inner| flow.loops[inner].depth);
     let mut is_within = vec![false; flow.loops.len()];
@@ -100,7 +102,9 @@ pub(super) fn describe(code: &Code, flow: &ControlFlow, chosen: LoopId) -> Optio
         ..InnerLoop::default()
     };
     for index in blocks.iter().filter(|&it| has(it)).flat_map(|it| blocks.instructions(it)) {
-        found.count(code, index);
+        if context.work().is_none_or(|it| it.jobs[index].0 != Job::Never) {
+            found.count(code, index);
+        }
     }
     Some(found)
 }

@@ -2,18 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use isascope_model::{
-    Access, Code, Idioms, InstId, LoopId, Overwrite, PlainLoad, Register, Unfinished,
-};
+use isascope_model::{Access, Idioms, InstId, LoopId, Overwrite, PlainLoad, Register, Unfinished};
 use rustc_hash::FxHashMap;
 
-use crate::{ControlFlow, Waits};
+use crate::memory::{Memory, Pattern};
+use crate::{Context, ControlFlow, Waits};
 
 /// Within this many instructions, a wait is right behind its load.
 const NEAR: u32 = 8;
 
 /// The widest load that every GPU has.
-const WIDEST_BYTES: u32 = 16;
+pub(super) const WIDEST_BYTES: u32 = 16;
 
 /// A wait with nothing to hide it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,11 +80,8 @@ pub(super) fn early_waits(
 }
 
 /// The runs of loads in one block that together fill a load four times as wide, or the widest.
-pub(super) fn narrow(
-    code: &Code,
-    idioms: &Idioms,
-    flow: &ControlFlow,
-) -> Vec<(InstId, NarrowLoads)> {
+pub(super) fn narrow(context: &Context<'_>, memory: Option<&Memory>) -> Vec<(InstId, NarrowLoads)> {
+    let (code, idioms, flow) = (&context.code, context.idioms(), context.control_flow());
     let mut found = Vec::new();
     let block_of = |load: &PlainLoad| flow.blocks.block_at(load.index);
     for loads in
@@ -121,6 +117,13 @@ pub(super) fn narrow(
             }
         }
     }
+    // A few values that all lanes read once, such as a kernel's settings, cost nothing.
+    let is_scalar = |index| {
+        let own = memory.into_iter().flat_map(|it| it.accesses_at(index));
+        own.map(|it| it.pattern())
+            .any(|it| matches!(it, Some(Pattern::Broadcast | Pattern::Single)))
+    };
+    found.retain(|&(index, _)| flow.depth_at(index) > 0 || !is_scalar(index));
     found.sort_by_key(|(index, _)| *index);
     found
 }

@@ -1,19 +1,21 @@
 //! What is likely to cost time in a kernel, or to be wrong with it.
 //!
-//! All of it is read from the code. Without a profile, the only measure of weight is the depth of
-//! loops.
+//! All of it is read from the code. Without a profile, a finding weighs by its share of the bound.
 
 mod accesses;
+mod causes;
 mod cost;
 mod demand;
 mod explain;
 mod finding;
 mod inner_loop;
 mod loads;
+mod products;
 mod severity;
 mod spills;
 #[cfg(test)]
 mod tests;
+mod weight;
 
 pub use self::demand::{Demand, Maker};
 pub use self::explain::Explanation;

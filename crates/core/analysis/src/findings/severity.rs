@@ -4,11 +4,11 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub enum Severity {
-    /// A cost that is less deep than the inner loop, or a hint.
+    /// A small part of the bound, or a hint.
     Low,
-    /// A cost in a loop, or one of memory outside.
+    /// A cost that is worth acting on.
     Medium,
-    /// Spills to memory in a loop, or a wait that some path lacks.
+    /// Most of the bound, spills to memory in a loop, or a wait that some path lacks.
     High,
     /// The kernel does not run, or can give wrong results.
     Error,
@@ -17,6 +17,9 @@ pub enum Severity {
 impl Severity {
     /// From the lowest.
     pub const ALL: [Self; 4] = [Self::Low, Self::Medium, Self::High, Self::Error];
+
+    /// The least that is shown by default.
+    pub const MATTERS: Self = Self::Medium;
 
     /// The name that output uses.
     pub fn name(self) -> &'static str {

@@ -202,6 +202,14 @@ impl Memory {
             .filter(|it| it.space() != Space::Local)
     }
 
+    /// Those of one instruction.
+    pub(crate) fn accesses_at(&self, index: InstId) -> impl Iterator<Item = Access<'_>> {
+        let first = self.sites.partition_point(|it| it.index < index);
+        (first..self.sites.len())
+            .map(|it| self.access(it))
+            .take_while(move |it| it.index() == index)
+    }
+
     /// The one with a number.
     pub fn access(&self, number: usize) -> Access<'_> {
         Access { memory: self, number }
@@ -294,6 +302,14 @@ impl<'a> Access<'a> {
     /// Whether only a branch that was followed against its stand-ins leads to it.
     pub fn is_speculative(self) -> bool {
         self.tally().speculations > 0
+    }
+
+    /// Whether its lanes, or runs of them, lie side by side.
+    pub(crate) fn is_contiguous(self) -> bool {
+        match self.pattern() {
+            Some(Pattern::Runs { step, .. }) => Some(step) == self.bytes(),
+            own => matches!(own, Some(Pattern::Consecutive | Pattern::Shuffled)),
+        }
     }
 
     /// What the lanes of its dearest request move together.

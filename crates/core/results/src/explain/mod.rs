@@ -1,5 +1,6 @@
 //! What is likely to cost time in a kernel.
 
+mod products;
 pub mod words;
 
 use std::collections::BTreeMap;
@@ -9,6 +10,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use self::words::Report;
+use crate::cycles::{LoopBound, Role};
 use crate::memory::Layouts;
 use crate::occupancy::{Occupancy, or_nulls};
 use crate::places::{Place, SourceLine};
@@ -21,12 +23,21 @@ use crate::uncertainty::Uncertainty;
 pub struct Explanation {
     /// `static` if nothing was run, or `profile` if the findings are ranked by one.
     pub analysis: &'static str,
+    /// What bounds the kernel, in a sentence or two. `None` if it has no bounds.
+    pub summary: Option<String>,
     pub uncertain: Option<Uncertainty>,
     /// Why there may be more findings than were found.
     pub not_checked: Vec<String>,
     #[serde(serialize_with = "or_nulls")]
     pub occupancy: Option<Occupancy>,
+    /// Those that matter.
     pub findings: Vec<Finding>,
+    /// The others, whose severity is lower.
+    pub minor_findings: Vec<Finding>,
+    /// The bound of the loop that is likely to take the most time, or of the whole kernel.
+    pub bound: Option<LoopBound>,
+    /// Empty unless its warps are specialised.
+    pub roles: Vec<Role>,
     /// The accesses to shared and global memory that may run and have no cost, if any were followed.
     pub unjudged_accesses: Option<usize>,
     pub inner_loop: Option<InnerLoop>,
@@ -46,6 +57,10 @@ pub struct Finding {
     pub severity: &'static str,
     /// The samples of a profile that are charged to its instructions, which is an estimate.
     pub samples: Option<u64>,
+    /// Its share of the kernel's bound in thousandths, which is an estimate.
+    pub weight: Option<u16>,
+    /// The kind of an earlier finding that it is likely to follow from.
+    pub caused_by: Option<&'static str>,
     pub title: String,
     pub evidence: Vec<String>,
     pub advice: String,
@@ -174,7 +189,11 @@ impl Explanation {
                 "static"
             },
             uncertain: Uncertainty::new(found.uncertainty),
+            summary: report.bounds.map(crate::cycles::words::summary),
             not_checked: words::not_checked(found),
+            minor_findings: found.minor.iter().map(|it| finding(report, it)).collect(),
+            bound: report.bounds.map(|it| it.of_region(it.cycles.hot_region())),
+            roles: report.bounds.map(|it| it.roles()).unwrap_or_default(),
             occupancy: found.occupancy.as_ref().map(|it| Occupancy::new(kernel, it)),
             findings: found.findings.iter().map(|it| finding(report, it)).collect(),
             unjudged_accesses: found.accesses().map(|it| it.unjudged()),
@@ -200,6 +219,8 @@ pub fn table(id: &str, findings: &[Finding]) -> Table {
         .column("title", |(it, _)| &it.title)
         .column("evidence", |(it, _)| it.evidence.join("; "))
         .column("advice", |(it, _)| &it.advice)
+        .column("weight", |(it, _)| it.weight.map(u32::from))
+        .column("caused_by", |(it, _)| it.caused_by)
         .finish()
 }
 
@@ -224,6 +245,8 @@ fn finding(report: Report<'_>, finding: &findings::Finding<'_>) -> Finding {
         kind: finding.detail.name(),
         severity: finding.severity.name(),
         samples: finding.cost,
+        weight: finding.weight,
+        caused_by: finding.caused_by,
         title,
         evidence,
         advice,

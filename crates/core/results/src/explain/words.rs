@@ -1,5 +1,6 @@
 //! What each finding says, and what it suggests.
 
+use isascope_analysis::cycles::NoBounds;
 use isascope_analysis::findings::{
     Demand, Detail, Explanation, Finding, InnerLoop, Severity, SpillCount, Spills,
 };
@@ -9,6 +10,8 @@ use isascope_model::target::Vendor;
 use isascope_model::{Kernel, RegisterFile, SlowPath, Space, SpillKind};
 use itertools::Itertools;
 
+use super::products;
+use crate::cycles::{Bounds, words as cycles};
 use crate::memory::words as memory;
 use crate::name::without_signature;
 use crate::occupancy::sentence;
@@ -24,6 +27,8 @@ pub struct Report<'kernel> {
     pub subject: Subject<'kernel>,
     pub places: Places<'kernel>,
     pub explanation: &'kernel Explanation<'kernel>,
+    /// Those of its loops, if it has any.
+    pub bounds: Option<Bounds<'kernel>>,
     /// Turns a callee's symbol into its name.
     pub demangle: fn(&str) -> String,
 }
@@ -38,7 +43,7 @@ pub struct Words {
 }
 
 /// Of three wordings, that for Triton, for NVIDIA's compiler, or for AMD's.
-fn for_tools(kernel: &Kernel, [triton, nvidia, amd]: [&'static str; 3]) -> &'static str {
+pub(super) fn for_tools(kernel: &Kernel, [triton, nvidia, amd]: [&'static str; 3]) -> &'static str {
     match (kernel.launch.is_some(), kernel.vendor()) {
         (true, _) => triton,
         (_, Vendor::Nvidia) => nvidia,
@@ -47,7 +52,7 @@ fn for_tools(kernel: &Kernel, [triton, nvidia, amd]: [&'static str; 3]) -> &'sta
 }
 
 /// Such as `3 divisions, 2 of them in a loop`.
-fn tally(finding: &Finding<'_>, noun: &str) -> String {
+pub(super) fn tally(finding: &Finding<'_>, noun: &str) -> String {
     let (all, inside) =
         (finding.sites.len(), finding.sites.iter().filter(|it| it.loop_depth > 0).count());
     match inside {
@@ -76,14 +81,47 @@ pub fn not_checked(explanation: &Explanation<'_>) -> Vec<String> {
     gaps
 }
 
-/// Such as `~41% of the samples`.
+/// Such as `~41% of the samples`, or of the bound.
 pub fn cost(explanation: &Explanation<'_>, finding: &Finding<'_>) -> Option<String> {
-    let measured = explanation.measured?;
+    let Some((measured, cost)) = explanation.measured.zip(finding.cost) else {
+        let weight =
+            finding.weight.filter(|&it| it >= 10 && finding.detail != Detail::NotPipelined)?;
+        return Some(format!("~{} of the bound", cycles::percent(f64::from(weight) / 1000.0)));
+    };
     let unit = measured.profile.method.unit();
-    Some(format!("~{} of the {unit}", percent(finding.cost?, measured.samples())))
+    Some(format!("~{} of the {unit}", percent(cost, measured.samples())))
+}
+
+/// What was not checked, and what the bound leaves out.
+pub fn closing(report: Report<'_>) -> Vec<String> {
+    let mut all = not_checked(report.explanation);
+    all.extend(
+        report.bounds.iter().flat_map(|&it| cycles::assumptions(it, it.cycles.hot_region())),
+    );
+    if let Some(Err(cause @ (NoBounds::NoGpu | NoBounds::NoRates | NoBounds::TooDeep))) =
+        &report.explanation.cycles
+    {
+        all.push(format!("findings were not weighed: {cause}"));
+    }
+    all
+}
+
+/// Such as `3 minor findings: calls, narrow-loads, spills`.
+pub fn minor(explanation: &Explanation<'_>) -> Option<String> {
+    let kinds = explanation.minor.iter().map(|it| it.detail.name()).unique().join(", ");
+    (!kinds.is_empty())
+        .then(|| format!("{}: {kinds}", counted(explanation.minor.len(), "minor finding")))
 }
 
 pub fn describe(report: Report<'_>, finding: &Finding<'_>) -> Words {
+    let mut words = describe_alone(report, finding);
+    if let Some(cause) = finding.caused_by {
+        words.advice = format!("mend {cause} first, as this is likely to follow from it");
+    }
+    words
+}
+
+fn describe_alone(report: Report<'_>, finding: &Finding<'_>) -> Words {
     let (kernel, occupancy) = (report.subject.kernel, report.explanation.occupancy.as_ref());
     let in_words = || Vec::from_iter(occupancy.map(|it| sentence(kernel, it)));
     let (title, evidence, advice) = match &finding.detail {
@@ -167,7 +205,7 @@ pub fn describe(report: Report<'_>, finding: &Finding<'_>) -> Words {
         Detail::Calls(_) => (
             format!("Not inlined: {}", tally(finding, "call")),
             vec!["registers are set aside for the callee, and nothing is scheduled across a call".to_owned()],
-            "make the callee visible and __forceinline__, or link with link-time optimisation; remove any printf or assert",
+            "make the callee visible and __forceinline__, or link with link-time optimisation; remove any printf",
         ),
         Detail::NarrowLoads(_) => (
             format!("Narrow loads from adjacent addresses: {}", tally(finding, "run")),
@@ -184,6 +222,11 @@ pub fn describe(report: Report<'_>, finding: &Finding<'_>) -> Words {
         Detail::BankConflicts { accesses, array } => {
             return of_conflicts(report, finding, accesses, array).unwrap_or_default();
         }
+        Detail::SerializedProducts { call } => return products::serialized(report, finding, *call),
+        Detail::NotPipelined => return products::not_pipelined(report, finding),
+        Detail::LostAlignment { bytes } => return products::lost_alignment(report, finding, *bytes),
+        Detail::NoMatrixUnit(factor) => return products::no_matrix_unit(report, finding, *factor),
+        Detail::LoadHeavyLoop if let Some(bounds) = report.bounds => return products::load_heavy(bounds),
         Detail::LoadHeavyLoop => (
             "The inner loop loads more than it computes".to_owned(),
             Vec::from_iter(report.explanation.inner_loop.as_ref().map(|inner| {
