@@ -138,8 +138,10 @@ fn stats_count_only_what_is_chosen() {
 
 #[test]
 fn what_is_not_there_is_an_error_that_says_what_is() {
+    let scratch = Scratch::new();
+    let files = [scratch.write("nest.s", NEST), built("mark-13.5-sm_80.cubin")];
     for command in ["disasm", "stats"] {
-        let error = |flags: &str| nest(&format!("{command} {flags}")).error();
+        let error = |flags: &str| isascope(&format!("{command} {flags}")).arg(&files[0]).error();
         assert_contains(
             &error("--loop bb3"),
             &["there is no loop bb3", "has 2 loops: bb1 at line 5, bb2 at line 7"],
@@ -154,8 +156,6 @@ fn what_is_not_there_is_an_error_that_says_what_is() {
         }
         assert_contains(&error("--loop inner"), &["bb2 or 2"]);
 
-        let scratch = Scratch::new();
-        let files = [scratch.write("nest.s", NEST), built("mark-13.5-sm_80.cubin")];
         let run = |files: &[_]| files.iter().fold(isascope(command).arg("--loop=bb1"), Run::arg);
         assert_contains(&run(&files[1..]).error(), &["mark has no loop"]);
         let outcome = run(&files).finish();
