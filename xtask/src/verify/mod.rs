@@ -1,8 +1,8 @@
 //! `cargo xtask verify`: compares our decoder with the vendor's tools.
 
 mod accesses;
-pub mod cycles;
-mod flow;
+mod cycles;
+pub mod flow;
 pub mod lines;
 mod listing;
 mod memory;

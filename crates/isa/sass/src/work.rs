@@ -36,8 +36,7 @@ fn job(operation: &Operation, mnemonic: &str) -> Job {
     match (opcode, operation.class) {
         (_, Class::Matrix) => Job::Product,
         ("ULDC" | "UMOV", _) => Job::UniformConstant,
-        ("VOTEU" | "R2UR", _) => Job::Uniform,
-        ("UP2UR" | "UR2UP", _) => Job::Uniform,
+        ("VOTEU" | "R2UR" | "REDUX" | "UP2UR" | "UR2UP", _) => Job::Uniform,
         (_, Class::Integer | Class::Logic | Class::Compare | Class::Float | Class::Convert)
             if opcode.starts_with('U') =>
         {

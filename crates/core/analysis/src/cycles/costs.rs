@@ -73,8 +73,15 @@ impl Costs {
             costs.add_product(index, &product);
         }
         let uncached = |index| work.uncached.binary_search(&index).is_ok();
-        for access in memory.into_iter().flat_map(Memory::accesses) {
-            costs.add_access(&context.code, access, uncached(access.index()));
+        let (flow, accesses) = (context.control_flow(), memory.into_iter().flat_map(Memory::accesses));
+        let mut most_runs = vec![0; flow.loops.len()];
+        for (access, inner) in accesses.clone().filter_map(|it| Some((it, flow.loop_at(it.index())?))) {
+            most_runs[inner] = access.sure_runs().max(most_runs[inner]);
+        }
+        for access in accesses {
+            let around = flow.loops_around(flow.blocks.block_at(access.index()));
+            let is_usual = 3 * access.sure_runs() > 2 * around.map(|it| most_runs[it]).max().unwrap_or(0);
+            costs.add_access(&context.code, access, [is_usual, uncached(access.index())]);
         }
         for index in InstId::up_to(costs.jobs.len()) {
             let operation = context.code.effects.at(index).operation;
@@ -140,7 +147,7 @@ impl Costs {
         own.amount(Amount::MatrixFlops, 2.0 * product.macs() as f64 / warps / self.lanes);
     }
 
-    fn add_access(&mut self, code: &Code, access: Access<'_>, is_uncached: bool) {
+    fn add_access(&mut self, code: &Code, access: Access<'_>, [is_usual, is_uncached]: [bool; 2]) {
         let (index, rates) = (access.index(), self.rates);
         if self.jobs[index].0 == Job::Never {
             return;
@@ -150,8 +157,10 @@ impl Costs {
         let (is_shared, writes) =
             (access.space() == Space::Shared, matches!(class, Class::Store | Class::Atomic));
         let direction = if writes { Amount::Stored } else { Amount::Loaded };
-        own.amount(Amount::SureAccesses, f64::from(access.is_sure()));
-        own.amount(Amount::Broadcasts, f64::from(class == Class::Load && shares_addresses(access)));
+        own.amount(Amount::SureAccesses, f64::from(is_usual));
+        own.amount(Amount::Accesses, 1.0);
+        let words = f64::from(access.bytes().unwrap_or(0).div_ceil(4));
+        own.amount(Amount::Broadcasts, words * f64::from(class == Class::Load && shares_addresses(access)));
         let full_bytes = f64::from(access.bytes().unwrap_or(0)) * self.lanes;
         let Ok((cost, requests @ 1..)) = access.cost() else {
             own.amount(Amount::Unjudged, f64::from(access.is_unjudged()));
@@ -181,7 +190,10 @@ impl Costs {
         own.limit(Limit::L2, l2[0]);
         own.amount(direction, used);
         if access.is_excessive() {
+            // Lanes that share lines mostly take the rest of their sectors with the next access.
+            let is_sparse = 4 * cost.lines > 3 * cost.sectors[0];
             own.amount(Amount::Wasted, touched - used);
+            own.amount(Amount::Unused, (touched - used) * f64::from(is_sparse));
             own.amount(Amount::ScatteredL1, l1[0] - l1[1]);
             own.amount(Amount::ScatteredL2, l2[0] - l2[1]);
         }
@@ -269,8 +281,7 @@ impl Costs {
             let amounts = [
                 Amount::Loaded,
                 Amount::Stored,
-                Amount::Wasted,
-                Amount::ScatteredL1,
+                Amount::Wasted, Amount::Unused, Amount::ScatteredL1,
                 Amount::ScatteredL2,
             ];
             amounts.into_iter().for_each(|it| own[it] *= part);

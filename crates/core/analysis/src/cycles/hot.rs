@@ -36,6 +36,8 @@ pub struct Pace {
     pub load: Load,
     /// The lanes of the warp.
     pub lanes: u32,
+    /// Whether it multiplies matrices.
+    pub is_product: bool,
     /// Whether it is a loop's, and not the whole kernel's.
     pub is_loop: bool,
     /// The cycles that the device's memory would take, if that is likely to bound it.
@@ -47,7 +49,7 @@ impl Pace {
     pub fn work(&self, per: Per) -> Option<f64> {
         let load = &self.load;
         let work = match per {
-            Per::Flop if !load.is_product() => 0.0,
+            Per::Flop if !self.is_product => 0.0,
             Per::Flop if load[Amount::MatrixFlops] > 0.0 => {
                 load[Amount::MatrixFlops] * f64::from(self.lanes)
             }
@@ -110,7 +112,7 @@ impl Cycles {
     }
 
     fn spent(&self, region: &Region) -> f64 {
-        region.own.bound().1.max(self.streaming(&region.own)) * self.runs(region)
+        region.own.bound().1.max(self.streaming(region, &region.own)) * self.runs(region)
     }
 
     /// A loop with matrix products comes first, as those are what the rest is there for.
@@ -123,9 +125,11 @@ impl Cycles {
         let found = working.max_by(|a, b| {
             multiplies(a).cmp(&multiplies(b)).then(self.spent(a).total_cmp(&self.spent(b)))
         });
+        // The loop along K both loads and multiplies.
+        let is_main = |it: &Region| it.is_product && it.load[Amount::Loaded] > 0.0;
         let mut id = found?.id?;
         while self.loops[id].trips.is_some_and(|it| it <= MAX_FOLDED_TRIPS)
-            && !is_main_product(&self.loops[id].load)
+            && !is_main(&self.loops[id])
         {
             match context.control_flow().loops[id].parent {
                 Some(parent) if among(&self.loops[parent]) => id = parent,
@@ -151,21 +155,26 @@ impl Cycles {
 
     /// The cycles that the device's memory would take for a load's bytes. A product finds most of
     /// its bytes in a cache, and gets 0.
-    fn streaming(&self, load: &Load) -> f64 {
-        if load.is_product() {
+    fn streaming(&self, region: &Region, load: &Load) -> f64 {
+        if region.is_product {
             0.0
         } else {
             load.global_bytes() / f64::from(self.costs.rates.dram_bytes)
         }
     }
 
+    /// Whether it does anything for which it could be launched. A stub for another GPU does not.
+    pub(crate) fn has_work(&self) -> bool {
+        self.whole.global_bytes() + self.whole[Amount::Accesses] + self.whole[Amount::Flops] + self.whole[Amount::MatrixFlops] > 0.0
+    }
+
     /// That of a region.
     pub fn pace(&self, context: &Context<'_>, region: &Region) -> Pace {
-        let streaming = Some(self.streaming(&region.load)).filter(|&it| it > region.cycles());
+        let streaming = Some(self.streaming(region, &region.load)).filter(|&it| it > region.cycles());
         Pace {
             load: region.load,
             lanes: context.wave_size(),
-            is_loop: region.id.is_some(),
+            is_product: region.is_product, is_loop: region.id.is_some(),
             streaming,
         }
     }
@@ -205,9 +214,4 @@ impl Cycles {
         load[Limit::Stalls] /= f64::from(self.kernel.resident.max(1));
         load
     }
-}
-
-/// Whether it both loads and multiplies, as the loop along K does.
-fn is_main_product(load: &Load) -> bool {
-    load.is_product() && load[Amount::Loaded] > 0.0
 }

@@ -91,6 +91,8 @@ pub enum Amount {
     Stored,
     /// The bytes that accesses to global memory touch and do not use.
     Wasted,
+    /// Those of them that no neighbouring access is likely to use either.
+    Unused,
     /// The bytes that go to or come from shared memory.
     SharedBytes,
     /// The same for local memory.
@@ -101,9 +103,11 @@ pub enum Amount {
     ScatteredL1,
     /// The same for the way to L2.
     ScatteredL2,
-    /// The loads in which several lanes have one address.
+    /// The words that a thread loads from an address that other lanes have too.
     Broadcasts,
-    /// The accesses that run whatever the data.
+    /// The accesses to shared and global memory.
+    Accesses,
+    /// Those that most warps run in most iterations, whatever the data.
     SureAccesses,
     /// The accesses whose cost is not known, and counts as the least.
     Unjudged,
@@ -139,15 +143,16 @@ impl Load {
         self[Amount::Loaded] + self[Amount::Stored]
     }
 
-    /// Whether it multiplies matrices, or adds up products of values that lanes share.
-    pub fn is_product(&self) -> bool {
-        let (fused, all) = (self[Amount::FusedFlops], self[Amount::Flops]);
-        let has_no_functions = self[Limit::Pipe(Pipe::Xu)] + self[Limit::Pipe(Pipe::Trans)]
-            < 0.1 * self[Amount::PeakCycles];
-        let shares_factors =
-            self[Amount::Broadcasts] > if fused > 0.9 * all { 0.0 } else { all / 16.0 };
-        self[Amount::MatrixFlops] > 0.0
-            || (all > 0.0 && shares_factors && self[Amount::Stored] == 0.0 && has_no_functions)
+    /// Whether its plain arithmetic only adds up values that are used several times. A warp has so
+    /// many `lanes`.
+    pub(super) fn may_be_product(&self, lanes: u32) -> bool {
+        let (flops, broadcasts) = (self[Amount::Flops], self[Amount::Broadcasts]);
+        let words = (self[Amount::Loaded] + self[Amount::SharedBytes]) / f64::from(4 * lanes);
+        let functions = self[Limit::Pipe(Pipe::Xu)] + self[Limit::Pipe(Pipe::Trans)];
+        let only_sums = self[Amount::Stored] == 0.0 && functions < 0.1 * self[Amount::PeakCycles];
+        let is_staged = self[Amount::SharedBytes] > self[Amount::Loaded];
+        let reuses = broadcasts > 0.0 && (4.0 * broadcasts >= flops || is_staged || flops >= 8.0 * words);
+        only_sums && reuses && flops >= 0.75 * words
     }
 }
 

@@ -5,6 +5,7 @@
 
 mod chain;
 mod costs;
+mod factors;
 mod hot;
 mod load;
 mod paths;
@@ -17,6 +18,7 @@ use isascope_model::{InstId, Kind, LoopId};
 
 pub use self::chain::Chain;
 pub use self::costs::Costs;
+pub(crate) use self::factors::Factors;
 pub use self::hot::{Pace, Per};
 pub use self::load::{Amount, Limit, Load};
 pub(crate) use self::paths::dead_ends;

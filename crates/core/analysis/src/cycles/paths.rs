@@ -1,6 +1,6 @@
 //! The way round each loop, and through the kernel, that its bound is for.
 //!
-//! It is the way with the most matrix work, then with the most accesses and inner loops that run
+//! It is the way with the most matrix work, then with the most accesses that most warps run
 //! whatever the data, and then with the fewest instructions.
 
 use isascope_model::{BlockId, Destination, LoopId};
@@ -50,13 +50,15 @@ fn ends(context: &Context<'_>, block: BlockId) -> bool {
 pub(super) struct Merit([f64; 3]);
 
 impl Merit {
-    pub(super) fn of(load: &Load, is_working_loop: bool) -> Self {
+    /// `purpose` is the amount that counts besides products.
+    pub(super) fn of(load: &Load, purpose: Amount) -> Self {
         let matrix = load[Amount::MatrixFlops] + load[Amount::Unknown];
-        Self([
-            matrix,
-            load[Amount::SureAccesses] + f64::from(is_working_loop),
-            -load[Amount::Instructions],
-        ])
+        Self([matrix, load[purpose], -load[Amount::Instructions]])
+    }
+
+    /// That of a loop that the kernel is there to run.
+    pub(super) fn of_main_loop(self) -> Self {
+        Self([self.0[0], self.0[1] + 1.0, self.0[2]])
     }
 
     /// That of a block that a profile saw run so often.

@@ -4,10 +4,12 @@ use std::cmp::Reverse;
 
 use isascope_model::profile::Count;
 use isascope_model::work::Job;
-use isascope_model::{BlockId, Class, Destination, InstId, LoopId};
+use isascope_model::{BlockId, Class, Destination, InstId, LoopId, SlowPath};
+use rustc_hash::FxHashSet;
 
 use super::chain::{self, Chain};
 use super::costs::Costs;
+use super::factors::Factors;
 use super::load::{Amount, Limit, Load};
 use super::paths::{Merit, Paths, dead_ends};
 use super::roles::Role;
@@ -18,6 +20,9 @@ use crate::profile::Measured;
 
 /// To weigh findings, a loop whose count is not known is taken to run this often.
 const ASSUMED_TRIPS: f64 = 32.0;
+
+/// Or this often, if it has no product and another loop has.
+const LESSER_TRIPS: f64 = 4.0;
 
 /// Likewise, a block beside the main way is taken to run on this part of the ways.
 const ASIDE: f64 = 0.25;
@@ -44,6 +49,8 @@ pub struct Region {
     pub has_calls: bool,
     /// Whether it only waits.
     pub is_wait: bool,
+    /// Whether it multiplies matrices, with the matrix unit or without.
+    pub is_product: bool,
     /// Of an innermost loop.
     pub chain: Option<Chain>,
     /// The warps of one block that run it.
@@ -184,15 +191,28 @@ impl<'a> Builder<'a> {
         let has_choice = blocks.iter().any(|&it| {
             flow.loop_of(it) != id || flow.blocks.successors(it).len() > 1 && it != *last
         });
-        let way = paths.main(id, blocks, |block| match (inner_at(block), self.measured) {
-            _ if !has_choice => Merit::default(),
-            (_, Some(measured)) => {
-                Merit::of_count(measured.frequency(block) * f64::from(flow.loop_of(block) == id))
-            }
-            (Some(inner), _) => Merit::of(&loops[inner].load, !self.is_wait[inner]),
-            _ if flow.loop_of(block) == id => Merit::of(&load_of(block), false),
-            _ => Merit::default(),
-        });
+        let mut way_for = |purpose: Amount| {
+            paths.main(id, blocks, |block| match (inner_at(block), self.measured) {
+                _ if !has_choice => Merit::default(),
+                (_, Some(measured)) => Merit::of_count(measured.frequency(block) * f64::from(flow.loop_of(block) == id)),
+                (Some(inner), _) if id.is_none() && !self.is_wait[inner] => Merit::of(&loops[inner].load, purpose).of_main_loop(),
+                (Some(inner), _) => Merit::of(&loops[inner].load, purpose),
+                _ if flow.loop_of(block) == id => Merit::of(&load_of(block), purpose),
+                _ => Merit::default(),
+            })
+        };
+        // A way that ends early and leaves no result is not what the code is there for.
+        let works = |&block: &BlockId| {
+            let has_result = |at: usize| match code.effects.at(at).operation.class {
+                Class::Store | Class::Atomic | Class::Copy | Class::Matrix => true,
+                class => id.is_some() && class == Class::Float,
+            };
+            flow.blocks.instructions(block).any(has_result)
+        };
+        let mut way = way_for(Amount::SureAccesses);
+        if has_choice && !way.iter().any(works) && blocks.iter().any(works) {
+            way = way_for(Amount::Accesses);
+        }
         let warps = self.warps[first];
         let mut region = Region {
             id,
@@ -253,6 +273,8 @@ impl<'a> Builder<'a> {
         if let Some(measured) = self.measured {
             self.count(&mut region, blocks, measured);
         }
+        region.is_product = region.load[Amount::MatrixFlops] > 0.0
+            || (region.load.may_be_product(self.context.wave_size()) && Factors::new(self.context, self.costs, blocks).are_loaded());
         region
     }
 
@@ -315,6 +337,10 @@ impl<'a> Builder<'a> {
             (vec![0.0; flow.blocks.len()], vec![0.0; flow.blocks.len()]);
         let part = |is_main: bool| if is_main { 1.0 } else { ASIDE };
         let slow_paths = &self.context.idioms().slow_paths;
+        let retries = slow_paths.iter().filter(|it| it.1 == SlowPath::AtomicLoop);
+        let retries = FxHashSet::from_iter(retries.map(|it| flow.loop_at(it.0)));
+        let multiplies = |it: &Region| it.load[Amount::MatrixFlops] + it.load[Amount::Unknown] > 0.0;
+        let has_products = loops.iter().any(multiplies);
         outside.first_mut().into_iter().for_each(|it| *it = 1.0);
         let functions = flow.blocks.entries().len() > 1;
         let mut order = self.order.clone();
@@ -327,19 +353,32 @@ impl<'a> Builder<'a> {
             let share = f64::from(self.warps[block]) / f64::from(self.launch[0]);
             let is_of_role = self.warps[block] < self.launch[0];
             if let Some(id) = flow.loop_of(block).filter(|&it| flow.loops[it].header == block) {
-                let around = flow.loops[id].parent.map_or(outside[block], |it| loops[it].frequency);
-                let trips =
-                    loops[id].trips.unwrap_or(if self.is_wait[id] { 1.0 } else { ASSUMED_TRIPS });
-                // Whatever leads to a loop, it is there to be run.
-                let is_likely = is_entered[id] || is_of_role || !self.is_wait[id];
+                let parent = flow.loops[id].parent;
+                let entry = flow.dominator(block).filter(|&it| parent.is_some() && !is_entered[id] && !is_of_role && flow.loop_of(it) == parent);
+                let around = parent.map_or(outside[block], |it| loops[it].frequency);
+                let around = entry.map_or(around, |it| frequencies[it] * if is_on_way[it] { ASIDE } else { 1.0 });
+                let assumed = match multiplies(&loops[id]) {
+                    _ if self.is_wait[id] || retries.contains(&Some(id)) => 1.0,
+                    false if has_products => LESSER_TRIPS,
+                    _ => ASSUMED_TRIPS,
+                };
+                let trips = loops[id].trips.unwrap_or(assumed);
                 loops[id].frequency =
-                    around * trips * part(is_likely) * f64::from(!self.is_dead[block]);
+                    around * trips * f64::from(!self.is_dead[block]);
             }
             let around = flow.loop_of(block).map_or(outside[block], |it| loops[it].frequency);
-            frequencies[block] = around
-                * share
-                * part(is_on_way[block] || is_of_role)
-                * f64::from(!self.is_dead[block]);
+            // Each further branch halves what is left, and a join has what its branch had.
+            let before = flow.dominator(block).filter(|&it| flow.loop_of(it) == flow.loop_of(block));
+            let is_arm = matches!(flow.blocks.predecessors(block), &[only] if flow.blocks.successors(only).len() > 1);
+            let is_in_product = flow.loop_of(block).is_some_and(|it| multiplies(&loops[it]));
+            frequencies[block] = match before {
+                _ if self.is_dead[block] => 0.0,
+                _ if is_on_way[block] => around * share,
+                // Beside a product's way lies what ends a tile.
+                Some(before) if is_on_way[before] && !is_of_role => around * share * if is_in_product { 1.0 / ASSUMED_TRIPS } else { ASIDE },
+                Some(before) if self.warps[before] == self.warps[block] => frequencies[before] * if is_arm && !is_of_role { 0.5 } else { 1.0 },
+                _ => around * share * part(is_of_role || flow.loop_of(block).is_none_or(|it| flow.loops[it].header == block)),
+            };
             for at in flow.blocks.instructions(block).filter(|_| functions) {
                 if let Some(&Destination::Call(entry)) =
                     code.flow.transfer_at(at).map(|it| &it.destination)

@@ -1,13 +1,13 @@
 //! What keeps a loop of products from the GPU's peak.
 
-use std::collections::BTreeMap;
-
 use isascope_model::work::{Factor, Job, Scope};
-use isascope_model::{Class, Counter, Hold, InstId, Register, RegisterFile, Space, Unfinished};
+use isascope_model::{BlockId, Class, Counter, Hold, InstId, Register, Space, Unfinished};
+
+use rustc_hash::FxHashMap;
 
 use super::finding::Detail;
 use crate::Context;
-use crate::cycles::{Amount, Cycles, Region};
+use crate::cycles::{Amount, Cycles, Factors, Region};
 use crate::memory::Memory;
 
 /// From this many loads of 4 bytes or fewer on, a loop's loads are narrow.
@@ -32,7 +32,7 @@ impl Context<'_> {
             self.not_pipelined(cycles, hot).map(|sites| (Detail::NotPipelined, sites)),
             memory.and_then(|it| self.lost_alignment(hot, it)),
             self.without_matrix_unit(cycles, hot),
-            self.load_heavy(hot),
+            Self::load_heavy(hot),
         ];
         all.into_iter().flatten().collect()
     }
@@ -173,44 +173,19 @@ impl Context<'_> {
         {
             return None;
         }
-        // Each value is a register and the instruction that last wrote it.
-        let (mut writers, mut uses, mut sums) =
-            (BTreeMap::<Register, InstId>::new(), BTreeMap::<_, f64>::new(), Vec::new());
         let flow = self.control_flow();
-        let is_inside =
-            |block| hot.id.is_some_and(|id| flow.loops_around(block).any(|it| it == id));
-        for index in flow
-            .blocks
-            .iter()
-            .filter(|&it| is_inside(it))
-            .flat_map(|it| flow.blocks.instructions(it))
-            .map(InstId::new)
-        {
-            let (effect, flops) = (self.code.effects.at(index), f64::from(jobs[index].1));
-            if flops >= 2.0 {
-                let own = effect
-                    .reads()
-                    .filter(|it| it.file == RegisterFile::R || it.file.has_lanes())
-                    .map(|it| Register { file: it.file, number: it.first });
-                let mut values = Vec::from_iter(own.map(|it| (it, writers.get(&it).copied())));
-                values.dedup();
-                values.iter().for_each(|&it| *uses.entry(it).or_default() += flops / 2.0);
-                sums.push((index, flops, values));
-            }
-            writers.extend(effect.writes().flat_map(|it| it.registers()).map(|it| (it, index)));
+        let is_inside = |&block: &BlockId| flow.loops_around(block).any(|it| Some(it) == hot.id);
+        let factors = Factors::new(self, &cycles.costs, &Vec::from_iter(flow.blocks.iter().filter(is_inside)));
+        let (macs, mut uses) = (|index: InstId| f64::from(jobs[index].1 / 2), FxHashMap::<_, f64>::default());
+        for (index, values) in &factors.all {
+            values.iter().for_each(|it| *uses.entry(it).or_default() += macs(*index));
         }
-        let all: f64 = sums.iter().map(|it| it.1).sum();
-        // A factor that the loop never writes is a coefficient, as a polynomial has them.
-        sums.retain(|it| {
-            it.2.iter()
-                .filter(|value| uses[value] >= REUSE && writers.contains_key(&value.0))
-                .count()
-                >= 2
-        });
-        let first =
-            sums.first().filter(|_| sums.iter().map(|it| it.1).sum::<f64>() >= 0.75 * all)?.0;
+        let is_outer = |values: &[(Register, Option<InstId>)]| values.iter().filter(|it| uses[it] >= REUSE && factors.varies(it.0)).count() >= 2;
+        let sums = Vec::from_iter(factors.all.iter().filter(|it| macs(it.0) > 0.0 && is_outer(&it.1)).map(|it| it.0));
+        let [outer, all] = [sums.iter().map(|&it| macs(it)).sum::<f64>(), factors.all.iter().map(|it| macs(it.0)).sum()];
+        let first = *sums.first().filter(|_| outer >= 0.75 * all)?;
         let rates = cycles.costs.rates;
-        let factors: &[Factor] = match jobs[first].0 {
+        let types: &[Factor] = match jobs[first].0 {
             Job::Double => &[Factor::F64],
             Job::Half | Job::HalfOnTensor => &[Factor::F16],
             _ => &[Factor::Tf32, Factor::F32, Factor::F16],
@@ -218,17 +193,21 @@ impl Context<'_> {
         // Only a unit that is much faster is worth the change.
         let plain =
             f64::from(self.wave_size()) * load[Amount::Flops] / 2.0 / load[Amount::PeakCycles];
-        let factor = factors
+        let factor = types
             .iter()
             .copied()
             .find(|&it| rates.matrix_macs(it).is_some_and(|macs| f64::from(macs) >= 1.9 * plain))?;
-        Some((Detail::NoMatrixUnit(factor), sums.iter().map(|it| it.0).collect()))
+        Some((Detail::NoMatrixUnit(factor), sums))
     }
 
-    fn load_heavy(&self, hot: &Region) -> Option<Found> {
-        let is_heavy = hot.load.is_product()
-            && hot.load.bound().0.moves_data()
-            && hot.peak_share()? <= LOW_PEAK_SHARE;
+    fn load_heavy(hot: &Region) -> Option<Found> {
+        // Far below the peak, the arithmetic that bounds it is that of the loads' addresses.
+        let most = match hot.load.bound().0 {
+            limit if limit.moves_data() => LOW_PEAK_SHARE,
+            limit if limit.is_latency() || hot.matrix_share().is_some() => 0.0,
+            _ => LOW_PEAK_SHARE / 4.0,
+        };
+        let is_heavy = hot.is_product && hot.peak_share()? <= most;
         (is_heavy && hot.id.is_some()).then(|| (Detail::LoadHeavyLoop, vec![hot.ends[1]]))
     }
 }

@@ -1,17 +1,17 @@
 //! Each finding's share of the kernel's bound, and the severity that follows from it.
 
 use isascope_model::work::{Factor, Job};
-use isascope_model::{Class, InstId, SlowPath, SpillKind};
+use isascope_model::{Class, DynamicShared, InstId, SlowPath, SpillKind};
 
 use super::finding::{Detail, Finding};
-use super::loads::WIDEST_BYTES;
+use super::loads::{EarlyWait, WIDEST_BYTES};
 use super::severity::Severity::{self, High, Low, Medium};
 use crate::Context;
 use crate::cycles::{Amount, Cycles, Limit, Load};
 use crate::occupancy::Occupancy;
 
 /// From this share on, a finding matters.
-const MATTERS: f64 = 0.15;
+const MATTERS: f64 = 0.2;
 
 /// From this one on, it is most of what there is to gain.
 const DOMINATES: f64 = 0.5;
@@ -37,7 +37,7 @@ impl Context<'_> {
         occupancy: Option<&Occupancy>,
     ) {
         for finding in findings.iter_mut().filter(|it| !it.is_fault()) {
-            let share = self.share_of(finding, cycles, occupancy);
+            let share = self.share_of(finding, cycles, occupancy).map(|it| it * f64::from(cycles.has_work()));
             finding.weight = share.map(|it| (1000.0 * it).round() as u16);
             let by_share = match share.unwrap_or(0.0) {
                 DOMINATES.. => High,
@@ -65,7 +65,7 @@ impl Context<'_> {
                 if in_memory.count() > 0 { [finding.severity; 2] } else { [Low, Medium] }
             }
             Detail::SerializedProducts { .. } => [High; 2],
-            Detail::LostAlignment { .. } if hot.load.is_product() => [High; 2],
+            Detail::LostAlignment { .. } if hot.is_product => [High; 2],
             Detail::LostAlignment { .. } => [Medium, High],
             Detail::NoMatrixUnit(Factor::F16)
                 if cycles.costs.jobs[finding.sites[0].index].0 != Job::Float =>
@@ -79,7 +79,7 @@ impl Context<'_> {
             Detail::LocalArray { .. }
             | Detail::Calls(_)
             | Detail::SlowPath { path: SlowPath::AtomicLoop, .. } => [if_hot, Medium],
-            Detail::NarrowLoads(_) if hot.load.is_product() && hot.matrix_share().is_none() => {
+            Detail::NarrowLoads(_) if hot.is_product && hot.matrix_share().is_none() => {
                 [if_hot, Medium]
             }
             // Only Triton's tiles are a setting. A library's small ones are there for small problems.
@@ -109,6 +109,8 @@ impl Context<'_> {
             Detail::LocalArray { .. } => {
                 cycles.share_of(&cycles.load_of(self, self.idioms().local_accesses.iter().copied()))
             }
+            // Shared memory that the launch adds may rule the step out.
+            Detail::OccupancyStep if self.kernel.gaps.dynamic_shared != DynamicShared::Unused && occupancy?.dynamic_shared_from.is_assumed() => 0.0,
             Detail::OccupancyStep => {
                 let waves = occupancy.and_then(|it| {
                     Some(f64::from(it.waves) / f64::from(it.next_step.as_ref()?.waves))
@@ -118,8 +120,13 @@ impl Context<'_> {
                 Limit::all().filter(|it| !it.is_latency()).for_each(|it| saved[it] = 0.0);
                 cycles.share_of(&saved)
             }
-            Detail::EarlyWait(_) => {
-                let waited: f64 = sites.map(|it| cycles.frequency(self, it) * MISS_CYCLES).sum();
+            Detail::EarlyWait(waits) => {
+                // A load whose address rests on data cannot be issued earlier.
+                let can_move = |it: &&EarlyWait| {
+                    let own = costs.of(&self.code, it.load);
+                    own[Amount::SureAccesses] > 0.0 && own[Amount::Unjudged] + own[Amount::Broadcasts] == 0.0
+                };
+                let waited: f64 = waits.iter().filter(can_move).map(|it| cycles.frequency(self, it.load) * MISS_CYCLES).sum();
                 // The other warps hide it, as far as they have work.
                 let share = cycles.share(waited / f64::from(hot.resident));
                 if share < 1.0 { 0.0 } else { in_hot(1.0).max(DOMINATES) }
@@ -167,12 +174,10 @@ impl Context<'_> {
             Detail::Uncoalesced { .. } => {
                 // What misses in L1 comes from L2 with its unused bytes.
                 let load = of_sites();
-                let fetched = load[Amount::Wasted] / f64::from(costs.rates.l2_read_bytes);
-                cycles.share(
-                    load[Amount::ScatteredL1]
-                        .max(load[Amount::ScatteredL2])
-                        .max(fetched * f64::from(!hot.load.is_product())),
-                )
+                let fetched = load[Amount::Unused] / f64::from(costs.rates.l2_read_bytes);
+                let mut added = Load::default();
+                (added[Limit::L1], added[Limit::L2]) = (load[Amount::ScatteredL1], load[Amount::ScatteredL2]);
+                cycles.share_of(&added).max(cycles.share(fetched * f64::from(!hot.is_product)))
             }
             Detail::BankConflicts { .. } => {
                 let mut load = Load::default();

@@ -318,9 +318,9 @@ impl<'a> Access<'a> {
         f64::from(lanes * self.site().bytes * (1 + u32::from(self.site().second_offset.is_some())))
     }
 
-    /// Whether some warp runs it whatever the data, if the stand-ins are right.
-    pub(crate) fn is_sure(self) -> bool {
-        self.tally().is_sure && !self.is_speculative()
+    /// How often the warps that were followed ran it whatever the data, if the stand-ins are right.
+    pub(crate) fn sure_runs(self) -> u32 {
+        if self.is_speculative() { 0 } else { self.tally().sure_runs }
     }
 
     /// Whether it may run, and has no cost.

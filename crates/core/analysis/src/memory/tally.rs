@@ -15,7 +15,7 @@ pub(super) struct Tally {
     /// `None` until it is reached.
     pub(super) space: Option<Space>,
     pub(super) speculations: u32,
-    pub(super) is_sure: bool,
+    pub(super) sure_runs: u32,
     pub(super) taint: Taint,
     pub(super) requests: u32,
     pub(super) total: Cost,
@@ -96,8 +96,8 @@ impl Observer for Tallies<'_> {
         if speculations > tally.speculations || !is_same_memory {
             return 0;
         }
-        (tally.taint, tally.is_sure) =
-            (tally.taint | sample.taint, tally.is_sure || sample.is_sure);
+        tally.taint = tally.taint | sample.taint;
+        tally.sure_runs += u32::from(sample.is_sure);
         let Some((mut cost, pattern)) = (!sample.taint.is_unknown() && site.bytes > 0)
             .then(|| self.cost(sample, site.offset, values))
             .flatten()

@@ -346,8 +346,12 @@ impl<'kernel> Tracer<'kernel> {
 
     /// The words and bits that an instruction writes.
     fn results(&self, index: InstId) -> impl Iterator<Item = (u32, u64)> + use<'kernel> {
-        let layout = self.layout;
-        self.effects.at(index).writes().flat_map(move |it| layout.bits(&it))
+        let (layout, effect) = (self.layout, self.effects.at(index));
+        // A generic atomic tells in a predicate whether it took place, as soon as it has read its address.
+        let is_early = move |it: &isascope_model::Access| {
+            (it.file, effect.operation.class, effect.operation.space) == (isascope_model::RegisterFile::P, isascope_model::Class::Atomic, Some(isascope_model::Space::Generic))
+        };
+        effect.writes().filter(move |it| !is_early(it)).flat_map(move |it| layout.bits(&it))
     }
 
     /// A function waits for its own arguments, so a call too uses only these.

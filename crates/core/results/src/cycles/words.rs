@@ -127,7 +127,7 @@ pub fn summary(bounds: Bounds<'_>) -> String {
             format!("The {name} is bound by {cause}: {each} takes at least {least} {unit} cycles.")
         }
     };
-    if let Some(share) = region.peak_share().filter(|_| region.load.is_product()) {
+    if let Some(share) = region.peak_share().filter(|_| region.is_product) {
         let peak = if region.matrix_share().is_some() {
             "the matrix unit's peak"
         } else {
