@@ -63,9 +63,21 @@ class _Code:
         threads: Threads | None = None,
         dynamic_shared: int | None = None,
         args: Arguments | None = None,
+        long: bool = False,
     ) -> str:
         """The findings, as `isascope explain` prints them."""
         return _errors.strict(self._handle.explain(dict(locals())))
+
+    def bounds(
+        self,
+        *,
+        threads: Threads | None = None,
+        dynamic_shared: int | None = None,
+        args: Arguments | None = None,
+        long: bool = False,
+    ) -> str:
+        """What bounds each loop, as `isascope cycles` prints it."""
+        return _errors.strict(self._handle.bounds(dict(locals())))
 
     def stalls(self, *, each: bool = False) -> str:
         """What the profiled launches wait for, as `isascope profile` prints it."""
@@ -146,17 +158,30 @@ class Kernel(_Code, results.KernelInfo):
         """What each access to shared and global memory costs. `args` is by name or by place."""
         return load(results.Memory, self._ask("memory", threads=threads, args=args))
 
+    def cycles(
+        self,
+        *,
+        threads: Threads | None = None,
+        dynamic_shared: int | None = None,
+        args: Arguments | None = None,
+    ) -> results.Cycles:
+        """The least cycles of each loop, what sets them, and the roles of specialised warps."""
+        item = self._ask("cycles", threads=threads, dynamic_shared=dynamic_shared, args=args)
+        return load(results.Cycles, item)
+
     def findings(
         self,
         *,
         threads: Threads | None = None,
         dynamic_shared: int | None = None,
         args: Arguments | None = None,
+        minor: bool = False,
     ) -> tuple[Finding, ...]:
-        """What is likely to cost time, the weightiest first."""
+        """What is likely to cost time, the weightiest first. `minor` adds what matters little."""
         item = self._ask("explain", threads=threads, dynamic_shared=dynamic_shared, args=args)
         uncertain = {"uncertain": item["uncertain"]}
-        return tuple(load(Finding, finding | uncertain) for finding in item["findings"])
+        found = item["findings"] + (item["minor_findings"] if minor else [])
+        return tuple(load(Finding, finding | uncertain) for finding in found)
 
     def mix(self, *, loop: Loop | None = None, range: Span | None = None) -> results.Mix:
         """Its instruction mix, or that of one loop or a range of offsets."""

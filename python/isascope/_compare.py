@@ -105,6 +105,8 @@ def check(
     baseline: Path | None = None,
     save_baseline: Path | None = None,
     tolerance: Names | None = None,
+    with_bounds: bool = False,
+    bound_tolerance: float | None = None,
     allow_new: bool = False,
     allow_missing: bool = False,
     runs_on: Names | None = None,

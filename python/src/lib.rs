@@ -75,6 +75,7 @@ impl Handle {
                     "liveness" => to_vec(&it.liveness()?),
                     "waits" => to_vec(&it.waits()?),
                     "memory" => to_vec(&it.memory(&launch)?),
+                    "cycles" => to_vec(&it.cycles(&launch)?),
                     "profile" => to_vec(&it.profile(&it.launches(), true)?),
                     "profiles" => to_vec(&it.each_profile(&it.launches())?),
                     "control_flow" => to_vec(&it.control_flow()?),
@@ -101,9 +102,22 @@ impl Handle {
     }
 
     fn explain(&self, py: Python<'_>, options: Options<'_>) -> Answer {
-        let (scan, options) = (Scan::of_build(&self.0, Quote::Anything), (options.launch()?, None));
+        let scan = Scan::of_build(&self.0, Quote::Anything);
+        let options = render::explain::Options {
+            launch: options.launch()?,
+            least: None,
+            long: options.flag("long")?,
+        };
         supervise(py, None, move |log| {
             document(Format::Text, log, |out, log| render::explain::write(out, scan, options, log))
+        })
+    }
+
+    fn bounds(&self, py: Python<'_>, options: Options<'_>) -> Answer {
+        let scan = Scan::of_build(&self.0, Quote::Anything);
+        let options = (options.launch()?, options.flag("long")?);
+        supervise(py, None, move |log| {
+            document(Format::Text, log, |out, log| render::cycles::write(out, scan, options, log))
         })
     }
 

@@ -193,6 +193,8 @@ impl<'py> Options<'py> {
         limits.extend(findings.into_iter().map(Limit::ForbidFindings));
         let needs = [
             ("tolerance", "baseline"),
+            ("bound_tolerance", "baseline"),
+            ("with_bounds", "save_baseline"),
             ("allow_new", "baseline"),
             ("allow_missing", "baseline"),
             ("no_jit", "runs_on"),
@@ -209,6 +211,8 @@ impl<'py> Options<'py> {
             save_baseline: self.get("save_baseline")?,
             tolerance: self.list("tolerance", Tolerance::allowance)?,
             allow_new: self.flag("allow_new")?,
+            with_bounds: self.flag("with_bounds")?,
+            bound_tolerance: self.get("bound_tolerance")?,
             allow_missing: self.flag("allow_missing")?,
             runs_on: self.list("runs_on", str::parse)?,
             no_jit: self.flag("no_jit")?,

@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, OnceCell};
 
-use isascope_analysis::cycles::{Cycles, NoBounds};
+use isascope_analysis::cycles::{Cycles, NoBounds, Pace};
 use isascope_analysis::findings::{Explanation, Severity};
 use isascope_analysis::memory::{Memory, Warps};
 use isascope_analysis::occupancy::GivenLaunch;
@@ -291,6 +291,19 @@ impl<'k> Analysis<'k> {
         self.uncertainty.set(Uncertainty::new(&self.code().effects, &self.code().flow));
         let memory = self.context.memory(given, Warps::Enough).ok();
         Ok((self.context.cycles(given, memory.as_ref(), self.measured()?), memory))
+    }
+
+    /// What its hot loop costs for its work by the code alone, and the accesses that this rests on.
+    pub fn pace(&self, given: &GivenLaunch, warps: Warps) -> (Option<Pace>, Option<Memory>) {
+        let memory = self.context.memory(given, warps).ok();
+        let cycles = self.context.cycles(given, memory.as_ref(), None);
+        (cycles.ok().and_then(|it| self.context.pace(&it)), memory)
+    }
+
+    /// What tells it from the other variants that its framework compiled. `None` if it has no bounds.
+    pub fn tuning(&self, given: &GivenLaunch) -> Result<Option<results::Tuning>, Error> {
+        let (Ok(cycles), memory) = self.least_cycles(given)? else { return Ok(None) };
+        Ok(Some(results::Tuning::new(self.bounds(&cycles)?, memory.as_ref())))
     }
 
     /// Those bounds, ready to be put into words.

@@ -3,8 +3,9 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
+use isascope_analysis::cycles::PaceChange;
 use isascope_analysis::diff::{self as analysis, Fingerprint, Status, opcode_changes};
-use isascope_analysis::memory::Warps;
+use isascope_analysis::memory::{Memory, Warps};
 use isascope_analysis::occupancy::GivenLaunch;
 use isascope_analysis::profile::TimeChange;
 use isascope_check::matching::{self, Basis, Match};
@@ -220,10 +221,11 @@ impl Sides {
                     outcome.opcodes = opcode_changes([old.code(), new.code()]);
                 }
                 if outcome.status == Status::Changed {
-                    let [old, new] = [old, new].map(|it| {
-                        Some(it.context.memory(&self.launch, Warps::Enough).ok()?.worst())
-                    });
-                    outcome.accesses = old.zip(new).map(Into::into);
+                    let [old, new] = [old, new].map(|it| it.pace(&self.launch, Warps::Enough));
+                    let worst = [&old.1, &new.1].map(|it| it.as_ref().map(Memory::worst));
+                    outcome.accesses = worst[0].zip(worst[1]).map(Into::into);
+                    let paces = old.0.as_ref().zip(new.0.as_ref());
+                    outcome.pace = paces.and_then(|it| PaceChange::new(it.into())).map(Box::new);
                 }
                 if is_profiled {
                     outcome.time =

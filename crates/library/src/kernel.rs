@@ -259,7 +259,14 @@ impl Kernel {
     pub fn info(&self, launch: &GivenLaunch) -> Result<results::KernelInfo, Error> {
         let kernel = &self.module()?.kernels[self.index];
         let subject = Subject { kernel, ..self.subject() };
-        Ok(results::KernelInfo::new(subject, occupancy(kernel, launch).as_ref()))
+        let tuning = kernel
+            .launch
+            .as_ref()
+            .and_then(|_| self.ask(Detail::Annotated, |it| it.tuning(launch)).ok()?);
+        Ok(results::KernelInfo {
+            tuning,
+            ..results::KernelInfo::new(subject, occupancy(kernel, launch).as_ref())
+        })
     }
 
     /// Its instructions as data, with their operands and source lines.

@@ -1,17 +1,20 @@
-//! Which kernels there are, from their headers alone.
+//! Which kernels there are, from their headers. Only Triton's variants are decoded, to tell them apart.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use isascope_analysis::occupancy::{GivenLaunch, Occupancy, occupancy};
 use isascope_model::{Kernel, Origin};
+use isascope_results::cycles::Tuning;
 use isascope_results::subject::Subject;
 
+use crate::analysis::{Analysis, Detail};
 use crate::demangle::demangle;
 use crate::id::Ids;
 use crate::log::Log;
 use crate::module::{Module, Unpack};
 use crate::scan::{Scan, Source};
+use crate::source_text::Quote;
 use crate::workers::Workers;
 
 /// Names are demangled in runs of this many.
@@ -19,10 +22,12 @@ const NAMES_PER_TASK: usize = 64;
 
 /// Kernels without their code.
 pub struct Inventory {
-    modules: Vec<(Origin, Vec<Kernel>)>,
+    modules: Vec<(Origin, Vec<Listed>)>,
     ids: Vec<String>,
     names: Names,
 }
+
+type Listed = (Kernel, Option<Box<Tuning>>);
 
 /// What is kept of each kernel. In a large library, each step costs much.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,6 +42,7 @@ pub enum Keep {
 pub struct Entry<'kernel> {
     pub subject: Subject<'kernel>,
     pub occupancy: Option<Occupancy>,
+    pub tuning: Option<&'kernel Tuning>,
 }
 
 /// An order of kernels. Numbers come largest first, and occupancy lowest first.
@@ -51,23 +57,52 @@ pub enum SortKey {
     Spills,
     Occupancy,
     Origin,
+    /// The cycles of a variant's hot loop for its work, fewest first.
+    Bound,
 }
 
 impl Scan {
     /// Each kernel of a Triton cache comes once.
-    pub fn list(self, keep: Keep, log: &mut Log) -> Inventory {
+    pub fn list(self, (keep, given): (Keep, &GivenLaunch), log: &mut Log) -> Inventory {
         let (mut modules, mut ids) = (Vec::new(), Vec::new());
+        let (loader, given) = (self.reader.loader(&Quote::Nothing, log), given.clone());
+        // A variant that cannot be decoded is listed all the same.
+        let tuning = move |module: &Module, index: usize| {
+            let work = |it: &Analysis<'_>| it.tuning(&given);
+            let found = module.kernels[index]
+                .launch
+                .as_ref()
+                .filter(|_| module.object.kind.is_machine_code());
+            found
+                .and_then(|_| {
+                    loader
+                        .analyse((module, index, ""), Detail::Annotated, &mut Vec::new(), work)
+                        .ok()?
+                })
+                .map(Box::new)
+        };
         match self.source {
             Source::Kernels(all) => {
-                modules.extend(all.iter().map(|it| (it.origin().clone(), vec![it.model.clone()])));
+                for kernel in all.iter() {
+                    let module = kernel.model.launch.as_ref().and_then(|_| kernel.module().ok());
+                    let own = module.and_then(|it| tuning(&it, kernel.index));
+                    modules.push((kernel.origin().clone(), vec![(kernel.model.clone(), own)]));
+                }
                 ids.extend(all.iter().map(|it| it.id().to_owned()));
             }
             Source::Inputs(inputs) => {
                 let headers = move |mut module: Module| {
+                    let tunings =
+                        Vec::from_iter((0..module.kernels.len()).map(|at| tuning(&module, at)));
                     if keep < Keep::Parameters {
                         module.kernels.iter_mut().for_each(|kernel| kernel.arguments = None);
                     }
-                    (module.object.origin.clone(), std::mem::take(&mut module.kernels))
+                    (
+                        module.object.origin.clone(),
+                        Vec::from_iter(
+                            std::mem::take(&mut module.kernels).into_iter().zip(tunings),
+                        ),
+                    )
                 };
                 let mut namer = Ids::default();
                 let reader = self.reader.each_kernel_once(&inputs).logged(log);
@@ -79,12 +114,12 @@ impl Scan {
                         break;
                     }
                     let named = kernels.iter().filter(|_| keep >= Keep::Ids);
-                    ids.extend(named.map(|it| namer.next(it)));
+                    ids.extend(named.map(|it| namer.next(&it.0)));
                     modules.extend(module.map_err(|error| log.unreadable(&error)));
                 }
             }
         }
-        let symbols = modules.iter().flat_map(|(_, all)| all).map(|it| it.name.as_str());
+        let symbols = modules.iter().flat_map(|(_, all)| all).map(|it| it.0.name.as_str());
         let names = Names::demangle(&self.reader.workers, symbols);
         if names.positions.is_empty() {
             log.nothing_found(&self.reader.filter, "kernel");
@@ -99,9 +134,13 @@ impl Inventory {
             self.modules.iter().flat_map(|(origin, all)| all.iter().map(move |it| (origin, it)));
         let mut ids = self.ids.iter().map(String::as_str);
         let mut entries = Vec::new();
-        for ((origin, kernel), demangled) in all.zip(self.names.iter()) {
+        for ((origin, (kernel, tuning)), demangled) in all.zip(self.names.iter()) {
             let subject = Subject { kernel, id: ids.next().unwrap_or(""), demangled, origin };
-            entries.push(Entry { subject, occupancy: occupancy(kernel, given) });
+            entries.push(Entry {
+                subject,
+                occupancy: occupancy(kernel, given),
+                tuning: tuning.as_deref(),
+            });
         }
         order.into_iter().for_each(|key| sort(&mut entries, key));
         entries
@@ -168,6 +207,10 @@ fn sort(entries: &mut [Entry<'_>], key: SortKey) {
         SortKey::Arch => {
             entries.sort_by_key(|e| (e.subject.kernel.arch.is_none(), e.subject.kernel.arch))
         }
+        SortKey::Bound => entries.sort_by_key(|e| {
+            let rank = e.tuning.and_then(Tuning::rank);
+            (rank.is_none(), rank)
+        }),
         SortKey::Origin => entries.sort_by_key(|e| e.subject.origin.file()),
     }
 }

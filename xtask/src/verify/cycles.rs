@@ -47,8 +47,9 @@ fn judge(analysis: &Analysis<'_>, measured: &Measured) -> Option<Launch> {
     let each = counted.kernel.measured_cycles?;
     let (all, flow) = (each * counted.kernel.executed?, context.control_flow());
     let of_loops = |bounds: &Cycles| {
-        let innermost = (0..flow.loops.len())
-            .filter(|&at| flow.loops.iter().all(|it| it.parent != Some(isascope_model::LoopId::new(at))));
+        let innermost = (0..flow.loops.len()).filter(|&at| {
+            flow.loops.iter().all(|it| it.parent != Some(isascope_model::LoopId::new(at)))
+        });
         innermost
             .map(|at| bounds.loops[at].cycles() * counted.loops[at].executed.unwrap_or(0.0))
             .sum::<f64>()

@@ -102,6 +102,12 @@ struct BaselineFlags {
     /// How much worse is no regression, such as registers=4 or code=10%, or 2% for all [default: code=5%]
     #[arg(long, value_name = "[METRIC=]AMOUNT", value_delimiter = ',', requires = "baseline", value_parser = Tolerance::allowance)]
     tolerance: Vec<(Option<Metric>, Allowance)>,
+    /// Also save the cycles, conflicts and traffic of each hot loop, to hold later builds to them
+    #[arg(long, requires = "save_baseline")]
+    with_bounds: bool,
+    /// How many percent worse those may get [default: 5]
+    #[arg(long, value_name = "PERCENT", requires = "baseline", value_parser = |it: &str| it.trim_end_matches('%').parse::<f64>())]
+    bound_tolerance: Option<f64>,
     /// Pass kernels that the baseline lacks
     #[arg(long, requires = "baseline")]
     allow_new: bool,
@@ -123,8 +129,15 @@ const FORMATS: &Formats<Format> = &[
 impl Options {
     pub(super) fn run(self, shared: &Shared, diagnostics: &mut Diagnostics) -> Result<()> {
         let format = shared.format(FORMATS)?;
-        let BaselineFlags { baseline, save_baseline, tolerance, allow_new, allow_missing } =
-            self.baseline;
+        let BaselineFlags {
+            baseline,
+            save_baseline,
+            tolerance,
+            with_bounds,
+            bound_tolerance,
+            allow_new,
+            allow_missing,
+        } = self.baseline;
         let files = [&self.limits, &baseline, &save_baseline].into_iter().flatten();
         let protected = Vec::from_iter(self.inputs.paths.iter().chain(files).cloned());
         let mut output = Output::open(shared, &protected, diagnostics)?;
@@ -134,6 +147,8 @@ impl Options {
             baseline,
             save_baseline,
             tolerance,
+            with_bounds,
+            bound_tolerance,
             allow_new,
             allow_missing,
             runs_on: self.runs_on,

@@ -24,6 +24,9 @@ pub(super) struct Options {
     /// Only findings of this severity or higher, and only the kernels that have one
     #[arg(long, value_name = "LEVEL", value_parser = shared::by_name(&Severity::ALL, Severity::name))]
     min_severity: Option<Severity>,
+    /// Every kernel of a library, and the minor findings too
+    #[arg(short, long)]
+    long: bool,
     #[command(flatten)]
     launch: ArgumentFlags,
 }
@@ -31,7 +34,11 @@ pub(super) struct Options {
 impl Options {
     pub(super) fn run(self, shared: &Shared, diagnostics: &mut Diagnostics) -> Result<()> {
         let format = shared.format(&USUAL_FORMATS)?;
-        let options = (self.launch.given(), self.min_severity);
+        let options = explain::Options {
+            launch: self.launch.given(),
+            least: self.min_severity,
+            long: self.long,
+        };
         self.inputs.document(shared, format, diagnostics, options, explain::write)
     }
 }

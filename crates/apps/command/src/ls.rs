@@ -14,7 +14,7 @@ Formats: text, json, csv, parquet
 
 Examples:
   isascope libkernels.so                         the kernels, folded by template if they are many
-  isascope ls ~/.triton/cache --sort registers   the hungriest first
+  isascope ls ~/.triton/cache --sort bound       Triton's variants, the most promising first
   isascope ls pkg.whl -o kernels.parquet         a row for each, as a data set";
 
 #[derive(clap::Args)]
@@ -22,7 +22,7 @@ Examples:
 pub(super) struct Options {
     #[command(flatten)]
     inputs: Inputs,
-    /// Order the kernels; numbers come largest first, and occupancy lowest first
+    /// Order the kernels; numbers come largest first, and occupancy and a variant's bound lowest first
     #[arg(long, value_parser = sort_key(), value_name = "KEY")]
     sort: Option<SortKey>,
     /// A row for every kernel, with its whole name
@@ -37,7 +37,7 @@ pub(super) struct Options {
 
 /// Reads a key by its name, or by the name of its field or column.
 fn sort_key() -> impl TypedValueParser<Value = SortKey> {
-    const KEYS: [(SortKey, &str, &[&str]); 9] = [
+    const KEYS: [(SortKey, &str, &[&str]); 10] = [
         (SortKey::Name, "name", &[]),
         (SortKey::Arch, "arch", &[]),
         (SortKey::Registers, "registers", &["regs"]),
@@ -47,6 +47,7 @@ fn sort_key() -> impl TypedValueParser<Value = SortKey> {
         (SortKey::Spills, "spills", &[]),
         (SortKey::Occupancy, "occupancy", &[]),
         (SortKey::Origin, "origin", &[]),
+        (SortKey::Bound, "bound", &["cycles"]),
     ];
     let values =
         KEYS.map(|(_, name, aliases)| PossibleValue::new(name).aliases(aliases.iter().copied()));

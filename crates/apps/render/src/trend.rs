@@ -9,6 +9,10 @@ use isascope_results::words::grouped;
 pub(crate) struct Trend(pub(crate) [&'static str; 3]);
 
 impl Trend {
+    /// That of the hot loop's least cycles.
+    pub(crate) const BOUND: Self =
+        Self(["get(s) a higher bound", "get(s) a lower bound", "a lower"]);
+
     pub(crate) fn of(metric: Metric) -> Self {
         Self(match metric {
             Metric::Spills => ["start(s) to spill", "no longer spill(s)", "stop(s)"],

@@ -1,5 +1,6 @@
 //! What became of one kernel from one build to the next.
 
+use isascope_analysis::cycles::PaceChange;
 use isascope_analysis::diff::{Comparison, Status};
 use isascope_analysis::memory::Worst;
 use isascope_analysis::profile::TimeChange;
@@ -27,6 +28,8 @@ pub struct Outcome {
     pub unknown_instructions: usize,
     /// The worst accesses of the old and the new, if their instructions changed and could be followed.
     pub accesses: Option<[Worst; 2]>,
+    /// Their hot loops, if their instructions changed and those do work of one kind.
+    pub pace: Option<Box<PaceChange>>,
     /// Where the time moved, if both were profiled.
     pub time: Option<Box<TimeChange>>,
 }
@@ -48,6 +51,7 @@ impl Outcome {
             settings: Vec::new(),
             unknown_instructions: 0,
             accesses: None,
+            pace: None,
             time: None,
         }
     }
@@ -88,7 +92,7 @@ impl Outcome {
             self.accesses.is_some_and(|[old, new]| new.ways > old.ways || new.times > old.times);
         (
             harm,
-            worsens,
+            worsens || self.pace.as_ref().is_some_and(|it| it.bound_falls() == Some(false)),
             self.status,
             self.opcodes.iter().map(|(_, count)| count.unsigned_abs()).sum::<u64>(),
         )

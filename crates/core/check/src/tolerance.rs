@@ -50,13 +50,17 @@ impl FromStr for Allowance {
 
 /// An allowance for each metric.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Tolerance([Allowance; Metric::ALL.len()]);
+pub struct Tolerance {
+    allowances: [Allowance; Metric::ALL.len()],
+    /// That of the hot loop's figures.
+    pub bound_percent: f64,
+}
 
 impl Default for Tolerance {
     fn default() -> Self {
         let mut allowances = [Allowance::Amount(0); Metric::ALL.len()];
         allowances[Metric::Code as usize] = Allowance::Percent(USUAL_CODE_PERCENT);
-        Self(allowances)
+        Self { allowances, bound_percent: crate::baseline::USUAL_PERCENT }
     }
 }
 
@@ -81,12 +85,12 @@ impl Tolerance {
     /// Sets that of one metric, or of all.
     pub fn set(&mut self, metric: Option<Metric>, allowance: Allowance) {
         match metric {
-            Some(metric) => self.0[metric as usize] = allowance,
-            None => self.0[1..].fill(allowance),
+            Some(metric) => self.allowances[metric as usize] = allowance,
+            None => self.allowances[1..].fill(allowance),
         }
     }
 
     pub(crate) fn of(&self, metric: Metric) -> Allowance {
-        self.0[metric as usize]
+        self.allowances[metric as usize]
     }
 }

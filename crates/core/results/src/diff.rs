@@ -9,6 +9,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::check::Figures;
+use crate::cycles::HotLoopChange;
 use crate::diagnostic::Fault;
 use crate::hunks::{Hunks, Row};
 use crate::memory::change::{self, WorstAccesses};
@@ -53,6 +54,8 @@ pub struct KernelDiff {
     /// How many instructions changed in each way.
     pub changes: Option<BTreeMap<&'static str, usize>>,
     pub hunks: Option<Vec<Vec<Edit>>>,
+    /// Whether the change has helped the hot loop, if both have one that does work of one kind.
+    pub hot_loop: Option<HotLoopChange>,
     /// Where the time moved, if both were profiled.
     pub time: Option<TimeChange>,
 }
@@ -127,6 +130,7 @@ impl KernelDiff {
             settings: settings.map(|(name, [old, new])| (name, Setting { old, new })).collect(),
             changes,
             hunks,
+            hot_loop: outcome.pace.as_deref().map(HotLoopChange::new),
             time: outcome.time.as_deref().map(TimeChange::new),
         }
     }
@@ -155,6 +159,10 @@ pub fn table(rows: &[Row<'_>]) -> Table {
         .column("opcodes", |it| describe_opcodes(it.outcome, usize::MAX))
         .column("settings", |it| describe_settings(it.outcome).join(", "))
         .column("accesses", |it| change::describe(it.outcome.accesses).join(", "))
+        .column("verdict", |it| it.outcome.pace.as_ref().map(|own| <&str>::from(own.verdict())))
+        .column("per", |it| Some(it.outcome.pace.as_ref()?.per.name()))
+        .column("old_cycles", |it| Some(HotLoopChange::new(it.outcome.pace.as_ref()?).old.cycles))
+        .column("new_cycles", |it| Some(HotLoopChange::new(it.outcome.pace.as_ref()?).new.cycles))
         .finish()
 }
 

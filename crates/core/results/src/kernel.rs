@@ -6,12 +6,13 @@ use isascope_model::target::Vendor;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::cycles::Tuning;
 use crate::occupancy::{Occupancy, or_nulls};
 use crate::subject::{Identity, Subject};
 use crate::table::Table;
 
 /// A kernel's names, resources and launch.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct KernelInfo {
     #[serde(flatten)]
     pub identity: Identity,
@@ -30,6 +31,8 @@ pub struct KernelInfo {
     #[serde(serialize_with = "or_nulls")]
     pub occupancy: Option<Occupancy>,
     pub launch: Option<Launch>,
+    /// For a variant that Triton compiled, what its hot loop does and costs.
+    pub tuning: Option<Tuning>,
     pub profiled: Option<Launches>,
     pub parameter_bytes: Option<u64>,
     pub parameters: Option<Vec<Parameter>>,
@@ -132,6 +135,7 @@ impl KernelInfo {
             }),
             occupancy: occupancy.map(|it| Occupancy::new(kernel, it)),
             launch: launch.map(Launch::new),
+            tuning: None,
             profiled: kernel.launches.as_ref().map(|it| Launches {
                 launches: it.count,
                 duration_ns: it.duration_ns,
@@ -187,5 +191,12 @@ pub fn table(kernels: &[KernelInfo]) -> Table {
         .column("warps", |it| it.launch.as_ref()?.warps)
         .column("stages", |it| it.launch.as_ref()?.stages)
         .column("winner", |it| it.launch.as_ref()?.winner)
+        .column("matrix_instruction", |it| it.tuning.as_ref()?.matrix_instruction.as_ref())
+        .column("copies", |it| it.tuning.as_ref()?.copies)
+        .column("load_bytes", |it| it.tuning.as_ref()?.load_bytes)
+        .column("conflict_ways", |it| it.tuning.as_ref()?.conflict_ways)
+        .column("bound", |it| Some(it.tuning.as_ref()?.figures?.bound))
+        .column("cycles", |it| Some(it.tuning.as_ref()?.figures?.cycles))
+        .column("per", |it| it.tuning.as_ref()?.per)
         .finish()
 }

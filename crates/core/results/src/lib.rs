@@ -34,7 +34,10 @@ pub mod words;
 pub mod types {
     pub use crate::check::{Check, Coverage, Figures, Form, KernelCheck, Problem, Support};
     pub use crate::column::Column;
-    pub use crate::cycles::{Chain, ChainLink, Cycles, InstructionCost, LoopBound, PipeUse, Role};
+    pub use crate::cycles::{
+        Chain, ChainLink, Cycles, HotLoopChange, HotLoopFigures, InstructionCost, LoopBound,
+        PipeUse, Role, Tuning,
+    };
     pub use crate::dependencies::Input;
     pub use crate::diagnostic::Fault;
     pub use crate::diff::{Diff, Edit, KernelDiff, Measures, Setting};

@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use isascope_analysis::memory::Warps;
 use isascope_check::baseline::{Baseline, CHECK, Key, Measured};
 use isascope_check::{Measures, Metric, Problem, Tolerance, Verdict};
 use isascope_results::words::counted;
@@ -13,6 +15,7 @@ use itertools::Itertools;
 use super::options::CheckOptions;
 use super::problems::Problems;
 use super::selection;
+use crate::analysis::{Analysis, Detail};
 use crate::build::Build;
 use crate::demangle::demangle;
 use crate::files::staged;
@@ -20,6 +23,8 @@ use crate::filter::Filter;
 use crate::input;
 use crate::kernel::Kernel;
 use crate::log::Log;
+use crate::source_text::Quote;
+use crate::tally::Event;
 
 fn read(path: &Path) -> Result<Baseline> {
     Baseline::parse(&input::text(path)?)
@@ -78,14 +83,40 @@ impl<'options> Records<'options> {
         Self { options, measured: chosen.iter().map(measure).collect(), chosen }
     }
 
-    /// Returns how many kernels have improved in each metric.
+    /// Decodes the kernels for the figures of their hot loops.
+    pub(super) fn add_bounds(&mut self, build: &Build, log: &mut Log) {
+        let (kernels, launch) = (Arc::clone(&build.kernels), self.options.launch.clone());
+        let loader = build.reader.loader(&Quote::Nothing, log);
+        let work = move |at: usize| {
+            let mut events = Vec::new();
+            let pace = |it: &Analysis<'_>| Ok(it.pace(&launch, Warps::All).0);
+            let found = kernels[at]
+                .model
+                .kind
+                .is_machine_code()
+                .then(|| kernels[at].analyse(&loader, Detail::Annotated, &mut events, pace));
+            (
+                found.and_then(|it| it.map_err(|error| events.push(Event::Failed(error))).ok()?),
+                events,
+            )
+        };
+        let tasks = Vec::from_iter(self.chosen.iter().map(|&at| (build.kernels[at].weight(), at)));
+        for (measured, (pace, events)) in
+            self.measured.iter_mut().zip(build.reader.workers.map_kernels(tasks.into_iter(), work))
+        {
+            measured.set_pace(pace);
+            log.add(events);
+        }
+    }
+
+    /// Returns how many kernels have improved in each metric, and how many have a lower bound.
     pub(super) fn compare(
         &mut self,
         mut standard: Baseline,
         (filter, tolerance): (&Filter, &Tolerance),
         found: &mut Problems,
         log: &mut Log,
-    ) -> [usize; Metric::ALL.len()] {
+    ) -> ([usize; Metric::ALL.len()], usize) {
         let Self { options, chosen, measured } = self;
         // A pattern can match a part of a name that the baseline leaves out.
         let keys = measured.iter().map(|it| &it.record.key);
@@ -119,7 +150,7 @@ impl<'options> Records<'options> {
             );
             found.general.push(Problem::unsure(CHECK, message));
         }
-        outcome.improved
+        (outcome.improved, outcome.lower_bounds)
     }
 
     /// Says what was saved, if anything.

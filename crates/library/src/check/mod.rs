@@ -57,6 +57,8 @@ pub struct Checked {
     pub coverage: Vec<Coverage>,
     /// For each metric, how many kernels have improved on their baseline.
     pub improved: [usize; Metric::ALL.len()],
+    /// How many have a lower bound in their hot loop than it has.
+    pub lower_bounds: usize,
     /// Whether the kernels were chosen by name.
     pub is_chosen: bool,
     /// What was saved, in words.
@@ -90,7 +92,11 @@ impl<'options> Gate<'options> {
         let (kernels, filter) = (Arc::clone(&build.kernels), &build.reader.filter);
         let mut problems = Problems { by_kernel: vec![None; kernels.len()], general: Vec::new() };
         let mut records = baseline::Records::new(options, &kernels, &mut problems);
-        let improved = standard.map_or_else(Default::default, |standard| {
+        if options.with_bounds || standard.iter().flat_map(|it| &it.0).any(|it| it.bounds.is_some())
+        {
+            records.add_bounds(&build, log);
+        }
+        let (improved, lower_bounds) = standard.map_or_else(Default::default, |standard| {
             records.compare(standard, (filter, &settings.tolerance), &mut problems, log)
         });
         rules::apply(&build, settings.rules, kernels.len() <= max_located, &mut problems, log);
@@ -104,6 +110,7 @@ impl<'options> Gate<'options> {
             problems,
             coverage,
             improved,
+            lower_bounds,
             is_chosen,
             saved: None,
             errors,

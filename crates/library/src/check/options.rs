@@ -24,6 +24,10 @@ pub struct CheckOptions {
     pub save_baseline: Option<PathBuf>,
     /// How much worse than the baseline is no regression, for one metric or for all.
     pub tolerance: Vec<(Option<Metric>, Allowance)>,
+    /// Also saves the cycles, conflicts and traffic of each hot loop. A baseline that has them is held to them.
+    pub with_bounds: bool,
+    /// How many percent worse than the baseline those may be, instead of 5.
+    pub bound_tolerance: Option<f64>,
     /// Passes the kernels that the baseline lacks.
     pub allow_new: bool,
     /// Passes if kernels of the baseline are gone.
@@ -64,6 +68,13 @@ impl CheckOptions {
         }
         for &(metric, allowance) in &self.tolerance {
             settings.tolerance.set(metric, allowance);
+        }
+        if let Some(percent) = self.bound_tolerance {
+            ensure!(
+                percent.is_finite() && percent >= 0.0,
+                "the tolerance of bounds must be a percentage of 0 or more"
+            );
+            settings.tolerance.bound_percent = percent;
         }
         ensure!(
             !settings.rules.is_empty() || self.has_baseline() || !self.runs_on.is_empty(),

@@ -75,6 +75,7 @@ impl<'run> Report<'run> {
         ]));
         let improved = Metric::ALL.into_iter().zip(checked.improved);
         parts.extend(improved.filter_map(|(metric, count)| Trend::of(metric).describe(0, count)));
+        parts.extend(Trend::BOUND.describe(0, checked.lower_bounds));
         parts.extend(checked.errors.first().map(|_| "some input could not be read".to_owned()));
         let word = match self.checked.verdict() {
             Verdict::Passed => "Passed",

@@ -1,6 +1,8 @@
 //! The instructions of one kernel that differ, for people.
 
+use isascope_analysis::cycles::Verdict;
 use isascope_analysis::diff::{Change, Status};
+use isascope_results::cycles;
 use isascope_results::diff::describe_opcodes;
 use isascope_results::hunks::{FEW_CHANGES, Hunks, Row};
 use isascope_results::name::elide;
@@ -34,6 +36,11 @@ pub(super) fn write(out: &mut Vec<u8>, look: Look, row: &Row<'_>, hunks: Hunks<'
 
 fn write_body(screen: &mut Screen<'_>, look: Look, row: &Row<'_>, hunks: Hunks<'_>) {
     let (outcome, least) = (row.outcome, hunks.least_shown(look.scheduling));
+    if let Some(change) =
+        outcome.pace.as_deref().filter(|it| !look.is_alone && it.verdict() != Verdict::Same)
+    {
+        screen.wrapped(Tone::Plain, "  ", Tone::Plain, &cycles::change::sentence(change));
+    }
     if !outcome.opcodes.is_empty() {
         screen.line(Tone::Plain, &format!("  opcodes: {}", describe_opcodes(outcome, FEW_CHANGES)));
     }

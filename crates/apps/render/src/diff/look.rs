@@ -40,6 +40,8 @@ pub struct Look {
     pub is_long: bool,
     /// Whether there is only the summary, without instructions.
     pub is_summary: bool,
+    /// Whether there is only one pair, of which the summary tells the verdict.
+    pub is_alone: bool,
     /// Whether the kernels were chosen by name.
     pub is_chosen: bool,
 }

@@ -41,6 +41,7 @@ pub fn write(
 ) -> io::Result<bool> {
     document.begin("kernels", Some(&diff::table(&[])))?;
     let format = document.format;
+    look.is_alone = comparison.pairs.len() == 1;
     look.is_chosen = comparison.is_chosen();
     match look.style == Style::Markdown {
         true => document.quote = markdown::code,

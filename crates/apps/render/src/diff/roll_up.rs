@@ -27,6 +27,7 @@ fn measures() -> Vec<(Trend, IsWorse)> {
         (Trend::of(Metric::Spills), |it| is_worse(it, Metric::Spills)),
         (Trend::of(Metric::SpillBytes), |it| is_worse(it, Metric::SpillBytes)),
         (Trend::of(Metric::Occupancy), |it| is_worse(it, Metric::Occupancy)),
+        (Trend::BOUND, |it| it.pace.as_ref()?.bound_falls().map(|falls| !falls)),
         (Trend::of(Metric::Stack), |it| is_worse(it, Metric::Stack)),
         (Trend::of(Metric::Registers), |it| is_worse(it, Metric::Registers)),
         (Trend::of(Metric::Sgprs), |it| is_worse(it, Metric::Sgprs)),

@@ -1,8 +1,10 @@
 //! A row for each kernel that differs, the worst first.
 
+use isascope_analysis::cycles::Verdict;
 use isascope_analysis::diff::Status;
 use isascope_check::matching::Basis;
 use isascope_check::{Metric, Outcome};
+use isascope_results::cycles;
 use isascope_results::diff::{describe_opcodes, describe_settings};
 use isascope_results::hunks::Row;
 use isascope_results::memory::change;
@@ -57,6 +59,12 @@ impl Summary<'_> {
         (self.rows.len() > MAX_ROWS).then(|| RollUp::new(self.rows, look.is_long))
     }
 
+    /// Where there is one kernel, what that did to its hot loop is the answer.
+    pub(crate) fn only_verdict(&self) -> Option<String> {
+        let ([only], 0) = (self.rows, self.identical) else { return None };
+        only.outcome.pace.as_deref().map(cycles::change::sentence)
+    }
+
     /// Such as `12 kernels: 2 changed, 10 identical`.
     pub(crate) fn totals(&self) -> String {
         let count = |status| self.rows.iter().filter(|row| row.outcome.status == status).count();
@@ -107,6 +115,7 @@ impl Summary<'_> {
         let mut screen = look.layout.on(&mut out);
         let lead = self.title.map(|title| format!("{title}: ")).unwrap_or_default();
         screen.line(Tone::Strong, &(lead + &self.totals()));
+        self.only_verdict().iter().for_each(|it| screen.wrapped(Tone::Plain, "", Tone::Plain, it));
         self.roll_up(look).iter().for_each(|it| it.write(&mut screen));
         if !rows.is_empty() {
             let mut table = Table::new(rows, 0);
@@ -114,6 +123,9 @@ impl Summary<'_> {
             table.plain("ARCH", Left, |row| row.latest().target());
             for (metric, heading, _) in columns(rows) {
                 table.toned(heading, Right, |row| cell(row.outcome, metric));
+            }
+            if rows.iter().any(|row| !verdict(row.outcome).1.is_empty()) {
+                table.toned("HOT LOOP", Left, |row| verdict(row.outcome));
             }
             let most = if screen.width.is_some_and(|width| width < 160) { 2 } else { MAX_OPCODES };
             let heading = last_heading(rows).to_uppercase();
@@ -130,7 +142,9 @@ impl Summary<'_> {
     pub(super) fn markdown(self, look: Look) -> Vec<String> {
         let lead = self.title.map(|it| format!("{}: ", markdown::code(it))).unwrap_or_default();
         let (columns, mut headings) = (columns(self.shown(look)), vec!["Kernel", "GPU", "Status"]);
-        headings.extend(columns.iter().map(|it| it.2).chain([last_heading(self.rows)]));
+        let has_verdicts = self.shown(look).iter().any(|row| !verdict(row.outcome).1.is_empty());
+        headings.extend(columns.iter().map(|it| it.2).chain(has_verdicts.then_some("Hot loop")));
+        headings.push(last_heading(self.rows));
         let rows = self.shown(look).iter().map(|row| {
             let status = row.outcome.status.name().to_owned();
             let mut cells = vec![title(row, markdown::name), row.latest().target(), status];
@@ -138,10 +152,12 @@ impl Summary<'_> {
                 (Tone::Removed, worse) => format!("**{worse}**"),
                 (_, text) => text,
             }));
+            cells.extend(has_verdicts.then(|| verdict(row.outcome).1));
             cells.push(markdown::code(&describe_changes(row.outcome, MAX_OPCODES)));
             cells
         });
         let mut blocks = vec![format!("### {lead}{}", self.totals())];
+        blocks.extend(self.only_verdict());
         blocks.extend(self.roll_up(look).iter().flat_map(RollUp::markdown));
         blocks.extend(markdown::table(&headings, rows).into_iter().chain(self.footnotes(look)));
         blocks
@@ -189,6 +205,17 @@ pub(crate) fn cell(outcome: &Outcome, metric: Metric) -> (Tone, String) {
             let only = only.filter(|&it| it > 0 && outcome.pair.basis.is_none());
             (Tone::Plain, only.map(grouped).unwrap_or_default())
         }
+    }
+}
+
+/// Such as `helped, 2.70x`. Empty if nothing has moved, or that is not known.
+pub(crate) fn verdict(outcome: &Outcome) -> (Tone, String) {
+    let Some(change) = outcome.pace.as_deref() else { return (Tone::Plain, String::new()) };
+    match change.verdict() {
+        Verdict::Same => (Tone::Plain, String::new()),
+        Verdict::Helped => (Tone::Remark, cycles::change::brief(change)),
+        Verdict::Hurt => (Tone::Removed, cycles::change::brief(change)),
+        Verdict::Mixed => (Tone::Plain, cycles::change::brief(change)),
     }
 }
 

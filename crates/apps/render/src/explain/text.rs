@@ -69,9 +69,14 @@ pub(super) fn write(screen: &mut Screen<'_>, report: Report<'_>, profile: Option
     for (finding, number) in explanation.findings.iter().zip(1..) {
         write_finding(screen, report, number, finding);
     }
-    if !explanation.findings.is_empty()
-        || report.bounds.is_some_and(|it| !it.cycles.roles.is_empty())
-    {
+    let closing = words::closing(report);
+    let has_parts = !explanation.findings.is_empty()
+        || report.bounds.is_some_and(|it| !it.cycles.roles.is_empty());
+    let has_more = explanation.findings.is_empty()
+        || !explanation.minor.is_empty()
+        || !closing.is_empty()
+        || explanation.never_ran > 0;
+    if has_parts && has_more {
         screen.blank();
     }
     if let Some(minor) = words::minor(explanation) {
@@ -99,9 +104,7 @@ pub(super) fn write(screen: &mut Screen<'_>, report: Report<'_>, profile: Option
         screen.parts(&[(Tone::Strong, "  Inner loop"), (Tone::Plain, &facts)]);
         words::of_loop(inner).iter().for_each(|line| write_sentence(screen, "", line));
     }
-    words::closing(report)
-        .iter()
-        .for_each(|it| screen.wrapped(Tone::Label, "  not checked: ", Tone::Plain, it));
+    closing.iter().for_each(|it| screen.wrapped(Tone::Label, "  not checked: ", Tone::Plain, it));
     screen.blank();
 }
 
@@ -111,18 +114,21 @@ fn write_sentence(screen: &mut Screen<'_>, lead: &str, text: &str) {
     screen.wrapped(tone, &format!("{:INDENT$}{lead}", ""), Tone::Plain, text);
 }
 
-fn write_finding(screen: &mut Screen<'_>, report: Report<'_>, number: u32, finding: &Finding<'_>) {
-    let words = words::describe(report, finding);
-    let tone = match finding.severity {
+pub(super) fn tone(severity: Severity) -> Tone {
+    match severity {
         Severity::Error | Severity::High => Tone::Alarm,
         Severity::Medium => Tone::Label,
         Severity::Low => Tone::Faint,
-    };
+    }
+}
+
+fn write_finding(screen: &mut Screen<'_>, report: Report<'_>, number: u32, finding: &Finding<'_>) {
+    let words = words::describe(report, finding);
     let cost =
         words::cost(report.explanation, finding).map_or(String::new(), |it| format!(", {it}"));
     let tags = format!("  [{}, {}{cost}]", finding.severity.name(), finding.detail.name());
     screen.out.extend(format!("\n{number:3}. ").bytes());
-    screen.parts(&[(Tone::Strong, &words.title), (tone, &tags)]);
+    screen.parts(&[(Tone::Strong, &words.title), (tone(finding.severity), &tags)]);
     words.evidence.iter().for_each(|line| write_sentence(screen, "", line));
     if finding.caused_by.is_some() && !matches!(finding.detail, Detail::Spills(_)) {
         // Its cause has the places that matter.

@@ -2,6 +2,7 @@
 
 mod occupancy;
 mod text;
+mod variants;
 
 use std::io;
 
@@ -41,18 +42,20 @@ pub fn write(
         Format::Csv | Format::Parquet => Keep::Ids,
         Format::Json => Keep::Parameters,
     };
-    let inventory = scan.list(keep, log);
+    let inventory = scan.list((keep, &options.launch), log);
     let entries = inventory.entries(&options.launch, options.sort);
     if document.format == Format::Text && !entries.is_empty() {
         let (mut out, mut layout) = (Vec::new(), document.layout);
         layout.width.take_if(|_| options.long);
         let is_folded = options.fold || (entries.len() > MAX_UNFOLDED_ROWS && !wants_kernels);
-        text::write(&mut layout.on(&mut out), &entries, is_folded);
+        text::write(&mut layout.on(&mut out), &entries, [is_folded, options.long]);
         return document.write(&out);
     }
     entries.chunks(RUN).try_for_each(|run| {
-        let run =
-            Vec::from_iter(run.iter().map(|it| KernelInfo::new(it.subject, it.occupancy.as_ref())));
+        let run = Vec::from_iter(run.iter().map(|it| KernelInfo {
+            tuning: it.tuning.cloned(),
+            ..KernelInfo::new(it.subject, it.occupancy.as_ref())
+        }));
         match document.format {
             Format::Json => run.iter().try_for_each(|kernel| document.write_item(kernel)),
             _ => document.write_table(&kernel::table(&run)),

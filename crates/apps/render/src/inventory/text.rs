@@ -8,7 +8,7 @@ use std::path::MAIN_SEPARATOR;
 use isascope_library::list::Entry;
 use isascope_model::profile::Launches;
 use isascope_model::target::Vendor;
-use isascope_model::{Kernel, Kind, Launch, Resources, Step};
+use isascope_model::{Kernel, Kind, Resources, Step};
 use isascope_results::name;
 use isascope_results::profile::words::duration;
 use isascope_results::subject::Subject;
@@ -16,6 +16,7 @@ use isascope_results::words::{counted, grouped, size};
 use itertools::Itertools;
 
 use super::occupancy::{self, Row};
+use super::variants::{self, launch};
 use crate::paint::{Screen, Tone};
 use crate::table::Align::{Left, Right};
 use crate::table::{Table, known};
@@ -27,7 +28,11 @@ const FOLDED_NOTE: &str =
     "Each row is a template, over all architectures. Use -k NAME or --long for single kernels.";
 
 /// Writes a row per kernel, or per template in each file, and then a summary.
-pub(super) fn write(screen: &mut Screen<'_>, entries: &[Entry<'_>], is_folded: bool) {
+pub(super) fn write(
+    screen: &mut Screen<'_>,
+    entries: &[Entry<'_>],
+    [is_folded, is_long]: [bool; 2],
+) {
     let (rows, origins): (Vec<Row<'_>>, Vec<String>) = match is_folded {
         true => families(entries).unzip(),
         false => entries.iter().map(|it| (vec![it], it.subject.origin.to_string())).unzip(),
@@ -45,7 +50,7 @@ pub(super) fn write(screen: &mut Screen<'_>, entries: &[Entry<'_>], is_folded: b
     }
     add_resources(&mut table, entries);
     if !is_folded && kernels().any(|kernel| kernel.launch.is_some()) {
-        add_variant(&mut table, entries);
+        variants::add_columns(&mut table, entries);
     }
     if kernels().any(|kernel| kernel.launches.is_some()) {
         add_launches(&mut table, is_folded);
@@ -55,7 +60,15 @@ pub(super) fn write(screen: &mut Screen<'_>, entries: &[Entry<'_>], is_folded: b
         table.plain("VARIANT", Left, |row| Some(&launch(row[0])?.variant));
     }
     let (shared_origin, rests) = split_origins(&origins);
-    if !rests.is_empty() {
+    // A variant's key says more than the hash that its folder is named by.
+    let has_keys = kernels().all(|it| it.launch.is_some())
+        && entries
+            .iter()
+            .map(|it| {
+                (&it.subject.kernel.name, it.subject.kernel.arch, launch(it).map(|it| &it.variant))
+            })
+            .all_unique();
+    if !rests.is_empty() && (is_long || is_folded || !has_keys) {
         let width = screen.width.map_or(usize::MAX, |_| MAX_ORIGIN_WIDTH);
         let cells = rests.iter().map(|it| (Tone::Faint, name::elide(it, width).into_owned()));
         table.push("ORIGIN", Left, cells);
@@ -70,30 +83,8 @@ pub(super) fn write(screen: &mut Screen<'_>, entries: &[Entry<'_>], is_folded: b
     occupancy::write_notes(screen, entries);
     if is_folded {
         screen.line(Tone::Faint, FOLDED_NOTE);
-    }
-}
-
-fn launch<'a>(entry: &Entry<'a>) -> Option<&'a Launch> {
-    entry.subject.kernel.launch.as_ref()
-}
-
-/// What Triton and its autotuner recorded of the kernel of each row.
-fn add_variant(table: &mut Table<'_, Row<'_>>, entries: &[Entry<'_>]) {
-    let launches = || entries.iter().filter_map(launch);
-    if launches().any(|it| it.tile.is_some()) {
-        table.toned("TILE", Right, |row| {
-            known(launch(row[0]).and_then(|it| it.tile).map(|tile| tile.iter().join("x")))
-        });
-    }
-    add_range(table, "WARPS", |it| it.launch.as_ref()?.warps.map(u64::from));
-    add_range(table, "STAGES", |it| it.launch.as_ref()?.stages.map(u64::from));
-    add_range(table, "DYNAMIC", |it| it.launch.as_ref()?.dynamic_shared_bytes);
-    if launches().any(|it| it.is_winner.is_some()) {
-        table.toned("WINNER", Left, |row| match launch(row[0]).and_then(|it| it.is_winner) {
-            Some(true) => (Tone::Remark, "yes".to_owned()),
-            Some(false) => (Tone::Faint, "no".to_owned()),
-            None => known(None),
-        });
+    } else {
+        variants::write_note(screen, entries);
     }
 }
 
@@ -147,7 +138,11 @@ fn code_bytes(row: &Row<'_>) -> Option<u64> {
 }
 
 /// A column of the least and the most that a row's kernels have.
-fn add_range(table: &mut Table<'_, Row<'_>>, heading: &str, value: fn(&Kernel) -> Option<u64>) {
+pub(super) fn add_range(
+    table: &mut Table<'_, Row<'_>>,
+    heading: &str,
+    value: fn(&Kernel) -> Option<u64>,
+) {
     table.toned(heading, Right, |row| {
         match row.iter().filter_map(|it| value(it.subject.kernel)).minmax().into_option() {
             Some((0, 0)) => (Tone::Faint, "0".to_owned()),

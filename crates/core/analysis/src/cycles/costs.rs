@@ -73,14 +73,18 @@ impl Costs {
             costs.add_product(index, &product);
         }
         let uncached = |index| work.uncached.binary_search(&index).is_ok();
-        let (flow, accesses) = (context.control_flow(), memory.into_iter().flat_map(Memory::accesses));
+        let (flow, accesses) =
+            (context.control_flow(), memory.into_iter().flat_map(Memory::accesses));
         let mut most_runs = vec![0; flow.loops.len()];
-        for (access, inner) in accesses.clone().filter_map(|it| Some((it, flow.loop_at(it.index())?))) {
+        for (access, inner) in
+            accesses.clone().filter_map(|it| Some((it, flow.loop_at(it.index())?)))
+        {
             most_runs[inner] = access.sure_runs().max(most_runs[inner]);
         }
         for access in accesses {
             let around = flow.loops_around(flow.blocks.block_at(access.index()));
-            let is_usual = 3 * access.sure_runs() > 2 * around.map(|it| most_runs[it]).max().unwrap_or(0);
+            let is_usual =
+                3 * access.sure_runs() > 2 * around.map(|it| most_runs[it]).max().unwrap_or(0);
             costs.add_access(&context.code, access, [is_usual, uncached(access.index())]);
         }
         for index in InstId::up_to(costs.jobs.len()) {
@@ -160,7 +164,10 @@ impl Costs {
         own.amount(Amount::SureAccesses, f64::from(is_usual));
         own.amount(Amount::Accesses, 1.0);
         let words = f64::from(access.bytes().unwrap_or(0).div_ceil(4));
-        own.amount(Amount::Broadcasts, words * f64::from(class == Class::Load && shares_addresses(access)));
+        own.amount(
+            Amount::Broadcasts,
+            words * f64::from(class == Class::Load && shares_addresses(access)),
+        );
         let full_bytes = f64::from(access.bytes().unwrap_or(0)) * self.lanes;
         let Ok((cost, requests @ 1..)) = access.cost() else {
             own.amount(Amount::Unjudged, f64::from(access.is_unjudged()));
@@ -189,7 +196,8 @@ impl Costs {
         own.limit(Limit::L1, l1[0]);
         own.limit(Limit::L2, l2[0]);
         own.amount(direction, used);
-        if access.is_excessive() {
+        // One lane of each group that writes its group's result has no neighbours to join.
+        if access.is_excessive() && access.request_bytes() > full_bytes / 4.0 {
             // Lanes that share lines mostly take the rest of their sectors with the next access.
             let is_sparse = 4 * cost.lines > 3 * cost.sectors[0];
             own.amount(Amount::Wasted, touched - used);
@@ -281,7 +289,9 @@ impl Costs {
             let amounts = [
                 Amount::Loaded,
                 Amount::Stored,
-                Amount::Wasted, Amount::Unused, Amount::ScatteredL1,
+                Amount::Wasted,
+                Amount::Unused,
+                Amount::ScatteredL1,
                 Amount::ScatteredL2,
             ];
             amounts.into_iter().for_each(|it| own[it] *= part);

@@ -25,7 +25,9 @@ impl Factors {
         // The first round finds what one iteration leaves for the next.
         for _ in 0..2 {
             (own.all, own.of_loads) = (Vec::new(), 0);
-            for index in blocks.iter().flat_map(|&it| context.control_flow().blocks.instructions(it)) {
+            for index in
+                blocks.iter().flat_map(|&it| context.control_flow().blocks.instructions(it))
+            {
                 own.add(context, costs.jobs[index], index.into());
             }
         }
@@ -34,8 +36,14 @@ impl Factors {
 
     fn add(&mut self, context: &Context<'_>, (job, flops): (Job, u8), index: InstId) {
         let effect = context.code.effects.at(index);
-        let is_data = |file: RegisterFile| matches!(file, RegisterFile::R | RegisterFile::UR | RegisterFile::Sgpr) || file.has_lanes();
-        let reads = effect.reads().filter(|it| is_data(it.file)).map(|it| Register { file: it.file, number: it.first });
+        let is_data = |file: RegisterFile| {
+            matches!(file, RegisterFile::R | RegisterFile::UR | RegisterFile::Sgpr)
+                || file.has_lanes()
+        };
+        let reads = effect
+            .reads()
+            .filter(|it| is_data(it.file))
+            .map(|it| Register { file: it.file, number: it.first });
         let mut reads = Vec::from_iter(reads.map(|it| (it, self.writers.get(&it).copied())));
         reads.dedup();
         let loaded = reads.iter().filter(|it| it.1.is_some_and(|own| own.1)).count();
@@ -44,9 +52,13 @@ impl Factors {
             self.all.push((index, reads.iter().map(|it| (it.0, it.1.map(|own| own.0))).collect()));
         }
         // NVIDIA widens a half by adding 0 to it.
-        let only_passes = matches!(effect.operation.class, Class::Move | Class::Convert) || job == Job::Half;
-        let is_loaded = effect.operation.class == Class::Load || (only_passes && loaded == 1 && reads.len() == 1);
-        self.writers.extend(effect.writes().flat_map(|it| it.registers()).map(|it| (it, (index, is_loaded))));
+        let only_passes =
+            matches!(effect.operation.class, Class::Move | Class::Convert) || job == Job::Half;
+        let is_loaded = effect.operation.class == Class::Load
+            || (only_passes && loaded == 1 && reads.len() == 1);
+        self.writers.extend(
+            effect.writes().flat_map(|it| it.registers()).map(|it| (it, (index, is_loaded))),
+        );
     }
 
     /// Whether the arithmetic is mostly that of a sum of products of loaded values. The sums can be

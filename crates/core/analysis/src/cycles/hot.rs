@@ -1,5 +1,4 @@
-//! Which loop is likely to take the most time, what it costs for its work, and what share of the
-//! whole some instructions have.
+//! Which loop is likely to take the most time, and what share of the whole some instructions have.
 
 use isascope_model::{InstId, LoopId};
 
@@ -15,62 +14,6 @@ const MAX_FOLDED_TRIPS: f64 = 32.0;
 
 /// From this part of the bound on, a unit has no time to spare.
 const BUSY: f64 = 0.7;
-
-/// The work that cycles are counted for, so that two builds can be compared.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Per {
-    /// A product's floating-point operations.
-    Flop,
-    /// The bytes that it writes to global memory.
-    Stored,
-    /// Those that it reads there.
-    Loaded,
-    /// One iteration of one warp.
-    Iteration,
-}
-
-/// What a kernel's hot loop costs, and what it does for that.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Pace {
-    /// That of one warp's iteration.
-    pub load: Load,
-    /// The lanes of the warp.
-    pub lanes: u32,
-    /// Whether it multiplies matrices.
-    pub is_product: bool,
-    /// Whether it is a loop's, and not the whole kernel's.
-    pub is_loop: bool,
-    /// The cycles that the device's memory would take, if that is likely to bound it.
-    pub streaming: Option<f64>,
-}
-
-impl Pace {
-    /// How much of some work an iteration does. `None` if that is not its purpose.
-    pub fn work(&self, per: Per) -> Option<f64> {
-        let load = &self.load;
-        let work = match per {
-            Per::Flop if !self.is_product => 0.0,
-            Per::Flop if load[Amount::MatrixFlops] > 0.0 => {
-                load[Amount::MatrixFlops] * f64::from(self.lanes)
-            }
-            Per::Flop => load[Amount::Flops] * f64::from(self.lanes),
-            Per::Stored => load[Amount::Stored],
-            Per::Loaded => load[Amount::Loaded],
-            Per::Iteration => 1.0,
-        };
-        (work > 0.0).then_some(work)
-    }
-
-    /// The first kind of work that all of some do. `None` if that is only an iteration, and they are
-    /// not all loops or all kernels.
-    pub fn common(all: &[Self]) -> Option<Per> {
-        let is_alike = all.iter().all(|it| it.is_loop == all[0].is_loop);
-        let kinds = [Per::Flop, Per::Stored, Per::Loaded]
-            .into_iter()
-            .chain(is_alike.then_some(Per::Iteration));
-        kinds.into_iter().find(|&per| all.iter().all(|it| it.work(per).is_some()))
-    }
-}
 
 impl Cycles {
     /// Finds the hot loop, that of each role, and what a warp's whole run is taken to cost.
@@ -165,18 +108,16 @@ impl Cycles {
 
     /// Whether it does anything for which it could be launched. A stub for another GPU does not.
     pub(crate) fn has_work(&self) -> bool {
-        self.whole.global_bytes() + self.whole[Amount::Accesses] + self.whole[Amount::Flops] + self.whole[Amount::MatrixFlops] > 0.0
+        self.whole.global_bytes()
+            + self.whole[Amount::Accesses]
+            + self.whole[Amount::Flops]
+            + self.whole[Amount::MatrixFlops]
+            > 0.0
     }
 
-    /// That of a region.
-    pub fn pace(&self, context: &Context<'_>, region: &Region) -> Pace {
-        let streaming = Some(self.streaming(region, &region.load)).filter(|&it| it > region.cycles());
-        Pace {
-            load: region.load,
-            lanes: context.wave_size(),
-            is_product: region.is_product, is_loop: region.id.is_some(),
-            streaming,
-        }
+    /// Those cycles for a region, if they are more than its bound.
+    pub fn dram_cycles(&self, region: &Region) -> Option<f64> {
+        Some(self.streaming(region, &region.load)).filter(|&it| it > region.cycles())
     }
 
     /// How often a warp is taken to run an instruction.

@@ -151,7 +151,8 @@ impl Load {
         let functions = self[Limit::Pipe(Pipe::Xu)] + self[Limit::Pipe(Pipe::Trans)];
         let only_sums = self[Amount::Stored] == 0.0 && functions < 0.1 * self[Amount::PeakCycles];
         let is_staged = self[Amount::SharedBytes] > self[Amount::Loaded];
-        let reuses = broadcasts > 0.0 && (4.0 * broadcasts >= flops || is_staged || flops >= 8.0 * words);
+        let reuses =
+            broadcasts > 0.0 && (4.0 * broadcasts >= flops || is_staged || flops >= 8.0 * words);
         only_sums && reuses && flops >= 0.75 * words
     }
 }

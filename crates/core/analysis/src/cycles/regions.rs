@@ -194,8 +194,12 @@ impl<'a> Builder<'a> {
         let mut way_for = |purpose: Amount| {
             paths.main(id, blocks, |block| match (inner_at(block), self.measured) {
                 _ if !has_choice => Merit::default(),
-                (_, Some(measured)) => Merit::of_count(measured.frequency(block) * f64::from(flow.loop_of(block) == id)),
-                (Some(inner), _) if id.is_none() && !self.is_wait[inner] => Merit::of(&loops[inner].load, purpose).of_main_loop(),
+                (_, Some(measured)) => Merit::of_count(
+                    measured.frequency(block) * f64::from(flow.loop_of(block) == id),
+                ),
+                (Some(inner), _) if id.is_none() && !self.is_wait[inner] => {
+                    Merit::of(&loops[inner].load, purpose).of_main_loop()
+                }
                 (Some(inner), _) => Merit::of(&loops[inner].load, purpose),
                 _ if flow.loop_of(block) == id => Merit::of(&load_of(block), purpose),
                 _ => Merit::default(),
@@ -274,7 +278,8 @@ impl<'a> Builder<'a> {
             self.count(&mut region, blocks, measured);
         }
         region.is_product = region.load[Amount::MatrixFlops] > 0.0
-            || (region.load.may_be_product(self.context.wave_size()) && Factors::new(self.context, self.costs, blocks).are_loaded());
+            || (region.load.may_be_product(self.context.wave_size())
+                && Factors::new(self.context, self.costs, blocks).are_loaded());
         region
     }
 
@@ -339,7 +344,8 @@ impl<'a> Builder<'a> {
         let slow_paths = &self.context.idioms().slow_paths;
         let retries = slow_paths.iter().filter(|it| it.1 == SlowPath::AtomicLoop);
         let retries = FxHashSet::from_iter(retries.map(|it| flow.loop_at(it.0)));
-        let multiplies = |it: &Region| it.load[Amount::MatrixFlops] + it.load[Amount::Unknown] > 0.0;
+        let multiplies =
+            |it: &Region| it.load[Amount::MatrixFlops] + it.load[Amount::Unknown] > 0.0;
         let has_products = loops.iter().any(multiplies);
         outside.first_mut().into_iter().for_each(|it| *it = 1.0);
         let functions = flow.blocks.entries().len() > 1;
@@ -354,30 +360,46 @@ impl<'a> Builder<'a> {
             let is_of_role = self.warps[block] < self.launch[0];
             if let Some(id) = flow.loop_of(block).filter(|&it| flow.loops[it].header == block) {
                 let parent = flow.loops[id].parent;
-                let entry = flow.dominator(block).filter(|&it| parent.is_some() && !is_entered[id] && !is_of_role && flow.loop_of(it) == parent);
+                let entry = flow.dominator(block).filter(|&it| {
+                    parent.is_some() && !is_entered[id] && !is_of_role && flow.loop_of(it) == parent
+                });
                 let around = parent.map_or(outside[block], |it| loops[it].frequency);
-                let around = entry.map_or(around, |it| frequencies[it] * if is_on_way[it] { ASIDE } else { 1.0 });
+                let around = entry
+                    .map_or(around, |it| frequencies[it] * if is_on_way[it] { ASIDE } else { 1.0 });
                 let assumed = match multiplies(&loops[id]) {
                     _ if self.is_wait[id] || retries.contains(&Some(id)) => 1.0,
                     false if has_products => LESSER_TRIPS,
                     _ => ASSUMED_TRIPS,
                 };
                 let trips = loops[id].trips.unwrap_or(assumed);
-                loops[id].frequency =
-                    around * trips * f64::from(!self.is_dead[block]);
+                loops[id].frequency = around * trips * f64::from(!self.is_dead[block]);
             }
             let around = flow.loop_of(block).map_or(outside[block], |it| loops[it].frequency);
             // Each further branch halves what is left, and a join has what its branch had.
-            let before = flow.dominator(block).filter(|&it| flow.loop_of(it) == flow.loop_of(block));
+            let before =
+                flow.dominator(block).filter(|&it| flow.loop_of(it) == flow.loop_of(block));
             let is_arm = matches!(flow.blocks.predecessors(block), &[only] if flow.blocks.successors(only).len() > 1);
             let is_in_product = flow.loop_of(block).is_some_and(|it| multiplies(&loops[it]));
             frequencies[block] = match before {
                 _ if self.is_dead[block] => 0.0,
                 _ if is_on_way[block] => around * share,
                 // Beside a product's way lies what ends a tile.
-                Some(before) if is_on_way[before] && !is_of_role => around * share * if is_in_product { 1.0 / ASSUMED_TRIPS } else { ASIDE },
-                Some(before) if self.warps[before] == self.warps[block] => frequencies[before] * if is_arm && !is_of_role { 0.5 } else { 1.0 },
-                _ => around * share * part(is_of_role || flow.loop_of(block).is_none_or(|it| flow.loops[it].header == block)),
+                Some(before) if is_on_way[before] && !is_of_role => {
+                    around * share * if is_in_product { 1.0 / ASSUMED_TRIPS } else { ASIDE }
+                }
+                Some(before) if self.warps[before] == self.warps[block] => {
+                    frequencies[before] * if is_arm && !is_of_role { 0.5 } else { 1.0 }
+                }
+                _ => {
+                    around
+                        * share
+                        * part(
+                            is_of_role
+                                || flow
+                                    .loop_of(block)
+                                    .is_none_or(|it| flow.loops[it].header == block),
+                        )
+                }
             };
             for at in flow.blocks.instructions(block).filter(|_| functions) {
                 if let Some(&Destination::Call(entry)) =

@@ -8,6 +8,7 @@ use isascope_model::profile::Count;
 use super::finding::{Detail, Finding, Site};
 use super::severity::Severity;
 use crate::Context;
+use crate::cycles::Cycles;
 use crate::memory::{Access, Cost, Memory};
 use crate::profile::Measured;
 
@@ -20,7 +21,7 @@ impl Context<'_> {
         &self,
         memory: &Memory,
         counted: Option<&Measured>,
-        is_dead: &[bool],
+        (is_dead, cycles): (&[bool], Option<&Cycles>),
     ) -> Vec<Finding<'static>> {
         let flow = self.control_flow();
         let holds = |access: &Access<'_>| {
@@ -43,7 +44,9 @@ impl Context<'_> {
                     index: it.index(),
                     loop_depth: flow.depth_at(it.index()),
                 };
-                all.sort_by_cached_key(|it| Reverse((site(it).loop_depth, it.excess())));
+                let runs =
+                    |it: &Access<'_>| cycles.map(|own| own.frequency(self, it.index()).to_bits());
+                all.sort_by_cached_key(|it| Reverse((runs(it), site(it).loop_depth, it.excess())));
                 let steps = |it: &Access<'_>| {
                     usize::from(site(it).loop_depth == deepest)
                         + usize::from(it.excess() >= Some(GRAVE_EXCESS))

@@ -127,8 +127,11 @@ impl Context<'_> {
             sites.sort_by_key(|site| Reverse(site.loop_depth));
             list.findings.push(Finding::new(severity, Detail::Spills(Box::new(spills)), sites));
         }
-        list.findings
-            .extend(memory.iter().flat_map(|it| self.access_findings(it, counted, &is_dead)));
+        list.findings.extend(
+            memory
+                .iter()
+                .flat_map(|it| self.access_findings(it, counted, (&is_dead, cycles.as_ref().ok()))),
+        );
         let may_hide_spills = idioms.may_hide_spills && !idioms.local_accesses.is_empty();
         let array = Detail::LocalArray { may_be_spills: may_hide_spills };
         list.add_plain(local_array(kernel, code, idioms), [Severity::Medium; 2], array);

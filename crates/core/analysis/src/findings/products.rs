@@ -175,14 +175,26 @@ impl Context<'_> {
         }
         let flow = self.control_flow();
         let is_inside = |&block: &BlockId| flow.loops_around(block).any(|it| Some(it) == hot.id);
-        let factors = Factors::new(self, &cycles.costs, &Vec::from_iter(flow.blocks.iter().filter(is_inside)));
-        let (macs, mut uses) = (|index: InstId| f64::from(jobs[index].1 / 2), FxHashMap::<_, f64>::default());
+        let factors = Factors::new(
+            self,
+            &cycles.costs,
+            &Vec::from_iter(flow.blocks.iter().filter(is_inside)),
+        );
+        let (macs, mut uses) =
+            (|index: InstId| f64::from(jobs[index].1 / 2), FxHashMap::<_, f64>::default());
         for (index, values) in &factors.all {
             values.iter().for_each(|it| *uses.entry(it).or_default() += macs(*index));
         }
-        let is_outer = |values: &[(Register, Option<InstId>)]| values.iter().filter(|it| uses[it] >= REUSE && factors.varies(it.0)).count() >= 2;
-        let sums = Vec::from_iter(factors.all.iter().filter(|it| macs(it.0) > 0.0 && is_outer(&it.1)).map(|it| it.0));
-        let [outer, all] = [sums.iter().map(|&it| macs(it)).sum::<f64>(), factors.all.iter().map(|it| macs(it.0)).sum()];
+        let is_outer = |values: &[(Register, Option<InstId>)]| {
+            values.iter().filter(|it| uses[it] >= REUSE && factors.varies(it.0)).count() >= 2
+        };
+        let sums = Vec::from_iter(
+            factors.all.iter().filter(|it| macs(it.0) > 0.0 && is_outer(&it.1)).map(|it| it.0),
+        );
+        let [outer, all] = [
+            sums.iter().map(|&it| macs(it)).sum::<f64>(),
+            factors.all.iter().map(|it| macs(it.0)).sum(),
+        ];
         let first = *sums.first().filter(|_| outer >= 0.75 * all)?;
         let rates = cycles.costs.rates;
         let types: &[Factor] = match jobs[first].0 {

@@ -37,7 +37,9 @@ impl Context<'_> {
         occupancy: Option<&Occupancy>,
     ) {
         for finding in findings.iter_mut().filter(|it| !it.is_fault()) {
-            let share = self.share_of(finding, cycles, occupancy).map(|it| it * f64::from(cycles.has_work()));
+            let share = self
+                .share_of(finding, cycles, occupancy)
+                .map(|it| it * f64::from(cycles.has_work()));
             finding.weight = share.map(|it| (1000.0 * it).round() as u16);
             let by_share = match share.unwrap_or(0.0) {
                 DOMINATES.. => High,
@@ -110,7 +112,12 @@ impl Context<'_> {
                 cycles.share_of(&cycles.load_of(self, self.idioms().local_accesses.iter().copied()))
             }
             // Shared memory that the launch adds may rule the step out.
-            Detail::OccupancyStep if self.kernel.gaps.dynamic_shared != DynamicShared::Unused && occupancy?.dynamic_shared_from.is_assumed() => 0.0,
+            Detail::OccupancyStep
+                if self.kernel.gaps.dynamic_shared != DynamicShared::Unused
+                    && occupancy?.dynamic_shared_from.is_assumed() =>
+            {
+                0.0
+            }
             Detail::OccupancyStep => {
                 let waves = occupancy.and_then(|it| {
                     Some(f64::from(it.waves) / f64::from(it.next_step.as_ref()?.waves))
@@ -124,9 +131,14 @@ impl Context<'_> {
                 // A load whose address rests on data cannot be issued earlier.
                 let can_move = |it: &&EarlyWait| {
                     let own = costs.of(&self.code, it.load);
-                    own[Amount::SureAccesses] > 0.0 && own[Amount::Unjudged] + own[Amount::Broadcasts] == 0.0
+                    own[Amount::SureAccesses] > 0.0
+                        && own[Amount::Unjudged] + own[Amount::Broadcasts] == 0.0
                 };
-                let waited: f64 = waits.iter().filter(can_move).map(|it| cycles.frequency(self, it.load) * MISS_CYCLES).sum();
+                let waited: f64 = waits
+                    .iter()
+                    .filter(can_move)
+                    .map(|it| cycles.frequency(self, it.load) * MISS_CYCLES)
+                    .sum();
                 // The other warps hide it, as far as they have work.
                 let share = cycles.share(waited / f64::from(hot.resident));
                 if share < 1.0 { 0.0 } else { in_hot(1.0).max(DOMINATES) }
@@ -176,7 +188,8 @@ impl Context<'_> {
                 let load = of_sites();
                 let fetched = load[Amount::Unused] / f64::from(costs.rates.l2_read_bytes);
                 let mut added = Load::default();
-                (added[Limit::L1], added[Limit::L2]) = (load[Amount::ScatteredL1], load[Amount::ScatteredL2]);
+                (added[Limit::L1], added[Limit::L2]) =
+                    (load[Amount::ScatteredL1], load[Amount::ScatteredL2]);
                 cycles.share_of(&added).max(cycles.share(fetched * f64::from(!hot.is_product)))
             }
             Detail::BankConflicts { .. } => {

@@ -4,8 +4,8 @@
 use std::collections::BTreeMap;
 
 use isascope_model::{
-    BlockId, Class, Counter, Destination, Effects, Flow, InstId, Overwrite, Queue, Register,
-    Signal, Signals, Space, Unfinished,
+    Access, BlockId, Class, Counter, Destination, Effects, Flow, InstId, Overwrite, Queue,
+    Register, RegisterFile, Signal, Signals, Space, Unfinished,
 };
 use smallvec::SmallVec;
 
@@ -348,8 +348,9 @@ impl<'kernel> Tracer<'kernel> {
     fn results(&self, index: InstId) -> impl Iterator<Item = (u32, u64)> + use<'kernel> {
         let (layout, effect) = (self.layout, self.effects.at(index));
         // A generic atomic tells in a predicate whether it took place, as soon as it has read its address.
-        let is_early = move |it: &isascope_model::Access| {
-            (it.file, effect.operation.class, effect.operation.space) == (isascope_model::RegisterFile::P, isascope_model::Class::Atomic, Some(isascope_model::Space::Generic))
+        let is_early = move |it: &Access| {
+            (it.file, effect.operation.class, effect.operation.space)
+                == (RegisterFile::P, Class::Atomic, Some(Space::Generic))
         };
         effect.writes().filter(move |it| !is_early(it)).flat_map(move |it| layout.bits(&it))
     }

@@ -6,7 +6,7 @@ use isascope_model::stable_name;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{Baseline, Key, Record};
+use super::{Baseline, Bounds, Key, Record};
 use crate::{Error, Measures, Metric};
 
 /// The newest format that can be read, and the one that is written.
@@ -61,6 +61,7 @@ struct Line {
     shared_bytes: Option<u64>,
     #[serde(deserialize_with = "Option::deserialize")]
     code_bytes: Option<u64>,
+    hot_loop: Option<Bounds>,
     #[serde(default)]
     at_best: Vec<String>,
     /// That of the file that it was carried over from.
@@ -83,7 +84,13 @@ impl Record {
         ];
         let is_at_best = Metric::ALL.map(|metric| it.at_best.iter().any(|it| it == metric.field()));
         let is_version_1 = it.version.unwrap_or(version) == 1;
-        Self { key, file: it.file, measures: Measures { values, is_at_best }, is_version_1 }
+        Self {
+            key,
+            file: it.file,
+            measures: Measures { values, is_at_best },
+            bounds: it.hot_loop,
+            is_version_1,
+        }
     }
 }
 
@@ -105,7 +112,8 @@ impl Baseline {
     /// The text of its file.
     pub fn to_text(&self) -> String {
         let mut text = format!("{{\"schema\":1,\"isascope_baseline\":{VERSION},\"kernels\":[");
-        for (at, Record { key, file, measures, is_version_1 }) in self.0.iter().enumerate() {
+        for (at, Record { key, file, measures, bounds, is_version_1 }) in self.0.iter().enumerate()
+        {
             let names = [("arch", &key.arch), ("variant", &key.variant), ("file", file)];
             let names = names
                 .into_iter()
@@ -117,6 +125,9 @@ impl Baseline {
             let _ = write!(text, "{{\"name\":{}", Value::from(key.name.as_str()));
             for (field, value) in names.chain(metrics.map(|it| (it.field(), measures.json(it)))) {
                 let _ = write!(text, ",\"{field}\":{value}");
+            }
+            if let Some(Ok(bounds)) = bounds.map(|it| serde_json::to_string(&it)) {
+                let _ = write!(text, ",\"hot_loop\":{bounds}");
             }
             let at_best = Vec::from_iter(measures.at_best().map(Metric::field));
             if !at_best.is_empty() {

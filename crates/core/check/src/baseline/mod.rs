@@ -1,12 +1,15 @@
 //! A build's measures, kept in a file to hold later builds against.
 
+mod bounds;
 mod file;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use isascope_analysis::cycles::Pace;
 use isascope_analysis::occupancy::GivenLaunch;
 use isascope_model::{Kernel, Launch, stable_name};
 
+pub use self::bounds::{Bounds, USUAL_PERCENT};
 pub use self::file::Refusal;
 use crate::{Measures, Metric, Problem, Tolerance};
 
@@ -42,6 +45,8 @@ pub struct Record {
     pub file: Option<String>,
     /// Its numbers.
     pub measures: Measures,
+    /// Those of its hot loop, if they were asked for.
+    pub bounds: Option<Bounds>,
     /// Whether they are as baselines of version 1 define them.
     pub is_version_1: bool,
 }
@@ -53,6 +58,7 @@ pub struct Measured {
     pub record: Record,
     /// What a record of version 1 is held against, as its figures leave things out.
     in_version_1: Measures,
+    pace: Option<Box<Pace>>,
 }
 
 impl Measured {
@@ -64,8 +70,13 @@ impl Measured {
             variant: kernel.launch.as_ref().map(|launch| launch.variant.clone()),
         };
         let measures = Measures::new(kernel, given);
-        let record = Record { key, file: Some(file), measures, is_version_1: false };
-        Self { record, in_version_1: measures.in_version_1(kernel, given) }
+        let record = Record { key, file: Some(file), measures, bounds: None, is_version_1: false };
+        Self { record, in_version_1: measures.in_version_1(kernel, given), pace: None }
+    }
+
+    /// Adds what its hot loop costs.
+    pub fn set_pace(&mut self, pace: Option<Pace>) {
+        (self.record.bounds, self.pace) = (pace.as_ref().and_then(Bounds::new), pace.map(Box::new));
     }
 }
 
@@ -84,6 +95,8 @@ pub struct Outcome {
     pub missing: Vec<Key>,
     /// For each metric, how many have improved in it.
     pub improved: [usize; Metric::ALL.len()],
+    /// How many have a lower bound in their hot loop.
+    pub lower_bounds: usize,
     /// How many were held against figures of version 1 that leave out something that they have.
     pub partly_compared: usize,
     /// The build's records, with the baseline's value wherever they are worse.
@@ -96,7 +109,9 @@ impl Baseline {
         records.sort_unstable();
         records.dedup();
         for group in records.chunk_by_mut(|a, b| a.key == b.key) {
-            if group.iter().all(|record| record.measures == group[0].measures) {
+            if group.iter().all(|record| {
+                (record.measures, record.bounds) == (group[0].measures, group[0].bounds)
+            }) {
                 group.iter_mut().for_each(|record| record.file = None);
             }
         }
@@ -136,9 +151,18 @@ impl Baseline {
             let best = &mut outcome.best[index].measures;
             outcome.partly_compared += usize::from(best.values != record.measures.values);
             take_back_creep(best, &record.measures, &candidates);
-            let mut all = Vec::from_iter(
-                candidates.iter().map(|it| regressions(it, &record.measures, tolerance)),
+            let (pace, known) =
+                (measured[index].pace.as_deref(), candidates.iter().filter_map(|it| it.bounds));
+            outcome.best[index].bounds =
+                known.clone().max().map_or(record.bounds, |it| Some(it.best_with(pace)));
+            outcome.lower_bounds += usize::from(
+                known.min().is_some_and(|it| it.is_beaten_by(pace, tolerance.bound_percent)),
             );
+            let mut all = Vec::from_iter(candidates.iter().map(|it| {
+                let of_bounds = it.bounds.map(|own| own.regressions(pace, tolerance.bound_percent));
+                [regressions(it, &record.measures, tolerance), of_bounds.unwrap_or_default()]
+                    .concat()
+            }));
             all.sort_by_key(Vec::len);
             let problems = match (all.first().is_some_and(Vec::is_empty), all.pop()) {
                 (true, Some(worst)) if !worst.is_empty() => {

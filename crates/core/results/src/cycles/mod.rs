@@ -1,6 +1,8 @@
 //! The least cycles of each loop, and what sets them.
 
+pub mod change;
 pub mod roles;
+mod tuning;
 pub mod words;
 
 use std::collections::BTreeMap;
@@ -13,7 +15,9 @@ use isascope_model::target::Pipe;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+pub use self::change::{HotLoopChange, HotLoopFigures};
 pub use self::roles::Role;
+pub use self::tuning::Tuning;
 use crate::column::Column;
 use crate::places::{Place, Places, SourceLine, mnemonic};
 use crate::table::Table;
@@ -213,7 +217,7 @@ impl Bounds<'_> {
             matrix_share: region.matrix_share().map(rounded),
             peak_share: region.peak_share().map(rounded),
             bytes: bytes.map(|(name, it)| (name, rounded(load[it] / lanes))).into(),
-            dram_cycles: self.cycles.pace(self.context, region).streaming.map(rounded),
+            dram_cycles: self.cycles.dram_cycles(region).map(rounded),
             chain: region.chain.as_ref().map(|it| Chain {
                 cycles: rounded(it.cycles),
                 links: it.links.iter().map(link).collect(),

@@ -113,7 +113,7 @@ pub fn summary(bounds: Bounds<'_>) -> String {
             "What bounds the {name} is not known, as the work of some of its instructions is not. The others take {each} at least {least} {unit} cycles."
         );
     }
-    let streaming = bounds.cycles.pace(bounds.context, region).streaming;
+    let streaming = bounds.cycles.dram_cycles(region);
     let mut text = match streaming {
         Some(cycles) if !bounds.cycles.is_counted => format!(
             "The {name} is likely bound by the device's memory: unless a cache has them, the {} bytes of {each} take about {} {unit} cycles, and the {unit} itself needs {least}.",

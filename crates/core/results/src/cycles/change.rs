@@ -1,0 +1,122 @@
+//! Whether a change has helped the hot loop.
+
+use isascope_analysis::cycles::{Figures, PaceChange, Per, Verdict};
+use itertools::Itertools;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::rounded;
+use super::words::number;
+
+/// The hot loops of two builds, for the same work.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct HotLoopChange {
+    /// `helped`, `hurt`, `mixed` or `same`, as far as bounds can tell.
+    pub verdict: &'static str,
+    /// That, and what has moved.
+    pub sentence: String,
+    /// The work that the figures are for: `mflop`, `kib_written`, `kib_read` or `warp`.
+    pub per: &'static str,
+    pub old: HotLoopFigures,
+    pub new: HotLoopFigures,
+}
+
+/// What a hot loop costs for some work.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct HotLoopFigures {
+    /// What sets `cycles`.
+    pub bound: &'static str,
+    /// The least of an SM or a CU.
+    pub cycles: f64,
+    /// Those that the device's memory would take, if that is more and no product reuses its bytes.
+    pub dram_cycles: Option<f64>,
+    /// Those that bank conflicts add.
+    pub conflict_wavefronts: f64,
+    /// Those of global and local memory that are touched.
+    pub traffic_bytes: f64,
+    /// Those that warps issue.
+    pub instructions: f64,
+    /// False if it waits for its own loads before its first matrix product.
+    pub pipelined: bool,
+}
+
+impl From<Figures> for HotLoopFigures {
+    fn from(it: Figures) -> Self {
+        Self {
+            bound: it.bound.name(),
+            cycles: rounded(it.cycles),
+            dram_cycles: it.dram_cycles.map(rounded),
+            conflict_wavefronts: rounded(it.conflicts),
+            traffic_bytes: rounded(it.traffic),
+            instructions: rounded(it.instructions),
+            pipelined: it.is_pipelined,
+        }
+    }
+}
+
+impl HotLoopChange {
+    pub fn new(change: &PaceChange) -> Self {
+        let [old, new] = change.sides.map(Into::into);
+        Self {
+            verdict: change.verdict().into(),
+            sentence: sentence(change),
+            per: change.per.name(),
+            old,
+            new,
+        }
+    }
+}
+
+/// Such as `KiB written`.
+pub fn unit(per: Per) -> &'static str {
+    match per {
+        Per::Mflop => "MFLOP",
+        Per::KibWritten => "KiB written",
+        Per::KibRead => "KiB read",
+        Per::Warp => "warp",
+    }
+}
+
+/// Such as `helped, 2.7x`, for a table.
+pub fn brief(change: &PaceChange) -> String {
+    let ([old, new], verdict) =
+        (change.sides.map(|it| it.likely_cycles()), <&str>::from(change.verdict()));
+    match change.bound_falls() {
+        Some(_) if change.verdict() != Verdict::Mixed => {
+            format!("{verdict}, {:.2}x", (old / new).max(new / old))
+        }
+        _ => verdict.to_owned(),
+    }
+}
+
+/// The verdict, and the bound, the conflicts and the traffic before and after.
+pub fn sentence(change: &PaceChange) -> String {
+    let [old, new] = &change.sides;
+    let both =
+        |figure: &dyn Fn(&Figures) -> String| [old, new].map(figure).iter().dedup().join(" → ");
+    let lead = match (change.verdict(), change.bound_falls()) {
+        (Verdict::Helped, Some(_)) => "It helped: the bound fell",
+        (Verdict::Hurt, Some(_)) => "It hurt: the bound rose",
+        (Verdict::Helped, None) => "It helped, though the bound is about the same",
+        (Verdict::Hurt, None) => "It hurt, though the bound is about the same",
+        (Verdict::Mixed, _) => "It helped in some ways and hurt in others",
+        (Verdict::Same, _) => "It made no difference to the bound",
+    };
+    let bound = |it: &Figures| match it.dram_cycles {
+        Some(cycles) => format!("{} (the device's memory)", number(cycles)),
+        None => format!("{} ({})", number(it.cycles), it.bound.name()),
+    };
+    let mut parts = vec![
+        format!("cycles {}", both(&bound)),
+        format!("conflict wavefronts {}", both(&|it| number(it.conflicts))),
+        format!("bytes of traffic {}", both(&|it| number(it.traffic))),
+        format!("instructions {}", both(&|it| number(it.instructions))),
+    ];
+    if old.is_pipelined != new.is_pipelined {
+        parts.push(format!(
+            "its loads are {} pipelined",
+            if new.is_pipelined { "now" } else { "no longer" }
+        ));
+    }
+    format!("{lead}. For each {}: {}.", unit(change.per), parts.join("; "))
+}

@@ -1,0 +1,83 @@
+//! What tells one variant of a kernel from another, for someone who tunes it.
+
+use isascope_analysis::cycles::Pace;
+use isascope_analysis::memory::Memory;
+use isascope_model::{Class, Space};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::Bounds;
+use super::change::HotLoopFigures;
+
+/// What a variant's hot loop does, and what that costs.
+#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
+pub struct Tuning {
+    /// The one with the largest shape.
+    pub matrix_instruction: Option<String>,
+    /// How it gets data from global memory: `tma`, `async` or `plain`, the first that it has.
+    pub copies: Option<&'static str>,
+    /// The width that most of its bytes are loaded with, for each lane.
+    pub load_bytes: Option<u32>,
+    /// Those of its worst bank conflict, or 1.
+    pub conflict_ways: Option<u32>,
+    /// The work that `figures` are for: `mflop`, `kib_written`, `kib_read` or `warp`.
+    pub per: Option<&'static str>,
+    pub figures: Option<HotLoopFigures>,
+    /// The most of the GPU's peak FLOPs that a product can reach.
+    pub peak_share: Option<f64>,
+}
+
+impl Tuning {
+    pub fn new(bounds: Bounds<'_>, memory: Option<&Memory>) -> Self {
+        let (context, cycles, hot) = (bounds.context, bounds.cycles, bounds.cycles.hot_region());
+        let flow = context.control_flow();
+        // In a specialised kernel, other warps load for the hot loop.
+        let is_hot = |index| {
+            hot.id.is_none()
+                || !cycles.roles.is_empty()
+                || flow.loops_around(flow.blocks.block_at(index)).any(|it| Some(it) == hot.id)
+        };
+        let accesses =
+            memory.into_iter().flat_map(Memory::accesses).filter(|it| is_hot(it.index()));
+        let class = |index| context.code.effects.at(index).operation.class;
+        let loads = accesses.clone().filter(|it| {
+            it.space() == Space::Global && matches!(class(it.index()), Class::Load | Class::Copy)
+        });
+        let widths = Vec::from_iter(loads.clone().filter_map(|it| it.bytes()));
+        let copies = [
+            ("tma", context.work().is_some_and(|it| it.bulk_copies.iter().any(|&at| is_hot(at)))),
+            ("async", loads.clone().any(|it| class(it.index()) == Class::Copy)),
+            ("plain", !widths.is_empty()),
+        ];
+        let conflicts = accesses.filter(|it| it.space() == Space::Shared && it.is_excessive());
+        let pace = context.pace(cycles);
+        let per = pace.as_ref().and_then(|it| Pace::common(&[it]));
+        Self {
+            matrix_instruction: bounds.matrix_instruction(hot),
+            copies: copies.iter().find(|it| it.1).map(|it| it.0),
+            load_bytes: (1..=32)
+                .filter(|it| widths.contains(it))
+                .max_by_key(|own| widths.iter().filter(|it| *it == own).sum::<u32>()),
+            conflict_ways: memory
+                .map(|_| conflicts.filter_map(|it| it.excess()).max().unwrap_or(1)),
+            per: per.map(|it| it.name()),
+            figures: pace.zip(per).and_then(|(pace, per)| pace.figures(per)).map(Into::into),
+            peak_share: hot.peak_share().filter(|_| hot.is_product).map(super::rounded),
+        }
+    }
+
+    /// The lower is the likelier to be fast. Among equal bounds, that which hides its loads and
+    /// moves the least comes first.
+    pub fn rank(&self) -> Option<impl Ord + use<>> {
+        let it = self.figures?;
+        let cycles = it.dram_cycles.unwrap_or(it.cycles);
+        Some((
+            self.per != Some("mflop"),
+            self.per,
+            (cycles as f32).to_bits(),
+            !it.pipelined,
+            it.traffic_bytes.to_bits(),
+            it.instructions.to_bits(),
+        ))
+    }
+}
