@@ -87,6 +87,32 @@ class Cause:
 
 
 @dataclass(frozen=True, slots=True)
+class Chain:
+    """The loop-carried chain that takes the most time."""
+
+    cycles: float
+    """What one warp needs for an iteration, however fast the pipes are."""
+    links: tuple[ChainLink, ...] = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class ChainLink:
+    """An instruction of a chain."""
+
+    offset: int
+    line: int | None
+    """Its line in the input, if that is PTX or assembly."""
+    text: str
+    source: tuple[SourceLine, ...] = field(repr=False)
+    """From the innermost inlined call outwards."""
+    latency: float
+    """The least cycles until the next can start."""
+
+    def __str__(self) -> str:
+        return f"{self.text}"
+
+
+@dataclass(frozen=True, slots=True)
 class Check:
     """How a check came out."""
 
@@ -151,6 +177,28 @@ class Coverage:
 
 
 @dataclass(frozen=True, slots=True)
+class Cycles:
+    """The bounds of one kernel. All cycles are those of a whole SM or CU, for one warp's work."""
+
+    summary: str
+    """What bounds the kernel, in a sentence or two."""
+    analysis: str
+    """`static`, or `profile` if the loads are the means of what ran."""
+    hot_loop: int | None
+    """The place in `loops` of the one that is likely to take the most time, unless `whole` tells more."""
+    whole: LoopBound
+    """One warp's way through the kernel."""
+    loops: tuple[LoopBound, ...] = field(repr=False)
+    roles: tuple[Role, ...] = field(repr=False)
+    """Empty unless its warps are specialised."""
+    measured_pipes: dict[str, PipeUse]
+    """With a profile, each pipe that it has a counter for."""
+    assumes: tuple[str, ...]
+    """What the bounds leave out or assume."""
+    instructions: tuple[InstructionCost, ...] = field(repr=False)
+
+
+@dataclass(frozen=True, slots=True)
 class Duplicate:
     """A kernel that is stored more than once."""
 
@@ -197,6 +245,10 @@ class Finding:
     """`low`, `medium`, `high` or `error`."""
     samples: int | None
     """The samples of a profile that are charged to its instructions, which is an estimate."""
+    weight: int | None
+    """Its share of the kernel's bound in thousandths, which is an estimate."""
+    caused_by: str | None
+    """The kind of an earlier finding that it is likely to follow from."""
     title: str
     evidence: tuple[str, ...]
     advice: str
@@ -282,6 +334,40 @@ class HotLoop:
 
 
 @dataclass(frozen=True, slots=True)
+class HotLoopChange:
+    """The hot loops of two builds, for the same work."""
+
+    verdict: str
+    """`helped`, `hurt`, `mixed` or `same`, as far as bounds can tell."""
+    sentence: str
+    """That, and what has moved."""
+    per: str
+    """The work that the figures are for: `mflop`, `kib_written`, `kib_read` or `warp`."""
+    old: HotLoopFigures
+    new: HotLoopFigures
+
+
+@dataclass(frozen=True, slots=True)
+class HotLoopFigures:
+    """What a hot loop costs for some work."""
+
+    bound: str
+    """What sets `cycles`."""
+    cycles: float
+    """The least of an SM or a CU."""
+    dram_cycles: float | None
+    """Those that the device's memory would take, if that is more and no product reuses its bytes."""
+    conflict_wavefronts: float
+    """Those that bank conflicts add."""
+    traffic_bytes: float
+    """Those of global and local memory that are touched."""
+    instructions: float
+    """Those that warps issue."""
+    pipelined: bool
+    """False if it waits for its own loads before its first matrix product."""
+
+
+@dataclass(frozen=True, slots=True)
 class Image:
     """A code object."""
 
@@ -333,6 +419,16 @@ class Instruction:
 
     def __str__(self) -> str:
         return f"{self.text}"
+
+
+@dataclass(frozen=True, slots=True)
+class InstructionCost:
+    """What one warp's instruction takes."""
+
+    offset: int
+    text: str
+    pipes: dict[str, float]
+    """The cycles of each pipe."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -394,6 +490,8 @@ class KernelDiff:
     changes: dict[str, int] | None
     """How many instructions changed in each way."""
     hunks: tuple[tuple[Edit, ...], ...] | None = field(repr=False)
+    hot_loop: HotLoopChange | None
+    """Whether the change has helped the hot loop, if both have one that does work of one kind."""
     time: TimeChange | None
     """Where the time moved, if both were profiled."""
     sramecc: bool | None
@@ -425,6 +523,8 @@ class KernelInfo:
     spill_load_bytes: int | None
     barriers: int | None
     launch: Launch | None
+    tuning: Tuning | None
+    """For a variant that Triton compiled, what its hot loop does and costs."""
     profiled: Launches | None
     required_threads: int | None
     max_threads: int | None
@@ -554,6 +654,54 @@ class Loop:
     instructions: int
     irreducible: bool
     """Whether it has several entries."""
+
+
+@dataclass(frozen=True, slots=True)
+class LoopBound:
+    """One iteration of a loop, or one way through a kernel."""
+
+    start: int
+    """The offset of its first instruction."""
+    end: int
+    """That of the branch that repeats it."""
+    source: SourceLine | None
+    depth: int
+    """1 for an outermost loop, and 0 for the kernel."""
+    trips: float | None
+    """How often it runs each time that it is entered, if the code alone decides that."""
+    waits: bool
+    """Whether it only waits for a barrier."""
+    cycles: float
+    """The least cycles."""
+    bound: str
+    """What sets them: a pipe, `issue`, `shared`, `l1`, `l2`, `chain` or `stalls`."""
+    loads: dict[str, float]
+    """The cycles by each of those."""
+    conflict_wavefronts: float
+    """The wavefronts of `shared` that bank conflicts add."""
+    instructions: float
+    """Those that a warp issues."""
+    matrix_flops: float | None
+    """For one thread, by the shapes of its matrix instructions. `None` if one of those is not known."""
+    flops: float
+    """The other floating-point operations of one thread."""
+    matrix_instruction: str | None
+    """The matrix instruction with the largest shape."""
+    matrix_share: float | None
+    """The part of `cycles` for which the matrix unit is busy."""
+    peak_share: float | None
+    """The most of the GPU's peak FLOPs that it can reach: the matrix unit's, if it uses that."""
+    bytes: dict[str, float]
+    """For one thread, in `global_read`, `global_write`, `shared` and `local`."""
+    dram_cycles: float | None
+    """The cycles that the device's memory would take for those, if that is more and no product reuses them."""
+    chain: Chain | None
+    resident_warps: int
+    """The warps that an SM or a CU holds to run it."""
+    executed: float | None
+    """How often all warps together ran it in a profile."""
+    measured_cycles: float | None
+    """What it took there. For a loop in a report of Nsight Compute, that is estimated from its samples."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -766,6 +914,16 @@ class Peak:
 
 
 @dataclass(frozen=True, slots=True)
+class PipeUse:
+    """How busy a pipe was in a profile, in percent of the cycles in which an SM had work."""
+
+    predicted: float
+    """By the rates, and how often each instruction ran."""
+    measured: float
+    """By the hardware's counter."""
+
+
+@dataclass(frozen=True, slots=True)
 class Place:
     """An instruction that a result refers to."""
 
@@ -889,6 +1047,30 @@ class Reduction:
     now: int = field(metadata={"key": "from"})
     to: int
     fewer: int
+
+
+@dataclass(frozen=True, slots=True)
+class Role:
+    """Code that only some warps of a block run."""
+
+    does: tuple[str, ...]
+    """What its code does: `multiplies`, `loads`, `stores` or `computes`."""
+    warps: tuple[int, ...]
+    """Those that can get there."""
+    exact_warps: bool
+    """False if data chooses among those, or the size of a block is not known."""
+    budget: int | None
+    """The registers that `setmaxnreg` gives it, or else the kernel's."""
+    peak: int | None
+    """The most that are live in it."""
+    spills: int
+    """Its instructions that spill to memory or reload."""
+    main_loop: int | None
+    """The place of its heaviest loop in `loops`."""
+    signals: tuple[str, ...]
+    """The barriers that it arrives at, such as `bar 1` or `mbarrier 0x38400`."""
+    awaits: tuple[str, ...]
+    """Those that it waits for."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -1097,6 +1279,25 @@ class Totals:
     stored_is_share: bool | None
     """Whether that is a share of a compressed stream, and not a measurement."""
     unpacked_bytes: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Tuning:
+    """What a variant's hot loop does, and what that costs."""
+
+    matrix_instruction: str | None
+    """The one with the largest shape."""
+    copies: str | None
+    """How it gets data from global memory: `tma`, `async` or `plain`, the first that it has."""
+    load_bytes: int | None
+    """The width that most of its bytes are loaded with, for each lane."""
+    conflict_ways: int | None
+    """Those of its worst bank conflict, or 1."""
+    per: str | None
+    """The work that `figures` are for: `mflop`, `kib_written`, `kib_read` or `warp`."""
+    figures: HotLoopFigures | None
+    peak_share: float | None
+    """The most of the GPU's peak FLOPs that a product can reach."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -201,3 +201,14 @@ def test_a_loop_or_a_range_is_chosen():
         kernel.disassemble(loop=7)
     with pytest.raises(ValueError, match="range"):
         kernel.mix(range="soon")
+
+
+def test_cycles_and_minor_findings():
+    kernel = isascope.open(SAMPLES / "transpose.cubin", kernel="tiled")[0]
+    found = kernel.cycles(threads=(32, 8))
+    # Four stores of a row, and four loads of a column that lies in one bank.
+    assert (found.whole.bound, found.whole.cycles) == ("shared", 4 + 4 * 32)
+    assert found.summary in " ".join(kernel.bounds(threads=(32, 8)).split())
+    filters = isascope.open(SAMPLES / "filters.cubin")[0]
+    assert [it.kind for it in filters.findings()] == ["spills"]
+    assert "double-precision" in [it.kind for it in filters.findings(minor=True)]

@@ -32,6 +32,7 @@ pub fn run() -> Result<()> {
     architectures(&built)?;
     with_lines(&built, "frames", "../sources/frames.cu")?;
     with_lines(&samples, "filters", "filters.cu")?;
+    with_lines(&samples, "steps", "steps.cu")?;
     with_lines(&samples, "transpose", "transpose.cu")?;
     let commands = [
         format!("nvcc {RAMP_TARGETS} -fatbin --compress-mode=none -o plain.fatbin ../sources/ramp.cu"),

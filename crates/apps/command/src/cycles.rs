@@ -12,7 +12,7 @@ Formats: text, json, csv
 
 Examples:
   isascope cycles k.cubin --threads 256    what bounds each loop, with no GPU
-  isascope cycles libkernels.so -k gemm    with the roles of specialised warps
+  isascope cycles k.hsaco --long           every loop, with all its units
   isascope cycles report.ncu-rep           the bounds beside what was measured";
 
 #[derive(clap::Args)]

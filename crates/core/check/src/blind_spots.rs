@@ -69,8 +69,18 @@ pub(crate) fn unseen_findings(
     .filter_map(|(kind, worst, why)| Some((kind, worst, why?)))
 }
 
-/// Why a finding of accesses that is forbidden by its name could be there unseen.
-pub(crate) fn unjudged_accesses(kind: &str, explanation: &Explanation<'_>) -> Option<String> {
+/// Why a finding that is forbidden by its name could be there unseen.
+pub(crate) fn unseen_by_name(kind: &str, explanation: &Explanation<'_>) -> Option<String> {
+    match (kind, &explanation.cycles) {
+        (
+            "serialized-wgmma" | "not-pipelined" | "lost-alignment" | "no-matrix-unit",
+            Some(Err(cause)),
+        ) => Some(cause.to_string()),
+        _ => unjudged_accesses(kind, explanation),
+    }
+}
+
+fn unjudged_accesses(kind: &str, explanation: &Explanation<'_>) -> Option<String> {
     let memory = explanation.accesses()?;
     let spaces: &[Space] = match kind {
         "uncoalesced" => &[Space::Global, Space::Generic],

@@ -5,7 +5,7 @@ use isascope_analysis::occupancy::{GivenLaunch, Source, occupancy};
 use isascope_model::{Arch, Code, Kernel};
 use regex::bytes::{Regex, RegexBuilder};
 
-use crate::blind_spots::{is_excerpt, unjudged_accesses, unseen_findings};
+use crate::blind_spots::{is_excerpt, unseen_by_name, unseen_findings};
 use crate::{Figure, Gap, Metric, Problem};
 
 /// Limits, and the kernels that they are for.
@@ -156,7 +156,7 @@ impl Limit {
                         format!("has the finding {kind} ({severity}); `isascope explain` shows it");
                     return failed_at(finding.sites.first().map(|site| site.index), message);
                 }
-                if let Some(why) = unjudged_accesses(wanted, explanation) {
+                if let Some(why) = unseen_by_name(wanted, explanation) {
                     return unsure(format!("may have the finding {wanted}: {why}"));
                 }
                 let mut unseen = unseen_findings(facts.kernel, explanation, launch);

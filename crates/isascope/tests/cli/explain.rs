@@ -8,8 +8,10 @@ pub fn findings(kernel: &Value) -> &[Value] {
     kernel["findings"].as_array().unwrap()
 }
 
+/// However little it weighs.
 pub fn finding<'kernel>(kernel: &'kernel Value, kind: &str) -> Option<&'kernel Value> {
-    findings(kernel).iter().find(|finding| finding["kind"] == kind)
+    let minor = kernel["minor_findings"].as_array().unwrap();
+    findings(kernel).iter().chain(minor).find(|finding| finding["kind"] == kind)
 }
 
 #[test]
@@ -78,9 +80,15 @@ fn mutated_code_never_crashes_an_analysis() {
         }
         scratch.write(&format!("{number}-{}", name.replace('/', "-")), content);
     }
-    for command in
-        ["explain", "live --format json", "live --source", "waits", "graph", "disasm --live --deps"]
-    {
+    for command in [
+        "explain --long",
+        "cycles",
+        "live --format json",
+        "live --source",
+        "waits",
+        "graph",
+        "disasm --live --deps",
+    ] {
         let outcome = isascope(command).arg(scratch.root()).finish();
         assert!(
             matches!(outcome.status, 0 | 2) && outcome.stdout.len() > 50_000,

@@ -106,3 +106,27 @@ fn many_libraries_give_a_grid() {
         assert!(text.contains("late0") && !text.contains("LIBRARY"), "{text}");
     }
 }
+
+#[test]
+fn many_findings_are_rolled_up_by_template() {
+    let scratch = Scratch::new();
+    let unawaited = "global_load_dword v1, v[2:3], off\nv_mov_b32 v4, v1";
+    scratch.write("wrong.s", assembly("gfx906", unawaited, &instances("wrong", &[32; 20])));
+    scratch.write("right.s", assembly("gfx906", "s_nop 0", &instances("right", &[32; 10])));
+    let text = run(&scratch, "explain .").stdout();
+    assert!(
+        text.starts_with("30 kernels of 2 templates: 20 with findings\n  20 missing-wait\n"),
+        "{text}"
+    );
+    assert!(text.contains("wrong<…>  20 kernels") && text.lines().count() < 12, "{text}");
+    for flags in ["--long", "-k wrong"] {
+        assert_eq!(
+            run(&scratch, &format!("explain . {flags}"))
+                .finish()
+                .stdout
+                .matches("[error, missing-wait]")
+                .count(),
+            20
+        );
+    }
+}

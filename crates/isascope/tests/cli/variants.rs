@@ -97,7 +97,7 @@ fn inductors_choice_is_marked() {
     for path in [".", "triton/0"] {
         assert_eq!(launches(&cache, path, "winner"), ["false", "true", "false", "null"]);
     }
-    let text = run(&cache, "ls .").stdout();
+    let text = run(&cache, "ls . --long").stdout();
     let marked = Vec::from_iter(text.lines().filter(|line| line.contains(" yes ")));
     assert!(matches!(marked[..], [line] if line.contains("B/mark.cubin")), "{text}");
 }

@@ -25,7 +25,8 @@ pub fn module() -> String {
     let all = definitions(|generator| {
         generator
             .subschema_for::<(KernelInfo, Instruction, Column, Liveness, Waits, ControlFlow)>();
-        generator.subschema_for::<(Finding, Mix, KernelDiff, Check, Size, Profile, Memory)>();
+        generator
+            .subschema_for::<(Finding, Mix, KernelDiff, Check, Size, Profile, Memory, Cycles)>();
     });
     let mut text = format!(
         "\"\"\"The types of results. Their fields are those of the command's JSON.\n\n\

@@ -12,6 +12,7 @@ mod build;
 mod builds;
 mod check;
 mod containers;
+mod cycles;
 mod diff;
 #[path = "../../../isascope/tests/cli/files.rs"]
 mod files;

@@ -12,7 +12,9 @@
  * @property {string | null} occupancy
  * @property {string | null} uncertainty
  * @property {Card[] | null} findings `None` if they cannot be told.
- * @property {[number, string[]] | null} innerLoop
+ * @property {Card[]} minorFindings
+ * @property {string[]} notChecked
+ * @property {[number, string[]] | null} innerLoop For code that has no bounds.
  * @property {[string, number][]} classes
  * @property {[string, number][]} opcodes
  */
@@ -53,7 +55,7 @@
  * @typedef {object} Card
  * @property {string} severity
  * @property {string} kind
- * @property {string | null} cost Its share of a profile.
+ * @property {string | null} cost Its share of a profile, or of the bound.
  * @property {string} title
  * @property {string} advice
  * @property {Argument[]} parts
@@ -116,6 +118,7 @@
  * @typedef {object} FindingsRow What its code tells.
  * @property {[number, number, number, number] | null} counts The findings of each severity, the highest first. `None` if its code was not understood.
  * @property {string | null} first The weightiest of them, or why there are none to tell.
+ * @property {HotLoop | null} hot
  */
 
 /**
@@ -129,6 +132,16 @@
  * @property {string} name
  * @property {Shape[]} shapes
  * @property {Label[]} texts
+ */
+
+/**
+ * @typedef {object} HotLoop What its hot loop does, and what that costs.
+ * @property {string} bound
+ * @property {[number, string, string]} cycles For some work, that in words, and the work.
+ * @property {string | null} matrix
+ * @property {string | null} loads
+ * @property {boolean} isAwaited
+ * @property {number | null} conflictWays
  */
 
 /** @typedef {{ kind: "kernels", held: string[] | null } | { kind: "live" } | (Comparison & { kind: "compare" }) | (Passes & { kind: "graphs" })} Index What the page is about. */
@@ -154,6 +167,7 @@
  * @property {Ptx | null} ptx
  * @property {Measurements | null} profile
  * @property {Accesses | null} accesses
+ * @property {LoopBounds | null} bounds
  */
 
 /**
@@ -173,6 +187,7 @@
  * @property {[number, number, boolean] | null} occupancy Waves, the most that there can be, and whether the block size is assumed.
  * @property {number | null} launches Its launches in a profile, and their nanoseconds with those in words.
  * @property {[number, string] | null} time
+ * @property {Variant | null} variant
  */
 
 /**
@@ -207,6 +222,28 @@
  */
 
 /**
+ * @typedef {object} LoopBounds
+ * @property {string} summary
+ * @property {RoleCard[]} roles
+ * @property {LoopCard[]} loops The hot one first.
+ * @property {number} moreLoops
+ * @property {[string, string, string][]} pipes With a profile: each pipe, and its load by the rates and by its counter.
+ * @property {string} disclaimer
+ */
+
+/**
+ * @typedef {object} LoopCard
+ * @property {string} title
+ * @property {string} facts
+ * @property {string} bound
+ * @property {[number, number]} ends Its first row, and that of the branch that repeats it.
+ * @property {[string, string, number, string][]} units Each name, its cycles, their share of the bound, and what it is.
+ * @property {string[]} work
+ * @property {[string, number[]] | null} chain
+ * @property {string[]} assumes
+ */
+
+/**
  * @typedef {object} Measurements
  * @property {string} unit `samples` or `cycles`.
  * @property {number} total
@@ -237,6 +274,7 @@
  * @property {string} target
  * @property {string} status
  * @property {string[]} facts
+ * @property {string | null} verdict
  * @property {number} unknown
  * @property {[string, number][]} opcodes
  * @property {Side} old
@@ -256,6 +294,7 @@
  * @property {string} target
  * @property {string} status
  * @property {[string, string][]} cells Each text, and whether that is `worse` or `better`.
+ * @property {[string, string, number] | null} verdict What that did to its hot loop: the same two, and how many times its cycles it has now.
  * @property {string} mix
  * @property {boolean} hasCode
  * @property {boolean} isHeld
@@ -318,6 +357,13 @@
 /** @typedef {"opcode" | "target" | "read" | "write"} Role */
 
 /**
+ * @typedef {object} RoleCard
+ * @property {string} title
+ * @property {string[]} facts
+ * @property {[[number, number], string] | null} main The first and the last row of its main loop, and what bounds that.
+ */
+
+/**
  * @typedef {object} Series
  * @property {number[]} counts
  * @property {number} peak
@@ -355,5 +401,13 @@
  */
 
 /** @typedef {[number, number, Role, [number, number]]} Span A start and an end in a row's text, its role, and a run of registers or a row that it names. */
+
+/**
+ * @typedef {object} Variant What Triton and its autotuner recorded of a kernel.
+ * @property {string | null} tile
+ * @property {number | null} warps
+ * @property {number | null} stages
+ * @property {boolean} isWinner
+ */
 
 export {};

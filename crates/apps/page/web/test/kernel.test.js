@@ -199,7 +199,9 @@ test("NVIDIA: source, PTX and SASS are linked, and a finding leads to all three"
   withPage(
     nvidia,
     async (page) => {
-      await page.locator(".finding", { hasText: "Double precision" }).locator(".evidence").click();
+      const minor = page.locator(".finding", { hasText: "Double precision" });
+      await minor.locator("summary").click();
+      await minor.locator(".evidence").click();
       assert.match((await texts(page, ".listing .selected .text"))[0], /^DMUL/);
       assert.match(await sourceLine(page, "ptx"), /^mul\.f64/);
       assert.match(await sourceLine(page), /\* 0\.1;$/);

@@ -13,13 +13,17 @@ const inputs = [
 const url = saved(...inputs);
 
 const names = (page) => texts(page, ".table .name");
-const column = (page, at) => texts(page, `.table .rows .row > :nth-child(${at + 1})`);
+
+async function column(page, heading) {
+  const at = (await texts(page, ".table .head > *")).indexOf(heading);
+  return texts(page, `.table .rows .row > :nth-child(${at + 1})`);
+}
 
 test("the worst kernel is first, and a heading sorts both ways", () =>
   withPage(url, async (page) => {
     assert.equal((await names(page))[0], "filters");
-    assert.match((await column(page, 8))[0], /^1 high2 mediumSpills/);
-    const registers = async () => (await column(page, 2)).map(Number).filter(Boolean);
+    assert.match((await column(page, "Findings"))[0], /^1 highSpills/);
+    const registers = async () => (await column(page, "Registers")).map(Number).filter(Boolean);
     await page.getByRole("button", { name: "Registers" }).click();
     const falling = await registers();
     assert.deepEqual(
@@ -57,7 +61,7 @@ test("the tiles' areas are as the kernels' sizes", () =>
       const board = await page.locator(".board").boundingBox();
       const tile = await page.locator(".tile", { hasText: "filters" }).boundingBox();
       const kibibytes = (text) => Number.parseFloat(text) / (text.includes("KiB") ? 1 : 1024);
-      const sizes = (await column(page, 7)).filter((text) => text !== "–").map(kibibytes);
+      const sizes = (await column(page, "Code")).filter((text) => text !== "–").map(kibibytes);
       // `readelf -S` gives 4,736 bytes for .text.filters.
       const share = 4736 / 1024 / sizes.reduce((sum, size) => sum + size);
       assert(
@@ -111,7 +115,7 @@ test("a served page lists kernels, then findings, and works out any kernel and g
   await withPage(
     await served(t, "report", ...inputs, broken, "--serve", "--max-kernels", "1"),
     async (page) => {
-      await page.getByText("1 high").waitFor();
+      await page.getByText("1 high").first().waitFor();
       assert.match(await page.textContent(".notice"), /1 part could not be read.*cut\.cubin: /);
       await page.getByRole("link", { name: MARKUP }).click();
       await page.getByText("Flow").click();

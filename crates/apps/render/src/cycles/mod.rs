@@ -1,5 +1,6 @@
 //! The least cycles of each loop, and what sets them.
 
+pub(crate) mod parts;
 pub(crate) mod text;
 
 use std::io;
@@ -15,8 +16,6 @@ use crate::document::{Document, Format};
 use crate::memory::{report_bystanders, report_unused};
 use crate::paint::Tone;
 use crate::{csv, json};
-
-const DISCLAIMER: &str = "These are bounds and no times: each unit is taken to be never idle, and each load to hit in L1.";
 
 /// Without `is_long`, text has the units of the hot loop, and one row for each other loop.
 pub fn write(
@@ -67,7 +66,7 @@ pub fn write(
     }
     if format == Format::Text && kernels > 0 {
         let mut out = Vec::new();
-        layout.paint.line(&mut out, Tone::Faint, DISCLAIMER);
+        layout.paint.line(&mut out, Tone::Faint, parts::DISCLAIMER);
         document.write(&out)?;
     }
     Ok(())

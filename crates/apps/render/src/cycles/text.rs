@@ -1,23 +1,19 @@
 //! The bounds of one kernel for people: its roles, the units of its hot loop, and its other loops.
 
-use isascope_analysis::cycles::{Amount, Limit, Region};
+use isascope_analysis::cycles::Region;
 use isascope_library::analysis::Analysis;
+use isascope_results::cycles::Bounds;
 use isascope_results::cycles::roles::barriers_in_words;
 use isascope_results::cycles::words::{self, number, percent};
-use isascope_results::cycles::{Bounds, loads};
-use isascope_results::places::{mnemonic, position};
-use isascope_results::words::counted;
-use itertools::Itertools;
+use isascope_results::places::position;
 
+use super::parts;
 use crate::heading;
 use crate::paint::{Screen, Tone};
 use crate::table::Align::{Left, Right};
 use crate::table::Table;
 
 const INDENT: usize = 5;
-
-/// Without `--long`, a unit with less of the bound than this has no row.
-const LEAST_SHARE: f64 = 0.05;
 
 /// Without `--long`.
 const MAX_LINKS: usize = 6;
@@ -38,12 +34,7 @@ pub(super) fn write(
     if cycles.hot_region().cycles() > 0.0 {
         write_region(screen, bounds, cycles.hot_region(), is_long);
     }
-    let is_shown = |it: &&Region| {
-        it.id != cycles.hot
-            && it.cycles() > 0.0
-            && (is_long || !it.is_wait && it.executed != Some(0.0))
-    };
-    let others = Vec::from_iter(cycles.loops.iter().filter(is_shown));
+    let others = parts::other_loops(bounds, is_long);
     match is_long {
         true => others.iter().for_each(|it| write_region(screen, bounds, it, true)),
         false => write_others(screen, bounds, &others),
@@ -66,9 +57,7 @@ pub(crate) fn write_roles(screen: &mut Screen<'_>, bounds: Bounds<'_>) {
     screen.line(Tone::Strong, "  Warp roles");
     let mut table = Table::new(&roles, INDENT);
     table.plain("WARPS", Left, |it| it.warps_in_words());
-    table.plain("ROLE", Left, |it| {
-        if it.does.is_empty() { "steers".to_owned() } else { it.does.join(", ") }
-    });
+    table.plain("ROLE", Left, parts::does);
     table.plain("BUDGET", Right, |it| it.budget);
     table.plain("PEAK", Right, |it| it.peak);
     table.plain("SPILLS", Right, |it| it.spills);
@@ -84,102 +73,25 @@ pub(crate) fn write_roles(screen: &mut Screen<'_>, bounds: Bounds<'_>) {
     table.write(screen, "AWAITS", |it| barriers_in_words(&it.awaits));
 }
 
-/// The line that names a loop, or the whole kernel.
-pub(crate) fn write_title(screen: &mut Screen<'_>, bounds: Bounds<'_>, region: &Region) {
-    let [start, end] = region.ends.map(|it| position(bounds.places.code, it));
-    let line = bounds.line_of(region).map(isascope_results::places::short);
-    let trips = region.trips.map(|it| counted(it as usize, "trip"));
-    let size = format!("{} instructions", number(region.load[Amount::Instructions]));
-    let facts = [region.id.map(|_| format!("{start} to {end}")), line, trips, Some(size)];
-    let title = match region.id {
-        None => "  Whole kernel",
-        id if id == bounds.cycles.hot => "  Hot loop",
-        _ => "  Loop",
-    };
+fn write_region(screen: &mut Screen<'_>, bounds: Bounds<'_>, region: &Region, is_long: bool) {
     screen.blank();
     screen.parts(&[
-        (Tone::Strong, title),
-        (Tone::Plain, &format!(": {}", facts.into_iter().flatten().join(", "))),
+        (Tone::Strong, &format!("  {}", parts::title(bounds, region))),
+        (Tone::Plain, &format!(": {}", parts::facts(bounds, region))),
     ]);
-}
-
-fn write_region(screen: &mut Screen<'_>, bounds: Bounds<'_>, region: &Region, is_long: bool) {
-    let (load, most, vendor) = (&region.load, region.cycles(), bounds.context.kernel.vendor());
-    write_title(screen, bounds, region);
-    let mut rows = Vec::from_iter(loads(load).filter(|it| is_long || it.1 >= LEAST_SHARE * most));
-    rows.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let mut table = Table::new(&rows, INDENT);
-    table.plain("UNIT", Left, |it| it.0.name());
-    table.plain("CYCLES", Right, |it| number(it.1));
+    let units = parts::units(bounds, region, is_long);
+    let mut table = Table::new(&units, INDENT);
+    table.plain("UNIT", Left, |it| it.name);
+    table.plain("CYCLES", Right, |it| number(it.cycles));
     table.toned("", Left, |it| {
-        (
-            if it.1 == most { Tone::Label } else { Tone::Faint },
-            "█".repeat((BAR_WIDTH * it.1 / most).round() as usize),
-        )
+        let tone = if it.share == 1.0 { Tone::Label } else { Tone::Faint };
+        (tone, "█".repeat((BAR_WIDTH * it.share).round() as usize))
     });
-    let warps = counted(region.resident as usize, vendor.terms().wave);
-    table.write(screen, "", |&(limit, cycles)| {
-        let waste = |amount: Amount, what| {
-            if load[amount] > 0.0 {
-                format!(", {} of them for {what}", number(load[amount]))
-            } else {
-                String::new()
-            }
-        };
-        let meaning = words::meaning(limit, vendor);
-        match limit {
-            Limit::Shared => {
-                format!("wavefronts of {meaning}{}", waste(Amount::Conflicts, "bank conflicts"))
-            }
-            Limit::L1 => format!("{meaning}{}", waste(Amount::ScatteredL1, "uncoalesced accesses")),
-            Limit::L2 => format!("{meaning}{}", waste(Amount::ScatteredL2, "uncoalesced accesses")),
-            Limit::Chain => format!(
-                "the loop-carried chain of {} cycles, over {warps}",
-                number(cycles * f64::from(region.resident))
-            ),
-            Limit::Stalls => format!(
-                "the {} cycles that one takes to issue it, over {warps}",
-                number(cycles * f64::from(region.resident))
-            ),
-            _ => meaning.to_owned(),
-        }
-    });
-    words::work(bounds, region).iter().for_each(|it| write_line(screen, Tone::Plain, it));
-    if let Some(chain) = &region.chain {
-        let runs = chain.links.iter().chunk_by(|it| mnemonic(bounds.places.code, it.0));
-        let runs = Vec::from_iter(runs.into_iter().map(|(name, all)| {
-            let all = Vec::from_iter(all);
-            let times = if all.len() > 1 { format!("{} × ", all.len()) } else { String::new() };
-            format!("{times}{name} at {}", position(bounds.places.code, all[0].0))
-        }));
-        let shown = if is_long { runs.len() } else { runs.len().min(MAX_LINKS) };
-        let rest = if shown < runs.len() {
-            format!(" → {} more", runs.len() - shown)
-        } else {
-            String::new()
-        };
-        write_line(
-            screen,
-            Tone::Plain,
-            &format!(
-                "chain of {} cycles: {}{rest}",
-                number(chain.cycles),
-                runs[..shown].join(" → ")
-            ),
-        );
-    }
-    if let Some((measured, executed)) = region.measured_cycles.zip(region.executed) {
-        let about = if region.id.is_some() { "~" } else { "" };
-        let times = number(executed);
-        write_line(
-            screen,
-            Tone::Plain,
-            &format!(
-                "measured: {about}{} cycles each of {times} times, of which the bound is {}",
-                number(measured),
-                percent(most / measured)
-            ),
-        );
+    table.write(screen, "", |it| it.meaning.clone());
+    let chain = parts::chain(bounds, region, if is_long { usize::MAX } else { MAX_LINKS });
+    for line in words::work(bounds, region).into_iter().chain(chain).chain(parts::measured(region))
+    {
+        write_line(screen, Tone::Plain, &line);
     }
     words::assumptions(bounds, region).iter().for_each(|it| write_line(screen, Tone::Faint, it));
 }

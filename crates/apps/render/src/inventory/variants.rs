@@ -2,6 +2,7 @@
 
 use isascope_library::list::Entry;
 use isascope_model::Launch;
+use isascope_results::cycles::Tuning;
 use isascope_results::cycles::change::unit;
 use isascope_results::cycles::words::number;
 use itertools::Itertools;
@@ -41,22 +42,10 @@ pub(super) fn add_columns(table: &mut Table<'_, Row<'_>>, entries: &[Entry<'_>])
 
 /// What the code of each row's hot loop shows.
 fn add_tuning(table: &mut Table<'_, Row<'_>>, entries: &[Entry<'_>]) {
-    table.plain("MATRIX", Left, |row| {
-        let name = row[0].tuning?.matrix_instruction.as_deref()?;
-        Some(name.trim_start_matches("v_"))
-    });
-    table.toned("LOADS", Left, |row| {
-        let Some((tuning, copies)) = row[0].tuning.and_then(|it| Some((it, it.copies?))) else {
-            return known(None);
-        };
-        let width = tuning
-            .load_bytes
-            .filter(|_| copies != "tma")
-            .map_or(String::new(), |it| format!(" {it} B"));
-        match tuning.figures.is_some_and(|it| !it.pipelined) {
-            true => (Tone::Label, format!("{copies}{width}, awaited")),
-            false => (Tone::Plain, format!("{copies}{width}")),
-        }
+    table.plain("MATRIX", Left, |row| row[0].tuning?.matrix());
+    table.toned("LOADS", Left, |row| match row[0].tuning.filter(|it| it.is_awaited()) {
+        Some(tuning) => (Tone::Label, tuning.loads().unwrap_or_default()),
+        None => known(row[0].tuning.and_then(Tuning::loads)),
     });
     table.toned("CONFLICTS", Right, |row| match row[0].tuning.and_then(|it| it.conflict_ways) {
         Some(1) => (Tone::Faint, "no".to_owned()),
@@ -70,17 +59,12 @@ fn add_tuning(table: &mut Table<'_, Row<'_>>, entries: &[Entry<'_>]) {
     table.toned(&heading, Right, |row| {
         known(row[0].tuning.and_then(|it| {
             let (figures, per) = it.figures.zip(it.per)?;
-            let cycles = number(figures.dram_cycles.unwrap_or(figures.cycles));
+            let cycles = number(figures.likely().1);
             Some(if only_unit.is_some() { cycles } else { format!("{cycles}/{}", unit_of(per)) })
         }))
     });
     table.toned("BOUND", Left, |row| {
-        known(
-            row[0]
-                .tuning
-                .and_then(|it| it.figures)
-                .map(|it| if it.dram_cycles.is_some() { "dram" } else { it.bound }.to_owned()),
-        )
+        known(row[0].tuning.and_then(|it| Some(it.figures?.likely().0.to_owned())))
     });
 }
 

@@ -9,7 +9,9 @@ use serde::Serialize;
 
 use super::overview::key;
 use crate::diff::digest::{self, Group};
-use crate::diff::summary::{Summary, cell, columns, describe_changes, describe_measures, title};
+use crate::diff::summary::{
+    Summary, cell, columns, describe_changes, describe_measures, title, verdict,
+};
 use crate::paint::Tone;
 use crate::profile::change::{ESTIMATE_NOTE, changes};
 
@@ -45,6 +47,8 @@ struct PairRow {
     status: &'static str,
     /// Each text, and whether that is `worse` or `better`.
     cells: Vec<(String, &'static str)>,
+    /// What that did to its hot loop: the same two, and how many times its cycles it has now.
+    verdict: Option<(String, &'static str, f64)>,
     mix: String,
     has_code: bool,
     is_held: bool,
@@ -58,6 +62,7 @@ pub struct Pair {
     target: String,
     status: &'static str,
     facts: Vec<String>,
+    verdict: Option<String>,
     unknown: usize,
     opcodes: Vec<(String, i64)>,
     old: Side,
@@ -85,6 +90,14 @@ struct ChangeGroup {
     text: Option<String>,
 }
 
+fn judged((tone, text): (Tone, String)) -> (String, &'static str) {
+    match tone {
+        Tone::Removed => (text, "worse"),
+        Tone::Remark => (text, "better"),
+        _ => (text, ""),
+    }
+}
+
 impl Comparison {
     /// `all` has the identical kernels too. `is_held` says whether the page has a row's instructions.
     pub fn new<'a>(
@@ -100,11 +113,11 @@ impl Comparison {
             name: printable(&title(row, str::to_owned)).into_owned(),
             target: row.latest().target(),
             status: row.outcome.status.name(),
-            cells: Vec::from_iter(columns.iter().map(|it| match cell(row.outcome, it.0) {
-                (Tone::Removed, text) => (text, "worse"),
-                (Tone::Remark, text) => (text, "better"),
-                (_, text) => (text, ""),
-            })),
+            cells: columns.iter().map(|it| judged(cell(row.outcome, it.0))).collect(),
+            verdict: row.outcome.pace.as_deref().map(|change| {
+                let (text, tone) = judged(verdict(row.outcome));
+                (text, tone, change.sides[1].likely_cycles() / change.sides[0].likely_cycles())
+            }),
             mix: describe_changes(row.outcome, MAX_OPCODES),
             has_code: row.outcome.code_status >= Some(Status::RenamedRegisters),
             is_held: is_held(row),
@@ -153,6 +166,7 @@ impl Pair {
             target: row.latest().target(),
             status: row.outcome.status.name(),
             facts: describe_measures(row.outcome).collect(),
+            verdict: row.outcome.pace.as_deref().map(isascope_results::cycles::change::sentence),
             unknown: row.outcome.unknown_instructions,
             opcodes: row.outcome.opcodes.clone(),
             old,

@@ -16,7 +16,7 @@ const MAX_ROWS: usize = 12;
 pub(crate) struct Card {
     severity: &'static str,
     kind: &'static str,
-    /// Its share of a profile.
+    /// Its share of a profile, or of the bound.
     cost: Option<String>,
     title: String,
     advice: String,
@@ -69,8 +69,8 @@ fn in_loops(depth: u32) -> String {
     }
 }
 
-pub(crate) fn cards(report: Report<'_>) -> impl Iterator<Item = Card> {
-    report.explanation.findings.iter().map(move |finding| {
+pub(crate) fn cards(report: Report<'_>, findings: &[Finding<'_>]) -> Vec<Card> {
+    Vec::from_iter(findings.iter().map(|finding| {
         let words::Words { title, evidence, advice } = words::describe(report, finding);
         let parts = match &finding.detail {
             Detail::Spills(spills) => spill_parts(report, finding, spills, evidence),
@@ -85,7 +85,7 @@ pub(crate) fn cards(report: Report<'_>) -> impl Iterator<Item = Card> {
             advice,
             parts,
         }
-    })
+    }))
 }
 
 /// Sites of one line and one opcode share a place, unless their remarks differ.

@@ -18,6 +18,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::accesses::Accesses;
+use super::bounds::LoopBounds;
 use super::code::Rows;
 use super::def_use::DefUse;
 use super::findings::{Card, cards};
@@ -41,6 +42,7 @@ pub struct Kernel<'a> {
     ptx: Option<Ptx>,
     profile: Option<Measurements>,
     accesses: Option<Accesses>,
+    bounds: Option<LoopBounds>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -56,6 +58,9 @@ struct About {
     uncertainty: Option<String>,
     /// `None` if they cannot be told.
     findings: Option<Vec<Card>>,
+    minor_findings: Vec<Card>,
+    not_checked: Vec<String>,
+    /// For code that has no bounds.
     inner_loop: Option<(usize, Vec<String>)>,
     classes: Vec<(String, u64)>,
     opcodes: Vec<(String, u64)>,
@@ -79,7 +84,9 @@ pub fn of_code(
     let mut rows = Rows::of_code(code, graph.flow, analysis.module.glossary());
     rows.annotate(code, context.idioms(), waits.transpose()?.unwrap_or(&Waits::default()));
     let mix = Mix::new(&code.effects, &[]);
-    let inner_loop = explanation.as_ref().and_then(|it| it.inner_loop.as_ref());
+    let bounds = report.and_then(|it| it.bounds);
+    let inner_loop =
+        explanation.as_ref().and_then(|it| it.inner_loop.as_ref()).filter(|_| bounds.is_none());
     let about = About {
         name: printable(&subject.title()).into_owned(),
         signature: printable(subject.demangled).into_owned(),
@@ -90,7 +97,9 @@ pub fn of_code(
         occupancy: report
             .and_then(|it| Some(occupancy::sentence(kernel, it.explanation.occupancy.as_ref()?))),
         uncertainty: describe_uncertainty(analysis.uncertainty()),
-        findings: report.map(|report| cards(report).collect()),
+        findings: report.map(|it| cards(it, &it.explanation.findings)),
+        minor_findings: report.map(|it| cards(it, &it.explanation.minor)).unwrap_or_default(),
+        not_checked: report.map(words::closing).unwrap_or_default(),
         inner_loop: inner_loop.map(|inner| (inner.start.as_usize(), words::of_loop(inner))),
         classes: Grouping::Class.rows(&mix),
         opcodes: Grouping::Opcode.rows(&mix),
@@ -116,6 +125,7 @@ pub fn of_code(
         }),
         ptx,
         accesses: memory.map(|it| Accesses::new(analysis.places(), it)),
+        bounds: bounds.map(LoopBounds::new),
         profile: analysis
             .measured()?
             .zip(analysis.profile_summary()?)

@@ -4,6 +4,7 @@
 //! parse faster than rows.
 
 mod accesses;
+mod bounds;
 mod code;
 pub mod comparison;
 mod def_use;

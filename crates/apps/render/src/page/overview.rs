@@ -4,11 +4,15 @@ use isascope_analysis::findings::Severity;
 use isascope_analysis::occupancy::{GivenLaunch, occupancy};
 use isascope_check::{Measures, Metric};
 use isascope_model::digest;
+use isascope_results::cycles::Tuning;
+use isascope_results::cycles::change::unit;
+use isascope_results::cycles::words::number;
 use isascope_results::explain::{Report, words};
 use isascope_results::name::{elide, family};
 use isascope_results::profile::words::duration;
 use isascope_results::subject::Subject;
 use isascope_results::words::printable;
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -42,6 +46,17 @@ pub struct KernelRow {
     /// Its launches in a profile, and their nanoseconds with those in words.
     launches: Option<usize>,
     time: Option<(u64, String)>,
+    variant: Option<Variant>,
+}
+
+/// What Triton and its autotuner recorded of a kernel.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct Variant {
+    tile: Option<String>,
+    warps: Option<u32>,
+    stages: Option<u32>,
+    is_winner: bool,
 }
 
 impl KernelRow {
@@ -62,6 +77,12 @@ impl KernelRow {
             stack: measures.get(Metric::Stack),
             shared: measures.get(Metric::Shared),
             bytes,
+            variant: kernel.launch.as_ref().map(|it| Variant {
+                tile: it.tile.map(|tile| tile.iter().join("x")),
+                warps: it.warps,
+                stages: it.stages,
+                is_winner: it.is_winner == Some(true),
+            }),
             launches: kernel.launches.as_ref().map(|it| it.count),
             time: kernel
                 .launches
@@ -81,12 +102,40 @@ pub struct FindingsRow {
     pub counts: Option<[usize; 4]>,
     /// The weightiest of them, or why there are none to tell.
     pub first: Option<String>,
+    hot: Option<HotLoop>,
+}
+
+/// What its hot loop does, and what that costs.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+struct HotLoop {
+    bound: &'static str,
+    /// For some work, that in words, and the work.
+    cycles: (f64, String, &'static str),
+    matrix: Option<String>,
+    loads: Option<String>,
+    is_awaited: bool,
+    conflict_ways: Option<u32>,
+}
+
+impl HotLoop {
+    fn new(tuning: &Tuning) -> Option<Self> {
+        let (bound, cycles) = tuning.figures?.likely();
+        Some(Self {
+            bound,
+            cycles: (cycles, number(cycles), unit(tuning.per?.parse().ok()?)),
+            matrix: tuning.matrix().map(str::to_owned),
+            loads: tuning.loads(),
+            is_awaited: tuning.is_awaited(),
+            conflict_ways: tuning.conflict_ways,
+        })
+    }
 }
 
 impl FindingsRow {
     /// That of a kernel whose code was not understood, with the reason.
     pub fn unknown(reason: String) -> Self {
-        Self { counts: None, first: Some(reason) }
+        Self { counts: None, first: Some(reason), hot: None }
     }
 
     /// That of an explained kernel.
@@ -96,6 +145,7 @@ impl FindingsRow {
             .map(|it| findings.iter().filter(|finding| finding.severity == it).count());
         counts.reverse();
         let first = findings.first().map(|finding| words::describe(report, finding).title);
-        Self { counts: Some(counts), first }
+        let tuning = report.bounds.map(|it| Tuning::new(it, report.explanation.accesses()));
+        Self { counts: Some(counts), first, hot: tuning.as_ref().and_then(HotLoop::new) }
     }
 }

@@ -168,18 +168,22 @@ impl PaceChange {
         self.falls(Figures::likely_cycles, NOISE)
     }
 
-    /// The bound and the waiting for loads decide. Where neither has moved, conflicts and traffic
+    /// The bound and the waiting for loads decide. Where neither has moved, traffic and conflicts
     /// do, and then the work on the chip.
     pub fn verdict(&self) -> Verdict {
-        let work = match self.sides.iter().all(|it| it.dram_cycles.is_some()) {
-            true => self.falls(|it| it.cycles, HIDDEN_NOISE),
-            false => self.falls(|it| it.instructions, COUNT_NOISE),
+        let first = [self.bound_falls(), self.falls(|it| f64::from(!it.is_pipelined), NOISE)];
+        let [traffic, conflicts] =
+            [self.falls(|it| it.traffic, NOISE), self.falls(|it| it.conflicts, NOISE)];
+        let tiers = match self.sides.iter().all(|it| it.dram_cycles.is_some()) {
+            true => [
+                first,
+                [traffic.or(conflicts), None],
+                [self.falls(|it| it.cycles, HIDDEN_NOISE), None],
+            ],
+            false => {
+                [first, [traffic, conflicts], [self.falls(|it| it.instructions, COUNT_NOISE), None]]
+            }
         };
-        let tiers = [
-            [self.bound_falls(), self.falls(|it| f64::from(!it.is_pipelined), NOISE)],
-            [self.falls(|it| it.conflicts, NOISE), self.falls(|it| it.traffic, NOISE)],
-            [work, None],
-        ];
         let rest = tiers.into_iter().find(|it| *it != [None, None]).unwrap_or_default();
         match (rest.contains(&Some(true)), rest.contains(&Some(false))) {
             (true, false) => Verdict::Helped,

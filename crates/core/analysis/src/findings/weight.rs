@@ -75,6 +75,14 @@ impl Context<'_> {
                 [Medium, High]
             }
             Detail::NoMatrixUnit(_) => [Medium; 2],
+            // What the device's memory takes is an estimate, and a cache can leave the chip's own bound.
+            Detail::BankConflicts { .. }
+                if cycles.load_of(self, finding.sites.iter().map(|it| it.index))
+                    [Amount::Conflicts]
+                    > DOMINATES * hot.cycles() * cycles.runs(hot) =>
+            {
+                [Medium, High]
+            }
             Detail::Uncoalesced { .. } | Detail::BankConflicts { .. } | Detail::NotPipelined => {
                 [Low, High]
             }

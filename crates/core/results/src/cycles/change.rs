@@ -54,6 +54,13 @@ impl From<Figures> for HotLoopFigures {
     }
 }
 
+impl HotLoopFigures {
+    /// What is likely to bound it, and the cycles of that.
+    pub fn likely(&self) -> (&'static str, f64) {
+        self.dram_cycles.map_or((self.bound, self.cycles), |it| ("dram", it))
+    }
+}
+
 impl HotLoopChange {
     pub fn new(change: &PaceChange) -> Self {
         let [old, new] = change.sides.map(Into::into);

@@ -18,7 +18,6 @@ use serde::Serialize;
 pub use self::change::{HotLoopChange, HotLoopFigures};
 pub use self::roles::Role;
 pub use self::tuning::Tuning;
-use crate::column::Column;
 use crate::places::{Place, Places, SourceLine, mnemonic};
 use crate::table::Table;
 
@@ -259,23 +258,6 @@ impl Bounds<'_> {
             })
         };
         counters.filter_map(pipe).collect()
-    }
-
-    /// The cycles that each instruction takes of the unit that it loads most.
-    pub fn column(self) -> Column {
-        let cycles = |index| {
-            let load = self.cycles.costs.of(self.places.code, index);
-            loads(&load).filter(|it| !it.0.is_latency()).map(|it| rounded(it.1)).reduce(f64::max)
-        };
-        Column {
-            name: "cycles".to_owned(),
-            heading: "cyc".to_owned(),
-            meaning: "The cycles of a whole SM or CU that it takes of the unit that it loads most"
-                .to_owned(),
-            basis: "static",
-            values: InstId::up_to(self.places.code.len()).map(cycles).collect(),
-            registers: None,
-        }
     }
 }
 

@@ -66,15 +66,32 @@ impl Tuning {
         }
     }
 
+    /// Its matrix instruction, for a table.
+    pub fn matrix(&self) -> Option<&str> {
+        Some(self.matrix_instruction.as_deref()?.trim_start_matches("v_"))
+    }
+
+    /// Whether it waits for its own loads before its first matrix product.
+    pub fn is_awaited(&self) -> bool {
+        self.figures.is_some_and(|it| !it.pipelined)
+    }
+
+    /// Such as `async 16 B`, or `plain 2 B, awaited`.
+    pub fn loads(&self) -> Option<String> {
+        let copies = self.copies?;
+        let width = self.load_bytes.filter(|_| copies != "tma").map(|it| format!(" {it} B"));
+        let awaited = if self.is_awaited() { ", awaited" } else { "" };
+        Some(format!("{copies}{}{awaited}", width.unwrap_or_default()))
+    }
+
     /// The lower is the likelier to be fast. Among equal bounds, that which hides its loads and
     /// moves the least comes first.
     pub fn rank(&self) -> Option<impl Ord + use<>> {
         let it = self.figures?;
-        let cycles = it.dram_cycles.unwrap_or(it.cycles);
         Some((
             self.per != Some("mflop"),
             self.per,
-            (cycles as f32).to_bits(),
+            (it.likely().1 as f32).to_bits(),
             !it.pipelined,
             it.traffic_bytes.to_bits(),
             it.instructions.to_bits(),

@@ -25,17 +25,16 @@ fn report_of_filters(end: i64, stalled: i64) -> Vec<u8> {
 #[test]
 fn explain_ranks_by_cost_and_drops_what_never_ran() {
     let explained = |report| read(memory(report))[0].explain(&GivenLaunch::default()).unwrap();
-    let unranked = fields(&filters().findings().unwrap(), "kind");
-    assert_eq!(unranked, ["spills", "early-wait", "double-precision"]);
+    assert_eq!(fields(&filters().findings().unwrap(), "kind"), ["spills"]);
     // Its one DMUL is at 0x610.
     let ranked = explained(report_of_filters(0x1000, 0x610));
     assert_eq!(
-        fields(&ranked.findings, "kind severity samples"),
-        ["double-precision high 500", "spills low 0", "early-wait low 0"]
+        [&ranked.findings, &ranked.minor_findings].map(|it| fields(it, "kind severity samples")),
+        [vec!["double-precision high 500"], vec!["spills low 0", "early-wait low 0"]]
     );
     let partly = explained(report_of_filters(0x510, 0));
     assert_eq!(
-        (partly.analysis, fields(&partly.findings, "kind")),
+        (partly.analysis, fields(&[partly.findings, partly.minor_findings].concat(), "kind")),
         ("profile", vec!["spills".into()])
     );
     assert!(partly.never_ran > 0);
@@ -44,9 +43,9 @@ fn explain_ranks_by_cost_and_drops_what_never_ran() {
 #[test]
 fn a_gate_judges_all_the_code_and_the_worst_launch() {
     let partly = report_of_filters(0x510, 0);
-    for kind in fields(&filters().findings().unwrap(), "kind") {
+    for kind in ["spills", "early-wait", "double-precision"] {
         let verdicts = [sample("filters.cubin").into(), memory(partly.clone())]
-            .map(|input| verdict(&forbid_findings(&kind), input));
+            .map(|input| verdict(&forbid_findings(kind), input));
         assert_eq!(verdicts[0], verdicts[1], "{kind}");
     }
     let launch = |shared, time| {

@@ -164,6 +164,7 @@ function summary(pair, jump) {
   const body = element(
     "div",
     "scroller cards",
+    pair.verdict && element("p", "card verdict", pair.verdict),
     element("p", "opcodes", ...opcodes),
     more(pair.opcodes.length - MAX_OPCODES),
     ...groups,

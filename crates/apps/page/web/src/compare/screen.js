@@ -13,6 +13,16 @@ import { times } from "./times.js";
 const CHARACTER_PX = 7.5;
 const PADDING_PX = 32;
 
+/** @type {Column} */
+const HOT_LOOP = {
+  heading: "Hot loop",
+  hint: "What the change did to its bound, for the same work",
+  width: "128px",
+  isFalling: true,
+  value: ({ verdict }) => (verdict?.[0] ? verdict[2] : null),
+  cell: ({ verdict }) => [verdict && element("span", verdict[1], verdict[0])],
+};
+
 /** @param {string} status */
 export function statusBadge(status) {
   return element("span", `badge ${status}`, status.replace("-", " "));
@@ -36,6 +46,7 @@ export function comparisonScreen({ totals, headings, rows, times: moved, errors,
       cell: (row) => [statusBadge(row.status)],
     },
     ...headings.map((heading, at) => measure(rows, heading, at)),
+    ...(rows.some((row) => row.verdict?.[0]) ? [HOT_LOOP] : []),
     {
       heading: "What differs",
       width: "minmax(120px, 2fr)",

@@ -1,10 +1,10 @@
 // The findings, each leading to its evidence.
 
 import { button, element, titled } from "../dom.js";
-import { grouped, sentence } from "../numbers.js";
+import { counted, grouped, sentence } from "../numbers.js";
 import { trace } from "./traces.js";
 
-/** @import { About, Card, Evidence } from "../documents.js" */
+/** @import { About, Card, Evidence, Kernel } from "../documents.js" */
 /** @import { View } from "./view.js" */
 
 /** So few that the advice under them is in sight. */
@@ -14,16 +14,16 @@ const STATIC = "This is static analysis: nothing was run or timed.";
 const RANKED = "These are found in the code and ranked by the profile. What never ran is left out.";
 
 /**
+ * @param {Kernel} kernel
  * @param {About} about
  * @param {View} view
- * @param {boolean} isRanked Whether a profile has ranked them.
  */
-export function findings({ findings, innerLoop }, view, isRanked) {
-  const cards = (findings ?? []).map((finding, at) =>
-    card(finding, at === 0 || finding.severity !== "low", view),
-  );
+export function findings({ bounds, profile }, about, view) {
+  const { findings, minorFindings, notChecked, innerLoop } = about;
+  const cards = (findings ?? []).map((finding) => card(finding, true, view));
+  const minor = minorFindings.map((finding) => card(finding, false, view));
   const verdict = findings
-    ? "No findings."
+    ? ["No findings.", "Nothing that matters."][Number(minor.length > 0)]
     : "There are no findings to tell, as the registers of this code are not known.";
   const loop =
     innerLoop &&
@@ -40,10 +40,16 @@ export function findings({ findings, innerLoop }, view, isRanked) {
   return element(
     "div",
     "scroller cards",
+    bounds && element("p", "card summary", bounds.summary),
     cards.length === 0 && element("p", "card", verdict),
     ...cards,
+    minor.length > 0 && element("p", "faint", `${counted(minor.length, "minor finding")}:`),
+    ...minor,
     loop,
-    element("p", "faint", isRanked ? RANKED : STATIC),
+    ...notChecked.map((text) =>
+      element("p", "unchecked", element("b", "", "Not checked: "), `${text}.`),
+    ),
+    element("p", "faint", profile?.total ? RANKED : STATIC),
   );
 }
 

@@ -8,6 +8,7 @@ import { listKeys } from "../keys.js";
 import { greatest, nextAmong } from "../numbers.js";
 import { finder } from "../search.js";
 import { hideTooltip } from "../widgets/tooltip.js";
+import { cycles } from "./cycles.js";
 import { detail } from "./detail.js";
 import { findings } from "./findings.js";
 import { flow } from "./flow.js";
@@ -125,20 +126,21 @@ function analysed(kernel, about, view, { side, listing, below, plots }) {
 }
 
 /**
- * Any profile, the findings, flow, mix and accesses. Each is made when it is first shown.
+ * Any profile, the findings, flow, mix, accesses and cycles. Each is made when it is first shown.
  * @param {string} key
  * @param {Kernel} kernel
  * @param {About} about
  * @param {View} view
  */
 function sidePane(key, kernel, about, view) {
-  const { profile: measured, accesses } = kernel;
+  const { profile: measured, accesses, bounds } = kernel;
   const byName = {
     ...(measured && { Profile: () => profile(measured, view) }),
-    Findings: () => findings(about, view, Boolean(measured?.total)),
+    Findings: () => findings(kernel, about, view),
     Flow: () => flow(key, view, measured),
     Mix: () => mix(kernel, about, view),
     ...(accesses && { Memory: () => memory(accesses, view) }),
+    ...(bounds && { Cycles: () => cycles(bounds, view) }),
   };
   const [names, makers] = [Object.keys(byName), Object.values(byName)];
   /** @type {HTMLElement[]} */

@@ -3,6 +3,7 @@
 import { bar, element, titled } from "../dom.js";
 import { counted, grouped, size } from "../numbers.js";
 
+/** @import { HotLoop } from "../documents.js" */
 /** @import { Row } from "../types.js" */
 /** @typedef {import("../widgets/table.js").Column<Row>} Column */
 
@@ -96,20 +97,71 @@ const time = {
 };
 
 /**
+ * A column of what a kernel's hot loop shows, which comes with its findings.
+ * @param {string} heading
+ * @param {string} width
+ * @param {(hot: HotLoop) => string | null} text
+ * @param {(hot: HotLoop) => boolean} isBad
+ * @returns {Column}
+ */
+function ofHotLoop(heading, width, text, isBad = () => false) {
+  const value = (/** @type {Row} */ { findings }) => (findings?.hot ? text(findings.hot) : null);
+  const cell = (/** @type {Row} */ row) => {
+    const [own, hot] = [value(row), row.findings?.hot];
+    if (!own || !hot) return [faint(row.findings ? "–" : "…")];
+    return [titled(element("span", isBad(hot) ? "worse" : "", own), own)];
+  };
+  return { heading, width, value, cell };
+}
+
+/** @type {Column[]} */
+const tuning = [
+  words("Tile", "104px", (row) => row.variant?.tile ?? ""),
+  amount("Warps", "64px", (row) => row.variant?.warps ?? null, grouped),
+  amount("Stages", "68px", (row) => row.variant?.stages ?? null, grouped),
+  ofHotLoop("Matrix", "176px", (hot) => hot.matrix),
+  ofHotLoop(
+    "Loads",
+    "164px",
+    (hot) => hot.loads,
+    (hot) => hot.isAwaited,
+  ),
+  ofHotLoop(
+    "Conflicts",
+    "80px",
+    ({ conflictWays: ways }) => (ways === null ? null : ways > 1 ? `${ways}-way` : "no"),
+    (hot) => (hot.conflictWays ?? 1) > 1,
+  ),
+  {
+    ...ofHotLoop("Cycles", "128px", ({ cycles }) => `${cycles[1]}/${cycles[2]}`),
+    hint: "The least that the hot loop takes of an SM or CU for its work, and no time",
+    isNumber: true,
+    // Among equal bounds, that which hides its loads comes first, as in `ls --sort bound`.
+    value: ({ findings }) => {
+      const hot = findings?.hot;
+      return hot ? hot.cycles[0] * (hot.isAwaited ? 1.0001 : 1) : null;
+    },
+  },
+];
+
+/**
  * @param {() => boolean} namesFiles
- * @param {boolean} isProfiled
+ * @param {Row[]} rows Those that are known so far.
  * @returns {Column[]}
  */
-export const columns = (namesFiles, isProfiled) => [
+export const columns = (namesFiles, rows) => [
   {
     ...words("Kernel", "minmax(180px, 3fr)", (row) => row.name),
     cell: (row) => [
       row.isFunction && element("span", "badge", "function"),
+      row.variant?.isWinner && element("span", "badge added", "winner"),
       namesFiles() && titled(element("span", "origin faint", row.file), row.file),
     ],
   },
   words("Target", "104px", (row) => row.target),
-  ...(isProfiled ? [time] : []),
+  ...(rows.some((row) => row.launches !== null) ? [time] : []),
+  ...(rows.some((row) => row.variant) ? tuning : []),
+  { ...ofHotLoop("Bound", "76px", (hot) => hot.bound), hint: "What bounds its hot loop" },
   amount("Registers", "84px", (row) => row.registers, grouped),
   spills,
   amount("Stack", "76px", (row) => row.stack, size),

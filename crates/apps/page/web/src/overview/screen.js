@@ -38,7 +38,7 @@ export function overviewScreen(library, signal) {
   // Findings that are still coming would move the rows from under the pointer.
   const worst = isServed ? "Spills" : "Findings";
   const table = new Table({
-    columns: columns(() => library.hasManyFiles, isProfiled),
+    columns: columns(() => library.hasManyFiles, library.rows),
     order: isProfiled ? "Time" : worst,
     items: () => {
       const [arch, family] = [place().get("arch"), place().get("family")];

@@ -34,6 +34,8 @@ import { Rows } from "./rows.js";
  */
 
 const ROW_HEIGHT = 26;
+/** For the padding of a row and the scroll bar. */
+const MARGIN_PIXELS = 24;
 const collator = new Intl.Collator("en", { numeric: true });
 
 /** @template {{ key: string, name: string }} Item */
@@ -59,6 +61,8 @@ export class Table {
     const head = element("div", "row head", ...this.headings);
     this.element = element("section", "table", head, this.rows.element);
     this.element.style.setProperty("--columns", contents.columns.map((it) => it.width).join(" "));
+    const least = contents.columns.reduce((sum, it) => sum + Number(it.width.match(/[\d.]+/)), 0);
+    this.element.style.setProperty("--least", `${least + MARGIN_PIXELS}px`);
     this.rows.on("click", (index, event) => {
       this.#select(index);
       if (!around(event, "a") && getSelection()?.isCollapsed) this.#open();
