@@ -15,9 +15,9 @@ _HOMES = {
     "_report": "Report",
     "_tables": "Table resources stats",
     "disasm": "extract get_sass",
-    "results": "Column ControlFlow Controls Coverage Cycles Edit Instruction KernelCheck KernelDiff "
-    "Launch LiveRow LoopBound Measures Memory MemoryAccess Mix NextStep Note Occupancy Operand "
-    "Peak Place Problem Profile Reduction Role Site Size SourceLine StallCause Support "
+    "results": "Column ControlFlow Controls Coverage Cycles Edit Instruction KernelCheck "
+    "KernelDiff Launch LiveRow LoopBound Measures Memory MemoryAccess Mix NextStep Note Occupancy "
+    "Operand Peak Place Problem Profile Reduction Role Site Size SourceLine StallCause Support "
     "Uncertainty Value Waits",
 }
 _HOME_OF = {name: home for home, names in _HOMES.items() for name in names.split()}

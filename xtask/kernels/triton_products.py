@@ -1,6 +1,6 @@
 """Compiles variants of one matrix product into TRITON_CACHE_DIR, with no GPU.
 
-Each argument is a variant, such as `90:128x256x64:8:3`: the GPU, the tile, the warps and the stages.
+Each argument is a variant, such as `90:128x256x64:8:3`: the GPU, tile, warps and stages.
 It may end in `:unaligned`, `:tma`, `:specialised` or the factors' type, such as `:fp32`.
 """
 

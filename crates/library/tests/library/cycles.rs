@@ -133,10 +133,8 @@ fn a_baseline_with_bounds_fails_a_slower_loop() {
     let (quick, slow) = (body("v_mov_b32"), body("v_rcp_f32"));
     for (with_bounds, wanted) in [(false, "passed"), (true, "failed")] {
         let file = Some(scratch.path(&format!("{with_bounds}.json")));
-        checked(
-            &CheckOptions { save_baseline: file.clone(), with_bounds, ..plain() },
-            looped(&quick),
-        );
+        let saving = CheckOptions { save_baseline: file.clone(), with_bounds, ..plain() };
+        assert_eq!(verdict(&saving, looped(&quick)), "passed");
         let comparing = CheckOptions { baseline: file, ..plain() };
         assert_eq!(verdict(&comparing, looped(&quick)), "passed");
         let found = checked(&comparing, looped(&slow));
