@@ -137,7 +137,7 @@ fn check_size(package: &Path, limit: u64) -> Result<()> {
 /// Uses each part that is compiled in or started again: both vendors' tables, the page and the layout.
 fn run_main_job(program: &Path, folder: &Path) -> Result<()> {
     let jobs = [
-        ("explain", "filters.cubin", "[high, spills]"),
+        ("explain", "filters.cubin", "[high, spills,"),
         ("disasm", "saxpy.hipfb", "s_endpgm"),
         ("report", "filters.cubin", "</script>"),
         ("graph --format svg", "filters.cubin", "</svg>"),
