@@ -25,7 +25,7 @@ def test_a_kernel_has_its_resources_pressure_and_findings():
     liveness = kernel.liveness()
     assert liveness.peak == max(row.live["R"] for row in liveness.instructions) <= 32
     assert sum(len(value.registers) for value in liveness.peaks["R"].values) == liveness.peak
-    findings = {finding.kind: finding for finding in kernel.findings()}
+    findings = {finding.kind: finding for finding in kernel.findings(minor=True)}
     assert kernel.spills and findings["spills"].severity == "high"
     # Line 7 multiplies by 0.1, which is a double.
     assert str(findings["double-precision"]).endswith("filters.cu:7")
