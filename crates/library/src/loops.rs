@@ -6,10 +6,10 @@
 use std::ops::Range;
 
 use isascope_analysis::ControlFlow;
-use isascope_model::{BlockId, Instruction, Listing, LoopId};
+use isascope_model::{BlockId, Instruction, Listing, LoopId, Steering};
 
 use crate::error::Error;
-use crate::module::{Module, Steering};
+use crate::module::Module;
 
 /// The loops of a kernel. Instructions are given by their index in its listing.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -39,7 +39,10 @@ impl Loops {
     /// Those of a kernel, whose listing has been annotated.
     pub fn find(module: &Module, index: usize, listing: &Listing) -> Result<Self, Error> {
         let Some(kept) = module.steering().and_then(|steering| outline(listing, steering)) else {
-            return Ok(Self::of(&ControlFlow::new(&module.code(index, listing.clone())?.flow)));
+            return Ok(Self::placed(
+                &ControlFlow::new(&module.code(index, listing.clone())?.flow),
+                |at| at,
+            ));
         };
         let instructions = || kept.iter().map(|&at| &listing.code()[at]);
         if !instructions().any(|it| it.target.is_some_and(|target| target <= it.offset)) {
@@ -56,11 +59,6 @@ impl Loops {
         let mut listing = listing.clone();
         module.annotate(index, &mut listing, "")?;
         Self::find(module, index, &listing)
-    }
-
-    /// The same where the control flow of the whole listing is at hand.
-    pub fn of(flow: &ControlFlow) -> Self {
-        Self::placed(flow, |at| at)
     }
 
     /// `place` turns the index at which a block starts or ends into that in the whole listing.

@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use isascope_model::{Instruction, Listing, LoopId};
 use isascope_results::name::{elide, or_unnamed, without_signature};
+use isascope_results::places::position_in;
 use isascope_results::words::counted;
 use itertools::Itertools;
 
@@ -135,10 +136,7 @@ impl Selection {
     /// `loops` matter only if it names one.
     pub fn choose(&self, name: &str, listing: &Listing, loops: &Loops) -> Result<Vec<usize>, Miss> {
         let miss = |has| Miss { kernel: name.to_owned(), has };
-        let place = |index: usize| {
-            let it = &listing.code()[index];
-            listing.line(it).map_or(format!("{:#06x}", it.offset), |line| format!("line {line}"))
-        };
+        let place = |index| position_in(listing, index);
         let mut chosen = match self.one_loop.as_ref().map(|it| it.find(listing, loops)) {
             None => Vec::from_iter(0..listing.code().len()),
             Some(Some(found)) => loops.instructions(found),

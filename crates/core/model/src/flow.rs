@@ -177,3 +177,16 @@ impl Code {
         self.listing.text(&self.listing.instructions()[index.into()])
     }
 }
+
+/// What an instruction's text tells of where it sends control.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Steering {
+    /// On to the next, unless it has a target.
+    Straight,
+    /// Perhaps elsewhere, which the instruction alone tells.
+    Direct,
+    /// The same if its target is the label of a function, and otherwise as `Computed`.
+    Call,
+    /// Where other instructions or tables say.
+    Computed,
+}

@@ -91,3 +91,11 @@ pub struct Idioms {
     /// The traps, and the calls that a failed `assert` makes.
     pub traps: Vec<InstId>,
 }
+
+impl Idioms {
+    /// The spill or reload that an instruction is, if it is one.
+    #[inline]
+    pub fn spill_at(&self, index: InstId) -> Option<&Spill> {
+        self.spills.binary_search_by_key(&index, |it| it.index).ok().map(|at| &self.spills[at])
+    }
+}

@@ -38,7 +38,8 @@ pub use data_type::{DataType, Number};
 pub use descriptor::{Descriptor, Enabled, Granules, Supplied};
 pub use effects::{Certainty, Effect, Effects};
 pub use flow::{
-    Code, Convention, Destination, Flow, Guard, LaneChange, Overwrite, RegisterName, Transfer,
+    Code, Convention, Destination, Flow, Guard, LaneChange, Overwrite, RegisterName, Steering,
+    Transfer,
 };
 pub use gfx::Gfx;
 pub use glossary::Glossary;

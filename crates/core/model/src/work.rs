@@ -90,6 +90,13 @@ pub enum Scope {
     Block,
 }
 
+impl Scope {
+    /// How many warps each run the instruction for one product.
+    pub fn warps(self) -> f64 {
+        if self == Self::Warpgroup { 4.0 } else { 1.0 }
+    }
+}
+
 /// One matrix instruction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Product {

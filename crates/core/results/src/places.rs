@@ -74,9 +74,15 @@ pub fn text_line(code: &Code, index: impl Into<InstId>) -> Option<u32> {
 
 /// As the first column of a listing has it: `0x01a0`, or `line 12` of source text.
 pub fn position(code: &Code, index: impl Into<InstId> + Copy) -> String {
-    match text_line(code, index) {
+    position_in(&code.listing, index.into().as_usize())
+}
+
+/// The same where there is only a listing.
+pub fn position_in(listing: &Listing, index: usize) -> String {
+    let instruction = &listing.instructions()[index];
+    match listing.line(instruction) {
         Some(line) => format!("line {line}"),
-        None => format!("{:#06x}", code.offset(index)),
+        None => format!("{:#06x}", instruction.offset),
     }
 }
 

@@ -19,6 +19,7 @@ mod saved;
 mod saves;
 mod semantics;
 mod signals;
+mod steering;
 mod symbol_refs;
 mod syntax;
 #[cfg(test)]
@@ -34,5 +35,6 @@ pub use error::Error;
 pub use module::{Image, Module};
 pub use opcodes::explain_opcode;
 pub use signals::signals;
+pub use steering::steering;
 pub use usage::{passes_static_shared, shared_accesses};
 pub use work::work;

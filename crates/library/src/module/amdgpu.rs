@@ -5,23 +5,14 @@ use isascope_amdgpu::assembly::Assembly;
 use isascope_model::semantics::Semantics;
 use isascope_model::work::Work;
 use isascope_model::{
-    Code, Effects, Flow, Idioms, Listing, Operation, Setting, Signals, SourceMap, SymbolRefs,
+    Code, Effects, Flow, Idioms, Listing, Operation, Setting, Signals, SourceMap, Steering,
+    SymbolRefs,
 };
 use isascope_sass::{Decoder, Disassembly};
 use isascope_size::Span;
 
-use super::front_end::{Answer, FrontEnd, Function, Steering};
+use super::front_end::{Answer, FrontEnd, Function};
 use crate::error::Cause;
-
-fn steering(text: &[u8]) -> Steering {
-    match text.strip_prefix(b"s_").and_then(<[u8]>::first_chunk) {
-        Some(b"setpc" | b"set_p" | b"swapp" | b"swap_" | b"add_p" | b"call_") => Steering::Computed,
-        Some(b"branc" | b"cbran" | b"subve" | b"endpg" | [b'r', b'f', b'e', _, _]) => {
-            Steering::Direct
-        }
-        _ => Steering::Straight,
-    }
-}
 
 impl FrontEnd for amdgpu::CodeObject {
     fn retain(&mut self, wanted: &[bool]) {
@@ -64,7 +55,7 @@ impl FrontEnd for amdgpu::CodeObject {
     }
 
     fn steering(&self) -> Option<fn(&[u8]) -> Steering> {
-        Some(steering)
+        Some(amdgpu::steering)
     }
 
     fn signals(&self, code: &Code) -> Signals {
@@ -134,7 +125,7 @@ impl FrontEnd for Assembly {
     }
 
     fn steering(&self) -> Option<fn(&[u8]) -> Steering> {
-        Some(steering)
+        Some(amdgpu::steering)
     }
 
     fn signals(&self, code: &Code) -> Signals {

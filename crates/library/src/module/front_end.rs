@@ -5,7 +5,8 @@ use std::any::Any;
 use isascope_model::semantics::Semantics;
 use isascope_model::work::Work;
 use isascope_model::{
-    Code, Effects, Idioms, Kernel, Listing, Operation, Setting, Signals, SourceMap, SymbolRefs,
+    Code, Effects, Idioms, Kernel, Listing, Operation, Setting, Signals, SourceMap, Steering,
+    SymbolRefs,
 };
 use isascope_sass::{Decoder, Disassembly};
 use isascope_size::Span;
@@ -21,19 +22,6 @@ pub(crate) struct Function<'a> {
     pub(super) image: &'a [u8],
     pub(super) index: usize,
     pub(super) kernel: &'a Kernel,
-}
-
-/// What an instruction's text tells of where it sends control.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Steering {
-    /// On to the next, unless it has a target.
-    Straight,
-    /// Perhaps elsewhere, which the instruction alone tells.
-    Direct,
-    /// The same if its target is the label of a function, and otherwise as `Computed`.
-    Call,
-    /// Where other instructions or tables say.
-    Computed,
 }
 
 /// The index of one code object.

@@ -18,11 +18,11 @@ use isascope_model::semantics::Semantics;
 use isascope_model::work::Work;
 use isascope_model::{
     Arch, Code, Effects, Idioms, Kernel, Kind, Listing, Operation, Setting, Signals, SourceMap,
+    Steering,
 };
 use isascope_sass::{Decoder, Disassembly};
 use isascope_size::Span;
 
-pub(crate) use self::front_end::Steering;
 use self::front_end::{Answer, FrontEnd, Function};
 pub use self::open::{AssemblerOptions, Unpack};
 use crate::Error;

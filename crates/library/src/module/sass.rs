@@ -3,12 +3,12 @@
 use isascope_model::semantics::Semantics;
 use isascope_model::work::Work;
 use isascope_model::{
-    Code, Effects, Idioms, Listing, Operation, Setting, Signals, SourceMap, SymbolRefs,
+    Code, Effects, Idioms, Listing, Operation, Setting, Signals, SourceMap, Steering, SymbolRefs,
 };
 use isascope_sass::{self as sass, Decoder, Disassembly};
 use isascope_size::Span;
 
-use super::front_end::{Answer, FrontEnd, Function, Steering};
+use super::front_end::{Answer, FrontEnd, Function};
 use crate::demangle;
 use crate::error::Cause;
 
@@ -57,21 +57,7 @@ impl FrontEnd for sass::Module {
     }
 
     fn steering(&self) -> Option<fn(&[u8]) -> Steering> {
-        Some(|text| {
-            let unguarded = match text {
-                [b'@', ..] => text.splitn(2, |&byte| byte == b' ').nth(1).unwrap_or_default(),
-                _ => text,
-            };
-            match unguarded.trim_ascii_start().first_chunk() {
-                Some(b"BRX" | b"JMX") => Steering::Computed,
-                Some(b"CAL") => Steering::Call,
-                Some(
-                    b"BRA" | b"BRK" | b"CON" | b"EXI" | b"JCA" | b"JMP" | b"KIL" | b"RET" | b"RTT"
-                    | b"SYN",
-                ) => Steering::Direct,
-                _ => Steering::Straight,
-            }
-        })
+        Some(sass::steering)
     }
 
     fn signals(&self, code: &Code) -> Signals {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use isascope_library::loops::{Loop, Loops};
 use isascope_model::{Listing, LoopId};
+use isascope_results::places::position_in;
 use isascope_results::words::counted;
 
 use crate::paint::{Paint, Tone, pad};
@@ -92,11 +93,7 @@ impl<'a> LoopMarks<'a> {
         between(out);
         for &id in around.iter().skip(self.open.len()) {
             let Loop { header, start, depth, instructions, ref extent, .. } = self.loops.all[id];
-            let first = &self.listing.code()[start];
-            let place = self
-                .listing
-                .line(first)
-                .map_or(format!("{:#06x}", first.offset), |it| format!("line {it}"));
+            let place = position_in(self.listing, start);
             let size = counted(instructions, "instruction");
             let text = match index == extent.start || index == start {
                 true => format!("┌ loop bb{header} at {place}, depth {depth}, {size}"),

@@ -130,15 +130,14 @@ fn write_finding(screen: &mut Screen<'_>, report: Report<'_>, number: u32, findi
     screen.out.extend(format!("\n{number:3}. ").bytes());
     screen.parts(&[(Tone::Strong, &words.title), (tone(finding.severity), &tags)]);
     words.evidence.iter().for_each(|line| write_sentence(screen, "", line));
-    if finding.caused_by.is_some() && !matches!(finding.detail, Detail::Spills(_)) {
-        // Its cause has the places that matter.
-    } else if let Detail::Spills(spills) = &finding.detail {
+    if let Detail::Spills(spills) = &finding.detail {
         write_spills(screen, report.places, spills);
         if let Some(demand) = &spills.demand {
             write_sentence(screen, "cause: ", &words::cause(report, demand));
             write_makers(screen, report.places, demand);
         }
-    } else if !finding.sites.is_empty() {
+    } else if !finding.sites.is_empty() && finding.caused_by.is_none() {
+        // Otherwise its cause has the places that matter.
         write_sites(screen, report, finding);
     }
     write_sentence(screen, "try: ", &words.advice);

@@ -1,9 +1,9 @@
 //! The columns of `ls` that tell Triton's variants apart.
 
+use isascope_analysis::cycles::Per;
 use isascope_library::list::Entry;
 use isascope_model::Launch;
 use isascope_results::cycles::Tuning;
-use isascope_results::cycles::change::unit;
 use isascope_results::cycles::words::number;
 use itertools::Itertools;
 
@@ -53,7 +53,7 @@ fn add_tuning(table: &mut Table<'_, Row<'_>>, entries: &[Entry<'_>]) {
         None => known(None),
     });
     let only_unit = entries.iter().filter_map(|it| it.tuning?.per).all_equal_value().ok();
-    let unit_of = |per: &str| per.parse().map_or("", unit);
+    let unit_of = |per: &str| per.parse().map_or("", Per::unit);
     let heading = only_unit
         .map_or("CYCLES".to_owned(), |it| format!("CYCLES/{}", unit_of(it).to_uppercase()));
     table.toned(&heading, Right, |row| {

@@ -1,11 +1,11 @@
 //! A kernel's row in the overview.
 
+use isascope_analysis::cycles::Per;
 use isascope_analysis::findings::Severity;
 use isascope_analysis::occupancy::{GivenLaunch, occupancy};
 use isascope_check::{Measures, Metric};
 use isascope_model::digest;
 use isascope_results::cycles::Tuning;
-use isascope_results::cycles::change::unit;
 use isascope_results::cycles::words::number;
 use isascope_results::explain::{Report, words};
 use isascope_results::name::{elide, family};
@@ -123,7 +123,7 @@ impl HotLoop {
         let (bound, cycles) = tuning.figures?.likely();
         Some(Self {
             bound,
-            cycles: (cycles, number(cycles), unit(tuning.per?.parse().ok()?)),
+            cycles: (cycles, number(cycles), Per::unit(tuning.per?.parse().ok()?)),
             matrix: tuning.matrix().map(str::to_owned),
             loads: tuning.loads(),
             is_awaited: tuning.is_awaited(),

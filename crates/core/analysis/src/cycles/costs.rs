@@ -131,7 +131,7 @@ impl Costs {
 
     fn add_product(&mut self, index: InstId, product: &Product) {
         let Some(cycles) = self.rates.product_cycles(product, self.simds) else { return };
-        let warps = if product.scope == Scope::Warpgroup { 4.0 } else { 1.0 };
+        let warps = product.scope.warps();
         let full = Product { least_macs: 0, least_cycles: 0, ..*product };
         let shared_bytes = f64::from(product.shared_bytes) / warps;
         let own = self.extras.entry(index).or_default();
@@ -211,7 +211,7 @@ impl Costs {
     fn add_open(&mut self, context: &Context<'_>, index: InstId) {
         let (operation, idioms) = (context.code.effects.at(index).operation, context.idioms());
         let bytes = f64::from(operation.bytes().unwrap_or(4)) * self.lanes;
-        let is_spill = idioms.spills.binary_search_by_key(&index, |it| it.index).is_ok();
+        let is_spill = idioms.spill_at(index).is_some();
         let is_private = is_spill || idioms.local_accesses.binary_search(&index).is_ok();
         let own = self.extras.entry(index).or_default();
         match operation.space {

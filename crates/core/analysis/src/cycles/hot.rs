@@ -60,9 +60,7 @@ impl Cycles {
 
     /// A loop with matrix products comes first, as those are what the rest is there for.
     fn heaviest(&self, context: &Context<'_>, among: impl Fn(&Region) -> bool) -> Option<LoopId> {
-        let multiplies = |it: &Region| {
-            it.id.is_some() && it.own[Amount::MatrixFlops] + it.own[Amount::Unknown] > 0.0
-        };
+        let multiplies = |it: &Region| it.id.is_some() && it.own.matrix_work() > 0.0;
         let working =
             self.regions().rev().filter(|it| !it.is_wait && it.frequency > 0.0 && among(it));
         let found = working.max_by(|a, b| {

@@ -143,6 +143,16 @@ impl Load {
         self[Amount::Loaded] + self[Amount::Stored]
     }
 
+    /// Above 0 if it has a matrix product, or an instruction that may be one.
+    pub(super) fn matrix_work(&self) -> f64 {
+        self[Amount::MatrixFlops] + self[Amount::Unknown]
+    }
+
+    /// The multiply-adds in a cycle at the peak for its plain arithmetic. A warp has so many `lanes`.
+    pub fn plain_macs(&self, lanes: u32) -> f64 {
+        f64::from(lanes) * self[Amount::Flops] / 2.0 / self[Amount::PeakCycles]
+    }
+
     /// Whether its plain arithmetic only adds up values that are used several times. A warp has so
     /// many `lanes`.
     pub(super) fn may_be_product(&self, lanes: u32) -> bool {

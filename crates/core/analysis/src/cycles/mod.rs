@@ -29,14 +29,11 @@ pub use self::roles::{Barrier, Role};
 use crate::Context;
 use crate::known_bits::KnownBits;
 use crate::memory::Memory;
-use crate::occupancy::{GivenLaunch, occupancy};
+use crate::occupancy::{GivenLaunch, MAX_THREADS, occupancy};
 use crate::profile::Measured;
 
 /// Loops that are deeper get no bounds.
 const MAX_DEPTH: u32 = 32;
-
-/// The most threads of a block.
-const MAX_THREADS: u32 = 1024;
 
 /// Why a kernel has no bounds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -155,9 +152,7 @@ impl Cycles {
     pub fn main_product(&self, context: &Context<'_>, region: &Region) -> Option<InstId> {
         let flow = context.control_flow();
         let is_inside = |index: InstId| {
-            region
-                .id
-                .is_none_or(|id| flow.loops_around(flow.blocks.block_at(index)).any(|it| it == id))
+            region.id.is_none_or(|id| flow.is_in_loop(flow.blocks.block_at(index), id))
         };
         self.costs
             .products

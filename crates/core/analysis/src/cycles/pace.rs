@@ -34,6 +34,16 @@ impl Per {
     pub fn name(self) -> &'static str {
         self.into()
     }
+
+    /// Such as `KiB written`.
+    pub fn unit(self) -> &'static str {
+        match self {
+            Self::Mflop => "MFLOP",
+            Self::KibWritten => "KiB written",
+            Self::KibRead => "KiB read",
+            Self::Warp => "warp",
+        }
+    }
 }
 
 /// What one warp's iteration of the hot loop costs and does.

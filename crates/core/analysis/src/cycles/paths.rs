@@ -52,8 +52,7 @@ pub(super) struct Merit([f64; 3]);
 impl Merit {
     /// `purpose` is the amount that counts besides products.
     pub(super) fn of(load: &Load, purpose: Amount) -> Self {
-        let matrix = load[Amount::MatrixFlops] + load[Amount::Unknown];
-        Self([matrix, load[purpose], -load[Amount::Instructions]])
+        Self([load.matrix_work(), load[purpose], -load[Amount::Instructions]])
     }
 
     /// That of a loop that the kernel is there to run.

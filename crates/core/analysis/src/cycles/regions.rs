@@ -344,8 +344,7 @@ impl<'a> Builder<'a> {
         let slow_paths = &self.context.idioms().slow_paths;
         let retries = slow_paths.iter().filter(|it| it.1 == SlowPath::AtomicLoop);
         let retries = FxHashSet::from_iter(retries.map(|it| flow.loop_at(it.0)));
-        let multiplies =
-            |it: &Region| it.load[Amount::MatrixFlops] + it.load[Amount::Unknown] > 0.0;
+        let multiplies = |it: &Region| it.load.matrix_work() > 0.0;
         let has_products = loops.iter().any(multiplies);
         outside.first_mut().into_iter().for_each(|it| *it = 1.0);
         let functions = flow.blocks.entries().len() > 1;

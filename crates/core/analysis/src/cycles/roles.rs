@@ -127,7 +127,7 @@ pub(super) fn find(
 fn has_role_change(context: &Context<'_>, id: LoopId, arms: &[Option<BlockId>]) -> bool {
     let flow = context.control_flow();
     let (header, changes) = (flow.loops[id].header, &context.idioms().register_budgets);
-    let is_inside = |it: BlockId| flow.loops_around(it).any(|own| own == id);
+    let is_inside = |it: BlockId| flow.is_in_loop(it, id);
     changes.iter().any(|it| is_inside(flow.blocks.block_at(it.0)))
         || flow
             .blocks

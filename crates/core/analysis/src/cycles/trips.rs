@@ -19,7 +19,7 @@ pub(super) fn count(
     blocks: &[BlockId],
 ) -> Option<u32> {
     let (code, flow) = (&context.code, context.control_flow());
-    let is_inside = |block: BlockId| flow.loops_around(block).any(|it| it == id);
+    let is_inside = |block: BlockId| flow.is_in_loop(block, id);
     let leaves = |block: &BlockId| !flow.blocks.successors(*block).iter().all(|&it| is_inside(it));
     let (header, exit) = (flow.loops[id].header, only(blocks.iter().copied().filter(leaves))?);
     let entry =

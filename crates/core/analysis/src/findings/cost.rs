@@ -57,9 +57,7 @@ impl Context<'_> {
             }
             Detail::LoadHeavyLoop => {
                 let inner = flow.loop_at(finding.sites.first()?.index)?;
-                let is_inside = |it: &InstId| {
-                    flow.loops_around(flow.blocks.block_at(*it)).any(|own| own == inner)
-                };
+                let is_inside = |it: &InstId| flow.is_in_loop(flow.blocks.block_at(*it), inner);
                 all().filter(is_load).filter(is_inside).collect()
             }
             // A site is one of a sequence: the arithmetic of its line, or else of its block.

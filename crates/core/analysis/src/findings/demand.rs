@@ -227,7 +227,7 @@ fn copied(
     written: Register,
 ) -> Option<Register> {
     let effect = effects.at(index);
-    let is_spill = idioms.spills.binary_search_by_key(&index, |spill| spill.index).is_ok();
+    let is_spill = idioms.spill_at(index).is_some();
     if effect.operation.class != Class::Move && !is_spill {
         return None;
     }

@@ -85,7 +85,7 @@ impl Context<'_> {
             is_bulk(index)
                 || (is_global
                     && cycles.costs.jobs[*index].0 == Job::Memory
-                    && self.idioms().spills.binary_search_by_key(index, |it| it.index).is_err())
+                    && self.idioms().spill_at(*index).is_none())
         };
         let (before, after) = all.split_at(first);
         let loads = Vec::from_iter(before.iter().copied().filter(is_load));
@@ -166,15 +166,14 @@ impl Context<'_> {
 
     /// Multiply-adds of which both factors are used several times make an outer product.
     fn without_matrix_unit(&self, cycles: &Cycles, hot: &Region) -> Option<Found> {
-        let (jobs, load) = (&cycles.costs.jobs, &hot.load);
-        if hot.id.is_none()
-            || load[Amount::FusedFlops] < MIN_PRODUCT_FLOPS
+        let (id, jobs, load) = (hot.id?, &cycles.costs.jobs, &hot.load);
+        if load[Amount::FusedFlops] < MIN_PRODUCT_FLOPS
             || jobs.iter().any(|it| it.0 == Job::Product)
         {
             return None;
         }
         let flow = self.control_flow();
-        let is_inside = |&block: &BlockId| flow.loops_around(block).any(|it| Some(it) == hot.id);
+        let is_inside = |&block: &BlockId| flow.is_in_loop(block, id);
         let factors = Factors::new(
             self,
             &cycles.costs,
@@ -203,8 +202,7 @@ impl Context<'_> {
             _ => &[Factor::Tf32, Factor::F32, Factor::F16],
         };
         // Only a unit that is much faster is worth the change.
-        let plain =
-            f64::from(self.wave_size()) * load[Amount::Flops] / 2.0 / load[Amount::PeakCycles];
+        let plain = load.plain_macs(self.wave_size());
         let factor = types
             .iter()
             .copied()

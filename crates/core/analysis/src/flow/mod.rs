@@ -56,6 +56,11 @@ impl ControlFlow {
         std::iter::successors(self.loop_of(block), |&inner| self.loops[inner].parent)
     }
 
+    /// Whether a block is in a loop, or in one inside that.
+    pub fn is_in_loop(&self, block: BlockId, id: LoopId) -> bool {
+        self.loops_around(block).any(|it| it == id)
+    }
+
     /// The blocks that the entries lead to, each before its successors unless the edge closes a loop.
     pub(crate) fn reverse_postorder(&self) -> Vec<BlockId> {
         let (mut order, mut is_seen) =

@@ -105,13 +105,8 @@ mod tests {
     /// Whatever the unknown bits are, the result on plain numbers has the bits that are called known.
     #[test]
     fn known_bits_hold_for_every_value_of_the_others() {
-        let mut state = 0x2545_f491_u32;
-        let mut next = || {
-            state ^= state << 13;
-            state ^= state >> 17;
-            state ^= state << 5;
-            state
-        };
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut next = || rng.u32(..);
         let compare = |comparison, is_signed| Op::Compare { comparison, is_signed };
         let ops = [
             Op::Add,

@@ -56,9 +56,9 @@ impl<'a> Lowering<'a> {
     }
 
     fn spill(&self, index: InstId) -> Option<&'a Spill> {
-        let spill = &self.idioms.spills
-            [self.idioms.spills.binary_search_by_key(&index, |it| it.index).ok()?];
-        matches!(spill.kind, SpillKind::Memory | SpillKind::Shared).then_some(spill)
+        self.idioms
+            .spill_at(index)
+            .filter(|it| matches!(it.kind, SpillKind::Memory | SpillKind::Shared))
     }
 
     /// The entry for what the launch puts into registers.

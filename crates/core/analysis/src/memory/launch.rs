@@ -8,10 +8,9 @@ use isascope_model::semantics::Input;
 use isascope_model::{Argument, BlockShape, Kernel, Parameter};
 
 use crate::lanes::{Launch, Program};
-use crate::occupancy::{GivenLaunch, Source};
+use crate::occupancy::{GivenLaunch, MAX_THREADS, Source};
 
 const USUAL_THREADS: u32 = 256;
-pub(super) const MAX_THREADS: u32 = 1024;
 
 /// A tile that is padded for rows of 32 would seem to conflict with narrower ones, but not the reverse.
 const USUAL_WIDTH: u32 = 32;

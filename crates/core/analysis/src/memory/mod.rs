@@ -20,7 +20,7 @@ pub use self::remedy::{Array, Padding, Swizzle};
 use self::tally::{Tallies, Tally};
 use crate::Context;
 use crate::lanes::{ArgumentWord, Inputs, Lanes, Launch, Program, Request, Site, Values, follow};
-use crate::occupancy::{GivenLaunch, Source};
+use crate::occupancy::{GivenLaunch, MAX_THREADS, Source};
 
 /// An access is a finding if it costs more than so many tenths of its ideal.
 const EXCESSIVE_TENTHS: u64 = 13;
@@ -41,10 +41,7 @@ pub enum NotFollowed {
     #[error("the registers of its instructions are not known, so its addresses cannot be followed")]
     NoRegisters,
     /// The launch that was given is impossible.
-    #[error(
-        "no block has more than {} threads, so its addresses were not followed",
-        launch::MAX_THREADS
-    )]
+    #[error("no block has more than {} threads, so its addresses were not followed", MAX_THREADS)]
     TooManyThreads,
     /// It is too deep.
     #[error("its loops are nested more than {MAX_DEPTH} deep, so its addresses were not followed")]
@@ -112,7 +109,7 @@ impl Context<'_> {
     /// Follows the lanes of a block to every access.
     pub fn memory(&self, given: &GivenLaunch, warps: Warps) -> Result<Memory, NotFollowed> {
         let (mut semantics, rules) = self.semantics()?;
-        if given.threads > Some(launch::MAX_THREADS) {
+        if given.threads > Some(MAX_THREADS) {
             return Err(NotFollowed::TooManyThreads);
         }
         let program = Program::new(self, &mut *semantics);

@@ -7,7 +7,7 @@ use isascope_model::target::{Feature, Limits, Vendor};
 const KIB: u64 = 1024;
 
 /// The most threads in a block, on every GPU.
-pub(super) const MAX_THREADS: u32 = 1024;
+pub(crate) const MAX_THREADS: u32 = 1024;
 
 /// The most barriers that a block can name.
 pub(super) const MAX_BARRIERS: u32 = 16;

@@ -15,6 +15,7 @@ use isascope_model::{Arch, Kernel};
 
 use self::demand::Demand;
 use self::launch::Launched;
+pub(crate) use self::limits::MAX_THREADS;
 use self::limits::SHARED_WITHOUT_OPT_IN;
 pub use self::outcome::{
     CannotLaunch, GivenLaunch, Limiter, NextStep, Occupancy, Reduction, Source,

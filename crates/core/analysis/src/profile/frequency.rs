@@ -124,8 +124,7 @@ impl Frequencies {
     pub(super) fn entries(&self, flow: &ControlFlow, inner: LoopId) -> Option<(f64, bool)> {
         let Loop { header, is_irreducible, .. } = flow.loops[inner];
         let edges = flow.blocks.predecessors(header).iter().zip(&self.edges[header]);
-        let outer =
-            Vec::from_iter(edges.filter(|it| !flow.loops_around(*it.0).any(|own| own == inner)));
+        let outer = Vec::from_iter(edges.filter(|it| !flow.is_in_loop(*it.0, inner)));
         let sum: f64 = outer.iter().map(|&(&from, it)| it.unwrap_or(self.blocks[from])).sum();
         let is_exact = outer.iter().all(|it| it.1.is_some());
         (sum > 0.0 && !is_irreducible).then_some((sum.min(self.blocks[header]), is_exact))

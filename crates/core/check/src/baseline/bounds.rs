@@ -88,7 +88,7 @@ impl Bounds {
 
     /// How a pace is worse than these, by more than so many percent.
     pub(super) fn regressions(&self, pace: Option<&Pace>, percent: f64) -> Vec<Problem> {
-        let work = self.per.name().replace("kib_", "KiB ").replace("mflop", "MFLOP");
+        let work = self.per.unit();
         let Some(new) = pace.and_then(|it| Self::per(it, self.per)) else {
             return vec![Problem::unsure(
                 CHECK,

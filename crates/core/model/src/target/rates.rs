@@ -14,7 +14,7 @@
 
 use self::Pipe::*;
 use crate::work::Factor::{self, *};
-use crate::work::{Job, Product, Scope};
+use crate::work::{Job, Product};
 
 /// A unit that instructions queue for. NVIDIA's have the names that Nsight Compute gives them.
 #[derive(
@@ -126,7 +126,7 @@ impl Rates {
     pub fn product_cycles(&self, product: &Product, simds: u32) -> Option<f64> {
         let macs = (product.macs() >> u32::from(product.is_sparse)).max(product.least_macs);
         let cycles = macs as f64 / f64::from(self.matrix_macs(product.factor)?);
-        let warps = if product.scope == Scope::Warpgroup { 4.0 } else { 1.0 };
+        let warps = product.scope.warps();
         Some((cycles / warps).max(f64::from(product.least_cycles) / f64::from(simds)))
     }
 

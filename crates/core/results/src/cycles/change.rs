@@ -1,6 +1,6 @@
 //! Whether a change has helped the hot loop.
 
-use isascope_analysis::cycles::{Figures, PaceChange, Per, Verdict};
+use isascope_analysis::cycles::{Figures, PaceChange, Verdict};
 use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -74,16 +74,6 @@ impl HotLoopChange {
     }
 }
 
-/// Such as `KiB written`.
-pub fn unit(per: Per) -> &'static str {
-    match per {
-        Per::Mflop => "MFLOP",
-        Per::KibWritten => "KiB written",
-        Per::KibRead => "KiB read",
-        Per::Warp => "warp",
-    }
-}
-
 /// Such as `helped, 2.7x`, for a table.
 pub fn brief(change: &PaceChange) -> String {
     let ([old, new], verdict) =
@@ -125,5 +115,5 @@ pub fn sentence(change: &PaceChange) -> String {
             if new.is_pipelined { "now" } else { "no longer" }
         ));
     }
-    format!("{lead}. For each {}: {}.", unit(change.per), parts.join("; "))
+    format!("{lead}. For each {}: {}.", change.per.unit(), parts.join("; "))
 }

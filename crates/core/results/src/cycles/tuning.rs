@@ -33,9 +33,8 @@ impl Tuning {
         let flow = context.control_flow();
         // In a specialised kernel, other warps load for the hot loop.
         let is_hot = |index| {
-            hot.id.is_none()
-                || !cycles.roles.is_empty()
-                || flow.loops_around(flow.blocks.block_at(index)).any(|it| Some(it) == hot.id)
+            !cycles.roles.is_empty()
+                || hot.id.is_none_or(|id| flow.is_in_loop(flow.blocks.block_at(index), id))
         };
         let accesses =
             memory.into_iter().flat_map(Memory::accesses).filter(|it| is_hot(it.index()));

@@ -95,10 +95,7 @@ pub(super) fn no_matrix_unit(report: Report<'_>, finding: &Finding<'_>, factor: 
         _ => ("single precision", ""),
     };
     let speed = report.bounds.and_then(|it| {
-        let load = &it.cycles.hot_region().load;
-        let plain = f64::from(it.context.wave_size()) * load[Amount::Flops]
-            / 2.0
-            / load[Amount::PeakCycles];
+        let plain = it.cycles.hot_region().load.plain_macs(it.context.wave_size());
         Some(format!(
             ", and the matrix unit has {} times its peak in {name}",
             cycles::number(f64::from(it.cycles.costs.rates.matrix_macs(factor)?) / plain)

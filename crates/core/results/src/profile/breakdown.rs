@@ -137,7 +137,7 @@ impl Breakdown {
         // The branch that repeats a loop has the line of the loop's statement.
         let latch = |inner: LoopId| {
             let mut before = flow.blocks.predecessors(flow.loops[inner].header).iter();
-            let latch = before.rfind(|&&it| flow.loops_around(it).any(|own| own == inner))?;
+            let latch = before.rfind(|&&it| flow.is_in_loop(it, inner))?;
             Some(InstId::new(flow.blocks.instructions(*latch).end - 1))
         };
         let loops = context.hot_loops(measured).into_iter().map(|it| HotLoop {
