@@ -1,6 +1,7 @@
 //! Pairs the kernels of two builds, and compares each pair on the thread pool.
 
 use std::cmp::Reverse;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use isascope_analysis::cycles::PaceChange;
@@ -84,6 +85,11 @@ struct Sides {
 }
 
 impl Comparison {
+    /// The inputs of the old build and of the new.
+    pub fn roots(&self) -> [&[PathBuf]; 2] {
+        self.sides.builds.each_ref().map(|it| &*it.roots)
+    }
+
     pub fn new(builds: [&Build; 2], options: &DiffOptions, log: &Log) -> Result<Self, Diagnostic> {
         let loader = builds[0].reader.loader(&options.quote, log);
         let sides = Arc::new(Sides {

@@ -164,14 +164,24 @@ impl Log {
         self.withheld.note()
     }
 
-    /// Tells what has waited for the end of the run.
-    pub fn flush(&mut self) {
+    /// The warnings so far, with those of the assembler.
+    pub fn warnings(&mut self) -> impl Iterator<Item = &Diagnostic> {
+        self.tell_remarks();
+        self.others.iter().filter(|it| it.level == Level::Warning)
+    }
+
+    fn tell_remarks(&mut self) {
         for remark in Vec::from_iter(self.remarks.1.try_iter()) {
             match remark {
                 Remark::Warning(message) => self.warning(&message),
                 Remark::Note(message) => self.note(&message),
             }
         }
+    }
+
+    /// Tells what has waited for the end of the run.
+    pub fn flush(&mut self) {
+        self.tell_remarks();
         self.withheld().iter().for_each(|note| self.note(note));
         self.report_changed_files();
     }

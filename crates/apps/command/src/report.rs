@@ -6,8 +6,9 @@ use std::thread;
 
 use anyhow::{Context, Result, ensure};
 use clap::ArgGroup;
+use isascope_library::Diagnostic;
 use isascope_page::watch::{self, Watcher};
-use isascope_page::{Page, ReportOptions, Server, Site, report, serve, title};
+use isascope_page::{News, Page, ReportOptions, Server, Site, problems_alone, report, serve, title};
 
 use super::diagnostics::Diagnostics;
 use super::graph::source::stores_graphs;
@@ -67,80 +68,126 @@ impl Options {
             "standard input cannot be watched"
         );
         let mut watcher = self.watch.then(|| Watcher::new(&self.paths, shared.output_file()));
-        let Some(site) = self.build(shared, is_served, diagnostics)? else { return Ok(()) };
+        let output = self.output(shared, is_served)?;
+        let Some(first) = self.build(shared, output.is_some(), diagnostics)? else { return Ok(()) };
+        first.save(output)?;
+        let Built { site, mut news, mut unread } = first;
         let server =
             is_served.then(|| listen(site, self.port.unwrap_or(0), self.watch)).transpose()?;
         thread::scope(|scope| {
             if let Some(server) = &server {
                 scope.spawn(|| server.run());
             }
-            while let Some(watcher) = &mut watcher {
-                watcher.wait_for_change();
+            let Some(watcher) = &mut watcher else {
+                return news.iter().for_each(|it| it.relay_all(diagnostics));
+            };
+            loop {
+                diagnostics.flush();
+                watcher.wait_for_change(|| news.iter().for_each(|it| it.relay(diagnostics)));
                 diagnostics.forget();
-                // A build that is broken or half done leaves the page as it was.
-                match self.build(shared, is_served, diagnostics) {
-                    Ok(Some(site)) => {
-                        if let Some(server) = &server {
-                            server.publish(site, Some(watch::version()));
-                        }
-                        diagnostics.note("the report is up to date");
-                    }
-                    Ok(None) => {}
-                    Err(error) => diagnostics.error(&format!("{error:#}"), None, None),
+                let built = self.rebuild(shared, is_served, &unread, diagnostics);
+                let built = built.unwrap_or_else(|error| {
+                    diagnostics.error(&format!("{error:#}"), None, None);
+                    None
+                });
+                let Some(built) = built else {
+                    let reasons = problems_alone(diagnostics.errors()).errors;
+                    server.iter().for_each(|it| it.mark_stale(reasons.clone()));
+                    diagnostics.warning("the report is stale: it still shows the last build that was whole");
+                    continue;
+                };
+                (unread, news) = (built.unread, built.news);
+                if let Some(server) = &server {
+                    server.publish(built.site, Some(watch::version()));
                 }
+                diagnostics.note("the report is up to date");
             }
         });
         Ok(())
     }
 
-    /// Makes the page, and saves it unless it is only served. `None` if there is nothing to show.
-    fn build(
+    fn output(&self, shared: &Shared, is_served: bool) -> Result<Option<Output>> {
+        Ok(match shared.output_file() {
+            Some(file) => Some(Output::file(file, &self.paths)?),
+            None => (!is_served).then(Output::stdout),
+        })
+    }
+
+    /// Makes the page again and saves it. `None` if it is broken or half done: if it has more
+    /// that cannot be read than is `known`.
+    fn rebuild(
         &self,
         shared: &Shared,
         is_served: bool,
+        known: &[Diagnostic],
         diagnostics: &mut Diagnostics,
-    ) -> Result<Option<Site>> {
-        let output = match shared.output_file() {
-            Some(file) => Some(Output::file(file, &self.paths)?),
-            None => (!is_served).then(Output::stdout),
-        };
+    ) -> Result<Option<Built>> {
+        let output = self.output(shared, is_served)?;
+        let built = self.build(shared, output.is_some(), diagnostics)?;
+        let built = built.filter(|it| watch::is_no_worse(&it.unread, known));
+        built.as_ref().map(|it| it.save(output)).transpose()?;
+        Ok(built)
+    }
+
+    /// Makes the page. `None` if there is nothing to show.
+    fn build(
+        &self,
+        shared: &Shared,
+        is_saved: bool,
+        diagnostics: &mut Diagnostics,
+    ) -> Result<Option<Built>> {
         let inputs = Peeked::all(&self.paths);
         let mut page = Page { title: title(&self.paths, ", "), ..Page::default() };
         let has_graphs = |input: &Peeked| {
             input.is_other_text() && input.text().is_some_and(|text| stores_graphs(&text))
         };
-        let mut source = None;
+        let (mut source, mut news, mut unread) = (None, None, Vec::new());
         if let Some(text) = inputs.iter().find_map(live_file::text) {
             ensure!(inputs.len() == 1, "a .live file has a report of its own, so give it alone");
             let rows = live_file::rows(shared, &inputs[0], &text, self.filter_comments)?;
             page.documents = live_file::page_documents(&rows);
         } else if self.graphs || inputs.iter().any(has_graphs) {
-            let graphs = Graphs::read(shared, &inputs)?;
-            match output {
-                Some(_) => page.documents = graphs.documents(shared, diagnostics),
-                None => source = Some(Arc::new(graphs) as _),
+            let graphs = Graphs::read(shared, &inputs, diagnostics)?;
+            unread = diagnostics.errors().to_vec();
+            match is_saved {
+                true => page.documents = graphs.documents(shared, diagnostics),
+                false => source = Some(Arc::new(graphs) as _),
             }
         } else {
             let reader = shared.reader().copies(self.watch);
             let inputs = peeked::into_inputs(inputs);
-            let quote = shared.quote_if(output.is_some());
+            let quote = shared.quote_if(is_saved);
             let options =
                 ReportOptions { launch: self.launch.given(), quote, budget: self.budget.into() };
-            if output.is_some() {
+            if is_saved {
                 let build = reader.build(inputs, diagnostics);
+                unread = build.errors().to_vec();
                 let Some(whole) = report(&build, &options, diagnostics) else { return Ok(None) };
                 page.documents = whole.documents;
             } else {
-                let Some(served) = serve(&reader, inputs, &options, diagnostics) else {
+                let Some(served) = serve(&reader, inputs, &options, self.watch, diagnostics) else {
                     return Ok(None);
                 };
-                source = Some(served);
+                (source, news) = (Some(served.0), Some(served.1));
+                unread = diagnostics.errors().to_vec();
             }
         }
-        if let Some(output) = output {
-            output.finish_with(page.html().as_bytes())?;
-        }
-        Ok(Some(Site { page, source }))
+        Ok(Some(Built { site: Site { page, source }, news, unread }))
+    }
+}
+
+/// A page, and what the work that goes on for it has to tell.
+struct Built {
+    site: Site,
+    news: Option<News>,
+    /// The parts of the input that it lacks.
+    unread: Vec<Diagnostic>,
+}
+
+impl Built {
+    fn save(&self, output: Option<Output>) -> Result<()> {
+        output.map(|it| it.finish_with(self.site.page.html().as_bytes())).transpose()?;
+        Ok(())
     }
 }
 

@@ -2,13 +2,44 @@
 
 use std::sync::LazyLock;
 
-use isascope_library::{Diagnostic, Error};
+use isascope_library::error::Cause;
+use isascope_library::{Diagnostic, Error, Level, Log};
 use isascope_model::Origin;
+use isascope_render::page::Problems;
 use regex::Regex;
 
-pub fn describe(Diagnostic { origin, message, .. }: &Diagnostic) -> String {
-    origin.as_ref().map(|origin| format!("{}: ", origin.file_name())).unwrap_or_default()
-        + &without_folders(origin.as_ref(), message)
+use crate::files::FileNames;
+
+/// The errors and warnings among some diagnostics.
+pub fn problems<'a>(all: impl IntoIterator<Item = &'a Diagnostic>, files: &FileNames) -> Problems {
+    let mut problems = Problems::default();
+    for Diagnostic { level, origin, message, .. } in all {
+        let file = origin.as_ref().map(|it| format!("{}: ", files.name(it))).unwrap_or_default();
+        let text = file + &without_folders(origin.as_ref(), message);
+        match level {
+            Level::Error => problems.errors.push(text),
+            Level::Warning => problems.warnings.push(text),
+            Level::Note => {}
+        }
+    }
+    problems
+}
+
+/// The same, where the errors are all that there is to tell apart.
+pub fn problems_alone(all: &[Diagnostic]) -> Problems {
+    problems(all, &FileNames::new(all.iter().filter_map(|it| it.origin.as_ref())))
+}
+
+/// Reports what kept a kernel from the page, unless that is known or no fault.
+pub fn report_once(error: &Error, log: &mut Log) {
+    if is_fault(error) && !log.errors().iter().any(|it| it.message.ends_with(&error.cause().to_string())) {
+        log.unreadable(error);
+    }
+}
+
+/// Code that is opaque cannot be shown, and that is no error.
+pub fn is_fault(error: &Error) -> bool {
+    !matches!(error.cause(), Cause::NotMachineCode(_))
 }
 
 pub fn describe_cause(error: &Error) -> String {

@@ -6,13 +6,12 @@ use std::collections::BinaryHeap;
 use isascope_analysis::findings::Severity;
 use isascope_library::analysis::{Analysis, Detail, Loader};
 use isascope_library::demangle::demangle;
-use isascope_library::error::Cause;
 use isascope_library::tally::Event;
 use isascope_library::{Error, GivenLaunch, Kernel, Reader};
 use isascope_model::{Arch, Kind};
 use isascope_render::page::{self, FindingsRow, KernelRow, Ptx, Region};
 
-use crate::errors::describe_cause;
+use crate::errors::{describe_cause, is_fault};
 
 /// A name and JSON.
 pub type Document = (String, Vec<u8>);
@@ -34,7 +33,6 @@ impl Documents {
         KernelRow::new(kernel.subject_named(&demangle(kernel.name())), kernel.bytes(), &self.launch)
     }
 
-    /// Code that is opaque has no findings, and that is no error.
     pub fn findings(&self, kernel: &Kernel, events: &mut Vec<Event>) -> FindingsRow {
         let result = kernel.analyse(&self.loader, Detail::Named, events, |analysis| {
             Ok(match analysis.code().knows_registers() {
@@ -46,7 +44,7 @@ impl Documents {
         });
         result.unwrap_or_else(|error| {
             let row = FindingsRow::unknown(describe_cause(&error));
-            if !matches!(error.cause(), Cause::NotMachineCode(_)) {
+            if is_fault(&error) {
                 events.push(Event::Failed(error));
             }
             row
@@ -60,7 +58,7 @@ impl Documents {
         ptx: Option<&Kernel>,
         max_regions: usize,
     ) -> Result<Vec<Document>, Error> {
-        let key = page::key(kernel.id());
+        let key = page::key(kernel.subject());
         kernel.analyse(&self.loader, Detail::Named, &mut Vec::new(), |analysis| {
             let ptx = self.ptx(analysis, kernel, ptx);
             let own = page::kernel::of_code(analysis, &self.launch, &self.loader.source_text, ptx)?;

@@ -7,6 +7,7 @@
 mod comparison;
 mod data;
 mod errors;
+mod files;
 mod kernels;
 mod options;
 mod page;
@@ -17,8 +18,10 @@ pub mod watch;
 
 pub use comparison::compare;
 pub use data::Packed;
-pub use options::{Budget, ReportOptions, title};
+pub use errors::problems_alone;
+pub use files::title;
+pub use options::{Budget, ReportOptions};
 pub use page::{Page, Source, Theme};
 pub use saved::report;
-pub use served::serve;
+pub use served::{News, serve};
 pub use server::{BindError, Server, Site};

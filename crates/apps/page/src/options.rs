@@ -1,11 +1,16 @@
 //! What goes into a page.
 
-use std::path::PathBuf;
+use std::hash::Hash;
+use std::iter;
 
-use isascope_library::{GivenLaunch, Log, Quote, input};
+use isascope_library::{GivenLaunch, Log, Quote};
 use isascope_results::words::{counted, grouped};
+use itertools::Itertools;
 
 use crate::data::Packed;
+
+/// About as many rows as a window shows.
+const LEADERS: usize = 20;
 
 /// What a report holds.
 #[derive(Clone, Debug, Default)]
@@ -18,7 +23,7 @@ pub struct ReportOptions {
     pub budget: Budget,
 }
 
-/// How much of a build a saved page holds in full, the worst kernels first.
+/// How much of a build a saved page holds in full: the worst kernels, and those that lead a column.
 #[derive(Clone, Copy, Debug)]
 pub struct Budget {
     /// No more kernels than this.
@@ -60,12 +65,27 @@ impl Budget {
     }
 }
 
-/// What a page is called: its inputs, without their folders.
-pub fn title(paths: &[PathBuf], separator: &str) -> String {
-    let name = |path: &PathBuf| {
-        input::file_name(
-            &path.canonicalize().ok().filter(|it| it.is_dir()).unwrap_or_else(|| path.clone()),
-        )
-    };
-    Vec::from_iter(paths.iter().map(name)).join(separator)
+/// The order in which a saved page takes some kernels, which are given the worst first. The leaders
+/// of each column take turns with the worst, so that the top of the table opens however it is sorted.
+pub(crate) fn with_leaders<Item: Copy + Eq + Hash, Standing: Ord + Copy, const COLUMNS: usize>(
+    worst_first: &[Item],
+    standings: impl Fn(Item) -> [Option<Standing>; COLUMNS],
+) -> Vec<Item> {
+    let all = Vec::from_iter(worst_first.iter().map(|&item| (item, standings(item))));
+    let leaders = (0..COLUMNS).map(|column| {
+        let ranked = all.iter().enumerate().filter_map(|(at, it)| Some((it.1[column]?, at)));
+        Vec::from_iter(ranked.k_smallest(LEADERS).map(|(_, at)| all[at].0))
+    });
+    let lists = Vec::from_iter(iter::once(worst_first.to_vec()).chain(leaders));
+    let turns = (0..LEADERS).flat_map(|at| lists.iter().filter_map(move |it| it.get(at)));
+    turns.chain(worst_first).copied().unique().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn each_columns_leaders_take_turns_with_the_worst() {
+        let order = super::with_leaders(&[0, 1, 2, 3, 4, 5], |it: i32| [Some(-it), (it == 3).then_some(0)]);
+        assert_eq!(order, [0, 5, 3, 1, 4, 2]);
+    }
 }

@@ -1,16 +1,20 @@
 //! The documents of a served page. Rows and findings are worked out in the background, and a
 //! kernel when it is asked for.
 
-use isascope_library::reader::Kernels;
-use isascope_library::{Error, Input, Kernel, Log, Reader};
-use isascope_render::json;
-use isascope_render::page::{FindingsRow, Index, KernelRow, Part, Region, failure};
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard, Weak, mpsc};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard, Weak};
 use std::thread;
 
+use isascope_library::log::Listener;
+use isascope_library::reader::Kernels;
+use isascope_library::{Diagnostic, Error, Input, Kernel, Log, Reader};
+use isascope_render::json;
+use isascope_render::page::{FindingsRow, Index, KernelRow, Part, Region, failure};
+
 use crate::errors::{self, describe_cause};
+use crate::files::{FileNames, input_names};
 use crate::kernels::{Documents, is_ptx_of};
 use crate::options::ReportOptions;
 use crate::page::Source;
@@ -27,90 +31,151 @@ struct Progress {
     by_key: HashMap<String, usize>,
     rows: Vec<KernelRow>,
     findings: Vec<FindingsRow>,
-    errors: Vec<String>,
-    is_listed: bool,
+    told: Vec<Diagnostic>,
+    /// Known once all kernels are listed.
+    files: Option<FileNames>,
+    is_explained: bool,
     /// Of the files that are mapped, as they were.
     stamps: HashMap<PathBuf, Option<Stamp>>,
 }
 
 struct Library {
     documents: Documents,
+    inputs: Vec<String>,
     progress: RwLock<Progress>,
+    /// Takes what is found wrong when a kernel is opened.
+    faults: Sender<Error>,
 }
 
-/// Returns once the first kernel is found, or `None` if there is none.
+/// What the work in the background has to tell the terminal. It ends with the library.
+pub struct News(Receiver<Message>);
+
+enum Message {
+    Told(Diagnostic),
+    FirstKernel,
+    Listed,
+}
+
+impl News {
+    /// Passes on what there is so far.
+    pub fn relay(&self, log: &mut Log) {
+        self.0.try_iter().for_each(|it| it.tell(log));
+    }
+
+    /// Passes on all that comes.
+    pub fn relay_all(&self, log: &mut Log) {
+        self.0.iter().for_each(|it| it.tell(log));
+    }
+}
+
+impl Message {
+    fn tell(self, log: &mut Log) {
+        if let Self::Told(diagnostic) = self {
+            log.tell(diagnostic);
+        }
+    }
+}
+
+/// Tells both the page and the terminal.
+struct Both(Weak<Library>, Sender<Message>);
+
+impl Listener for Both {
+    fn tell(&mut self, diagnostic: &Diagnostic) {
+        self.0.upgrade().iter().for_each(|it| it.write().told.push(diagnostic.clone()));
+        drop(self.1.send(Message::Told(diagnostic.clone())));
+    }
+}
+
+/// Returns once the first kernel is found or, if it `lists_all`, the last. `None` if there is none.
 pub fn serve(
     reader: &Reader,
     inputs: Vec<Input>,
     options: &ReportOptions,
+    lists_all: bool,
     log: &mut Log,
-) -> Option<Arc<dyn Source>> {
+) -> Option<(Arc<dyn Source>, News)> {
     let loader = reader.loader(&options.quote, log);
-    let documents = Documents { loader, launch: options.launch.clone() };
-    let library = Arc::new(Library { documents, progress: RwLock::default() });
-    let (own, is_mapped) = (reader.each_kernel_once(&inputs).logged(log), !reader.copies);
-    let (weak, (sender, receiver)) = (Arc::downgrade(&library), mpsc::channel());
+    let ((sender, news), (faults, late)) = (mpsc::channel(), mpsc::channel());
+    let library = Arc::new(Library {
+        documents: Documents { loader, launch: options.launch.clone() },
+        inputs: input_names(&Vec::from_iter(inputs.iter().map(|it| it.name().to_owned()))),
+        progress: RwLock::default(),
+        faults,
+    });
+    let (weak, own) = (Arc::downgrade(&library), reader.each_kernel_once(&inputs));
+    // Each step ends when the library is no longer served.
     let work = move || {
-        list(&weak, own.kernels_to_keep(inputs), is_mapped, sender)
-            .and_then(|()| explain(&weak, &own))
+        let log = &mut Log::new(Both(weak.clone(), sender.clone()));
+        list(&weak, own.logged(log).kernels_to_keep(inputs), !own.copies, &sender, log)?;
+        explain(&weak, &own, log)?;
+        late.iter().for_each(|error| errors::report_once(&error, log));
+        Some(())
     };
     let started = thread::Builder::new().stack_size(STACK_BYTES).spawn(work);
     started
         .map_err(|cause| log.error(&format!("cannot start a thread: {cause}"), None, None))
         .ok()?;
-    receiver.into_iter().for_each(|error| log.unreadable(&error));
+    for message in &news {
+        match message {
+            Message::Listed => break,
+            Message::FirstKernel if !lists_all => break,
+            other => other.tell(log),
+        }
+    }
     let has_kernel = !library.read().kernels.is_empty();
     if !has_kernel {
         log.nothing_found(&reader.filter, "kernel");
     }
-    has_kernel.then_some(library)
+    has_kernel.then_some((library, News(news)))
 }
 
-/// Errors go to `early` until there is a kernel. Both steps end when the library is no longer served.
 fn list(
     weak: &Weak<Library>,
     kernels: Kernels,
     is_mapped: bool,
-    early: mpsc::Sender<Error>,
+    sender: &Sender<Message>,
+    log: &mut Log,
 ) -> Option<()> {
-    let mut early = Some(early);
     for kernel in kernels {
         let library = weak.upgrade()?;
-        let row = kernel.map(|kernel| (library.documents.row(&kernel), kernel));
-        let mut progress = library.write();
-        match row {
-            Ok((row, kernel)) => {
-                let (index, file) = (progress.rows.len(), kernel.origin().file());
-                if is_mapped && !progress.stamps.contains_key(file) {
-                    progress.stamps.insert(file.to_owned(), stamp(file));
-                }
-                progress.by_key.insert(row.key.clone(), index);
-                progress.rows.push(row);
-                progress.kernels.push(Arc::new(kernel));
-                early = None;
-            }
-            Err(error) => {
-                progress.errors.push(errors::describe(&(&error).into()));
-                drop(early.as_ref().map(|sender| sender.send(error)));
-            }
+        let Ok(kernel) = kernel.map_err(|error| log.unreadable(&error)) else { continue };
+        let (row, mut progress) = (library.documents.row(&kernel), library.write());
+        let (index, file) = (progress.rows.len(), kernel.origin().file());
+        if is_mapped && !progress.stamps.contains_key(file) {
+            progress.stamps.insert(file.to_owned(), stamp(file));
+        }
+        progress.by_key.insert(row.key.clone(), index);
+        progress.rows.push(row);
+        progress.kernels.push(Arc::new(kernel));
+        if index == 0 {
+            sender.send(Message::FirstKernel).ok()?;
         }
     }
-    weak.upgrade()?.write().is_listed = true;
-    Some(())
+    let library = weak.upgrade()?;
+    let mut progress = library.write();
+    let of_errors = progress.told.iter().filter_map(|it| it.origin.as_ref());
+    progress.files = Some(FileNames::new(progress.kernels.iter().map(|it| it.origin()).chain(of_errors)));
+    sender.send(Message::Listed).ok()
 }
 
-fn explain(weak: &Weak<Library>, reader: &Reader) -> Option<()> {
+fn explain(weak: &Weak<Library>, reader: &Reader, log: &mut Log) -> Option<()> {
     let (kernels, own) = (weak.upgrade()?.read().kernels.clone(), weak.clone());
     let work = move |kernel: Arc<Kernel>| {
-        let library = own.upgrade()?;
-        Some(match library.check_unchanged(&kernel) {
-            Ok(()) => library.documents.findings(&kernel, &mut Vec::new()),
+        let (library, mut events) = (own.upgrade()?, Vec::new());
+        let row = match library.check_unchanged(&kernel) {
+            Ok(()) => library.documents.findings(&kernel, &mut events),
             Err(message) => FindingsRow::unknown(message),
-        })
+        };
+        Some((row, events))
     };
-    for row in reader.workers.map_kernels(kernels.into_iter().map(|it| (it.weight(), it)), work) {
-        weak.upgrade()?.write().findings.push(row?);
+    for done in reader.workers.map_kernels(kernels.into_iter().map(|it| (it.weight(), it)), work) {
+        let (row, events) = done?;
+        log.add(events);
+        weak.upgrade()?.write().findings.push(row);
     }
+    log.sum_up();
+    log.flush();
+    weak.upgrade()?.write().is_explained = true;
     Some(())
 }
 
@@ -143,8 +208,12 @@ impl Library {
         key: &str,
         make: impl FnOnce(&Kernel) -> Result<Vec<u8>, Error>,
     ) -> Vec<u8> {
-        let made = self.kernel(key).and_then(|it| make(&it).map_err(|it| describe_cause(&it)));
-        made.unwrap_or_else(failure)
+        let describe = |error: Error| {
+            let cause = describe_cause(&error);
+            drop(self.faults.send(error));
+            cause
+        };
+        self.kernel(key).and_then(|it| make(&it).map_err(describe)).unwrap_or_else(failure)
     }
 }
 
@@ -152,25 +221,33 @@ fn part<Item: serde::Serialize>(
     items: &[Item],
     from: &str,
     is_whole: bool,
-    errors: &[String],
 ) -> Option<Vec<u8>> {
     let rest = items.get(from.parse().ok()?..).unwrap_or_default();
     let is_done = is_whole && rest.len() <= MAX_ITEMS;
-    Some(json::to_vec(&Part { items: &rest[..rest.len().min(MAX_ITEMS)], is_done, errors }))
+    Some(json::to_vec(&Part { items: &rest[..rest.len().min(MAX_ITEMS)], is_done }))
 }
 
 impl Source for Library {
     fn document(&self, name: &str) -> Option<Vec<u8>> {
         match Vec::from_iter(name.split('/'))[..] {
-            ["index"] => Some(json::to_vec(&Index::Kernels { held: None })),
+            ["index"] => Some(json::to_vec(&Index::Kernels { held: None, inputs: self.inputs.clone() })),
             ["rows", from] => {
                 let progress = self.read();
-                part(&progress.rows, from, progress.is_listed, &progress.errors)
+                part(&progress.rows, from, progress.files.is_some())
             }
             ["findings", from] => {
                 let progress = self.read();
-                let is_whole = progress.is_listed && progress.findings.len() == progress.rows.len();
-                part(&progress.findings, from, is_whole, &[])
+                part(&progress.findings, from, progress.is_explained)
+            }
+            ["problems"] => {
+                let (progress, none) = (self.read(), FileNames::default());
+                let files = progress.files.as_ref().unwrap_or(&none);
+                Some(json::to_vec(&errors::problems(&progress.told, files)))
+            }
+            ["namesakes"] => {
+                let progress = self.read();
+                let origins = progress.kernels.iter().map(|it| it.origin());
+                Some(json::to_vec(&progress.files.as_ref()?.namesakes(origins)))
             }
             ["kernel", key] => Some(self.of_kernel(key, |kernel| {
                 let ptx =

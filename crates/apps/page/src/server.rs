@@ -4,7 +4,7 @@
 
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use http_body_util::Full;
@@ -13,6 +13,8 @@ use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper::{Method, Request, Response, StatusCode, header};
 use hyper_util::rt::{TokioIo, TokioTimer};
+use isascope_render::json;
+use isascope_render::page::Watch;
 use sha2::{Digest, Sha256};
 use tokio::net::TcpListener;
 use tokio::runtime::{self, Runtime};
@@ -56,10 +58,11 @@ pub struct Site {
     pub source: Option<Arc<dyn Source>>,
 }
 
+#[derive(Clone)]
 struct Published {
-    html: String,
+    html: Bytes,
     source: Option<Arc<dyn Source>>,
-    version: Option<u64>,
+    watch: Option<Watch>,
 }
 
 /// A listening socket on 127.0.0.1.
@@ -72,7 +75,7 @@ pub struct Server {
 
 struct State {
     token: String,
-    current: Mutex<Option<Arc<Published>>>,
+    current: Mutex<Option<Published>>,
 }
 
 impl Server {
@@ -102,9 +105,16 @@ impl Server {
 
     /// Sets what is served. With a `version`, the pages that are open reload when another follows.
     pub fn publish(&self, Site { page, source }: Site, version: Option<u64>) {
-        let html = page.render(source.is_some(), version);
-        *self.state.current.lock().unwrap_or_else(PoisonError::into_inner) =
-            Some(Arc::new(Published { html, source, version }));
+        let html = page.render(source.is_some(), version).into();
+        let watch = version.map(|version| Watch { version, stale: None });
+        *self.state.current() = Some(Published { html, source, watch });
+    }
+
+    /// Makes the pages that are open say that the latest build is not theirs, and why.
+    pub fn mark_stale(&self, reasons: Vec<String>) {
+        if let Some(watch) = self.state.current().as_mut().and_then(|it| it.watch.as_mut()) {
+            watch.stale = Some(reasons);
+        }
     }
 
     /// Answers requests for ever. Each has a thread, so a slow one holds up no other.
@@ -133,6 +143,10 @@ impl Server {
 }
 
 impl State {
+    fn current(&self) -> MutexGuard<'_, Option<Published>> {
+        self.current.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     fn answer<Body>(&self, request: &Request<Body>) -> Response<Full<Bytes>> {
         let mut hosts = request.headers().get_all(header::HOST).iter();
         let is_for_us = hosts.next().is_some_and(|it| it.to_str().is_ok_and(is_loopback))
@@ -154,15 +168,15 @@ impl State {
     }
 
     /// The type and the content of what is at a path.
-    fn content(&self, path: &str) -> Option<(&'static str, Vec<u8>)> {
+    fn content(&self, path: &str) -> Option<(&'static str, Bytes)> {
         let (token, path) = path.strip_prefix('/')?.split_at_checked(self.token.len())?;
         // Comparing hashes takes a time that says nothing of how much was right.
         (Sha256::digest(token) == Sha256::digest(&self.token)).then_some(())?;
-        let site = self.current.lock().unwrap_or_else(PoisonError::into_inner).clone()?;
+        let site = self.current().clone()?;
         match path.strip_prefix("/data/") {
-            None => (path == "/").then(|| ("text/html", site.html.clone().into_bytes())),
-            Some("version") => Some(("application/json", site.version?.to_string().into_bytes())),
-            Some(name) => Some(("application/json", site.source.as_ref()?.document(name)?)),
+            None => (path == "/").then_some(("text/html", site.html)),
+            Some("watch") => Some(("application/json", json::to_vec(&site.watch?).into())),
+            Some(name) => Some(("application/json", site.source?.document(name)?.into())),
         }
     }
 }

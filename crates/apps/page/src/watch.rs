@@ -8,6 +8,8 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 use std::{fs, thread};
 
+use isascope_library::Diagnostic;
+
 const INTERVAL: Duration = Duration::from_millis(250);
 
 /// A large folder is looked at so seldom that looking takes no more than a tenth of the time.
@@ -23,6 +25,17 @@ pub(crate) fn stamp(path: &Path) -> Option<Stamp> {
 /// A number that differs for each page, also from those of an earlier run on the same port.
 pub fn version() -> u64 {
     SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_millis() as u64)
+}
+
+/// Whether all of a build's errors are known, but for their numbers. A new one is taken for the sign
+/// of a build that is broken or half done.
+pub fn is_no_worse(errors: &[Diagnostic], known: &[Diagnostic]) -> bool {
+    let gist = |it: &Diagnostic| {
+        let file = it.origin.as_ref().map(|origin| origin.file().to_owned());
+        (file, it.message.replace(|it: char| it.is_ascii_hexdigit(), ""))
+    };
+    let known = BTreeSet::from_iter(known.iter().map(gist));
+    errors.iter().all(|it| known.contains(&gist(it)))
 }
 
 /// Knows the files under some paths as they last were.
@@ -58,11 +71,13 @@ impl Watcher {
         stamps
     }
 
-    /// Returns once something has changed and then stayed as it is for a moment.
-    pub fn wait_for_change(&mut self) {
+    /// Returns once something has changed and then stayed as it is for a moment. Until then it
+    /// calls `meanwhile` after each rest.
+    pub fn wait_for_change(&mut self, mut meanwhile: impl FnMut()) {
         let (mut has_changed, mut rest) = (false, INTERVAL);
         loop {
             thread::sleep(rest);
+            meanwhile();
             let (start, now) = (Instant::now(), self.look());
             rest = INTERVAL.max(start.elapsed() * REST_FACTOR);
             if now == self.known && has_changed {

@@ -239,11 +239,20 @@ impl<L: Deref<Target = Liveness>> Chains<L> {
 
     /// The registers whose values an instruction uses, in order. A call's arguments are among them.
     pub fn inputs(&self, index: InstId) -> Vec<Register> {
+        self.registers(index, |use_def| use_def.read)
+    }
+
+    /// Those that it writes, in order. What a call can overwrite is among them.
+    pub fn outputs(&self, index: InstId) -> Vec<Register> {
+        self.registers(index, |use_def| use_def.written)
+    }
+
+    fn registers(&self, index: InstId, bits: fn(&UseDef) -> u64) -> Vec<Register> {
         let Liveness { use_defs, layout, .. } = &*self.liveness;
-        let read = |use_def: &UseDef| layout.registers(use_def.word as usize, use_def.read);
-        let mut inputs = Vec::from_iter(use_defs.of(index).iter().flat_map(read));
-        inputs.sort_unstable();
-        inputs
+        let own = |use_def: &UseDef| layout.registers(use_def.word as usize, bits(use_def));
+        let mut all = Vec::from_iter(use_defs.of(index).iter().flat_map(own));
+        all.sort_unstable();
+        all
     }
 
     /// The writes whose value a register can hold just before an instruction.

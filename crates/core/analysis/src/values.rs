@@ -1,6 +1,7 @@
 //! The values that an instruction reads, and those that are live at it.
 
 use isascope_model::{Access, InstId, Register, RegisterFile};
+use rustc_hash::FxHashMap;
 
 use crate::{Context, Definitions, State, TooLarge};
 
@@ -55,21 +56,47 @@ impl Context<'_> {
 
     /// What an instruction reads, but for the mask of active lanes, which nearly all of AMD's read.
     pub fn inputs_of(&self, index: InstId) -> Result<Vec<Input>, TooLarge> {
-        let (mut inputs, mut chains) = (Vec::<Input>::new(), self.chains()?);
-        for register in chains.inputs(index).into_iter().filter(|it| it.file != RegisterFile::Exec)
-        {
-            let definitions = chains.definitions(index, register);
-            match inputs.last_mut() {
-                Some(last)
-                    if continues(last.registers, register) && last.definitions == definitions =>
-                {
-                    last.registers.count += 1;
-                }
-                _ => inputs.push(Input { registers: register.into(), definitions }),
-            }
-        }
-        Ok(inputs)
+        let mut chains = self.chains()?;
+        let all = chains.inputs(index).into_iter().filter(|it| it.file != RegisterFile::Exec);
+        Ok(in_runs(all.map(|register| (register, chains.definitions(index, register)))))
     }
+
+    /// For each instruction, the values just before it that are not those last given for their
+    /// registers. A live register's definitions are thus the nearest ones above it in this list.
+    pub fn value_changes(&self) -> Result<Vec<Vec<Input>>, TooLarge> {
+        let (liveness, mut chains) = (self.liveness()?, self.chains()?);
+        let (blocks, mut rows, mut last) = (&liveness.blocks, liveness.rows(), FxHashMap::default());
+        let changes = InstId::up_to(self.code.len()).map(|index| {
+            let (block, mut registers) = (blocks.block_at(index), Vec::new());
+            let goes_on = blocks.instructions(block).start < index.as_usize()
+                || matches!(blocks.predecessors(block), [only] if only.0 + 1 == block.0)
+                    && blocks.entries().binary_search(&block).is_err();
+            if goes_on {
+                registers = chains.outputs(InstId(index.0 - 1));
+            } else {
+                for &file in self.kernel.kind.register_files() {
+                    let add = |number, _| registers.push(Register { file, number });
+                    rows.at(index.as_usize()).visit(file, add);
+                }
+            }
+            let all = registers.into_iter().map(|it| (it, chains.definitions(index, it)));
+            in_runs(all.filter(|(register, now)| last.insert(*register, now.clone()).as_ref() != Some(now)))
+        });
+        Ok(changes.collect())
+    }
+}
+
+fn in_runs(all: impl Iterator<Item = (Register, Definitions)>) -> Vec<Input> {
+    let mut runs = Vec::<Input>::new();
+    for (register, definitions) in all {
+        match runs.last_mut() {
+            Some(last) if continues(last.registers, register) && last.definitions == definitions => {
+                last.registers.count += 1;
+            }
+            _ => runs.push(Input { registers: register.into(), definitions }),
+        }
+    }
+    runs
 }
 
 fn continues(run: Access, register: Register) -> bool {

@@ -6,7 +6,7 @@ use crate::shape::{COMMAND, Definition, Shape, definitions};
 
 pub fn module() -> String {
     let all = definitions(|generator| {
-        generator.subschema_for::<page::Index>();
+        generator.subschema_for::<(page::Index, page::Namesakes, page::Watch)>();
         generator.subschema_for::<page::Part<'_, serde_json::Value>>();
         generator.subschema_for::<(page::KernelRow, page::FindingsRow, kernel::Kernel<'_>)>();
         generator.subschema_for::<(page::RegionGraph, comparison::Pair, page::PassGraph)>();

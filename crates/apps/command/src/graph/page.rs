@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use isascope_graph::{Change, DrawError, Drawing, Engine, Node};
-use isascope_page::{Packed, Source as Documents};
+use isascope_library::Log;
+use isascope_page::{Packed, Source as Documents, problems_alone};
 use isascope_render::json;
-use isascope_render::page::{self, Index, PassGraph, Passes, failure};
+use isascope_render::page::{self, Index, PassGraph, Passes, Problems, failure};
 use isascope_results::words::counted;
 use isascope_rocroller::graphs::Serialized;
 
@@ -31,21 +32,31 @@ struct Pass {
 
 pub(crate) struct Graphs {
     passes: Vec<Pass>,
+    /// The graphs that are left out.
+    problems: Problems,
     engine: Engine,
 }
 
 impl Graphs {
-    pub(crate) fn read(shared: &Shared, inputs: &[Peeked]) -> Result<Self> {
-        source::with_all(inputs, Serialized::Skip, |sources| Self::new(shared, sources))
+    /// A graph that is broken, as the last of a log that was cut short, goes to the log.
+    pub(crate) fn read(shared: &Shared, inputs: &[Peeked], log: &mut Log) -> Result<Self> {
+        source::with_all(inputs, Serialized::Skip, |sources| Self::new(shared, sources, log))
     }
 
-    fn new(shared: &Shared, mut sources: Vec<Source<'_>>) -> Result<Self> {
+    fn new(shared: &Shared, mut sources: Vec<Source<'_>>, log: &mut Log) -> Result<Self> {
         let why_none = sources.first().map(Source::why_no_dot).unwrap_or_default();
         sources.retain(|it| it.dot.is_some());
         ensure!(!sources.is_empty(), why_none);
         let filter = shared.reader().filter;
         sources.retain(|it| filter.wants_name(it.kernel.as_deref().unwrap_or_default()));
         ensure!(!sources.is_empty(), "no kernel matches {}", filter.describe());
+        let faults = parallel::map(&sources, shared.threads(), None, |it| it.parse().err());
+        let mut are_whole = faults.iter().map(Option::is_none);
+        sources.retain(|_| are_whole.next() == Some(true));
+        for fault in faults.into_iter().flatten() {
+            ensure!(!sources.is_empty(), fault);
+            log.error(&format!("{fault}, so this graph is left out"), None, None);
+        }
         let numbers = Vec::from_iter(0..sources.len());
         let passes = parallel::map(&numbers, shared.threads(), None, |&number| {
             let (source, graph) = (&sources[number], sources[number].parse()?);
@@ -65,13 +76,14 @@ impl Graphs {
         });
         Ok(Self {
             passes: passes.into_iter().collect::<Result<_>>()?,
+            problems: problems_alone(log.errors()),
             engine: EngineChoice::Own.with_limit(TIME_LIMIT)?,
         })
     }
 
     fn index(&self) -> Vec<u8> {
         let passes = self.passes.iter().map(|it| it.summary.clone()).collect();
-        json::to_vec(&Index::Graphs(Passes { passes }))
+        json::to_vec(&Index::Graphs(Passes { passes, problems: self.problems.clone() }))
     }
 
     /// All of one, or the part around its changes.

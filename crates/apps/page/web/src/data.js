@@ -1,7 +1,6 @@
 // The page's one way to its documents. `src/data.rs` and `src/server.rs` have the other end.
 
 const settings = document.documentElement.dataset;
-const VERSION_POLL_MS = 500;
 
 /** Whether documents that the page lacks can be asked for. */
 export const isServed = "served" in settings;
@@ -43,13 +42,4 @@ async function ask(name) {
 /** @param {number} milliseconds */
 export function pause(milliseconds) {
   return new Promise((done) => setTimeout(done, milliseconds));
-}
-
-/** Under `--watch`, reloads the page when there is a newer one. The address keeps the place. */
-export async function reloadOnChange() {
-  while (settings.version) {
-    await pause(VERSION_POLL_MS);
-    const answer = await fetch("data/version").catch(() => null);
-    if (answer?.ok && (await answer.text()) !== settings.version) return location.reload();
-  }
 }

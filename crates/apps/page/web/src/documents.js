@@ -41,7 +41,6 @@
  * @typedef {object} AnyPart The next rows of the overview.
  * @property {unknown[]} items
  * @property {boolean} isDone
- * @property {string[]} errors
  */
 
 /**
@@ -85,15 +84,16 @@
  * @property {string[]} headings
  * @property {PairRow[]} rows
  * @property {MovedTime[]} times
- * @property {string[]} errors
+ * @property {[string, string]} inputs The names of the two builds.
+ * @property {Problems} problems
  * @property {string | null} note
  */
 
 /**
  * @typedef {object} DefUse Registers are numbered through all the files here, and a run of them is a first one and a count.
  * @property {string[]} names Of each register.
- * @property {number[][]} writes For each row, the runs that it writes.
  * @property {number[][][]} reads For each row and each run that it reads: the run, and the rows that can have written it. -1 stands for the start, and -2 for more rows.
+ * @property {number[][][]} holds In the same form, the runs whose writers before a row are not those last given for them.
  * @property {Span[][]} spans For each row: its opcode, its operands, and last its guard.
  */
 
@@ -137,14 +137,15 @@
 /**
  * @typedef {object} HotLoop What its hot loop does, and what that costs.
  * @property {string} bound
- * @property {[number, string, string]} cycles For some work, that in words, and the work.
+ * @property {string} cycles Such as `549/MFLOP`.
+ * @property {[boolean, string | null, number, boolean, number, number]} rank
  * @property {string | null} matrix
  * @property {string | null} loads
  * @property {boolean} isAwaited
  * @property {number | null} conflictWays
  */
 
-/** @typedef {{ kind: "kernels", held: string[] | null } | { kind: "live" } | (Comparison & { kind: "compare" }) | (Passes & { kind: "graphs" })} Index What the page is about. */
+/** @typedef {{ kind: "kernels", held: string[] | null, inputs: string[] } | { kind: "live" } | (Comparison & { kind: "compare" }) | (Passes & { kind: "graphs" })} Index What the page is about. */
 
 /**
  * @typedef {object} Kernel Maps are by row.
@@ -171,20 +172,20 @@
  */
 
 /**
- * @typedef {object} KernelRow What its headers tell.
+ * @typedef {object} KernelRow What its headers tell, as `ls` gives it.
  * @property {string} key See [`key`].
  * @property {string} name
  * @property {string} family
  * @property {string} target
  * @property {string} file
+ * @property {Selector} selector
  * @property {boolean} isFunction
  * @property {number | null} registers
- * @property {boolean | null} spills
- * @property {number | null} spillBytes
+ * @property {[number, string] | null} spills Their bytes, at least 1 if there are any, and those in words.
  * @property {number | null} stack
  * @property {number | null} shared
  * @property {number | null} bytes
- * @property {[number, number, boolean] | null} occupancy Waves, the most that there can be, and whether the block size is assumed.
+ * @property {[number, number, boolean] | null} occupancy Waves, the most that there can be, and whether anything is assumed.
  * @property {number | null} launches Its launches in a profile, and their nanoseconds with those in words.
  * @property {[number, string] | null} time
  * @property {Variant | null} variant
@@ -268,6 +269,8 @@
  * @property {string[]} notes
  */
 
+/** @typedef {[number, string][]} Namesakes The rows whose files have the name of another, each with enough of its path to tell them apart. */
+
 /**
  * @typedef {object} Pair The instructions of one pair.
  * @property {string} name
@@ -293,7 +296,8 @@
  * @property {string} name
  * @property {string} target
  * @property {string} status
- * @property {[string, string][]} cells Each text, and whether that is `worse` or `better`.
+ * @property {[Selector | null, Selector | null]} selectors In the old build and in the new.
+ * @property {[string, string, number | null, number | null][]} cells Each text, whether that is `worse` or `better`, by how much it is worse, and the amount now.
  * @property {[string, string, number] | null} verdict What that did to its hot loop: the same two, and how many times its cycles it has now.
  * @property {string} mix
  * @property {boolean} hasCode
@@ -318,6 +322,13 @@
 /**
  * @typedef {object} Passes
  * @property {Pass[]} passes
+ * @property {Problems} problems
+ */
+
+/**
+ * @typedef {object} Problems What the terminal is told too.
+ * @property {string[]} errors
+ * @property {string[]} warnings
  */
 
 /**
@@ -364,6 +375,14 @@
  */
 
 /**
+ * @typedef {object} Selector What chooses a kernel on the command line.
+ * @property {string} symbol
+ * @property {string | null} arch
+ * @property {string} kind
+ * @property {string | null} variant
+ */
+
+/**
  * @typedef {object} Series
  * @property {number[]} counts
  * @property {number} peak
@@ -407,7 +426,14 @@
  * @property {string | null} tile
  * @property {number | null} warps
  * @property {number | null} stages
+ * @property {number | null} dynamicShared
  * @property {boolean} isWinner
+ */
+
+/**
+ * @typedef {object} Watch How a watched page stands.
+ * @property {number} version The page reloads when this changes.
+ * @property {string[] | null} stale Why the latest build is not the one that is shown.
  */
 
 export {};

@@ -48,23 +48,6 @@ export function button(className, action, ...children) {
 }
 
 /**
- * A button that stays down.
- * @param {string} className
- * @param {string} label
- * @param {boolean} isOn
- * @param {(isOn: boolean) => void} onChange
- */
-export function toggle(className, label, isOn, onChange) {
-  const flip = () => {
-    made.ariaPressed = String(made.ariaPressed !== "true");
-    onChange(made.ariaPressed === "true");
-  };
-  const made = button(className, flip, label);
-  made.ariaPressed = String(isOn);
-  return made;
-}
-
-/**
  * Buttons of which one is down. `mark` says which.
  * @param {string[]} labels
  * @param {(index: number) => void} onChoice

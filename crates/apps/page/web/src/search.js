@@ -1,30 +1,51 @@
 // The search box in the header. Each screen says what it looks through.
 
+import { branch, keep } from "./address.js";
 import { byId } from "./dom.js";
-import { grouped } from "./numbers.js";
+import { grouped, nextAmong } from "./numbers.js";
 
-/** @import { Screen } from "./types.js" */
+/** @import { Screen, Search } from "./types.js" */
 
 export const searchBox = /** @type {HTMLInputElement} */ (byId("search"));
 
+/** All that is typed at one go is one step for Back. */
+let isTyping = false;
+
 /** @param {() => Screen | null} current */
 export function addSearch(current) {
-  searchBox.addEventListener("input", () => current()?.search?.find(searchBox.value));
+  searchBox.addEventListener("input", () => {
+    if (!isTyping) branch();
+    isTyping = true;
+    current()?.search?.find(searchBox.value);
+  });
+  searchBox.addEventListener("blur", () => {
+    isTyping = false;
+  });
   searchBox.addEventListener("keydown", (event) => {
-    if (event.key === "Enter") current()?.search?.step(event.shiftKey ? -1 : 1);
-    if (event.key !== "Escape") return;
+    if (event.isComposing || !["Enter", "Escape"].includes(event.key)) return;
     // The browser would empty it.
     event.preventDefault();
+    const screen = current();
     searchBox.blur();
+    screen?.list?.focus({ preventScroll: true });
+    if (event.key === "Escape") return;
+    if (event.shiftKey) screen?.search?.step(-1);
+    else screen?.search?.accept();
   });
 }
 
-/** @param {Screen | null} screen */
-export function resetSearch(screen) {
+/** Gives the box to a new screen. @param {Search} [search] */
+export function useSearch(search) {
   searchBox.value = "";
-  searchBox.hidden = !screen?.search;
-  searchBox.placeholder = `${screen?.search?.hint} ( / )`;
+  searchBox.hidden = !search;
   showMatches("", 0, -1);
+  if (!search) return;
+  searchBox.placeholder = `${search.hint} ( / )`;
+  const write = (/** @type {string | null} */ text) => {
+    [searchBox.value, isTyping] = [text ?? "", false];
+    search.restore(searchBox.value);
+  };
+  keep(search.name, () => searchBox.value || null, write, "cursor");
 }
 
 /**
@@ -51,28 +72,47 @@ export function matcher(search) {
 }
 
 /**
- * A search that steps through numbered things.
- * @param {string} hint
- * @param {() => string[]} texts One for each.
- * @param {(found: number[]) => number} onFound Returns the one to go on from.
- * @param {(index: number) => void} show
+ * The numbers of the texts that a search finds.
+ * @param {string} search
+ * @param {string[]} texts
  */
-export function finder(hint, texts, onFound, show) {
+export function matchesAmong(search, texts) {
+  const isMatch = matcher(search);
+  return search.trim() ? [...texts.keys()].filter((at) => isMatch(texts[at])) : [];
+}
+
+/**
+ * Things that have numbers.
+ * @typedef {object} Findable
+ * @property {(search: string) => number[]} mark Marks those that match, and returns them in order.
+ * @property {() => number} selected
+ * @property {(number: number) => void} select
+ */
+
+/**
+ * A search that steps through them from the selected one. `count` is for when that has changed, and
+ * `refresh` for when they have.
+ * @param {string} hint
+ * @param {Findable} things
+ */
+export function finder(hint, { mark, selected, select }) {
   /** @type {number[]} */
   let found = [];
-  let [search, at] = ["", -1];
-  const goTo = (/** @type {number} */ wanted) => {
-    at = found.length > 0 ? (wanted + found.length) % found.length : -1;
-    showMatches(search, found.length, at);
-    if (at >= 0) show(found[at]);
+  let search = "";
+  const count = () => showMatches(search, found.length, found.indexOf(selected()));
+  const restore = (/** @type {string} */ text) => {
+    [search, found] = [text, mark(text)];
+    count();
   };
+  const step = (/** @type {number} */ by) => {
+    const next = nextAmong(found, selected(), by);
+    if (next !== undefined) select(next);
+    count();
+  };
+  const accept = () => (found.includes(selected()) ? select(selected()) : step(1));
   const find = (/** @type {string} */ text) => {
-    const isMatch = matcher(text);
-    search = text;
-    found = text.trim() ? texts().flatMap((each, index) => (isMatch(each) ? index : [])) : [];
-    const from = onFound(found);
-    const ahead = found.findIndex((index) => index >= from);
-    goTo(Math.max(0, ahead));
+    restore(text);
+    accept();
   };
-  return { hint, find, step: (/** @type {number} */ step) => goTo(at + step) };
+  return { name: "find", hint, restore, find, accept, step, count, refresh: () => restore(search) };
 }

@@ -1,5 +1,6 @@
 // Light and dark, and the style sheet's colours for those who draw on a canvas.
 
+import { keep } from "./address.js";
 import { byId } from "./dom.js";
 
 const settings = document.documentElement.dataset;
@@ -23,7 +24,12 @@ export function switchTheme() {
 export function addThemeButton() {
   byId("theme").addEventListener("click", switchTheme);
   system.addEventListener("change", update);
-  update();
+  const usual = settings.theme;
+  const read = () => (settings.theme === usual ? null : (settings.theme ?? null));
+  keep("theme", read, (theme) => {
+    settings.theme = theme === "light" || theme === "dark" ? theme : usual;
+    update();
+  });
 }
 
 /**

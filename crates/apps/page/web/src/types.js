@@ -13,8 +13,11 @@
 
 /**
  * @typedef {object} Search
+ * @property {string} name What the address calls its text.
  * @property {string} hint
+ * @property {(text: string) => void} restore Takes a text without moving to a match.
  * @property {(text: string) => void} find
+ * @property {() => void} accept What Enter does.
  * @property {(step: number) => void} step To the next match, or the one before.
  */
 
@@ -26,7 +29,13 @@
  * @property {Search} [search]
  * @property {Binding[]} [keys]
  * @property {[gesture: string, meaning: string][]} [gestures]
- * @property {(place: URLSearchParams) => void} [follow] Shows what the address asks for.
+ * @property {HTMLElement} [list] What has the focus while no control needs it.
+ * @property {() => void} [restored] Shows the state that its parts have taken from the address.
+ */
+
+/**
+ * Loads what a kernel's screen needs, or else the first screen, and returns what makes it.
+ * @typedef {(key: string | null) => Promise<() => Screen>} Opener
  */
 
 export {};

@@ -24,7 +24,7 @@ const MAX_OPCODES: usize = 3;
 /// A metric, and its headings in text and in Markdown.
 type Column = (Metric, &'static str, &'static str);
 
-const COLUMNS: [Column; 7] = [
+pub(crate) const COLUMNS: [Column; 7] = [
     (Metric::Registers, "REGS", "Registers:"),
     (Metric::Sgprs, "SGPRS", "SGPRs:"),
     (Metric::SpillBytes, "SPILLS", "Spill bytes:"),

@@ -1,7 +1,7 @@
 //! Which kernels there are, for which GPUs, with what resources.
 
-mod occupancy;
-mod text;
+pub(crate) mod occupancy;
+pub(crate) mod text;
 mod variants;
 
 use std::io;

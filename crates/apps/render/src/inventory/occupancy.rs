@@ -2,6 +2,7 @@
 
 use isascope_analysis::occupancy::{Limiter, Occupancy};
 use isascope_library::list::Entry;
+use isascope_model::Kernel;
 use isascope_results::words::counted;
 use isascope_results::{name, occupancy};
 use itertools::Itertools;
@@ -25,8 +26,12 @@ struct Assumptions {
     no_callees: bool,
 }
 
-fn assumptions(entry: &Entry<'_>) -> Assumptions {
-    let (kernel, own) = (entry.subject.kernel, entry.occupancy.as_ref());
+/// Whether an occupancy rests on anything that the file does not say.
+pub(crate) fn is_assumed(kernel: &Kernel, own: Option<&Occupancy>) -> bool {
+    assumptions(kernel, own) != Assumptions::default()
+}
+
+fn assumptions(kernel: &Kernel, own: Option<&Occupancy>) -> Assumptions {
     let Some(own) = own.filter(|it| it.cannot_launch.is_none()) else {
         return Assumptions::default();
     };
@@ -43,7 +48,7 @@ pub(super) fn add_columns(table: &mut Table<'_, Row<'_>>, entries: &[Entry<'_>],
     if entries.iter().all(|entry| entry.occupancy.is_none()) {
         return;
     }
-    let is_assumed = |entry: &Entry<'_>| assumptions(entry) != Assumptions::default();
+    let is_assumed = |it: &Entry<'_>| is_assumed(it.subject.kernel, it.occupancy.as_ref());
     let has_marks = entries.iter().any(is_assumed);
     table.toned("OCCUPANCY", Align::Right, |row| {
         let all = || row.iter().filter_map(|entry| entry.occupancy.as_ref());
@@ -87,7 +92,7 @@ fn short_name(limiter: Limiter) -> &'static str {
 
 /// What the mark means, and why kernels cannot launch.
 pub(super) fn write_notes(screen: &mut Screen<'_>, entries: &[Entry<'_>]) {
-    let assumed = || entries.iter().map(assumptions);
+    let assumed = || entries.iter().map(|it| assumptions(it.subject.kernel, it.occupancy.as_ref()));
     let mut what = match assumed().filter_map(|it| it.block_size).all_equal_value() {
         Ok(size) => vec![format!("{} per block", counted(size as usize, "thread"))],
         Err(Some(_)) => vec!["a block size".to_owned()],

@@ -152,15 +152,18 @@ pub(super) fn add_range(
     });
 }
 
+/// NVIDIA's files give 0 where they have no count.
+pub(crate) fn registers(kernel: &Kernel) -> Option<u64> {
+    kernel.resources.registers.filter(|&count| count > 0 || is_amd(kernel)).map(u64::from)
+}
+
 fn add_resources(table: &mut Table<'_, Row<'_>>, entries: &[Entry<'_>]) {
     let kernels = || entries.iter().map(|entry| entry.subject.kernel);
     let has_amd = kernels().any(is_amd);
     if has_amd {
         add_range(table, "WAVE", |kernel| kernel.wave_size.map(u64::from));
     }
-    add_range(table, if kernels().all(is_amd) { "VGPRS" } else { "REGS" }, |kernel| {
-        kernel.resources.registers.filter(|&count| count > 0 || is_amd(kernel)).map(u64::from)
-    });
+    add_range(table, if kernels().all(is_amd) { "VGPRS" } else { "REGS" }, registers);
     if kernels().any(|kernel| kernel.resources.agprs > Some(0)) {
         add_range(table, "AGPRS", |kernel| kernel.resources.agprs.map(u64::from));
     }
@@ -187,7 +190,7 @@ fn spills(row: &Row<'_>) -> (Tone, String) {
 
 /// NVIDIA's bytes stored and loaded, such as `84+84 B`, or AMD's counts of spilled vector and
 /// scalar registers, such as `12v+3s`. There are none if only a callee spills.
-fn describe_spills(resources: &Resources) -> String {
+pub(crate) fn describe_spills(resources: &Resources) -> String {
     let counts = [(resources.vgpr_spills, 'v'), (resources.sgpr_spills, 's')];
     let counts = counts.into_iter().filter_map(|(count, file)| Some((count?, file)));
     let counts = counts.filter(|it| it.0 > 0).map(|(count, file)| format!("{count}{file}"));

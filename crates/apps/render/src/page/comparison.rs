@@ -1,16 +1,18 @@
 //! A comparison as the documents of the page.
 
 use isascope_analysis::diff::Status;
+use isascope_check::{Metric, Outcome};
 use isascope_results::hunks::{Hunks, Row};
 use isascope_results::places::{position, short};
 use isascope_results::words::printable;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::overview::key;
+use super::index::Problems;
+use super::overview::{Selector, key};
 use crate::diff::digest::{self, Group};
 use crate::diff::summary::{
-    Summary, cell, columns, describe_changes, describe_measures, title, verdict,
+    COLUMNS, Summary, cell, columns, describe_changes, describe_measures, title, verdict,
 };
 use crate::paint::Tone;
 use crate::profile::change::{ESTIMATE_NOTE, changes};
@@ -25,7 +27,9 @@ pub struct Comparison {
     headings: Vec<&'static str>,
     rows: Vec<PairRow>,
     times: Vec<MovedTime>,
-    errors: Vec<String>,
+    /// The names of the two builds.
+    inputs: [String; 2],
+    problems: Problems,
     note: Option<String>,
 }
 
@@ -45,8 +49,10 @@ struct PairRow {
     name: String,
     target: String,
     status: &'static str,
-    /// Each text, and whether that is `worse` or `better`.
-    cells: Vec<(String, &'static str)>,
+    /// In the old build and in the new.
+    selectors: [Option<Selector>; 2],
+    /// Each text, whether that is `worse` or `better`, by how much it is worse, and the amount now.
+    cells: Vec<(String, &'static str, Option<i64>, Option<u64>)>,
     /// What that did to its hot loop: the same two, and how many times its cycles it has now.
     verdict: Option<(String, &'static str, f64)>,
     mix: String,
@@ -98,25 +104,53 @@ fn judged((tone, text): (Tone, String)) -> (String, &'static str) {
     }
 }
 
+/// By how much a figure has got worse, if it has changed. Spills of no known size count as a byte.
+fn harm(outcome: &Outcome, metric: Metric) -> Option<i64> {
+    let [old, new] = &outcome.measures;
+    let flag = || old.change_to(new, Metric::Spills).filter(|_| metric == Metric::SpillBytes);
+    let (old, new) = old.change_to(new, metric).or_else(flag)?;
+    Some(metric.excess(new, old).cast_signed().saturating_sub(metric.excess(old, new).cast_signed()))
+}
+
+/// How many times its cycles the hot loop has now, if that has moved.
+fn slowdown(outcome: &Outcome) -> Option<f64> {
+    let [old, new] = &outcome.pace.as_deref().filter(|_| !verdict(outcome).1.is_empty())?.sides;
+    Some(new.likely_cycles() / old.likely_cycles())
+}
+
+/// For each column of amounts, what the comparison sorts it by. The least is at the top.
+pub fn standings(outcome: &Outcome) -> [Option<i64>; COLUMNS.len() + 1] {
+    std::array::from_fn(|at| match COLUMNS.get(at) {
+        Some(&(metric, ..)) => harm(outcome, metric).map(i64::saturating_neg),
+        None => slowdown(outcome).map(|ratio| (-1e6 * ratio) as i64),
+    })
+}
+
 impl Comparison {
     /// `all` has the identical kernels too. `is_held` says whether the page has a row's instructions.
     pub fn new<'a>(
         summary: Summary<'_>,
         all: impl Iterator<Item = Row<'a>>,
         is_held: impl Fn(&Row<'_>) -> bool,
-        errors: Vec<String>,
+        inputs: [String; 2],
+        problems: Problems,
         note: Option<String>,
     ) -> Self {
         let columns = columns(summary.rows);
         let rows = summary.rows.iter().map(|row| PairRow {
-            key: key(row.latest().id),
+            key: key(row.latest()),
             name: printable(&title(row, str::to_owned)).into_owned(),
             target: row.latest().target(),
             status: row.outcome.status.name(),
-            cells: columns.iter().map(|it| judged(cell(row.outcome, it.0))).collect(),
-            verdict: row.outcome.pace.as_deref().map(|change| {
+            selectors: row.kernels.map(|it| Some(Selector::new(it?.kernel))),
+            cells: Vec::from_iter(columns.iter().map(|&(metric, ..)| {
+                let ((text, tone), [old, new]) = (judged(cell(row.outcome, metric)), &row.outcome.measures);
+                let amount = new.get(metric).or(old.get(metric)).filter(|_| !text.is_empty());
+                (text, tone, harm(row.outcome, metric), amount)
+            })),
+            verdict: slowdown(row.outcome).map(|ratio| {
                 let (text, tone) = judged(verdict(row.outcome));
-                (text, tone, change.sides[1].likely_cycles() / change.sides[0].likely_cycles())
+                (text, tone, ratio)
             }),
             mix: describe_changes(row.outcome, MAX_OPCODES),
             has_code: row.outcome.code_status >= Some(Status::RenamedRegisters),
@@ -138,7 +172,8 @@ impl Comparison {
             headings,
             rows: rows.collect(),
             times: times.collect(),
-            errors,
+            inputs,
+            problems,
             note,
         }
     }

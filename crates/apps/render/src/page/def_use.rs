@@ -1,6 +1,6 @@
 //! Def-use chains, and the parts of each row's text that lead into them.
 
-use isascope_analysis::{Context, Liveness, TooLarge};
+use isascope_analysis::{Context, Input, Liveness, TooLarge};
 use isascope_model::operand::{Term, Value};
 use isascope_model::{Access, Code, Direction, InstId, Register, RegisterFile};
 use isascope_results::places::{labelled_text, mnemonic, register_name, split_guard};
@@ -12,11 +12,11 @@ use serde::Serialize;
 pub(super) struct DefUse {
     /// Of each register.
     names: Vec<String>,
-    /// For each row, the runs that it writes.
-    writes: Vec<Vec<u32>>,
     /// For each row and each run that it reads: the run, and the rows that can have written it.
     /// -1 stands for the start, and -2 for more rows.
     reads: Vec<Vec<Vec<i64>>>,
+    /// In the same form, the runs whose writers before a row are not those last given for them.
+    holds: Vec<Vec<Vec<i64>>>,
     /// For each row: its opcode, its operands, and last its guard.
     spans: Vec<Vec<Span>>,
 }
@@ -49,18 +49,18 @@ impl DefUse {
         }
         let run = |access: Access| [firsts[access.file as usize] + access.first, access.count];
         let is_traced = |access: &Access| liveness.is_some() && access.file != RegisterFile::Exec;
-        for (index, effect) in InstId::all().zip(code.effects.iter()) {
-            all.writes.push(effect.writes().filter(is_traced).flat_map(run).collect());
-            let inputs =
-                liveness.map(|_| context.inputs_of(index)).transpose()?.into_iter().flatten();
-            all.reads.push(Vec::from_iter(inputs.map(|input| {
-                let others = [(input.definitions.from_entry, -1), (input.definitions.is_cut, -2)];
-                let numbers = run(input.registers)
-                    .into_iter()
-                    .chain(input.definitions.writers.iter().map(|it| it.0));
-                let others = others.into_iter().filter(|it| it.0).map(|it| it.1);
-                numbers.map(i64::from).chain(others).collect()
-            })));
+        let numbers = |inputs: Vec<Input>| {
+            Vec::from_iter(inputs.into_iter().map(|Input { registers, definitions }| {
+                let others = [(definitions.from_entry, -1), (definitions.is_cut, -2)];
+                let own = run(registers).into_iter().chain(definitions.writers.iter().map(|it| it.0));
+                own.map(i64::from).chain(others.into_iter().filter(|it| it.0).map(|it| it.1)).collect()
+            }))
+        };
+        let changes = liveness.map(|_| context.value_changes()).transpose()?;
+        all.holds = changes.into_iter().flatten().map(numbers).collect();
+        for index in InstId::up_to(code.len()) {
+            let inputs = liveness.map(|_| context.inputs_of(index)).transpose()?;
+            all.reads.push(numbers(inputs.unwrap_or_default()));
             all.spans.push(spans(code, index, |access| Some(access).filter(is_traced).map(run)));
         }
         Ok(all)

@@ -117,10 +117,15 @@ fn spill_parts(
         let makers = demand.makers.iter().map(|maker| {
             let by =
                 maker.index.map(|index| format!(" from {}", mnemonic(report.places.code, index)));
-            let what = counted(maker.registers as usize, "register") + &by.unwrap_or_default();
+            let mut what = counted(maker.registers as usize, "register") + &by.unwrap_or_default();
+            what.extend((maker.spilled > 0).then(|| format!(", {} spilled", maker.spilled)));
             place(report, what, maker.line, maker.index.into_iter().collect())
         });
-        Argument::new(vec![format!("cause: {}", words::cause(report, demand))], makers)
+        let mut cause = format!("cause: {}", words::cause(report, demand));
+        if let spilled @ 1.. = demand.spilled() {
+            cause += &format!(". The listing's count leaves out the {spilled} that are spilled there");
+        }
+        Argument::new(vec![cause], makers)
     });
     cause.into_iter().chain([Argument::new(evidence, lines)]).collect()
 }

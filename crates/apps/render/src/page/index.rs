@@ -14,6 +14,7 @@ pub enum Index {
     /// `held` has the keys of those that a saved page has in full, unless that is all.
     Kernels {
         held: Option<Vec<String>>,
+        inputs: Vec<String>,
     },
     Live,
     Compare(Comparison),
@@ -27,12 +28,32 @@ pub enum Index {
 pub struct Part<'a, Item> {
     pub items: &'a [Item],
     pub is_done: bool,
-    pub errors: &'a [String],
+}
+
+/// What the terminal is told too.
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
+pub struct Problems {
+    pub errors: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+/// The rows whose files have the name of another, each with enough of its path to tell them apart.
+#[derive(Default, Serialize, JsonSchema)]
+pub struct Namesakes(pub Vec<(usize, String)>);
+
+/// How a watched page stands.
+#[derive(Clone, Serialize, JsonSchema)]
+pub struct Watch {
+    /// The page reloads when this changes.
+    pub version: u64,
+    /// Why the latest build is not the one that is shown.
+    pub stale: Option<Vec<String>>,
 }
 
 #[derive(Serialize, JsonSchema)]
 pub struct Passes {
     pub passes: Vec<Pass>,
+    pub problems: Problems,
 }
 
 /// A graph as one of a compiler's passes left it.

@@ -18,7 +18,7 @@ mod regions;
 mod registers;
 mod sources;
 
-pub use self::index::{Index, Part, Pass, PassGraph, Passes, failure};
+pub use self::index::{Index, Namesakes, Part, Pass, PassGraph, Passes, Problems, Watch, failure};
 pub use self::overview::{FindingsRow, KernelRow, key};
 pub use self::regions::{Region, RegionGraph};
 pub use self::registers::Ranges;

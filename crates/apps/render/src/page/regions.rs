@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use isascope_graph::{Attributes, Graph, NodeId, SubgraphId, Value};
-use isascope_model::{BlockId, LoopId};
+use isascope_model::{BlockId, LoopId, RegisterFile};
 use isascope_results::flow::FlowGraph;
 use isascope_results::name::elide;
 use isascope_results::places::position;
@@ -17,6 +17,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::picture::Drawing;
+use super::registers::main_files;
 use crate::flow::{repeats, unknown_ending};
 use crate::json;
 
@@ -81,12 +82,12 @@ impl Region {
 
     /// Its document, and the regions that its nodes open, each with the most registers live in it.
     pub fn draw(&self, view: FlowGraph<'_>) -> (Vec<u8>, Vec<(u32, Self)>) {
-        let (parts, top) = (self.parts(view), view.peak(view.shown_blocks()).max(1));
+        let (parts, top) = (self.parts(view), peak(view, view.shown_blocks()).max(1));
         let (mut graph, mut nodes, mut inner) = (Graph::directed(), BTreeMap::new(), Vec::new());
         graph.attributes.set("ranksep", "0.28").set("nodesep", "0.2");
         let (mut owners, mut frames) = (BTreeMap::new(), BTreeMap::new());
         for (number, part) in parts.iter().enumerate() {
-            let (name, most) = (format!("n{number}"), view.peak(part.blocks.iter().copied()));
+            let (name, most) = (format!("n{number}"), peak(view, part.blocks.iter().copied()));
             let node = graph.add_node(name.clone());
             let attributes = graph[node].attributes.set("shape", "box").set("margin", "0.1,0.05");
             set_label(attributes, label(view, part, most));
@@ -196,11 +197,25 @@ fn add_edges(
     }
 }
 
+/// The most registers that are live in some blocks, as the listing counts them.
+fn peak(view: FlowGraph<'_>, blocks: impl Iterator<Item = BlockId>) -> u32 {
+    let Some(liveness) = view.liveness else { return 0 };
+    let files = main_files(view.subject.kernel, liveness).1;
+    let live = |row| files.iter().filter_map(|&file| liveness.counts(file).get(row)).sum::<u32>();
+    blocks.flat_map(|block| view.instructions(block)).map(live).max().unwrap_or(0)
+}
+
 fn label(view: FlowGraph<'_>, part: &Part, most: u32) -> Vec<String> {
     let (first, code) = (part.blocks[0], view.places.code);
     let instructions = part.blocks.iter().map(|&block| view.instructions(block).len()).sum();
     let mut size = counted(instructions, "instruction");
-    size.extend(view.pressure(first).next().map(|(file, _)| format!(", {most} {}", file.name())));
+    if let Some(liveness) = view.liveness {
+        let (name, main) = main_files(view.subject.kernel, liveness);
+        size += &format!(", {most} {name}");
+        let all = part.blocks.iter().flat_map(|&block| view.pressure(block));
+        let apart = all.filter(|it| it.0 == RegisterFile::Agpr && main.len() == 1 && it.1 > 0);
+        size.extend(apart.max().map(|(file, most)| format!(", {most} {}", file.name())));
+    }
     let blocks = counted(part.blocks.len(), "block");
     let heading = match &part.opens {
         Some(region) => format!("+ {}, {blocks}", region.title(view, &part.blocks)),

@@ -14,7 +14,7 @@ const MAX_MAP_REGISTERS: u32 = 4096;
 /// When each register holds a value. A write starts a new range.
 #[derive(Clone, Debug, Default)]
 pub struct Ranges {
-    /// A register, a first row and an end for each.
+    /// For each: a register, a first row, an end, and 1 if it starts with a write.
     flat: Vec<u32>,
     /// By register, where its last range is in `flat`.
     last: Vec<Option<usize>>,
@@ -30,7 +30,7 @@ impl Ranges {
             Some(at) => self.flat[at + 2] += 1,
             None => {
                 self.last[register] = Some(self.flat.len());
-                self.flat.extend([register as u32, row as u32, row as u32 + 1]);
+                self.flat.extend([register as u32, row as u32, row as u32 + 1, is_written.into()]);
             }
         }
     }
@@ -66,6 +66,16 @@ pub(super) struct Registers {
     ranges: Vec<u32>,
 }
 
+/// The files whose registers the listing counts, and their name.
+pub(super) fn main_files(kernel: &Kernel, liveness: &Liveness) -> (&'static str, &'static [RegisterFile]) {
+    let all = kernel.kind.register_files();
+    let is_unified = kernel.arch.and_then(Arch::gfx).is_some_and(Gfx::has_unified_registers);
+    match is_unified && liveness.extent(RegisterFile::Agpr) > 0 {
+        true => ("VGPR+AGPR", &[RegisterFile::Vgpr, RegisterFile::Agpr]),
+        false => (all[0].name(), &all[..1]),
+    }
+}
+
 impl Registers {
     /// Its live counts, for the listing.
     pub(super) fn column(&self, heading: &str) -> Option<Column> {
@@ -92,15 +102,12 @@ impl Registers {
         code: &Code,
         liveness: &Liveness,
     ) -> Vec<Self> {
-        use RegisterFile::{Agpr, Sgpr, Vgpr};
-        let is_unified = kernel.arch.and_then(Arch::gfx).is_some_and(Gfx::has_unified_registers)
-            && liveness.extent(Agpr) > 0;
-        let all = kernel.kind.register_files();
+        let (all, (name, main)) = (kernel.kind.register_files(), main_files(kernel, liveness));
         let used = all.iter().filter(|&&file| file == all[0] || liveness.extent(file) > 0);
-        let both = is_unified.then(|| Self::of_files("VGPR+AGPR", &[Vgpr, Agpr], code, liveness));
+        let both = (main.len() > 1).then(|| Self::of_files(name, main, code, liveness));
         let mut files = Vec::from_iter(both);
         files.extend(used.map(|&file| Self {
-            owned: kernel.resources.sgprs.filter(|_| file == Sgpr),
+            owned: kernel.resources.sgprs.filter(|_| file == RegisterFile::Sgpr),
             ..Self::of_files(file.name(), &[file], code, liveness)
         }));
         (files[0].steps, files[0].owned) =

@@ -17,7 +17,7 @@ use serde::Serialize;
 
 pub use self::change::{HotLoopChange, HotLoopFigures};
 pub use self::roles::Role;
-pub use self::tuning::Tuning;
+pub use self::tuning::{Rank, Tuning};
 use crate::places::{Place, Places, SourceLine, mnemonic};
 use crate::table::Table;
 

@@ -27,6 +27,9 @@ pub struct Tuning {
     pub peak_share: Option<f64>,
 }
 
+/// What [`Tuning::rank`] compares, one part after another.
+pub type Rank = (bool, Option<&'static str>, u32, bool, u64, u64);
+
 impl Tuning {
     pub fn new(bounds: Bounds<'_>, memory: Option<&Memory>) -> Self {
         let (context, cycles, hot) = (bounds.context, bounds.cycles, bounds.cycles.hot_region());
@@ -85,7 +88,7 @@ impl Tuning {
 
     /// The lower is the likelier to be fast. Among equal bounds, that which hides its loads and
     /// moves the least comes first.
-    pub fn rank(&self) -> Option<impl Ord + use<>> {
+    pub fn rank(&self) -> Option<Rank> {
         let it = self.figures?;
         Some((
             self.per != Some("mflop"),

@@ -1,12 +1,14 @@
 // Lays out a kernel's charts, with the buttons that zoom them.
 
+import { keep } from "../address.js";
 import { button, choices, element, fill, titled } from "../dom.js";
 import { counted, grouped } from "../numbers.js";
+import { splitter } from "../widgets/splitter.js";
 import { registerMap } from "./map.js";
 import { pressureChart } from "./pressure.js";
 
 /** @import { View } from "../kernel/view.js" */
-/** @import { Kernel, Registers } from "../documents.js" */
+/** @import { Registers } from "../documents.js" */
 /** @import { Binding } from "../types.js" */
 
 const ZOOM_STEP = 2;
@@ -14,53 +16,65 @@ const ZOOM_STEP = 2;
 const PAN_STEP = 0.2;
 
 /**
- * The panes of one register file at a time. Each has buttons that choose another.
+ * Returns what makes panes that show one register file at a time. One of them has the buttons that choose it.
  * @param {Registers[]} files
- * @param {(file: Registers, chooser: HTMLElement) => HTMLElement[]} make
  */
-function chosen(files, make) {
-  const holder = element("div", "contents");
-  /** @type {HTMLElement[][]} */
-  const made = [];
+function fileChooser(files) {
   const names = files.map((file) => file.name);
-  const show = (/** @type {number} */ at) => {
-    const chooser = choices(names, show);
+  /** @type {((at: number) => void)[]} */
+  const shows = [];
+  let current = 0;
+  const choose = (/** @type {number} */ at) => {
+    const hadFocus = chooser.element.contains(document.activeElement);
+    current = at;
     chooser.mark(at);
-    made[at] ??= make(files[at], chooser.element);
-    fill(holder, ...made[at]);
+    for (const show of shows) show(at);
+    if (hadFocus) chooser.buttons[at].focus();
   };
-  show(0);
-  return holder;
+  const chooser = choices(names, choose);
+  keep(
+    "file",
+    () => (current > 0 ? names[current] : null),
+    (name) => choose(Math.max(0, names.indexOf(name ?? ""))),
+  );
+  /** @type {(className: string, make: (file: Registers, buttons: HTMLElement) => HTMLElement) => HTMLElement} */
+  return (className, make) => {
+    const holder = element("div", `holder ${className}`);
+    /** @type {[pane: HTMLElement, slot: HTMLElement][]} */
+    const made = [];
+    shows.push((at) => {
+      const slot = element("span", "contents");
+      made[at] ??= [make(files[at], slot), slot];
+      fill(holder, made[at][0]);
+      if (holder.contains(made[at][1])) fill(made[at][1], chooser.element);
+    });
+    return holder;
+  };
 }
 
 /**
  * A `.live` file has a chart for each register file at once.
- * @param {Kernel} kernel
  * @param {View} view
  */
-export function charts(kernel, view) {
+export function charts(view) {
   const heading = (/** @type {string} */ text) => element("h2", "", text);
-  const { files } = kernel;
+  const { files, about } = view.kernel;
   if (files.length === 0) return null;
-  if (kernel.about) {
-    const both = chosen(files, (file, chooser) => [
-      pressureChart(kernel, file, view, [heading("Pressure"), chooser]),
-      registerMap(kernel, file, view, [
-        heading("Registers"),
-        element("span", "wide"),
-        zoomTools(view),
-      ]),
-    ]);
-    return element("div", "charts", both);
+  const chosen = fileChooser(files);
+  if (about) {
+    const pressure = chosen("", (file, buttons) =>
+      pressureChart(file, view, [heading("Pressure"), buttons]),
+    );
+    const map = chosen("of-map", (file) =>
+      registerMap(file, view, [heading("Registers"), element("span", "wide"), zoomTools(view)]),
+    );
+    return element("div", "charts", pressure, splitter("map", map, "before"), map);
   }
-  const map = chosen(files, (file, chooser) => [
-    registerMap(kernel, file, view, [heading("Registers"), chooser]),
-  ]);
   return element(
     "div",
     "charts",
-    ...files.map((file) => pressureChart(kernel, file, view, [heading(file.name)])),
-    map,
+    ...files.map((file) => pressureChart(file, view, [heading(file.name)])),
+    chosen("", (file, buttons) => registerMap(file, view, [heading("Registers"), buttons])),
   );
 }
 

@@ -29,7 +29,7 @@ export function addGestures(plot, area, view, onHover, onClick) {
   };
   /** @param {MouseEvent | null} event */
   const hover = (event) => {
-    view.hover(event && view.rowAt(fractionAt(event)), "cursor");
+    view.hover(event && view.rowAt(fractionAt(event)));
     onHover(event);
   };
   /**
@@ -67,7 +67,7 @@ export function addGestures(plot, area, view, onHover, onClick) {
   plot.addEventListener("pointerup", (event) => {
     if (!drag) return;
     if (!drag.moved) {
-      view.select(view.rowAt(fractionAt(event)), "cursor");
+      view.jump(view.rowAt(fractionAt(event)));
       onClick?.(event);
     } else if (!drag.pans) {
       const { left, width } = swept(drag.from, event);

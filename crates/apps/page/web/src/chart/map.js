@@ -1,14 +1,14 @@
 // The map of registers against instructions: a bar for as long as each value lives.
 
 import { element, pane } from "../dom.js";
-import { describeRow } from "../kernel/places.js";
-import { runNamed, traceHeld } from "../kernel/traces.js";
+import { anchorOf, describeRow } from "../kernel/places.js";
+import { lifeAt, RANGE_FIELDS } from "../kernel/traces.js";
 import { clamp } from "../numbers.js";
 import { colour } from "../theme.js";
 import { frame } from "./frame.js";
 
 /** @import { View } from "../kernel/view.js" */
-/** @import { Kernel, Registers } from "../documents.js" */
+/** @import { Registers } from "../documents.js" */
 /** @import { Plot } from "./plot.js" */
 
 /** Opacities, of 255. */
@@ -17,24 +17,14 @@ const INK = { live: 90, written: 255 };
 const MAX_ROWS_PER_WRITE_PIXEL = 4;
 
 /**
- * @param {Kernel} kernel
  * @param {Registers} file
  * @param {View} view
  * @param {HTMLElement[]} heading
  */
-export function registerMap(kernel, file, view, heading) {
-  const { registers, ranges } = file;
+export function registerMap(file, view, heading) {
+  const [{ kernel }, { registers }] = [view, file];
   const registerAt = (/** @type {number} */ height) =>
     clamp(Math.floor(height * registers.length), 0, registers.length - 1);
-  /** The rows from and to which a register is live without a break, around the cursor. */
-  const lifeOf = (/** @type {number} */ register) => {
-    for (let at = 0; at < ranges.length; at += 3) {
-      const [first, end] = [ranges[at + 1], ranges[at + 2]];
-      if (ranges[at] === register && first <= view.cursor && view.cursor < end)
-        return [first, end - 1];
-    }
-    return null;
-  };
   const chart = frame(view, {
     highest: () => registers.length,
     draw: (plot) => {
@@ -45,16 +35,13 @@ export function registerMap(kernel, file, view, heading) {
         paint(plot, file, "allocated", (number) => traced.has(registers[number]));
     },
     describe: (height) => {
-      const life = lifeOf(registerAt(height));
-      const state = life ? `is live from x=${life[0]} to ${life[1]}` : "is not live";
+      const life = lifeAt(file, registerAt(height), view.cursor);
+      const state = life ? `is live from x=${life.first} to ${life.last}` : "is not live";
       const where = element("div", "where", describeRow(kernel, view.cursor));
       return [where, element("div", "faint", `${registers[registerAt(height)]} ${state}`)];
     },
-    onClick: (height) => {
-      const run = runNamed(kernel.defUse, registers[registerAt(height)]);
-      const life = lifeOf(registerAt(height));
-      view.mark(run && life && traceHeld(kernel.defUse, run, life[0], view.cursor));
-    },
+    onClick: (height) =>
+      view.mark(`held:${anchorOf(kernel, view.selected)}:${registers[registerAt(height)]}`),
   });
   chart.canvas.ariaLabel = `When each of ${registers.length} registers of ${file.name} is live`;
   const why = file.live.peak > 0 ? "There are too many registers to map." : "None is used.";
@@ -77,13 +64,14 @@ function paint(plot, { registers, ranges }, tone, isWanted) {
   const lanes = Math.min(registers.length, height);
   const showsWrites = view.span / width <= MAX_ROWS_PER_WRITE_PIXEL;
   const [image, ink] = [new ImageData(width, lanes), new Uint8Array(width * lanes)];
-  for (let at = 0; at < ranges.length; at += 3) {
+  for (let at = 0; at < ranges.length; at += RANGE_FIELDS) {
     const [register, first, end] = [ranges[at], ranges[at + 1], ranges[at + 2]];
     if (end <= view.start || first >= view.start + view.span || !isWanted(register)) continue;
     const lane = (lanes - 1 - Math.floor((register * lanes) / registers.length)) * width;
     const [left, right] = [Math.floor(plot.x(first)), Math.ceil(plot.x(end))];
     for (let x = left; x < right; x++) ink[lane + x] ||= tone === "live" ? INK.live : INK.written;
-    if (showsWrites) ink.fill(INK.written, lane + left, lane + Math.round(plot.x(first + 1)));
+    if (showsWrites && ranges[at + 3])
+      ink.fill(INK.written, lane + left, lane + Math.round(plot.x(first + 1)));
   }
   for (let pixel = 0; pixel < ink.length; pixel++) image.data[4 * pixel + 3] = ink[pixel];
   const layer = new OffscreenCanvas(width, lanes).getContext("2d");

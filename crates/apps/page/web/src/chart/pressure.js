@@ -1,8 +1,9 @@
 // The pressure chart of one register file.
 
-import { button, element, pane, titled, toggle } from "../dom.js";
+import { button, element, pane, titled } from "../dom.js";
 import { describeRow, placeOf } from "../kernel/places.js";
 import { colour } from "../theme.js";
+import { toggle } from "../widgets/switches.js";
 import { frame } from "./frame.js";
 
 /** @import { View } from "../kernel/view.js" */
@@ -18,12 +19,12 @@ const LEGEND = [
 const TICK_HEIGHT = 6;
 
 /**
- * @param {Kernel} kernel
  * @param {Registers} file
  * @param {View} view
  * @param {HTMLElement[]} heading
  */
-export function pressureChart(kernel, file, view, heading) {
+export function pressureChart(file, view, heading) {
+  const { kernel } = view;
   const lines = LEGEND.flatMap(([kind, label]) => {
     const series = file[kind];
     return series ? [{ kind, series, label: `${label} ${file.name}`, isShown: true }] : [];
@@ -45,15 +46,19 @@ export function pressureChart(kernel, file, view, heading) {
   const named = levels.map(([count, label]) => ` At ${count}: ${label}.`).join("");
   chart.canvas.ariaLabel = `${file.name} in use at each row. ${peak.textContent}.${named}`;
   chart.element.classList.toggle("with-levels", levels.length > 0);
-  const legend = lines.map((line) => {
+  const legend = (lines.length > 1 ? lines : []).map((line) => {
     const onChange = (/** @type {boolean} */ isOn) => {
       line.isShown = isOn;
       chart.redraw();
     };
-    return titled(toggle(`legend ${line.kind}`, line.label, true, onChange), "Show or hide");
+    const name = `${line.kind}-${file.name.toLowerCase()}`;
+    return titled(
+      toggle(`legend ${line.kind}`, line.label, [name, true], onChange),
+      "Show or hide",
+    );
   });
   const isUsed = lines.some((line) => line.series.peak > 0);
-  const caption = [...heading, peak, ...(legend.length > 1 ? legend : [])];
+  const caption = [...heading, peak, ...legend];
   return pane(isUsed ? "chart" : "chart unused", caption, chart.element);
 }
 

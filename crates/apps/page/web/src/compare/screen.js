@@ -1,8 +1,9 @@
 // The overview of a comparison: the kernels that differ, the worst first.
 
 import { element, titled } from "../dom.js";
-import { errorsNotice, heldNotice } from "../widgets/notices.js";
-import { Table } from "../widgets/table.js";
+import { heldNotice, problemsNotice } from "../widgets/notices.js";
+import { splitter } from "../widgets/splitter.js";
+import { Table, textColumn } from "../widgets/table.js";
 import { times } from "./times.js";
 
 /** @import { Comparison, PairRow } from "../documents.js" */
@@ -19,7 +20,8 @@ const HOT_LOOP = {
   hint: "What the change did to its bound, for the same work",
   width: "128px",
   isFalling: true,
-  value: ({ verdict }) => (verdict?.[0] ? verdict[2] : null),
+  value: ({ verdict }) => verdict?.[2] ?? null,
+  words: ({ verdict }) => verdict?.[0],
   cell: ({ verdict }) => [verdict && element("span", verdict[1], verdict[0])],
 };
 
@@ -32,14 +34,15 @@ export function statusBadge(status) {
  * @param {Comparison} comparison
  * @returns {Screen}
  */
-export function comparisonScreen({ totals, headings, rows, times: moved, errors, note }) {
+export function comparisonScreen({ totals, headings, rows, times: moved, problems, note }) {
   const ranks = new Map(rows.map((row, rank) => [row, rank]));
   /** @type {Column[]} */
   const columns = [
-    { heading: "Kernel", width: "minmax(180px, 3fr)", value: (row) => row.name, cell: () => [] },
-    { heading: "Target", width: "104px", value: (row) => row.target, cell: (row) => [row.target] },
+    { ...textColumn("Kernel", "minmax(200px, 3fr)", (row) => row.name), cell: () => [] },
+    textColumn("Target", "104px", (row) => row.target),
     {
       heading: "Change",
+      words: (row) => row.status.replace("-", " "),
       hint: "Sort by how bad it is",
       width: "136px",
       value: (row) => ranks.get(row) ?? null,
@@ -47,21 +50,17 @@ export function comparisonScreen({ totals, headings, rows, times: moved, errors,
     },
     ...headings.map((heading, at) => measure(rows, heading, at)),
     ...(rows.some((row) => row.verdict?.[0]) ? [HOT_LOOP] : []),
-    {
-      heading: "What differs",
-      width: "minmax(120px, 2fr)",
-      value: (row) => row.mix || null,
-      cell: (row) => [titled(element("span", "faint", row.mix), row.mix)],
-    },
+    textColumn("What differs", "minmax(240px, 2fr)", (row) => row.mix, "faint"),
   ];
   const table = new Table({
-    columns,
+    columns: () => columns,
     order: "Change",
     items: () => rows,
-    text: (row) => `${row.name} ${row.target} ${row.status} ${row.mix}`,
-    opens: (row) => row.isHeld,
+    symbols: (row) => row.selectors.map((it) => it?.symbol).join(" "),
+    isHeld: (row) => row.isHeld,
   });
   const [held, all] = [rows.filter((row) => row.isHeld), rows.filter((row) => row.hasCode)];
+  const time = times(moved);
   const screen = element(
     "div",
     "screen",
@@ -69,24 +68,31 @@ export function comparisonScreen({ totals, headings, rows, times: moved, errors,
     element(
       "div",
       "notices",
-      heldNotice(held.length, all.length, false),
-      errorsNotice(errors),
+      heldNotice(held.length, all.length),
+      problemsNotice(problems).element,
       note ? element("p", "notice", `Note: ${note}.`) : null,
     ),
-    times(moved),
-    rows.length > 0 ? table.element : element("p", "aside", "No kernel differs."),
+    element(
+      "div",
+      "split down",
+      time,
+      splitter("times", time),
+      rows.length > 0 ? table.element : element("p", "aside", "No kernel differs."),
+    ),
   );
   if (rows.length === 0) return { element: screen };
   return {
     element: screen,
     search: table.search,
     keys: table.keys,
-    follow: (it) => table.follow(it),
+    list: table.rows.element,
+    restored: () => table.refresh(),
   };
 }
 
 /**
- * A column of `old → new`, sorted with what got worse first.
+ * A column of `old → new`, sorted with what got worse by the most first. The figures of kernels that
+ * one build lacks come after those.
  * @param {PairRow[]} rows
  * @param {string} heading
  * @param {number} at
@@ -101,7 +107,9 @@ function measure(rows, heading, at) {
     heading: heading[0].toUpperCase() + heading.slice(1).toLowerCase(),
     width: `${longest * CHARACTER_PX + PADDING_PX}px`,
     isNumber: true,
-    value: ({ cells }) => (cells[at][0] ? ["worse", "", "better"].indexOf(cells[at][1]) : null),
+    isFalling: true,
+    hint: "Sort by how much worse it got",
+    value: ({ cells }) => [cells[at][2], cells[at][3]],
     cell: ({ cells }) => [titled(element("span", cells[at][1], cells[at][0]), cells[at][1])],
   };
 }

@@ -1,6 +1,7 @@
 // Where the time moved between two profiles.
 
 import { element } from "../dom.js";
+import { scroller } from "../widgets/scroll.js";
 
 /** @import { MovedTime } from "../documents.js" */
 
@@ -33,5 +34,5 @@ export function times(all) {
       ...notes.map((note) => element("p", "faint", note)),
     ),
   );
-  return all.length > 0 ? element("section", "times", ...cards) : null;
+  return all.length > 0 ? element("section", "times", scroller("times", "", ...cards)) : null;
 }

@@ -1,13 +1,16 @@
 // rocRoller's graphs: one pass at a time, with what it changed.
 
-import { branch, note, place } from "../address.js";
+import { keep, keptText } from "../address.js";
 import { Failure, load } from "../data.js";
 import { button, choices, element, fill, pane, titled } from "../dom.js";
 import { clamp, counted, grouped } from "../numbers.js";
-import { finder, searchBox } from "../search.js";
+import { finder, matchesAmong } from "../search.js";
+import { problemsNotice } from "../widgets/notices.js";
 import { Picture } from "../widgets/picture.js";
+import { scroller } from "../widgets/scroll.js";
+import { splitter } from "../widgets/splitter.js";
 
-/** @import { Pass, PassGraph } from "../documents.js" */
+/** @import { Pass, Passes, PassGraph } from "../documents.js" */
 /** @import { Screen } from "../types.js" */
 
 const CHANGES = [
@@ -29,11 +32,16 @@ function badges({ changes }) {
 }
 
 /**
- * @param {Pass[]} passes
+ * @param {Passes} all
  * @returns {Screen}
  */
-export function graphsScreen(passes) {
+export function graphsScreen({ passes, problems }) {
   let [current, wanted] = [0, ""];
+  const [form, selected] = [keptText("show"), keptText("node", "cursor")];
+  const read = () => (current > 0 ? String(current) : null);
+  keep("pass", read, (value) => {
+    current = clamp(Number.parseInt(value ?? "", 10) || 0, 0, passes.length - 1);
+  });
   /** @type {PassGraph["nodes"]} */
   let nodes = [];
   const [heading, sizes] = [element("h2", ""), element("span", "wide faint")];
@@ -43,35 +51,44 @@ export function graphsScreen(passes) {
     [...(picture.groups.get(name)?.querySelectorAll("text") ?? [])]
       .map((it) => it.textContent)
       .join(" ");
+  const indexOf = (/** @type {string | null} */ name) => nodes.findIndex((it) => it[0] === name);
+  const describe = () => {
+    const [name, change] = nodes[indexOf(selected.value)] ?? [];
+    picture.select(name, true);
+    const badge = change && element("span", `badge ${change}`, change);
+    if (name === undefined)
+      fill(detail, element("span", "faint", "Click a node, or search for one."));
+    else fill(detail, badge, element("b", "", name), " ", textOf(name));
+    search.count();
+  };
   const select = (/** @type {string} */ name) => {
-    const node = nodes.find((it) => it[0] === name);
-    if (!node) return;
-    for (const [each, group] of picture.groups) group.classList.toggle("selected", each === name);
-    fill(
-      detail,
-      node[1] && element("span", `badge ${node[1]}`, node[1]),
-      element("b", "", name),
-      " ",
-      textOf(name),
-    );
-    note({ node: name });
-    picture.reveal(name);
+    if (indexOf(name) < 0) return;
+    picture.pin();
+    selected.value = name;
+    describe();
+    picture.reveal();
   };
   const picture = new Picture(select);
-  const markFound = (/** @type {number[]} */ found) => {
-    const all = new Set(found);
-    for (const [at, [name]] of nodes.entries())
-      picture.groups.get(name)?.classList.toggle("found", all.has(at));
-    return 0;
-  };
-  const texts = () => nodes.map(([name]) => `${name} ${textOf(name)}`);
-  const search = finder("Find a node", texts, markFound, (at) => select(nodes[at][0]));
+  const search = finder("Find a node", {
+    mark: (text) => {
+      const found = new Set(
+        matchesAmong(
+          text,
+          nodes.map(([name]) => `${name} ${textOf(name)}`),
+        ),
+      );
+      for (const [at, [name]] of nodes.entries())
+        picture.groups.get(name)?.classList.toggle("found", found.has(at));
+      return [...found];
+    },
+    selected: () => indexOf(selected.value),
+    select: (at) => select(nodes[at][0]),
+  });
 
   const draw = async (/** @type {string} */ name) => {
     nodes = [];
     picture.say("Drawing…");
     fill(warnings);
-    fill(detail, element("span", "faint", "Click a node, or search for one."));
     try {
       /** @type {PassGraph} */
       const graph = await load(name, TOO_LARGE);
@@ -81,20 +98,17 @@ export function graphsScreen(passes) {
       for (const [node, change] of nodes)
         picture.groups.get(node)?.classList.add("node", change ?? "same");
       fill(warnings, ...graph.warnings.map((warning) => element("p", "notice", warning)));
-      search.find(searchBox.value);
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
       if (wanted === name) picture.say(error.message);
     }
   };
-  const follow = async (/** @type {URLSearchParams} */ place) => {
-    current = clamp(Number.parseInt(place.get("pass") ?? "", 10) || 0, 0, passes.length - 1);
+  const show = async () => {
     const pass = passes[current];
     const hasChanges = pass.changes.some(Boolean);
-    const asked = place.get("show") ?? (pass.nodes > MAX_WHOLE_NODES ? "changes" : "all");
+    const asked = form.value ?? (pass.nodes > MAX_WHOLE_NODES ? "changes" : "all");
     const isPart = hasChanges && asked === "changes";
     for (const [at, each] of list.entries()) each.ariaPressed = String(at === current);
-    list[current].scrollIntoView({ block: "nearest" });
     forms.mark(Number(isPart));
     forms.buttons[1].disabled = !hasChanges;
     fill(heading, pass.title);
@@ -104,22 +118,26 @@ export function graphsScreen(passes) {
       wanted = name;
       await draw(name);
     }
-    select(place.get("node") ?? "");
+    search.refresh();
+    describe();
   };
-  const change = (/** @type {import("../address.js").Changes} */ changes) => {
-    branch();
-    note(changes);
-    follow(place());
+  const turnTo = (/** @type {number} */ at) => {
+    if (!passes[at] || at === current) return;
+    current = at;
+    picture.release();
+    list[at].scrollIntoView({ block: "nearest" });
+    show();
   };
-  const step = (/** @type {number} */ by) =>
-    passes[current + by] && change({ pass: String(current + by) });
+  const step = (/** @type {number} */ by) => turnTo(current + by);
 
-  const forms = choices(["Whole graph", "Changes"], (at) =>
-    change({ show: ["all", "changes"][at] }),
-  );
+  const forms = choices(["Whole graph", "Changes"], (at) => {
+    form.value = ["all", "changes"][at];
+    picture.release();
+    show();
+  });
   const list = passes.map((pass, at) => {
     const name = titled(element("span", "name", pass.title), pass.title);
-    return button("pass", () => change({ pass: String(at) }), name, ...badges(pass));
+    return button("pass", () => turnTo(at), name, ...badges(pass));
   });
   const steppers = [
     button("framed", () => step(-1), "Previous"),
@@ -128,7 +146,7 @@ export function graphsScreen(passes) {
   const side = pane(
     "side",
     [element("h2", "wide", "Passes"), ...steppers],
-    element("div", "scroller", ...list),
+    scroller("passes", "", ...list),
   );
   const legend = CHANGES.map(([name]) => element("span", `swatch ${name}`, name));
   const stage = pane(
@@ -140,7 +158,14 @@ export function graphsScreen(passes) {
   /** @type {Record<string, [number, number]>} */
   const pans = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
   return {
-    element: element("div", "screen", warnings, element("div", "beside", side, stage)),
+    element: element(
+      "div",
+      "screen",
+      problemsNotice(problems).element,
+      warnings,
+      element("div", "split", side, splitter("panel", side), stage),
+    ),
+    list: Object.assign(picture.element, { tabIndex: 0 }),
     search,
     keys: [
       [["]", "["], "Next or previous pass", (key) => step(key === "]" ? 1 : -1)],
@@ -156,6 +181,6 @@ export function graphsScreen(passes) {
       ["Wheel", "Zoom"],
       ["Drag", "Pan"],
     ],
-    follow,
+    restored: show,
   };
 }

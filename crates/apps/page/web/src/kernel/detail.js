@@ -1,4 +1,4 @@
-// The lines under the code: the instruction at the cursor in full, and the rows that are marked.
+// The lines under the code: the rows that are marked, and the instruction at the cursor in full.
 
 import { button, element, fill, titled } from "../dom.js";
 import { grouped } from "../numbers.js";
@@ -12,11 +12,9 @@ import { meaningOf } from "./words.js";
 
 const MAX_LINKS = 8;
 
-/**
- * @param {Kernel} kernel
- * @param {View} view
- */
-export function detail(kernel, view) {
+/** @param {View} view */
+export function detail(view) {
+  const { kernel } = view;
   const [instruction, marked] = [element("div", "instruction"), element("div", "trace")];
   let shown = -1;
   view.subscribe((change) => {
@@ -25,7 +23,7 @@ export function detail(kernel, view) {
     shown = view.cursor;
     fill(instruction, ...describe(kernel, shown));
   });
-  return element("section", "detail", instruction, marked);
+  return Object.assign(element("section", "detail", marked, instruction), { tabIndex: 0 });
 }
 
 /**

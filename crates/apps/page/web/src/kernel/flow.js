@@ -1,80 +1,160 @@
 // The control-flow graph, a region at a time. A folded node opens as a region of its own.
 
+import { branch, keep, note } from "../address.js";
 import { Failure, load } from "../data.js";
 import { button, element, fill } from "../dom.js";
 import { greatest } from "../numbers.js";
 import { Picture } from "../widgets/picture.js";
 
-/** @import { Measurements, RegionGraph } from "../documents.js" */
+/** @import { RegionGraph, RegionNode } from "../documents.js" */
 /** @import { View } from "./view.js" */
+/** @typedef {RegionGraph & { name: string }} Region */
 
 const NOT_HELD = "A saved page holds only the parts with the most pressure. --serve draws any.";
+const WHOLE = "all";
 
-/**
- * @param {string} key
- * @param {View} view
- * @param {Measurements | null} measured With samples, those are the heat.
- */
-export function flow(key, view, measured) {
-  const sampled = measured?.total ? measured : null;
-  /** @param {[number, number][]} spans */
-  const samplesIn = (spans) =>
-    spans
-      .flatMap(([first, end]) => sampled?.samples.slice(first, end) ?? [])
-      .reduce((sum, it) => sum + it, 0);
-  /** From the whole kernel to what is shown. @type {{ name: string, region: RegionGraph | null }[]} */
-  const path = [];
-  const trail = element("div", "trail");
-  const nodes = () => path.at(-1)?.region?.nodes ?? {};
-  let isOwnDoing = false;
+export class Flow {
+  #trail = element("div", "trail");
+  #picture = new Picture((name) => this.#click(name));
+  element = element("div", "flow", this.#trail, this.#picture.element);
+  /** @type {Map<string, Promise<Region>>} */
+  #regions = new Map();
+  /**
+   * The regions that the reader has opened, from the whole inwards. Without any, it is the one that
+   * has the selected row.
+   * @type {string[] | null}
+   */
+  #chosen = null;
+  /** @type {Region | null} */
+  #drawn = null;
+  /** Whether the selection has yet to be brought into sight. */
+  #hasMoved = false;
+  #turn = 0;
 
-  const picture = new Picture((name) => {
-    const node = nodes()[name];
-    if (!node) return;
-    isOwnDoing = true;
-    view.jump(node.spans[0][0]);
-    isOwnDoing = false;
-    if (node.region) open(node.region, path.length);
-  });
-  const markSelected = (/** @type {boolean} */ reveals) => {
-    for (const [name, { spans }] of Object.entries(nodes())) {
-      const isSelected = spans.some(
-        ([first, end]) => first <= view.selected && view.selected < end,
-      );
-      picture.groups.get(name)?.classList.toggle("selected", isSelected);
-      if (isSelected && reveals) picture.reveal(name);
+  /**
+   * @param {string} key
+   * @param {View} view
+   */
+  constructor(key, view) {
+    this.key = key;
+    this.view = view;
+    this.#picture.say("Drawing…");
+    view.subscribe((change) => change === "selection" && this.#follow(null, true));
+    const write = (/** @type {string | null} */ path) =>
+      this.#follow(path?.split(",") ?? null, false);
+    keep("fold", () => this.#chosen?.join() ?? null, write, "view");
+    new ResizeObserver(() => this.#update()).observe(this.element);
+  }
+
+  /**
+   * @param {string[] | null} chosen
+   * @param {boolean} hasMoved
+   */
+  #follow(chosen, hasMoved) {
+    [this.#chosen, this.#hasMoved] = [chosen, hasMoved];
+    if (hasMoved && !this.#picture.isShown) {
+      this.#picture.release();
+      this.#hasMoved = false;
     }
-  };
-  /** @type {(name: string, depth: number) => Promise<void>} */
-  const open = async (name, depth) => {
-    /** @type {(typeof path)[0]} */
-    const step = { name, region: null };
-    path.splice(depth, path.length, step);
-    picture.say("Drawing…");
-    /** @type {RegionGraph} */
-    const region = await load(`flow/${key}/${name}`, NOT_HELD).catch((error) => {
+    this.#update();
+  }
+
+  /** @param {string[]} path */
+  #open(path) {
+    branch();
+    this.#picture.fit();
+    this.#follow(path, false);
+  }
+
+  /** @param {string} name */
+  #click(name) {
+    const [node, chosen] = [this.#drawn?.nodes[name], this.#chosen];
+    if (node?.region) return this.#open([...this.#path, node.region]);
+    if (!node) return;
+    this.#picture.pin();
+    this.view.jump(node.spans[0][0]);
+    this.#follow(chosen, false);
+  }
+
+  /** That of what is drawn. @type {string[]} */
+  #path = [];
+
+  /** @param {string} name */
+  #load(name) {
+    const failed = (/** @type {unknown} */ error) => {
       if (!(error instanceof Failure)) throw error;
       return { title: "Part", picture: null, error: error.message, nodes: {} };
-    });
-    if (path.at(-1) !== step) return;
-    step.region = region;
-    const steps = path.map((each, at) =>
-      button("link", () => open(each.name, at), each.region?.title),
+    };
+    const region =
+      this.#regions.get(name) ??
+      load(`flow/${this.key}/${name}`, NOT_HELD)
+        .catch(failed)
+        .then((graph) => ({ ...graph, name }));
+    this.#regions.set(name, region);
+    return region;
+  }
+
+  /** @param {RegionNode} node */
+  #isSelected({ spans }) {
+    return spans.some(([first, end]) => first <= this.view.selected && this.view.selected < end);
+  }
+
+  /** The regions down to the one that is wanted. */
+  async #descend() {
+    const [chosen, path] = [this.#chosen, [await this.#load(WHOLE)]];
+    const isNext = (/** @type {RegionNode} */ node) =>
+      chosen ? node.region === chosen[path.length] : this.view.isChosen && this.#isSelected(node);
+    for (;;) {
+      const name = Object.values(path[path.length - 1].nodes).find(isNext)?.region;
+      const inner = name ? await this.#load(name) : null;
+      // A fold that the page does not hold stays shut, unless the reader asks.
+      if (!inner || (!chosen && !inner.picture)) return path;
+      path.push(inner);
+    }
+  }
+
+  async #update() {
+    const [turn, picture] = [++this.#turn, this.#picture];
+    if (!picture.isShown) return;
+    const path = await this.#descend();
+    if (turn !== this.#turn) return;
+    const region = path[path.length - 1];
+    const selected = Object.keys(region.nodes).find((it) => this.#isSelected(region.nodes[it]));
+    const isNew = region !== this.#drawn;
+    if (isNew) this.#draw(path, region);
+    picture.select(selected, this.view.isChosen);
+    if (this.#hasMoved && isNew) picture.release();
+    else if (this.#hasMoved) picture.reveal();
+    this.#hasMoved = false;
+    note();
+  }
+
+  /**
+   * With samples, those are the heat.
+   * @param {Region[]} path
+   * @param {Region} region
+   */
+  #draw(path, region) {
+    const [picture, { profile }] = [this.#picture, this.view.kernel];
+    const sampled = profile?.total ? profile : null;
+    const samplesIn = (/** @type {RegionNode} */ { spans }) =>
+      spans
+        .flatMap(([first, end]) => sampled?.samples.slice(first, end) ?? [])
+        .reduce((sum, it) => sum + it, 0);
+    [this.#drawn, this.#path] = [region, path.map((it) => it.name)];
+    const steps = path.map(({ title }, at) =>
+      button("link", () => this.#open(this.#path.slice(0, at + 1)), title),
     );
     const legend = element("span", "swatch heat", sampled?.unit ?? "pressure");
-    fill(trail, ...steps, element("span", "wide"), legend);
-    const most = greatest(Object.values(region.nodes).map((node) => samplesIn(node.spans)));
+    fill(this.#trail, ...steps, element("span", "wide"), legend);
     if (!region.picture) return picture.say(region.error ?? "");
     picture.show(region.picture);
-    for (const [node, { heat, spans, region: inner }] of Object.entries(region.nodes)) {
-      picture.groups.get(node)?.classList.add("node", inner ? "folded" : "block");
+    const most = greatest(Object.values(region.nodes).map(samplesIn));
+    for (const [name, node] of Object.entries(region.nodes)) {
+      picture.groups.get(name)?.classList.add("node", node.region ? "folded" : "block");
       // The style squares it.
-      const shade = sampled ? (samplesIn(spans) / Math.max(most, 1)) ** 0.25 : heat / 100;
-      picture.groups.get(node)?.style.setProperty("--heat", String(shade));
+      const shade = sampled ? (samplesIn(node) / Math.max(most, 1)) ** 0.25 : node.heat / 100;
+      picture.groups.get(name)?.style.setProperty("--heat", String(shade));
     }
-    markSelected(false);
-  };
-  view.subscribe((change) => change === "selection" && markSelected(!isOwnDoing));
-  open("all", 0);
-  return element("div", "flow", trail, picture.element);
+  }
 }

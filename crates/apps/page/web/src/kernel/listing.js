@@ -1,26 +1,24 @@
 // The code, with its live counts, controls, loops and arrows.
 
-import { around, element, pane, titled } from "../dom.js";
+import { note } from "../address.js";
+import { around, element, titled } from "../dom.js";
 import { counted, greatest } from "../numbers.js";
 import { cell, Rows } from "../widgets/rows.js";
+import { toggle, widerThan } from "../widgets/switches.js";
 import { hideTooltip, showTooltip } from "../widgets/tooltip.js";
 import { Arrows } from "./arrows.js";
 import { CONTROLS } from "./controls.js";
 import { heated } from "./heat.js";
-import { frameOf, placeOf } from "./places.js";
-import { traceOperand, traceWait } from "./traces.js";
-import { meaningOf, piecesOf, registersOf } from "./words.js";
+import { anchorOf, frameOf, labelOf, placeOf } from "./places.js";
+import { MAX_CHARACTERS, meaningOf, piecesOf } from "./words.js";
 
-/** @import { Kernel } from "../documents.js" */
 /** @import { View } from "./view.js" */
 
 const MAX_LOOP_BARS = 5;
 const LOOP_BAR_PIXELS = 4;
 const MIN_COLUMN_WIDTH = 5;
-/** In a narrower window, a profile's columns take the place of the controls. */
-const ROOM_FOR_ALL = 1900;
-/** LLVM puts these on every few instructions, for its debug tables. */
-const DEBUG_LABEL = /^(\$L__|\.L)(tmp|func_begin|func_end)\d+$/;
+/** In a narrower window the controls start hidden. A profile's columns need more of the room. */
+const ROOM_FOR_CONTROLS = { plain: 900, profiled: 1900 };
 
 /** The counts of a profile run to trillions. */
 const LARGE = 1e5;
@@ -33,11 +31,9 @@ function shown(value) {
 }
 
 export class Listing {
-  /**
-   * @param {Kernel} kernel
-   * @param {View} view
-   */
-  constructor(kernel, view) {
+  /** @param {View} view */
+  constructor(view) {
+    const { kernel } = view;
     this.kernel = kernel;
     this.view = view;
     this.columns = kernel.columns.map((column) => {
@@ -51,48 +47,76 @@ export class Listing {
         isHeat: ["caused", kernel.profile?.unit].includes(column.name),
       };
     });
-    const hasRoom = !kernel.profile?.total || innerWidth >= ROOM_FOR_ALL;
-    this.controls = kernel.controls.length > 0 && hasRoom ? CONTROLS : [];
+    this.controls = kernel.controls.length > 0 ? CONTROLS : [];
     this.arrows = new Arrows(kernel);
     const last = placeOf(kernel, view.rows - 1);
     this.placeWidth = Math.max(last.unit.length, last.value.length) + 1;
-    this.rows = new Rows(view.rows, {
+    const counts = this.columns.map((column) => column.heading);
+    const headings = this.controls.map((control) => control.heading);
+    const name = element("h2", "text", kernel.about?.instructionSet ?? "Instruction");
+    const head = element("div", "head", ...this.#cells(last.unit, counts, headings, 0, name));
+    /** @type {import("../widgets/rows.js").Painter} */
+    const painter = {
       make: (row) => this.#make(row),
       mark: (made, row) => this.#mark(made, row),
       after: (first, end, top) => {
         const y = (/** @type {number} */ row) => (row + 0.5) * this.rows.rowHeight - top;
         this.arrows.draw(first, end, y, view.selected);
       },
-    });
+    };
+    /** @type {Rows} */
+    this.rows = new Rows("code-top", painter, head);
+    this.rows.reset(view.rows, view.selected);
     this.rows.sheet.prepend(this.arrows.element);
-    const counts = this.columns.map((column) => column.heading);
-    const headings = this.controls.map((control) => control.heading);
-    const name = element("h2", "text", kernel.about?.instructionSet ?? "Instruction");
-    this.element = pane(
-      "listing code",
-      this.#cells(last.unit, counts, headings, 0, name),
-      this.rows.element,
-    );
+    this.element = element("section", "listing code", this.rows.element);
     const bars = Math.min(greatest(kernel.depths), MAX_LOOP_BARS);
-    const cells = [...this.columns, ...this.controls];
-    const characters = cells.reduce((sum, it) => sum + it.width, this.placeWidth);
-    this.element.style.setProperty("--cells", `${characters}ch`);
     this.element.style.setProperty("--arrows", `${this.arrows.width}px`);
     this.element.style.setProperty("--loops", `${bars * LOOP_BAR_PIXELS}px`);
+    this.element.style.setProperty("--text", `${this.#longestText}ch`);
+    this.#showControls(false);
+    const room = widerThan(ROOM_FOR_CONTROLS[kernel.profile?.total ? "profiled" : "plain"]);
+    const show = (/** @type {boolean} */ isOn) => this.#showControls(isOn);
+    this.controlsToggle =
+      this.controls.length > 0 &&
+      titled(
+        toggle("choice", "Controls", ["controls", room], show),
+        "Show or hide the scheduling controls",
+      );
 
-    view.subscribe((change) =>
-      change === "cursor" ? this.rows.reveal(view.cursor) : this.rows.draw(),
-    );
+    view.subscribe((change) => {
+      if (change === "cursor") this.rows.reveal(view.selected);
+      else if (change === "pointer") this.rows.select(view.selected);
+      else this.rows.draw();
+    });
     this.rows.on("click", (row, event) => this.#click(row, event));
     this.rows.on("pointermove", (row, event) => this.#hover(row, event));
     this.rows.sheet.addEventListener("pointerleave", () => {
-      view.hover(null, "pointer");
+      view.hover(null);
       hideTooltip();
     });
     this.rows.element.addEventListener(
       "scroll",
       () => this.rows.element.matches(":hover") && hideTooltip(),
     );
+  }
+
+  /** In characters, with its notes and label. */
+  get #longestText() {
+    const { kernel } = this;
+    const length = (/** @type {string} */ text, /** @type {number} */ row) =>
+      (kernel.notes[row] ?? []).reduce(
+        (sum, [, words]) => sum + words.length + 2,
+        Math.min(text.length, MAX_CHARACTERS) + (labelOf(kernel, row)?.length ?? -2) + 2,
+      );
+    return greatest(kernel.texts.map(length));
+  }
+
+  /** @param {boolean} areShown */
+  #showControls(areShown) {
+    const cells = [...this.columns, ...(areShown ? this.controls : [])];
+    const characters = cells.reduce((sum, it) => sum + it.width, this.placeWidth);
+    this.element.style.setProperty("--cells", `${characters}ch`);
+    this.element.classList.toggle("without-controls", !areShown);
   }
 
   /**
@@ -103,13 +127,13 @@ export class Listing {
     const { kernel, view } = this;
     const [register, target] = [around(event, ".register"), around(event, ".target")];
     view.select(row, "pointer");
-    if (target) view.jump(Number(target.dataset.index));
-    else if (register)
-      view.mark(
-        traceOperand(kernel, row, registersOf(kernel, row)[Number(register.dataset.index)]),
-      );
+    if (target) {
+      // Back returns to the branch.
+      note();
+      view.jump(Number(target.dataset.index));
+    } else if (register) view.mark(`operand:${anchorOf(kernel, row)}:${register.dataset.index}`);
     else if (kernel.waits[row] || kernel.profile?.stalls[row] || !view.trace?.marks.has(row))
-      view.mark(traceWait(kernel, row));
+      view.mark(`wait:${anchorOf(kernel, row)}`);
   }
 
   /**
@@ -117,7 +141,7 @@ export class Listing {
    * @param {MouseEvent} event
    */
   #hover(row, event) {
-    if (row !== this.view.hovered) this.view.hover(row, "pointer");
+    if (row !== this.view.hovered) this.view.hover(row);
     const subject = around(event, ".opcode, .control, .loops");
     const text = subject && this.#explain(row, subject);
     if (text) showTooltip([text], subject.getBoundingClientRect(), event.clientX);
@@ -179,12 +203,12 @@ export class Listing {
       cells[at + 1].classList.toggle("at-peak", basis === "static" && values[row] === peak);
       if (isHeat) heated(cells[at + 1], values[row] ?? 0, peak);
     }
-    const label = !DEBUG_LABEL.test(kernel.labels[row] ?? "") && kernel.labels[row];
+    const label = labelOf(kernel, row);
     return element(
       "div",
       label ? "labelled" : "",
       ...cells,
-      label && titled(element("span", "label", label), label),
+      label && titled(element("span", "label last", label), label),
     );
   }
 

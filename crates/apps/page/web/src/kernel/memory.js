@@ -2,11 +2,13 @@
 
 import { button, element, fill } from "../dom.js";
 import { counted, nextAmong, sentence } from "../numbers.js";
+import { scroller } from "../widgets/scroll.js";
+import { splitter } from "../widgets/splitter.js";
 import { lanes } from "./lanes.js";
-import { trace } from "./traces.js";
+import { related } from "./traces.js";
 
 /** @import { Accesses, AccessKind, Kernel } from "../documents.js" */
-/** @import { View } from "./view.js" */
+/** @import { Leads, View } from "./view.js" */
 
 /** @param {AccessKind} kind */
 const cost = ({ cost, isFinding }) => element("span", isFinding ? "excess" : "", cost);
@@ -38,8 +40,9 @@ export function memory(accesses, view) {
   /** @type {number[][]} */
   const rowsOf = kinds.map(() => []);
   for (const [row, kind] of all) rowsOf[kind].push(row);
-  const items = kinds.map((kind, at) => item(kind, rowsOf[at], view));
-  const drawn = element("div", "drawn");
+  const leads = view.leads("memory");
+  const items = kinds.map((kind, at) => item(kind, rowsOf[at], view, leads));
+  const drawn = scroller("lanes", "drawn");
   const show = () => {
     const own = accessesAt(accesses, view.selected);
     const cards = own.map(([, at, picture]) =>
@@ -56,28 +59,26 @@ export function memory(accesses, view) {
   };
   view.subscribe((change) => change === "selection" && show());
   show();
-  const list = element(
-    "div",
-    "scroller cards",
+  const list = scroller(
+    "memory",
+    "cards",
     element("div", "card", ...items),
     ...notes.map((note) => element("p", "faint", sentence(note))),
   );
-  return element("div", "memory", drawn, list);
+  return element("div", "memory", drawn, splitter("lanes", drawn), list);
 }
 
 /**
  * @param {AccessKind} kind
  * @param {number[]} rows
  * @param {View} view
+ * @param {Leads} leads
  */
-function item(kind, rows, view) {
-  const show = () => {
-    view.jump(
-      rows.includes(view.selected) ? (nextAmong(rows, view.selected, 1) ?? rows[0]) : rows[0],
-    );
-    const words = counted(rows.length, "instruction");
-    view.mark(trace(kind.opcode, [{ words, mark: "related", rows }]));
-  };
+function item(kind, rows, view, leads) {
+  const show = leads(
+    () => related(kind.opcode, counted(rows.length, "instruction"), rows),
+    () => (rows.includes(view.selected) ? nextAmong(rows, view.selected, 1) : rows[0]),
+  );
   const name = `${rows.length > 1 ? `${rows.length} × ` : ""}${kind.opcode}`;
   const place = element("code", "", element("b", "", name), " ", kind.line);
   return button("evidence", show, place, cost(kind));

@@ -2,29 +2,30 @@
 
 import { bar, button, element, titled } from "../dom.js";
 import { counted, grouped } from "../numbers.js";
-import { trace } from "./traces.js";
+import { scroller } from "../widgets/scroll.js";
+import { related } from "./traces.js";
 
-/** @import { About, Kernel } from "../documents.js" */
+/** @import { About } from "../documents.js" */
 /** @import { View } from "./view.js" */
 
 /**
- * @param {Kernel} kernel
  * @param {About} about
  * @param {View} view
  */
-export function mix({ glossary, operations, depths }, { classes, opcodes }, view) {
+export function mix({ classes, opcodes }, view) {
+  const [{ glossary, operations, depths }, leads] = [view.kernel, view.leads("mix")];
+  const isLooped = (/** @type {number} */ row) => depths[row] > 0;
   /** @type {(counts: [string, number][], field: 0 | 1) => HTMLElement[]} */
   const list = (counts, field) =>
     counts.map(([name, count]) => {
-      const show = () => {
+      const makeTrace = () => {
         const rows = [...operations.keys()].filter(
           (row) => glossary[operations[row]][field] === name,
         );
-        const looped = rows.filter((row) => depths[row] > 0);
-        view.jump(looped[0] ?? rows[0] ?? view.selected);
-        const words = `${counted(rows.length, "instruction")}, ${grouped(looped.length)} in loops`;
-        view.mark(trace(name, [{ words, mark: "related", rows }]));
+        const looped = grouped(rows.filter(isLooped).length);
+        return related(name, `${counted(rows.length, "instruction")}, ${looped} in loops`, rows);
       };
+      const show = leads(makeTrace, (rows) => rows.find(isLooped) ?? rows[0]);
       return button(
         "tally",
         show,
@@ -36,9 +37,9 @@ export function mix({ glossary, operations, depths }, { classes, opcodes }, view
     });
   const total = classes.reduce((sum, [, count]) => sum + count, 0);
   const heading = (/** @type {string} */ text) => element("h3", "", text);
-  return element(
-    "div",
-    "scroller mix",
+  return scroller(
+    "mix",
+    "mix",
     heading("Classes"),
     ...list(classes, 1),
     heading("Opcodes"),

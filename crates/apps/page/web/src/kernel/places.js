@@ -1,6 +1,12 @@
 // How rows and source lines are named.
 
+import { button } from "../dom.js";
+
 /** @import { FileLine, Kernel, Sources } from "../documents.js" */
+/** @import { View } from "./view.js" */
+
+/** LLVM puts these on every few instructions, for its debug tables. */
+const DEBUG_LABEL = /^(\$L__|\.L)(tmp|func_begin|func_end)\d+$/;
 
 /** @param {number} offset */
 const hex = (offset) => `0x${offset.toString(16).padStart(4, "0")}`;
@@ -62,4 +68,29 @@ export function frameOf({ rows, frames }, row) {
  */
 export function nameLine({ files }, [file, number]) {
   return `${files[file].name}:${number}`;
+}
+
+/**
+ * @param {Kernel} kernel
+ * @param {number} row
+ */
+export function labelOf({ labels }, row) {
+  return DEBUG_LABEL.test(labels[row] ?? "") ? undefined : labels[row];
+}
+
+/**
+ * A sentence in which each place that it names, as `at 0x0ac0` or `at line 12`, leads to its row.
+ * @param {string} text
+ * @param {View} view
+ */
+export function linked(text, view) {
+  const { kernel } = view;
+  return text.split(/(?<=\bat )(0x[\da-f]+|line \d+)\b/).map((piece, at) => {
+    if (at % 2 === 0) return piece;
+    const [all, number] = piece.startsWith("0x")
+      ? [kernel.offsets, piece]
+      : [kernel.lines, piece.slice(5)];
+    const row = all.indexOf(Number(number));
+    return row < 0 ? piece : button("link inline", () => view.jump(row), piece);
+  });
 }

@@ -2,11 +2,12 @@
 
 import { button, element, titled } from "../dom.js";
 import { capital, counted } from "../numbers.js";
+import { scroller } from "../widgets/scroll.js";
 import { trace } from "./traces.js";
 
 /** @import { Lead, Measurements } from "../documents.js" */
 /** @import { Group } from "./traces.js" */
-/** @import { View } from "./view.js" */
+/** @import { Leads, View } from "./view.js" */
 
 /**
  * @param {Measurements} measured
@@ -14,18 +15,19 @@ import { trace } from "./traces.js";
  */
 export function profile(measured, view) {
   const { launch, limiter, facts, notes, collect, total, unit } = measured;
-  /** @type {(title: string, leads: Lead[], words: string) => HTMLElement | false} */
-  const list = (title, leads, words) =>
-    leads.length > 0 &&
+  const leads = view.leads("profile");
+  /** @type {(title: string, all: Lead[], words: string) => HTMLElement | false} */
+  const list = (title, all, words) =>
+    all.length > 0 &&
     element(
       "article",
       "card",
       element("h3", "", title),
-      ...leads.map((it) => lead(it, words, view)),
+      ...all.map((it) => lead(it, words, leads)),
     );
-  return element(
-    "div",
-    "scroller cards profile",
+  return scroller(
+    "profile",
+    "cards profile",
     element(
       "article",
       "card",
@@ -46,17 +48,14 @@ export function profile(measured, view) {
 /**
  * @param {Lead} lead
  * @param {string} words What its rows are.
- * @param {View} view
+ * @param {Leads} leads
  */
-function lead({ amount, isEstimate, sentence, quote, rows, waiter }, words, view) {
+function lead({ amount, isEstimate, sentence, quote, rows, waiter }, words, leads) {
   /** @type {Group[]} */
   const groups = [{ words, mark: waiter === null ? "related" : "awaited", rows }];
   if (waiter !== null && !rows.includes(waiter))
     groups.push({ words: "waiting most at", mark: "related", rows: [waiter] });
-  const show = () => {
-    view.jump(rows[0] ?? waiter);
-    view.mark(trace(amount || "Loop", rows.length > 0 ? groups : groups.slice(1)));
-  };
+  const show = leads(() => trace(amount || "Loop", rows.length > 0 ? groups : groups.slice(1)));
   const figure = element("b", isEstimate ? "estimated" : "", isEstimate ? `~${amount}` : amount);
   const made = button(
     "evidence",

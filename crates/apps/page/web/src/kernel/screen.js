@@ -1,29 +1,27 @@
 // One kernel, in panes that share a selection.
 
-import { note } from "../address.js";
+import { screenLife } from "../address.js";
 import { chartKeys, charts, zoomTools } from "../chart/charts.js";
 import { Failure } from "../data.js";
-import { choices, element, pane, titled, toggle } from "../dom.js";
+import { element, titled } from "../dom.js";
 import { listKeys } from "../keys.js";
 import { greatest, nextAmong } from "../numbers.js";
-import { finder } from "../search.js";
+import { splitter } from "../widgets/splitter.js";
+import { paneToggle, widerThan } from "../widgets/switches.js";
 import { hideTooltip } from "../widgets/tooltip.js";
-import { cycles } from "./cycles.js";
 import { detail } from "./detail.js";
-import { findings } from "./findings.js";
-import { flow } from "./flow.js";
 import { ptxPane, sourcePane } from "./lines.js";
 import { Listing } from "./listing.js";
-import { memory } from "./memory.js";
-import { mix } from "./mix.js";
-import { anchorOf, frameOf, nameLine, placeOf, rowAt } from "./places.js";
-import { profile } from "./profile.js";
-import { traceOperand, traceWait } from "./traces.js";
+import { panel } from "./panel.js";
+import { anchorOf } from "./places.js";
+import { kernelSearch } from "./search.js";
 import { View } from "./view.js";
 import { registersOf } from "./words.js";
 
 /** @import { About, Kernel } from "../documents.js" */
+/** @import { Child } from "../dom.js" */
 /** @import { Binding, Screen } from "../types.js" */
+/** @typedef {{ file?: string | null, notices?: Child[] }} Extras What the overview knows of it. */
 
 /** In a narrower window, source and PTX are not both shown at first. */
 const ROOM_FOR_ALL = 1700;
@@ -34,6 +32,7 @@ const GESTURES = [
   ["Click a wait or a stall", "What it waits on"],
   ["Click a source line", "Its instructions; again for the next"],
   ["Hover on an opcode or control", "What it means"],
+  ["Drag between panes", "Resize them"],
   ["Wheel or drag on a chart", "Zoom"],
   ["Shift-drag, or drag the axis", "Pan"],
   ["Double-click a chart", "Show all rows"],
@@ -42,143 +41,118 @@ const GESTURES = [
 /**
  * @param {string} key
  * @param {Kernel} kernel
- * @param {AbortSignal} signal
+ * @param {Extras} extras
  * @returns {Screen}
  */
-export function kernelScreen(key, kernel, signal) {
+export function kernelScreen(key, kernel, extras = {}) {
   if (kernel.texts.length === 0) throw new Failure("There are no instructions to show.");
   const peak = kernel.files.find((file) => file.live.peakRow !== null)?.live.peakRow ?? 0;
   const samples = kernel.profile?.total ? kernel.profile.samples : null;
-  const start = samples?.indexOf(greatest(samples)) ?? peak;
-  const view = new View(kernel.texts.length, start);
-  const [listing, { about }] = [new Listing(kernel, view), kernel];
-  const side = about && sidePane(key, kernel, about, view);
+  const view = new View(kernel, samples?.indexOf(greatest(samples)) ?? peak);
+  const [listing, { about }, signal] = [new Listing(view), kernel, screenLife()];
   addEventListener("themechange", () => view.announce("theme"), { signal });
   // A key moves the view from under the pointer, so the text there would be stale.
   addEventListener("keydown", (event) => event.key === "Shift" || hideTooltip(), { signal });
-  let isFollowing = false;
-  view.subscribe(
-    (change) =>
-      change === "selection" && !isFollowing && note({ at: anchorOf(kernel, view.selected) }),
-  );
-
-  const [plots, below] = [charts(kernel, view), detail(kernel, view)];
-  const parts = side
-    ? analysed(kernel, about, view, { side: side.element, listing: listing.element, below, plots })
-    : [
-        element("div", "facts", element("span", "wide"), zoomTools(view)),
-        element("div", "beside", plots, element("div", "stack", listing.element, below)),
-      ];
+  const own = about ? analysed(key, about, view, listing, extras) : recorded(view, listing);
   return {
-    element: element("div", `screen ${about ? "kernel" : "recorded"}`, ...parts),
-    crumb: about?.name,
-    search: search(kernel, view),
+    ...own,
+    list: listing.rows.element,
     keys: [
       ...listKeys((rows) => view.select(view.selected + rows, "cursor"), listing.rows),
-      ...(side ? [...traceKeys(kernel, view), side.binding] : []),
+      ...(own.keys ?? []),
       [["p"], "Go to the peak", () => view.jump(peak)],
       ...chartKeys(view),
     ],
-    gestures: GESTURES.slice(about ? 0 : -3),
-    follow: (place) => {
-      side?.show(side.names.findIndex((tab) => tab.toLowerCase() === place.get("tab")));
-      isFollowing = true;
-      view.select(rowAt(kernel, place.get("at")) ?? start, "cursor");
-      isFollowing = false;
-    },
+    gestures: GESTURES.slice(about ? 0 : -4),
   };
 }
 
 /**
- * @param {Kernel} kernel
+ * That of a `.live` file.
+ * @param {View} view
+ * @param {Listing} listing
+ * @returns {Screen}
+ */
+function recorded(view, listing) {
+  const [plots, code] = [charts(view), element("div", "stack", listing.element, detail(view))];
+  const parts = [
+    element("div", "facts", element("span", "wide"), zoomTools(view)),
+    element("div", "split", plots, splitter("charts", plots), code),
+  ];
+  return { element: element("div", "screen recorded", ...parts), search: kernelSearch(view, []) };
+}
+
+/**
+ * @param {string} key
  * @param {About} about
  * @param {View} view
- * @param {{ side: HTMLElement, listing: HTMLElement, below: HTMLElement, plots: HTMLElement | null }} panes
+ * @param {Listing} listing
+ * @param {Extras} extras
+ * @returns {Screen}
  */
-function analysed(kernel, about, view, { side, listing, below, plots }) {
-  const [source, ptx] = [sourcePane(kernel, view), ptxPane(kernel, view)];
-  if (source && ptx) ptx.hidden = innerWidth < ROOM_FOR_ALL;
+function analysed(key, about, view, listing, { file, notices = [] }) {
+  const [side, plots] = [panel(key, about, view), charts(view)];
+  const panes = [sourcePane(view), ptxPane(view)];
+  const [source, ptx] = panes.map((it) => it?.element ?? null);
+  const search = kernelSearch(
+    view,
+    panes.filter((it) => it !== null),
+  );
   // A profile's columns need the room more.
-  if (kernel.profile?.total) for (const part of [ptx, plots]) part?.toggleAttribute("hidden", true);
-  const optional = Object.entries({ Panel: side, Source: source, PTX: ptx, Charts: plots });
-  const switches = optional.map(([name, part]) => {
-    const onChange = (/** @type {boolean} */ isOn) => part?.toggleAttribute("hidden", !isOn);
-    return part && titled(toggle("choice", name, !part.hidden, onChange), "Show or hide");
-  });
-  const facts = [...about.facts, about.occupancy].map(
+  const hasRoom = !view.kernel.profile?.total;
+  const switches = [
+    paneToggle("Panel", side.element, true),
+    paneToggle("Source", source, true, search.refresh),
+    paneToggle("PTX", ptx, hasRoom && (!source || widerThan(ROOM_FOR_ALL)), search.refresh),
+    listing.controlsToggle,
+    paneToggle("Charts", plots, hasRoom),
+  ];
+  const facts = [file, ...about.facts, about.occupancy].map(
     (fact) => fact && element("span", "fact", fact),
   );
   const origin = titled(element("b", "fact", about.target), `${about.signature}\nin ${about.file}`);
+  const heading = element(
+    "div",
+    "facts",
+    element("div", "flowing", origin, ...facts),
+    element("span", "choices", ...switches),
+  );
   const uncertainty =
     about.uncertainty &&
     element("p", "notice", `Results may be off: this code has ${about.uncertainty}.`);
-  const code = element("div", "beside", source, ptx, listing);
-  return [
-    element(
-      "div",
-      "facts",
-      element("div", "wide flowing", origin, ...facts),
-      element("span", "choices", ...switches),
-    ),
-    uncertainty,
-    element("div", "beside", side, element("div", "stack", code, below, plots)),
-  ];
+  const code = element(
+    "div",
+    "split",
+    ...[source, splitter("source", source), ptx, splitter("ptx", ptx), listing.element],
+  );
+  const work = element(
+    "div",
+    "work",
+    ...[side.element, splitter("panel", side.element), element("div", "stack", code, detail(view))],
+    ...[splitter("charts", plots, "before"), plots],
+  );
+  /** @type {Binding[]} */
+  const lineKeys = source
+    ? [[["s"], "Mark the instructions of its source line", () => panes[0]?.markSelected()]]
+    : [];
+  return {
+    element: element("div", "screen kernel", heading, ...notices, uncertainty, work),
+    crumb: about.name,
+    search,
+    keys: [...traceKeys(view), ...lineKeys, side.binding],
+  };
 }
 
 /**
- * Any profile, the findings, flow, mix, accesses and cycles. Each is made when it is first shown.
- * @param {string} key
- * @param {Kernel} kernel
- * @param {About} about
- * @param {View} view
- */
-function sidePane(key, kernel, about, view) {
-  const { profile: measured, accesses, bounds } = kernel;
-  const byName = {
-    ...(measured && { Profile: () => profile(measured, view) }),
-    Findings: () => findings(kernel, about, view),
-    Flow: () => flow(key, view, measured),
-    Mix: () => mix(kernel, about, view),
-    ...(accesses && { Memory: () => memory(accesses, view) }),
-    ...(bounds && { Cycles: () => cycles(bounds, view) }),
-  };
-  const [names, makers] = [Object.keys(byName), Object.values(byName)];
-  /** @type {HTMLElement[]} */
-  const made = [];
-  const show = (/** @type {number} */ wanted) => {
-    const at = Math.max(0, wanted);
-    made[at] ??= side.appendChild(makers[at]());
-    made.forEach((part, index) => void part.toggleAttribute("hidden", index !== at));
-    side.dataset.tab = names[at].toLowerCase();
-    tabs.mark(at);
-  };
-  const choose = (/** @type {number} */ at) => {
-    show(at);
-    note({ tab: at > 0 ? names[at].toLowerCase() : null });
-  };
-  const tabs = choices(names, choose);
-  const side = pane("side", [tabs.element]);
-  /** @type {Binding} */
-  const binding = [
-    names.map((_, at) => String(at + 1)),
-    `The panel's tab: ${names.join(", ").toLowerCase()}`,
-    (key) => choose(Number(key) - 1),
-  ];
-  return { element: side, names, show, binding };
-}
-
-/**
- * @param {Kernel} kernel
  * @param {View} view
  * @returns {Binding[]}
  */
-function traceKeys(kernel, view) {
-  let last = { row: -1, operand: -1 };
+function traceKeys(view) {
+  const { kernel } = view;
+  const here = () => anchorOf(kernel, view.selected);
   const nextOperand = () => {
-    const [row, operands] = [view.selected, registersOf(kernel, view.selected)];
-    if (operands.length === 0) return;
-    last = { row, operand: last.row === row ? (last.operand + 1) % operands.length : 0 };
-    view.mark(traceOperand(kernel, row, operands[last.operand]));
+    const all = registersOf(kernel, view.selected).map((_, at) => `operand:${here()}:${at}`);
+    if (all.length > 0) view.mark(all[(all.indexOf(view.marked ?? "") + 1) % all.length]);
   };
   const nextMarked = (/** @type {string} */ key) => {
     const rows = [...(view.trace?.marks.keys() ?? [])].sort((one, other) => one - other);
@@ -191,33 +165,8 @@ function traceKeys(kernel, view) {
       () => view.jump(kernel.targets[view.selected]?.[0] ?? view.selected),
     ],
     [["r"], "Mark a register's writes and reads; again for the next", nextOperand],
-    [["w"], "Mark what it waits on", () => view.mark(traceWait(kernel, view.selected))],
+    [["w"], "Mark what it waits on", () => view.mark(`wait:${here()}`)],
     [["]", "["], "Next or previous marked row", nextMarked],
     [["Escape"], "Clear the marks", () => view.mark(null)],
   ];
-}
-
-/**
- * @param {Kernel} kernel
- * @param {View} view
- */
-function search(kernel, view) {
-  const textOf = (/** @type {string} */ text, /** @type {number} */ row) => {
-    const [frame, notes] = [frameOf(kernel.sources, row), kernel.notes[row]?.flat() ?? []];
-    const line = frame ? nameLine(kernel.sources, frame.own) : "";
-    const { unit, value } = placeOf(kernel, row);
-    return [unit === "Offset" ? value : "", kernel.labels[row], text, ...notes, line].join(" ");
-  };
-  /** @type {string[] | undefined} */
-  let texts;
-  const onFound = (/** @type {number[]} */ rows) => {
-    view.found = new Set(rows);
-    view.announce("marks");
-    return view.selected;
-  };
-  const all = () => {
-    texts ??= kernel.texts.map(textOf);
-    return texts;
-  };
-  return finder("Find in the code", all, onFound, (row) => view.select(row, "cursor"));
 }

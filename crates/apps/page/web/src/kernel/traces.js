@@ -1,6 +1,9 @@
 // Rows that belong together: the writers and readers of a value, or what a wait is for.
 
-/** @import { DefUse, Kernel, Span } from "../documents.js" */
+import { rowAt } from "./places.js";
+import { registersOf } from "./words.js";
+
+/** @import { DefUse, Kernel, Registers } from "../documents.js" */
 
 /** @typedef {[first: number, count: number]} Run */
 /** @typedef {"write" | "read" | "awaited" | "related"} Mark */
@@ -13,6 +16,9 @@
  * @property {Map<number, Mark>} marks
  * @property {string[]} registers The names of those that it follows.
  */
+
+/** The numbers that each of `Registers.ranges` has. */
+export const RANGE_FIELDS = 4;
 
 /** Among the writers of a register. */
 const [FROM_START, AND_MORE] = [-1, -2];
@@ -31,10 +37,33 @@ export function trace(title, groups, registers = []) {
 }
 
 /**
+ * Some rows that have one thing in common.
+ * @type {(title: string, words: string, rows: number[]) => Trace}
+ */
+export const related = (title, words, rows) => trace(title, [{ words, mark: "related", rows }]);
+
+/**
+ * What makes each kind of trace from the rest of its name. These start with a row's anchor, as in
+ * `wait:0x0040`, `operand:0x0040:2` and `held:0x0040:R9`.
+ * @param {Kernel} kernel
+ * @returns {Map<string, (rest: string) => Trace | null>}
+ */
+export function tracersOf(kernel) {
+  /** @param {(kernel: Kernel, row: number, what: string) => Trace | null} make */
+  const atRow = (make) => (/** @type {string} */ rest) => {
+    const [anchor, ...what] = rest.split(":");
+    const row = rowAt(kernel, anchor) ?? -1;
+    return row in kernel.texts ? make(kernel, row, what.join(":")) : null;
+  };
+  const all = { wait: traceWait, operand: traceOperand, held: traceHeld };
+  return new Map(Object.entries(all).map(([kind, make]) => [kind, atRow(make)]));
+}
+
+/**
  * @param {Kernel} kernel
  * @param {number} row
  */
-export function traceWait(kernel, row) {
+function traceWait(kernel, row) {
   // What was measured says more than what can be waited for.
   const stalls = kernel.profile?.stalls[row];
   const leads = stalls?.some(([, rows]) => rows.length > 0) || !kernel.waits[row];
@@ -52,7 +81,7 @@ export function traceWait(kernel, row) {
  * @param {string} name
  * @returns {Run | null}
  */
-export function runNamed({ names }, name) {
+function runNamed({ names }, name) {
   const first = names.indexOf(name);
   return first < 0 ? null : [first, names.lastIndexOf(name) - first + 1];
 }
@@ -63,51 +92,73 @@ export function runNamed({ names }, name) {
  */
 const overlap = (one, other) => one[0] < other[0] + other[1] && other[0] < one[0] + one[1];
 
-/** @param {number[]} flat */
-const runsIn = (flat) =>
-  flat.flatMap((first, at) => (at % 2 ? [] : [/** @type {Run} */ ([first, flat[at + 1]])]));
+/**
+ * Of some runs with their writers, the parts that lie in a run.
+ * @param {number[][]} all
+ * @param {Run} run
+ */
+function clipped(all, run) {
+  return all
+    .filter((it) => overlap(it, run))
+    .map(([first, count, ...writers]) => {
+      const from = Math.max(first, run[0]);
+      return [from, Math.min(first + count, run[0] + run[1]) - from, ...writers];
+    });
+}
 
 /**
  * The value that a row writes or reads through one of its operands.
  * @param {Kernel} kernel
  * @param {number} row
- * @param {Span} operand
+ * @param {string} number Of the operand.
  */
-export function traceOperand({ defUse }, row, [, , role, run]) {
-  return role === "write" ? traceValue(defUse, run, [[...run, row]]) : traceRead(defUse, row, run);
-}
-
-/**
- * The value that registers hold at a row.
- * @param {DefUse} defUse
- * @param {Run} run
- * @param {number} since The row from which they have been live.
- * @param {number} row
- */
-export function traceHeld(defUse, run, since, row) {
-  for (let writer = row; writer >= since; writer--) {
-    const writes = runsIn(defUse.writes[writer]).some((it) => overlap(it, run));
-    if (writes) return traceValue(defUse, run, [[...run, writer]]);
-  }
-  // A value that comes from elsewhere is found by the next row that reads it.
-  const reader = defUse.reads.findIndex(
-    (reads, at) => at >= row && reads.some((it) => overlap(it, run)),
+function traceOperand(kernel, row, number) {
+  const [{ defUse }, operand] = [kernel, registersOf(kernel, row)[Number(number)]];
+  if (!operand) return null;
+  const [, , role, run] = operand;
+  return traceValue(
+    defUse,
+    run,
+    role === "write" ? [[...run, row]] : clipped(defUse.reads[row], run),
   );
-  return reader < 0 ? null : traceRead(defUse, reader, run);
 }
 
 /**
- * @param {DefUse} defUse
+ * The rows from and to which the map has a register live without a break, and whether a write starts that.
+ * @param {Registers} file
+ * @param {number} register
  * @param {number} row
- * @param {Run} run
  */
-function traceRead(defUse, row, run) {
-  const parts = defUse.reads[row].filter((it) => overlap(it, run));
-  const clipped = parts.map(([first, count, ...writers]) => {
-    const from = Math.max(first, run[0]);
-    return [from, Math.min(first + count, run[0] + run[1]) - from, ...writers];
-  });
-  return traceValue(defUse, run, clipped);
+export function lifeAt({ ranges }, register, row) {
+  for (let at = 0; at < ranges.length; at += RANGE_FIELDS) {
+    if (ranges[at] !== register || row < ranges[at + 1] || row >= ranges[at + 2]) continue;
+    return { first: ranges[at + 1], last: ranges[at + 2] - 1, isWritten: ranges[at + 3] > 0 };
+  }
+  return null;
+}
+
+/**
+ * The value that a register holds at a row, by the library's chains.
+ * @param {Kernel} kernel
+ * @param {number} row
+ * @param {string} name
+ */
+function traceHeld({ defUse, files }, row, name) {
+  const [run, file] = [runNamed(defUse, name), files.find((it) => it.registers.includes(name))];
+  if (!run || !file) return null;
+  const start = file.registers.indexOf(name);
+  const parts = Array.from({ length: run[1] }, (_, at) => {
+    /** @type {Run} */
+    const own = [run[0] + at, 1];
+    const life = lifeAt(file, start + at, row);
+    if (!life) return [];
+    if (life.isWritten && life.first === row) return [[...own, row]];
+    const last = defUse.holds.findLast(
+      (all, at) => at <= row && all.some((it) => overlap(it, own)),
+    );
+    return clipped(last ?? [], own);
+  }).flat();
+  return parts.length > 0 ? traceValue(defUse, run, parts) : null;
 }
 
 /**

@@ -1,18 +1,23 @@
 // What all panes share: the rows in view, the cursor, and what is marked.
 
-import { branch } from "../address.js";
+import { branch, keep } from "../address.js";
 import { clamp } from "../numbers.js";
+import { anchorOf, rowAt } from "./places.js";
+import { tracersOf } from "./traces.js";
 
+/** @import { Kernel } from "../documents.js" */
 /** @import { Trace } from "./traces.js" */
 
 const FEWEST_ROWS = 8;
 
 /**
- * `range`: other rows are in view. `cursor`: the cursor moved, and the listing should follow.
- * `pointer`: it moved within the listing, which must stay still. `selection`: a row was chosen.
+ * `range`: other rows are in view. `hover`: the pointer is over another. `selection`: one was
+ * chosen, just after `cursor` if the listing should follow, or `pointer` if it must stay still.
  * `marks`: other rows are marked. `theme`: the colours changed.
- * @typedef {"range" | "cursor" | "pointer" | "selection" | "marks" | "theme"} Change
+ * @typedef {"range" | "hover" | "cursor" | "pointer" | "selection" | "marks" | "theme"} Change
  */
+
+/** @typedef {ReturnType<View["leads"]>} Leads */
 
 /** Row N covers the positions from N to N + 1. */
 export class View {
@@ -26,14 +31,34 @@ export class View {
   /** The rows that a search has found. @type {Set<number>} */
   found = new Set();
 
+  /** What the address calls the trace: a kind of `tracers`, a colon, and what that takes. @type {string | null} */
+  marked = null;
+  /** Whether the reader has selected a row. */
+  isChosen = false;
+  /** Has the chance to add a kind to `tracers`. @type {(kind: string) => void} */
+  onUnknownMark = () => {};
+
   /**
-   * @param {number} rows
-   * @param {number} selected
+   * @param {Kernel} kernel
+   * @param {number} usual The row that is selected at first.
    */
-  constructor(rows, selected) {
-    this.rows = rows;
-    this.span = rows;
-    this.selected = selected;
+  constructor(kernel, usual) {
+    this.kernel = kernel;
+    this.rows = this.span = kernel.texts.length;
+    this.selected = usual;
+    this.tracers = tracersOf(kernel);
+    const select = (/** @type {string | null} */ anchor) => {
+      const row = rowAt(kernel, anchor);
+      this.select(row ?? usual, "cursor", row !== null);
+    };
+    keep("at", () => (this.isChosen ? anchorOf(kernel, this.selected) : null), select, "cursor");
+    keep("mark", () => this.marked, this.mark.bind(this), "cursor");
+    const range = () => [this.start, this.span].map((it) => Number(it.toFixed(2))).join();
+    const zoom = (/** @type {string | null} */ value) => {
+      const [start, span] = (value ?? "").split(",").map(Number);
+      this.show(start || 0, 0, span || this.rows);
+    };
+    keep("zoom", () => (this.span < this.rows ? range() : null), zoom, "view");
   }
 
   get cursor() {
@@ -98,20 +123,19 @@ export class View {
     this.show(this.positionAt(fraction), 0, this.span);
   }
 
-  /**
-   * @param {number | null} row
-   * @param {Change} change
-   */
-  hover(row, change) {
+  /** @param {number | null} row */
+  hover(row) {
     this.hovered = row;
-    this.announce(change);
+    this.announce("hover");
   }
 
   /**
    * @param {number} row
-   * @param {Change} change
+   * @param {"cursor" | "pointer"} change
+   * @param {boolean} isChosen
    */
-  select(row, change) {
+  select(row, change, isChosen = true) {
+    this.isChosen = isChosen;
     this.selected = clamp(row, 0, this.rows - 1);
     this.hovered = null;
     if (!this.#isInView(this.selected)) this.show(this.selected + 0.5, 0.5, this.span);
@@ -128,10 +152,32 @@ export class View {
     this.select(row, "cursor");
   }
 
-  /** @param {Trace | null} trace */
-  mark(trace) {
-    this.trace = trace;
+  /** @param {string | null} name */
+  mark(name) {
+    const [, kind = "", rest = ""] = name?.match(/^(\w+):(.*)$/s) ?? [];
+    if (!this.tracers.has(kind)) this.onUnknownMark(kind);
+    this.trace = this.tracers.get(kind)?.(rest) ?? null;
+    this.marked = this.trace && name;
     this.announce("marks");
+  }
+
+  /**
+   * For the buttons of one tab. Each gets what it does: it goes to a row, and marks a trace.
+   * @param {string} tab
+   * @returns {(makeTrace: () => Trace, choose?: (rows: number[]) => number | undefined) => () => void}
+   */
+  leads(tab) {
+    /** @type {(() => Trace)[]} */
+    const all = [];
+    this.tracers.set(tab, (number) => all[Number(number)]?.() ?? null);
+    return (makeTrace, choose = (rows) => rows[0]) => {
+      const name = `${tab}:${all.push(makeTrace) - 1}`;
+      return () => {
+        branch();
+        this.mark(name);
+        this.jump(choose(this.trace?.groups[0].rows ?? []) ?? this.selected);
+      };
+    };
   }
 
   /** @param {number} row */

@@ -5,7 +5,7 @@ import { element } from "../dom.js";
 /** @import { Kernel } from "../documents.js" */
 
 /** More than fit across any screen. The whole text is shown below the listing. */
-const MAX_CHARACTERS = 400;
+export const MAX_CHARACTERS = 400;
 
 /** In the rows of a `.live` file, which are no instructions. */
 const COMMENT = /(\/\/[^;]*;?)/;

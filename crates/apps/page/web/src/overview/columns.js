@@ -2,14 +2,14 @@
 
 import { bar, element, titled } from "../dom.js";
 import { counted, grouped, size } from "../numbers.js";
+import { textColumn } from "../widgets/table.js";
 
 /** @import { HotLoop } from "../documents.js" */
 /** @import { Row } from "../types.js" */
+/** @import { Library } from "./library.js" */
 /** @typedef {import("../widgets/table.js").Column<Row>} Column */
 
 const SEVERITIES = ["error", "high", "medium", "low"];
-/** One finding outweighs any number of a lower severity, up to this. */
-const SEVERITY_BASE = 100;
 
 /** @param {string} text */
 const faint = (text) => element("span", "faint", text);
@@ -21,7 +21,7 @@ const faint = (text) => element("span", "faint", text);
  * @param {(value: number) => string} write
  * @returns {Column}
  */
-function amount(heading, width, value, write) {
+function amount(heading, width, value, write = String) {
   const cell = (/** @type {Row} */ row) => {
     const number = value(row);
     return [number ? write(number) : faint(number === null ? "–" : "0")];
@@ -29,37 +29,28 @@ function amount(heading, width, value, write) {
   return { heading, width, value, cell, isNumber: true, isFalling: true };
 }
 
-/**
- * @param {string} heading
- * @param {string} width
- * @param {(row: Row) => string} value
- * @returns {Column}
- */
-function words(heading, width, value) {
-  const cell = (/** @type {Row} */ row) => [titled(element("span", "", value(row)), value(row))];
-  return { heading, width, value, cell };
-}
-
 /** @type {Column} */
 const spills = {
-  ...amount("Spills", "80px", (row) => row.spillBytes || (row.spills && 1) || 0, size),
-  cell: ({ spills, spillBytes }) => {
-    if (!spills) return [faint(spills === null ? "–" : "0")];
-    return [element("span", "worse", spillBytes ? size(spillBytes) : "yes")];
-  },
+  ...amount("Spills", "112px", (row) => row.spills?.[0] ?? null),
+  hint: "NVIDIA's bytes stored and loaded, or AMD's vector and scalar registers",
+  cell: ({ spills }) => [
+    spills?.[0]
+      ? titled(element("span", "worse", spills[1]), spills[1])
+      : faint(spills?.[1] ?? "–"),
+  ],
 };
 
 /** @type {Column} */
 const occupancy = {
   heading: "Occupancy",
-  hint: "Warps or waves, of the most that fit. ~ marks an assumed block size.",
+  hint: "Warps or waves, of the most that fit. * marks an assumption about the launch.",
   width: "124px",
   isNumber: true,
   value: ({ occupancy }) => occupancy && occupancy[0] / occupancy[1],
   cell: ({ occupancy }) => {
     if (!occupancy) return [faint("–")];
     const [waves, most, isAssumed] = occupancy;
-    return [`${isAssumed ? "~" : ""}${waves}/${most}`, bar("", waves / most)];
+    return [`${waves}/${most}${isAssumed ? "*" : ""}`, bar("", waves / most)];
   },
 };
 
@@ -69,11 +60,8 @@ const findings = {
   width: "minmax(200px, 2fr)",
   isFalling: true,
   // Among equals the larger comes first, as in the choice of what a saved page holds.
-  value: ({ findings, bytes }) =>
-    findings?.counts
-      ? findings.counts.reduce((sum, count) => sum * SEVERITY_BASE + count, 0) +
-        (bytes ?? 0) / 2 ** 32
-      : null,
+  value: ({ findings, bytes }) => (findings?.counts ? [...findings.counts, bytes] : null),
+  words: ({ findings }) => findings?.first,
   cell: ({ findings }) => {
     if (!findings) return [faint("…")];
     const badges = (findings.counts ?? []).map((count, at) => {
@@ -111,14 +99,24 @@ function ofHotLoop(heading, width, text, isBad = () => false) {
     if (!own || !hot) return [faint(row.findings ? "–" : "…")];
     return [titled(element("span", isBad(hot) ? "worse" : "", own), own)];
   };
-  return { heading, width, value, cell };
+  return { heading, width, value, cell, words: value };
 }
 
 /** @type {Column[]} */
+const variants = [
+  textColumn("Tile", "104px", (row) => row.variant?.tile ?? ""),
+  amount("Warps", "68px", (row) => row.variant?.warps ?? null),
+  amount("Stages", "72px", (row) => row.variant?.stages ?? null),
+  {
+    ...ofHotLoop("Cycles", "112px", (hot) => hot.cycles),
+    hint: "The least that the hot loop takes of an SM or CU for its work, and no time",
+    isNumber: true,
+    value: ({ findings }) => findings?.hot?.rank ?? null,
+  },
+];
+
+/** What explains a variant's cycles. @type {Column[]} */
 const tuning = [
-  words("Tile", "104px", (row) => row.variant?.tile ?? ""),
-  amount("Warps", "64px", (row) => row.variant?.warps ?? null, grouped),
-  amount("Stages", "68px", (row) => row.variant?.stages ?? null, grouped),
   ofHotLoop("Matrix", "176px", (hot) => hot.matrix),
   ofHotLoop(
     "Loads",
@@ -126,50 +124,64 @@ const tuning = [
     (hot) => hot.loads,
     (hot) => hot.isAwaited,
   ),
-  ofHotLoop(
-    "Conflicts",
-    "80px",
-    ({ conflictWays: ways }) => (ways === null ? null : ways > 1 ? `${ways}-way` : "no"),
-    (hot) => (hot.conflictWays ?? 1) > 1,
-  ),
   {
-    ...ofHotLoop("Cycles", "128px", ({ cycles }) => `${cycles[1]}/${cycles[2]}`),
-    hint: "The least that the hot loop takes of an SM or CU for its work, and no time",
-    isNumber: true,
-    // Among equal bounds, that which hides its loads comes first, as in `ls --sort bound`.
-    value: ({ findings }) => {
-      const hot = findings?.hot;
-      return hot ? hot.cycles[0] * (hot.isAwaited ? 1.0001 : 1) : null;
-    },
+    ...ofHotLoop(
+      "Conflicts",
+      "88px",
+      ({ conflictWays: ways }) => (ways === null ? null : ways > 1 ? `${ways}-way` : "no"),
+      (hot) => (hot.conflictWays ?? 1) > 1,
+    ),
+    isFalling: true,
+    value: ({ findings }) => findings?.hot?.conflictWays ?? null,
   },
 ];
 
 /**
- * @param {() => boolean} namesFiles
- * @param {Row[]} rows Those that are known so far.
+ * Those for the rows that are known so far.
+ * @param {Library} library
  * @returns {Column[]}
  */
-export const columns = (namesFiles, rows) => [
-  {
-    ...words("Kernel", "minmax(180px, 3fr)", (row) => row.name),
-    cell: (row) => [
-      row.isFunction && element("span", "badge", "function"),
-      row.variant?.isWinner && element("span", "badge added", "winner"),
-      namesFiles() && titled(element("span", "origin faint", row.file), row.file),
-    ],
-  },
-  words("Target", "104px", (row) => row.target),
-  ...(rows.some((row) => row.launches !== null) ? [time] : []),
-  ...(rows.some((row) => row.variant) ? tuning : []),
-  { ...ofHotLoop("Bound", "76px", (hot) => hot.bound), hint: "What bounds its hot loop" },
-  amount("Registers", "84px", (row) => row.registers, grouped),
-  spills,
-  amount("Stack", "76px", (row) => row.stack, size),
-  amount("Shared", "84px", (row) => row.shared, size),
-  occupancy,
-  amount("Code", "84px", (row) => row.bytes, size),
-  findings,
-];
+export function columns(library) {
+  const [{ rows }, fileOf] = [library, (/** @type {Row} */ row) => library.fileOf(row)];
+  const hasVariants = rows.some((row) => row.variant);
+  const hasFiles = rows.some(fileOf);
+  const badge = (/** @type {Row} */ row) =>
+    row.isFunction ? "function" : row.variant?.isWinner ? "winner" : "";
+  const dynamic = amount("Dynamic", "84px", (row) => row.variant?.dynamicShared ?? null);
+  return [
+    {
+      heading: "Kernel",
+      width: `minmax(${hasVariants ? 280 : 200}px, 3fr)`,
+      value: (row) => row.name,
+      words: (row) => `${row.name} ${badge(row)}`,
+      cell: (row) => [
+        badge(row) && element("span", row.isFunction ? "badge" : "badge added", badge(row)),
+      ],
+    },
+    ...(hasFiles
+      ? [
+          textColumn(
+            "File",
+            "minmax(130px, 1fr)",
+            (/** @type {Row} */ row) => fileOf(row) ?? "",
+            "faint",
+          ),
+        ]
+      : []),
+    textColumn("Target", "104px", (row) => row.target),
+    ...(rows.some((row) => row.launches !== null) ? [time] : []),
+    ...(hasVariants ? variants : []),
+    { ...ofHotLoop("Bound", "76px", (hot) => hot.bound), hint: "What bounds its hot loop" },
+    amount("Registers", "88px", (row) => row.registers),
+    spills,
+    ...(hasVariants ? [occupancy, findings, ...tuning] : []),
+    { ...amount("Stack", "68px", (row) => row.stack), hint: "Bytes for each thread" },
+    { ...amount("Shared", "76px", (row) => row.shared), hint: "Bytes of static shared memory" },
+    ...(hasVariants ? [{ ...dynamic, hint: "Bytes of dynamic shared memory" }] : [occupancy]),
+    amount("Code", "84px", (row) => row.bytes, size),
+    ...(hasVariants ? [] : [findings]),
+  ];
+}
 
 /** @param {Row} row */
 export function isGrave({ findings }) {

@@ -1,8 +1,10 @@
 // The rows of all kernels. From a server they come bit by bit, and their findings after them.
 
+import { screenLife } from "../address.js";
 import { load, pause } from "../data.js";
+import { problemsNotice } from "../widgets/notices.js";
 
-/** @import { FindingsRow } from "../documents.js" */
+/** @import { FindingsRow, Namesakes, Problems } from "../documents.js" */
 /** @import { Part, Row } from "../types.js" */
 
 const POLL_MS = 150;
@@ -11,36 +13,62 @@ const POLL_MS = 150;
 export class Library extends EventTarget {
   /** @type {Row[]} */
   rows = [];
-  /** @type {string[]} */
-  errors = [];
+  /** @type {Problems} */
+  problems = { errors: [], warnings: [] };
   /** How many rows have their findings. */
   explained = 0;
   isListed = false;
-  hasManyFiles = false;
+  isExplained = false;
   /** Why no more will come. @type {Error | null} */
   failure = null;
+  /** What is shown of each row's file, where that is needed to tell rows apart. @type {Set<Row>} */
+  #placed = new Set();
 
   /** @param {string[] | null} held The keys of the kernels that open, if not all do. */
   constructor(held) {
     super();
     this.held = held && new Set(held);
-    this.#gather().catch((error) => {
-      this.failure = error;
-      this.dispatchEvent(new Event("change"));
-    });
+    this.#attempt(this.#gather());
   }
 
-  /** @param {string} key */
-  async has(key) {
-    const isThere = () => this.rows.some((row) => row.key === key);
-    await this.#until(isThere);
-    return isThere();
+  /** @param {Row} row */
+  holds(row) {
+    return this.held?.has(row.key) ?? true;
+  }
+
+  /** Its file's name, unless that says nothing. @param {Row} row */
+  fileOf(row) {
+    return this.#placed.has(row) ? row.file : null;
+  }
+
+  /** The row with a key, or else the variant of that kernel that is most alike. @param {string} key */
+  async nearest(key) {
+    const own = () => this.rows.find((row) => row.key === key);
+    await this.#until(() => Boolean(own()));
+    const [stem, ...parts] = key.split("-");
+    const likeness = (/** @type {Row} */ row) =>
+      row.key.split("-").filter((part) => parts.includes(part)).length;
+    const variants = this.rows.filter((row) => row.key.startsWith(`${stem}-`));
+    return own() ?? variants.sort((one, other) => likeness(other) - likeness(one)).at(0);
   }
 
   /** That of the one kernel, if there is nothing else to tell. */
-  async onlyKey() {
+  async onlyRow() {
     await this.#until(() => this.rows.length > 1);
-    return this.rows.length === 1 && this.errors.length === 0 ? this.rows[0].key : null;
+    return this.rows.length === 1 && this.problems.errors.length === 0 ? this.rows[0] : undefined;
+  }
+
+  /** Opening a kernel can bring more to light. */
+  askAgain() {
+    if (this.isExplained) this.#attempt(this.#announce(true));
+  }
+
+  /** @param {Promise<void>} work */
+  #attempt(work) {
+    work.catch((error) => {
+      this.failure = error;
+      this.dispatchEvent(new Event("change"));
+    });
   }
 
   /** Waits for that, or for the last row. @param {() => boolean} isEnough */
@@ -54,22 +82,50 @@ export class Library extends EventTarget {
   async #gather() {
     while (!this.isListed) {
       /** @type {Part<Row>} */
-      const { items, isDone, errors } = await load(`rows/${this.rows.length}`);
-      [this.rows, this.isListed, this.errors] = [this.rows.concat(items), isDone, errors];
-      this.hasManyFiles ||= items.some((row) => row.file !== this.rows[0].file);
-      await this.#announce(items.length > 0 || isDone);
+      const { items, isDone } = await load(`rows/${this.rows.length}`);
+      const rows = this.rows.concat(items);
+      /** @type {Namesakes} */
+      const namesakes = isDone ? await load("namesakes") : [];
+      for (const [at, file] of namesakes) rows[at].file = file;
+      this.problems = await load("problems");
+      [this.rows, this.isListed, this.#placed] = [rows, isDone, withFiles(rows)];
+      if (items.length > 0 || isDone) this.dispatchEvent(new Event("change"));
+      else await pause(POLL_MS);
     }
-    while (this.explained < this.rows.length) {
+    while (!this.isExplained) {
       /** @type {Part<FindingsRow>} */
-      const { items } = await load(`findings/${this.explained}`);
+      const { items, isDone } = await load(`findings/${this.explained}`);
       for (const findings of items) this.rows[this.explained++].findings = findings;
-      await this.#announce(items.length > 0);
+      this.isExplained = isDone;
+      await this.#announce(items.length > 0 || isDone);
     }
   }
 
   /** @param {boolean} isNews Without any, the server gets time to work. */
   async #announce(isNews) {
-    if (isNews) this.dispatchEvent(new Event("change"));
-    else await pause(POLL_MS);
+    if (!isNews) return void (await pause(POLL_MS));
+    this.problems = await load("problems");
+    this.dispatchEvent(new Event("change"));
   }
+}
+
+/**
+ * The rows whose files are worth showing. A variant's name says more than the hash that its folder
+ * is named by, unless another has that name too.
+ * @param {Row[]} rows
+ */
+function withFiles(rows) {
+  if (rows.every((row) => row.file === rows[0].file)) return new Set();
+  const variants = rows.filter((row) => row.variant);
+  const alike = Map.groupBy(variants, (row) => `${row.target} ${row.name}`);
+  const twins = [...alike.values()].filter((all) => all.length > 1).flat();
+  return new Set([...rows.filter((row) => !row.variant), ...twins]);
+}
+
+/** Its errors and warnings, as they come. @param {Library} library */
+export function libraryNotice(library) {
+  const { element, show } = problemsNotice(library.problems);
+  library.addEventListener("change", () => show(library.problems), { signal: screenLife() });
+  library.askAgain();
+  return element;
 }

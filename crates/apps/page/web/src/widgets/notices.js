@@ -1,33 +1,49 @@
 // What a reader must know to trust a screen.
 
-import { element } from "../dom.js";
+import { element, fill } from "../dom.js";
 import { counted, grouped } from "../numbers.js";
+import { fold } from "./switches.js";
 
-const MAX_ERRORS = 100;
+/** @import { Problems } from "../documents.js" */
 
-/** @param {string[]} errors */
-export function errorsNotice(errors) {
-  if (errors.length === 0) return null;
-  const summary = element("summary", "", `${counted(errors.length, "part")} could not be read`);
-  const items = errors.slice(0, MAX_ERRORS).map((error) => element("li", "", error));
-  return element("details", "notice", summary, element("ul", "", ...items));
+/** The errors and warnings, to which `show` adds those that are new. @param {Problems} first */
+export function problemsNotice(first) {
+  /** @type {(kind: keyof Problems, title: (count: number) => string) => [HTMLElement, (all: Problems) => void]} */
+  const list = (kind, title) => {
+    const [summary, items] = [element("summary", ""), element("ul", "")];
+    const made = fold(`notice ${kind}`, [kind, false], summary, items);
+    let shown = "";
+    const show = (/** @type {Problems} */ { [kind]: all }) => {
+      made.hidden = all.length === 0;
+      if (shown === String(all)) return;
+      shown = String(all);
+      fill(summary, `${title(all.length)}: `, element("span", "faint", all[0]));
+      fill(items);
+      for (const text of all) items.append(element("li", "", text));
+    };
+    return [made, show];
+  };
+  const lists = [
+    list("errors", (count) => `${counted(count, "part")} could not be read`),
+    list("warnings", (count) => counted(count, "warning")),
+  ];
+  const show = (/** @type {Problems} */ problems) => {
+    for (const [, own] of lists) own(problems);
+  };
+  show(first);
+  return { element: element("div", "contents", ...lists.map(([made]) => made)), show };
 }
 
 /**
  * @param {number} held
  * @param {number} all
- * @param {boolean} canServe
  */
-export function heldNotice(held, all, canServe) {
-  const code = (/** @type {string} */ flag) => element("code", "", flag);
+export function heldNotice(held, all) {
   if (held >= all) return null;
   return element(
     "p",
     "notice",
-    `This page holds the worst ${grouped(held)} of ${counted(all, "kernel")} in full: `,
-    "those whose names are links. Choose others with ",
-    ...[code("-k"), " and ", code("--arch"), ", or raise ", code("--max-kernels")],
-    ...[" and ", code("--max-size"), "."],
-    ...(canServe ? [" ", code("--serve"), " has them all."] : []),
+    `This page holds ${grouped(held)} of ${counted(all, "kernel")} in full: the worst, and those `,
+    "that lead a column. Their names are links. A click on any other gives the command that shows it.",
   );
 }

@@ -1,5 +1,6 @@
 // A drawn graph, to pan and zoom.
 
+import { keep } from "../address.js";
 import { around, button, element, fill, shape, titled } from "../dom.js";
 import { clamp } from "../numbers.js";
 
@@ -25,8 +26,15 @@ export class Picture {
   #x = 0;
   #y = 0;
   #scale = 1;
-  /** Until the reader moves it, it fits whatever size it gets. */
+  /**
+   * `fit`, or the point of the drawing that is in the middle and the scale. By default it fits, or
+   * else shows the selection.
+   * @type {string | null}
+   */
+  #position = null;
   #isFitted = true;
+  /** What the reader has selected. @type {SVGGElement | undefined} */
+  #focus;
 
   /** @param {(name: string) => void} onClick */
   constructor(onClick) {
@@ -40,7 +48,9 @@ export class Picture {
       button("framed", () => this.fit(), "Fit"),
     );
     this.element = element("div", "picture", this.#stage, tools);
-    new ResizeObserver(() => this.#isFitted && this.fit()).observe(this.#stage);
+    new ResizeObserver(() => this.#goTo(this.#position)).observe(this.#stage);
+    const write = (/** @type {string | null} */ position) => this.#goTo(position);
+    keep("view", () => this.#position, write, "view");
     this.#addGestures(onClick);
   }
 
@@ -56,18 +66,66 @@ export class Picture {
     }
     fill(this.#stage, this.#svg);
     this.element.classList.remove("empty");
-    this.fit();
+    this.#focus = undefined;
+    this.#goTo(this.#position);
+  }
+
+  get isShown() {
+    return this.#stage.clientWidth > 0;
+  }
+
+  /**
+   * @param {string | undefined} name
+   * @param {boolean} isChosen Whether the reader has, so that it is to be in sight by default.
+   */
+  select(name, isChosen) {
+    for (const [each, group] of this.groups) group.classList.toggle("selected", each === name);
+    const [before, group] = [this.#focus, name === undefined ? undefined : this.groups.get(name)];
+    this.#focus = isChosen ? group : undefined;
+    if (this.#focus !== before && !this.#position) this.#goTo(null);
+  }
+
+  /** Lets it take its default position. */
+  release() {
+    this.#goTo(null);
+  }
+
+  /** Keeps it where it is, whatever is selected next. */
+  pin() {
+    const { clientWidth: width, clientHeight: height } = this.#stage;
+    const middle = [width / 2 - this.#x, height / 2 - this.#y].map((it) => it / this.#scale);
+    const numbers = [...middle.map((it) => it.toFixed(1)), this.#scale.toPrecision(4)];
+    if (this.isShown && this.#svg)
+      this.#position = this.#isFitted ? "fit" : numbers.map(Number).join();
+  }
+
+  fit() {
+    this.#goTo("fit");
+  }
+
+  /** @param {string | null} position */
+  #goTo(position) {
+    this.#position = position;
+    if (!this.isShown) return;
+    const [x, y, scale] = (position ?? "").split(",").map(Number);
+    if (scale > 0 && Number.isFinite(x + y + scale)) {
+      const { clientWidth: width, clientHeight: height } = this.#stage;
+      this.#scale = Math.min(scale, MAX_SCALE);
+      return this.#move(width / 2 - x * this.#scale, height / 2 - y * this.#scale);
+    }
+    this.#fit();
+    if (!position) this.#showFocus();
   }
 
   /** @param {string} message Stands in place of a drawing. */
   say(message) {
-    this.#svg = null;
+    [this.#svg, this.#focus] = [null, undefined];
     this.groups.clear();
     fill(this.#stage, element("p", "aside", message));
     this.element.classList.add("empty");
   }
 
-  fit() {
+  #fit() {
     const { clientWidth: width, clientHeight: height } = this.#stage;
     const [across, down] = this.#size;
     const room = Math.min((width - 2 * MARGIN) / across, (height - 2 * MARGIN) / down);
@@ -86,6 +144,7 @@ export class Picture {
     const ratio = clamp(this.#scale * factor, least, MAX_SCALE) / this.#scale;
     this.#scale *= ratio;
     this.#move(x + (this.#x - x) * ratio, y + (this.#y - y) * ratio);
+    this.pin();
   }
 
   /**
@@ -94,15 +153,18 @@ export class Picture {
    */
   pan(right, down) {
     this.#move(this.#x - right, this.#y - down);
+    this.pin();
   }
 
-  /**
-   * Brings a group into sight, at a size that can be read.
-   * @param {string} name
-   */
-  reveal(name) {
+  /** Brings the selection into sight, at a size that can be read. */
+  reveal() {
+    this.#showFocus();
+    if (this.#position) this.pin();
+  }
+
+  #showFocus() {
     const { clientWidth: width, clientHeight: height } = this.#stage;
-    const box = this.groups.get(name)?.getBBox();
+    const box = this.#focus?.getBBox();
     if (!box || width === 0) return;
     const [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
     const [left, top] = [this.#x + x * this.#scale, this.#y + y * this.#scale];

@@ -2,9 +2,13 @@
 
 import { around, element } from "../dom.js";
 import { clamp } from "../numbers.js";
+import { Scroll } from "./scroll.js";
 
 /** Browsers cap an element's height. Beyond this, a pixel of scrolling moves more than one. */
 const MAX_TRACK_HEIGHT = 8_000_000;
+const HEAD_HEIGHT = 28;
+/** Scrolling is by whole pixels, so a row at the edge can be a little out of sight. */
+const SLACK_ROWS = 0.1;
 
 /**
  * @typedef {object} Painter
@@ -13,34 +17,45 @@ const MAX_TRACK_HEIGHT = 8_000_000;
  * @property {(first: number, end: number, top: number) => void} [after] `top` is in pixels.
  */
 
+/**
+ * The address has the first row in sight or, as in `~5`, how far the selected row is below that.
+ * A selection that is in sight thus stays there when other rows come, or the window is smaller.
+ */
 export class Rows {
   /** Stays in sight while the list scrolls. */
   sheet = element("div", "sheet");
-  #track = element("div", "", this.sheet);
-  element = element("div", "rows", this.#track);
+  #track = element("div", "track", this.sheet);
   count = 0;
+  /** The selected row. @type {number | null} */
+  anchor = null;
   /** @type {Map<number, HTMLElement>} */
   #shown = new Map();
-  /** A row to bring into sight once the list has a size. @type {number | null} */
-  #awaited = null;
 
   /**
-   * @param {number} count
+   * @param {string} name What the address calls its position.
    * @param {Painter} painter
+   * @param {HTMLElement | null} head It stays above the rows, and moves sideways with them.
    * @param {number} rowHeight
    */
-  constructor(count, painter, rowHeight = 20) {
+  constructor(name, painter, head = null, rowHeight = 20) {
     this.painter = painter;
     this.rowHeight = rowHeight;
+    this.headHeight = head ? HEAD_HEIGHT : 0;
+    this.element = element("div", "rows", head, this.#track);
     this.element.style.setProperty("--row", `${rowHeight}px`);
+    this.element.style.setProperty("--head", `${this.headHeight}px`);
     this.element.addEventListener("scroll", () => this.draw());
-    const resized = () => (this.#awaited === null ? this.draw() : this.reveal(this.#awaited));
-    new ResizeObserver(resized).observe(this.element);
-    this.reset(count);
+    /** @type {import("./scroll.js").Scale} */
+    const scale = { describe: (top) => this.#describe(top), topOf: (text) => this.#topOf(text) };
+    this.scroll = new Scroll(name, this.element, scale, () => this.draw());
+  }
+
+  get #height() {
+    return Math.max(0, this.element.clientHeight - this.headHeight);
   }
 
   get inSight() {
-    return Math.floor(this.element.clientHeight / this.rowHeight);
+    return Math.floor(this.#height / this.rowHeight);
   }
 
   get #trackHeight() {
@@ -50,18 +65,46 @@ export class Rows {
   /** Pixels of list for each pixel of scrolling. */
   get #gearing() {
     if (this.#trackHeight < MAX_TRACK_HEIGHT) return 1;
-    const height = this.element.clientHeight;
-    return (this.count * this.rowHeight - height) / (this.#trackHeight - height);
+    return (this.count * this.rowHeight - this.#height) / (this.#trackHeight - this.#height);
   }
 
-  /** @param {number} count Of rows, which are all made anew. */
-  reset(count) {
-    this.count = count;
+  /** How far below the first a row can be that is wholly in sight. */
+  get #depth() {
+    return this.#height / this.rowHeight - 1;
+  }
+
+  /** @param {number} top */
+  #describe(top) {
+    if (Math.abs(top - this.#topOf("")) < 1) return "";
+    const first = (top * this.#gearing) / this.rowHeight;
+    const below = (this.anchor ?? -Infinity) - first;
+    const isInSight = below > -SLACK_ROWS && below < this.#depth + SLACK_ROWS;
+    return (isInSight ? "~" : "") + Number((isInSight ? below : first).toFixed(2));
+  }
+
+  /** By default the list is at its start, or else has the selected row in the middle. @param {string} text */
+  #topOf(text) {
+    const anchor = this.anchor ?? 0;
+    const usual = anchor <= this.#depth ? anchor : Math.floor(this.inSight / 2);
+    const below = text ? clamp(Number(text.slice(1)), 0, this.#depth) : usual;
+    const first = /^\d/.test(text) ? Number(text) : anchor - below;
+    const top = Math.round((first * this.rowHeight) / this.#gearing);
+    return clamp(top, 0, this.#trackHeight - this.#height);
+  }
+
+  /**
+   * Makes all rows anew, and keeps the reader's place.
+   * @param {number} count
+   * @param {number | null} anchor
+   */
+  reset(count, anchor) {
+    const { position } = this.scroll;
+    [this.count, this.anchor] = [count, anchor];
     for (const row of this.#shown.values()) row.remove();
     this.#shown.clear();
     this.#track.style.height = `${this.#trackHeight}px`;
     this.sheet.style.height = "0";
-    if (this.element.isConnected) this.draw();
+    this.scroll.goTo(position);
   }
 
   /**
@@ -76,29 +119,52 @@ export class Rows {
     });
   }
 
+  /** Selects a row, and scrolls nothing. @param {number | null} index */
+  select(index) {
+    this.anchor = index;
+    this.scrollTo(this.element.scrollTop);
+  }
+
   /**
-   * Brings a row into sight: by a step if it is next to the edge, else to the middle.
+   * Selects a row, and brings it into sight.
    * @param {number} index
-   * @param {number} margin The rows to keep in sight on either side.
+   * @param {number} [margin]
    */
-  reveal(index, margin = 0) {
-    const { rowHeight, element: scroller } = this;
-    this.#awaited = scroller.clientHeight > 0 ? null : index;
-    const [top, wanted] = [scroller.scrollTop * this.#gearing, index * rowHeight];
-    const nearest = clamp(
-      top,
-      wanted + (1 + margin) * rowHeight - scroller.clientHeight,
-      wanted - margin * rowHeight,
-    );
+  reveal(index, margin) {
+    this.anchor = index;
+    this.bringIntoSight(index, margin);
+  }
+
+  /**
+   * By a step if it is next to the edge, else to the middle.
+   * @param {number} index
+   * @param {number} margin The rows to keep in sight on either side, if there is room.
+   */
+  bringIntoSight(index, margin = 0) {
+    const { rowHeight } = this;
+    const [top, wanted] = [this.element.scrollTop * this.#gearing, index * rowHeight];
+    const around = clamp(margin, 0, Math.floor(this.#depth / 2)) * rowHeight;
+    const nearest = clamp(top, wanted + rowHeight + around - this.#height, wanted - around);
     const isNear = Math.abs(nearest - top) <= rowHeight;
     const middle = wanted - Math.floor(this.inSight / 2) * rowHeight;
-    if (nearest !== top) scroller.scrollTop = (isNear ? nearest : middle) / this.#gearing;
+    this.scrollTo((isNear ? nearest : middle) / this.#gearing);
+  }
+
+  /**
+   * A list that is hidden will show its selected row.
+   * @param {number} top
+   * @param {number} left
+   */
+  scrollTo(top, left = this.element.scrollLeft) {
+    if (!this.scroll.isShown) return this.scroll.goTo("");
+    this.element.scrollTo(left, Math.round(top));
+    this.scroll.pin();
     this.draw();
   }
 
   draw() {
     const { rowHeight, painter } = this;
-    const height = Math.min(this.element.clientHeight, this.#trackHeight);
+    const height = Math.min(this.#height, this.#trackHeight);
     const top = Math.max(0, this.element.scrollTop * this.#gearing);
     const first = Math.floor(top / rowHeight);
     const end = Math.min(this.count, Math.ceil((top + height) / rowHeight));
