@@ -17,7 +17,7 @@
 
 /** What goes along from screen to screen: how the page looks, and the overview's state. */
 const LASTING = new Set([
-  ...["theme", "panel", "source", "ptx", "charts", "controls"],
+  ...["theme", "panel", "source", "ptx", "charts", "counts", "controls"],
   ...["panel-size", "source-size", "ptx-size", "charts-size", "map-size", "top-size"],
   ...["targets-size", "times-size", "errors", "warnings"],
   ...["arch", "family", "name", "tiles", "q", "sort", "reversed", "row", "top"],

@@ -1,13 +1,37 @@
-// Starts the Chromium that is installed, with no window.
+// Starts an installed browser with no window: Chromium, or what `ISASCOPE_BROWSER` names.
 
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
+
+function find(variable, ...names) {
+  const folders = process.env.PATH.split(delimiter);
+  const onPath = names.flatMap((name) => folders.map((folder) => join(folder, name)));
+  const path = process.env[variable] ?? onPath.find(existsSync);
+  assert(path, `put ${names[0]} on PATH, or name it in ${variable}`);
+  return path;
+}
+
+const LAUNCHERS = {
+  chromium: () =>
+    chromium.launch({
+      executablePath: find("ISASCOPE_CHROMIUM", "chromium"),
+      args: ["--disable-gpu", "--disable-quic"],
+      // They take room from the panes, as they do for a reader.
+      ignoreDefaultArgs: ["--hide-scrollbars"],
+    }),
+  // This channel drives Mozilla's own build, over WebDriver BiDi.
+  firefox: () =>
+    firefox.launch({
+      channel: "moz-firefox",
+      executablePath: find("ISASCOPE_FIREFOX", "firefox", "firefox-esr"),
+      firefoxUserPrefs: { "general.smoothScroll": false },
+    }),
+};
 
 export function launch() {
-  const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
-  const executablePath = process.env.ISASCOPE_CHROMIUM ?? onPath.find(existsSync);
-  assert(executablePath, "put chromium on PATH, or name it in ISASCOPE_CHROMIUM");
-  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+  const name = process.env.ISASCOPE_BROWSER ?? "chromium";
+  assert(name in LAUNCHERS, "ISASCOPE_BROWSER is chromium or firefox");
+  return LAUNCHERS[name]();
 }

@@ -106,11 +106,11 @@ test("the listing and the charts share the cursor", () =>
   withPage(url, async (page) => {
     const selected = () => page.locator(".row.selected > :not(.loops)").allTextContents();
     assert.deepEqual(await selected(), ["80", "20", "2", "1", "v_mov_b32 v0, 70;"]);
-    await pointAt(page, 1, 0.055);
-    assert((await rowsInSight(page)).includes(5));
-    assert.equal(await page.getAttribute(".row.hovered", "data-row"), "5");
+    await pointAt(page, 1, 0.655);
+    assert.equal(await page.getAttribute(".row.hovered", "data-row"), "65");
 
     await drag(page, 0.055, 0.055);
+    assert((await rowsInSight(page)).includes(5));
     await page.click('.row[data-row="12"]');
     await page.keyboard.press("ArrowDown");
     assert.equal(await page.textContent(".detail"), "Line 23 (x=13): v_mov_b32 v0, 13;");

@@ -3,11 +3,11 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { amdKernel, MARKUP, manyLoops } from "./kernels.js";
-import { pageOf, texts, withPage, written } from "./support.js";
+import { amdKernel, editedLoops, family, MARKUP, manyLoops } from "./kernels.js";
+import { column, pageBy, pageOf, texts, withPage, written } from "./support.js";
 
 const loops = readFileSync(manyLoops(20), "utf8");
-const edited = loops.replace("s0, 5\n", "s0, 55\n").replace("s0, 15\n", "s0, 51\n");
+const edited = readFileSync(editedLoops(20), "utf8");
 
 /** A file of two kernels. */
 function build(file, text, options) {
@@ -57,3 +57,26 @@ test("builds that are the same say so", () =>
   withPage(pageOf("diff", old, build("same.s", loops)), async (page) => {
     assert.match(await page.textContent("main"), /2 identical.*No kernel differs/);
   }));
+
+test("a column sorts by how much worse it got, and its leaders open", () => {
+  // The Nth has 4 N + 8 registers before. Only the last six grow, and the 36th the most.
+  const grown = (at) => (at === 36 ? 400 : at > 33 ? 5 * at + 8 : 8);
+  const builds = [family("before.s", 40), family("after.s", 40, grown)];
+  written("after.s", readFileSync(builds[1], "utf8").replaceAll("v0, v1", "2.0, v1"));
+  return withPage(pageOf("diff", ...builds, "--max-kernels=4"), async (page) => {
+    await page.getByRole("button", { name: "Registers" }).click();
+    assert.deepEqual((await column(page, "Registers")).slice(0, 3), [
+      "152 → 400",
+      "164 → 203",
+      "160 → 198",
+    ]);
+    assert.equal(await page.locator(".table .row").first().locator("a").count(), 1);
+    await page.getByRole("button", { name: "Registers" }).click();
+    assert.equal((await column(page, "Registers"))[0], "140 → 8");
+    await page.locator(".table .row:not(:has(a))").first().click();
+    const [command, name] = [await page.textContent(".command"), await page.textContent("#crumb")];
+    await withPage(pageBy(command), async (own) =>
+      assert.equal(await own.textContent("#crumb"), name),
+    );
+  });
+});

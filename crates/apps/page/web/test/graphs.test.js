@@ -4,7 +4,17 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { MARKUP } from "./kernels.js";
-import { addressHas, placing, sample, saved, served, texts, withPage, written } from "./support.js";
+import {
+  addressHas,
+  placing,
+  sample,
+  saved,
+  savedInPart,
+  served,
+  texts,
+  withPage,
+  written,
+} from "./support.js";
 
 const text = readFileSync(sample("passes.log"), "utf8");
 const log = written(
@@ -54,6 +64,7 @@ test("nodes are found, and the graph cut down to its changes, panned and zoomed"
     await page.fill("#search", "sequence");
     assert.equal(await page.textContent("#matches"), "1 of 2");
     await page.keyboard.press("Enter");
+    await page.keyboard.press("n");
     assert.deepEqual(await texts(page, ".node.selected"), ["Sequence(7)"]);
     assert.match(await page.textContent(".detail"), /^removed/);
     await page.keyboard.press("Escape");
@@ -68,3 +79,13 @@ test("nodes are found, and the graph cut down to its changes, panned and zoomed"
     await page.locator(".node", { hasText: "Tile(6)" }).click();
     assert.match(await page.textContent(".detail"), /^added.*Tile\(6\)/);
   }));
+
+test("a log that ends in the middle of a graph has a page of the passes before it", () =>
+  withPage(
+    savedInPart(written("cut.log", text.slice(0, text.lastIndexOf("cntrl3")))),
+    async (page) => {
+      assert.deepEqual(await texts(page, ".pass .name"), ["Translate"]);
+      assert.match(await page.textContent(".errors"), /cut\.log: line \d+: .* left out/);
+      await page.locator(".node", { hasText: "Barrier(6)" }).waitFor();
+    },
+  ));

@@ -2,16 +2,16 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { amdKernel, MARKUP, manyLoops, ptxKernel } from "./kernels.js";
+import { amdKernel, MARKUP, manyLoops, ptxKernel, twoArms } from "./kernels.js";
 import {
   addressHas,
   hoverText,
   opened,
   placing,
   pointAt,
-  rowsInSight,
   sample,
   saved,
+  selected,
   settled,
   texts,
   withPage,
@@ -23,7 +23,6 @@ const amd = saved(amdKernel("total.s", { name: MARKUP }));
 const ptx = saved(ptxKernel());
 
 const row = (page, index) => page.locator(`.listing .row[data-row="${index}"]`);
-const selected = async (page) => Number(await page.getAttribute(".listing .selected", "data-row"));
 const sourceLine = async (page, pane = "source") =>
   (await texts(page, `.${pane} .selected .text`))[0].trim();
 
@@ -119,10 +118,8 @@ for (const [name, url, { init, load, add, branch, store, sum, opcode }] of [
       assert.deepEqual(await rowsWith(page, ".found"), [load, store]);
       assert.equal(await page.textContent("#matches"), "2 of 2");
       await page.keyboard.press("Enter");
-      assert.equal(await selected(page), load);
-      await page.keyboard.press("Escape");
       await page.keyboard.press("n");
-      assert.equal(await selected(page), store);
+      assert.equal(await selected(page), load);
     }));
 }
 
@@ -147,7 +144,8 @@ test("AMD: the chart has the occupancy steps, and the map leads to a value", () 
     assert.equal((await hoverText(page, 1, 3.5 / 12))[1], "v1 is live from x=1 to 10");
     await page.mouse.down();
     await page.mouse.up();
-    assert.deepEqual([await marked(page, "write"), await marked(page, "read")], [[1], [6]]);
+    // It comes from before the loop, or from its last iteration.
+    assert.deepEqual([await marked(page, "write"), await marked(page, "read")], [[1, 6], [10]]);
     await pointAt(page, 1, 8.5 / 12);
     await page.mouse.down();
     await page.mouse.up();
@@ -244,10 +242,11 @@ test("a large graph has its loops folded, and pans and zooms", () =>
   withPage(`${saved(manyLoops(20))}#tab=flow`, async (page) => {
     await page.locator(".stage svg").waitFor();
     assert.equal(await page.locator(".stage .folded").count(), 20);
+    const first = await selected(page);
     await page.locator(".folded", { hasText: "Loop at bb31" }).click();
     await page.locator(".trail", { hasText: "Loop at bb31" }).waitFor();
     assert.equal(await page.locator(".stage .block").count(), 3);
-    assert((await rowsInSight(page)).includes(41));
+    assert.equal(await selected(page), first);
 
     const [before, { x, y }] = [await placing(page), await page.locator(".stage").boundingBox()];
     await page.mouse.move(x + 5, y + 5);
@@ -261,7 +260,7 @@ test("a large graph has its loops folded, and pans and zooms", () =>
     await page.getByText("Fit").click();
     assert.deepEqual(await placing(page), before);
     await page.locator(".trail").getByText("Kernel").click();
-    await page.locator(".folded.selected", { hasText: "Loop at bb31" }).waitFor();
+    await page.locator(".folded", { hasText: "Loop at bb31" }).waitFor();
   }));
 
 test("each half of a v_dual has a result and sources of its own", () => {
@@ -296,3 +295,24 @@ test("a source that is also a half of the result is traced as a source", () => {
     assert.deepEqual(await traced("R2"), ["R2-R3", false]);
   });
 });
+
+test("a spill's cause leads to its place, where the live and the spilled make up its need", () =>
+  withPage(nvidia, async (page) => {
+    const cause = page.locator(".finding p", { hasText: "Cause:" });
+    const [, place, need, spilled] = (await cause.textContent()).match(
+      /at (0x\S+) .* need (\d+) .* the (\d+) that are spilled/,
+    );
+    await page.keyboard.press("Home");
+    await cause.getByRole("button").click();
+    assert.deepEqual(await texts(page, ".listing .selected :is(.place, .count)"), [
+      place,
+      String(need - spilled),
+    ]);
+  }));
+
+test("the flow counts AGPRs as the listing does", () =>
+  withPage(`${saved(twoArms())}#tab=flow&at=14`, async (page) => {
+    // v0 to v3, and a0.
+    assert.deepEqual(await texts(page, ".listing .selected .count"), ["5"]);
+    await page.locator(".stage .selected", { hasText: "5 VGPR+AGPR" }).waitFor();
+  }));

@@ -46,7 +46,7 @@ test("a kernel without ACCVGPRs has a chart of zeros", () =>
   withPage(saved(small), async (page) => {
     const [, counts] = await hoverText(page, 2, 0.5);
     assert.equal(counts, "Living reg: 0, Allocated reg: 0, Max allocated reg ID: -1");
-    const columns = await page.locator(".listing .caption > :not(.loops)").allTextContents();
+    const columns = await page.locator(".listing .head > :not(.loops)").allTextContents();
     assert.deepEqual(columns, ["Line", "VGPR", "SGPR", "Instruction"]);
   }));
 

@@ -2,26 +2,8 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { MARKUP } from "./kernels.js";
-import { pageOf, saved, settled, texts, withPage, written } from "./support.js";
-
-const source = written("wait.py", `x = load() # ${MARKUP}\ny += x\ndone()\n`);
-
-/** A loop whose wait takes so many cycles, and all else 200. */
-function trace(file, waiting) {
-  const rows = [
-    [0, "v_mov_b32_e32 v1, 0", 1, 20, 0, 3],
-    [4, "global_load_dword v2, v0, s[4:5]", 10, 40, 0, 1],
-    [12, "s_waitcnt vmcnt(0)", 10, waiting, waiting, 2],
-    [16, "v_add_f32_e32 v1, v2, v1", 10, 80, 0, 2],
-    [20, "s_cbranch_scc0 65531", 10, 40, 0, 2],
-    [24, "s_endpgm", 1, 20, 0, 3],
-  ].map(([at, text, hits, latency, stall, line]) =>
-    [1, at, `"${text}"`, hits, latency, stall, 0, `${source}:${line}`].join(),
-  );
-  const heading = "CodeObj,Vaddr,Instruction,Hitcount,Latency,Stall,Idle,Source";
-  return written(file, [heading, "1,0,; total,0,0,0,0,", ...rows, ""].join("\n"));
-}
+import { MARKUP, trace } from "./kernels.js";
+import { pageOf, saved, selected, settled, texts, withPage } from "./support.js";
 
 const slow = trace("slow.csv", 800);
 const url = saved(slow);
@@ -32,8 +14,6 @@ async function heats(page, selector) {
   const heat = (all) => all.map((it) => Number(it.style.getPropertyValue("--heat")));
   return page.locator(selector).evaluateAll(heat);
 }
-
-const selected = async (page) => Number(await page.getAttribute(".listing .selected", "data-row"));
 
 test("it opens at the stall, and a cause leads to its load", () =>
   withPage(url, async (page) => {

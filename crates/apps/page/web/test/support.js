@@ -1,11 +1,11 @@
-// Makes pages with the program, and opens them in a Chromium that notes errors and requests.
+// Makes pages with the program, and opens them in a browser that notes errors and requests.
 
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
+import { execFileSync, execSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { delimiter, dirname, join } from "node:path";
 import { after } from "node:test";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { launch } from "./browser.js";
@@ -31,6 +31,7 @@ export function liveFile(name, columns, count, rowAt) {
 
 /** The path of a new file. */
 export function written(name, text) {
+  mkdirSync(dirname(join(scratch, name)), { recursive: true });
   writeFileSync(join(scratch, name), text);
   return join(scratch, name);
 }
@@ -39,13 +40,36 @@ export function sample(name) {
   return fileURLToPath(new URL(`../../../../../samples/${name}`, import.meta.url));
 }
 
+export function fixture(path) {
+  return fileURLToPath(new URL(`../../../../isascope/tests/fixtures/${path}`, import.meta.url));
+}
+
+/** What a command prints. */
+export function printed(...words) {
+  return execFileSync(program, words, { encoding: "utf8", stdio: "pipe", maxBuffer: 1 << 28 });
+}
+
+/** The address of the page of inputs that can be read only in part. */
+export function savedInPart(...words) {
+  const path = join(scratch, `${pages++}.html`);
+  assert.throws(() => printed("report", ...words, "-o", path), { status: 2 });
+  return pathToFileURL(path).href;
+}
+
+/** The address of the page that a line of the shell makes. */
+export function pageBy(command) {
+  const env = { PATH: `${dirname(program)}${delimiter}${process.env.PATH}` };
+  execSync(command, { cwd: scratch, env, stdio: "pipe" });
+  return pathToFileURL(join(scratch, command.split(" ").at(-1))).href;
+}
+
 let pages = 0;
 
 /** The address of the page that a command saves. */
 export function pageOf(...words) {
   const path = join(scratch, `${pages++}.html`);
   const roots = ["--source-root", scratch, "--source-root", sample("")];
-  execFileSync(program, [...words, ...roots, "-o", path], { stdio: "pipe" });
+  printed(...words, ...roots, "-o", path);
   return pathToFileURL(path).href;
 }
 
@@ -137,11 +161,16 @@ export async function range(page) {
   return found && [Number(found[1]), Number(found[2])];
 }
 
+/** The selected row of the listing. */
+export async function selected(page) {
+  return Number(await page.getAttribute(".listing .selected", "data-row"));
+}
+
 /** The rows of the listing that are wholly in sight. */
 export async function rowsInSight(page) {
   await settled(page);
   return page.evaluate(() => {
-    const frame = document.querySelector(".listing .rows").getBoundingClientRect();
+    const frame = document.querySelector(".listing .sheet").getBoundingClientRect();
     const isInSight = (box) => box.top > frame.top - 2 && box.bottom < frame.bottom + 2;
     return [...document.querySelectorAll(".listing .row")]
       .filter((row) => isInSight(row.getBoundingClientRect()))
@@ -163,4 +192,10 @@ export async function liveInk(page, chart, down) {
     return [...Array(offsetWidth).keys()].filter(isBlue).map((x) => x / offsetWidth);
   };
   return page.locator(".area").nth(chart).evaluate(read, down);
+}
+
+/** The cells of a table under a heading. */
+export async function column(page, heading) {
+  const at = (await texts(page, ".table .head > *")).indexOf(heading);
+  return texts(page, `.table .rows .row > :nth-child(${at + 1})`);
 }

@@ -38,7 +38,7 @@ export function comparisonScreen({ totals, headings, rows, times: moved, problem
   const ranks = new Map(rows.map((row, rank) => [row, rank]));
   /** @type {Column[]} */
   const columns = [
-    { ...textColumn("Kernel", "minmax(200px, 3fr)", (row) => row.name), cell: () => [] },
+    { ...textColumn("Kernel", "minmax(260px, 3fr)", (row) => row.name), cell: () => [] },
     textColumn("Target", "104px", (row) => row.target),
     {
       heading: "Change",

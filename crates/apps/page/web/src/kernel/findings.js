@@ -54,6 +54,7 @@ export function findings(about, view) {
       element("p", "unchecked", element("b", "", "Not checked: "), `${text}.`),
     ),
     element("p", "faint", profile?.total ? RANKED : STATIC),
+    element("p", "faint", element("code", "", about.signature), ` in ${about.file}`),
   );
 }
 

@@ -19,6 +19,8 @@ const LOOP_BAR_PIXELS = 4;
 const MIN_COLUMN_WIDTH = 5;
 /** In a narrower window the controls start hidden. A profile's columns need more of the room. */
 const ROOM_FOR_CONTROLS = { plain: 900, profiled: 1900 };
+/** In a narrower window, only those of a profile's columns that have its heat are shown at first. */
+const ROOM_FOR_COUNTS = 1300;
 
 /** The counts of a profile run to trillions. */
 const LARGE = 1e5;
@@ -73,15 +75,13 @@ export class Listing {
     this.element.style.setProperty("--arrows", `${this.arrows.width}px`);
     this.element.style.setProperty("--loops", `${bars * LOOP_BAR_PIXELS}px`);
     this.element.style.setProperty("--text", `${this.#longestText}ch`);
-    this.#showControls(false);
-    const room = widerThan(ROOM_FOR_CONTROLS[kernel.profile?.total ? "profiled" : "plain"]);
-    const show = (/** @type {boolean} */ isOn) => this.#showControls(isOn);
-    this.controlsToggle =
-      this.controls.length > 0 &&
-      titled(
-        toggle("choice", "Controls", ["controls", room], show),
-        "Show or hide the scheduling controls",
-      );
+    const isProfiled = Boolean(kernel.profile?.total);
+    const room = ROOM_FOR_CONTROLS[isProfiled ? "profiled" : "plain"];
+    this.toggles = [
+      isProfiled && this.#toggle("Counts", "the other counts", ROOM_FOR_COUNTS),
+      this.controls.length > 0 && this.#toggle("Controls", "the scheduling controls", room),
+    ];
+    this.#measureCells();
 
     view.subscribe((change) => {
       if (change === "cursor") this.rows.reveal(view.selected);
@@ -111,12 +111,27 @@ export class Listing {
     return greatest(kernel.texts.map(length));
   }
 
-  /** @param {boolean} areShown */
-  #showControls(areShown) {
-    const cells = [...this.columns, ...(areShown ? this.controls : [])];
+  /**
+   * Shows or hides some of the cells before the text.
+   * @param {string} label
+   * @param {string} what
+   * @param {number} room The least window in which they are shown at first.
+   */
+  #toggle(label, what, room) {
+    const name = label.toLowerCase();
+    const show = (/** @type {boolean} */ isOn) => {
+      this.element.classList.toggle(`without-${name}`, !isOn);
+      this.#measureCells();
+    };
+    return titled(toggle("choice", label, [name, widerThan(room)], show), `Show or hide ${what}`);
+  }
+
+  #measureCells() {
+    const has = (/** @type {string} */ name) => !this.element.classList.contains(`without-${name}`);
+    const columns = this.columns.filter((it) => it.isHeat || has("counts"));
+    const cells = [...columns, ...(has("controls") ? this.controls : [])];
     const characters = cells.reduce((sum, it) => sum + it.width, this.placeWidth);
     this.element.style.setProperty("--cells", `${characters}ch`);
-    this.element.classList.toggle("without-controls", !areShown);
   }
 
   /**
@@ -224,8 +239,8 @@ export class Listing {
     loops.style.backgroundSize = `${depth * LOOP_BAR_PIXELS}px`;
     return [
       cell("place", this.placeWidth, place),
-      ...counts.map((count, at) =>
-        titled(cell("count", this.columns[at].width, count), this.columns[at].meaning),
+      ...this.columns.map(({ width, meaning, isHeat }, at) =>
+        titled(cell(isHeat ? "count" : "count other", width, counts[at]), meaning),
       ),
       ...this.controls.map(({ heading, width }, at) =>
         cell(`control ${heading}`, width, controls[at]),

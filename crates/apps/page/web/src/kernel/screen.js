@@ -104,7 +104,7 @@ function analysed(key, about, view, listing, { file, notices = [] }) {
     paneToggle("Panel", side.element, true),
     paneToggle("Source", source, true, search.refresh),
     paneToggle("PTX", ptx, hasRoom && (!source || widerThan(ROOM_FOR_ALL)), search.refresh),
-    listing.controlsToggle,
+    ...listing.toggles,
     paneToggle("Charts", plots, hasRoom),
   ];
   const facts = [file, ...about.facts, about.occupancy].map(

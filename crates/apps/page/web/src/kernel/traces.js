@@ -177,7 +177,8 @@ function traceValue({ names, reads }, run, parts) {
   const origins = [writers.has(FROM_START) && "from the start", rows.length > 0 && "written at"];
   const cut = writers.has(AND_MORE) ? ", among more than are followed," : "";
   const registers = [...new Set(names.slice(run[0], run[0] + run[1]))];
-  const title = registers.length > 1 ? `${registers[0]}-${registers.at(-1)}` : registers[0];
+  const span = registers.length > 1 ? `${registers[0]}-${registers.at(-1)}` : registers[0];
+  const title = span.replace(/^(\w+)_lo-\1_hi$/, "$1");
   /** @type {Group[]} */
   const groups = [
     { words: origins.filter(Boolean).join(", or ") + cut, mark: "write", rows },

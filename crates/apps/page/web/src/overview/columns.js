@@ -31,7 +31,7 @@ function amount(heading, width, value, write = String) {
 
 /** @type {Column} */
 const spills = {
-  ...amount("Spills", "112px", (row) => row.spills?.[0] ?? null),
+  ...amount("Spills", "132px", (row) => row.spills?.[0] ?? null),
   hint: "NVIDIA's bytes stored and loaded, or AMD's vector and scalar registers",
   cell: ({ spills }) => [
     spills?.[0]
@@ -151,7 +151,7 @@ export function columns(library) {
   return [
     {
       heading: "Kernel",
-      width: `minmax(${hasVariants ? 280 : 200}px, 3fr)`,
+      width: `minmax(${hasVariants ? 280 : 260}px, 3fr)`,
       value: (row) => row.name,
       words: (row) => `${row.name} ${badge(row)}`,
       cell: (row) => [

@@ -12,7 +12,7 @@ const MANGLED_WORDS = /(?<=L[a-z])\d+(?=E)|[A-Z][a-z_]{2,}/g;
  */
 function differing(all) {
   const isShared = (/** @type {number} */ at) => all.every((it) => it.at(at) === all[0].at(at));
-  const shortest = all.reduce((least, it) => Math.min(least, it.length), Infinity);
+  const shortest = all.reduce((least, it) => Math.min(least, it.length), all[0]?.length ?? 0);
   let tail = 0;
   while (tail < shortest && isShared(-1 - tail)) tail++;
   /** @type {boolean[]} */
