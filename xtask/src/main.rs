@@ -37,7 +37,7 @@ use clap::Parser;
 enum Task {
     /// Run every test, after installing the vendor's tools and the corpus that they need
     Test(test::Options),
-    /// Lint and type-check the report page, and test it in headless Chromium
+    /// Lint and type-check the report page, and test it in headless Chromium and Firefox
     Page,
     /// Time a release build beside its peers
     Bench(bench::Options),

@@ -8,7 +8,9 @@ use anyhow::{Context, Result, ensure};
 use clap::ArgGroup;
 use isascope_library::Diagnostic;
 use isascope_page::watch::{self, Watcher};
-use isascope_page::{News, Page, ReportOptions, Server, Site, problems_alone, report, serve, title};
+use isascope_page::{
+    News, Page, ReportOptions, Server, Site, problems_alone, report, serve, title,
+};
 
 use super::diagnostics::Diagnostics;
 use super::graph::source::stores_graphs;
@@ -93,7 +95,9 @@ impl Options {
                 let Some(built) = built else {
                     let reasons = problems_alone(diagnostics.errors()).errors;
                     server.iter().for_each(|it| it.mark_stale(reasons.clone()));
-                    diagnostics.warning("the report is stale: it still shows the last build that was whole");
+                    diagnostics.warning(
+                        "the report is stale: it still shows the last build that was whole",
+                    );
                     continue;
                 };
                 (unread, news) = (built.unread, built.news);

@@ -48,10 +48,12 @@ pub fn compare(
         Summary { title: None, rows: &rows, identical: all.len() - rows.len(), without_hunks: 0 };
     let mut told = log.errors().to_vec();
     told.extend(log.warnings().cloned());
-    let (inputs, problems) = (comparison.roots().map(|it| names(it, " ")), errors::problems_alone(&told));
+    let (inputs, problems) =
+        (comparison.roots().map(|it| names(it, " ")), errors::problems_alone(&told));
     let is_held = |row: &Row<'_>| held.contains(&row.outcome.pair.kernels);
     let every_row = all.iter().map(|it| comparison.row(&it.0));
-    let overview = comparison::Comparison::new(summary, every_row, is_held, inputs, problems, log.withheld());
+    let overview =
+        comparison::Comparison::new(summary, every_row, is_held, inputs, problems, log.withheld());
     documents.push(Packed::of("index", &Index::Compare(overview)));
     Some((Page { title, documents, ..Page::default() }, !rows.is_empty()))
 }

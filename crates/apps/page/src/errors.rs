@@ -32,7 +32,9 @@ pub fn problems_alone(all: &[Diagnostic]) -> Problems {
 
 /// Reports what kept a kernel from the page, unless that is known or no fault.
 pub fn report_once(error: &Error, log: &mut Log) {
-    if is_fault(error) && !log.errors().iter().any(|it| it.message.ends_with(&error.cause().to_string())) {
+    if is_fault(error)
+        && !log.errors().iter().any(|it| it.message.ends_with(&error.cause().to_string()))
+    {
         log.unreadable(error);
     }
 }

@@ -41,13 +41,17 @@ impl FileNames {
 
     /// `origins` are those of the overview's rows.
     pub fn namesakes<'a>(&self, origins: impl Iterator<Item = &'a Origin>) -> Namesakes {
-        Namesakes(origins.enumerate().filter_map(|(at, it)| Some((at, self.longer_name(it)?))).collect())
+        Namesakes(
+            origins.enumerate().filter_map(|(at, it)| Some((at, self.longer_name(it)?))).collect(),
+        )
     }
 }
 
 /// The parts of a path, from its name outwards.
 fn parts((file, members): &Place) -> Vec<String> {
-    let inner = members.iter().flat_map(|it| Vec::from_iter(it.to_string().split(['/', '\\']).map(str::to_owned)));
+    let inner = members
+        .iter()
+        .flat_map(|it| Vec::from_iter(it.to_string().split(['/', '\\']).map(str::to_owned)));
     let outer = file.iter().map(|it| it.to_string_lossy().into_owned());
     Vec::from_iter(outer.chain(inner).rev())
 }
@@ -57,9 +61,14 @@ fn tell_apart(paths: &[Vec<String>]) -> Vec<String> {
     let longest = paths.iter().map(Vec::len).max().unwrap_or(0);
     let is_enough = |&count: &usize| paths.iter().map(|it| &it[..count.min(it.len())]).all_unique();
     let shown = (1..longest).find(is_enough).unwrap_or(longest);
-    let is_shared = Vec::from_iter((0..shown).map(|at| at > 0 && paths.iter().map(|it| it.get(at)).all_equal()));
+    let is_shared = Vec::from_iter(
+        (0..shown).map(|at| at > 0 && paths.iter().map(|it| it.get(at)).all_equal()),
+    );
     Vec::from_iter(paths.iter().map(|path| {
-        let parts = path.iter().zip(&is_shared).map(|(part, &is_shared)| if is_shared { "…" } else { part });
+        let parts = path
+            .iter()
+            .zip(&is_shared)
+            .map(|(part, &is_shared)| if is_shared { "…" } else { part });
         parts.rev().dedup_by(|a, b| [*a, *b] == ["…"; 2]).join("/")
     }))
 }
@@ -73,7 +82,10 @@ fn input_name(path: &Path) -> String {
 pub fn input_names(paths: &[PathBuf]) -> Vec<String> {
     let origins = Vec::from_iter(paths.iter().map(Origin::new));
     let names = FileNames::new(origins.iter());
-    origins.iter().map(|it| names.longer_name(it).unwrap_or_else(|| input_name(it.file()))).collect()
+    origins
+        .iter()
+        .map(|it| names.longer_name(it).unwrap_or_else(|| input_name(it.file())))
+        .collect()
 }
 
 /// What a page is called: its inputs, without their folders.
@@ -97,10 +109,14 @@ mod tests {
 
     #[test]
     fn only_namesakes_get_folders_and_no_more_than_tell_them_apart() {
-        let all = names(&["/home/a/old/k.o", "/home/a/new/k.o", "/home/a/new/j.o", "/home/a/new/j.o"]);
+        let all =
+            names(&["/home/a/old/k.o", "/home/a/new/k.o", "/home/a/new/j.o", "/home/a/new/j.o"]);
         assert_eq!(all, ["old/k.o", "new/k.o", "j.o", "j.o"]);
         assert_eq!(names(&["x/a/out/gpu/k.o", "x/b/out/gpu/k.o"]), ["a/…/k.o", "b/…/k.o"]);
-        assert_eq!(names(&["x/1.whl>lib/k.so", "x/2.whl>lib/k.so"]), ["1.whl/…/k.so", "2.whl/…/k.so"]);
+        assert_eq!(
+            names(&["x/1.whl>lib/k.so", "x/2.whl>lib/k.so"]),
+            ["1.whl/…/k.so", "2.whl/…/k.so"]
+        );
         assert_eq!(names(&["k.o", "new/k.o"]), ["k.o", "new/k.o"]);
     }
 }

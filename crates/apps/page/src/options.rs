@@ -85,7 +85,8 @@ pub(crate) fn with_leaders<Item: Copy + Eq + Hash, Standing: Ord + Copy, const C
 mod tests {
     #[test]
     fn each_columns_leaders_take_turns_with_the_worst() {
-        let order = super::with_leaders(&[0, 1, 2, 3, 4, 5], |it: i32| [Some(-it), (it == 3).then_some(0)]);
+        let order =
+            super::with_leaders(&[0, 1, 2, 3, 4, 5], |it: i32| [Some(-it), (it == 3).then_some(0)]);
         assert_eq!(order, [0, 5, 3, 1, 4, 2]);
     }
 }

@@ -154,7 +154,8 @@ fn list(
     let library = weak.upgrade()?;
     let mut progress = library.write();
     let of_errors = progress.told.iter().filter_map(|it| it.origin.as_ref());
-    progress.files = Some(FileNames::new(progress.kernels.iter().map(|it| it.origin()).chain(of_errors)));
+    progress.files =
+        Some(FileNames::new(progress.kernels.iter().map(|it| it.origin()).chain(of_errors)));
     sender.send(Message::Listed).ok()
 }
 
@@ -217,11 +218,7 @@ impl Library {
     }
 }
 
-fn part<Item: serde::Serialize>(
-    items: &[Item],
-    from: &str,
-    is_whole: bool,
-) -> Option<Vec<u8>> {
+fn part<Item: serde::Serialize>(items: &[Item], from: &str, is_whole: bool) -> Option<Vec<u8>> {
     let rest = items.get(from.parse().ok()?..).unwrap_or_default();
     let is_done = is_whole && rest.len() <= MAX_ITEMS;
     Some(json::to_vec(&Part { items: &rest[..rest.len().min(MAX_ITEMS)], is_done }))
@@ -230,7 +227,9 @@ fn part<Item: serde::Serialize>(
 impl Source for Library {
     fn document(&self, name: &str) -> Option<Vec<u8>> {
         match Vec::from_iter(name.split('/'))[..] {
-            ["index"] => Some(json::to_vec(&Index::Kernels { held: None, inputs: self.inputs.clone() })),
+            ["index"] => {
+                Some(json::to_vec(&Index::Kernels { held: None, inputs: self.inputs.clone() }))
+            }
             ["rows", from] => {
                 let progress = self.read();
                 part(&progress.rows, from, progress.files.is_some())

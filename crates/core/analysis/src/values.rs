@@ -65,7 +65,8 @@ impl Context<'_> {
     /// registers. A live register's definitions are thus the nearest ones above it in this list.
     pub fn value_changes(&self) -> Result<Vec<Vec<Input>>, TooLarge> {
         let (liveness, mut chains) = (self.liveness()?, self.chains()?);
-        let (blocks, mut rows, mut last) = (&liveness.blocks, liveness.rows(), FxHashMap::default());
+        let (blocks, mut rows, mut last) =
+            (&liveness.blocks, liveness.rows(), FxHashMap::default());
         let changes = InstId::up_to(self.code.len()).map(|index| {
             let (block, mut registers) = (blocks.block_at(index), Vec::new());
             let goes_on = blocks.instructions(block).start < index.as_usize()
@@ -80,7 +81,9 @@ impl Context<'_> {
                 }
             }
             let all = registers.into_iter().map(|it| (it, chains.definitions(index, it)));
-            in_runs(all.filter(|(register, now)| last.insert(*register, now.clone()).as_ref() != Some(now)))
+            in_runs(all.filter(|(register, now)| {
+                last.insert(*register, now.clone()).as_ref() != Some(now)
+            }))
         });
         Ok(changes.collect())
     }
@@ -90,7 +93,9 @@ fn in_runs(all: impl Iterator<Item = (Register, Definitions)>) -> Vec<Input> {
     let mut runs = Vec::<Input>::new();
     for (register, definitions) in all {
         match runs.last_mut() {
-            Some(last) if continues(last.registers, register) && last.definitions == definitions => {
+            Some(last)
+                if continues(last.registers, register) && last.definitions == definitions =>
+            {
                 last.registers.count += 1;
             }
             _ => runs.push(Input { registers: register.into(), definitions }),

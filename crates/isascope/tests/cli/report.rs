@@ -1,23 +1,27 @@
 //! `report` and `compat plot_liveness`: the file and the server. `cargo xtask page` tests what a
 //! browser makes of them.
 
-use std::fs;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::path::Path;
 use std::process::{Child, Stdio};
+use std::sync::mpsc;
 use std::time::Duration;
+use std::{fs, thread};
 
 use serde_json::Value;
 
 use crate::live::KERNEL;
 use crate::support::{Scratch, assert_contains, fields_of, isascope, sample};
 
+const PATIENCE: Duration = Duration::from_secs(30);
+
 /// The program, serving on a free port until the test ends.
 struct Served {
     child: Child,
     address: String,
     token: String,
+    terminal: mpsc::Receiver<String>,
 }
 
 impl Served {
@@ -27,9 +31,14 @@ impl Served {
 
     fn of(arguments: &str, input: &Path) -> Self {
         let mut run = isascope(arguments).arg("--port=0").arg(input);
-        let child = run.command.stdout(Stdio::piped()).spawn().unwrap();
+        let mut child = run.command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let ((sender, terminal), stderr) =
+            (mpsc::channel(), BufReader::new(child.stderr.take().unwrap()));
+        thread::spawn(move || {
+            stderr.lines().map_while(Result::ok).try_for_each(|it| sender.send(it))
+        });
         let (mut served, mut line) =
-            (Self { child, address: String::new(), token: String::new() }, String::new());
+            (Self { child, address: String::new(), token: String::new(), terminal }, String::new());
         BufReader::new(served.child.stdout.take().unwrap()).read_line(&mut line).unwrap();
         served.address = line.split('/').nth(2).unwrap().to_owned();
         served.token = line.split('/').nth(3).unwrap().to_owned();
@@ -39,7 +48,7 @@ impl Served {
 
     fn send(&self, request: &str) -> TcpStream {
         let mut stream = TcpStream::connect(&self.address).unwrap();
-        stream.set_read_timeout(Some(Duration::from_secs(30))).unwrap();
+        stream.set_read_timeout(Some(PATIENCE)).unwrap();
         stream.write_all(request.as_bytes()).unwrap();
         stream
     }
@@ -68,6 +77,13 @@ impl Served {
         let mut answers = std::iter::repeat_with(|| self.document("rows/0"));
         let whole = answers.find(|answer| answer["isDone"] == true).unwrap();
         whole["items"].as_array().unwrap().clone()
+    }
+
+    /// Waits for a line on the terminal that has some text in it.
+    #[track_caller]
+    fn hears(&self, text: &str) {
+        let mut lines = std::iter::from_fn(|| self.terminal.recv_timeout(PATIENCE).ok());
+        assert!(lines.any(|line| line.contains(text)), "{text}");
     }
 
     fn first_kernel(&self) -> Value {
@@ -202,4 +218,33 @@ fn the_input_is_never_overwritten() {
     let input = scratch.write("k.live", KERNEL);
     assert_contains(&isascope("report -o").arg(&input).arg(&input).error(), &["also an input"]);
     assert_eq!(fs::read_to_string(input).unwrap(), KERNEL);
+}
+
+#[test]
+fn what_a_server_finds_late_reaches_the_terminal_too() {
+    let scratch = Scratch::new();
+    let text =
+        ".amdgcn_target \"amdgcn-amd-amdhsa--gfx942\"\ns_nop 0\n.long 0xffffffff\ns_endpgm\n";
+    scratch.write("a.s", text);
+    scratch.write("b.cubin", b"\x7fELF\x02\x01\x01");
+    let served = Served::of(
+        &format!("report --serve {}", scratch.path("a.s").display()),
+        &scratch.path("b.cubin"),
+    );
+    served.hears("b.cubin");
+    served.hears("unknown");
+}
+
+#[test]
+fn a_half_written_build_leaves_a_watched_file_as_it_was() {
+    let (scratch, whole) = (Scratch::new(), fs::read(sample("spill.fatbin")).unwrap());
+    let (input, page) = (scratch.write("k.fatbin", &whole), scratch.path("k.html"));
+    let served = Served::of(&format!("report --watch --serve -o {}", page.display()), &input);
+    let before = fs::read(&page).unwrap();
+    scratch.write("k.fatbin", &whole[..3000]);
+    served.hears("the report is stale");
+    assert!(fs::read(&page).unwrap() == before);
+    scratch.write("k.fatbin", fs::read(sample("reduce.fatbin")).unwrap());
+    served.hears("the report is up to date");
+    assert!(fs::read(&page).unwrap() != before);
 }

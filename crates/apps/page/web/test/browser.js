@@ -13,6 +13,8 @@ function find(variable, ...names) {
   return path;
 }
 
+export const BROWSER = process.env.ISASCOPE_BROWSER ?? "chromium";
+
 const LAUNCHERS = {
   chromium: () =>
     chromium.launch({
@@ -22,16 +24,16 @@ const LAUNCHERS = {
       ignoreDefaultArgs: ["--hide-scrollbars"],
     }),
   // This channel drives Mozilla's own build, over WebDriver BiDi.
-  firefox: () =>
+  firefox: (preferences) =>
     firefox.launch({
       channel: "moz-firefox",
       executablePath: find("ISASCOPE_FIREFOX", "firefox", "firefox-esr"),
-      firefoxUserPrefs: { "general.smoothScroll": false },
+      firefoxUserPrefs: { "general.smoothScroll": false, ...preferences },
     }),
 };
 
-export function launch() {
-  const name = process.env.ISASCOPE_BROWSER ?? "chromium";
-  assert(name in LAUNCHERS, "ISASCOPE_BROWSER is chromium or firefox");
-  return LAUNCHERS[name]();
+/** `preferences` are Firefox's. */
+export function launch(preferences) {
+  assert(BROWSER in LAUNCHERS, "ISASCOPE_BROWSER is chromium or firefox");
+  return LAUNCHERS[BROWSER](preferences);
 }

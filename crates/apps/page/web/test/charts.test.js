@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import {
+  doubleClick,
   hoverText,
   liveFile,
   liveInk,
@@ -57,7 +58,7 @@ test("dragging zooms all charts, and a double click resets them", () =>
     assert.deepEqual(await range(page), [20, 39]);
     assert.match((await hoverText(page, 2, 0.01))[0], /\(x=20\)/);
     assert.deepEqual(await liveInk(page, 0, 0.3), []);
-    await page.locator(".area").first().dblclick();
+    await doubleClick(page.locator(".area").first());
     assert.equal(await range(page), null);
   }));
 

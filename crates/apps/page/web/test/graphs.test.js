@@ -12,6 +12,7 @@ import {
   savedInPart,
   served,
   texts,
+  travel,
   withPage,
   written,
 } from "./support.js";
@@ -51,7 +52,7 @@ test("a saved page steps through the passes, with their changes coloured", () =>
   withPage(saved(log), async (page) => {
     await stepThrough(page);
     await addressHas(page, "pass", "1");
-    await page.goBack();
+    await travel(page, -1);
     await page.locator("h2", { hasText: "Translate" }).waitFor();
   }));
 

@@ -14,6 +14,7 @@ import {
   selected,
   settled,
   texts,
+  travel,
   withPage,
   written,
 } from "./support.js";
@@ -98,9 +99,9 @@ for (const [name, url, { init, load, add, branch, store, sum, opcode }] of [
       await row(page, branch).getByText("again").click();
       assert.equal(await selected(page), load);
       await addressHas(page, "at", String(load));
-      await page.goBack();
+      await travel(page, -1);
       await row(page, branch).and(page.locator(".selected")).waitFor();
-      await page.goForward();
+      await travel(page, 1);
       await row(page, load).and(page.locator(".selected")).waitFor();
     }));
 

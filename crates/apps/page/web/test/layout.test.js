@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { SCREENS } from "./screens.js";
-import { opened, settled, withPage } from "./support.js";
+import { doubleClick, opened, settled, withPage } from "./support.js";
 
 /** Runs in the page. It scrolls only what a reader can. */
 function faults() {
@@ -57,6 +57,6 @@ test("a splitter is dragged, moved by keys and reset", () =>
     assert(Math.abs((await width()) - usual - 100) < 2);
     await splitter.press("ArrowLeft");
     assert(Math.abs((await width()) - usual - 76) < 3);
-    await splitter.dblclick();
+    await doubleClick(splitter);
     assert.equal(await width(), usual);
   }));

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { BROWSER, launch } from "./browser.js";
 import {
   hoverText,
   liveFile,
@@ -34,9 +35,17 @@ test("plot_liveness serves a dark page, with comments filtered", async (t) => {
 });
 
 test("a served report follows the system's theme", async (t) => {
-  await withPage(await served(t, "report", small, "--serve"), async (page) => {
-    assert(!(await isDark(page)));
-    await page.emulateMedia({ colorScheme: "dark" });
+  const url = await served(t, "report", small, "--serve");
+  await withPage(url, async (light) => {
+    assert(!(await isDark(light)));
+    let page = light;
+    if (BROWSER === "firefox") {
+      // Its driver cannot change the theme of a running browser.
+      const dark = await launch({ "layout.css.prefers-color-scheme.content-override": 0 });
+      t.after(() => dark.close());
+      page = await dark.newPage();
+      await page.goto(url);
+    } else await page.emulateMedia({ colorScheme: "dark" });
     await page.getByText("Light theme").waitFor();
     assert(await isDark(page));
   });

@@ -15,6 +15,7 @@ import {
   savedInPart,
   served,
   texts,
+  travel,
   withPage,
   written,
 } from "./support.js";
@@ -57,7 +58,7 @@ test("a search, an architecture and a tile each narrow the table", () =>
     await page.locator(".tile", { hasText: "kernels" }).first().click();
     const own = await names(page);
     assert(own.length > 1 && own.every((name) => name.startsWith("matmul")), String(own));
-    await page.goBack();
+    await travel(page, -1);
     await page.locator(".facts .chip").waitFor({ state: "detached" });
     assert.deepEqual(await names(page), all);
     assert.equal(await page.locator("img").count(), 0);
@@ -87,11 +88,11 @@ test("keys open a kernel, and Back returns to the search and the row", () =>
     await page.keyboard.press("Enter");
     await page.locator("#crumb", { hasText: MARKUP }).waitFor();
     assert.equal(await page.title(), `${MARKUP} – total.s, filters.cubin, matmul.fatbin`);
-    await page.goBack();
+    await travel(page, -1);
     await page.locator(".table").waitFor();
     assert.deepEqual(await texts(page, ".table .selected .name"), [MARKUP]);
     assert.equal(await page.inputValue("#search"), "script");
-    await page.goForward();
+    await travel(page, 1);
     await page.locator(".listing").waitFor();
     await page.click("#home");
     await addressHas(page, "kernel", null);

@@ -12,6 +12,7 @@ import {
   saved,
   selected,
   texts,
+  travel,
   withPage,
 } from "./support.js";
 
@@ -29,12 +30,12 @@ test("a sort and a filter are a step each, and start at the top", () =>
     await page.keyboard.type("tile");
     assert.equal(await top(page), 0);
     await addressHas(page, "q", "tile");
-    await page.goBack();
+    await travel(page, -1);
     await addressHas(page, "q", null);
     await page.keyboard.press("Escape");
     await page.keyboard.press("Home");
     assert.deepEqual(await texts(page, ".table .name"), sorted);
-    await page.goBack();
+    await travel(page, -1);
     await addressHas(page, "sort", null);
     assert.deepEqual(await texts(page, ".table .name"), first);
   }));

@@ -8,7 +8,7 @@ import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { after } from "node:test";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { launch } from "./browser.js";
+import { BROWSER, launch } from "./browser.js";
 
 const program = process.env.ISASCOPE_PROGRAM;
 assert(program, "ISASCOPE_PROGRAM must name the program; `cargo xtask page` sets it");
@@ -112,7 +112,6 @@ export async function withPage(url, use, width = 1366) {
 
 /** Waits for a screen, or for the reason that there is none. */
 export async function opened(page) {
-  await settled(page);
   await page.locator("#status", { hasText: "Opening" }).waitFor({ state: "detached" });
   await settled(page);
 }
@@ -126,6 +125,20 @@ export async function texts(page, selector) {
 /** Waits until the address has a value for a name. */
 export function addressHas(page, name, value) {
   return page.waitForURL((url) => new URLSearchParams(url.hash.slice(1)).get(name) === value);
+}
+
+/** Goes back or forward. Firefox's driver does not always hear of such a step within one page. */
+export function travel(page, by) {
+  return page.evaluate((by) => {
+    history.go(by);
+    return new Promise((done) => addEventListener("popstate", () => done(), { once: true }));
+  }, by);
+}
+
+/** Firefox's driver sends two single clicks, so there the event itself follows them. */
+export async function doubleClick(locator) {
+  await locator.dblclick();
+  if (BROWSER === "firefox") await locator.dispatchEvent("dblclick");
 }
 
 /** How a picture is moved and scaled. */

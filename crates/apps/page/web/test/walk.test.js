@@ -4,10 +4,10 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { SEED, seeded } from "./random.js";
 import { SCREENS } from "./screens.js";
-import { opened, withPage } from "./support.js";
+import { opened, travel, withPage } from "./support.js";
 
-const STEPS = Number(process.env.ISASCOPE_TEST_STEPS ?? 14);
-const STEPS_TO_A_RELOAD = 7;
+const STEPS = Number(process.env.ISASCOPE_TEST_STEPS ?? 12);
+const STEPS_TO_A_RELOAD = 6;
 /** A little longer than the page puts off writing its address. */
 const REST_MS = 140;
 
@@ -143,13 +143,8 @@ for (const [name, [url, ...own]] of Object.entries(SCREENS)) {
         await check("Reload", now);
       }
       assert(states.length > 1, `no step for Back, after: ${done.join("; ")}`);
-      const move = (by) =>
-        page.evaluate((by) => {
-          history.go(by);
-          return new Promise((done) => addEventListener("popstate", () => done(), { once: true }));
-        }, by);
       for (let at = states.length - 2; at >= 0; at--) {
-        await move(-1);
+        await travel(page, -1);
         // A click selects its row before it leaves, and Back returns to that row.
         const now = await rest(page);
         const isSelection = now.hash !== states[at].hash && leftByClick.has(at);
@@ -159,7 +154,7 @@ for (const [name, [url, ...own]] of Object.entries(SCREENS)) {
         states[at] = now;
       }
       for (const state of states.slice(1)) {
-        await move(1);
+        await travel(page, 1);
         await check("Forward", state);
       }
     }));

@@ -109,7 +109,9 @@ fn harm(outcome: &Outcome, metric: Metric) -> Option<i64> {
     let [old, new] = &outcome.measures;
     let flag = || old.change_to(new, Metric::Spills).filter(|_| metric == Metric::SpillBytes);
     let (old, new) = old.change_to(new, metric).or_else(flag)?;
-    Some(metric.excess(new, old).cast_signed().saturating_sub(metric.excess(old, new).cast_signed()))
+    Some(
+        metric.excess(new, old).cast_signed().saturating_sub(metric.excess(old, new).cast_signed()),
+    )
 }
 
 /// How many times its cycles the hot loop has now, if that has moved.
@@ -144,7 +146,8 @@ impl Comparison {
             status: row.outcome.status.name(),
             selectors: row.kernels.map(|it| Some(Selector::new(it?.kernel))),
             cells: Vec::from_iter(columns.iter().map(|&(metric, ..)| {
-                let ((text, tone), [old, new]) = (judged(cell(row.outcome, metric)), &row.outcome.measures);
+                let ((text, tone), [old, new]) =
+                    (judged(cell(row.outcome, metric)), &row.outcome.measures);
                 let amount = new.get(metric).or(old.get(metric)).filter(|_| !text.is_empty());
                 (text, tone, harm(row.outcome, metric), amount)
             })),

@@ -52,8 +52,11 @@ impl DefUse {
         let numbers = |inputs: Vec<Input>| {
             Vec::from_iter(inputs.into_iter().map(|Input { registers, definitions }| {
                 let others = [(definitions.from_entry, -1), (definitions.is_cut, -2)];
-                let own = run(registers).into_iter().chain(definitions.writers.iter().map(|it| it.0));
-                own.map(i64::from).chain(others.into_iter().filter(|it| it.0).map(|it| it.1)).collect()
+                let own =
+                    run(registers).into_iter().chain(definitions.writers.iter().map(|it| it.0));
+                own.map(i64::from)
+                    .chain(others.into_iter().filter(|it| it.0).map(|it| it.1))
+                    .collect()
             }))
         };
         let changes = liveness.map(|_| context.value_changes()).transpose()?;

@@ -123,7 +123,8 @@ fn spill_parts(
         });
         let mut cause = format!("cause: {}", words::cause(report, demand));
         if let spilled @ 1.. = demand.spilled() {
-            cause += &format!(". The listing's count leaves out the {spilled} that are spilled there");
+            cause +=
+                &format!(". The listing's count leaves out the {spilled} that are spilled there");
         }
         Argument::new(vec![cause], makers)
     });

@@ -6,8 +6,8 @@ use isascope_analysis::cycles::Per;
 use isascope_analysis::findings::Severity;
 use isascope_analysis::occupancy::{GivenLaunch, occupancy};
 use isascope_model::{Kernel, digest};
-use isascope_results::cycles::{Rank, Tuning};
 use isascope_results::cycles::words::number;
+use isascope_results::cycles::{Rank, Tuning};
 use isascope_results::explain::{Report, words};
 use isascope_results::name::{elide, family};
 use isascope_results::profile::words::duration;
@@ -114,7 +114,7 @@ impl KernelRow {
                 tile: it.tile.map(|tile| tile.iter().join("x")),
                 warps: it.warps,
                 stages: it.stages,
- dynamic_shared: it.dynamic_shared_bytes,
+                dynamic_shared: it.dynamic_shared_bytes,
                 is_winner: it.is_winner == Some(true),
             }),
             launches: kernel.launches.as_ref().map(|it| it.count),
@@ -132,7 +132,8 @@ impl KernelRow {
     /// kernel that has nothing to show there has none.
     pub fn standings(&self, findings: &FindingsRow) -> [Option<Standing>; 9] {
         let hot = findings.hot.as_ref();
-        let most = |amount: Option<u64>| amount.filter(|&it| it > 0).map(|it| Standing::Most(Reverse(it)));
+        let most =
+            |amount: Option<u64>| amount.filter(|&it| it > 0).map(|it| Standing::Most(Reverse(it)));
         let occupancy = self.occupancy.filter(|it| it.0 < it.1);
         [
             most(self.registers),
@@ -143,7 +144,11 @@ impl KernelRow {
             most(self.bytes),
             most(self.variant.as_ref().and_then(|it| it.dynamic_shared)),
             hot.filter(|_| self.variant.is_some()).map(|it| Standing::Fastest(it.rank)),
-            most(hot.and_then(|it| it.conflict_ways).filter(|&it| it > 1 && self.variant.is_some()).map(u64::from)),
+            most(
+                hot.and_then(|it| it.conflict_ways)
+                    .filter(|&it| it > 1 && self.variant.is_some())
+                    .map(u64::from),
+            ),
         ]
     }
 }
@@ -186,7 +191,7 @@ impl HotLoop {
         Some(Self {
             bound,
             cycles: format!("{}/{}", number(cycles), Per::unit(tuning.per?.parse().ok()?)),
- rank: tuning.rank()?,
+            rank: tuning.rank()?,
             matrix: tuning.matrix().map(str::to_owned),
             loads: tuning.loads(),
             is_awaited: tuning.is_awaited(),

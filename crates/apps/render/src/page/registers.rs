@@ -67,7 +67,10 @@ pub(super) struct Registers {
 }
 
 /// The files whose registers the listing counts, and their name.
-pub(super) fn main_files(kernel: &Kernel, liveness: &Liveness) -> (&'static str, &'static [RegisterFile]) {
+pub(super) fn main_files(
+    kernel: &Kernel,
+    liveness: &Liveness,
+) -> (&'static str, &'static [RegisterFile]) {
     let all = kernel.kind.register_files();
     let is_unified = kernel.arch.and_then(Arch::gfx).is_some_and(Gfx::has_unified_registers);
     match is_unified && liveness.extent(RegisterFile::Agpr) > 0 {

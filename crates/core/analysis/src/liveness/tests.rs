@@ -59,3 +59,31 @@ fn a_callee_may_change_a_guard_and_its_own_guards_count() {
     assert_needs_r1("call 3; store R1; exit; @P0 mov R1 =; @!P0 mov R1 =; return", false);
     assert_needs_r1("call 3; store R1; exit; @P0 mov R1 =; @P0 store R1; return", true);
 }
+
+#[test]
+fn the_nearest_change_above_a_live_register_has_its_definitions() {
+    let (kernel, mut checked) = (kernel(), 0);
+    for text in [
+        "mov R1 =; @P0 jump 4; mov R1 =; jump 6; op R2 = R0; op R2 = R1 R2; store R1 R2; exit",
+        "mov R1 =; op R2 = R1; @P1 mov R1 =; op R0 = R0; @P0 jump 1; store R1 R2; exit",
+        "jump 3; store R1; exit; @P0 mov R1 =; @!P0 mov R1 =; jump 1",
+    ] {
+        let context = context(&kernel, text, Idioms::default());
+        let (changes, mut rows) =
+            (context.value_changes().unwrap(), context.liveness().unwrap().rows());
+        for row in 0..context.code.len() {
+            for register in Vec::from_iter(rows.at(row).live_in()) {
+                let mut above = changes[..=row].iter().rev().flatten();
+                let nearest = above.find(|it| it.registers.contains(register));
+                let asked = context.chains().unwrap().definitions(row.into(), register);
+                assert_eq!(
+                    nearest.map(|it| &it.definitions),
+                    Some(&asked),
+                    "{register:?} at {row} of {text}"
+                );
+                checked += 1;
+            }
+        }
+    }
+    assert!(checked > 30);
+}
