@@ -63,11 +63,11 @@ impl Context<'_> {
 
     /// For each instruction, the values just before it that are not those last given for their
     /// registers. A live register's definitions are thus the nearest ones above it in this list.
-    pub fn value_changes(&self) -> Result<Vec<Vec<Input>>, TooLarge> {
+    pub fn value_changes(&self) -> Result<impl Iterator<Item = Vec<Input>>, TooLarge> {
         let (liveness, mut chains) = (self.liveness()?, self.chains()?);
         let (blocks, mut rows, mut last) =
             (&liveness.blocks, liveness.rows(), FxHashMap::default());
-        let changes = InstId::up_to(self.code.len()).map(|index| {
+        let changes = InstId::up_to(self.code.len()).map(move |index| {
             let (block, mut registers) = (blocks.block_at(index), Vec::new());
             let goes_on = blocks.instructions(block).start < index.as_usize()
                 || matches!(blocks.predecessors(block), [only] if only.0 + 1 == block.0)
@@ -85,7 +85,7 @@ impl Context<'_> {
                 last.insert(*register, now.clone()).as_ref() != Some(now)
             }))
         });
-        Ok(changes.collect())
+        Ok(changes)
     }
 }
 

@@ -92,8 +92,9 @@
 /**
  * @typedef {object} DefUse Registers are numbered through all the files here, and a run of them is a first one and a count.
  * @property {string[]} names Of each register.
- * @property {number[][][]} reads For each row and each run that it reads: the run, and the rows that can have written it. -1 stands for the start, and -2 for more rows.
- * @property {number[][][]} holds In the same form, the runs whose writers before a row are not those last given for them.
+ * @property {number[][]} writers Lists of the rows that can have written a register. -1 stands for the start, and -2 for more rows.
+ * @property {[number, number, number][][]} reads For each row and each run that it reads: the run, and an index into `writers`.
+ * @property {[number, number, number][][]} holds In the same form, the runs whose writers before a row are not those last given for them.
  * @property {Span[][]} spans For each row: its opcode, its operands, and last its guard.
  */
 

@@ -78,7 +78,7 @@ async function follow(open) {
   }
 }
 
-byId("home").textContent = TITLE;
+fill(byId("home"), TITLE).title = TITLE;
 addThemeButton();
 addKeys(() => screen);
 addSearch(() => screen);

@@ -1,5 +1,6 @@
 //! Def-use chains, and the parts of each row's text that lead into them.
 
+use indexmap::IndexSet;
 use isascope_analysis::{Context, Input, Liveness, TooLarge};
 use isascope_model::operand::{Term, Value};
 use isascope_model::{Access, Code, Direction, InstId, Register, RegisterFile};
@@ -12,11 +13,12 @@ use serde::Serialize;
 pub(super) struct DefUse {
     /// Of each register.
     names: Vec<String>,
-    /// For each row and each run that it reads: the run, and the rows that can have written it.
-    /// -1 stands for the start, and -2 for more rows.
-    reads: Vec<Vec<Vec<i64>>>,
+    /// Lists of the rows that can have written a register. -1 stands for the start, and -2 for more rows.
+    writers: Vec<Vec<i32>>,
+    /// For each row and each run that it reads: the run, and an index into `writers`.
+    reads: Vec<Vec<[u32; 3]>>,
     /// In the same form, the runs whose writers before a row are not those last given for them.
-    holds: Vec<Vec<Vec<i64>>>,
+    holds: Vec<Vec<[u32; 3]>>,
     /// For each row: its opcode, its operands, and last its guard.
     spans: Vec<Vec<Span>>,
 }
@@ -49,23 +51,25 @@ impl DefUse {
         }
         let run = |access: Access| [firsts[access.file as usize] + access.first, access.count];
         let is_traced = |access: &Access| liveness.is_some() && access.file != RegisterFile::Exec;
-        let numbers = |inputs: Vec<Input>| {
-            Vec::from_iter(inputs.into_iter().map(|Input { registers, definitions }| {
-                let others = [(definitions.from_entry, -1), (definitions.is_cut, -2)];
-                let own =
-                    run(registers).into_iter().chain(definitions.writers.iter().map(|it| it.0));
-                own.map(i64::from)
-                    .chain(others.into_iter().filter(|it| it.0).map(|it| it.1))
-                    .collect()
+        let mut sets = IndexSet::new();
+        let mut numbers = |inputs: Vec<Input>| {
+            Vec::from_iter(inputs.into_iter().map(|Input { registers, definitions: it }| {
+                let others = [(it.from_entry, -1), (it.is_cut, -2)].into_iter().filter(|it| it.0);
+                let writers =
+                    it.writers.iter().map(|it| it.0.cast_signed()).chain(others.map(|it| it.1));
+                let [first, count] = run(registers);
+                [first, count, sets.insert_full(Vec::from_iter(writers)).0 as u32]
             }))
         };
-        let changes = liveness.map(|_| context.value_changes()).transpose()?;
-        all.holds = changes.into_iter().flatten().map(numbers).collect();
+        if liveness.is_some() {
+            all.holds = context.value_changes()?.map(&mut numbers).collect();
+        }
         for index in InstId::up_to(code.len()) {
             let inputs = liveness.map(|_| context.inputs_of(index)).transpose()?;
             all.reads.push(numbers(inputs.unwrap_or_default()));
             all.spans.push(spans(code, index, |access| Some(access).filter(is_traced).map(run)));
         }
+        all.writers = Vec::from_iter(sets);
         Ok(all)
     }
 }

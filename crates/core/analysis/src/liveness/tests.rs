@@ -70,7 +70,7 @@ fn the_nearest_change_above_a_live_register_has_its_definitions() {
     ] {
         let context = context(&kernel, text, Idioms::default());
         let (changes, mut rows) =
-            (context.value_changes().unwrap(), context.liveness().unwrap().rows());
+            (Vec::from_iter(context.value_changes().unwrap()), context.liveness().unwrap().rows());
         for row in 0..context.code.len() {
             for register in Vec::from_iter(rows.at(row).live_in()) {
                 let mut above = changes[..=row].iter().rev().flatten();

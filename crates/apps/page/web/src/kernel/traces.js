@@ -93,16 +93,17 @@ function runNamed({ names }, name) {
 const overlap = (one, other) => one[0] < other[0] + other[1] && other[0] < one[0] + one[1];
 
 /**
- * Of some runs with their writers, the parts that lie in a run.
+ * Of some runs that are read or held, the parts that lie in a run, each with its writers.
+ * @param {DefUse} defUse
  * @param {number[][]} all
  * @param {Run} run
  */
-function clipped(all, run) {
+function clipped({ writers }, all, run) {
   return all
     .filter((it) => overlap(it, run))
-    .map(([first, count, ...writers]) => {
+    .map(([first, count, set]) => {
       const from = Math.max(first, run[0]);
-      return [from, Math.min(first + count, run[0] + run[1]) - from, ...writers];
+      return [from, Math.min(first + count, run[0] + run[1]) - from, ...writers[set]];
     });
 }
 
@@ -119,7 +120,7 @@ function traceOperand(kernel, row, number) {
   return traceValue(
     defUse,
     run,
-    role === "write" ? [[...run, row]] : clipped(defUse.reads[row], run),
+    role === "write" ? [[...run, row]] : clipped(defUse, defUse.reads[row], run),
   );
 }
 
@@ -156,7 +157,7 @@ function traceHeld({ defUse, files }, row, name) {
     const last = defUse.holds.findLast(
       (all, at) => at <= row && all.some((it) => overlap(it, own)),
     );
-    return clipped(last ?? [], own);
+    return clipped(defUse, last ?? [], own);
   }).flat();
   return parts.length > 0 ? traceValue(defUse, run, parts) : null;
 }
@@ -166,10 +167,10 @@ function traceHeld({ defUse, files }, row, name) {
  * @param {Run} run
  * @param {number[][]} parts Of the run, each with the rows that write it.
  */
-function traceValue({ names, reads }, run, parts) {
+function traceValue({ names, reads, writers: sets }, run, parts) {
   const writers = new Set(parts.flatMap((part) => part.slice(2)));
   const readsPart = (/** @type {number[]} */ read, /** @type {number[]} */ part) =>
-    overlap(read, part) && read.some((writer, at) => at >= 2 && part.includes(writer, 2));
+    overlap(read, part) && sets[read[2]].some((writer) => part.includes(writer, 2));
   const readers = [...reads.keys()].filter((row) =>
     reads[row].some((read) => parts.some((part) => readsPart(read, part))),
   );

@@ -31,7 +31,7 @@ function amount(heading, width, value, write = String) {
 
 /** @type {Column} */
 const spills = {
-  ...amount("Spills", "132px", (row) => row.spills?.[0] ?? null),
+  ...amount("Spills", "76px", (row) => row.spills?.[0] ?? null),
   hint: "NVIDIA's bytes stored and loaded, or AMD's vector and scalar registers",
   cell: ({ spills }) => [
     spills?.[0]
@@ -173,7 +173,7 @@ export function columns(library) {
     ...(hasVariants ? variants : []),
     { ...ofHotLoop("Bound", "76px", (hot) => hot.bound), hint: "What bounds its hot loop" },
     amount("Registers", "88px", (row) => row.registers),
-    spills,
+    rows.some((row) => row.spills?.[0]) ? { ...spills, width: "132px" } : spills,
     ...(hasVariants ? [occupancy, findings, ...tuning] : []),
     { ...amount("Stack", "68px", (row) => row.stack), hint: "Bytes for each thread" },
     { ...amount("Shared", "76px", (row) => row.shared), hint: "Bytes of static shared memory" },

@@ -3,6 +3,8 @@
 /** @import { Row } from "../types.js" */
 
 const WORDS = /[\w.]+/g;
+/** What the vendors' types start with, as in `__nv_bfloat16`. */
+const TYPE_PREFIX = /\b__(nv_|hip_)?/g;
 /** The numbers among a mangled name's template arguments, and its capitalised words. */
 const MANGLED_WORDS = /(?<=L[a-z])\d+(?=E)|[A-Z][a-z_]{2,}/g;
 
@@ -31,8 +33,8 @@ function differing(all) {
  */
 export function distinctions(rows, describe) {
   const labels = (/** @type {(row: Row) => string[] | null} */ words) =>
-    differing(rows.map((row) => words(row) ?? [])).map((it) => it.join(", "));
-  const plain = labels((row) => describe(row).match(WORDS));
+    differing(rows.map((row) => words(row) ?? [])).map((it) => it.join(" "));
+  const plain = labels((row) => describe(row).replace(TYPE_PREFIX, "").match(WORDS));
   const mangled = () => labels((row) => row.selector.symbol.match(MANGLED_WORDS));
   const count = (/** @type {string[]} */ all) => new Set(all).size;
   const best = count(plain) < rows.length && count(mangled()) > count(plain) ? mangled() : plain;

@@ -16,7 +16,7 @@ import { squarify } from "./squarify.js";
 
 const MAX_TILES = 200;
 /** The pixels that a name needs. */
-const LABELLED = { width: 40, height: 20 };
+const LABELLED = { width: 32, height: 18 };
 
 /** What a kernel shares with its builds for other targets. @param {Row} row */
 export const instanceOf = ({ selector }) =>

@@ -39,6 +39,8 @@ import { Rows } from "./rows.js";
 
 const ROW_HEIGHT = 26;
 const ROW_PADDING = 8;
+/** The characters at the end of a name that stay in sight, as they tell a template's instances apart. */
+const NAME_END = 16;
 const collator = new Intl.Collator("en", { numeric: true });
 
 /** @type {(one: Value, other: Value, sign: number) => number} */
@@ -168,15 +170,15 @@ export class Table {
   #setColumns(columns) {
     const isSame = columns.length === this.#columns.length;
     this.#columns = columns;
+    this.element.style.setProperty("--columns", columns.map((it) => it.width).join(" "));
+    const least = columns.reduce((sum, it) => sum + Number(it.width.match(/[\d.]+/)), ROW_PADDING);
+    this.element.style.setProperty("--least", `${least}px`);
     if (isSame) return;
     const headings = columns.map(({ heading, hint, isNumber }) => {
       const made = button(isNumber ? "number" : "", () => this.#sortBy(heading), heading);
       return titled(made, hint ?? `Sort by ${heading.toLowerCase()}`);
     });
     fill(this.#head, ...headings);
-    this.element.style.setProperty("--columns", columns.map((it) => it.width).join(" "));
-    const least = columns.reduce((sum, it) => sum + Number(it.width.match(/[\d.]+/)), ROW_PADDING);
-    this.element.style.setProperty("--least", `${least}px`);
   }
 
   /** @param {number} rows */
@@ -206,8 +208,12 @@ export class Table {
   /** The first column's cell starts with the kernel's name. @param {Item} item */
   #row(item) {
     const isHeld = this.contents.isHeld(item);
-    const name = titled(element(isHeld ? "a" : "span", "name", item.name), item.name);
-    if (isHeld) Object.assign(name, { href: hashOf(item.key), tabIndex: -1 });
+    const cut = Math.max(NAME_END, item.name.length - NAME_END);
+    const parts = [item.name.slice(0, cut), item.name.slice(cut)].map((it) =>
+      element("span", "", it),
+    );
+    const name = titled(element(isHeld ? "a" : "span", "name", ...parts), item.name);
+    if (isHeld) Object.assign(name, { href: hashOf(item.key), tabIndex: -1, ariaLabel: item.name });
     const cells = this.#columns.map(({ cell, isNumber }, at) =>
       element("span", isNumber ? "number" : "", at === 0 && name, ...cell(item)),
     );
