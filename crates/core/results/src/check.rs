@@ -185,6 +185,10 @@ pub fn obstacle(gpu: Arch, covered: &Covered) -> Option<String> {
             gpu.base()
         ),
         Obstacle::Unlinked => "its code is yet to be linked".to_owned(),
+        Obstacle::Tie => {
+            "its fatbin has several images for this GPU, and the loader may take one that lacks it"
+                .to_owned()
+        }
         Obstacle::NoPromise => {
             format!("NVIDIA does not promise that {gpu} loads machine code for another GPU")
         }

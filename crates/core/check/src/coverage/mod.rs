@@ -25,6 +25,8 @@ pub enum Obstacle {
     Limit,
     /// The loader takes an image of the fatbin that lacks it.
     OtherImage,
+    /// Several images of the fatbin fit equally well, and one of them lacks it.
+    Tie,
     /// Its code needs a mode of the GPU that was not given.
     Mode,
     /// Its code is yet to be linked.
@@ -147,6 +149,13 @@ impl Coverage {
             let is_fatbin = matches!(scope, Scope::Fatbin(..));
             let loaded =
                 members.iter().filter(|_| is_fatbin).map(|&at| rank(gpu, images[at].kernel)).min();
+            let tied = |all: &[usize]| {
+                let cubins =
+                    all.iter().map(|&at| images[at]).filter(|it| it.kernel.kind == Kind::Cubin);
+                let best = cubins.filter(|it| Some(rank(gpu, it.kernel)) == loaded);
+                BTreeSet::from_iter(best.map(|it| (it.origin.steps().last(), it.kernel.arch))).len()
+            };
+            let choices = tied(&members);
             for group in by_kernel(images, &files, &names, &members, is_fatbin) {
                 if has_own && !group.iter().any(|&at| is_own(&images[at])) {
                     coverage.foreign += 1;
@@ -155,7 +164,15 @@ impl Coverage {
                 } else if group.iter().all(|&at| is_link_input(at)) {
                     coverage.link_inputs += 1;
                 } else {
-                    coverage.kernels.extend(cover(gpu, images, &group, loaded, given));
+                    let covered = cover(gpu, images, &group, loaded, given);
+                    coverage.kernels.extend(covered.map(|it| match it.support {
+                        Support::Native if tied(&group) < choices => Covered {
+                            support: Support::Unsure,
+                            obstacle: Some(Obstacle::Tie),
+                            ..it
+                        },
+                        _ => it,
+                    }));
                 }
             }
         }

@@ -45,6 +45,17 @@ fn a_loader_takes_one_image_of_a_fatbin() {
 }
 
 #[test]
+fn a_kernel_is_sure_only_if_each_image_that_may_be_taken_has_it() {
+    let rows = [
+        "a.fatbin both cubin sm_90 0",
+        "a.fatbin both cubin sm_90a 0",
+        "a.fatbin one cubin sm_90 0",
+    ];
+    let expected = [(2, Support::Unsure, Some(Obstacle::Tie)), (0, Support::Native, None)];
+    assert_eq!(verdicts("sm_90", &rows), expected);
+}
+
+#[test]
 fn code_that_loads_must_also_fit() {
     let rows = ["k.cubin k cubin sm_80 120"];
     assert_eq!(verdicts("sm_80", &rows), [(0, Support::Native, None)]);
