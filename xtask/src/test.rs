@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::process::Command;
+use std::{panic, thread};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
@@ -104,18 +105,20 @@ impl Options {
             test.env("ISASCOPE_TEST_CUDA12", tools::cuda12_disassemblers()?.bin());
         }
         process::run(test.args(left_out.iter().flat_map(|(marker, _)| ["--skip", marker])))?;
-        if runs(PAGE) {
-            page::check()?;
-        }
         release_check::Options { packages: vec![release_check::Package::Wheel], dev: true }
             .run()?;
 
-        resources::check(&Package::Bitsandbytes.libraries()?)?;
-        verify_decoder(has_cuda12)?;
-        if runs(AMD_CORPUS) {
-            verify_amd()?;
-        }
-        verify_occupancy(runs(LLVM22))?;
+        // The page's tests wait for much of their time, so the comparisons run beside them.
+        thread::scope(|scope| {
+            let page = runs(PAGE).then(|| scope.spawn(page::check));
+            resources::check(&Package::Bitsandbytes.libraries()?)?;
+            verify_decoder(has_cuda12)?;
+            if runs(AMD_CORPUS) {
+                verify_amd()?;
+            }
+            verify_occupancy(runs(LLVM22))?;
+            page.map_or(Ok(()), |it| it.join().unwrap_or_else(|cause| panic::resume_unwind(cause)))
+        })?;
 
         tell();
         Ok(())

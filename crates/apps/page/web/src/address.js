@@ -43,6 +43,7 @@ export const screenLife = () => life?.signal;
 export function beginScreen() {
   life?.abort();
   [life, parts[1], isRestored] = [new AbortController(), [], false];
+  for (const { name, write } of parts[0]) write(place.get(name));
   return life.signal;
 }
 

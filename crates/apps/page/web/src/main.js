@@ -60,13 +60,12 @@ function show(next, status = "") {
 function fail(error) {
   beginScreen();
   show(null, error instanceof Failure ? error.message : `This report cannot be opened: ${error}`);
-  restore();
   if (!(error instanceof Failure)) reportError(error);
 }
 
 /** @param {Opener} open */
 async function follow(open) {
-  if (opened === kernelKey()) return restore(screen?.restored);
+  if (screen && opened === kernelKey()) return restore(screen.restored);
   opened = kernelKey();
   const signal = beginScreen();
   show(null, "Opening…");
