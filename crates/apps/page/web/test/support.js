@@ -80,11 +80,15 @@ export function saved(...words) {
 /** The address of a page that is served until the test ends. */
 export async function served(test, ...words) {
   const server = spawn(program, [...words, "--port", "0"], {
-    stdio: ["ignore", "pipe", "inherit"],
+    stdio: ["ignore", "pipe", "pipe"],
   });
   test.after(() => server.kill());
+  const told = [];
+  server.stderr.on("data", (text) => told.push(text));
   const [line] = await Promise.race([once(server.stdout, "data"), once(server, "exit")]);
-  return String(line).match(/http:\/\/127\.0\.0\.1:\d+\/\w+\//)[0];
+  const [address] =
+    String(line).match(/http:\/\/127\.0\.0\.1:\d+\/\w+\//) ?? assert.fail(told.join(""));
+  return address;
 }
 
 /** Runs `use` on a page, which must log nothing, and request only itself and its server's documents. */
