@@ -11,10 +11,9 @@ use isascope_render::page::{Index, key};
 use isascope_results::hunks::{Hunks, Row};
 
 use crate::data::Packed;
-use crate::errors;
-use crate::files::title as names;
 use crate::options::{Budget, with_leaders};
 use crate::page::Page;
+use crate::{errors, files};
 
 /// The page, and whether any kernel differs. `None` if there is none, and the log says why.
 pub fn compare(
@@ -49,7 +48,7 @@ pub fn compare(
     let mut told = log.errors().to_vec();
     told.extend(log.warnings().cloned());
     let (inputs, problems) =
-        (comparison.roots().map(|it| names(it, " ")), errors::problems_alone(&told));
+        (comparison.roots().map(|it| files::title(it, " ")), errors::problems_alone(&told));
     let is_held = |row: &Row<'_>| held.contains(&row.outcome.pair.kernels);
     let every_row = all.iter().map(|it| comparison.row(&it.0));
     let overview =

@@ -32,7 +32,7 @@ impl FileNames {
     }
 
     fn longer_name(&self, origin: &Origin) -> Option<String> {
-        Some(self).filter(|it| !it.0.is_empty())?.0.get(&place(origin)).cloned()
+        self.0.get(&place(origin)).cloned()
     }
 
     pub fn name(&self, origin: &Origin) -> String {

@@ -115,9 +115,10 @@ impl<'kernel> FlowGraph<'kernel> {
         })
     }
 
-    /// The most of the main register file that is live in any of some blocks.
-    pub fn peak(self, blocks: impl IntoIterator<Item = BlockId>) -> u32 {
-        blocks.into_iter().filter_map(|it| Some(self.pressure(it).next()?.1)).max().unwrap_or(0)
+    /// The most of some register files together that is live in any of some blocks.
+    pub fn peak(self, files: &[RegisterFile], blocks: impl IntoIterator<Item = BlockId>) -> u32 {
+        let live = |row| files.iter().filter_map(|&it| self.liveness?.counts(it).get(row)).sum();
+        blocks.into_iter().flat_map(|block| self.instructions(block)).map(live).max().unwrap_or(0)
     }
 
     /// From the innermost outwards.

@@ -50,13 +50,21 @@ impl Graphs {
         let filter = shared.reader().filter;
         sources.retain(|it| filter.wants_name(it.kernel.as_deref().unwrap_or_default()));
         ensure!(!sources.is_empty(), "no kernel matches {}", filter.describe());
-        let faults = parallel::map(&sources, shared.threads(), None, |it| it.parse().err());
-        let mut are_whole = faults.iter().map(Option::is_none);
-        sources.retain(|_| are_whole.next() == Some(true));
-        for fault in faults.into_iter().flatten() {
-            ensure!(!sources.is_empty(), fault);
-            log.error(&format!("{fault}, so this graph is left out"), None, None);
-        }
+        let passes = Self::passes(shared, &sources).or_else(|_| {
+            let faults = parallel::map(&sources, shared.threads(), None, |it| it.parse().err());
+            let mut are_whole = faults.iter().map(Option::is_none);
+            sources.retain(|_| are_whole.next() == Some(true));
+            for fault in faults.into_iter().flatten() {
+                ensure!(!sources.is_empty(), fault);
+                log.error(&format!("{fault}, so this graph is left out"), None, None);
+            }
+            Self::passes(shared, &sources)
+        })?;
+        let problems = problems_alone(log.errors());
+        Ok(Self { passes, problems, engine: EngineChoice::Own.with_limit(TIME_LIMIT)? })
+    }
+
+    fn passes(shared: &Shared, sources: &[Source<'_>]) -> Result<Vec<Pass>> {
         let numbers = Vec::from_iter(0..sources.len());
         let passes = parallel::map(&numbers, shared.threads(), None, |&number| {
             let (source, graph) = (&sources[number], sources[number].parse()?);
@@ -74,11 +82,7 @@ impl Graphs {
             };
             Ok(Pass { summary, dot: source.dot.as_deref().unwrap_or_default().to_owned(), earlier })
         });
-        Ok(Self {
-            passes: passes.into_iter().collect::<Result<_>>()?,
-            problems: problems_alone(log.errors()),
-            engine: EngineChoice::Own.with_limit(TIME_LIMIT)?,
-        })
+        passes.into_iter().collect()
     }
 
     fn index(&self) -> Vec<u8> {

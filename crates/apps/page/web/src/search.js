@@ -72,13 +72,18 @@ export function matcher(search) {
 }
 
 /**
- * The numbers of the texts that a search finds.
- * @param {string} search
- * @param {string[]} texts
+ * Returns what gives the numbers of the texts that a search finds.
+ * @param {() => string[]} makeTexts Is called once, and only when something is looked for.
  */
-export function matchesAmong(search, texts) {
-  const isMatch = matcher(search);
-  return search.trim() ? [...texts.keys()].filter((at) => isMatch(texts[at])) : [];
+export function searchable(makeTexts) {
+  /** @type {string[] | undefined} */
+  let texts;
+  return (/** @type {string} */ search) => {
+    if (!search.trim()) return [];
+    texts ??= makeTexts();
+    const isMatch = matcher(search);
+    return texts.flatMap((text, at) => (isMatch(text) ? at : []));
+  };
 }
 
 /**

@@ -22,8 +22,9 @@ const MAX_FRAME_DEPTH: u32 = 32;
 /// The text. A block shows at most `max_instructions`: its first ones and its last.
 pub fn dot(view: FlowGraph<'_>, max_instructions: usize) -> String {
     let (flow, mut graph) = (view.flow, Graph::directed());
-    let main = |block| view.peak([block]);
-    let top = view.peak(view.shown_blocks());
+    let file = &view.subject.kernel.kind.register_files()[..1];
+    let main = |block| view.peak(file, [block]);
+    let top = view.peak(file, view.shown_blocks());
     let first_peak = view.shown_blocks().find(|&block| top > 0 && main(block) == top);
     graph.attributes.set("label", Value::lines(title(view, top)));
     graph.attributes.set("labelloc", "t").set("labeljust", "l");

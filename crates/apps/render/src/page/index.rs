@@ -38,7 +38,7 @@ pub struct Problems {
 }
 
 /// The rows whose files have the name of another, each with enough of its path to tell them apart.
-#[derive(Default, Serialize, JsonSchema)]
+#[derive(Serialize, JsonSchema)]
 pub struct Namesakes(pub Vec<(usize, String)>);
 
 /// How a watched page stands.

@@ -82,12 +82,14 @@ impl Region {
 
     /// Its document, and the regions that its nodes open, each with the most registers live in it.
     pub fn draw(&self, view: FlowGraph<'_>) -> (Vec<u8>, Vec<(u32, Self)>) {
-        let (parts, top) = (self.parts(view), peak(view, view.shown_blocks()).max(1));
+        let files = view.liveness.map_or(&[][..], |it| main_files(view.subject.kernel, it).1);
+        let (parts, top) = (self.parts(view), view.peak(files, view.shown_blocks()).max(1));
         let (mut graph, mut nodes, mut inner) = (Graph::directed(), BTreeMap::new(), Vec::new());
         graph.attributes.set("ranksep", "0.28").set("nodesep", "0.2");
         let (mut owners, mut frames) = (BTreeMap::new(), BTreeMap::new());
         for (number, part) in parts.iter().enumerate() {
-            let (name, most) = (format!("n{number}"), peak(view, part.blocks.iter().copied()));
+            let (name, most) =
+                (format!("n{number}"), view.peak(files, part.blocks.iter().copied()));
             let node = graph.add_node(name.clone());
             let attributes = graph[node].attributes.set("shape", "box").set("margin", "0.1,0.05");
             set_label(attributes, label(view, part, most));
@@ -195,14 +197,6 @@ fn add_edges(
             }
         }
     }
-}
-
-/// The most registers that are live in some blocks, as the listing counts them.
-fn peak(view: FlowGraph<'_>, blocks: impl Iterator<Item = BlockId>) -> u32 {
-    let Some(liveness) = view.liveness else { return 0 };
-    let files = main_files(view.subject.kernel, liveness).1;
-    let live = |row| files.iter().filter_map(|&file| liveness.counts(file).get(row)).sum::<u32>();
-    blocks.flat_map(|block| view.instructions(block)).map(live).max().unwrap_or(0)
 }
 
 fn label(view: FlowGraph<'_>, part: &Part, most: u32) -> Vec<String> {

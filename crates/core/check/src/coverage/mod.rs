@@ -164,15 +164,8 @@ impl Coverage {
                 } else if group.iter().all(|&at| is_link_input(at)) {
                     coverage.link_inputs += 1;
                 } else {
-                    let covered = cover(gpu, images, &group, loaded, given);
-                    coverage.kernels.extend(covered.map(|it| match it.support {
-                        Support::Native if tied(&group) < choices => Covered {
-                            support: Support::Unsure,
-                            obstacle: Some(Obstacle::Tie),
-                            ..it
-                        },
-                        _ => it,
-                    }));
+                    let is_in_each = tied(&group) == choices;
+                    coverage.kernels.extend(cover(gpu, images, &group, loaded, is_in_each, given));
                 }
             }
         }
@@ -222,11 +215,13 @@ fn by_kernel(
 }
 
 /// `loaded` is the rank of the image that is taken from the kernel's fatbin, if it is in one.
+/// `is_in_each` says whether all the cubins of that rank have it.
 fn cover(
     gpu: Arch,
     images: &[Image<'_>],
     group: &[usize],
     loaded: Option<Rank>,
+    is_in_each: bool,
     given: &GivenLaunch,
 ) -> Option<Covered> {
     let available = BTreeSet::from_iter(
@@ -257,6 +252,7 @@ fn cover(
             Support::Unsure if gpu.gfx().is_some() => (support, Some(Obstacle::Mode)),
             Support::Unsure => (support, Some(Obstacle::NoPromise)),
             _ if lacks_launch => (Support::Unsure, Some(Obstacle::Launch)),
+            Support::Native if !is_in_each => (Support::Unsure, Some(Obstacle::Tie)),
             _ => (support, None),
         };
         ((support, obstacle.is_none(), obstacle, newness, at), refusal)

@@ -1,9 +1,9 @@
 // Lays out a kernel's charts, with the buttons that zoom them.
 
-import { keep } from "../address.js";
-import { button, choices, element, fill, titled } from "../dom.js";
+import { button, element, fill, titled } from "../dom.js";
 import { counted, grouped } from "../numbers.js";
 import { splitter } from "../widgets/splitter.js";
+import { keptChoices } from "../widgets/switches.js";
 import { registerMap } from "./map.js";
 import { pressureChart } from "./pressure.js";
 
@@ -23,20 +23,11 @@ function fileChooser(files) {
   const names = files.map((file) => file.name);
   /** @type {((at: number) => void)[]} */
   const shows = [];
-  let current = 0;
-  const choose = (/** @type {number} */ at) => {
+  const chooser = keptChoices("file", names, (at) => {
     const hadFocus = chooser.element.contains(document.activeElement);
-    current = at;
-    chooser.mark(at);
     for (const show of shows) show(at);
     if (hadFocus) chooser.buttons[at].focus();
-  };
-  const chooser = choices(names, choose);
-  keep(
-    "file",
-    () => (current > 0 ? names[current] : null),
-    (name) => choose(Math.max(0, names.indexOf(name ?? ""))),
-  );
+  });
   /** @type {(className: string, make: (file: Registers, buttons: HTMLElement) => HTMLElement) => HTMLElement} */
   return (className, make) => {
     const holder = element("div", `holder ${className}`);

@@ -4,7 +4,7 @@ import { branch } from "../address.js";
 import { button, element, fill, pane } from "../dom.js";
 import { listKeys } from "../keys.js";
 import { counted, grouped, nextAmong } from "../numbers.js";
-import { finder, matchesAmong } from "../search.js";
+import { finder, searchable } from "../search.js";
 import { scroller } from "../widgets/scroll.js";
 import { splitter } from "../widgets/splitter.js";
 import { paneToggle, toggle } from "../widgets/switches.js";
@@ -79,12 +79,10 @@ export function pairScreen(pair, notice) {
     search.count();
   };
   const hunks = new Hunks(pair, describe);
-  /** @type {string[] | undefined} */
-  let texts;
+  const findRows = searchable(() => pair.changes.map((_, row) => partsOf(pair, row).join(" ")));
   const search = finder("Find in the code", {
     mark: (text) => {
-      if (text) texts ??= pair.changes.map((_, row) => partsOf(pair, row).join(" "));
-      hunks.found = new Set(matchesAmong(text, texts ?? []));
+      hunks.found = new Set(findRows(text));
       hunks.rows.draw();
       return [...hunks.found];
     },

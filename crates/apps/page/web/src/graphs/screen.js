@@ -4,7 +4,7 @@ import { keep, keptText } from "../address.js";
 import { Failure, load } from "../data.js";
 import { button, choices, element, fill, pane, titled } from "../dom.js";
 import { clamp, counted, grouped } from "../numbers.js";
-import { finder, matchesAmong } from "../search.js";
+import { finder, searchable } from "../search.js";
 import { problemsNotice } from "../widgets/notices.js";
 import { Picture } from "../widgets/picture.js";
 import { scroller } from "../widgets/scroll.js";
@@ -71,12 +71,8 @@ export function graphsScreen({ passes, problems }) {
   const picture = new Picture(select);
   const search = finder("Find a node", {
     mark: (text) => {
-      const found = new Set(
-        matchesAmong(
-          text,
-          nodes.map(([name]) => `${name} ${textOf(name)}`),
-        ),
-      );
+      const texts = () => nodes.map(([name]) => `${name} ${textOf(name)}`);
+      const found = new Set(searchable(texts)(text));
       for (const [at, [name]] of nodes.entries())
         picture.groups.get(name)?.classList.toggle("found", found.has(at));
       return [...found];

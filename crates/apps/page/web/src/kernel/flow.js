@@ -25,8 +25,8 @@ export class Flow {
    * @type {string[] | null}
    */
   #chosen = null;
-  /** @type {Region | null} */
-  #drawn = null;
+  /** The regions down to the one that is drawn. @type {Region[]} */
+  #path = [];
   /** Whether the selection has yet to be brought into sight. */
   #hasMoved = false;
   #turn = 0;
@@ -59,25 +59,25 @@ export class Flow {
     this.#update();
   }
 
-  /** @param {string[]} path */
+  /** @param {{ name: string }[]} path */
   #open(path) {
     branch();
     this.#picture.fit();
-    this.#follow(path, false);
+    this.#follow(
+      path.map((it) => it.name),
+      false,
+    );
   }
 
   /** @param {string} name */
   #click(name) {
-    const [node, chosen] = [this.#drawn?.nodes[name], this.#chosen];
-    if (node?.region) return this.#open([...this.#path, node.region]);
+    const [node, chosen] = [this.#path.at(-1)?.nodes[name], this.#chosen];
+    if (node?.region) return this.#open([...this.#path, { name: node.region }]);
     if (!node) return;
     this.#picture.pin();
     this.view.jump(node.spans[0][0]);
     this.#follow(chosen, false);
   }
-
-  /** That of what is drawn. @type {string[]} */
-  #path = [];
 
   /** @param {string} name */
   #load(name) {
@@ -120,7 +120,7 @@ export class Flow {
     if (turn !== this.#turn) return;
     const region = path[path.length - 1];
     const selected = Object.keys(region.nodes).find((it) => this.#isSelected(region.nodes[it]));
-    const isNew = region !== this.#drawn;
+    const isNew = region !== this.#path.at(-1);
     if (isNew) this.#draw(path, region);
     picture.select(selected, this.view.isChosen);
     if (this.#hasMoved && isNew) picture.release();
@@ -141,9 +141,9 @@ export class Flow {
       spans
         .flatMap(([first, end]) => sampled?.samples.slice(first, end) ?? [])
         .reduce((sum, it) => sum + it, 0);
-    [this.#drawn, this.#path] = [region, path.map((it) => it.name)];
+    this.#path = path;
     const steps = path.map(({ title }, at) =>
-      button("link", () => this.#open(this.#path.slice(0, at + 1)), title),
+      button("link", () => this.#open(path.slice(0, at + 1)), title),
     );
     const legend = element("span", "swatch heat", sampled?.unit ?? "pressure");
     fill(this.#trail, ...steps, element("span", "wide"), legend);

@@ -1,12 +1,12 @@
 // The source and the PTX beside the listing, linked to it line by line.
 
-import { element, titled } from "../dom.js";
+import { element, pane, titled } from "../dom.js";
 import { counted, greatest, grouped, nextAmong } from "../numbers.js";
-import { matchesAmong } from "../search.js";
+import { searchable } from "../search.js";
 import { cell, Rows } from "../widgets/rows.js";
 import { heated, share, sumOver } from "./heat.js";
 import { frameOf } from "./places.js";
-import { trace } from "./traces.js";
+import { related } from "./traces.js";
 
 /** @import { View } from "./view.js" */
 
@@ -61,7 +61,8 @@ export function ptxPane(view) {
   const made = new Lines(view, "PTX", items, (row) => indexes.get(rows[row] ?? -1) ?? []);
   const why =
     "The cubin does not say which PTX each instruction came from. Build it with -lineinfo.";
-  if (rows.length === 0) made.caption.append(titled(element("span", "faint", "not linked"), why));
+  if (rows.length === 0)
+    made.element.firstElementChild?.append(titled(element("span", "faint", "not linked"), why));
   return made;
 }
 
@@ -108,8 +109,7 @@ export class Lines {
       element("h2", "wide", title),
       isLinked && element("span", "faint", "instructions"),
     ];
-    this.caption = element("div", "caption", ...heading);
-    this.element = element("section", `lines code ${name}`, this.caption, this.rows.element);
+    this.element = pane(`lines code ${name}`, heading, this.rows.element);
     const longest = greatest(
       items.map((it) => it.text.replaceAll("\t", " ".repeat(TAB_WIDTH)).length),
     );
@@ -125,10 +125,9 @@ export class Lines {
   find(search) {
     // Every line has its file's name, so that counts only as in `gemm.cu:12`.
     const start = (/** @type {Item} */ item) => (/:\d/.test(search) ? nameOf(item) : item.number);
-    const texts = this.items.map((it) =>
-      it.kind === "line" ? `${start(it)} ${it.text}` : it.text,
-    );
-    this.#found = new Set(this.element.hidden ? [] : matchesAmong(search, texts));
+    const texts = () =>
+      this.items.map((it) => (it.kind === "line" ? `${start(it)} ${it.text}` : it.text));
+    this.#found = new Set(this.element.hidden ? [] : searchable(texts)(search));
     return [...this.#found];
   }
 
@@ -160,7 +159,7 @@ export class Lines {
     const rows = this.rowsOf[index];
     if (!rows) return null;
     const words = `made ${counted(rows.length, "instruction")}`;
-    return trace(nameOf(this.items[index]), [{ words, mark: "related", rows }]);
+    return related(nameOf(this.items[index]), words, rows);
   }
 
   /** @param {number} index */

@@ -1,7 +1,7 @@
 // The tabs beside the code: any profile, the findings, flow, mix, accesses and cycles.
 
-import { keep } from "../address.js";
-import { choices, element, pane } from "../dom.js";
+import { element, pane } from "../dom.js";
+import { keptChoices } from "../widgets/switches.js";
 import { cycles } from "./cycles.js";
 import { findings } from "./findings.js";
 import { Flow } from "./flow.js";
@@ -35,30 +35,22 @@ export function panel(key, about, view) {
   const names = labels.map((label) => label.toLowerCase());
   /** @type {HTMLElement[]} */
   const made = [];
-  let current = 0;
   const make = (/** @type {number} */ at) => {
-    made[at] ??= body.appendChild(makers[at]());
-    made.forEach((part, index) => void part.toggleAttribute("hidden", index !== current));
+    made[at] ??= Object.assign(body.appendChild(makers[at]()), { hidden: true });
   };
   const show = (/** @type {number} */ at) => {
-    current = at;
     make(at);
+    made.forEach((part, index) => void part.toggleAttribute("hidden", index !== at));
     side.dataset.tab = names[at];
-    tabs.mark(at);
   };
-  const [tabs, body] = [choices(labels, show), element("div", "stack")];
+  const [tabs, body] = [keptChoices("tab", labels, show, names), element("div", "stack")];
   const side = pane("side", [tabs.element], body);
-  keep(
-    "tab",
-    () => (current > 0 ? names[current] : null),
-    (name) => show(Math.max(0, names.indexOf(name ?? ""))),
-  );
   view.onUnknownMark = (kind) => names.includes(kind) && make(names.indexOf(kind));
 
   // From there, Tab leads into the panel, and the other keys work as before.
   body.tabIndex = -1;
   const enter = (/** @type {string} */ digit) => {
-    show(Number(digit) - 1);
+    tabs.choose(Number(digit) - 1);
     body.focus();
   };
   /** @type {Binding} */

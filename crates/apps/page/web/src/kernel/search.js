@@ -1,7 +1,7 @@
 // The search through a kernel: its listing, and the source and PTX that are shown beside it.
 
 import { keep } from "../address.js";
-import { finder, matchesAmong } from "../search.js";
+import { finder, searchable } from "../search.js";
 import { labelOf, placeOf } from "./places.js";
 
 /** @import { Lines } from "./lines.js" */
@@ -18,8 +18,7 @@ export function kernelSearch(view, panes) {
     const notes = (kernel.notes[row] ?? []).map(([, note]) => note);
     return [placeOf(kernel, row).value, text, ...notes, labelOf(kernel, row)].join(" ");
   };
-  /** @type {string[] | undefined} */
-  let texts;
+  const findRows = searchable(() => kernel.texts.map(textOf));
   const starts = panes.map((_, at) =>
     panes.slice(0, at).reduce((sum, pane) => sum + pane.items.length, view.rows),
   );
@@ -31,8 +30,7 @@ export function kernelSearch(view, panes) {
   };
 
   const mark = (/** @type {string} */ search) => {
-    if (search) texts ??= kernel.texts.map(textOf);
-    view.found = new Set(matchesAmong(search, texts ?? []));
+    view.found = new Set(findRows(search));
     // Other tools print an offset with more zeros, or fewer.
     const offset = /^\s*0x[\da-f]+\s*$/i.test(search) ? kernel.offsets.indexOf(Number(search)) : -1;
     if (offset >= 0 && placeOf(kernel, offset).unit === "Offset") view.found.add(offset);

@@ -35,8 +35,9 @@ export function distinctions(rows, describe) {
   const labels = (/** @type {(row: Row) => string[] | null} */ words) =>
     differing(rows.map((row) => words(row) ?? [])).map((it) => it.join(" "));
   const plain = labels((row) => describe(row).replace(TYPE_PREFIX, "").match(WORDS));
-  const mangled = () => labels((row) => row.selector.symbol.match(MANGLED_WORDS));
   const count = (/** @type {string[]} */ all) => new Set(all).size;
-  const best = count(plain) < rows.length && count(mangled()) > count(plain) ? mangled() : plain;
+  const mangled =
+    count(plain) < rows.length ? labels((row) => row.selector.symbol.match(MANGLED_WORDS)) : [];
+  const best = count(mangled) > count(plain) ? mangled : plain;
   return best.map((label, at) => label || describe(rows[at]));
 }

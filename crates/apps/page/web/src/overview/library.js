@@ -1,7 +1,7 @@
 // The rows of all kernels. From a server they come bit by bit, and their findings after them.
 
 import { screenLife } from "../address.js";
-import { load, pause } from "../data.js";
+import { isServed, load, pause } from "../data.js";
 import { problemsNotice } from "../widgets/notices.js";
 
 /** @import { FindingsRow, Namesakes, Problems } from "../documents.js" */
@@ -21,7 +21,7 @@ export class Library extends EventTarget {
   isExplained = false;
   /** Why no more will come. @type {Error | null} */
   failure = null;
-  /** What is shown of each row's file, where that is needed to tell rows apart. @type {Set<Row>} */
+  /** The rows whose files are shown. @type {Set<Row>} */
   #placed = new Set();
 
   /** @param {string[] | null} held The keys of the kernels that open, if not all do. */
@@ -60,7 +60,7 @@ export class Library extends EventTarget {
 
   /** Opening a kernel can bring more to light. */
   askAgain() {
-    if (this.isExplained) this.#attempt(this.#announce(true));
+    if (isServed && this.isExplained) this.#attempt(this.#announce());
   }
 
   /** @param {Promise<void>} work */
@@ -83,27 +83,28 @@ export class Library extends EventTarget {
     while (!this.isListed) {
       /** @type {Part<Row>} */
       const { items, isDone } = await load(`rows/${this.rows.length}`);
+      if (items.length === 0 && !isDone) {
+        await pause(POLL_MS);
+        continue;
+      }
       const rows = this.rows.concat(items);
       /** @type {Namesakes} */
       const namesakes = isDone ? await load("namesakes") : [];
       for (const [at, file] of namesakes) rows[at].file = file;
       this.problems = await load("problems");
       [this.rows, this.isListed, this.#placed] = [rows, isDone, withFiles(rows)];
-      if (items.length > 0 || isDone) this.dispatchEvent(new Event("change"));
-      else await pause(POLL_MS);
+      this.dispatchEvent(new Event("change"));
     }
     while (!this.isExplained) {
       /** @type {Part<FindingsRow>} */
       const { items, isDone } = await load(`findings/${this.explained}`);
       for (const findings of items) this.rows[this.explained++].findings = findings;
       this.isExplained = isDone;
-      await this.#announce(items.length > 0 || isDone);
+      await (items.length > 0 || isDone ? this.#announce() : pause(POLL_MS));
     }
   }
 
-  /** @param {boolean} isNews Without any, the server gets time to work. */
-  async #announce(isNews) {
-    if (!isNews) return void (await pause(POLL_MS));
+  async #announce() {
     this.problems = await load("problems");
     this.dispatchEvent(new Event("change"));
   }

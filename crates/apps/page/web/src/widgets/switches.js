@@ -1,7 +1,7 @@
-// Controls that are on or off, and that the address keeps.
+// Controls that are on or off, or one of several, and that the address keeps.
 
 import { keep, screenLife } from "../address.js";
-import { button, element, titled } from "../dom.js";
+import { button, choices, element, titled } from "../dom.js";
 
 /** @import { Child } from "../dom.js" */
 /** @typedef {boolean | MediaQueryList} Usual Whether it is on until the reader chooses. */
@@ -51,6 +51,29 @@ export function paneToggle(label, pane, usual, onChange) {
     onChange?.();
   };
   return titled(toggle("choice", label, [label.toLowerCase(), usual], apply), "Show or hide");
+}
+
+/**
+ * Buttons of which one is down, at first the first.
+ * @param {string} name
+ * @param {string[]} labels
+ * @param {(index: number) => void} apply
+ * @param {string[]} values What the address calls each.
+ */
+export function keptChoices(name, labels, apply, values = labels) {
+  let current = 0;
+  const choose = (/** @type {number} */ index) => {
+    current = index;
+    made.mark(index);
+    apply(index);
+  };
+  const made = choices(labels, choose);
+  keep(
+    name,
+    () => (current > 0 ? values[current] : null),
+    (value) => choose(Math.max(0, values.indexOf(value ?? ""))),
+  );
+  return { ...made, choose };
 }
 
 /**
