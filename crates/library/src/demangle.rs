@@ -1,9 +1,14 @@
 //! Mangled names as their source spells them.
 
+use std::cell::RefCell;
 use std::fmt;
 
 use cpp_demangle::{DemangleOptions, ParseOptions, Symbol};
 use isascope_model::{Parameter, stable_name};
+use rustc_hash::FxHashMap;
+
+/// Of the names that a thread remembers.
+const MAX_KNOWN_BYTES: usize = 1 << 20;
 
 /// Back references let a short name expand without bound. Real ones stay far below this.
 const MAX_DEMANGLED_BYTES: usize = 1 << 20;
@@ -15,6 +20,22 @@ const MAX_RECURSION: u32 = 200;
 /// The demangled name, or the name itself if it is not mangled or cannot be read. Neither has a
 /// build's hash.
 pub fn demangle(name: &str) -> String {
+    // A library has each name once for every architecture.
+    thread_local!(static KNOWN: RefCell<(FxHashMap<String, String>, usize)> = RefCell::default());
+    KNOWN.with_borrow_mut(|(known, bytes)| {
+        known.get(name).cloned().unwrap_or_else(|| {
+            let demangled = work_out(name);
+            *bytes += name.len() + demangled.len();
+            if *bytes > MAX_KNOWN_BYTES {
+                (*known, *bytes) = Default::default();
+            }
+            known.insert(name.to_owned(), demangled.clone());
+            demangled
+        })
+    })
+}
+
+fn work_out(name: &str) -> String {
     let name = stable_name(name);
     rust(&name).or_else(|| cpp(&name)).unwrap_or_else(|| name.into_owned())
 }

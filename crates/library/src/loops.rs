@@ -1,12 +1,14 @@
 //! Where the loops lie in a listing.
 //!
-//! Working out what every instruction does would cost more than to print it. Most kernels have the
-//! same blocks without the instructions inside those, so the loops are found in such an outline.
+//! Working out what every instruction does would cost more than to print it. In most kernels the
+//! text of each branch tells where it goes, which is all that loops need.
 
 use std::ops::Range;
 
 use isascope_analysis::ControlFlow;
-use isascope_model::{BlockId, Instruction, Listing, LoopId, Steering};
+use isascope_model::{
+    BlockId, Destination, Flow, InstId, Listing, LoopId, Overwrite, Steering, Transfer,
+};
 
 use crate::error::Error;
 use crate::module::Module;
@@ -38,20 +40,11 @@ pub struct Loop {
 impl Loops {
     /// Those of a kernel, whose listing has been annotated.
     pub fn find(module: &Module, index: usize, listing: &Listing) -> Result<Self, Error> {
-        let Some(kept) = module.steering().and_then(|steering| outline(listing, steering)) else {
-            return Ok(Self::placed(
-                &ControlFlow::new(&module.code(index, listing.clone())?.flow),
-                |at| at,
-            ));
+        let flow = match module.steering().and_then(|steering| outline(listing, steering)) {
+            Some(flow) => flow,
+            None => module.code(index, listing.clone())?.flow,
         };
-        let instructions = || kept.iter().map(|&at| &listing.code()[at]);
-        if !instructions().any(|it| it.target.is_some_and(|target| target <= it.offset)) {
-            return Ok(Self::default());
-        }
-        let mut short = Listing::new(|_, _| {}, kept.len());
-        instructions().for_each(|it| short.push(*it, |text| text.extend(listing.text_bytes(it))));
-        let flow = ControlFlow::new(&module.code(index, short)?.flow);
-        Ok(Self::placed(&flow, |at| kept.get(at).copied().unwrap_or(listing.code().len())))
+        Ok(Self::new(&ControlFlow::new(&flow)))
     }
 
     /// The same for a listing that has not been, and is to stay so.
@@ -61,12 +54,8 @@ impl Loops {
         Self::find(module, index, &listing)
     }
 
-    /// `place` turns the index at which a block starts or ends into that in the whole listing.
-    fn placed(flow: &ControlFlow, place: impl Fn(usize) -> usize) -> Self {
-        let range = |block| {
-            let own = flow.blocks.instructions(block);
-            place(own.start)..place(own.end)
-        };
+    fn new(flow: &ControlFlow) -> Self {
+        let range = |block| flow.blocks.instructions(block);
         let mut all = Vec::from_iter(flow.loops.iter().map(|it| {
             let (&isascope_analysis::Loop { header, parent, depth, .. }, extent) =
                 (it, range(it.header));
@@ -114,23 +103,28 @@ fn outermost_first(all: &[Loop]) -> Vec<LoopId> {
     order
 }
 
-/// The instructions that can start or end a block. `None` if others decide where control goes.
-fn outline(listing: &Listing, steering: fn(&[u8]) -> Steering) -> Option<Vec<usize>> {
-    let calls_function = |it: &Instruction| {
-        it.target.is_none_or(|to| listing.label_at(to).is_some_and(|it| it.is_function))
-    };
-    let mut kept = vec![0];
-    for (at, instruction) in listing.code().iter().enumerate() {
-        match steering(listing.text_bytes(instruction)) {
-            Steering::Straight if instruction.target.is_none() => continue,
+/// The transfers alone. `None` if the texts of some do not tell where they go.
+fn outline(listing: &Listing, steering: fn(&[u8]) -> Steering) -> Option<Flow> {
+    let mut transfers = Vec::new();
+    for (instruction, index) in listing.code().iter().zip(InstId::all()) {
+        let (destination, is_conditional) = match steering(listing.text_bytes(instruction)) {
+            Steering::Straight => continue,
             Steering::Computed => return None,
-            Steering::Call if !calls_function(instruction) => return None,
-            _ => kept.extend([at, at + 1]),
-        }
-        kept.extend(instruction.target.and_then(|to| listing.index_of(to)).map(usize::from));
+            Steering::Jump { is_conditional } => {
+                (Destination::Jump(vec![listing.index_of(instruction.target?)?]), is_conditional)
+            }
+            Steering::Leave { returns, is_conditional } => {
+                (if returns { Destination::Return } else { Destination::Exit }, is_conditional)
+            }
+            Steering::Call => {
+                let Some(target) = instruction.target else { continue };
+                let is_linked = !listing.links_at(instruction.offset).is_empty();
+                listing.label_at(target).filter(|it| it.is_function && !is_linked)?;
+                (Destination::Call(listing.index_of(target)?), false)
+            }
+        };
+        transfers.push(Transfer { index, destination, is_conditional });
     }
-    kept.sort_unstable();
-    kept.dedup();
-    kept.retain(|&at| at < listing.code().len());
-    Some(kept)
+    let overwrites = vec![Overwrite::Whole; listing.code().len()];
+    Some(Flow { transfers, overwrites, ..Flow::default() })
 }

@@ -7,7 +7,6 @@ use isascope_render::{Format, disasm};
 use regex::bytes::Regex;
 
 use super::diagnostics::Diagnostics;
-use super::heap;
 use super::shared::{Inputs, Shared, USUAL_FORMATS};
 use crate::flags::SelectionFlags;
 
@@ -74,7 +73,6 @@ impl Options {
             ensure!(!live, "--live is for text and JSON; `isascope live` has CSV");
             ensure!(!deps, "--deps is for text and JSON; `isascope waits` has CSV");
         }
-        heap::prepare_for(&self.inputs.paths);
         let options =
             disasm::Options { style, grep, selection: self.selection.into(), source, live, deps };
         self.inputs.document(shared, format, diagnostics, options, disasm::write)

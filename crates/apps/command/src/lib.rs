@@ -11,7 +11,6 @@ mod explain;
 mod extract;
 mod flags;
 mod graph;
-mod heap;
 mod live;
 mod live_file;
 mod ls;

@@ -37,10 +37,12 @@ pub(crate) fn offset_digits(offset: u32) -> usize {
 /// Appends the decimal digits.
 #[inline]
 pub(crate) fn write_decimal(out: &mut Vec<u8>, value: u32) {
-    if value >= 10 {
-        write_decimal(out, value / 10);
+    let (end, mut digits, mut rest) = (out.len() + 1 + (value | 1).ilog10() as usize, 0, value);
+    while rest > 0 {
+        (digits, rest) = (digits << 8 | u128::from(rest % 10), rest / 10);
     }
-    out.push(b'0' + (value % 10) as u8);
+    out.extend_from_slice(&(digits | u128::from_le_bytes([b'0'; 16])).to_le_bytes());
+    out.truncate(end);
 }
 
 #[cfg(test)]
@@ -48,13 +50,18 @@ mod tests {
     use super::*;
 
     #[test]
-    fn hex_digits_equal_those_of_the_standard_library() {
+    fn digits_equal_those_of_the_standard_library() {
         for value in (0..=u32::MAX).step_by(65_521).chain([0xffff, 0x1_0000, u32::MAX]) {
             assert_eq!(hex8(value), format!("{value:08x}").as_bytes());
             let mut upper = [0; 8];
             upper_hex8(value, &mut upper);
             assert_eq!(upper, format!("{value:08X}").as_bytes());
             assert_eq!(offset_digits(value), format!("{value:04x}").len());
+            for value in [value, value % 101] {
+                let mut decimal = Vec::new();
+                write_decimal(&mut decimal, value);
+                assert_eq!(decimal, value.to_string().as_bytes());
+            }
         }
     }
 }

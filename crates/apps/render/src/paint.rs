@@ -134,16 +134,25 @@ impl Paint {
     }
 
     /// Appends text that is known to be printable.
+    #[inline]
     pub(crate) fn trusted(self, out: &mut Vec<u8>, tone: Tone, text: &[u8]) {
-        if !self.colour || tone == Tone::Plain || text.is_empty() {
-            return out.extend_from_slice(text);
+        match self.colour && tone != Tone::Plain && !text.is_empty() {
+            true => Self::coloured(out, tone, text),
+            false => out.extend_from_slice(text),
         }
+    }
+
+    fn coloured(out: &mut Vec<u8>, tone: Tone, text: &[u8]) {
         out.extend_from_slice(tone.escape().as_bytes());
         out.extend_from_slice(text);
         out.extend_from_slice(b"\x1b[0m");
     }
 }
 
+#[inline]
 pub(crate) fn pad(out: &mut Vec<u8>, spaces: usize) {
-    out.resize(out.len() + spaces, b' ');
+    let end = out.len() + spaces;
+    // A copy of fixed length needs no call, and is mostly more than enough.
+    out.extend_from_slice(&[b' '; 16]);
+    out.resize(end, b' ');
 }

@@ -22,6 +22,7 @@ mod mix;
 pub mod occupancy;
 mod producers;
 pub mod profile;
+mod register_map;
 mod sets;
 mod slice;
 mod spans;

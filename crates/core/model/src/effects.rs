@@ -52,7 +52,7 @@ struct Entry {
 /// An [`Effect`] for each instruction of a kernel's code, in order and without the padding.
 #[derive(Clone, Debug, Default)]
 pub struct Effects {
-    operations: Vec<Operation>,
+    operations: Vec<Arc<Operation>>,
     entries: Vec<Entry>,
     accesses: Vec<Access>,
     pub(crate) syntax: Option<Arc<dyn Syntax>>,
@@ -74,12 +74,13 @@ impl Effects {
     }
 
     /// Adds an operation for instructions to refer to, and returns its index.
-    pub fn add_operation(&mut self, operation: Operation) -> usize {
-        self.operations.push(operation);
+    pub fn add_operation(&mut self, operation: impl Into<Arc<Operation>>) -> usize {
+        self.operations.push(operation.into());
         self.operations.len() - 1
     }
 
     /// Adds the next instruction. `append` adds its accesses to those before.
+    #[inline]
     pub fn push(&mut self, operation: usize, append: impl FnOnce(&mut Vec<Access>) -> Certainty) {
         let start = self.accesses.len() as u32;
         let certainty = append(&mut self.accesses);
@@ -88,15 +89,27 @@ impl Effects {
     }
 
     /// The operations that occur. Two of them can be equal.
-    pub fn operations(&self) -> &[Operation] {
-        &self.operations
+    pub fn operations(&self) -> impl ExactSizeIterator<Item = &Operation> + Clone {
+        self.operations.iter().map(Arc::as_ref)
+    }
+
+    /// The instructions whose operation passes a test, which each operation is put to only once.
+    pub fn having(
+        &self,
+        test: impl FnMut(&Operation) -> bool,
+    ) -> impl Iterator<Item = (InstId, Effect<'_>)> + Clone {
+        let passes = Vec::from_iter(self.operations().map(test));
+        let entries = if passes.contains(&true) { &self.entries[..] } else { &[] };
+        let found =
+            entries.iter().zip(InstId::all()).filter(move |it| passes[it.0.operation as usize]);
+        found.map(|(_, index)| (index, self.at(index)))
     }
 
     /// Each of those with the number of its instructions.
     pub fn uses(&self) -> impl Iterator<Item = (&Operation, u64)> {
         let mut uses = vec![0; self.operations.len()];
         self.entries.iter().for_each(|entry| uses[entry.operation as usize] += 1);
-        self.operations.iter().zip(uses)
+        self.operations().zip(uses)
     }
 
     /// The effect of the instruction at an index.

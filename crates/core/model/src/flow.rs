@@ -181,12 +181,22 @@ impl Code {
 /// What an instruction's text tells of where it sends control.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Steering {
-    /// On to the next, unless it has a target.
+    /// On to the next.
     Straight,
-    /// Perhaps elsewhere, which the instruction alone tells.
-    Direct,
-    /// The same if its target is the label of a function, and otherwise as `Computed`.
+    /// To its target.
+    Jump {
+        /// Whether it can also go straight on.
+        is_conditional: bool,
+    },
+    /// To a function and back, if its target is none or the label of one.
     Call,
-    /// Where other instructions or tables say.
+    /// Out of its function.
+    Leave {
+        /// Whether it returns, and does not end the thread.
+        returns: bool,
+        /// Whether it can also go straight on.
+        is_conditional: bool,
+    },
+    /// Where other instructions, tables or rare operands say.
     Computed,
 }

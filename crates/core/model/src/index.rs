@@ -8,12 +8,14 @@ macro_rules! index_by {
         impl<Item> Index<$name> for $list {
             type Output = Item;
 
+            #[inline]
             fn index(&self, id: $name) -> &Item {
                 &self[id.as_usize()]
             }
         }
 
         impl<Item> IndexMut<$name> for $list {
+            #[inline]
             fn index_mut(&mut self, id: $name) -> &mut Item {
                 &mut self[id.as_usize()]
             }
@@ -29,16 +31,19 @@ macro_rules! define_index {
 
         impl $name {
             /// The one at a position.
+            #[inline]
             pub const fn new(index: usize) -> Self {
                 Self(index as u32)
             }
 
             /// Its position.
+            #[inline]
             pub const fn as_usize(self) -> usize {
                 self.0 as usize
             }
 
             /// The one after it.
+            #[inline]
             pub const fn next(self) -> Self {
                 Self(self.0 + 1)
             }
@@ -50,6 +55,7 @@ macro_rules! define_index {
         }
 
         impl From<$name> for usize {
+            #[inline]
             fn from(id: $name) -> Self {
                 id.as_usize()
             }
@@ -84,6 +90,7 @@ impl InstId {
 
 /// A position in a list of instructions names one too. An offset is a `u32`, and does not.
 impl From<usize> for InstId {
+    #[inline]
     fn from(index: usize) -> Self {
         Self::new(index)
     }

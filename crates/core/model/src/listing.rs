@@ -206,14 +206,26 @@ impl Listing {
     /// The instruction that starts at an offset, which may be one of the padding.
     #[doc(hidden)]
     pub fn instruction_at(&self, offset: u32) -> Option<&Instruction> {
-        let found = self.instructions.binary_search_by_key(&offset, |each| each.offset);
-        found.ok().map(|index| &self.instructions[index])
+        position(&self.instructions, offset).map(|index| &self.instructions[index])
     }
 
     /// The index of the instruction of [`Self::code`] that starts at an offset.
     #[doc(hidden)]
     pub fn index_of(&self, offset: u32) -> Option<InstId> {
-        self.code().binary_search_by_key(&offset, |each| each.offset).ok().map(InstId::new)
+        position(self.code(), offset).map(InstId::new)
+    }
+
+    /// The instructions whose text has a part, found by one search of all texts.
+    #[doc(hidden)]
+    pub fn containing<'a>(&'a self, part: &'a str) -> impl Iterator<Item = &'a Instruction> {
+        let mut rest = self.instructions.iter().peekable();
+        memchr::memmem::find_iter(&self.text, part).filter_map(move |start| {
+            while rest.next_if(|it| it.text_end as usize <= start).is_some() {}
+            let inside = |it: &&Instruction| {
+                it.text_start as usize <= start && start + part.len() <= it.text_end as usize
+            };
+            rest.next_if(inside)
+        })
     }
 
     /// Whether it was read from source text, whose instructions have lines and name their targets.
@@ -223,9 +235,8 @@ impl Listing {
 
     /// The line of the source text on which one of these instructions starts.
     pub fn line(&self, instruction: &Instruction) -> Option<u32> {
-        let index = self.instructions.element_offset(instruction).or_else(|| {
-            self.instructions.binary_search_by_key(&instruction.offset, |each| each.offset).ok()
-        });
+        let index = self.instructions.element_offset(instruction);
+        let index = index.or_else(|| position(&self.instructions, instruction.offset));
         self.lines.get(index?).copied()
     }
 
@@ -238,7 +249,9 @@ impl Listing {
         all.get(range).unwrap_or_else(|| self.text_checked_alone(instruction))
     }
 
-    fn text_checked_alone(&self, instruction: &Instruction) -> &str {
+    /// [`Self::text`] for a listing of which few texts are read.
+    #[doc(hidden)]
+    pub fn text_checked_alone(&self, instruction: &Instruction) -> &str {
         str::from_utf8(self.text_bytes(instruction)).unwrap_or_default()
     }
 
@@ -298,4 +311,13 @@ impl Listing {
         let found = self.notes_at(offset).iter().find(|note| note.kind == kind);
         found.map(|note| note.text.as_str())
     }
+}
+
+fn position(instructions: &[Instruction], offset: u32) -> Option<usize> {
+    // Most of NVIDIA's instructions have 16 bytes.
+    let guess = offset as usize / 16;
+    if instructions.get(guess).is_some_and(|it| it.offset == offset) {
+        return Some(guess);
+    }
+    instructions.binary_search_by_key(&offset, |it| it.offset).ok()
 }

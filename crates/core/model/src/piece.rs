@@ -36,7 +36,7 @@ pub fn piece_len(text: &str, continues: impl Fn(u8) -> bool) -> usize {
 #[inline]
 pub fn lex_guarded(
     mut text: &str,
-    emit: &mut dyn FnMut(Piece, &str),
+    mut emit: impl FnMut(Piece, &str),
     next: impl Fn(&str) -> (Piece, usize),
 ) {
     let mut has_opcode = false;

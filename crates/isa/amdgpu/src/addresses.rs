@@ -80,8 +80,11 @@ impl Addresses {
 
 /// What an instruction that reads the program counter gives.
 pub(crate) fn start(instruction: &Instruction, opcode: &str) -> Option<Value> {
+    reads_counter(opcode).then(|| Value::Address(i64::from(instruction.offset) + 4))
+}
+
+pub(crate) fn reads_counter(opcode: &str) -> bool {
     matches!(opcode, "s_getpc_b64" | "s_get_pc_i64")
-        .then(|| Value::Address(i64::from(instruction.offset) + 4))
 }
 
 /// What an instruction makes of its sources.

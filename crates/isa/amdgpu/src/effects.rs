@@ -1,40 +1,64 @@
 //! What a listing's instructions do: the operation from the text, the registers from the bits.
 
 use std::cell::RefCell;
-use std::ops::Range;
+use std::sync::Arc;
 
-use isascope_amdgpu_decode::{Banks, Decoded, Form, Generation, Table};
-use isascope_model::{Access, Certainty, Class, Counter, Effects, Listing, Operation, Space};
+use isascope_amdgpu_decode::{Banks, Form, Generation, Table};
+use isascope_model::{
+    Access, Certainty, Class, Counter, Direction, Effects, Listing, Operation, RegisterFile, Space,
+};
 use rustc_hash::FxHashMap;
 
 use crate::narrowing::Narrowing;
 use crate::operations;
 use crate::syntax::{self, Amdgpu};
 
-/// With more, they would no longer stay in the processor's cache.
-const MAX_REMEMBERED: usize = 1 << 15;
+const SLOT_BITS: u32 = 15;
 
-/// The instructions with exact accesses that a thread has met last. Most of a library's come again
-/// and again.
+/// Instructions with more accesses are rare.
+const MAX_ACCESSES: usize = 6;
+
+/// Until a thread has seen so many instructions, setting up the slots would cost more than they save.
+const MIN_INSTRUCTIONS: usize = 1 << 14;
+
+/// An instruction with exact accesses.
+#[derive(Clone, Copy)]
+struct Slot {
+    bits: [u32; 3],
+    /// The number of its form, or one that no form has.
+    form: u32,
+    count: usize,
+    accesses: [Access; MAX_ACCESSES],
+}
+
+/// What a thread has learnt of a library, most of whose instructions come again and again.
 #[derive(Default)]
 struct Memo {
-    table: Option<&'static Table>,
-    by_bits: FxHashMap<[u32; 3], (&'static Form, Range<u32>)>,
-    accesses: Vec<Access>,
+    /// Forms are slow to describe. Each has its table, and a number by its place.
+    forms: Vec<(*const Table, Description)>,
+    numbers: FxHashMap<*const Form, u32>,
+    /// The instructions that were met last, by a hash of their bits.
+    slots: Vec<Slot>,
+    instructions: usize,
 }
 
 /// Registers are known for the instructions whose bits the table covers.
 pub(crate) fn build(listing: &Listing, table: Option<&'static Table>) -> Effects {
     thread_local!(static MEMO: RefCell<Memo> = RefCell::default());
     MEMO.with_borrow_mut(|memo| {
-        let is_same = memo.table.map(std::ptr::from_ref) == table.map(std::ptr::from_ref);
-        if !is_same || memo.by_bits.len() > MAX_REMEMBERED {
-            memo.table = table;
-            memo.by_bits.clear();
-            memo.accesses.clear();
+        memo.instructions += listing.code().len();
+        if memo.instructions >= MIN_INSTRUCTIONS {
+            let accesses = [Access::new(RegisterFile::Exec, 0, 0, Direction::Read); _];
+            memo.slots
+                .resize(1 << SLOT_BITS, Slot { bits: [0; 3], form: u32::MAX, count: 0, accesses });
         }
-        build_with(listing, memo)
+        build_with(listing, table, memo)
     })
+}
+
+fn slot_of([first, second, third]: [u32; 3]) -> usize {
+    let joined = u64::from(second ^ third.rotate_left(13)) << 32 | u64::from(first);
+    (joined.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - SLOT_BITS)) as usize
 }
 
 /// The words of an instruction that has at most three. Its first ones tell how many follow.
@@ -44,59 +68,71 @@ fn words(code: &[u8]) -> Option<[u32; 3]> {
     (1..=3).contains(&words.len()).then(|| [word(0), word(1), word(2)])
 }
 
-fn build_with(listing: &Listing, memo: &mut Memo) -> Effects {
-    let (mut effects, mut known, mut unused_text) =
-        (Effects::with_capacity(listing.code().len()), FxHashMap::default(), Vec::new());
-    let (table, mut banks, mut is_indexed) = (memo.table, Banks::default(), false);
+fn build_with(listing: &Listing, table: Option<&'static Table>, memo: &mut Memo) -> Effects {
+    let (mut effects, mut unused_text) = (Effects::with_capacity(listing.code().len()), Vec::new());
+    // The places of this kernel's operations, by the numbers of forms and else by mnemonics.
+    let (mut by_form, mut by_mnemonic) = (vec![None; memo.forms.len()], FxHashMap::default());
+    let (mut banks, mut is_indexed) = (Banks::default(), false);
+    let own_table = table.map_or(std::ptr::null(), std::ptr::from_ref);
     effects.set_syntax(Amdgpu(table));
     for instruction in listing.code() {
         let code = instruction.encoding.bytes();
         let has_mode = |banks, is_indexed| banks != Banks::default() || is_indexed;
         let bits = words(code).filter(|_| !instruction.is_unknown && !has_mode(banks, is_indexed));
-        if let Some((form, own)) = bits.and_then(|it| memo.by_bits.get(&it))
-            && let Some(&(operation, _)) = known.get(&Ok(std::ptr::from_ref(*form)))
+        if let Some(slot) =
+            bits.and_then(|it| memo.slots.get(slot_of(it)).filter(|own| own.bits == it))
+            && let Some((_, (operation, _))) =
+                memo.forms.get(slot.form as usize).filter(|it| it.0 == own_table)
         {
+            let add = || effects.add_operation(operation.clone());
+            let operation = *by_form[slot.form as usize].get_or_insert_with(add);
             effects.push(operation, |accesses| {
-                accesses.extend_from_slice(&memo.accesses[own.start as usize..own.end as usize]);
+                let end = accesses.len() + slot.count;
+                accesses.extend_from_slice(&slot.accesses);
+                accesses.truncate(end);
                 Certainty::Exact
             });
             continue;
         }
-        let text = listing.text(instruction);
+        let text = || listing.text_checked_alone(instruction);
         unused_text.clear();
         let decoded = table.and_then(|table| table.decode(code, &mut unused_text));
-        let decoded = decoded.filter(|decoded| decoded.fit.is_legal && !instruction.is_unknown);
-        // A form has one mnemonic, so only an instruction without one needs its text looked at.
-        let key = match decoded {
-            Some(decoded) => Ok(std::ptr::from_ref(decoded.form)),
-            None => Err(text.split(' ').next()),
+        let Some(decoded) = decoded.filter(|it| it.fit.is_legal && !instruction.is_unknown) else {
+            let mnemonic = text().split(' ').next();
+            let operation = *by_mnemonic.entry(mnemonic).or_insert_with(|| {
+                effects.add_operation(match instruction.is_unknown {
+                    true => Operation::new(".unknown", Class::Unknown).into(),
+                    false => describe(text(), &[], table).0,
+                })
+            });
+            is_indexed = is_indexed_after(mnemonic.unwrap_or_default(), is_indexed);
+            effects.push(operation, |_| Certainty::Unknown);
+            continue;
         };
-        let (operation, narrowing) = *known.entry(key).or_insert_with(|| {
-            let (operation, narrowing) = match decoded {
-                _ if instruction.is_unknown => (Operation::new(".unknown", Class::Unknown), None),
-                Some(decoded) => describe_once(text, decoded, table),
-                None => describe(text, &[], table),
-            };
-            (effects.add_operation(operation), narrowing)
+        let form = *memo.numbers.entry(decoded.form).or_insert_with(|| {
+            memo.forms.push((own_table, describe(text(), &decoded.facts().counters, table)));
+            by_form.push(None);
+            memo.forms.len() as u32 - 1
         });
-        // Between these two, M0 is added to the numbers of a vector instruction's registers.
-        let opcode = effects.operations()[operation].opcode.as_str();
-        is_indexed = opcode == "s_set_gpr_idx_on" || (is_indexed && opcode != "s_set_gpr_idx_off");
-        let is_plain = !(is_indexed && opcode.starts_with("v_"));
-        let after = decoded.map_or(banks, |decoded| banks.after(decoded.form.mnemonic, code));
+        let (described, narrowing) = &memo.forms[form as usize].1;
+        let add = || effects.add_operation(described.clone());
+        let operation = *by_form[form as usize].get_or_insert_with(add);
+        is_indexed = is_indexed_after(&described.opcode, is_indexed);
+        let is_plain = !(is_indexed && described.opcode.starts_with("v_"));
+        let after = banks.after(decoded.form.mnemonic, code);
         effects.push(operation, |accesses| {
             let start = accesses.len();
-            let Some(decoded) = decoded.filter(|it| it.accesses(code, banks, accesses) && is_plain)
-            else {
+            if !decoded.accesses(code, banks, accesses) || !is_plain {
                 return Certainty::Unknown;
-            };
-            narrowing.inspect(|narrowing| narrowing.apply(&syntax::parse(text), accesses, start));
-            if let Some(bits) = bits.filter(|_| !has_mode(after, is_indexed)) {
-                memo.by_bits.entry(bits).or_insert_with(|| {
-                    let first = memo.accesses.len() as u32;
-                    memo.accesses.extend_from_slice(&accesses[start..]);
-                    (decoded.form, first..memo.accesses.len() as u32)
-                });
+            }
+            narrowing.inspect(|narrowing| narrowing.apply(&syntax::parse(text()), accesses, start));
+            let own = &accesses[start..];
+            if let Some(bits) =
+                bits.filter(|_| !has_mode(after, is_indexed) && own.len() <= MAX_ACCESSES)
+                && let Some(slot) = memo.slots.get_mut(slot_of(bits))
+            {
+                (slot.bits, slot.form, slot.count) = (bits, form, own.len());
+                slot.accesses[..own.len()].copy_from_slice(own);
             }
             Certainty::Exact
         });
@@ -105,23 +141,19 @@ fn build_with(listing: &Listing, memo: &mut Memo) -> Effects {
     effects
 }
 
-type Description = (Operation, Option<Narrowing>);
-
-/// A library's kernels share their forms, which are slow to describe.
-fn describe_once(text: &str, decoded: Decoded<'_>, table: Option<&Table>) -> Description {
-    thread_local!(static KNOWN: RefCell<FxHashMap<*const Form, Description>> = RefCell::default());
-    KNOWN.with_borrow_mut(|known| {
-        let first = || describe(text, &decoded.facts().counters, table);
-        known.entry(decoded.form).or_insert_with(first).clone()
-    })
+/// Between these two, M0 is added to the numbers of a vector instruction's registers.
+fn is_indexed_after(opcode: &str, is_indexed: bool) -> bool {
+    opcode == "s_set_gpr_idx_on" || (is_indexed && opcode != "s_set_gpr_idx_off")
 }
+
+type Description = (Arc<Operation>, Option<Narrowing>);
 
 fn describe(text: &str, counters: &[Counter], table: Option<&Table>) -> Description {
     let mut operation = operations::describe(text);
     operation.counters.extend(counters);
     set_order(&mut operation, table.map(Table::generation));
     let narrowing = Narrowing::of(&operation);
-    (operation, narrowing)
+    (operation.into(), narrowing)
 }
 
 /// Scalar memory and messages answer in any order. On gfx9 so does a flat access, as it may go to LDS.

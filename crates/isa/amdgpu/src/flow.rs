@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use isascope_model::operand::{Operand, Operands};
 use isascope_model::{
     Access, Certainty, Class, Convention, Destination, Direction, Effect, Effects, Flow, InstId,
-    Kernel, Listing, Modifier, Overwrite, RegisterFile, Transfer,
+    Kernel, Listing, Modifier, Operation, Overwrite, RegisterFile, Transfer,
 };
 
-use crate::addresses::{Addresses, Value, scalar};
+use crate::addresses::{Addresses, Value, reads_counter, scalar};
 use crate::lanes::Lanes;
 use crate::{syntax, targets};
 
@@ -35,12 +35,19 @@ pub fn flow(listing: &Listing, effects: &Effects, kernel: &Kernel) -> Flow {
         } else if is_target[index] {
             lanes.cross(index);
         }
-        flow.overwrites.push(overwrite(effect, || operands.unbound(index)));
         lanes.step(index, effect, operands);
     }
     flow.lane_changes = lanes.finish();
+    flow.overwrites = vec![Overwrite::Whole; listing.code().len()];
+    let may_keep =
+        |it: &Operation| it.modifiers.has(Modifier::KeepsRest) || it.modifiers.has(Modifier::Sdwa);
+    for (index, effect) in effects.having(may_keep) {
+        flow.overwrites[index] = overwrite(effect, || operands.unbound(index));
+    }
+    let is_exact = effects.certainties().all(|it| it != Certainty::Unknown);
+    let mut suspects = effects.having(|it| !is_exact || it.opcode.starts_with("s_set_gpr_idx"));
     // With a write or a path that cannot be seen, any register may hold a value.
-    if effects.iter().enumerate().any(|(at, effect)| hides_writes(effect, || operands.unbound(at)))
+    if suspects.any(|(at, effect)| hides_writes(effect, || operands.unbound(at)))
         || flow.transfers.iter().any(|transfer| transfer.destination == Destination::Unknown)
     {
         flow.convention.supplied = None;
@@ -64,14 +71,18 @@ fn hides_writes(effect: Effect<'_>, operands: impl Fn() -> Vec<Operand>) -> bool
 
 fn transfers(listing: &Listing, effects: &Effects, kernel: &Kernel) -> Vec<Transfer> {
     let (code, is_function) = (listing.code(), kernel.is_entry != Some(true));
+    // Only code that reads the program counter has addresses to follow.
+    let has_addresses = effects.operations().any(|it| reads_counter(&it.opcode));
     let mut is_target = vec![false; code.len()];
-    for target in code.iter().filter_map(|each| listing.index_of(each.target?)) {
+    for target in
+        code.iter().filter_map(|each| listing.index_of(each.target.filter(|_| has_addresses)?))
+    {
         is_target[target] = true;
     }
     let (mut transfers, mut addresses) = (Vec::new(), Addresses::default());
     // Where calls leave their return address.
     let mut links = BTreeSet::from_iter(is_function.then_some(RETURN_ADDRESS));
-    for (effect, index) in effects.iter().zip(InstId::all()) {
+    for (index, effect) in effects.having(|it| has_addresses || it.class == Class::Control) {
         if is_target[index] {
             addresses.clear();
         }
@@ -107,9 +118,7 @@ fn overwrite(effect: Effect<'_>, operands: impl Fn() -> Vec<Operand>) -> Overwri
     let preserves = || {
         !effect.operation.opcode.contains("mac_") && syntax::has(&operands(), Modifier::KeepsRest)
     };
-    let is_partial = (has(Modifier::KeepsRest) || has(Modifier::Sdwa))
-        && effect.writes().any(is_tied)
-        && (has(Modifier::KeepsRest) || preserves());
+    let is_partial = effect.writes().any(is_tied) && (has(Modifier::KeepsRest) || preserves());
     if is_partial { Overwrite::Partial } else { Overwrite::Whole }
 }
 

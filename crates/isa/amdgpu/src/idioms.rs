@@ -54,17 +54,11 @@ pub(crate) fn build(
     };
     let is_assert = |it: &mut (InstId, Option<String>)| it.1.as_deref() == Some("__assert_fail");
     idioms.traps.extend(idioms.calls.extract_if(.., is_assert).map(|it| it.0));
-    if let Some(trap) = code.effects.operations().iter().position(|it| it.opcode == "s_trap") {
-        idioms.traps.extend(
-            InstId::up_to(code.len()).filter(|&it| code.effects.at(it).operation_index == trap),
-        );
-        idioms.traps.sort_unstable();
-    }
+    idioms.traps.extend(code.effects.having(|it| it.opcode == "s_trap").map(|it| it.0));
+    idioms.traps.sort_unstable();
     let scratch_buffer =
         (resources.scratch_bytes > Some(0) || is_function).then(|| scratch_buffer(code));
-    let accesses =
-        code.effects.iter().zip(InstId::all()).filter(|(it, _)| it.operation.space.is_some());
-    for (effect, index) in accesses {
+    for (index, effect) in code.effects.having(|it| it.space.is_some()) {
         let is_scratch_buffer =
             scratch_buffer.is_some_and(|first| spills::uses_buffer(code, index.as_usize(), first));
         if effect.operation.space != Some(Space::Local) && !is_scratch_buffer {
@@ -121,9 +115,11 @@ fn has_literal(instruction: &Instruction, literal: u32) -> bool {
 
 fn slow_paths(code: &Code) -> Vec<(InstId, SlowPath)> {
     let of_opcode = |operation: &Operation| {
-        SLOW_OPCODES.iter().find(|(part, _)| operation.opcode.contains(part)).map(|it| it.1)
+        let (opcode, is_access) = (&operation.opcode, operation.space.is_some());
+        let is_it = |part: &str| opcode.starts_with(part) || (is_access && opcode.contains(part));
+        SLOW_OPCODES.iter().find(|it| is_it(it.0)).map(|it| it.1)
     };
-    let by_operation = Vec::from_iter(code.effects.operations().iter().map(of_opcode));
+    let by_operation = Vec::from_iter(code.effects.operations().map(of_opcode));
     let instructions = code.listing.code();
     let find = |(effect, index): (Effect<'_>, InstId)| {
         let later = &instructions[index.as_usize()..];

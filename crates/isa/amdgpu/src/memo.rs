@@ -2,10 +2,11 @@
 //! again, and copying one is several times quicker than decoding it.
 
 use std::cell::RefCell;
+use std::hint;
 
 use isascope_amdgpu_decode::Table;
 
-const SLOT_BITS: u32 = 13;
+const SLOT_BITS: u32 = 15;
 const MAX_TEXT_BYTES: usize = 64;
 const MAX_CODE_BYTES: usize = 12;
 
@@ -22,7 +23,7 @@ struct Key {
     text_len: u8,
 }
 
-/// Keys lie apart from texts so that they stay in the cache. The next instruction waits only for them.
+/// Keys lie apart from texts so that they stay in the cache.
 struct Slots {
     keys: Box<[Key; 1 << SLOT_BITS]>,
     texts: Box<[[u8; MAX_TEXT_BYTES]; 1 << SLOT_BITS]>,
@@ -37,9 +38,9 @@ pub(crate) struct Memo {
     table: u16,
 }
 
-/// The slot for some code, and its first three words.
+/// The slot for some code, its first three words, and a guess at the length of its instruction.
 #[inline]
-fn locate(code: &[u8]) -> Option<(usize, u64, u32)> {
+fn locate(code: &[u8]) -> Option<(usize, u64, u32, usize)> {
     let (first_words, rest) = code.split_first_chunk()?;
     let (first_words, third_word) =
         (u64::from_le_bytes(*first_words), u32::from_le_bytes(*rest.first_chunk()?));
@@ -47,7 +48,7 @@ fn locate(code: &[u8]) -> Option<(usize, u64, u32)> {
     let is_long = (first_words as u32 >= 0xc000_0000) | (first_words as u8 == 0xff);
     let telling = if is_long { first_words } else { first_words & 0xffff_ffff };
     let slot = telling.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - SLOT_BITS);
-    Some((slot as usize, first_words, third_word))
+    Some((slot as usize, first_words, third_word, 4 + 4 * usize::from(is_long)))
 }
 
 impl Memo {
@@ -78,7 +79,8 @@ impl Memo {
     /// Appends the text of the instruction that `code` starts with and returns its length, if it is there.
     #[inline]
     pub(crate) fn recall(&self, code: &[u8], out: &mut Vec<u8>) -> Option<usize> {
-        let (slots, (index, first_words, third_word)) = (self.slots.as_ref()?, locate(code)?);
+        let (slots, (index, first_words, third_word, guess)) =
+            (self.slots.as_ref()?, locate(code)?);
         let key = slots.keys[index];
         let first_mask = if key.len > 4 { u64::MAX } else { 0xffff_ffff };
         let third_mask = if key.len > 8 { u32::MAX } else { 0 };
@@ -89,14 +91,19 @@ impl Memo {
         let end = out.len() + usize::from(key.text_len);
         out.extend_from_slice(&slots.texts[index]);
         out.truncate(end);
-        Some(key.len.into())
+        if usize::from(key.len) == guess {
+            return Some(guess);
+        }
+        // On a branch, the processor bets that the guess holds, and goes on before the key has come.
+        hint::cold_path();
+        Some(hint::black_box(key.len).into())
     }
 
     /// Keeps an instruction whose text depends on nothing but the first `len` bytes of `code`.
     #[inline]
     pub(crate) fn keep(&mut self, code: &[u8], len: usize, text: &[u8]) {
         let fits = len <= MAX_CODE_BYTES && text.len() <= MAX_TEXT_BYTES;
-        if let Some((slots, (index, first_words, third_word))) =
+        if let Some((slots, (index, first_words, third_word, _))) =
             self.slots.as_mut().zip(locate(code)).filter(|_| fits)
         {
             slots.texts[index][..text.len()].copy_from_slice(text);

@@ -13,9 +13,11 @@ use crate::syntax::{counter, displacement, keyed, signed};
 /// The waits of a listing's instructions, and the operations that they can be for.
 pub fn signals(listing: &Listing, effects: &Effects) -> Signals {
     let (mut list, operands) = (Vec::new(), Operands::new(listing, effects));
-    for (effect, index) in effects.iter().zip(InstId::all()) {
+    let waits =
+        |it: &Operation| it.opcode.starts_with("s_wait") || it.opcode.starts_with("v_interp");
+    for (index, effect) in effects.having(|it| waits(it) || !it.counters.is_empty()) {
         let operation = effect.operation;
-        if ["s_wait", "v_interp"].iter().any(|start| operation.opcode.starts_with(start)) {
+        if waits(operation) {
             let wait = |counter, allowed| list.push((index, Signal::Wait { counter, allowed }));
             read_waits(&operation.opcode, || operands.unbound(index), wait);
         }
@@ -30,7 +32,7 @@ pub fn signals(listing: &Listing, effects: &Effects) -> Signals {
 /// A load into LDS goes to where M0 points.
 fn shared_fills(listing: &Listing, effects: &Effects) -> Vec<(InstId, Option<i64>)> {
     let is_fill = |it: &Operation| it.class == Class::Copy && it.space == Some(Space::Shared);
-    if !effects.operations().iter().any(is_fill) {
+    if !effects.operations().any(is_fill) {
         return Vec::new();
     }
     let sets_m0 =

@@ -176,13 +176,16 @@ fn copies(
     file: RegisterFile,
     opcodes: [&str; 2],
 ) -> Vec<(Spill, Register)> {
-    let copy = |(effect, index): (Effect<'_>, InstId)| {
+    let copy = |(index, effect): (InstId, Effect<'_>)| {
         let opcode = effect.operation.opcode.trim_end_matches("_b32");
         let is_reload = opcodes.iter().position(|it| *it == opcode)? == 1;
         let register = effect.accesses.iter().find(|it| it.file == file)?.registers().next()?;
         Some((Spill { index, kind, is_reload, bytes: 4, slot: None }, register))
     };
-    code.effects.iter().zip(InstId::all()).filter_map(copy).collect()
+    code.effects
+        .having(|it| opcodes.iter().any(|own| it.opcode.starts_with(own)))
+        .filter_map(copy)
+        .collect()
 }
 
 /// An accumulator that no product works on only keeps a value that has no VGPR.

@@ -7,7 +7,7 @@ use isascope_model::{Class, Code, InstId, Operation, Space};
 /// The work of each instruction.
 pub fn work(code: &Code) -> Work {
     let describe = |it: &Operation| ((job(it), flops(it)), product(it));
-    let known = Vec::from_iter(code.effects.operations().iter().map(describe));
+    let known = Vec::from_iter(code.effects.operations().map(describe));
     let mut work = Work { jobs: Vec::with_capacity(code.len()), ..Work::default() };
     for (effect, index) in code.effects.iter().zip(InstId::all()) {
         let (job, product) = known[effect.operation_index];

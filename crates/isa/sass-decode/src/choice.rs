@@ -97,6 +97,7 @@ impl<T: Clone> Choice<T> {
         self.terms.iter().map(|(term, _)| term)
     }
 
+    #[inline]
     pub fn pick(&self, word: u128) -> &T {
         let digits = self.terms.iter().map(|(term, stride)| term.digit(word) * stride);
         &self.entries[digits.sum::<usize>()]

@@ -6,9 +6,10 @@ use std::sync::OnceLock;
 
 use isascope_model::{Access, Direction, RegisterFile};
 
-use crate::bits::Pattern;
+use crate::bits::{Halves, Pattern};
 use crate::choice::{Choice, Term, field_index};
 use crate::field::{Field, Format};
+use crate::register::PlainRegister;
 use crate::template::Template;
 use crate::word::{IDLE_SCHEDULE, SCHEDULE_MASK};
 
@@ -24,8 +25,17 @@ pub struct Widths {
     pub written: u16,
 }
 
-/// For each register operand, the index of its field and its widths.
-type Uses = Vec<(usize, Choice<Option<Widths>>)>;
+/// A register operand.
+#[derive(Debug)]
+struct Use {
+    /// The index of its field.
+    field: usize,
+    /// That field, if it is one of those that are quick to read.
+    plain: Option<PlainRegister>,
+    widths: Choice<Option<Widths>>,
+}
+
+type Uses = Vec<Use>;
 
 /// The operand `PR` or `UPR`: the predicates that a mask picks.
 #[derive(Clone, Copy, Debug)]
@@ -116,7 +126,8 @@ impl Form {
             let field = field_index(name).filter(|&field| field < self.fields.len())?;
             let widths =
                 |entry: Option<&str>| entry.map_or(Some(None), |e| parse_widths(e).map(Some));
-            uses.push((field, Choice::parse(bracketed(choice), &self.fields, widths)?));
+            let widths = Choice::parse(bracketed(choice), &self.fields, widths)?;
+            uses.push(Use { field, plain: self.fields[field].as_plain_register(), widths });
         }
         Some(uses)
     }
@@ -153,13 +164,11 @@ impl Form {
     }
 
     #[inline]
-    pub fn terminator(&self, word: u128) -> &'static str {
-        match self.spacing_mask {
-            Some(mask) if (word ^ IDLE_SCHEDULE) & mask == 0 => ";",
-            _ => " ;",
-        }
+    pub fn is_spaced(&self, word: u128) -> bool {
+        self.spacing_mask.is_none_or(|mask| (word ^ IDLE_SCHEDULE) & mask != 0)
     }
 
+    #[inline]
     pub fn target(&self, word: u128, offset: u64) -> Option<i64> {
         Some(self.fields[self.target?].value(word, offset))
     }
@@ -170,7 +179,7 @@ impl Form {
 
     /// Those of the field at an index, if they are known.
     pub fn widths(&self, field: usize, word: u128) -> Option<Widths> {
-        *self.uses()?.iter().find(|(own, _)| *own == field)?.1.pick(word)
+        *self.uses()?.iter().find(|it| it.field == field)?.widths.pick(word)
     }
 
     pub fn predicate_set_direction(&self) -> Option<Direction> {
@@ -178,10 +187,13 @@ impl Form {
     }
 
     pub fn accesses(&self, word: u128, out: &mut Vec<Access>) -> Option<()> {
-        for (field, widths) in self.uses()? {
-            let Some((file, first)) = self.fields[*field].register(word) else {
-                continue;
+        let halves = Halves::new(word);
+        for Use { field, plain, widths } in self.uses()? {
+            let named = match plain {
+                Some(plain) => plain.register(&halves),
+                None => self.fields[*field].register(word),
             };
+            let Some((file, first)) = named else { continue };
             let Widths { read, written } = (*widths.pick(word))?;
             for (count, direction) in [(read, Direction::Read), (written, Direction::Write)] {
                 if count > 0 {

@@ -52,6 +52,7 @@ impl Decoded<'_> {
 
     /// Appends the text as `cuobjdump -sass` prints it, from the guard up to but not including
     /// the [terminator](Self::terminator). `offset` is the instruction's place in its section.
+    #[inline]
     pub fn write_text(&self, offset: u64, out: &mut Vec<u8>) {
         let Self { form, template, word, .. } = *self;
         match template {
@@ -62,10 +63,17 @@ impl Decoded<'_> {
 
     /// What `cuobjdump -sass` prints after the text: ` ;`, or `;` when nothing is scheduled.
     pub fn terminator(&self) -> &'static str {
-        self.form.terminator(self.word)
+        if self.is_spaced() { " ;" } else { ";" }
+    }
+
+    /// Whether that starts with a space.
+    #[inline]
+    pub fn is_spaced(&self) -> bool {
+        self.form.is_spaced(self.word)
     }
 
     /// The section offset that a relative branch, call or `BSSY` names.
+    #[inline]
     pub fn target(&self, offset: u64) -> Option<i64> {
         self.form.target(self.word, offset)
     }
@@ -91,6 +99,7 @@ impl Decoded<'_> {
 
     /// Appends the registers read and written. Returns false, and appends nothing, if they are
     /// not known.
+    #[inline]
     pub fn accesses(&self, out: &mut Vec<Access>) -> bool {
         let before = out.len();
         let known = self.form.accesses(self.word, out).is_some();

@@ -65,6 +65,14 @@ impl PlainRegister {
         Some(PlainRegister { run: ShortRun::new(run)?, row: 1 + kind as u8 })
     }
 
+    /// Its file and number, unless it is the constant one.
+    #[inline]
+    pub fn register(self, word: &Halves) -> Option<(RegisterFile, u16)> {
+        let (&(file, width), number) =
+            (KINDS.get(usize::from(self.row.wrapping_sub(1)))?, self.run.of(word));
+        (number + 1 != 1 << width).then_some((file, number as u16))
+    }
+
     #[inline]
     pub fn name(self, word: &Halves) -> Name {
         NAMES[usize::from(self.row)][self.run.of(word) % 256]

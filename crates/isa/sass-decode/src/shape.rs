@@ -96,10 +96,10 @@ impl Shapes {
         Shapes(std::iter::repeat_with(OnceLock::new).take(SLOTS).collect())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn judge(&self, keyed: &KeyedForm, word: u128) -> Verdict<'_> {
         const SPREAD: u64 = 0x9e37_79b9_7f4a_7c15;
-        let (key, form) = (keyed.key(word), &keyed.form);
+        let key = keyed.key(word);
         let parts = [
             (key.bits >> 64) as u64,
             key.bits as u64,
@@ -109,6 +109,17 @@ impl Shapes {
             .into_iter()
             .fold(0, |hash: u64, part| (hash.rotate_left(29) ^ part).wrapping_mul(SPREAD));
         let home = (hash >> (64 - SLOTS.ilog2())) as usize;
+        match self.0[home].get().map(Box::as_ref) {
+            Some(Shape { key: own, template: Some(template) }) if *own == key => {
+                Verdict::Covered(Some((template, home)))
+            }
+            _ => self.probe(keyed, word, home),
+        }
+    }
+
+    #[inline(never)]
+    fn probe(&self, keyed: &KeyedForm, word: u128, home: usize) -> Verdict<'_> {
+        let (key, form) = (keyed.key(word), &keyed.form);
         let work_out =
             || Box::new(Shape { key, template: form.covers(word).then(|| form.template(word)) });
         let slots = (home..home + PROBES).map(|at| at % SLOTS);

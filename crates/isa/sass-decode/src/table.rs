@@ -58,7 +58,7 @@ impl Table {
     }
 
     /// Decodes a word, or returns `None` unless the table accounts for all of it.
-    #[inline]
+    #[inline(always)]
     pub fn decode(&self, word: u128) -> Option<Decoded<'_>> {
         if !word::has_valid_stall(word) {
             return None;
@@ -68,15 +68,16 @@ impl Table {
             .get_or_init(|| Box::new([const { OnceLock::new() }; PAGE]));
         let candidates = page[usize::from(opcode) % PAGE]
             .get_or_init(|| forms(self.section(opcode)).filter_map(Candidate::new).collect());
-        let fitting = candidates.iter().filter(|candidate| candidate.fixed.matches(word));
-        fitting.filter_map(Candidate::form).find_map(|keyed| match self.shapes.judge(keyed, word) {
-            Verdict::Covered(kept) => {
+        for candidate in candidates.iter().filter(|candidate| candidate.fixed.matches(word)) {
+            if let Some(keyed) = candidate.form()
+                && let Verdict::Covered(kept) = self.shapes.judge(keyed, word)
+            {
                 let (template, slot) = kept.unzip();
                 let shape = slot.and_then(|slot| NonZeroU16::new(slot as u16 + 1));
-                Some(Decoded { form: &keyed.form, template, shape, word })
+                return Some(Decoded { form: &keyed.form, template, shape, word });
             }
-            Verdict::Refused => None,
-        })
+        }
+        None
     }
 
     /// The first form in the table's own text that does not parse, which `decode` would pass over.

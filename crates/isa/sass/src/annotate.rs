@@ -14,6 +14,7 @@ const R_CUDA_ABS32_LO_32: u32 = 0x38;
 const R_CUDA_ABS32_HI_32: u32 = 0x39;
 
 const PARAMETER_BANK: u32 = 0;
+const MAX_LOAD_BYTES: u32 = 64;
 
 /// Longer types are left out of a note; the kernel's heading has them.
 const MAX_TYPE_LEN: usize = 40;
@@ -40,8 +41,9 @@ pub(crate) fn annotate(listing: &mut Listing, name: &str, facts: &Facts, declare
     }
     let declared = if declared.len() == facts.parameters.len() { declared } else { &[] };
     let mut described = FxHashMap::default();
-    for instruction in listing.instructions() {
-        let Some(bytes) = constants_read(listing, instruction) else { continue };
+    let first = facts.parameters.iter().map(|it| it.offset).min().unwrap_or(u32::MAX);
+    for instruction in listing.containing("c[0x0") {
+        let Some(bytes) = constants_read(listing, instruction, first) else { continue };
         let describe = || describe_parameters(bytes.clone(), &facts.parameters, declared);
         let read = described.entry(bytes.clone()).or_insert_with(describe);
         if !read.is_empty() {
@@ -91,11 +93,11 @@ fn describe_relocation(relocation: &Relocation) -> String {
     }
 }
 
-/// The bytes of the bank that an operand `c[0x0][OFFSET]` covers.
-#[inline]
-fn constants_read(listing: &Listing, instruction: &Instruction) -> Option<Range<u32>> {
+/// The bytes of the bank that an operand `c[0x0][OFFSET]` covers, if they can reach to `first`.
+fn constants_read(listing: &Listing, instruction: &Instruction, first: u32) -> Option<Range<u32>> {
     let constant = syntax::constant(listing.text_bytes(instruction))?;
     let start = constant.offset.filter(|_| constant.bank == PARAMETER_BANK)?;
+    (start.saturating_add(MAX_LOAD_BYTES) > first).then_some(())?;
     // Of an operand that is not loaded, only the start is certain.
     Some(start..start.checked_add(loaded_type(listing, instruction).map_or(1, |it| it.bits / 8))?)
 }
@@ -112,7 +114,7 @@ fn describe_parameters(
 }
 
 fn loaded_type(listing: &Listing, instruction: &Instruction) -> Option<DataType> {
-    opcodes::loaded_type(split_mnemonic(listing.text(instruction)).0)
+    opcodes::loaded_type(split_mnemonic(listing.text_checked_alone(instruction)).0)
 }
 
 /// `start` is where in the bank the operand reads.

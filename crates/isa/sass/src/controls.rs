@@ -12,17 +12,21 @@ pub(crate) fn has_wide_words(arch: Arch) -> bool {
 }
 
 /// An instruction with what its word says whatever the opcode.
-#[inline]
 pub(crate) fn instruction(offset: u32, word: u128) -> Instruction {
+    let mut instruction = Instruction::new(offset, Encoding::from_u128(word));
+    instruction.controls = Some(of(word));
+    instruction
+}
+
+#[inline]
+pub(crate) fn of(word: u128) -> Controls {
     let field = |run: Run| run.of(word) as u8;
     let scoreboard = |run| Some(field(run)).filter(|&number| number != NO_SCOREBOARD);
-    let mut instruction = Instruction::new(offset, Encoding::from_u128(word));
-    instruction.controls = Some(Controls {
+    Controls {
         stall: field(STALL),
         yields: field(HOLD) == 0,
         write_scoreboard: scoreboard(WRITE_BARRIER),
         read_scoreboard: scoreboard(READ_BARRIER),
         wait_mask: field(WAIT),
-    });
-    instruction
+    }
 }

@@ -164,17 +164,22 @@ fn decode(code: &[u8], table: Option<&Table>, theirs: Option<&Listing>) -> Disas
     let mut listing = Listing::new(lexer::lex, code.len() / 16);
     let mut unknown = 0;
     for (offset, word) in words(code) {
-        let mut instruction = controls::instruction(offset, word);
         if let Some(decoded) = table.and_then(|table| table.decode(word)) {
+            let start = listing.texts_mut().len();
+            decoded.write_text(offset.into(), listing.texts_mut());
+            let instruction = listing.push_written(offset, &code[offset as usize..], 16, start);
+            instruction.controls = Some(controls::of(word));
             instruction.shape = decoded.shape;
-            instruction.spaced_terminator = decoded.terminator().starts_with(' ');
+            instruction.spaced_terminator = decoded.is_spaced();
             instruction.target =
                 decoded.target(offset.into()).and_then(|target| u32::try_from(target).ok());
-            listing.push(instruction, |text| decoded.write_text(offset.into(), text));
-        } else if let Some(theirs) = theirs
-// The bits must match too, because the vendor's tool silently leaves some words out.
-&& let Some(same) = theirs.instruction_at(offset)
-&& same.encoding == instruction.encoding
+            continue;
+        }
+        let mut instruction = controls::instruction(offset, word);
+        // The bits must match too, because the vendor's tool silently leaves some words out.
+        if let Some(theirs) = theirs
+            && let Some(same) = theirs.instruction_at(offset)
+            && same.encoding == instruction.encoding
         {
             listing.push(*same, |text| text.extend_from_slice(theirs.text_bytes(same)));
         } else {

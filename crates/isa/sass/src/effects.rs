@@ -1,9 +1,9 @@
 //! What a listing's instructions do: the operation from the text, the registers from the bits.
 
 use std::cell::RefCell;
-use std::num::NonZeroU16;
+use std::sync::Arc;
 
-use isascope_model::{Arch, Certainty, Effects, Instruction, Listing, Operation};
+use isascope_model::{Arch, Certainty, Effects, Listing, Operation};
 use isascope_sass_decode::{Decoded, Table};
 use rustc_hash::FxHashMap;
 
@@ -17,36 +17,31 @@ const MAX_KNOWN_MNEMONICS: usize = 1 << 12;
 /// What a thread has learnt of a library, whose kernels share their mnemonics and shapes.
 #[derive(Default)]
 struct Memo {
-    operations: Vec<Operation>,
+    operations: Vec<Arc<Operation>>,
     by_mnemonic: FxHashMap<String, usize>,
-    by_shape: FxHashMap<(*const Table, NonZeroU16), (usize, Option<Decoded<'static>>)>,
+    shapes: FxHashMap<Option<*const Table>, Shapes>,
 }
 
-impl Memo {
-    /// The place of an instruction's operation, and the decoding of one with the same shape.
+/// The place of an instruction's operation, and the decoding of one with the same shape.
+type Known = (usize, Option<Decoded<'static>>);
+
+/// Those of one table.
+#[derive(Default)]
+struct Shapes {
+    /// By a shape's number, its place in `known` plus 1.
+    places: Vec<u16>,
+    known: Vec<Known>,
+}
+
+impl Shapes {
     #[inline]
-    fn find(
-        &mut self,
-        sass: Sass,
-        listing: &Listing,
-        instruction: &Instruction,
-    ) -> (usize, Option<Decoded<'static>>) {
-        let Self { operations, by_mnemonic, by_shape } = self;
-        let mut look_up = || {
-            let mnemonic = split_mnemonic(listing.text(instruction)).0;
-            let known = by_mnemonic.get(mnemonic).copied().unwrap_or_else(|| {
-                operations.push(opcodes::describe(mnemonic));
-                by_mnemonic.insert(mnemonic.to_owned(), operations.len() - 1);
-                operations.len() - 1
-            });
-            (known, sass.decode(instruction))
-        };
-        let found = match sass.0.map(std::ptr::from_ref).zip(instruction.shape) {
-            Some(shape) => *by_shape.entry(shape).or_insert_with(&mut look_up),
-            None => look_up(),
-        };
-        debug_assert_eq!(found.0, look_up().0, "a shape has one mnemonic");
-        found
+    fn find(&mut self, shape: usize, look_up: impl FnOnce() -> Known) -> &Known {
+        if self.places.get(shape).is_none_or(|&place| place == 0) {
+            self.known.push(look_up());
+            self.places.resize(self.places.len().max(shape + 1), 0);
+            self.places[shape] = self.known.len() as u16;
+        }
+        &self.known[usize::from(self.places[shape] - 1)]
     }
 }
 
@@ -57,14 +52,32 @@ pub(crate) fn build(listing: &Listing, arch: Option<Arch>) -> Effects {
     let (mut effects, mut own) = (Effects::with_capacity(listing.code().len()), Vec::new());
     effects.set_syntax(sass);
     MEMO.with_borrow_mut(|memo| {
+        let Memo { operations, by_mnemonic, shapes } = memo;
+        let shapes = shapes.entry(sass.0.map(std::ptr::from_ref)).or_default();
         for instruction in listing.code() {
-            let (known, decoded) = memo.find(sass, listing, instruction);
-            own.resize(memo.operations.len(), None);
-            let operation = *own[known]
-                .get_or_insert_with(|| effects.add_operation(memo.operations[known].clone()));
-            let decoded = decoded.zip(word(instruction)).map(|(first, own)| first.with_word(own));
-            effects.push(operation, |accesses| match decoded {
-                Some(decoded) if decoded.accesses(accesses) => Certainty::Exact,
+            let mut look_up = || {
+                let mnemonic = split_mnemonic(listing.text_checked_alone(instruction)).0;
+                let known = by_mnemonic.get(mnemonic).copied().unwrap_or_else(|| {
+                    operations.push(opcodes::describe(mnemonic).into());
+                    by_mnemonic.insert(mnemonic.to_owned(), operations.len() - 1);
+                    operations.len() - 1
+                });
+                (known, sass.decode(instruction))
+            };
+            let &(known, ref decoded) = match instruction.shape.filter(|_| sass.0.is_some()) {
+                Some(shape) => shapes.find(shape.get().into(), &mut look_up),
+                None => &look_up(),
+            };
+            debug_assert_eq!(known, look_up().0, "a shape has one mnemonic");
+            if own.len() <= known {
+                own.resize(operations.len(), None);
+            }
+            let operation =
+                *own[known].get_or_insert_with(|| effects.add_operation(operations[known].clone()));
+            effects.push(operation, |accesses| match (decoded, word(instruction)) {
+                (Some(first), Some(own)) if first.with_word(own).accesses(accesses) => {
+                    Certainty::Exact
+                }
                 _ => Certainty::Unknown,
             });
         }

@@ -3,11 +3,11 @@
 use isascope_model::operand::{Operand, Operands, Value};
 use isascope_model::{
     Access, Class, Convention, Destination, Direction, Effects, Flow, Guard, InstId, Listing,
-    Modifier, Overwrite, Register, RegisterFile, Transfer,
+    Modifier, Overwrite, Register, RegisterFile, Steering, Transfer,
 };
 
 use crate::cubin::Facts;
-use crate::{saves, syntax};
+use crate::{saves, steering, syntax};
 
 /// How far before a call its return address is looked for.
 const MAX_CALL_SETUP: usize = 256;
@@ -73,7 +73,11 @@ pub(crate) fn build<Error>(
         };
         let is_conditional = flow.overwrites[index] == Overwrite::Guarded
             || effect.operation.modifiers.has(Modifier::OnDivergence)
-            || has_condition(opcode, &Operands::new(listing, effects).unbound(index));
+            || match steering(listing.text_bytes(instruction)) {
+                Steering::Jump { is_conditional } if target.is_some() => is_conditional,
+                Steering::Leave { is_conditional, .. } => is_conditional,
+                _ => has_condition(opcode, &Operands::new(listing, effects).unbound(index)),
+            };
         flow.transfers.push(Transfer { index, destination, is_conditional });
     }
     flow.saved = saves::find(listing, effects, &flow);
@@ -117,8 +121,8 @@ pub(crate) fn return_address_move(
     let next = listing.code()[index].offset.checked_add(16)?;
     let sets_return = |&earlier: &InstId| {
         let name = &effects.at(earlier).operation.name;
-        syntax::last_number(listing.text_bytes(&listing.code()[earlier])) == Some(next)
-            && (name.contains("MOV") || name == "LEPC")
+        (name.as_bytes().windows(3).any(|it| it == b"MOV") || name == "LEPC")
+            && syntax::last_number(listing.text_bytes(&listing.code()[earlier])) == Some(next)
     };
     InstId::up_to(index.as_usize()).rev().take(MAX_CALL_SETUP).find(sets_return)
 }

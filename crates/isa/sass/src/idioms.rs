@@ -2,8 +2,8 @@
 
 use isascope_model::operand::{Operand, Value};
 use isascope_model::{
-    Class, Code, Destination, Idioms, InstId, Kernel, Modifier, NoteKind, PlainLoad, SlowPath,
-    Space, Spill, SpillKind,
+    Class, Code, Destination, Idioms, InstId, Kernel, Modifier, NoteKind, Operation, PlainLoad,
+    SlowPath, Space, Spill, SpillKind,
 };
 
 use crate::saves;
@@ -33,6 +33,15 @@ fn is_routine(name: &str) -> bool {
     name.starts_with("__cuda_") || name.starts_with("__internal_")
 }
 
+/// Most instructions are plain arithmetic, and need no closer look.
+fn can_be_idiom(operation: &Operation) -> bool {
+    let has = |modifier| operation.modifiers.has(modifier);
+    operation.space.is_some_and(|it| it != Space::Constant)
+        || operation.class == Class::Control
+        || [Modifier::Fill, Modifier::Spill, Modifier::RoundUp].into_iter().any(has)
+        || matches!(operation.opcode.as_str(), "USETMAXREG" | "FSETP" | "UFSETP")
+}
+
 /// The idioms of annotated code. `name_at` names the function whose address is at an offset in bank 4.
 pub(crate) fn build(
     code: &Code,
@@ -53,9 +62,8 @@ pub(crate) fn build(
         _ => Vec::new(),
     };
     let (mut functions, mut is_in_routine) = (functions.peekable(), false);
-    for ((instruction, effect), index) in
-        listing.code().iter().zip(code.effects.iter()).zip(InstId::all())
-    {
+    for (index, effect) in code.effects.having(can_be_idiom) {
+        let instruction = &listing.code()[index];
         while let Some(label) = functions.next_if(|label| label.offset <= instruction.offset) {
             is_in_routine = is_routine(&label.name);
         }
@@ -140,8 +148,7 @@ fn callee_slot(code: &Code, call: InstId) -> Option<u32> {
 }
 
 fn has_only_fixed_frame(code: &Code) -> bool {
-    let mut local =
-        code.effects.iter().enumerate().filter(|(_, it)| it.operation.space == Some(Space::Local));
+    let mut local = code.effects.having(|it| it.space == Some(Space::Local));
     local.clone().any(|(_, effect)| effect.operation.class == Class::Load)
         && local.all(|(index, _)| frame_slot(&code.operands().unbound(index)).is_some())
 }
@@ -159,12 +166,13 @@ fn inline_slow_path(code: &Code, index: InstId) -> Option<SlowPath> {
     let operation = code.effects.at(index).operation;
     let has = |modifier| operation.modifiers.has(modifier);
     let is_limit = |operand: &Operand| operand.value() == Value::Float(MAX_QUICK_ANGLE);
+    // Few have the limit's digits, which spares reading the operands of the rest.
+    let has_limit =
+        || code.text(index).contains("5615") && code.operands().unbound(index).iter().any(is_limit);
     match operation.opcode.as_str() {
         // A division of 32 bits starts from its divisor, rounded up to a float.
         "I2F" | "UI2F" if has(Modifier::RoundUp) => Some(SlowPath::IntegerDivision),
-        "FSETP" | "UFSETP" if code.operands().unbound(index).iter().any(is_limit) => {
-            Some(SlowPath::Trigonometry)
-        }
+        "FSETP" | "UFSETP" if has_limit() => Some(SlowPath::Trigonometry),
         "ATOM" | "ATOMG" | "ATOMS" if has(Modifier::CompareAndSwap) => Some(SlowPath::AtomicLoop),
         _ => None,
     }

@@ -11,11 +11,14 @@ const RELATIVE: [&str; 11] = [
 
 /// The opcode with its modifiers, and the operands.
 pub(crate) fn split_mnemonic(text: &str) -> (&str, &str) {
-    let unguarded = match text.starts_with('@') {
-        true => text.split_once(' ').map_or("", |(_, rest)| rest.trim_start()),
-        false => text,
-    };
-    unguarded.split_once(' ').unwrap_or((unguarded, ""))
+    let unguarded = if text.starts_with('@') { at_space(text).1.trim_start() } else { text };
+    at_space(unguarded)
+}
+
+/// In so short a text, a plain loop finds the first space sooner than `split_once`.
+fn at_space(text: &str) -> (&str, &str) {
+    let space = text.bytes().position(|byte| byte == b' ');
+    space.map_or((text, ""), |at| (&text[..at], &text[at + 1..]))
 }
 
 pub(crate) fn parse_hex(text: &str) -> Option<u32> {
@@ -25,7 +28,8 @@ pub(crate) fn parse_hex(text: &str) -> Option<u32> {
 /// The number that ends an instruction's text, if it is a whole operand. After a register with no
 /// comma, as in `RET.REL R20 0x0`, it is only the base that the register is added to.
 pub(crate) fn last_operand(text: &str) -> Option<u32> {
-    parse_hex(split_mnemonic(text).1.rsplit(',').next()?.trim())
+    let operands = split_mnemonic(text).1;
+    parse_hex(operands[operands.bytes().rposition(|it| it == b',').map_or(0, |at| at + 1)..].trim())
 }
 
 /// The branch target in text for which there is no decoded word to ask.
@@ -42,6 +46,12 @@ pub(crate) fn target_in_text(text: &str) -> Option<u32> {
 
 /// Splits text into typed pieces.
 pub(crate) fn lex(text: &str, emit: &mut dyn FnMut(Piece, &str)) {
+    lex_inline(text, emit);
+}
+
+/// The same with no call for each piece.
+#[inline]
+pub(crate) fn lex_inline(text: &str, emit: impl FnMut(Piece, &str)) {
     lex_guarded(text, emit, |rest| match rest.as_bytes()[0] {
         b'.' => (Piece::Modifier, piece_len(rest, is_word)),
         b'0'..=b'9' => (Piece::Number, number_len(rest)),

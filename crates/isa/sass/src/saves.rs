@@ -21,6 +21,9 @@ pub(crate) fn find(listing: &Listing, effects: &Effects, flow: &Flow) -> Vec<(In
         Destination::Call(entry) => Some(entry.as_usize()),
         _ => None,
     });
+    if !effects.operations().any(|it| it.opcode == "STL") {
+        return Vec::new();
+    }
     let starts = Vec::from_iter(BTreeSet::from_iter(entries.chain([flow.overwrites.len()])));
     // The address, and how far into what is moved the register lies.
     let slot = |index: usize, opcode: &str, register: Register| {

@@ -4,6 +4,7 @@ use isascope_model::operand::{Operand, OperandKind, Operands, Term, Value};
 use isascope_model::{
     Class, Counter, Effects, InstId, Listing, Operation, Queue, Signal, Signals, Unfinished,
 };
+use isascope_sass_decode::bits::positions;
 use rustc_hash::FxHashSet;
 
 /// The compiler waits for a count only on a scoreboard whose operations finish in order.
@@ -14,14 +15,17 @@ const SHARED_PIPE: [&str; 5] = ["LDS", "LDSM", "ATOMS", "SHFL", "MOVM"];
 
 /// The waits of a listing's instructions, and the operations that they can be for.
 pub fn signals(listing: &Listing, effects: &Effects) -> Signals {
-    let (mut list, results) = (Vec::new(), result_scoreboards(listing, effects));
-    for ((instruction, effect), index) in
-        listing.code().iter().zip(effects.iter()).zip(InstId::all())
-    {
+    let results = result_scoreboards(listing, effects);
+    let mut list = Vec::with_capacity(results.len());
+    let names_counter = |it: &Operation| {
+        matches!(it.opcode.as_str(), "DEPBAR" | "WARPGROUP") || it.opcode.ends_with("GMMA")
+    };
+    let mut named = effects.having(names_counter).peekable();
+    for (instruction, index) in listing.code().iter().zip(InstId::all()) {
         let mut wait = |counter, allowed| list.push((index, Signal::Wait { counter, allowed }));
         let mask = instruction.controls.map_or(0, |controls| controls.wait_mask);
-        (0..6).filter(|bit| mask >> bit & 1 == 1).for_each(|bit| wait(Counter::Scoreboard(bit), 0));
-        let opcode = effect.operation.opcode.as_str();
+        positions((mask & 0b11_1111).into()).for_each(|bit| wait(Counter::Scoreboard(bit), 0));
+        let opcode = named.next_if(|it| it.0 == index).map_or("", |it| &it.1.operation.opcode);
         let operands = || Operands::new(listing, effects).unbound(index);
         if matches!(opcode, "DEPBAR" | "WARPGROUP") {
             read_counts(&operands(), wait);
@@ -51,7 +55,7 @@ pub fn signals(listing: &Listing, effects: &Effects) -> Signals {
     }));
     list.retain(|&(index, signal)| match signal {
         Signal::Raise { counter, unfinished: Unfinished::Results, .. }
-            if counted.contains(&counter) =>
+            if !counted.is_empty() && counted.contains(&counter) =>
         {
             listing.code()[index].controls.is_some_and(|it| it.write_scoreboard.is_some())
         }
@@ -67,14 +71,13 @@ fn result_scoreboards(listing: &Listing, effects: &Effects) -> Vec<Option<u8>> {
     let own = listing.code().iter().map(|it| it.controls.and_then(|it| it.write_scoreboard));
     let (mut scoreboards, mut next) = (Vec::from_iter(own), None);
     let is_of_pipe = |it: &Operation| SHARED_PIPE.contains(&it.opcode.as_str());
-    let are_of_pipe = Vec::from_iter(effects.operations().iter().map(is_of_pipe));
-    for (index, scoreboard) in scoreboards.iter_mut().enumerate().rev() {
-        let effect = effects.at(index);
+    let all = Vec::from_iter(effects.having(|it| it.class == Class::Control || is_of_pipe(it)));
+    for (index, effect) in all.into_iter().rev() {
         if effect.operation.class == Class::Control {
             next = None;
-        } else if are_of_pipe[effect.operation_index] && effect.writes().next().is_some() {
-            next = scoreboard.or(next);
-            *scoreboard = next;
+        } else if effect.writes().next().is_some() {
+            next = scoreboards[index].or(next);
+            scoreboards[index] = next;
         }
     }
     scoreboards

@@ -34,9 +34,8 @@ pub(crate) fn find(
     }
     references.extend(facts.relocations.iter().filter_map(|each| relocated(listing, name, each)));
     if let Some(constants) = constants {
-        references.extend(
-            InstId::up_to(code.len()).filter_map(|at| constant(code, at, constants, facts)),
-        );
+        let readers = listing.containing("c[0x").filter_map(|it| listing.index_of(it.offset));
+        references.extend(readers.filter_map(|at| constant(code, at, constants, facts)));
     }
     SymbolRefs::new(references)
 }

@@ -10,7 +10,7 @@ use isascope_model::{
 };
 use isascope_sass_decode::{Decoded, Named, Table, Widths};
 
-use crate::lexer::{lex, parse_hex};
+use crate::lexer::{lex_inline, parse_hex};
 use crate::opcodes::modifier;
 
 /// SASS for one architecture.
@@ -33,7 +33,7 @@ pub(crate) fn word(instruction: &Instruction) -> Option<u128> {
 impl Syntax for Sass {
     fn words(&self, Site { text, operation, .. }: Site<'_>, words: &mut Vec<Word>) {
         let (mut start, mut has_symbol) = (0, false);
-        lex(text, &mut |piece, word| {
+        lex_inline(text, |piece, word| {
             let span = start..start + word.len();
             let value = match piece {
                 Piece::Guard => guard(word.as_bytes()).map_or(Value::OtherRegister, |it| it.0),
@@ -199,12 +199,12 @@ pub(crate) struct Constant {
     pub(crate) span: Range<usize>,
 }
 
-/// An instruction's constant. Plain listings ask every instruction, so no more is read.
+/// An instruction's constant. Plain listings ask many, so no more is read.
 #[inline]
 pub(crate) fn constant(text: &[u8]) -> Option<Constant> {
     let after =
         |byte, from: usize| Some(from + text[from..].iter().position(|&it| it == byte)? + 1);
-    let bank_start = memchr::memchr(b'[', text)? + 1;
+    let bank_start = after(b'[', 0)?;
     text[..bank_start].ends_with(b"c[").then_some(())?;
     let bank_end = after(b']', bank_start)? - 1;
     let bank = parse_hex(str::from_utf8(&text[bank_start..bank_end]).ok()?)?;

@@ -1,5 +1,7 @@
 //! The listing for people: labels, a column of scheduling controls, and notes.
 
+use std::ops::Range;
+
 use isascope_model::target::Vendor;
 use isascope_model::{Controls, Instruction, Label, Listing, Note, NoteKind, Piece};
 use isascope_results::places::target_label;
@@ -152,8 +154,8 @@ impl Lines<'_> {
             None => {}
         }
         let mut width = self.write_text(out, instruction);
-        if let Some(((text_width, margin), index)) =
-            self.margin.as_mut().zip(self.listing.index_of(instruction.offset))
+        if let Some((text_width, margin)) = &mut self.margin
+            && let Some(index) = self.listing.index_of(instruction.offset)
         {
             pad(out, text_width.saturating_sub(width));
             margin.write_row(out, index.as_usize());
@@ -176,23 +178,34 @@ impl Lines<'_> {
 
     /// Scoreboards are shown by number in all three columns, so that a wait can be traced by eye.
     fn write_controls(&self, out: &mut Vec<u8>, controls: Controls) {
-        let waits: [u8; 6] = std::array::from_fn(|n| {
-            if controls.wait_mask >> n & 1 == 1 { b'0' + n as u8 } else { b'.' }
-        });
-        let scoreboard = |number: Option<u8>| [number.map_or(b'.', |number| b'0' + number)];
-        let fields: [(&[u8], Tone, usize); 4] = [
-            (&waits, Tone::Label, 2),
-            (&scoreboard(controls.read_scoreboard), Tone::Label, 2),
-            (&scoreboard(controls.write_scoreboard), Tone::Label, 1),
-            (if controls.yields { b"Y" } else { b"." }, Tone::Plain, 4),
+        const FIELDS: [(Range<usize>, Tone); 8] = [
+            (0..6, Tone::Label),
+            (6..8, Tone::Plain),
+            (8..9, Tone::Label),
+            (9..11, Tone::Plain),
+            (11..12, Tone::Label),
+            (12..13, Tone::Plain),
+            (13..14, Tone::Plain),
+            (14..21, Tone::Plain),
         ];
-        for (text, tone, gap) in fields {
-            let is_unset = text.iter().all(|&byte| byte == b'.');
-            self.paint.trusted(out, if is_unset { Tone::Faint } else { tone }, text);
-            pad(out, gap);
+        let start = out.len();
+        out.extend_from_slice(b"......  .  . .       ");
+        let text = &mut out[start..][..21];
+        for (number, digit) in (0..6).zip(&mut *text) {
+            *digit = if controls.wait_mask >> number & 1 == 1 { b'0' + number } else { b'.' };
         }
-        let tens = if controls.stall >= 10 { b'0' + controls.stall / 10 } else { b' ' };
-        out.extend_from_slice(&[tens, b'0' + controls.stall % 10, b' ']);
+        [text[8], text[11]] = [controls.read_scoreboard, controls.write_scoreboard]
+            .map(|it| it.map_or(b'.', |number| b'0' + number));
+        text[13] = if controls.yields { b'Y' } else { b'.' };
+        text[18] = if controls.stall >= 10 { b'0' + controls.stall / 10 } else { b' ' };
+        text[19] = b'0' + controls.stall % 10;
+        if self.paint.colour {
+            let text = out.split_off(start);
+            for (range, tone) in FIELDS {
+                let is_unset = text[range.clone()].iter().all(|&byte| byte == b'.');
+                self.paint.trusted(out, if is_unset { Tone::Faint } else { tone }, &text[range]);
+            }
+        }
     }
 
     /// Returns the width written.

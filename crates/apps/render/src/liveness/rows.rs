@@ -49,6 +49,7 @@ pub fn write_csv(
 ) {
     let (listing, mut start) = (&code.listing, Vec::new());
     write_cell(&mut start, id);
+    let has_quotes = listing.containing("\"").next().is_some();
     out.reserve(code.len() * (start.len() + USUAL_ROW_BYTES));
     for (index, instruction) in listing.code().iter().enumerate() {
         out.extend_from_slice(&start);
@@ -57,7 +58,7 @@ pub fn write_csv(
         out.push(b',');
         // A listing is printable ASCII, so only a quote or a leading sign needs care.
         match listing.text_bytes(instruction) {
-            text @ [first @ (b'@' | b'A'..=b'z'), ..] if !text.contains(&b'"') => {
+            text @ [first @ (b'@' | b'A'..=b'z'), ..] if !has_quotes || !text.contains(&b'"') => {
                 out.extend_from_slice(if *first == b'@' { b"\"'" } else { b"\"" });
                 out.extend_from_slice(text);
                 out.push(b'"');

@@ -70,7 +70,7 @@ impl<'a> Rows<'a> {
             texts: all.clone().map(|index| labelled_text(code, index)).collect(),
             labels: listing.labels().iter().rev().filter_map(labelled).collect(),
             operations: code.effects.iter().map(|effect| effect.operation_index).collect(),
-            glossary: code.effects.operations().iter().map(explained).collect(),
+            glossary: code.effects.operations().map(explained).collect(),
             depths: all.map(|index| flow.depth_at(index)).collect(),
             ..Self::default()
         };

@@ -1,9 +1,9 @@
 //! The loop-carried chain: the cycle of dependences that takes the most time for each iteration.
 
 use isascope_model::{Code, InstId, Register, RegisterFile};
-use rustc_hash::FxHashMap;
 
 use super::costs::Costs;
+use crate::register_map::RegisterMap;
 
 /// After so many iterations, each instruction waits for what it will always wait for.
 const ROUNDS: usize = 3;
@@ -23,21 +23,20 @@ pub(super) fn longest(code: &Code, costs: &Costs, path: &[InstId]) -> Option<Cha
     let ends = |it: isascope_model::Access| {
         [it.first, it.first + it.count.max(1) - 1].map(|number| Register { file: it.file, number })
     };
-    let mut writers: FxHashMap<Register, u32> = FxHashMap::default();
-    let note = |writers: &mut FxHashMap<_, _>, at: u32| {
-        let written = code.effects.at(path[at as usize]).writes().flat_map(|it| it.registers());
-        writers.extend(written.map(|it| (it, at)));
+    let mut writers = RegisterMap::default();
+    let note = |writers: &mut RegisterMap<u32>, at: u32| {
+        code.effects.at(path[at as usize]).writes().for_each(|it| writers.set(it, at));
     };
     (0..path.len() as u32).for_each(|at| note(&mut writers, at));
-    let mut edges = Vec::with_capacity(2 * path.len());
+    let mut edges = Vec::with_capacity(3 * path.len());
     for (&index, at) in path.iter().zip(0..) {
-        let read = code.effects.at(index).reads().filter(|it| it.file != RegisterFile::Exec);
-        edges.extend(
-            read.flat_map(ends).filter_map(|it| Some((at as usize, *writers.get(&it)? as usize))),
-        );
+        for read in code.effects.at(index).reads().filter(|it| it.file != RegisterFile::Exec) {
+            let [first, last] = ends(read).map(|it| writers.get(it));
+            edges.extend(first.map(|it| (at as usize, it as usize)));
+            edges.extend(last.filter(|_| last != first).map(|it| (at as usize, it as usize)));
+        }
         note(&mut writers, at);
     }
-    edges.dedup();
     let latencies = Vec::from_iter(path.iter().map(|&it| costs.latency(code, it)));
     let (mut done, mut critical) = (latencies.clone(), vec![None; path.len()]);
     for sources in (0..ROUNDS).flat_map(|_| edges.chunk_by(|a, b| a.0 == b.0)) {

@@ -1,9 +1,12 @@
 //! The load of each instruction: its job at the GPU's rates, its product, and its accesses.
 
+use std::cell::RefCell;
+use std::sync::Arc;
+
 use isascope_model::profile::{Count, Counts};
 use isascope_model::target::{Limits, Pipe, Rates, SECTOR_BYTES};
 use isascope_model::work::{Job, Product, Scope, Work};
-use isascope_model::{Class, Code, InstId, Space};
+use isascope_model::{Class, Code, Effect, InstId, Operation, Space};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -41,7 +44,7 @@ pub struct Costs {
     pub products: Vec<(InstId, Product)>,
     pub(super) simds: u32,
     pub(crate) jobs: Vec<(Job, u8)>,
-    by_job: Vec<JobCost>,
+    by_job: Arc<[JobCost]>,
     extras: FxHashMap<InstId, Extra>,
     lanes: f64,
 }
@@ -59,10 +62,7 @@ impl Costs {
             products: work.products.clone(),
             simds: limits.simds,
             jobs: work.jobs.clone(),
-            by_job: Job::ALL
-                .iter()
-                .map(|&it| job_cost(rates, it, lanes > limits.wave_size))
-                .collect(),
+            by_job: job_costs(rates, lanes > limits.wave_size),
             extras: FxHashMap::default(),
             lanes: lanes.into(),
         };
@@ -75,6 +75,7 @@ impl Costs {
         let uncached = |index| work.uncached.binary_search(&index).is_ok();
         let (flow, accesses) =
             (context.control_flow(), memory.into_iter().flat_map(Memory::accesses));
+        costs.extras.reserve(accesses.size_hint().1.unwrap_or(0));
         let mut most_runs = vec![0; flow.loops.len()];
         for (access, inner) in
             accesses.clone().filter_map(|it| Some((it, flow.loop_at(it.index())?)))
@@ -87,8 +88,10 @@ impl Costs {
                 3 * access.sure_runs() > 2 * around.map(|it| most_runs[it]).max().unwrap_or(0);
             costs.add_access(&context.code, access, [is_usual, uncached(access.index())]);
         }
-        for index in InstId::up_to(costs.jobs.len()) {
-            let operation = context.code.effects.at(index).operation;
+        let may_be_open = |it: &Operation| {
+            it.space.is_some() || matches!(it.class, Class::Matrix | Class::Unknown)
+        };
+        for (index, Effect { operation, .. }) in context.code.effects.having(may_be_open) {
             let is_open = match costs.jobs[index].0 {
                 Job::Product => true,
                 Job::Memory | Job::Shared => operation.space.is_some(),
@@ -250,7 +253,15 @@ impl Costs {
             load[Amount::Flops] += times * flops;
             load[Amount::FusedFlops] += if flops > f64::from(values) { times * flops } else { 0.0 };
             load[Amount::PeakCycles] += times * flops * self.by_job[job as usize].per_flop;
-        } else if matches!(job, Job::Memory | Job::Shared | Job::Product | Job::Issue)
+        } else {
+            self.add_extra(load, index, [times, warps]);
+        }
+    }
+
+    /// The part of that which is not its job's: its product, or its accesses.
+    #[inline]
+    pub(super) fn add_extra(&self, load: &mut Load, index: usize, [times, warps]: [f64; 2]) {
+        if let (Job::Memory | Job::Shared | Job::Product | Job::Issue, 0) = self.jobs[index]
             && let Some(extra) = self.extras.get(&index.into())
         {
             let times = if extra.is_for_all { times / warps } else { times };
@@ -355,6 +366,14 @@ impl Extra {
     fn amount(&mut self, amount: Amount, value: f64) {
         self.amounts.extend((value > 0.0).then_some((amount, value as f32)));
     }
+}
+
+/// Those of all jobs. A library's kernels share them, and they are slow to look up.
+fn job_costs(rates: &'static Rates, is_doubled: bool) -> Arc<[JobCost]> {
+    type Known = FxHashMap<(*const Rates, bool), Arc<[JobCost]>>;
+    thread_local!(static KNOWN: RefCell<Known> = RefCell::default());
+    let all = || Job::ALL.iter().map(|&it| job_cost(rates, it, is_doubled)).collect();
+    KNOWN.with_borrow_mut(|known| known.entry((rates, is_doubled)).or_insert_with(all).clone())
 }
 
 /// A wave of 64 on a SIMD of 32 takes two turns, unless a second ALU takes its other half.

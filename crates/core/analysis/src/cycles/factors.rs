@@ -2,29 +2,31 @@
 
 use isascope_model::work::Job;
 use isascope_model::{BlockId, Class, InstId, Register, RegisterFile};
-use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::costs::Costs;
 use crate::Context;
+use crate::register_map::RegisterMap;
 
 /// A register, with the instruction that last wrote it.
 type Value = (Register, Option<InstId>);
 
 /// The floating-point instructions of some blocks, each with the values that it reads.
 pub(crate) struct Factors {
-    pub(crate) all: Vec<(InstId, Vec<Value>)>,
+    pub(crate) all: Vec<(InstId, SmallVec<[Value; 3]>)>,
     /// The last instruction in the blocks that writes each register, and whether that gives it a loaded value.
-    writers: FxHashMap<Register, (InstId, bool)>,
+    writers: RegisterMap<(InstId, bool)>,
     /// How many of them multiply two loaded values.
     of_loads: usize,
 }
 
 impl Factors {
     pub(crate) fn new(context: &Context<'_>, costs: &Costs, blocks: &[BlockId]) -> Self {
-        let mut own = Self { all: Vec::new(), writers: FxHashMap::default(), of_loads: 0 };
+        let mut own = Self { all: Vec::new(), writers: RegisterMap::default(), of_loads: 0 };
         // The first round finds what one iteration leaves for the next.
         for _ in 0..2 {
-            (own.all, own.of_loads) = (Vec::new(), 0);
+            own.all.clear();
+            own.of_loads = 0;
             for index in
                 blocks.iter().flat_map(|&it| context.control_flow().blocks.instructions(it))
             {
@@ -44,7 +46,7 @@ impl Factors {
             .reads()
             .filter(|it| is_data(it.file))
             .map(|it| Register { file: it.file, number: it.first });
-        let mut reads = Vec::from_iter(reads.map(|it| (it, self.writers.get(&it).copied())));
+        let mut reads = SmallVec::<[_; 4]>::from_iter(reads.map(|it| (it, self.writers.get(it))));
         reads.dedup();
         let loaded = reads.iter().filter(|it| it.1.is_some_and(|own| own.1)).count();
         if flops > 0 {
@@ -56,9 +58,7 @@ impl Factors {
             matches!(effect.operation.class, Class::Move | Class::Convert) || job == Job::Half;
         let is_loaded = effect.operation.class == Class::Load
             || (only_passes && loaded == 1 && reads.len() == 1);
-        self.writers.extend(
-            effect.writes().flat_map(|it| it.registers()).map(|it| (it, (index, is_loaded))),
-        );
+        effect.writes().for_each(|it| self.writers.set(it, (index, is_loaded)));
     }
 
     /// Whether the arithmetic is mostly that of a sum of products of loaded values. The sums can be
@@ -69,6 +69,6 @@ impl Factors {
 
     /// Whether the blocks write a register. One that they only read is a coefficient.
     pub(crate) fn varies(&self, register: Register) -> bool {
-        self.writers.contains_key(&register)
+        self.writers.get(register).is_some()
     }
 }

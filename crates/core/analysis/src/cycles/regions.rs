@@ -188,6 +188,13 @@ impl<'a> Builder<'a> {
             });
             load
         };
+        // All of that load that its merit rests on.
+        let work_of = |block: BlockId| {
+            let (mut load, all) = (Load::default(), flow.blocks.instructions(block));
+            load[Amount::Instructions] = all.len() as f64;
+            all.for_each(|at| self.costs.add_extra(&mut load, at, [1.0, self.warps[block].into()]));
+            load
+        };
         let has_choice = blocks.iter().any(|&it| {
             flow.loop_of(it) != id || flow.blocks.successors(it).len() > 1 && it != *last
         });
@@ -201,7 +208,7 @@ impl<'a> Builder<'a> {
                     Merit::of(&loops[inner].load, purpose).of_main_loop()
                 }
                 (Some(inner), _) => Merit::of(&loops[inner].load, purpose),
-                _ if flow.loop_of(block) == id => Merit::of(&load_of(block), purpose),
+                _ if flow.loop_of(block) == id => Merit::of(&work_of(block), purpose),
                 _ => Merit::default(),
             })
         };

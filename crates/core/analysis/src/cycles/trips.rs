@@ -72,6 +72,7 @@ pub(super) fn count(
     let before = InstId::new(flow.blocks.instructions(entry).end - 1);
     let mut values = Vec::from_iter(carried.into_iter().map(|it| (it, known.at_end(before, it))));
     known.is_thorough = true;
+    let mut results = Vec::new();
     for trip in 1..=MAX_TRIPS {
         for index in slice.iter().map(|&it| all[it]) {
             let mut read = |_: &mut KnownBits<'_>, register: Register| match values
@@ -87,10 +88,9 @@ pub(super) fn count(
                 return Some(trip - u32::from(is_at_top)).filter(|&it| it > 0);
             }
             let written = code.effects.at(index).writes().flat_map(|it| it.registers());
-            let results =
-                Vec::from_iter(written.map(|it| (it, known.result(index, it, &mut read))));
+            results.extend(written.map(|it| (it, known.result(index, it, &mut read))));
             values.retain(|old| results.iter().all(|new| new.0 != old.0));
-            values.extend(results);
+            values.append(&mut results);
         }
     }
     None

@@ -154,7 +154,7 @@ fn usual_lines<'map>(
 fn with_slots(code: &Code, idioms: &Idioms) -> Option<Effects> {
     let base = idioms.spills.iter().filter_map(|spill| spill.slot).min()?;
     let (mut effects, mut spills) = (Effects::default(), idioms.spills.iter().peekable());
-    code.effects.operations().iter().for_each(|it| _ = effects.add_operation(it.clone()));
+    code.effects.operations().for_each(|it| _ = effects.add_operation(it.clone()));
     for (effect, index) in code.effects.iter().zip(InstId::all()) {
         let slot = spills.next_if(|spill| spill.index == index).and_then(|spill| {
             let place = spill.slot?.checked_sub(base).filter(|&place| place < MAX_FRAME_BYTES)?;

@@ -297,21 +297,15 @@ fn local_array(kernel: &Kernel, code: &Code, idioms: &Idioms) -> Vec<InstId> {
 
 /// The arithmetic in doubles of a kernel that widens floats and narrows the result, or compares it.
 fn double_precision(code: &Code) -> Vec<InstId> {
-    let operations = code.effects.operations();
     let converts = |from, to| {
-        operations
-            .iter()
-            .any(|it| it.gives_float(to) && it.input_type.is_some_and(|it| it.is_float(from, 1)))
+        let mut all = code.effects.operations();
+        all.any(|it| it.gives_float(to) && it.input_type.is_some_and(|it| it.is_float(from, 1)))
     };
-    let is_double = |effect: &isascope_model::Effect<'_>, classes: &[Class]| {
-        effect.operation.gives_float(64) && classes.contains(&effect.operation.class)
+    let doubles = |classes: &'static [Class]| {
+        code.effects.having(|it| it.gives_float(64) && classes.contains(&it.class)).map(|it| it.0)
     };
-    let compares = code.effects.iter().any(|effect| is_double(&effect, &[Class::Compare]));
-    if !converts(32, 64) || !(converts(64, 32) || compares) {
+    if !converts(32, 64) || !(converts(64, 32) || doubles(&[Class::Compare]).next().is_some()) {
         return Vec::new();
     }
-    let all = InstId::all().zip(code.effects.iter());
-    all.filter(|(_, it)| is_double(it, &[Class::Float, Class::Special, Class::Compare]))
-        .map(|it| it.0)
-        .collect()
+    doubles(&[Class::Float, Class::Special, Class::Compare]).collect()
 }

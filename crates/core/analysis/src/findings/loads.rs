@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use isascope_model::{Access, Idioms, InstId, LoopId, Overwrite, PlainLoad, Register, Unfinished};
-use rustc_hash::FxHashMap;
+use isascope_model::{Access, Idioms, InstId, LoopId, Overwrite, PlainLoad, Unfinished};
 
 use crate::memory::{Memory, Pattern};
+use crate::register_map::RegisterMap;
 use crate::{Context, ControlFlow, Waits};
 
 /// Within this many instructions, a wait is right behind its load.
@@ -82,18 +82,16 @@ pub(super) fn early_waits(
 /// The runs of loads in one block that together fill a load four times as wide, or the widest.
 pub(super) fn narrow(context: &Context<'_>, memory: Option<&Memory>) -> Vec<(InstId, NarrowLoads)> {
     let (code, idioms, flow) = (&context.code, context.idioms(), context.control_flow());
-    let mut found = Vec::new();
+    let (mut found, mut last_writes) = (Vec::new(), RegisterMap::default());
     let block_of = |load: &PlainLoad| flow.blocks.block_at(load.index);
     for loads in
         idioms.plain_loads.chunk_by(|a, b| block_of(a) == block_of(b)).filter(|it| it.len() > 1)
     {
-        let mut last_writes: FxHashMap<Register, usize> = FxHashMap::default();
         let (mut groups, mut next) = (BTreeMap::<_, Vec<_>>::new(), loads[0].index.as_usize());
         for load in loads.iter().filter(|load| load.bytes < WIDEST_BYTES) {
             let index = load.index.as_usize();
             for earlier in std::mem::replace(&mut next, index)..index {
-                let written = code.effects.at(earlier).writes().flat_map(Access::registers);
-                last_writes.extend(written.map(|register| (register, earlier)));
+                code.effects.at(earlier).writes().for_each(|it| last_writes.set(it, earlier));
             }
             let effect = code.effects.at(index);
             // A load of half a register also reads that register.
@@ -101,9 +99,7 @@ pub(super) fn narrow(context: &Context<'_>, memory: Option<&Memory>) -> Vec<(Ins
             let is_address =
                 |read: &Access| !(keeps && effect.writes().any(|it| it.first == read.first));
             let base = effect.reads().filter(is_address).flat_map(Access::registers);
-            let base = Vec::from_iter(
-                base.map(|register| (register, last_writes.get(&register).copied())),
-            );
+            let base = Vec::from_iter(base.map(|register| (register, last_writes.get(register))));
             groups.entry((base, load.bytes)).or_default().push((load.displacement, load.index));
         }
         for ((_, bytes), mut group) in groups {

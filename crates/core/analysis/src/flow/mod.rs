@@ -5,6 +5,8 @@ mod dominators;
 mod loops;
 mod search;
 
+use std::sync::OnceLock;
+
 use isascope_model::{BlockId, Flow, InstId, LoopId};
 
 pub use self::blocks::Blocks;
@@ -21,7 +23,9 @@ pub struct ControlFlow {
     pub blocks: Blocks,
     /// In order of their headers.
     pub loops: Vec<Loop>,
-    dominators: Vec<Option<BlockId>>,
+    search: Search,
+    /// A listing needs the loops alone.
+    dominators: OnceLock<Vec<Option<BlockId>>>,
     innermost_loops: Vec<Option<LoopId>>,
     is_reachable: Vec<bool>,
 }
@@ -32,13 +36,12 @@ impl ControlFlow {
         let blocks = Blocks::new(flow);
         let (search, is_reachable) = (Search::new(&blocks), blocks.reachable(flow));
         let (loops, innermost_loops) = loops::find(&blocks, &search, &is_reachable);
-        let dominators = dominators::immediate(&blocks, &search);
-        Self { is_reachable, blocks, loops, dominators, innermost_loops }
+        Self { is_reachable, blocks, loops, search, dominators: OnceLock::new(), innermost_loops }
     }
 
     /// The nearest block that every path to this one passes. The start of a function has none.
     pub fn dominator(&self, block: BlockId) -> Option<BlockId> {
-        self.dominators[block]
+        self.dominators.get_or_init(|| dominators::immediate(&self.blocks, &self.search))[block]
     }
 
     /// False if no path or call can lead to it, as to the branch that closes NVIDIA's code.

@@ -5,6 +5,7 @@ use isascope_model::BlockId;
 use super::blocks::Blocks;
 
 /// Numbers are places in the order of the search.
+#[derive(Clone, Debug)]
 pub(super) struct Search {
     /// The block with each number.
     pub(super) blocks: Vec<BlockId>,

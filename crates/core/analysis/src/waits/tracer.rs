@@ -4,8 +4,8 @@
 use std::collections::BTreeMap;
 
 use isascope_model::{
-    Access, BlockId, Class, Counter, Destination, Effects, Flow, InstId, Overwrite, Queue,
-    Register, RegisterFile, Signal, Signals, Space, Unfinished,
+    Access, BlockId, Class, Counter, Destination, Effects, Flow, InstId, Operation, Overwrite,
+    Queue, Register, RegisterFile, Signal, Signals, Space, Unfinished,
 };
 use smallvec::SmallVec;
 
@@ -189,10 +189,20 @@ impl<'kernel> Tracer<'kernel> {
         if reports {
             self.mark_late(pending);
         }
-        for (index, step) in range.clone().map(InstId::new).zip(0..) {
-            let own;
-            (own, signals) =
-                signals.split_at(signals.iter().take_while(|(at, _)| *at == index).count());
+        let mut next = range.start;
+        loop {
+            // Between signals, nothing happens unless something that is under way can be used.
+            if !reports || (self.late_words.is_empty() && self.fills.is_empty()) {
+                next = signals.first().map_or(range.end, |it| it.0.as_usize());
+            }
+            if next >= range.end {
+                break;
+            }
+            let (index, step) = (InstId::new(next), (next - range.start) as i32);
+            next += 1;
+            let (count, own) =
+                (pending.len(), signals.iter().take_while(|it| it.0 == index).count());
+            let own = signals.split_off(..own).unwrap_or_default();
             for (_, signal) in own {
                 if let Signal::Wait { counter, allowed } = *signal {
                     if reports {
@@ -203,6 +213,9 @@ impl<'kernel> Tracer<'kernel> {
                 }
             }
             if reports {
+                if pending.len() < count {
+                    self.mark_late(pending);
+                }
                 self.find_hazards(index, step, own, pending);
                 self.find_early_read(index, step, pending);
             }
@@ -220,6 +233,9 @@ impl<'kernel> Tracer<'kernel> {
                         has_forked: false,
                     };
                     self.raise(pending, new);
+                    if reports {
+                        self.add_late(issue);
+                    }
                 }
             }
         }
@@ -278,7 +294,6 @@ impl<'kernel> Tracer<'kernel> {
                 Ok(at) => _ = pending[at].meet(&new),
                 Err(mut at) => _ = self.insert(pending, &mut at, new),
             }
-            self.add_late(new.issue);
         }
     }
 
@@ -304,10 +319,9 @@ impl<'kernel> Tracer<'kernel> {
         signals: &[(InstId, Signal)],
         pending: &[Pending],
     ) {
-        let mut named = self.effects.at(index).accesses.iter().flat_map(|it| self.layout.bits(it));
-        if self.late_words.is_empty()
-            || !named.any(|(word, bits)| bits & self.late[word as usize] != 0)
-        {
+        let is_late =
+            |it| self.layout.bits(it).any(|(word, bits)| bits & self.late[word as usize] != 0);
+        if !self.effects.at(index).accesses.iter().any(is_late) {
             return;
         }
         let use_defs = &self.operands(index);
@@ -328,10 +342,8 @@ impl<'kernel> Tracer<'kernel> {
 
     /// Reports a read of shared memory that comes before the loads into it are done.
     fn find_early_read(&mut self, index: InstId, step: i32, pending: &[Pending]) {
-        let operation = self.effects.at(index).operation;
-        if self.fills.is_empty()
-            || (operation.class, operation.space) != (Class::Load, Some(Space::Shared))
-        {
+        let reads = |it: &Operation| (it.class, it.space) == (Class::Load, Some(Space::Shared));
+        if self.fills.is_empty() || !reads(self.effects.at(index).operation) {
             return;
         }
         let fills = Vec::from_iter(pending.iter().filter(|it| self.fills.has(it.issue.inst)));

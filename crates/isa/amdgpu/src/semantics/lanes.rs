@@ -17,15 +17,11 @@ const LONGEST_ARRAY: usize = 32;
 
 /// The VGPRs and lanes that `v_writelane` names, in order.
 pub(super) fn parked(code: &Code) -> Vec<(u32, u32)> {
-    const OPCODE: &str = "v_writelane_b32";
-    let mut all = Vec::new();
-    if code.effects.operations().iter().any(|it| it.opcode == OPCODE) {
-        let writes = code.effects.iter().enumerate().filter(|it| it.1.operation.opcode == OPCODE);
-        all.extend(writes.filter_map(|(at, _)| {
-            let operands = code.operands().unbound(at);
-            Some((operands.first()?.register()?.first, operands.get(2)?.integer()? as u32))
-        }));
-    }
+    let writes = code.effects.having(|it| it.opcode == "v_writelane_b32");
+    let mut all = Vec::from_iter(writes.filter_map(|(at, _)| {
+        let operands = code.operands().unbound(at);
+        Some((operands.first()?.register()?.first, operands.get(2)?.integer()? as u32))
+    }));
     all.sort_unstable();
     all.dedup();
     all

@@ -45,8 +45,8 @@ impl<'code> Amdgpu<'code> {
             },
             mnemonics: vec![None; operations.len()],
             parked: lanes::parked(code),
-            divides: operations.iter().any(|it| it.opcode.starts_with("v_rcp_iflag")),
-            has_indexing: operations.iter().any(|it| it.opcode == "s_set_gpr_idx_on"),
+            divides: operations.clone().any(|it| it.opcode.starts_with("v_rcp_iflag")),
+            has_indexing: operations.clone().any(|it| it.opcode == "s_set_gpr_idx_on"),
         })
     }
 
