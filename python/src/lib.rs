@@ -27,6 +27,10 @@ use pyo3::prelude::*;
 use self::options::{Options, Source, bad, named};
 use self::work::{Answer, Failure, supervise};
 
+/// That of the program, which this module holds too. Python's own objects do not use it.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn document(
     format: Format,
     log: &mut Log,

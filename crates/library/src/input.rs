@@ -7,6 +7,8 @@ use anyhow::{Context, Result};
 use isascope_containers::{Bytes, Walk, profile_format};
 use isascope_profiles::Format;
 
+use crate::workers::Workers;
+
 /// Where kernels are to be found. Any path converts into one.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -67,8 +69,8 @@ impl Input {
         self.profile_format() == Some(Format::Report)
     }
 
-    pub(crate) fn into_walk(self) -> Walk {
-        match self {
+    pub(crate) fn into_walk(self, workers: &Workers) -> Walk {
+        let walk = match self {
             Self::Path(path) => Walk::path(path),
             Self::Stdin => Walk::stream(STDIN, stdin()),
             Self::Bytes { name, bytes, beside } if beside.is_empty() => Walk::bytes(&name, bytes),
@@ -77,7 +79,8 @@ impl Input {
                     Some(beside.iter().find(|(own, _)| own == extension)?.1.clone())
                 })
             }
-        }
+        };
+        walk.with_threads(workers.count)
     }
 }
 

@@ -22,7 +22,7 @@ use crate::kernel::Kernel;
 use crate::log::Log;
 use crate::module::{AssemblerOptions, Module, Unpack};
 use crate::profile::Joiner;
-use crate::slot;
+use crate::slot::{self, Keep};
 use crate::source_text::Quote;
 use crate::workers::Workers;
 
@@ -52,6 +52,7 @@ pub struct Reader {
     pub(crate) profiles: Vec<Input>,
     /// Whether the tables of profilers are looked for in folders too.
     pub(crate) reads_tables: bool,
+    keep: Keep,
 }
 
 impl Reader {
@@ -145,13 +146,13 @@ impl Reader {
     /// In a Triton cache each kernel comes once, as machine code, unless a [kind](Self::kind) is chosen.
     pub fn open(&self, path: impl AsRef<Path>) -> Kernels {
         let inputs = vec![path.into()];
-        self.each_kernel_once(&inputs).kernels(inputs, usize::MAX)
+        self.each_kernel_once(&inputs).kernels(inputs, Keep::All)
     }
 
     /// The kernels of a file in memory. `name` stands for it in origins and errors.
     pub fn open_bytes(&self, name: &str, bytes: Vec<u8>) -> Kernels {
         let input = Input::Bytes { name: name.to_owned(), bytes, beside: Vec::new() };
-        self.kernels(vec![input], usize::MAX)
+        self.kernels(vec![input], Keep::All)
     }
 }
 
@@ -172,6 +173,12 @@ impl Reader {
         Self { remarks: self.remarks.clone().or(Some(log.remarks())), ..self.clone() }
     }
 
+    /// A reader for builds whose kernels are gone through in order, so that few need stay in memory.
+    #[must_use]
+    pub fn for_one_pass(self) -> Self {
+        Self { keep: Keep::Few, ..self }
+    }
+
     pub fn chosen_decoder(&self) -> Decoder {
         self.decoder.unwrap_or(Decoder::Own)
     }
@@ -182,11 +189,11 @@ impl Reader {
 
     /// Kernels to be kept all at once, as they are found.
     pub fn kernels_to_keep(&self, inputs: Vec<Input>) -> Kernels {
-        self.kernels(inputs, slot::KEPT_BYTES)
+        self.kernels(inputs, self.keep)
     }
 
-    fn kernels(&self, inputs: Vec<Input>, kept_bytes: usize) -> Kernels {
-        let mut slot = slot::allocator(self.filter.clone(), self.assembler.clone(), kept_bytes);
+    fn kernels(&self, inputs: Vec<Input>, keep: Keep) -> Kernels {
+        let mut slot = slot::allocator(self.filter.clone(), self.assembler.clone(), keep);
         let (mut ids, decoder) = (Ids::default(), self.chosen_decoder());
         let modules = self.modules(inputs, Unpack::Everything, Arc::new);
         let kernels = move |module: Arc<Module>| {
@@ -256,8 +263,9 @@ impl Reader {
         &self,
         inputs: Vec<Input>,
     ) -> impl Iterator<Item = Result<CodeObject, Error>> + use<> {
-        let Self { filter, copies, with_link_inputs, reads_tables, .. } = self.clone();
-        let walks = inputs.into_iter().map(move |input| input.into_walk().with_copies(copies));
+        let Self { filter, copies, with_link_inputs, reads_tables, workers, .. } = self.clone();
+        let walks =
+            inputs.into_iter().map(move |input| input.into_walk(&workers).with_copies(copies));
         let objects = walks.flat_map(move |walk| {
             walk.with_link_inputs(with_link_inputs).with_tables(reads_tables)
         });

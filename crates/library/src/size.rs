@@ -126,7 +126,9 @@ fn measure(reader: &Reader, inputs: Vec<Input>, mut report: impl FnMut(&Error)) 
     let root = (inputs.len() == 1).then(|| inputs[0].name().display().to_string().into());
     let filter = &reader.filter;
     let mut skips_objects = false;
-    let parts = inputs.into_iter().flat_map(|it| it.into_walk().with_link_inputs(true).parts());
+    let parts = inputs
+        .into_iter()
+        .flat_map(|it| it.into_walk(&reader.workers).with_link_inputs(true).parts());
     let tasks = parts.filter_map(|part| {
         let entry = match part {
             Err(error) => Entry::Failed(error.into()),

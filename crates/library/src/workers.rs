@@ -28,7 +28,7 @@ const STACK_BYTES: usize = 8 << 20;
 #[derive(Clone, Debug, Default)]
 pub struct Workers {
     /// `None` for one per processor.
-    count: Option<NonZeroUsize>,
+    pub(crate) count: Option<NonZeroUsize>,
     pool: Arc<OnceLock<Option<ThreadPool>>>,
 }
 

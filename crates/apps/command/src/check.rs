@@ -157,7 +157,7 @@ impl Options {
         };
         let max_located = if format == Format::Text { MAX_KERNELS_WITH_LINES } else { usize::MAX };
         let checked = Gate::new(&options).and_then(|gate| {
-            let build = shared.reader().build(self.inputs.all(), diagnostics);
+            let build = shared.reader().for_one_pass().build(self.inputs.all(), diagnostics);
             gate.run(&build, max_located, diagnostics)
         });
         let checked = match checked {

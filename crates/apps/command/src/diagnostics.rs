@@ -9,7 +9,7 @@ use isascope_check::Verdict;
 use isascope_library::log::Listener;
 use isascope_library::{Diagnostic, Level, Log};
 use isascope_render::{Paint, Tone};
-use isascope_results::words::counted;
+use isascope_results::words::{counted, size};
 
 use crate::progress::StatusLine;
 
@@ -31,15 +31,24 @@ pub(crate) struct Diagnostics {
 struct Terminal {
     /// Messages wait here while a pager has the screen.
     held: Option<Vec<u8>>,
-    status: Option<StatusLine>,
+    /// With the numbers of files and of kernels.
+    status: Option<StatusLine<(usize, usize)>>,
+}
+
+/// The line of progress is wiped when this is dropped.
+pub(crate) struct Progress(Rc<RefCell<Terminal>>);
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.0.borrow_mut().status = None;
+    }
 }
 
 struct Printer(Paint, Rc<RefCell<Terminal>>);
 
 impl Listener for Printer {
     fn tell(&mut self, Diagnostic { level, message, origin, help }: &Diagnostic) {
-        let (paint, mut terminal) = (self.0, self.1.borrow_mut());
-        terminal.status.iter_mut().for_each(StatusLine::wipe);
+        let (paint, Terminal { held, status }) = (self.0, &mut *self.1.borrow_mut());
         let (tone, level) = match level {
             Level::Error => (Tone::Alarm, "error"),
             Level::Warning => (Tone::Label, "warning"),
@@ -55,16 +64,16 @@ impl Listener for Printer {
             paint.text(&mut text, Tone::Plain, &detail);
         }
         text.push(b'\n');
-        match &mut terminal.held {
-            Some(held) => held.append(&mut text),
-            None => drop(io::stderr().write_all(&text)),
+        let write = || drop(io::stderr().write_all(&text));
+        match (held, status) {
+            (Some(held), _) => held.extend_from_slice(&text),
+            (None, Some(line)) => line.interrupt(write),
+            (None, None) => write(),
         }
     }
 
     fn advance(&mut self, files: usize, kernels: usize) -> bool {
-        if let Some(line) = &mut self.1.borrow_mut().status {
-            line.show(|| format!("{} in {}", counted(kernels, "kernel"), counted(files, "file")));
-        }
+        self.1.borrow().status.iter().for_each(|line| line.set((files, kernels)));
         true
     }
 }
@@ -90,9 +99,18 @@ impl Diagnostics {
         Self { log, terminal, verdict: Verdict::Passed }
     }
 
-    /// From now on a terminal shows how far the work has come.
-    pub(crate) fn show_progress(&mut self) {
-        self.terminal.borrow_mut().status = StatusLine::new();
+    /// From now on a terminal shows how far the work has come, until the result is dropped.
+    pub(crate) fn show_progress(&mut self) -> Progress {
+        self.terminal.borrow_mut().status = StatusLine::new(|&(files, kernels)| {
+            let read = (kernels > 0)
+                .then(|| format!("{} in {}", counted(kernels, "kernel"), counted(files, "file")));
+            let bytes = Some(isascope_containers::unpacked_bytes()).filter(|&it| it > 0);
+            let parts = Vec::from_iter(
+                read.into_iter().chain(bytes.map(|it| format!("{} unpacked", size(it)))),
+            );
+            if parts.is_empty() { "working".to_owned() } else { parts.join(", ") }
+        });
+        Progress(Rc::clone(&self.terminal))
     }
 
     pub(crate) fn hold_until_finish(&mut self) {

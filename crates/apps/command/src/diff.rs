@@ -123,7 +123,10 @@ impl Options {
         git_path: Option<&str>,
         log: &mut Log,
     ) -> Option<[Build; 2]> {
-        let reader = shared.reader().each_kernel_once(&roots.map(|root| Input::argument(root)));
+        let reader = shared
+            .reader()
+            .for_one_pass()
+            .each_kernel_once(&roots.map(|root| Input::argument(root)));
         let mut is_other_file = false;
         let mut open = |root: &Path| {
             let inputs =

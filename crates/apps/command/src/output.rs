@@ -10,12 +10,15 @@ use isascope_library::files::staged::{self, IfUnchanged, Staged};
 use isascope_library::{Log, Scan};
 use isascope_render::{Document, Format};
 
-use super::diagnostics::Diagnostics;
+use super::diagnostics::{Diagnostics, Progress};
 use super::shared::{Inputs, Shared};
 
 pub(super) struct Output {
     destination: Staged,
     inputs: Vec<PathBuf>,
+    progress: Option<Progress>,
+    /// Whether that ends with the first output, which may go to the same screen.
+    shares_screen: bool,
     /// Declared last, so that the pager sees the end of its input before it is awaited.
     _pager: Option<Pager>,
 }
@@ -30,7 +33,11 @@ impl Drop for Pager {
 
 impl Output {
     pub(super) fn stdout() -> Self {
-        Self { destination: Staged::stdout(), inputs: Vec::new(), _pager: None }
+        Self::new(Staged::stdout())
+    }
+
+    fn new(destination: Staged) -> Self {
+        Self { destination, inputs: Vec::new(), progress: None, shares_screen: true, _pager: None }
     }
 
     /// The destination that the flags ask for. It is never one of the `inputs`.
@@ -39,9 +46,9 @@ impl Output {
         inputs: &[PathBuf],
         diagnostics: &mut Diagnostics,
     ) -> Result<Self> {
+        let progress = Some(diagnostics.show_progress());
         if let Some(path) = shared.output_file() {
-            diagnostics.show_progress();
-            return Self::file(path, inputs);
+            return Ok(Self { progress, ..Self::file(path, inputs)? });
         }
         if !shared.no_pager
             && shared.writes_to_terminal()
@@ -50,24 +57,24 @@ impl Output {
         {
             diagnostics.hold_until_finish();
             let destination = Staged::direct(Box::new(pipe), "the pager".to_owned());
-            return Ok(Self { destination, inputs: Vec::new(), _pager: Some(Pager(pager)) });
+            return Ok(Self { progress, _pager: Some(Pager(pager)), ..Self::new(destination) });
         }
-        Ok(Self::stdout())
+        Ok(Self { progress, ..Self::stdout() })
     }
 
     /// A file that appears whole or not at all. It is never one of the `inputs`.
     pub(super) fn file(path: &Path, inputs: &[PathBuf]) -> Result<Self> {
         let destination = Staged::open(Some(path), IfUnchanged::Replace)?;
-        Ok(Self { destination, inputs: inputs.to_vec(), _pager: None })
+        Ok(Self { inputs: inputs.to_vec(), shares_screen: false, ..Self::new(destination) })
     }
 
     pub(super) fn write(&mut self, bytes: &[u8]) -> Result<()> {
-        Ok(self.destination.write_all(bytes)?)
+        Ok(self.write_all(bytes)?)
     }
 
     /// For a renderer to write to.
     pub(super) fn stream(&mut self) -> &mut dyn Write {
-        &mut self.destination
+        self
     }
 
     /// Writes a whole document. A run that has nothing but errors writes nothing.
@@ -80,7 +87,7 @@ impl Output {
     ) -> Result<()> {
         let is_readable = format != Format::Parquet || !shared.writes_to_terminal();
         ensure!(is_readable, "Parquet is not for a terminal; name a file with -o");
-        let mut document = Document::new(&mut self.destination, format, shared.layout());
+        let mut document = Document::new(&mut self, format, shared.layout());
         write(&mut document, log).map_err(Into::into)?;
         log.report_changed_files();
         if document.is_empty() && !log.errors().is_empty() {
@@ -99,6 +106,17 @@ impl Output {
     /// Completes the output. Without this call, a file is left as it was.
     pub(super) fn finish(self) -> Result<()> {
         staged::commit(vec![self.destination], self.inputs.iter().map(PathBuf::as_path))
+    }
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.progress.take_if(|_| self.shares_screen && !bytes.is_empty());
+        self.destination.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.destination.flush()
     }
 }
 

@@ -71,7 +71,9 @@ impl Options {
         );
         let mut watcher = self.watch.then(|| Watcher::new(&self.paths, shared.output_file()));
         let output = self.output(shared, is_served)?;
+        let progress = diagnostics.show_progress();
         let Some(first) = self.build(shared, output.is_some(), diagnostics)? else { return Ok(()) };
+        drop(progress);
         first.save(output)?;
         let Built { site, mut news, mut unread } = first;
         let server =

@@ -1,5 +1,5 @@
 //! The documents of a served page. Rows and findings are worked out in the background, and a
-//! kernel when it is asked for.
+//! kernel or the findings on screen when they are asked for.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -9,6 +9,7 @@ use std::thread;
 
 use isascope_library::log::Listener;
 use isascope_library::reader::Kernels;
+use isascope_library::tally::Event;
 use isascope_library::{Diagnostic, Error, Input, Kernel, Log, Reader};
 use isascope_render::json;
 use isascope_render::page::{FindingsRow, Index, KernelRow, Part, Region, failure};
@@ -163,11 +164,7 @@ fn explain(weak: &Weak<Library>, reader: &Reader, log: &mut Log) -> Option<()> {
     let (kernels, own) = (weak.upgrade()?.read().kernels.clone(), weak.clone());
     let work = move |kernel: Arc<Kernel>| {
         let (library, mut events) = (own.upgrade()?, Vec::new());
-        let row = match library.check_unchanged(&kernel) {
-            Ok(()) => library.documents.findings(&kernel, &mut events),
-            Err(message) => FindingsRow::unknown(message),
-        };
-        Some((row, events))
+        Some((library.findings(&kernel, &mut events), events))
     };
     for done in reader.workers.map_kernels(kernels.into_iter().map(|it| (it.weight(), it)), work) {
         let (row, events) = done?;
@@ -194,6 +191,13 @@ impl Library {
         match self.read().stamps.get(file).is_some_and(|known| *known != stamp(file)) {
             true => Err(format!("{name} has changed; serve it again, or with --watch")),
             false => Ok(()),
+        }
+    }
+
+    fn findings(&self, kernel: &Kernel, events: &mut Vec<Event>) -> FindingsRow {
+        match self.check_unchanged(kernel) {
+            Ok(()) => self.documents.findings(kernel, events),
+            Err(message) => FindingsRow::unknown(message),
         }
     }
 
@@ -237,6 +241,14 @@ impl Source for Library {
             ["findings", from] => {
                 let progress = self.read();
                 part(&progress.findings, from, progress.is_explained)
+            }
+            // Those on screen. What is wrong with them is told when their turn comes.
+            ["findings", "of", rows] => {
+                let of_row = |row: &str| {
+                    let kernel = Arc::clone(self.read().kernels.get(row.parse::<usize>().ok()?)?);
+                    Some(self.findings(&kernel, &mut Vec::new()))
+                };
+                Some(json::to_vec(&rows.split('-').map(of_row).collect::<Option<Vec<_>>>()?))
             }
             ["problems"] => {
                 let (progress, none) = (self.read(), FileNames::default());

@@ -37,7 +37,7 @@ pub use context::{Context, Recognizer};
 pub use dataflow::bits::TooLarge;
 pub use flow::{Blocks, ControlFlow, Loop};
 pub use lines::{Attribution, LineUse};
-pub use liveness::{Liveness, Row, Rows, State, UnsetRead};
+pub use liveness::{LiveRange, Liveness, Row, Rows, State, UnsetRead};
 pub use mix::{Counts, Mix};
 pub use producers::{Producer, ProducerKind, producers};
 pub use uncertainty::Uncertainty;

@@ -8,10 +8,13 @@ use std::sync::Arc;
 use memmap2::MmapMut;
 
 use crate::Cause;
+use crate::inputs::Source;
 use crate::mapping::Mapping;
 
 enum Storage {
     Memory(Vec<u8>),
+    /// A file that was read, and can be read again.
+    Read(Vec<u8>, Arc<Source>),
     /// Memory that goes straight back to the system, where the allocator would keep it.
     Pages(MmapMut),
     Mapped(Mapping),
@@ -46,6 +49,20 @@ impl Bytes {
 
     pub(crate) fn mapped(mapping: Mapping) -> Self {
         Self { range: 0..mapping.map.len(), storage: Arc::new(Storage::Mapped(mapping)) }
+    }
+
+    pub(crate) fn of_file(bytes: Vec<u8>, source: Source) -> Self {
+        Self { range: 0..bytes.len(), storage: Arc::new(Storage::Read(bytes, source.into())) }
+    }
+
+    /// The file that they can be read from again, and their place in it.
+    pub(crate) fn place(&self) -> Option<(Arc<Source>, Range<usize>)> {
+        let source = match &*self.storage {
+            Storage::Read(_, source) => source,
+            Storage::Mapped(mapping) => mapping.source()?,
+            Storage::Memory(_) | Storage::Pages(_) => return None,
+        };
+        Some((Arc::clone(source), self.range.clone()))
     }
 
     /// Whether its file was cut short while it was being read, so that some of it reads as zeros.
@@ -136,7 +153,7 @@ impl Deref for Bytes {
 
     fn deref(&self) -> &[u8] {
         match &*self.storage {
-            Storage::Memory(bytes) => &bytes[self.range.clone()],
+            Storage::Memory(bytes) | Storage::Read(bytes, _) => &bytes[self.range.clone()],
             Storage::Pages(pages) => &pages[self.range.clone()],
             Storage::Mapped(mapping) => &mapping.map[self.range.clone()],
         }

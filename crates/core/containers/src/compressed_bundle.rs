@@ -194,6 +194,16 @@ pub(crate) struct Member {
 }
 
 impl Member {
+    pub(crate) fn stored(&self) -> &Bytes {
+        &self.shared.bundle.data
+    }
+
+    /// The same image of a bundle whose stream is `data`.
+    pub(crate) fn over(&self, data: Bytes) -> Arc<Self> {
+        let bundle = Compressed { data, ..self.shared.bundle.clone() };
+        bundle.members([(self.start, self.len)].into_iter()).remove(0)
+    }
+
     pub(crate) fn unpack(&self) -> Result<Bytes, Cause> {
         let bundle = &self.shared.bundle;
         let mut progress = lock(&self.shared.progress);

@@ -62,6 +62,30 @@ impl Packed {
         }
     }
 
+    /// The bytes that it is unpacked from.
+    pub(crate) fn stored(&self) -> &Bytes {
+        match self {
+            Self::Stored(bytes)
+            | Self::Lz4 { block: bytes, .. }
+            | Self::Zstd { frame: bytes, .. } => bytes,
+            Self::Member { group, .. } => group.packed.stored(),
+            Self::Bundled(member) => member.stored(),
+        }
+    }
+
+    /// The same with others in place of those, and with nothing unpacked yet.
+    pub(crate) fn over(&self, bytes: Bytes) -> Self {
+        match *self {
+            Self::Stored(_) => Self::Stored(bytes),
+            Self::Lz4 { len, .. } => Self::Lz4 { block: bytes, len },
+            Self::Zstd { len, .. } => Self::Zstd { frame: bytes, len },
+            Self::Member { ref group, start, len } => {
+                Self::Member { group: Group::new(group.packed.over(bytes)), start, len }
+            }
+            Self::Bundled(ref member) => Self::Bundled(member.over(bytes)),
+        }
+    }
+
     pub(crate) fn unpack(&self) -> Result<Bytes, Cause> {
         let (what, packed, result) = match self {
             Self::Stored(bytes) => return Ok(bytes.clone()),

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, BufWriter, Read, Write};
 use std::path::Path;
 
+use crate::inputs::Source;
 use crate::limits::{MAX_STREAM_BYTES, STREAM_MEMORY_BYTES};
 use crate::mapping::Mapping;
 use crate::{Bytes, Cause};
@@ -16,7 +17,10 @@ impl Bytes {
     pub fn open(path: &Path) -> Result<Self, Cause> {
         let file = File::open(path)?;
         let metadata = file.metadata()?;
-        if metadata.is_file()
+        if metadata.is_file() && (1..MIN_MAPPED_BYTES).contains(&metadata.len()) {
+            let bytes = Self::read_file(&file)?.to_vec();
+            return Ok(Self::of_file(bytes, Source::new(path, &metadata)));
+        } else if metadata.is_file()
             && metadata.len() >= MIN_MAPPED_BYTES
             && let Ok(mapping) = Mapping::shared(&file, path, &metadata)
         {

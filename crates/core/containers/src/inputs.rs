@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 use std::fs::{self, Metadata};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::SystemTime;
 
@@ -17,9 +17,22 @@ pub(crate) struct Stamp {
     #[cfg(unix)]
     file: (u64, u64),
     #[cfg(not(unix))]
-    file: std::path::PathBuf,
+    file: PathBuf,
     len: u64,
     modified: Option<SystemTime>,
+}
+
+/// A file as it was when it was opened.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Source {
+    pub(crate) path: PathBuf,
+    pub(crate) stamp: Stamp,
+}
+
+impl Source {
+    pub(crate) fn new(path: &Path, metadata: &Metadata) -> Self {
+        Self { path: path.to_owned(), stamp: Stamp::new(path, metadata) }
+    }
 }
 
 impl Stamp {

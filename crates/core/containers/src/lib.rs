@@ -12,6 +12,7 @@
 //! # Ok::<(), isascope_containers::Error>(())
 //! ```
 
+mod ahead;
 mod archive;
 mod assembly;
 mod bundle;
@@ -39,6 +40,7 @@ mod offload_binary;
 mod parts;
 mod profile;
 mod saved_text;
+mod shelf;
 mod sniff;
 mod stream;
 mod tar;
@@ -58,6 +60,8 @@ pub use names::is_source_code;
 pub use node::Part;
 pub use parts::Parts;
 pub use profile::profile_format;
+pub use shelf::Shelved;
 pub use sniff::is_recognised;
+pub use stream::unpacked_bytes;
 pub use text::shared_utf8;
 pub use walk::Walk;

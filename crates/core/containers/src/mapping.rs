@@ -13,7 +13,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use memmap2::Mmap;
 
-use crate::inputs::Stamp;
+use crate::inputs::{Source, Stamp};
 
 /// Nobody touches a mapping while holding this, so the handler can wait for it.
 static REGISTRY: Mutex<Registry> = Mutex::new(Registry { live: Vec::new(), changed: Vec::new() });
@@ -29,8 +29,7 @@ fn registry() -> MutexGuard<'static, Registry> {
 }
 
 struct Watched {
-    path: PathBuf,
-    stamp: Stamp,
+    source: Arc<Source>,
     addresses: Range<usize>,
     has_faulted: AtomicBool,
 }
@@ -38,9 +37,10 @@ struct Watched {
 impl Watched {
     /// A file that was replaced by a rename is no change, as the old one stays mapped.
     fn change(&self) -> Option<PathBuf> {
-        let is_rewritten = || Stamp::at(&self.path).is_some_and(|now| now.rewrites(&self.stamp));
+        let Source { path, stamp } = &*self.source;
+        let is_rewritten = || Stamp::at(path).is_some_and(|now| now.rewrites(stamp));
         let has_changed = self.has_faulted.load(Ordering::Relaxed) || is_rewritten();
-        has_changed.then(|| self.path.clone())
+        has_changed.then(|| path.clone())
     }
 }
 
@@ -83,14 +83,17 @@ impl Mapping {
         let mut mapping = Self::private(file)?;
         let start = mapping.map.as_ptr() as usize;
         let watched = Arc::new(Watched {
-            path: path.to_owned(),
-            stamp: Stamp::new(path, metadata),
+            source: Source::new(path, metadata).into(),
             addresses: start..start + mapping.map.len(),
             has_faulted: AtomicBool::new(false),
         });
         registry().live.push(Arc::clone(&watched));
         mapping.watched = Some(watched);
         Ok(mapping)
+    }
+
+    pub(crate) fn source(&self) -> Option<&Arc<Source>> {
+        Some(&self.watched.as_ref()?.source)
     }
 
     pub(crate) fn has_faulted(&self) -> bool {

@@ -1,6 +1,7 @@
 //! Files that are compressed as a whole, and the choice of which streams to keep.
 
 use std::io::{self, BufReader, Cursor, Read};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::limits::{MAX_STREAM_BYTES, MAX_WINDOW_LOG};
 use crate::names::{self, Expected};
@@ -12,6 +13,23 @@ const CHUNK_BYTES: u64 = 1 << 20;
 
 /// Longer than any mark that [`sniff::has_marks`] looks for.
 const OVERLAP_BYTES: usize = 64;
+
+static UNPACKED_BYTES: AtomicU64 = AtomicU64::new(0);
+
+/// What this process has so far unpacked from archives and compressed files, to show its progress.
+pub fn unpacked_bytes() -> u64 {
+    UNPACKED_BYTES.load(Ordering::Relaxed)
+}
+
+struct Counted<R>(R);
+
+impl<R: Read> Read for Counted<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let len = self.0.read(buffer)?;
+        UNPACKED_BYTES.fetch_add(len as u64, Ordering::Relaxed);
+        Ok(len)
+    }
+}
 
 impl Compression {
     /// Each decoder checks its format's sums, and goes on through streams that were joined.
@@ -42,11 +60,11 @@ impl Compression {
 /// Keeps a stream that is of a known kind. Any other is only searched, so that it takes no room,
 /// and is read `again` if it has a trace of GPU code.
 pub(crate) fn sift(
-    mut stream: impl Read,
+    stream: impl Read,
     name: &str,
     again: impl FnOnce() -> Result<Bytes, Cause>,
 ) -> Result<Option<Bytes>, Cause> {
-    let (mut chunk, expected) = (Vec::new(), names::expected(name));
+    let (mut stream, mut chunk, expected) = (Counted(stream), Vec::new(), names::expected(name));
     if (stream.by_ref().take(CHUNK_BYTES).read_to_end(&mut chunk)? as u64) < CHUNK_BYTES {
         return Ok(Some(chunk.into()));
     }

@@ -3,6 +3,7 @@
 use std::collections::{HashSet, VecDeque};
 use std::fs::File;
 use std::io::Read;
+use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -32,6 +33,7 @@ pub struct Walk {
     with_link_inputs: bool,
     copies_files: bool,
     with_tables: bool,
+    threads: Option<NonZeroUsize>,
     folders: Folders,
     winners: Winners,
     /// The libraries whose code is elsewhere, and the names of those whose code has been found.
@@ -93,6 +95,13 @@ impl Walk {
         self
     }
 
+    /// Unpacks the large members of a zip file ahead, for so many processors or else for all.
+    #[must_use]
+    pub fn with_threads(mut self, count: Option<NonZeroUsize>) -> Self {
+        self.threads = count;
+        self
+    }
+
     fn start(node: Node, root: Origin) -> Self {
         Self {
             pending: vec![node],
@@ -101,6 +110,7 @@ impl Walk {
             with_link_inputs: false,
             copies_files: false,
             with_tables: false,
+            threads: Some(NonZeroUsize::MIN),
             folders: Folders::default(),
             winners: Winners::default(),
             split: VecDeque::new(),
@@ -156,7 +166,7 @@ impl Walk {
             }
             Some(Format::Host) => return Ok(host::expand(bytes, origin, self.with_link_inputs)),
             Some(Format::Archive) => return archive::expand(bytes, origin),
-            Some(Format::Zip) => return zip::expand(bytes, origin),
+            Some(Format::Zip) => return zip::expand(bytes, origin, self.threads),
             Some(Format::Tar) => return Ok(tar::expand(bytes, origin)),
             Some(Format::Elf(kind)) => {
                 vec![Node::Found(CodeObject::plain(kind, origin.clone(), bytes.clone()))]

@@ -1,23 +1,39 @@
 //! Wheels and other zip files. A member is kept only if it may hold GPU code.
 
 use std::io::{self, Cursor, Read};
+use std::num::NonZeroUsize;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use isascope_model::{Origin, Step};
 use zip::{CompressionMethod, ZipArchive};
 
+use crate::ahead::Ahead;
 use crate::node::{Member, Node};
 use crate::stream::{self, Releasing};
 use crate::{Bytes, Cause};
 
+/// A member that takes up less is unpacked when its turn comes.
+const LARGE_BYTES: u64 = 1 << 20;
+
+type Unpacked = Result<Option<Bytes>, Cause>;
+
 /// A file in a zip archive.
+#[derive(Clone)]
 struct Zipped {
     archive: ZipArchive<Cursor<Bytes>>,
     whole: Bytes,
     index: usize,
 }
 
+/// One of those, with the large ones of its archive.
+struct InTurn(Zipped, Arc<Mutex<Ahead<Unpacked>>>);
+
 /// The members in the order of the archive's directory.
-pub(crate) fn expand(bytes: &Bytes, origin: &Origin) -> Result<Vec<Node>, Cause> {
+pub(crate) fn expand(
+    bytes: &Bytes,
+    origin: &Origin,
+    threads: Option<NonZeroUsize>,
+) -> Result<Vec<Node>, Cause> {
     let mut archive = ZipArchive::new(Cursor::new(bytes.clone()))
         .map_err(|error| Cause::damaged("zip file", error))?;
     // Members that share their bytes would multiply the work without bound.
@@ -28,18 +44,26 @@ pub(crate) fn expand(bytes: &Bytes, origin: &Origin) -> Result<Vec<Node>, Cause>
         return Err(Cause::corrupt("zip file", "its members overlap"));
     }
     bytes.release();
+    let ahead = Arc::new(Mutex::new(Ahead::new(threads)));
     let members = archive.file_names_raw().enumerate().filter(|(_, name)| !name.ends_with(b"/"));
     let nodes = members.map(|(index, name)| {
         let name = String::from_utf8_lossy(name).into_owned();
         let origin = origin.join(Step::Member(name.clone()));
-        let member = Zipped { archive: archive.clone(), whole: bytes.clone(), index };
-        Node::Member(Box::new(member), name, origin)
+        let mut member = Zipped { archive: archive.clone(), whole: bytes.clone(), index };
+        if member.stored_len() >= Some(LARGE_BYTES) {
+            let (mut own, name) = (member.clone(), origin.file_name());
+            ahead
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .add(index, move || own.unpack(&name));
+        }
+        Node::Member(Box::new(InTurn(member, Arc::clone(&ahead))), name, origin)
     });
     Ok(nodes.collect())
 }
 
-impl Member for Zipped {
-    fn unpack(&mut self, name: &str) -> Result<Option<Bytes>, Cause> {
+impl Zipped {
+    fn unpack(&mut self, name: &str) -> Unpacked {
         let unreadable = |error| Cause::Unsupported(format!("cannot unpack this member: {error}"));
         let mut again = self.archive.clone();
         let file = self.archive.by_index(self.index).map_err(unreadable)?;
@@ -63,13 +87,24 @@ impl Member for Zipped {
         })
     }
 
-    fn zipped_len(&mut self) -> Option<u64> {
+    fn stored_len(&mut self) -> Option<u64> {
         Some(self.archive.by_index_raw(self.index).ok()?.compressed_size())
+    }
+}
+
+impl Member for InTurn {
+    fn unpack(&mut self, name: &str) -> Unpacked {
+        let done = self.1.lock().unwrap_or_else(PoisonError::into_inner).take(self.0.index);
+        done.unwrap_or_else(|| self.0.unpack(name))
+    }
+
+    fn zipped_len(&mut self) -> Option<u64> {
+        self.0.stored_len()
     }
 
     fn neighbour(&mut self, name: &str, limit: u64) -> Option<Vec<u8>> {
         let mut content = Vec::new();
-        self.archive.by_name(name).ok()?.take(limit).read_to_end(&mut content).ok()?;
+        self.0.archive.by_name(name).ok()?.take(limit).read_to_end(&mut content).ok()?;
         Some(content)
     }
 }

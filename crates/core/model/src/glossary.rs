@@ -7,12 +7,15 @@ pub struct Glossary(pub &'static str);
 impl Glossary {
     /// What it says of a name.
     pub fn get(self, name: &str) -> Option<&'static str> {
-        let mut entries = self
-            .0
-            .lines()
-            .filter(|line| !line.starts_with('#'))
-            .filter_map(|line| line.split_once(": "));
-        entries.find(|(names, _)| names.split(' ').any(|each| each == name)).map(|(_, text)| text)
+        memchr::memmem::find_iter(self.0.as_bytes(), name).find_map(|at| {
+            let start = self.0.as_bytes()[..at]
+                .iter()
+                .rposition(|&it| it == b'\n')
+                .map_or(0, |end| end + 1);
+            let line = self.0[start..].lines().next().filter(|it| !it.starts_with('#'))?;
+            let (names, text) = line.split_once(": ")?;
+            names.split(' ').any(|each| each == name).then_some(text)
+        })
     }
 
     /// What it says of the longest start of a name that ends at a `separator`, or at its end.

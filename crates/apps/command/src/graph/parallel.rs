@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 use std::thread;
 
-use crate::progress::{REFRESH, StatusLine};
+use crate::progress::StatusLine;
 
 /// The results of `work`, in the order of the items. `activity` names the work in the progress line, if it has one.
 pub(crate) fn map<'items, Item: Sync, Output: Send>(
@@ -28,16 +28,12 @@ pub(crate) fn map<'items, Item: Sync, Output: Send>(
             });
         }
         drop(sender);
-        let mut status = activity.zip(StatusLine::new());
-        loop {
-            match receiver.recv_timeout(REFRESH) {
-                Ok(result) => results.push(result),
-                Err(mpsc::RecvTimeoutError::Timeout) => {}
-                Err(mpsc::RecvTimeoutError::Disconnected) => break,
-            }
-            if let Some((activity, line)) = &mut status {
-                line.show(|| format!("{activity}: {} of {} done", results.len(), items.len()));
-            }
+        let (count, activity) = (items.len(), activity.map(str::to_owned));
+        let status = activity
+            .and_then(|it| StatusLine::new(move |done| format!("{it}: {done} of {count} done")));
+        for result in receiver {
+            results.push(result);
+            status.iter().for_each(|line| line.set(results.len()));
         }
     });
     results.sort_unstable_by_key(|&(index, _)| index);

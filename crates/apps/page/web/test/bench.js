@@ -86,6 +86,7 @@ async function served([program, library]) {
     await page.goto(String(line).match(/http:\S+/)[0]);
     await reach("`report --serve`: the first rows", ".table .opens");
     await reach("All rows", ".facts:not(:has(.unlisted))");
+    await reach("The findings on screen", ".table:not(:has(.waiting))");
     await reach("All findings", ".facts:not(:has(.progress))");
   } finally {
     server.kill();

@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 use isascope_analysis::{Context, Input, Liveness, TooLarge};
-use isascope_model::operand::{Term, Value};
+use isascope_model::operand::{Operand, Term, Value};
 use isascope_model::{Access, Code, Direction, InstId, Register, RegisterFile};
 use isascope_results::places::{labelled_text, mnemonic, register_name, split_guard};
 use schemars::JsonSchema;
@@ -90,7 +90,9 @@ fn spans(code: &Code, index: InstId, run: impl Fn(Access) -> Option<[u32; 2]>) -
             Some(Span(span.start, span.end, role, run(access)?))
         }
     };
-    let all = operands.read(index).into_iter().chain(operands.guard(index));
-    let terms = all.flat_map(|it| Vec::from_iter(it.terms().iter().filter_map(span)));
-    [opcode].into_iter().chain(terms).collect()
+    let (own, guard) = (operands.read(index), operands.guard(index));
+    let mut spans = Vec::with_capacity(own.len() + 2);
+    spans.push(opcode);
+    spans.extend(own.iter().chain(&guard).flat_map(Operand::terms).filter_map(span));
+    spans
 }

@@ -1,13 +1,14 @@
 //! A drawing as paths and texts, from which the page makes its own SVG elements.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use isascope_drawing::{Anchor, Color, Family, Item, Outline, Page, Point};
+use isascope_drawing::{Anchor, Color, Family, Font, Item, Outline, Page, Point};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 /// A drawn graph.
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Drawing {
     width: f64,
     height: f64,
@@ -15,14 +16,14 @@ pub struct Drawing {
     groups: Vec<Group>,
 }
 
-#[derive(Debug, Default, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, JsonSchema)]
 struct Group {
     name: String,
     shapes: Vec<Shape>,
     texts: Vec<Label>,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 struct Shape {
     path: String,
     fill: Option<String>,
@@ -31,7 +32,7 @@ struct Shape {
     dash: Option<[f32; 2]>,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 struct Label {
     text: String,
     x: f64,
@@ -49,6 +50,18 @@ impl From<Page> for Drawing {
         let mut groups = vec![Group::default()];
         add(&mut groups, 0, page.items);
         Self { width: rounded(page.width), height: rounded(page.height), groups }
+    }
+}
+
+impl Drawing {
+    /// Gives groups other lines of text, which are in one font.
+    pub(super) fn relabel(&mut self, font: Font, mut labels: BTreeMap<String, Vec<String>>) {
+        for group in &mut self.groups {
+            let lines = labels.remove(&group.name).unwrap_or_default();
+            for (label, line) in group.texts.iter_mut().zip(lines) {
+                (label.width, label.text) = (rounded(font.width(&line)), line);
+            }
+        }
     }
 }
 

@@ -3,9 +3,11 @@
 //! In a large region each loop is folded into one node, which opens as a region of its own. If
 //! that is not enough, so is each run of neighbours.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 
+use isascope_drawing::Font;
 use isascope_graph::{Attributes, Graph, NodeId, SubgraphId, Value};
 use isascope_model::{BlockId, LoopId, RegisterFile};
 use isascope_results::flow::FlowGraph;
@@ -23,6 +25,11 @@ use crate::json;
 
 const MAX_NODES: usize = 48;
 const MAX_RUNS: usize = 16;
+
+/// The drawings that a thread keeps.
+const MAX_REMEMBERED: usize = 256;
+
+const FONT: Font = Font::helvetica(11.0);
 
 /// The blocks and loops right inside a loop, or outside all, whose first blocks are in a range.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -58,7 +65,37 @@ struct Part {
 
 fn set_label(attributes: &mut Attributes<'_>, lines: impl IntoIterator<Item = String>) {
     attributes.set("label", Value::lines(lines));
-    attributes.set("fontname", "Helvetica").set("fontsize", "11").set("style", "rounded");
+    attributes
+        .set("fontname", "Helvetica")
+        .set("fontsize", FONT.size.to_string())
+        .set("style", "rounded");
+}
+
+/// Lines that take the same room, whatever their numbers are. All digits have one width.
+fn same_size(lines: &[String]) -> Vec<String> {
+    // Of other characters, the layout may take another measure than ours.
+    if !lines.iter().all(|it| it.is_ascii()) {
+        return lines.to_vec();
+    }
+    let widest = lines.iter().max_by(|a, b| FONT.width(a).total_cmp(&FONT.width(b)));
+    vec![
+        widest.map(|it| it.replace(|c: char| c.is_ascii_digit(), "0")).unwrap_or_default();
+        lines.len()
+    ]
+}
+
+/// The instances of a template have much the same graphs on every GPU, and a layout is slow.
+fn draw_once(graph: Graph<'_>) -> Result<Drawing, String> {
+    thread_local!(static DRAWN: RefCell<HashMap<String, Result<Drawing, String>>> = RefCell::default());
+    DRAWN.with_borrow_mut(|drawn| {
+        if drawn.len() >= MAX_REMEMBERED {
+            drawn.clear();
+        }
+        let key = graph.to_dot();
+        let draw =
+            || isascope_graph::draw_small(graph).map(Drawing::from).map_err(|it| it.to_string());
+        drawn.entry(key).or_insert_with(draw).clone()
+    })
 }
 
 impl Region {
@@ -86,13 +123,16 @@ impl Region {
         let (parts, top) = (self.parts(view), view.peak(files, view.shown_blocks()).max(1));
         let (mut graph, mut nodes, mut inner) = (Graph::directed(), BTreeMap::new(), Vec::new());
         graph.attributes.set("ranksep", "0.28").set("nodesep", "0.2");
-        let (mut owners, mut frames) = (BTreeMap::new(), BTreeMap::new());
+        let (mut owners, mut frames, mut labels) =
+            (BTreeMap::new(), BTreeMap::new(), BTreeMap::new());
         for (number, part) in parts.iter().enumerate() {
             let (name, most) =
                 (format!("n{number}"), view.peak(files, part.blocks.iter().copied()));
             let node = graph.add_node(name.clone());
             let attributes = graph[node].attributes.set("shape", "box").set("margin", "0.1,0.05");
-            set_label(attributes, label(view, part, most));
+            let lines = label(view, part, most);
+            set_label(attributes, same_size(&lines));
+            labels.insert(name.clone(), lines);
             if part.opens.is_none()
                 && let Some(frame) = self.frame(&mut graph, &mut frames, view, part.blocks[0])
             {
@@ -108,10 +148,10 @@ impl Region {
             inner.extend(part.opens.clone().map(|region| (most, region)));
         }
         add_edges(&mut graph, view, &owners);
-        let drawing = isascope_graph::draw_small(graph);
-        let error = drawing.as_ref().err().map(ToString::to_string);
+        let drawing = draw_once(graph);
+        let (error, mut picture) = (drawing.as_ref().err().cloned(), drawing.ok());
+        picture.iter_mut().for_each(|it| it.relabel(FONT, std::mem::take(&mut labels)));
         let title = self.title(view, &Vec::from_iter(owners.into_keys()));
-        let picture = drawing.ok().map(Drawing::from);
         (json::to_vec(&RegionGraph { title, picture, error, nodes }), inner)
     }
 

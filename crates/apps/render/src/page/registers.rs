@@ -1,7 +1,7 @@
 //! Register pressure, and the map of registers against instructions.
 
+use isascope_analysis::Liveness;
 use isascope_analysis::occupancy::{GivenLaunch, register_steps};
-use isascope_analysis::{Liveness, State};
 use isascope_model::{Arch, Code, FilePressure, Gfx, Kernel, Peak, Register, RegisterFile};
 use isascope_results::column::Column;
 use isascope_results::places::register_name;
@@ -124,22 +124,20 @@ impl Registers {
         code: &Code,
         liveness: &Liveness,
     ) -> Self {
-        let (mut counts, mut ranges, mut registers) =
-            (vec![0; code.len()], Ranges::default(), Vec::new());
+        let (mut counts, mut ranges, mut registers) = (vec![0; code.len()], Vec::new(), Vec::new());
         for &file in files {
             counts.iter_mut().zip(liveness.counts(file)).for_each(|(sum, count)| *sum += count);
-            let (first, extent, mut rows) =
-                (registers.len(), liveness.extent(file), liveness.rows());
+            let (first, extent) = (registers.len() as u32, liveness.extent(file));
             if extent <= MAX_MAP_REGISTERS {
                 let name = |number| register_name(code, Register { file, number });
                 registers.extend((0..extent).map(name));
-                for index in 0..code.len() {
-                    rows.at(index).visit(file, |number, state| {
-                        ranges.add(first + number as usize, index, state == State::Written)
-                    });
-                }
+                ranges.extend(liveness.ranges(file).into_iter().flat_map(|it| {
+                    let [start, end] =
+                        [it.instructions.start, it.instructions.end].map(|at| at as u32);
+                    [first + it.number, start, end, it.is_written.into()]
+                }));
             }
         }
-        Self { name, live: Series::new(counts), registers, ranges: ranges.flat, ..Self::default() }
+        Self { name, live: Series::new(counts), registers, ranges, ..Self::default() }
     }
 }

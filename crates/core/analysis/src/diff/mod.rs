@@ -22,7 +22,7 @@ mod webs;
 
 use std::collections::BTreeMap;
 
-use isascope_model::{Certainty, Code, InstId};
+use isascope_model::{Certainty, Code, InstId, Operation};
 
 pub use self::build::Build;
 pub use self::change::{Change, Row, Status};
@@ -46,7 +46,7 @@ pub struct Comparison {
 /// Compares two builds. Without `wants_rows`, it stops as soon as the status is known.
 pub fn compare(builds: [Build<'_>; 2], wants_rows: bool) -> Result<Comparison, TooLarge> {
     let unknown = builds.map(|build| {
-        build.code.effects.iter().filter(|it| it.certainty == Certainty::Unknown).count()
+        build.code.effects.certainties().filter(|&it| it == Certainty::Unknown).count()
     });
     let result =
         |status, rows| Comparison { status, rows, unknown_instructions: unknown[0] + unknown[1] };
@@ -54,6 +54,10 @@ pub fn compare(builds: [Build<'_>; 2], wants_rows: bool) -> Result<Comparison, T
         let all = InstId::up_to(builds[0].code.len()).filter(|_| wants_rows);
         let rows = all.map(|at| Row { old: Some(at), new: Some(at), change: Change::Same });
         return Ok(result(Status::Identical, rows.collect()));
+    }
+    let is_step = |it: &Operation| !it.only_schedules;
+    if !wants_rows && opcode_counts(builds.map(|it| it.code), is_step).values().any(|&it| it != 0) {
+        return Ok(result(Status::Changed, Vec::new()));
     }
     // Saved text may lack the bits that tell registers. It can be compared only with text.
     let is_literal =
@@ -84,16 +88,21 @@ pub fn compare(builds: [Build<'_>; 2], wants_rows: bool) -> Result<Comparison, T
 
 /// How many more of each opcode the new build has, the greatest change first.
 pub fn opcode_changes(codes: [&Code; 2]) -> Vec<(String, i64)> {
-    let mut counts = BTreeMap::<&str, i64>::new();
-    for (code, sign) in codes.into_iter().zip([-1, 1]) {
-        for (operation, uses) in code.effects.uses() {
-            *counts.entry(&operation.opcode).or_default() += sign * uses as i64;
-        }
-    }
-    let changed = counts.into_iter().filter(|(_, count)| *count != 0);
+    let changed = opcode_counts(codes, |_| true).into_iter().filter(|(_, count)| *count != 0);
     let mut changes = Vec::from_iter(changed.map(|(opcode, count)| (opcode.to_owned(), count)));
     changes.sort_by_key(|(_, count)| (-count.abs(), *count));
     changes
+}
+
+/// The same for each opcode that passes a test, in order of name.
+fn opcode_counts(codes: [&Code; 2], test: impl Fn(&Operation) -> bool) -> BTreeMap<&str, i64> {
+    let mut counts = BTreeMap::<&str, i64>::new();
+    for (code, sign) in codes.into_iter().zip([-1, 1]) {
+        for (operation, uses) in code.effects.uses().filter(|it| test(it.0)) {
+            *counts.entry(&operation.opcode).or_default() += sign * uses as i64;
+        }
+    }
+    counts
 }
 
 fn is_same_text([old, new]: [Build<'_>; 2]) -> bool {

@@ -21,7 +21,7 @@ mod walker;
 
 pub(crate) use self::calls::outward;
 pub(crate) use self::layout::Layout;
-pub use self::rows::{Row, Rows, State};
+pub use self::rows::{LiveRange, Row, Rows, State};
 pub use self::solution::Liveness;
 pub use self::unset::UnsetRead;
 pub(crate) use self::use_def::{UseDef, each_use_def};

@@ -1,6 +1,7 @@
 //! Replays the solution in the code's order, for those who want registers and not only counts.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use isascope_model::{Register, RegisterFile};
 
@@ -20,6 +21,17 @@ pub enum State {
     Both,
 }
 
+/// A run of instructions at which a register counts. A write that does not read it starts another.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LiveRange {
+    /// That of the register.
+    pub number: u32,
+    /// Their indexes.
+    pub instructions: Range<usize>,
+    /// Whether it starts with such a write.
+    pub is_written: bool,
+}
+
 /// A cursor over the instructions. Stepping to the next is quick, and any other is a block's work.
 #[derive(Debug)]
 pub struct Rows<'liveness> {
@@ -37,6 +49,33 @@ impl Liveness {
     pub fn rows(&self) -> Rows<'_> {
         let live = vec![0; self.layout.words()];
         Rows { liveness: self, index: 0, block_end: 0, live, words: BTreeSet::new() }
+    }
+
+    /// When each register of a file counts, in order of the first instruction and then of number.
+    pub fn ranges(&self, file: RegisterFile) -> Vec<LiveRange> {
+        let (layout, words, mut rows) = (&self.layout, self.layout.words_of(file), self.rows());
+        let (mut ranges, mut open) = (Vec::<LiveRange>::new(), vec![0; self.extent(file) as usize]);
+        let mut before = vec![0; words.len()];
+        for index in 0..self.use_defs.len() {
+            let row = rows.at(index);
+            for (word, before) in words.clone().zip(&mut before) {
+                let own = row.use_defs.iter().find(|it| it.word as usize == word);
+                let UseDef { read, written, .. } = own.copied().unwrap_or_default();
+                let now = layout.whole(word, row.rows.live[word] | read | written);
+                let fresh = layout.whole(word, written) & !layout.whole(word, read);
+                for Register { number, .. } in layout.registers(word, *before & (!now | fresh)) {
+                    ranges[open[number as usize]].instructions.end = index;
+                }
+                for register in layout.registers(word, now & (!*before | fresh)) {
+                    let is_written = layout.bits_of(register).is_some_and(|it| it.1 & fresh != 0);
+                    open[register.number as usize] = ranges.len();
+                    let instructions = index..self.use_defs.len();
+                    ranges.push(LiveRange { number: register.number, instructions, is_written });
+                }
+                *before = now;
+            }
+        }
+        ranges
     }
 }
 

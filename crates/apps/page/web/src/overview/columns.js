@@ -55,7 +55,7 @@ const occupancy = {
 };
 
 /** @type {Column} */
-const findings = {
+const findingsAtHand = {
   heading: "Findings",
   width: "minmax(200px, 2fr)",
   isFalling: true,
@@ -63,7 +63,7 @@ const findings = {
   value: ({ findings, bytes }) => (findings?.counts ? [...findings.counts, bytes] : null),
   words: ({ findings }) => findings?.first,
   cell: ({ findings }) => {
-    if (!findings) return [faint("…")];
+    if (!findings) return [element("span", "faint waiting", "…")];
     const badges = (findings.counts ?? []).map((count, at) => {
       const badge = element("span", `badge ${SEVERITIES[at]}`, `${count} ${SEVERITIES[at]}`);
       return count > 0 && titled(badge, `${counted(count, "finding")} of this severity`);
@@ -148,6 +148,14 @@ export function columns(library) {
   const badge = (/** @type {Row} */ row) =>
     row.isFunction ? "function" : row.variant?.isWinner ? "winner" : "";
   const dynamic = amount("Dynamic", "84px", (row) => row.variant?.dynamicShared ?? null);
+  /** A cell is made only for a row that is on screen. @type {Column} */
+  const findings = {
+    ...findingsAtHand,
+    cell: (row) => {
+      library.want(row);
+      return findingsAtHand.cell?.(row) ?? [];
+    },
+  };
   return [
     {
       heading: "Kernel",

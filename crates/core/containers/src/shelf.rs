@@ -1,0 +1,70 @@
+//! Code objects that take no memory until they are wanted again.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::inputs::Source;
+use crate::{Bytes, Cause, CodeObject, Error};
+
+/// A code object without the bytes that its file still has.
+#[derive(Debug)]
+pub struct Shelved {
+    object: CodeObject,
+    /// `None` if it keeps its bytes, as for those from a stream or a wheel.
+    place: Option<(Arc<Source>, Range<usize>)>,
+}
+
+impl Shelved {
+    /// Lets go of its bytes if they can be read again, and of all that was unpacked.
+    pub fn new(object: &CodeObject) -> Self {
+        let stored = object.packed.stored();
+        let place = stored.place();
+        let kept = if place.is_some() { Vec::new().into() } else { stored.clone() };
+        Self { object: CodeObject { packed: object.packed.over(kept), ..object.clone() }, place }
+    }
+
+    /// Keeps its bytes, so that it outlasts its file's name.
+    pub fn whole(object: &CodeObject) -> Self {
+        Self { object: object.clone(), place: None }
+    }
+
+    /// The code object as it was. It is an error if its file has changed.
+    pub fn restore(&self) -> Result<CodeObject, Error> {
+        let Self { object, place } = self;
+        let stored = match place {
+            Some((source, range)) => {
+                let file = Bytes::open(&source.path).ok();
+                let same = file.filter(|it| it.place().is_some_and(|now| now.0 == *source));
+                let part = same.and_then(|it| it.part(range.start as u64, range.len() as u64));
+                part.ok_or_else(|| Cause::Changed.at(&object.origin))?
+            }
+            None => object.packed.stored().clone(),
+        };
+        Ok(CodeObject { packed: object.packed.over(stored), ..object.clone() })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+    use crate::Walk;
+
+    #[test]
+    fn an_image_comes_back_from_its_file_unless_that_has_changed() {
+        let samples = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../samples");
+        for name in ["matmul.fatbin", "saxpy.hipfb", "filters.cubin"] {
+            let folder = tempfile::tempdir().unwrap();
+            let path = folder.path().join(name);
+            fs::copy(format!("{samples}/{name}"), &path).unwrap();
+            let object = Walk::path(&path).last().unwrap().unwrap();
+            let shelved = Shelved::new(&object);
+            assert!(shelved.object.packed.stored().is_empty(), "{name}");
+            assert_eq!(*shelved.restore().unwrap().unpack().unwrap(), *object.unpack().unwrap());
+            let longer = [fs::read(&path).unwrap(), vec![0]].concat();
+            fs::write(&path, longer).unwrap();
+            assert!(matches!(shelved.restore().unwrap_err().cause, Cause::Changed), "{name}");
+        }
+    }
+}
