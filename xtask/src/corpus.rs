@@ -13,6 +13,8 @@ use crate::{install, process};
 pub enum Package {
     /// Training. 43 MB, built by seven toolkits
     Bitsandbytes,
+    /// For timing. A later release, of which two builds are compared
+    NewerBitsandbytes,
     /// Training. 536 MB, so CI leaves it out
     SglKernel,
     /// Held aside from training
@@ -61,6 +63,7 @@ impl Package {
     pub fn pin(self) -> &'static str {
         match self {
             Self::Bitsandbytes => "bitsandbytes==0.50.2",
+            Self::NewerBitsandbytes => "bitsandbytes==0.51.0",
             Self::SglKernel => "sgl-kernel==0.3.21",
             Self::Xgboost => "xgboost==3.2.0",
             Self::WarpLang => "warp-lang==1.20.1",
@@ -72,7 +75,10 @@ impl Package {
     }
 
     fn name(self) -> &'static str {
-        self.pin().split('=').next().unwrap_or_default()
+        match self {
+            Self::NewerBitsandbytes => "newer-bitsandbytes",
+            _ => self.pin().split('=').next().unwrap_or_default(),
+        }
     }
 
     /// The wheel file.
@@ -106,10 +112,10 @@ impl Package {
 
     /// The libraries that hold the project's own NVIDIA kernels.
     pub fn libraries(self) -> Result<Vec<PathBuf>> {
+        let built_by = |toolkit| format!("bitsandbytes/libbitsandbytes_cuda{toolkit}.so");
         let names: Vec<String> = match self {
-            Self::Bitsandbytes => [118, 121, 124, 126, 128, 130, 132]
-                .map(|toolkit| format!("bitsandbytes/libbitsandbytes_cuda{toolkit}.so"))
-                .into(),
+            Self::Bitsandbytes => [118, 121, 124, 126, 128, 130, 132].map(built_by).into(),
+            Self::NewerBitsandbytes => [130, 135].map(built_by).into(),
             Self::SglKernel => ["sm90/common_ops", "sm100/common_ops", "flashmla_ops", "flash_ops"]
                 .map(|name| format!("sgl_kernel/{name}.abi3.so"))
                 .into(),
@@ -129,7 +135,11 @@ impl Package {
             Self::Rocrand => vec!["usr/lib/x86_64-linux-gnu/librocrand.so.1.1".to_owned()],
             Self::Rocsparse => vec!["usr/lib/x86_64-linux-gnu/librocsparse.so.0.1".to_owned()],
             Self::Aiter => vec!["aiter_meta/hsa".to_owned()],
-            Self::SglKernel | Self::Xgboost | Self::WarpLang | Self::Triton => Vec::new(),
+            Self::NewerBitsandbytes
+            | Self::SglKernel
+            | Self::Xgboost
+            | Self::WarpLang
+            | Self::Triton => Vec::new(),
         };
         self.paths(&names)
     }

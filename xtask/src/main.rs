@@ -41,6 +41,9 @@ enum Task {
     Page,
     /// Time a release build beside its peers
     Bench(bench::Options),
+    /// The floor that a benchmark times
+    #[command(hide = true)]
+    Inflate { wheel: std::path::PathBuf },
     /// Fuzz the parsers, for ten minutes each
     Fuzz(fuzz::Options),
     /// Install each package outside the checkout, and run it
@@ -74,6 +77,7 @@ fn main() -> Result<()> {
         Task::Test(options) => options.run(),
         Task::Page => page::run(),
         Task::Bench(options) => options.run(),
+        Task::Inflate { wheel } => bench::wheel::inflate(&wheel),
         Task::Fuzz(options) => options.run(),
         Task::ReleaseCheck(options) => options.run(),
         Task::Resources(options) => options.run(),

@@ -51,11 +51,7 @@ fn compare(bench: &Bench, input: &Path, filter: &[&str], lines: &[&str]) -> Resu
     let mut objdump = tools::llvm22()?.command("llvm-objdump");
     objdump.arg("-d").args(files);
     let commands = lines.iter().map(|line| ours(bench, input, filter, line));
-    let name = format!(
-        "{} {}",
-        input.file_name().unwrap_or_default().display(),
-        filter.last().unwrap_or(&"")
-    );
+    let name = format!("{} {}", super::name(input), filter.last().unwrap_or(&""));
     bench.compare(
         name.trim_end(),
         [("llvm-objdump -d".to_owned(), objdump)].into_iter().chain(commands),

@@ -1,13 +1,14 @@
-//! How time and memory grow with a kernel, and with the number of libraries.
+//! How time and memory grow with a kernel, and with the number of libraries or of Triton's entries.
 
 use std::fmt::Write as _;
-use std::fs;
+use std::path::Path;
+use std::{fs, io};
 
 use anyhow::{Context, Result};
 
 use super::Bench;
 use crate::corpus::Package;
-use crate::{process, tools};
+use crate::{kernels, process, tools};
 
 const SIZES: [usize; 3] = [10_000, 100_000, 1_000_000];
 
@@ -16,6 +17,7 @@ const STAGE: usize = 10;
 
 pub fn run(bench: &Bench) -> Result<()> {
     libraries(bench)?;
+    triton_caches(bench)?;
     kernels(bench)
 }
 
@@ -28,9 +30,45 @@ fn libraries(bench: &Bench) -> Result<()> {
             fs::copy(&library, bench.scratch().join(format!("{folder}/{copy}.so")))?;
         }
         let lines = ["ls", "disasm", "stats", "explain", "size", "check --max-registers 255"];
-        bench.compare(&folder, lines.map(|it| bench.ours(&format!("{it} -j1"), &folder)))?;
+        time_on_one_thread(bench, &folder, &lines)?;
     }
     Ok(())
+}
+
+/// The entries are links to the files of a real cache.
+fn triton_caches(bench: &Bench) -> Result<()> {
+    let mut originals = Vec::new();
+    for (number, entry) in fs::read_dir(kernels::spilling_triton()?)?.enumerate() {
+        let copy = bench.scratch().join(format!("entry-{number}"));
+        fill(&copy, &entry?.path(), |from, to| fs::copy(from, to).map(drop))?;
+        originals.push(copy);
+    }
+    for entries in [2_000, 20_000] {
+        let folder = format!("entries-{entries}");
+        for (number, original) in (0..entries).zip(originals.iter().cycle()) {
+            let entry = bench.scratch().join(format!("{folder}/{number}"));
+            fill(&entry, original, |from, to| fs::hard_link(from, to))?;
+        }
+        time_on_one_thread(bench, &folder, &["ls", "check --max-registers 1024"])?;
+    }
+    Ok(())
+}
+
+/// Makes a folder with the files of another.
+fn fill(folder: &Path, original: &Path, add: fn(&Path, &Path) -> io::Result<()>) -> Result<()> {
+    fs::create_dir_all(folder)?;
+    for file in fs::read_dir(original)? {
+        let file = file?;
+        add(&file.path(), &folder.join(file.file_name()))?;
+    }
+    Ok(())
+}
+
+/// Times these commands, and then `diff` of the folder with itself.
+fn time_on_one_thread(bench: &Bench, folder: &str, lines: &[&str]) -> Result<()> {
+    let diff = format!("diff {folder}");
+    let lines = lines.iter().copied().chain([diff.as_str()]);
+    bench.compare(folder, lines.map(|it| bench.ours(&format!("{it} -j1"), folder)))
 }
 
 fn kernels(bench: &Bench) -> Result<()> {

@@ -29,7 +29,7 @@ pub fn run(bench: &Bench) -> Result<()> {
             ("cuxray report --fast".to_owned(), peer),
             bench.ours(&format!("memory --threads {threads}"), &input),
         ];
-        bench.compare(&input.file_name().unwrap_or_default().to_string_lossy(), commands)?;
+        bench.compare(&super::name(&input), commands)?;
     }
     for library in LIBRARIES {
         let input = libraries.join(library);

@@ -1,6 +1,8 @@
 //! `cargo xtask bench`: times a release build beside its peers, and prints Markdown.
 
 mod amdgpu;
+mod build;
+mod commands;
 mod diff;
 mod embed;
 mod flow;
@@ -13,10 +15,12 @@ mod profile;
 mod ptx;
 mod sass;
 mod size;
+pub mod wheel;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Duration;
 
 use anyhow::Result;
 use clap::ValueEnum;
@@ -45,6 +49,7 @@ pub struct Options {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Part {
+    Commands,
     Sass,
     Amdgpu,
     Ptx,
@@ -58,6 +63,8 @@ enum Part {
     Page,
     Profile,
     Memory,
+    Wheel,
+    Build,
 }
 
 /// What the parts share.
@@ -86,10 +93,13 @@ impl Options {
         let report = self.report.map(std::path::absolute).transpose()?;
         let bench =
             Bench { program, scratch: tempfile::tempdir()?, large: self.large, originals, report };
-        println!("| Input | Command | Time | Peak memory | Runs | Against the first |");
-        println!("|---|---|--:|--:|--:|--:|");
+        println!(
+            "| Input | Command | Time | Against the first | CPU time | Against the first | Peak memory | Runs |"
+        );
+        println!("|---|---|--:|--:|--:|--:|--:|--:|");
         let parts = if self.parts.is_empty() { Part::value_variants() } else { &self.parts };
         parts.iter().try_for_each(|part| match part {
+            Part::Commands => commands::run(&bench),
             Part::Sass => sass::run(&bench),
             Part::Amdgpu => amdgpu::run(&bench),
             Part::Ptx => ptx::run(&bench),
@@ -103,6 +113,8 @@ impl Options {
             Part::Page => page::run(&bench),
             Part::Profile => profile::run(&bench),
             Part::Memory => memory::run(&bench),
+            Part::Wheel => wheel::run(&bench),
+            Part::Build => build::run(&bench),
         })
     }
 }
@@ -153,13 +165,25 @@ impl Bench {
     ) -> Result<()> {
         let mut first = None;
         for (label, mut command) in commands {
-            let Cost { time, peak_bytes, runs } = measure(command.current_dir(self.scratch()))?;
-            let ratio = first.get_or_insert(time).as_secs_f64() / time.as_secs_f64();
-            let memory =
-                peak_bytes.map_or("-".to_owned(), |bytes| format!("{:.0} MB", bytes as f64 / 1e6));
-            let label = label.as_ref();
-            println!("| `{input}` | `{label}` | {time:.1?} | {memory} | {runs} | {ratio:.1}x |");
+            let cost = measure(command.current_dir(self.scratch()))?;
+            let first: Cost = *first.get_or_insert(cost);
+            let time = against(Some(cost.time), Some(first.time));
+            let cpu_time = against(cost.cpu_time, first.cpu_time);
+            let memory = cost.peak_bytes.map(|bytes| format!("{:.0} MB", bytes as f64 / 1e6));
+            let (label, memory, runs) = (label.as_ref(), memory.unwrap_or_default(), cost.runs);
+            println!("| `{input}` | `{label}` | {time} | {cpu_time} | {memory} | {runs} |");
         }
         Ok(())
     }
+}
+
+/// Two cells: a time, and how many of those fit into the first command's.
+fn against(time: Option<Duration>, first: Option<Duration>) -> String {
+    let Some((time, first)) = time.zip(first) else { return "|".to_owned() };
+    let decimals = usize::from(time.as_secs() > 0) + 1;
+    format!("{time:.decimals$?} | {:.2}x", first.div_duration_f64(time))
+}
+
+fn name(input: &Path) -> String {
+    input.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }

@@ -30,7 +30,7 @@ pub fn run(bench: &Bench) -> Result<()> {
 }
 
 fn served(bench: &Bench, library: &Path) -> Result<()> {
-    let name = library.file_name().unwrap_or_default().to_string_lossy();
+    let name = super::name(library);
     process::run(browser("served", &name).arg(&bench.program).arg(library))
 }
 

@@ -19,7 +19,7 @@ pub fn run(bench: &Bench) -> Result<()> {
     for input in inputs {
         let mut peer = tools::cuda13()?.command("cuobjdump");
         peer.arg("-sass").arg(&small);
-        let name = input.file_name().unwrap_or_default().to_string_lossy();
+        let name = super::name(&input);
         bench.compare(
             &format!("{name}, {:.1} MB", fs::metadata(&input)?.len() as f64 / 1e6),
             [("cuobjdump -sass matmul.cubin".to_owned(), peer), bench.ours("profile", &input)],

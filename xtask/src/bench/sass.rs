@@ -31,7 +31,7 @@ pub fn run(bench: &Bench) -> Result<()> {
         let library = folder.join("sgl_kernel/flash_ops.abi3.so");
         compare(bench, &library, &["cuobjdump -res-usage"], &["ls", "ls -j1", "ls --format json"])?;
         compare(bench, &library, &[], &[&threads[0], &threads[1]])?;
-        compare(bench, &Package::SglKernel.wheel()?, &[], &["ls", DISASM])?;
+        compare(bench, &Package::SglKernel.wheel()?, &[], &[DISASM])?;
     }
     Ok(())
 }
@@ -64,5 +64,5 @@ fn compare(bench: &Bench, input: &Path, peers: &[&str], ours: &[&str]) -> Result
         command.args(arguments.split(' ')).arg(input);
         (line, command)
     });
-    bench.compare(&input.file_name().unwrap_or_default().to_string_lossy(), commands)
+    bench.compare(&super::name(input), commands)
 }

@@ -22,11 +22,9 @@ pub fn run(bench: &Bench) -> Result<()> {
         let lines = ["size --all --format json -j1", "size --all --format json", "size"];
         compare(bench, library, Some(("cubloaty --format json".to_owned(), theirs)), &lines)?;
     }
-    // It reads neither AMD's code nor wheels.
+    // It does not read AMD's code.
     let amd = Package::Bitsandbytes.amd_libraries()?.pop().context("it has no library")?;
-    let mut others = vec![amd, Package::Bitsandbytes.wheel()?];
-    others.extend(bench.large.then(|| Package::SglKernel.wheel()).transpose()?);
-    others.iter().try_for_each(|input| compare(bench, input, None, &["size"]))
+    compare(bench, &amd, None, &["size"])
 }
 
 fn compare(
@@ -35,7 +33,7 @@ fn compare(
     peer: Option<(String, Command)>,
     lines: &[&str],
 ) -> Result<()> {
-    let name = input.file_name().unwrap_or_default().to_string_lossy();
+    let name = super::name(input);
     let ours = lines.iter().map(|line| bench.ours(line, input));
     bench.compare(&name, peer.into_iter().chain(ours))
 }

@@ -68,10 +68,6 @@ impl Output {
         Ok(Self { inputs: inputs.to_vec(), shares_screen: false, ..Self::new(destination) })
     }
 
-    pub(super) fn write(&mut self, bytes: &[u8]) -> Result<()> {
-        Ok(self.write_all(bytes)?)
-    }
-
     /// For a renderer to write to.
     pub(super) fn stream(&mut self) -> &mut dyn Write {
         self
@@ -99,7 +95,7 @@ impl Output {
 
     /// Writes the last bytes, or the only ones, and [finishes](Self::finish).
     pub(super) fn finish_with(mut self, bytes: &[u8]) -> Result<()> {
-        self.write(bytes)?;
+        self.write_all(bytes)?;
         self.finish()
     }
 

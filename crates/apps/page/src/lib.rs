@@ -11,6 +11,7 @@ mod files;
 mod kernels;
 mod options;
 mod page;
+mod queue;
 mod saved;
 mod served;
 mod server;

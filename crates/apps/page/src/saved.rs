@@ -40,7 +40,10 @@ pub fn report(build: &Build, options: &ReportOptions, log: &mut Log) -> Option<P
     }
     let mut documents = vec![
         Packed::of("rows/0", &Part { items: &rows, is_done: true }),
-        Packed::of("findings/0", &Part { items: &findings, is_done: true }),
+        Packed::of(
+            "findings/0",
+            &Part { items: &Vec::from_iter(findings.iter().enumerate()), is_done: true },
+        ),
     ];
     let mut order = Vec::from_iter(0..kernels.len());
     let time = |at: usize| kernels[at].model().launches.as_ref().map(|it| it.duration_ns);

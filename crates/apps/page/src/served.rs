@@ -1,5 +1,5 @@
 //! The documents of a served page. Rows and findings are worked out in the background, and a
-//! kernel or the findings on screen when they are asked for.
+//! kernel when it is asked for.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -9,7 +9,6 @@ use std::thread;
 
 use isascope_library::log::Listener;
 use isascope_library::reader::Kernels;
-use isascope_library::tally::Event;
 use isascope_library::{Diagnostic, Error, Input, Kernel, Log, Reader};
 use isascope_render::json;
 use isascope_render::page::{FindingsRow, Index, KernelRow, Part, Region, failure};
@@ -19,10 +18,12 @@ use crate::files::{FileNames, input_names};
 use crate::kernels::{Documents, is_ptx_of};
 use crate::options::ReportOptions;
 use crate::page::Source;
+use crate::queue::Queue;
 use crate::watch::{Stamp, stamp};
 
-/// In one answer, so that the first is soon drawn.
-const MAX_ITEMS: usize = 2000;
+/// The first answer is short, so that it is soon drawn. Each later one makes the page sort again.
+const MAX_FIRST_ITEMS: usize = 500;
+const MAX_ITEMS: usize = 20_000;
 
 const STACK_BYTES: usize = 8 << 20;
 
@@ -31,7 +32,9 @@ struct Progress {
     kernels: Vec<Arc<Kernel>>,
     by_key: HashMap<String, usize>,
     rows: Vec<KernelRow>,
-    findings: Vec<FindingsRow>,
+    /// Each with its row, in the order in which they were worked out.
+    findings: Vec<(usize, FindingsRow)>,
+    queue: Queue,
     told: Vec<Diagnostic>,
     /// Known once all kernels are listed.
     files: Option<FileNames>,
@@ -157,16 +160,28 @@ fn list(
     let of_errors = progress.told.iter().filter_map(|it| it.origin.as_ref());
     progress.files =
         Some(FileNames::new(progress.kernels.iter().map(|it| it.origin()).chain(of_errors)));
+    progress.queue = Queue::of(&progress.rows);
     sender.send(Message::Listed).ok()
 }
 
 fn explain(weak: &Weak<Library>, reader: &Reader, log: &mut Log) -> Option<()> {
-    let (kernels, own) = (weak.upgrade()?.read().kernels.clone(), weak.clone());
-    let work = move |kernel: Arc<Kernel>| {
+    let queued = std::iter::from_fn(|| {
+        let library = weak.upgrade()?;
+        let mut progress = library.write();
+        let at = progress.queue.next()?;
+        let kernel = Arc::clone(&progress.kernels[at]);
+        Some((kernel.weight(), (at, kernel)))
+    });
+    let own = weak.clone();
+    let work = move |(at, kernel): (usize, Arc<Kernel>)| {
         let (library, mut events) = (own.upgrade()?, Vec::new());
-        Some((library.findings(&kernel, &mut events), events))
+        let row = match library.check_unchanged(&kernel) {
+            Ok(()) => library.documents.findings(&kernel, &mut events),
+            Err(message) => FindingsRow::unknown(message),
+        };
+        Some(((at, row), events))
     };
-    for done in reader.workers.map_kernels(kernels.into_iter().map(|it| (it.weight(), it)), work) {
+    for done in reader.workers.map_kernels(queued, work) {
         let (row, events) = done?;
         log.add(events);
         weak.upgrade()?.write().findings.push(row);
@@ -194,13 +209,6 @@ impl Library {
         }
     }
 
-    fn findings(&self, kernel: &Kernel, events: &mut Vec<Event>) -> FindingsRow {
-        match self.check_unchanged(kernel) {
-            Ok(()) => self.documents.findings(kernel, events),
-            Err(message) => FindingsRow::unknown(message),
-        }
-    }
-
     /// The kernel with a key, unless its file has changed.
     fn kernel(&self, key: &str) -> Result<Arc<Kernel>, String> {
         let at = *self.read().by_key.get(key).ok_or("there is no such kernel in this build")?;
@@ -223,9 +231,10 @@ impl Library {
 }
 
 fn part<Item: serde::Serialize>(items: &[Item], from: &str, is_whole: bool) -> Option<Vec<u8>> {
-    let rest = items.get(from.parse().ok()?..).unwrap_or_default();
-    let is_done = is_whole && rest.len() <= MAX_ITEMS;
-    Some(json::to_vec(&Part { items: &rest[..rest.len().min(MAX_ITEMS)], is_done }))
+    let from = from.parse().ok()?;
+    let rest = items.get(from..).unwrap_or_default();
+    let len = rest.len().min(if from == 0 { MAX_FIRST_ITEMS } else { MAX_ITEMS });
+    Some(json::to_vec(&Part { items: &rest[..len], is_done: is_whole && len == rest.len() }))
 }
 
 impl Source for Library {
@@ -242,13 +251,11 @@ impl Source for Library {
                 let progress = self.read();
                 part(&progress.findings, from, progress.is_explained)
             }
-            // Those on screen. What is wrong with them is told when their turn comes.
-            ["findings", "of", rows] => {
-                let of_row = |row: &str| {
-                    let kernel = Arc::clone(self.read().kernels.get(row.parse::<usize>().ok()?)?);
-                    Some(self.findings(&kernel, &mut Vec::new()))
-                };
-                Some(json::to_vec(&rows.split('-').map(of_row).collect::<Option<Vec<_>>>()?))
+            ["wanted", rows] => {
+                let rows: Vec<_> =
+                    rows.split('-').map(|it| it.parse().ok()).collect::<Option<_>>()?;
+                self.write().queue.prefer(&rows);
+                Some(json::to_vec(&rows))
             }
             ["problems"] => {
                 let (progress, none) = (self.read(), FileNames::default());

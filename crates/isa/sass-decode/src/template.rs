@@ -6,6 +6,8 @@ use crate::register::{Name, PlainRegister};
 
 /// Literal text is copied in blocks of one size, which takes no call and no loop.
 const BLOCK: usize = 16;
+/// Text is gathered in a buffer of this size on the stack, so that its length stays in a register.
+const LINE: usize = 96;
 
 /// Literal text, then perhaps a field.
 #[derive(Clone, Copy, Debug, Default)]
@@ -52,16 +54,20 @@ impl Template {
     #[inline]
     pub fn write(&self, fields: &[Field], word: u128, offset: u64, out: &mut Vec<u8>) {
         let halves = Halves::new(word);
+        let (mut line, mut len) = ([0; LINE], 0);
         for piece in &self.pieces {
-            let (name, start) = (piece.register.name(&halves), out.len());
-            out.extend_from_slice(&[0; BLOCK + size_of::<Name>()]);
-            let (room, len) = (&mut out[start..], usize::from(piece.len).min(BLOCK));
-            room[..BLOCK].copy_from_slice(&piece.literal);
-            room[len..][..name.len()].copy_from_slice(&name);
-            out.truncate(start + len + usize::from(name[7]));
-            if let Some(field) = piece.field {
-                fields[usize::from(field)].write(word, offset, out);
+            let name = piece.register.name(&halves);
+            line[len..][..BLOCK].copy_from_slice(&piece.literal);
+            len += usize::from(piece.len);
+            line[len..][..name.len()].copy_from_slice(&name);
+            len += usize::from(name[7]);
+            if piece.field.is_some() || len > LINE - BLOCK - size_of::<Name>() {
+                out.extend_from_slice(&line[..std::mem::take(&mut len)]);
+                if let Some(field) = piece.field {
+                    fields[usize::from(field)].write(word, offset, out);
+                }
             }
         }
+        out.extend_from_slice(&line[..len]);
     }
 }

@@ -26,6 +26,7 @@ mod interface;
 #[cfg(unix)]
 mod interrupts;
 mod kgraph;
+mod large;
 mod live;
 mod loops;
 mod ls;

@@ -16,7 +16,7 @@ const newPage = () => browser.newPage({ viewport: { width: 1920, height: 1080 } 
 function print(what, milliseconds, runs) {
   const time =
     milliseconds < 1000 ? `${milliseconds.toFixed(1)}ms` : `${(milliseconds / 1000).toFixed(1)}s`;
-  console.log(`| \`${label}\` | ${what} | ${time} | - | ${runs} | |`);
+  console.log(`| \`${label}\` | ${what} | ${time} | | | | | ${runs} |`);
 }
 
 const quantile = (times, share) =>

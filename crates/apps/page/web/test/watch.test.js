@@ -97,3 +97,30 @@ test("a row that comes late is shown once it has come", async (t) => {
     await page.locator(".table .selected", { hasText: name }).waitFor();
   });
 });
+
+test("a served page asks first for the findings of the rows on screen", async (t) => {
+  const address = await served(
+    t,
+    "report",
+    family("many.s", 200, () => 8),
+  );
+  await withPage(address, async (page) => {
+    // The findings are held back until then, as those of a large library would be.
+    await page.addInitScript(() => {
+      const [ask, { promise, resolve }] = [window.fetch, Promise.withResolvers()];
+      window.fetch = async (path) => {
+        if (path.includes("wanted/")) {
+          window.wanted ??= [path.split("-").length, document.querySelectorAll(".waiting").length];
+          resolve();
+        }
+        if (path.includes("findings/")) await promise;
+        return ask(path);
+      };
+    });
+    await page.reload();
+    await page.locator(".table:has(.opens):not(:has(.waiting))").waitFor();
+    const [asked, waiting] = await page.evaluate(() => window.wanted);
+    assert.equal(asked, waiting);
+    assert.ok(asked > 5 && asked < 100, String(asked));
+  });
+});

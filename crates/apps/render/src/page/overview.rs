@@ -128,6 +128,11 @@ impl KernelRow {
         }
     }
 
+    /// What the column of spills is sorted by.
+    pub fn spills(&self) -> Option<u64> {
+        self.spills.as_ref().map(|it| it.0)
+    }
+
     /// For each column of amounts, what the overview sorts it by. The least is at the top, and a
     /// kernel that has nothing to show there has none.
     pub fn standings(&self, findings: &FindingsRow) -> [Option<Standing>; 9] {
@@ -137,7 +142,7 @@ impl KernelRow {
         let occupancy = self.occupancy.filter(|it| it.0 < it.1);
         [
             most(self.registers),
-            most(self.spills.as_ref().map(|it| it.0)),
+            most(self.spills()),
             occupancy.map(|(waves, all, _)| Standing::Least(1_000_000 * waves / all)),
             most(self.shared),
             most(self.stack),

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use isascope_analysis::{Liveness, State};
+use isascope_analysis::{LiveRange, Liveness, State};
 use isascope_model::{
     Access, Destination, Direction, InstId, Overwrite, Register, RegisterFile, Transfer,
 };
@@ -182,4 +182,32 @@ fn values_that_are_set_on_one_path_cost_only_their_own_blocks() {
     }
     let liveness = Liveness::new(&program.effects(), &program.flow).unwrap();
     assert_eq!(liveness.counts(RegisterFile::R), [0, 1, 1].repeat(10_000));
+}
+
+#[test]
+fn ranges_are_the_runs_of_rows() {
+    for seed in 0..SEEDS {
+        let program =
+            Program::random(seed, Features { lanes: seed % 2 == 1, ..Features::default() });
+        let liveness = Liveness::new(&program.effects(), &program.flow).unwrap();
+        for file in BTreeSet::from_iter(registers().map(|it| it.file)) {
+            let (mut expected, mut rows) = (Vec::<LiveRange>::new(), liveness.rows());
+            for at in 0..program.len() {
+                rows.at(at).visit(file, |number, state| {
+                    let is_written = state == State::Written;
+                    match expected.iter_mut().rfind(|it| it.number == number) {
+                        Some(last) if last.instructions.end == at && !is_written => {
+                            last.instructions.end += 1
+                        }
+                        _ => expected.push(LiveRange {
+                            number,
+                            instructions: at..at + 1,
+                            is_written,
+                        }),
+                    }
+                });
+            }
+            assert_eq!(liveness.ranges(file), expected, "seed {seed}, {file:?}\n{program}");
+        }
+    }
 }

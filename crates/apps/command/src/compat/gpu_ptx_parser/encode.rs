@@ -84,7 +84,7 @@ pub(super) fn kernels<'text>(
             encoder.add_line(kernel, vocabulary, text, start + indent, line.len());
         }
         if let (Some(output), Some(trace)) = (&mut output, &mut encoder.trace) {
-            output.write(&trace.0)?;
+            output.write_all(&trace.0)?;
             trace.0.clear();
         }
     }

@@ -12,6 +12,7 @@ mod words;
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
+use std::io::Write as _;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -54,10 +55,12 @@ pub(super) fn run(arguments: Arguments, diagnostics: &mut Diagnostics) -> Result
 impl Arguments {
     fn run(&self, output: &mut Output, diagnostics: &mut Diagnostics) -> Result<()> {
         let path = &self.benchmark_source_file;
-        output.write(self.as_dict().as_bytes())?;
+        output.write_all(self.as_dict().as_bytes())?;
         let vocabulary = self.read_vocabulary(output)?;
         if self.v {
-            output.write(b"\n\n================== BEGINNING PTX PARSING ==================\n\n")?;
+            output.write_all(
+                b"\n\n================== BEGINNING PTX PARSING ==================\n\n",
+            )?;
         }
         let text = input::text(path)?;
         let module = Module::open(&text);
@@ -73,9 +76,10 @@ impl Arguments {
                 path.display()
             )),
         }
-        output.write(&summary(&kernels, &vocabulary.opcodes))?;
+        output.write_all(&summary(&kernels, &vocabulary.opcodes))?;
         self.write_files(&kernels, &vocabulary.opcodes)?;
-        output.write(b"\n========================== THE END ==========================\n\n")
+        Ok(output
+            .write_all(b"\n========================== THE END ==========================\n\n")?)
     }
 
     fn as_dict(&self) -> String {
@@ -93,7 +97,8 @@ impl Arguments {
     fn read_vocabulary(&self, output: &mut Output) -> Result<Vocabulary> {
         let mut read = |file: &str, before: &str, after: &str| -> Result<List> {
             let list = List::new(&input::text(&self.isa_files_path.join(file))?);
-            output.write(format!("{before} has {} {after}\n", list.entries.len()).as_bytes())?;
+            output
+                .write_all(format!("{before} has {} {after}\n", list.entries.len()).as_bytes())?;
             Ok(list)
         };
         let banner = "\n\n======================= ARCHITECTURE =======================\n\nISA";

@@ -9,16 +9,13 @@ import { problemsNotice } from "../widgets/notices.js";
 
 const POLL_MS = 150;
 
-/** More rows than a screen has. Of those that were scrolled past, only the last are asked for. */
-const MAX_WANTED = 80;
-
 /** Sends `change` whenever it knows more. */
 export class Library extends EventTarget {
   /** @type {Row[]} */
   rows = [];
   /** @type {Problems} */
   problems = { errors: [], warnings: [] };
-  /** How many rows have their findings, from the first on. */
+  /** How many rows have their findings. */
   explained = 0;
   isListed = false;
   isExplained = false;
@@ -26,9 +23,8 @@ export class Library extends EventTarget {
   failure = null;
   /** The rows whose files are shown. @type {Set<Row>} */
   #placed = new Set();
-  /** The rows that were shown without their findings. @type {Set<Row>} */
+  /** The rows that are being drawn without their findings. @type {Set<Row>} */
   #wanted = new Set();
-  #isAsking = false;
 
   /** @param {string[] | null} held The keys of the kernels that open, if not all do. */
   constructor(held) {
@@ -66,27 +62,17 @@ export class Library extends EventTarget {
 
   /** Asks for a row's findings before those of the others. @param {Row} row */
   want(row) {
-    if (!isServed || row.findings || this.failure) return;
-    this.#wanted.delete(row);
+    if (!isServed || !this.isListed || row.findings || this.failure) return;
+    if (this.#wanted.size === 0) this.#attempt(this.#askAhead());
     this.#wanted.add(row);
-    if (!this.#isAsking) this.#attempt(this.#askAhead());
   }
 
   async #askAhead() {
-    this.#isAsking = true;
     // The rest of the screen is drawn first.
     await pause(0);
-    while (this.#wanted.size > 0) {
-      const rows = [...this.#wanted].filter((row) => !row.findings).slice(-MAX_WANTED);
-      const numbers = rows.map((row) => this.rows.indexOf(row)).sort((one, other) => one - other);
-      this.#wanted.clear();
-      if (numbers.length === 0) break;
-      /** @type {FindingsRow[]} */
-      const items = await load(`findings/of/${numbers.join("-")}`);
-      for (const [at, number] of numbers.entries()) this.rows[number].findings ??= items[at];
-      this.dispatchEvent(new Event("change"));
-    }
-    this.#isAsking = false;
+    const numbers = [...this.#wanted].map((row) => this.rows.indexOf(row));
+    this.#wanted.clear();
+    await load(`wanted/${numbers.join("-")}`);
   }
 
   /** Opening a kernel can bring more to light. */
@@ -127,9 +113,10 @@ export class Library extends EventTarget {
       this.dispatchEvent(new Event("change"));
     }
     while (!this.isExplained) {
-      /** @type {Part<FindingsRow>} */
+      /** @type {Part<[number, FindingsRow]>} */
       const { items, isDone } = await load(`findings/${this.explained}`);
-      for (const findings of items) this.rows[this.explained++].findings = findings;
+      for (const [at, findings] of items) this.rows[at].findings = findings;
+      this.explained += items.length;
       this.isExplained = isDone;
       await (items.length > 0 || isDone ? this.#announce() : pause(POLL_MS));
     }
