@@ -1,8 +1,5 @@
 //! The load of each instruction: its job at the GPU's rates, its product, and its accesses.
 
-use std::cell::RefCell;
-use std::sync::Arc;
-
 use isascope_model::profile::{Count, Counts};
 use isascope_model::target::{Limits, Pipe, Rates, SECTOR_BYTES};
 use isascope_model::work::{Job, Product, Scope, Work};
@@ -44,7 +41,7 @@ pub struct Costs {
     pub products: Vec<(InstId, Product)>,
     pub(super) simds: u32,
     pub(crate) jobs: Vec<(Job, u8)>,
-    by_job: Arc<[JobCost]>,
+    by_job: Vec<JobCost>,
     extras: FxHashMap<InstId, Extra>,
     lanes: f64,
 }
@@ -62,7 +59,10 @@ impl Costs {
             products: work.products.clone(),
             simds: limits.simds,
             jobs: work.jobs.clone(),
-            by_job: job_costs(rates, lanes > limits.wave_size),
+            by_job: Job::ALL
+                .iter()
+                .map(|&it| job_cost(rates, it, lanes > limits.wave_size))
+                .collect(),
             extras: FxHashMap::default(),
             lanes: lanes.into(),
         };
@@ -366,14 +366,6 @@ impl Extra {
     fn amount(&mut self, amount: Amount, value: f64) {
         self.amounts.extend((value > 0.0).then_some((amount, value as f32)));
     }
-}
-
-/// Those of all jobs. A library's kernels share them, and they are slow to look up.
-fn job_costs(rates: &'static Rates, is_doubled: bool) -> Arc<[JobCost]> {
-    type Known = FxHashMap<(*const Rates, bool), Arc<[JobCost]>>;
-    thread_local!(static KNOWN: RefCell<Known> = RefCell::default());
-    let all = || Job::ALL.iter().map(|&it| job_cost(rates, it, is_doubled)).collect();
-    KNOWN.with_borrow_mut(|known| known.entry((rates, is_doubled)).or_insert_with(all).clone())
 }
 
 /// A wave of 64 on a SIMD of 32 takes two turns, unless a second ALU takes its other half.
