@@ -63,7 +63,7 @@ impl<'text> Cursor<'text> {
     }
 
     /// Skips white space and comments, and returns the byte after them.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn peek(&mut self) -> Option<u8> {
         loop {
             match *self.text.get(self.at)? {

@@ -96,7 +96,7 @@ impl Shapes {
         Shapes(std::iter::repeat_with(OnceLock::new).take(SLOTS).collect())
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn judge(&self, keyed: &KeyedForm, word: u128) -> Verdict<'_> {
         const SPREAD: u64 = 0x9e37_79b9_7f4a_7c15;
         let key = keyed.key(word);
@@ -117,7 +117,6 @@ impl Shapes {
         }
     }
 
-    #[inline(never)]
     fn probe(&self, keyed: &KeyedForm, word: u128, home: usize) -> Verdict<'_> {
         let (key, form) = (keyed.key(word), &keyed.form);
         let work_out =

@@ -58,7 +58,7 @@ impl Table {
     }
 
     /// Decodes a word, or returns `None` unless the table accounts for all of it.
-    #[inline(always)]
+    #[inline]
     pub fn decode(&self, word: u128) -> Option<Decoded<'_>> {
         if !word::has_valid_stall(word) {
             return None;

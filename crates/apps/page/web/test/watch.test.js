@@ -103,6 +103,7 @@ test("a served page asks first for the findings of the rows on screen", async (t
     t,
     "report",
     family("many.s", 200, () => 8),
+    "--serve",
   );
   await withPage(address, async (page) => {
     // The findings are held back until then, as those of a large library would be.

@@ -106,7 +106,9 @@ function onNews(library, refresh) {
     }
   };
   const onChange = () => {
-    if (!isDue) setTimeout(attempt, Math.max(0, last + REFRESH_MS - performance.now()));
+    // Findings that the screen is waiting for are shown as they come.
+    const pause = library.isListed && document.querySelector(".waiting") ? 0 : REFRESH_MS;
+    if (!isDue) setTimeout(attempt, Math.max(0, last + pause - performance.now()));
     isDue = true;
   };
   library.addEventListener("change", onChange, { signal });
