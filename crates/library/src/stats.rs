@@ -37,7 +37,7 @@ impl Each {
     }
 }
 
-/// By instruction set, the number of kernels and their mix.
+/// By instruction set, the number of kernels. Their mixes are added up only for [`Each::Nothing`].
 pub type Totals = BTreeMap<&'static str, (usize, Mix)>;
 
 impl Scan {
@@ -81,22 +81,24 @@ impl Scan {
                 let subject = Subject { kernel, id, demangled: &demangle(&kernel.name), origin };
                 work(subject, &mix, steps.as_deref())
             });
-            Ok(Ok((kernel.kind.instruction_set(), mix, output)))
+            Ok(Ok((kernel.kind.instruction_set(), mix.unknown, output.ok_or(mix))))
         };
         let (mut totals, mut misses, mut seen) = (Totals::new(), Misses::default(), 0);
+        let mut unknown = 0;
         self.map(log, count, |counted| {
             seen += 1;
-            let Ok((instruction_set, mix, output)) = counted.map_err(|miss| misses.add(miss))
+            let Ok((instruction_set, own_unknown, output)) =
+                counted.map_err(|miss| misses.add(miss))
             else {
                 return Ok(());
             };
             let (kernels, total) = totals.entry(instruction_set).or_default();
             *kernels += 1;
-            total.add(&mix);
-            output.map_or(Ok(()), &mut consume)
+            unknown += own_unknown as usize;
+            output.map_err(|mix| total.add(&mix)).map_or(Ok(()), &mut consume)
         })?;
         misses.report(selection, seen, log);
-        if let unknown @ 1.. = totals.values().map(|(_, mix)| mix.unknown as usize).sum() {
+        if unknown > 0 {
             let count = counted(unknown, "instruction");
             log.warning(&format!(
                 "{count} of a kind that isascope does not know: counted by opcode, with class unknown"
