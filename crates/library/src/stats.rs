@@ -81,21 +81,23 @@ impl Scan {
                 let subject = Subject { kernel, id, demangled: &demangle(&kernel.name), origin };
                 work(subject, &mix, steps.as_deref())
             });
-            Ok(Ok((kernel.kind.instruction_set(), mix.unknown, output.ok_or(mix))))
+            let (unknown, share) = (mix.unknown as usize, (each == Each::Nothing).then_some(mix));
+            Ok(Ok((kernel.kind.instruction_set(), unknown, share, output)))
         };
         let (mut totals, mut misses, mut seen) = (Totals::new(), Misses::default(), 0);
         let mut unknown = 0;
         self.map(log, count, |counted| {
             seen += 1;
-            let Ok((instruction_set, own_unknown, output)) =
+            let Ok((instruction_set, own_unknown, share, output)) =
                 counted.map_err(|miss| misses.add(miss))
             else {
                 return Ok(());
             };
             let (kernels, total) = totals.entry(instruction_set).or_default();
             *kernels += 1;
-            unknown += own_unknown as usize;
-            output.map_err(|mix| total.add(&mix)).map_or(Ok(()), &mut consume)
+            unknown += own_unknown;
+            share.iter().for_each(|mix| total.add(mix));
+            output.map_or(Ok(()), &mut consume)
         })?;
         misses.report(selection, seen, log);
         if unknown > 0 {

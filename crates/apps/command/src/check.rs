@@ -172,7 +172,7 @@ impl Options {
             checked => checked?,
         };
         diagnostics.verdict = checked.verdict();
-        view::write(output.stream(), &checked, (format, shared.layout()), self.long)?;
+        view::write(&mut output, &checked, (format, shared.layout()), self.long)?;
         output.finish()
     }
 }

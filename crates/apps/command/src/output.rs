@@ -68,11 +68,6 @@ impl Output {
         Ok(Self { inputs: inputs.to_vec(), shares_screen: false, ..Self::new(destination) })
     }
 
-    /// For a renderer to write to.
-    pub(super) fn stream(&mut self) -> &mut dyn Write {
-        self
-    }
-
     /// Writes a whole document. A run that has nothing but errors writes nothing.
     pub(super) fn document<Failure: Into<anyhow::Error>>(
         mut self,

@@ -57,7 +57,7 @@ impl Options {
         let options = SizeOptions { by: self.by, top: self.top, against };
         let measured = Measured::new(&shared.reader(), self.inputs.all(), &options, diagnostics)?;
         let Some(measured) = measured else { return Ok(()) };
-        view::write(output.stream(), &measured, (format, shared.layout()), diagnostics)?;
+        view::write(&mut output, &measured, (format, shared.layout()), diagnostics)?;
         output.finish()
     }
 }

@@ -51,8 +51,14 @@ impl Bytes {
         Self { range: 0..mapping.map.len(), storage: Arc::new(Storage::Mapped(mapping)) }
     }
 
-    pub(crate) fn of_file(bytes: Vec<u8>, source: Source) -> Self {
-        Self { range: 0..bytes.len(), storage: Arc::new(Storage::Read(bytes, source.into())) }
+    /// Records the file that they have just been read from, whole.
+    pub(crate) fn with_source(mut self, source: Source) -> Self {
+        if let Some(storage) = Arc::get_mut(&mut self.storage)
+            && let Storage::Memory(bytes) = storage
+        {
+            *storage = Storage::Read(std::mem::take(bytes), source.into());
+        }
+        self
     }
 
     /// The file that they can be read from again, and their place in it.

@@ -18,8 +18,7 @@ impl Bytes {
         let file = File::open(path)?;
         let metadata = file.metadata()?;
         if metadata.is_file() && (1..MIN_MAPPED_BYTES).contains(&metadata.len()) {
-            let bytes = Self::read_file(&file)?.to_vec();
-            return Ok(Self::of_file(bytes, Source::new(path, &metadata)));
+            return Ok(Self::read_file(&file)?.with_source(Source::new(path, &metadata)));
         } else if metadata.is_file()
             && metadata.len() >= MIN_MAPPED_BYTES
             && let Ok(mapping) = Mapping::shared(&file, path, &metadata)

@@ -10,35 +10,47 @@ use crate::{Bytes, Cause, CodeObject, Error};
 #[derive(Debug)]
 pub struct Shelved {
     object: CodeObject,
-    /// `None` if it keeps its bytes, as for those from a stream or a wheel.
-    place: Option<(Arc<Source>, Range<usize>)>,
+    kept: Kept,
+}
+
+#[derive(Debug)]
+enum Kept {
+    /// Only where its bytes are.
+    Place(Arc<Source>, Range<usize>),
+    /// Its packed bytes, as for those from a stream or a wheel.
+    Packed,
+    /// Also what it shares with its neighbours once that is unpacked.
+    Whole,
 }
 
 impl Shelved {
     /// Lets go of its bytes if they can be read again, and of all that was unpacked.
     pub fn new(object: &CodeObject) -> Self {
         let stored = object.packed.stored();
-        let place = stored.place();
-        let kept = if place.is_some() { Vec::new().into() } else { stored.clone() };
-        Self { object: CodeObject { packed: object.packed.over(kept), ..object.clone() }, place }
+        let (bytes, kept) = match stored.place() {
+            Some((source, range)) => (Vec::new().into(), Kept::Place(source, range)),
+            None => (stored.clone(), Kept::Packed),
+        };
+        Self { object: CodeObject { packed: object.packed.over(bytes), ..object.clone() }, kept }
     }
 
     /// Keeps its bytes, so that it outlasts its file's name.
     pub fn whole(object: &CodeObject) -> Self {
-        Self { object: object.clone(), place: None }
+        Self { object: object.clone(), kept: Kept::Whole }
     }
 
     /// The code object as it was. It is an error if its file has changed.
     pub fn restore(&self) -> Result<CodeObject, Error> {
-        let Self { object, place } = self;
-        let stored = match place {
-            Some((source, range)) => {
+        let Self { object, kept } = self;
+        let stored = match kept {
+            Kept::Place(source, range) => {
                 let file = Bytes::open(&source.path).ok();
                 let same = file.filter(|it| it.place().is_some_and(|now| now.0 == *source));
                 let part = same.and_then(|it| it.part(range.start as u64, range.len() as u64));
                 part.ok_or_else(|| Cause::Changed.at(&object.origin))?
             }
-            None => object.packed.stored().clone(),
+            Kept::Packed => object.packed.stored().clone(),
+            Kept::Whole => return Ok(object.clone()),
         };
         Ok(CodeObject { packed: object.packed.over(stored), ..object.clone() })
     }

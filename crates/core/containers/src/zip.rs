@@ -38,9 +38,10 @@ pub(crate) fn expand(
         .map_err(|error| Cause::damaged("zip file", error))?;
     // Members that share their bytes would multiply the work without bound.
     let len = bytes.len() as u64;
-    let stored =
-        (0..archive.len()).filter_map(|at| Some(archive.by_index_raw(at).ok()?.compressed_size()));
-    if stored.filter(|&size| size <= len).fold(0, u64::saturating_add) > len {
+    let stored = Vec::from_iter((0..archive.len()).map(|at| stored_len(&mut archive, at)));
+    if stored.iter().flatten().copied().filter(|&size| size <= len).fold(0, u64::saturating_add)
+        > len
+    {
         return Err(Cause::corrupt("zip file", "its members overlap"));
     }
     bytes.release();
@@ -49,8 +50,8 @@ pub(crate) fn expand(
     let nodes = members.map(|(index, name)| {
         let name = String::from_utf8_lossy(name).into_owned();
         let origin = origin.join(Step::Member(name.clone()));
-        let mut member = Zipped { archive: archive.clone(), whole: bytes.clone(), index };
-        if member.stored_len() >= Some(LARGE_BYTES) {
+        let member = Zipped { archive: archive.clone(), whole: bytes.clone(), index };
+        if stored[index] >= Some(LARGE_BYTES) {
             let (mut own, name) = (member.clone(), origin.file_name());
             ahead
                 .lock()
@@ -86,10 +87,10 @@ impl Zipped {
             other => other,
         })
     }
+}
 
-    fn stored_len(&mut self) -> Option<u64> {
-        Some(self.archive.by_index_raw(self.index).ok()?.compressed_size())
-    }
+fn stored_len(archive: &mut ZipArchive<Cursor<Bytes>>, index: usize) -> Option<u64> {
+    Some(archive.by_index_raw(index).ok()?.compressed_size())
 }
 
 impl Member for InTurn {
@@ -99,7 +100,7 @@ impl Member for InTurn {
     }
 
     fn zipped_len(&mut self) -> Option<u64> {
-        self.0.stored_len()
+        stored_len(&mut self.0.archive, self.0.index)
     }
 
     fn neighbour(&mut self, name: &str, limit: u64) -> Option<Vec<u8>> {

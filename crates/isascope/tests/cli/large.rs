@@ -15,7 +15,10 @@ fn padded(name: &str, len: usize) -> Vec<u8> {
 #[test]
 fn a_wheel_of_large_members_gives_the_same_on_any_number_of_threads() {
     let files = ["plain.fatbin", "long.fatbin"].map(bytes);
-    let large = files.each_ref().map(|it| elf(&[(".nv_fatbin", it), (".data", &vec![0; 2 << 20])]));
+    // It is the packed size that counts, so the filling must not compress.
+    let mut noise = vec![0; 5 << 18];
+    fastrand::Rng::with_seed(1).fill(&mut noise);
+    let large = files.each_ref().map(|it| elf(&[(".nv_fatbin", it), (".data", &noise)]));
     let small = elf(&[(".nv_fatbin", &files[0])]);
     let names = Vec::from_iter((0..12).map(|number| format!("pkg/lib{number}.so")));
     let contents = [&large[0][..], &small, &large[1]].into_iter().cycle();
