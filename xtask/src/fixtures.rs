@@ -1,39 +1,28 @@
-//! `cargo xtask fixtures`: compiles the samples and the test fixtures, and records what the
-//! vendor's tools print for them.
+//! `cargo xtask fixtures`: compiles the test fixtures, and records what the vendor's tools print
+//! for them.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::Result;
 
 use crate::corpus::Package;
-use crate::tools::{self, Toolkit};
-use crate::{process, workspace};
+use crate::folder::{Folder, PACKED};
+use crate::{process, tools, workspace};
 
-const SAMPLE_TARGETS: &str = "-gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90 \
-    -gencode arch=compute_100,code=sm_100 -gencode arch=compute_120,code=sm_120";
 const RAMP_TARGETS: &str = "-gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90 \
     -gencode arch=compute_90,code=compute_90";
-const PACKED: &str = "-fatbin -Xfatbin=-compress-all --compress-mode=size";
 
 pub fn run() -> Result<()> {
     let cuda = tools::cuda13()?;
-    let samples = Folder { cuda: &cuda, path: workspace::root().join("samples") };
-    for name in ["matmul", "reduce", "spill"] {
-        samples.run(&format!("nvcc {SAMPLE_TARGETS} {PACKED} -o {name}.fatbin {name}.cu"))?;
-    }
-
     let built = Folder {
         cuda: &cuda,
         path: workspace::root().join("crates/isascope/tests/fixtures/built"),
     };
     fs::create_dir_all(&built.path)?;
     architectures(&built)?;
-    with_lines(&built, "frames", "../sources/frames.cu")?;
-    with_lines(&samples, "filters", "filters.cu")?;
-    with_lines(&samples, "steps", "steps.cu")?;
-    with_lines(&samples, "transpose", "transpose.cu")?;
+    built.cubin_with_lines("frames", "../sources/frames.cu")?;
     let commands = [
         format!("nvcc {RAMP_TARGETS} -fatbin --compress-mode=none -o plain.fatbin ../sources/ramp.cu"),
         format!("nvcc {RAMP_TARGETS} -fatbin -o mixed.fatbin ../sources/ramp.cu"),
@@ -64,16 +53,6 @@ pub fn run() -> Result<()> {
     built.record("calls.nvdisasm.sass", "nvdisasm -c -hex calls.cubin")
 }
 
-/// A cubin with line tables. `nvcc` makes the source's path absolute, so it is mended in the PTX.
-fn with_lines(folder: &Folder<'_>, name: &str, source: &str) -> Result<()> {
-    let ptx = folder.path.join(format!("{name}.ptx"));
-    folder.run(&format!("nvcc -arch=sm_90 -lineinfo -ptx -o {name}.ptx {source}"))?;
-    let absolute = format!("{}/", folder.path.canonicalize()?.display());
-    fs::write(&ptx, fs::read_to_string(&ptx)?.replace(&absolute, ""))?;
-    folder.run(&format!("ptxas -arch=sm_90 -lineinfo -o {name}.cubin {name}.ptx"))?;
-    Ok(fs::remove_file(ptx)?)
-}
-
 /// One kernel for each way that a cubin can record its architecture.
 fn architectures(built: &Folder<'_>) -> Result<()> {
     // Triton ships CUDA 12.9's ptxas, the only one that writes ABI 8 with the suffix in `e_flags`.
@@ -94,23 +73,4 @@ fn architectures(built: &Folder<'_>) -> Result<()> {
         }
     }
     Ok(())
-}
-
-/// Commands run inside the folder, so that no absolute path gets into a file.
-struct Folder<'cuda> {
-    cuda: &'cuda Toolkit,
-    path: PathBuf,
-}
-
-impl Folder<'_> {
-    fn run(&self, line: &str) -> Result<String> {
-        let (program, arguments) = line.split_once(' ').unwrap_or((line, ""));
-        process::stdout(
-            self.cuda.command(program).args(arguments.split_whitespace()).current_dir(&self.path),
-        )
-    }
-
-    fn record(&self, name: &str, line: &str) -> Result<()> {
-        Ok(fs::write(self.path.join(name), self.run(line)?)?)
-    }
 }

@@ -7,6 +7,7 @@ mod bench;
 mod corpus;
 mod cubins;
 mod fixtures;
+mod folder;
 mod fuzz;
 mod hsacos;
 mod install;
@@ -14,6 +15,7 @@ mod kernels;
 mod learn;
 mod line_fixtures;
 mod measure;
+mod notices;
 mod page;
 mod process;
 mod python;
@@ -21,6 +23,7 @@ mod recorded;
 mod release_check;
 mod reports;
 mod resources;
+mod samples;
 mod setup;
 mod test;
 mod tools;
@@ -61,7 +64,12 @@ enum Task {
         /// Only nvdisasm's blocks and live registers for them
         #[arg(long, conflicts_with_all = ["amd", "lines"])]
         flow: bool,
+        /// Only NVIDIA's samples
+        #[arg(long, conflicts_with_all = ["amd", "lines", "flow"])]
+        samples: bool,
     },
+    /// Write THIRD-PARTY.md from the crates that the program links
+    Notices(notices::Options),
     /// Install pinned vendor tools and packages under target/, and print where they are
     Setup(setup::Options),
     /// Make decoder tables from what a vendor tool prints
@@ -84,11 +92,14 @@ fn main() -> Result<()> {
         Task::Fixtures { amd: true, .. } => amd_fixtures::run(),
         Task::Fixtures { lines: true, .. } => line_fixtures::run(),
         Task::Fixtures { flow: true, .. } => verify::flow::record(),
+        Task::Fixtures { samples: true, .. } => samples::run(),
         Task::Fixtures { .. } => {
+            samples::run()?;
             line_fixtures::run()?;
             amd_fixtures::run().and_then(|()| fixtures::run()).and_then(|()| recorded::run())?;
             verify::flow::record()
         }
+        Task::Notices(options) => options.run(),
         Task::Setup(options) => options.run(),
         Task::Learn(set) => set.run(),
         Task::Verify(set) => set.run(),

@@ -23,7 +23,7 @@ pub struct Options {
     /// Texts, or folders of them. A .hsaco beside one is taken for its code object [default: our
     /// kernels from clang and Triton, and a round trip]
     pub files: Vec<PathBuf>,
-    /// Look for included files in this folder too
+    /// Also look for included files in this folder
     #[arg(short = 'I', value_name = "DIR")]
     pub include_folders: Vec<PathBuf>,
     /// Define a symbol

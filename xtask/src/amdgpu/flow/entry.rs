@@ -1,4 +1,9 @@
 //! What a kernel needs at its start, how much at its peak, and whether its branches are known.
+//!
+//! A kernel may read a register that nothing has set. Compiled code does so for the unused part of a
+//! wide operand, and for a register that it only copies or spills. Hand-written code also does for
+//! one side of a selection, for bits that it then masks, and for inputs of a path that never runs.
+//! Nothing is judged where a branch's target is not known, or where M0 chooses a destination.
 
 use std::collections::BTreeSet;
 

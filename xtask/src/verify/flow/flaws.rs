@@ -1,7 +1,8 @@
 //! Rewrites our view of a kernel so that our solver makes `nvdisasm`'s mistakes.
 //!
-//! `docs/nvdisasm-differences.md` describes each. If the rewritten kernel gives its listing, they
-//! explain every difference.
+//! `docs/internals/vendor-differences.md` describes each. If the rewritten kernel gives its
+//! listing, they explain every difference. The scratch and callee-saved registers depend on how many
+//! a kernel has, so those two sets are taken from `nvdisasm`'s own row at each `CALL` and `RET`.
 
 use isascope_analysis::Liveness;
 use isascope_model::{

@@ -1,5 +1,8 @@
 //! `cargo xtask verify lines`: compares every instruction's source line, and the calls that it was
 //! inlined at, with `nvdisasm -gi` and `llvm-symbolizer --inlines`.
+//!
+//! `nvdisasm` prints a line only where it changes, and no inlined calls for `-G`. The instructions
+//! that fill alignments in assembly are left out, as clang and an assembler give them other lines.
 
 mod amd;
 mod nvidia;

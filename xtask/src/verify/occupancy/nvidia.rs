@@ -1,4 +1,7 @@
 //! NVIDIA's occupancy on a grid of launches, against `cuda_occupancy.h`.
+//!
+//! The devices are those of `<cuda/devices>`. It lacks sm_72 and sm_101, which get the properties of
+//! sm_70 and sm_110. sm_107 gets the carveout of 328 KiB that `cuda_occupancy.h` knows.
 
 use std::fs::{self, File};
 use std::process::Command;

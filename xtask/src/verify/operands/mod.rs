@@ -1,4 +1,9 @@
 //! Holds the typed operands of every instruction against its text and against its effects.
+//!
+//! The operands must be in order and cover all but the opcode and the separators, and each name and
+//! number must match a second, plain reading. Each named register must be among the instruction's
+//! accesses, and each access must be named. The exceptions are AMD's `exec`, `vcc`, `scc`, `m0` and
+//! `flat_scratch`, the predicates of `PR`, the descriptor of sm_80 to sm_89, and PTX's carry flag.
 
 mod effects;
 mod text;

@@ -1,4 +1,4 @@
-//! Writes small reports for tests. Their numbers are made up, and no part of the program has this.
+//! Writes small reports for tests and samples. Their numbers are made up, and no part of the program has this.
 
 use std::collections::HashMap;
 
@@ -30,6 +30,7 @@ pub struct Report {
 pub struct Launch {
     name: String,
     sizes: [[u64; 3]; 2],
+    gpu: Option<String>,
     /// Each with its value, and those at some offsets.
     metrics: Vec<(String, f64, Series)>,
 }
@@ -37,7 +38,13 @@ pub struct Launch {
 impl Launch {
     /// One of a kernel in the last module.
     pub fn new(name: &str, grid: [u64; 3], block: [u64; 3]) -> Self {
-        Self { name: name.to_owned(), sizes: [grid, block], metrics: Vec::new() }
+        Self { name: name.to_owned(), sizes: [grid, block], gpu: None, metrics: Vec::new() }
+    }
+
+    /// Names the GPU.
+    #[must_use]
+    pub fn gpu(self, name: &str) -> Self {
+        Self { gpu: Some(name.to_owned()), ..self }
     }
 
     /// Adds a metric of the whole launch.
@@ -130,6 +137,11 @@ impl Report {
         let instances = vec![Instance { id: whole(0), value: whole(ENTRY) }];
         let mut metrics =
             vec![Metric { index: index("launch__function_pcs"), value: None, instances }];
+        metrics.extend(launch.gpu.clone().map(|name| Metric {
+            index: index("device__attribute_display_name"),
+            value: Some(Value { text: name.into(), ..Value::default() }),
+            instances: Vec::new(),
+        }));
         for (name, value, series) in &launch.metrics {
             let instance = |&(offset, value): &(i64, u64)| Instance {
                 id: whole(ENTRY.wrapping_add_signed(offset)),
