@@ -25,7 +25,7 @@ Examples:
   isascope check build --baseline kernels.json          in CI
   isascope check pkg.whl --runs-on sm_120,gfx942
 
-Exit status: 0 if all holds; 1 if something does not; 2 if that could not be told.";
+Exit status: 0 if every check passed. 1 if one failed. 2 if isascope could not tell.";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -35,13 +35,13 @@ pub(super) struct Options {
     /// A TOML file of limits by kernel and architecture, and of tolerances
     #[arg(long, visible_alias = "config", value_name = "FILE")]
     limits: Option<PathBuf>,
-    /// Every kernel has code that these GPUs load, or PTX that they compile
+    /// Fail unless each of these GPUs can load every kernel, or compile it from PTX
     #[arg(long, value_name = "ARCH", value_delimiter = ',')]
     runs_on: Vec<Arch>,
-    /// With --runs-on, PTX is not enough
+    /// With --runs-on, fail if a kernel must be compiled from PTX
     #[arg(long, requires = "runs_on")]
     no_jit: bool,
-    /// Every kernel with a problem, with its whole name, and no grid of libraries
+    /// List every kernel with a problem under its whole name, instead of a summary
     #[arg(short, long)]
     long: bool,
     #[command(flatten)]
@@ -55,37 +55,37 @@ pub(super) struct Options {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Limits, for the kernels that -k and --arch choose")]
 struct LimitFlags {
-    /// Registers, or AMD's VGPRs, per thread
+    /// The most registers that a thread may use, or VGPRs on AMD
     #[arg(long, value_name = "N")]
     max_registers: Option<u64>,
-    /// AMD's SGPRs
+    /// The most SGPRs that an AMD kernel may use
     #[arg(long, value_name = "N")]
     max_sgprs: Option<u64>,
-    /// No kernel spills; an array on the stack is no spill
+    /// Fail if a kernel or a function that it calls spills. An array on the stack is not a spill
     #[arg(long)]
     no_spills: bool,
-    /// Bytes that spills store, or on AMD 4 for each spilled register
+    /// The most bytes that spills may store, callees included. On AMD, each spilled register counts 4
     #[arg(long, value_name = "BYTES")]
     max_spill_bytes: Option<u64>,
-    /// Stack or scratch per thread
+    /// The most stack or scratch that a thread may use
     #[arg(long, value_name = "BYTES")]
     max_stack: Option<u64>,
-    /// Shared memory or LDS per block, static and dynamic
+    /// The most shared memory or LDS that a block may use, static and dynamic
     #[arg(long, value_name = "BYTES")]
     max_shared: Option<u64>,
-    /// Warps per SM, or waves per SIMD
+    /// The fewest warps per SM, or waves per SIMD. It needs a known block size
     #[arg(long, value_name = "N")]
     min_occupancy: Option<u64>,
-    /// Machine code per kernel
+    /// The most machine code that a kernel may have
     #[arg(long, value_name = "BYTES")]
     max_code: Option<u64>,
-    /// Each kernel has an instruction that matches
+    /// Fail unless each kernel has an instruction that matches, as with disasm --grep
     #[arg(long, value_name = "REGEX", value_parser = instruction_pattern)]
     require: Vec<Regex>,
-    /// No instruction matches
+    /// Fail if an instruction matches
     #[arg(long, value_name = "REGEX", value_parser = instruction_pattern)]
     forbid: Vec<Regex>,
-    /// No finding of these kinds, or of this severity or a higher one
+    /// Fail if explain has a finding of this kind, or of this severity or a higher one. Can be repeated
     #[arg(long, value_name = "KIND|LEVEL", value_delimiter = ',', value_parser = finding_name)]
     forbid_findings: Vec<String>,
 }
@@ -99,13 +99,13 @@ struct BaselineFlags {
     /// Write the kernels' measures to this file, unless a check fails
     #[arg(long, value_name = "FILE")]
     save_baseline: Option<PathBuf>,
-    /// How much worse is no regression, such as registers=4 or code=10%, or 2% for all [default: code=5%]
+    /// How much worse a kernel may get, such as registers=4,code=10%, or 2% for all. The metrics are registers, sgprs, spill-bytes, stack, shared, occupancy and code [default: code=5%]
     #[arg(long, value_name = "[METRIC=]AMOUNT", value_delimiter = ',', requires = "baseline", value_parser = Tolerance::allowance)]
     tolerance: Vec<(Option<Metric>, Allowance)>,
-    /// Also save the cycles, conflicts and traffic of each hot loop, to hold later builds to them
+    /// Also save the cycles, bank conflicts and traffic of each hot loop, so that later checks guard those too
     #[arg(long, requires = "save_baseline")]
     with_bounds: bool,
-    /// How many percent worse those may get [default: 5]
+    /// By how many percent the cycles, conflicts and traffic may grow [default: 5]
     #[arg(long, value_name = "PERCENT", requires = "baseline", value_parser = |it: &str| it.trim_end_matches('%').parse::<f64>())]
     bound_tolerance: Option<f64>,
     /// Pass kernels that the baseline lacks

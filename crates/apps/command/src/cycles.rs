@@ -20,7 +20,7 @@ Examples:
 pub(super) struct Options {
     #[command(flatten)]
     inputs: Inputs,
-    /// Every unit of every loop, and each whole chain
+    /// Show every unit of every loop, and each chain in full
     #[arg(short, long)]
     long: bool,
     #[command(flatten)]

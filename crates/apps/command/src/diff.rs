@@ -32,28 +32,28 @@ const GIT_NO_FILE: &str = "/dev/null";
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Options {
-    /// The old build and the new: files, folders or wheels. One, with --old and --new; or the arguments of git's external diff
+    /// The old build and the new one, as files, folders or wheels. With --old and --new, one path is enough. The arguments of git's external diff work too
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// Compare the one kernel of the old build whose name or id has this in it…
+    /// Compare only the old kernel whose name or id contains this text. The two kernels may be of any architectures
     #[arg(long, value_name = "PATTERN", requires = "new")]
     old: Option<String>,
-    /// …with this one of the new build
+    /// The new kernel to compare it with
     #[arg(long, value_name = "PATTERN", requires = "old")]
     new: Option<String>,
-    /// Only the summary, without instructions
+    /// Show only the summary, without instructions
     #[arg(long)]
     summary: bool,
-    /// Every kernel that differs, with its whole name and its instructions
+    /// Show every kernel that differs, with its whole name and its instructions
     #[arg(short, long)]
     long: bool,
-    /// Also the instructions that only moved or have other waits, in kernels with many changes
+    /// Also show the instructions that only moved or have other waits. Otherwise more than six of those in a changed kernel are only counted
     #[arg(long)]
     scheduling: bool,
     /// Unchanged instructions to show around each change
     #[arg(short = 'U', long, value_name = "N", default_value_t = diff::CONTEXT)]
     context: usize,
-    /// Exit with 1 if any kernel differs in more than addresses and made-up names
+    /// Exit with 1 unless every kernel is identical
     #[arg(long)]
     exit_code: bool,
     #[command(flatten)]

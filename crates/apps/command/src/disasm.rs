@@ -28,7 +28,7 @@ pub(super) struct Options {
     /// The layout of the text
     #[arg(long, value_enum, default_value_t = Style::Default)]
     style: Style,
-    /// Only the instructions that match this regular expression, under their kernels' names
+    /// Only the instructions that match this regular expression. It searches the vendor's text, with the guard and without the closing semicolon
     #[arg(long, value_name = "REGEX", value_parser = filter::regex, allow_hyphen_values = true)]
     grep: Option<Regex>,
     #[command(flatten)]

@@ -1,10 +1,13 @@
 //! `isascope explain`: what is likely to cost time, and at which source line.
 
 use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use isascope_analysis::findings::Severity;
 use isascope_render::explain;
+use isascope_results::explain::kinds::{About, KINDS};
 
 use super::diagnostics::Diagnostics;
+use super::output::Output;
 use super::shared::{self, Inputs, Shared, USUAL_FORMATS};
 use crate::flags::ArgumentFlags;
 
@@ -14,25 +17,40 @@ Formats: text, json, csv
 Examples:
   isascope explain ~/.triton/cache                     why do these kernels spill?
   isascope explain k.cubin --threads 256               with the block size for occupancy
-  isascope explain libkernels.so --min-severity high   only the worst of a library";
+  isascope explain libkernels.so --min-severity high   only the worst of a library
+  isascope explain --about bank-conflicts              what a finding means, and how to mend it";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
+#[command(mut_arg("paths", |paths| paths.required(false).required_unless_present("about")))]
 pub(super) struct Options {
     #[command(flatten)]
     inputs: Inputs,
+    /// Say what this kind of finding means and how to mend it. Without a kind, list them all
+    #[arg(long, value_name = "KIND", value_parser = kind(), hide_possible_values = true, conflicts_with = "paths")]
+    about: Option<Option<&'static About>>,
     /// Only findings of this severity or higher, and only the kernels that have one
     #[arg(long, value_name = "LEVEL", value_parser = shared::by_name(&Severity::ALL, Severity::name))]
     min_severity: Option<Severity>,
-    /// Every kernel of a library, and the minor findings too
+    /// Show the minor findings too, and every kernel of a library. Without this or -k, more than 25 kernels are summed up by template
     #[arg(short, long)]
     long: bool,
     #[command(flatten)]
     launch: ArgumentFlags,
 }
 
+fn kind() -> impl TypedValueParser<Value = &'static About> {
+    PossibleValuesParser::new(KINDS.iter().map(|it| it.kind))
+        .try_map(|given| KINDS.iter().find(|it| it.kind == given).ok_or("no such kind"))
+}
+
 impl Options {
     pub(super) fn run(self, shared: &Shared, diagnostics: &mut Diagnostics) -> Result<()> {
+        if let Some(about) = self.about {
+            shared.named_format(&USUAL_FORMATS[..1])?;
+            let text = explain::about::text(shared.layout(), about);
+            return Output::open(shared, &[], diagnostics)?.finish_with(&text);
+        }
         let format = shared.format(&USUAL_FORMATS)?;
         let options = explain::Options {
             launch: self.launch.given(),

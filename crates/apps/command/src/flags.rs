@@ -8,7 +8,7 @@ use isascope_page::Budget;
 
 #[derive(clap::Args)]
 pub(super) struct LaunchFlags {
-    /// Threads per block, or a block's shape [default: from a profile, Triton's metadata or the launch bounds, or else assumed]
+    /// The threads of a block, such as 256 or 32,8 [default: from a profile, Triton's metadata or the launch bounds, or else assumed]
     #[arg(long, visible_alias = "block-size", value_name = "X[,Y[,Z]]")]
     threads: Option<BlockShape>,
     /// Dynamic shared memory per block, for occupancy [default: from Triton's metadata, or else 0]
@@ -27,7 +27,7 @@ impl LaunchFlags {
 pub(super) struct ArgumentFlags {
     #[command(flatten)]
     launch: LaunchFlags,
-    /// A kernel's argument, by its name or by its place from 0, for the addresses that depend on it
+    /// The value of a kernel's argument, for addresses that depend on it. Name it, as in n=1000, or count from 0, as in 2=1000. Can be repeated
     #[arg(long = "arg", value_name = "NAME=VALUE")]
     arguments: Vec<GivenArgument>,
 }
@@ -40,10 +40,10 @@ impl ArgumentFlags {
 
 #[derive(clap::Args)]
 pub(super) struct SelectionFlags {
-    /// Only this loop: bb2 or 2, as graph names it, or the offset of its start, such as 0x100
+    /// Only this loop, with its inner loops. Give its name, as bb2 or 2, or the offset of its start, as 0x100
     #[arg(long = "loop", value_name = "LOOP")]
     one_loop: Option<LoopName>,
-    /// Only these offsets, in hexadecimal and without END, or these lines of source text; either end may be left out
+    /// Only the instructions from START up to END, either of which may be left out. START..=END and START-END include END. They are offsets in hexadecimal, or lines in PTX and assembly
     #[arg(long, value_name = "START..END")]
     range: Option<Span>,
 }
@@ -56,10 +56,10 @@ impl From<SelectionFlags> for Selection {
 
 #[derive(Clone, Copy, clap::Args)]
 pub(super) struct BudgetFlags {
-    /// A saved page holds no more kernels in full than this, the worst first
+    /// The most kernels that a saved page holds in full, the worst first
     #[arg(long, value_name = "N", default_value_t = Budget::default().max_kernels)]
     max_kernels: usize,
-    /// …and no more once it has this many megabytes
+    /// The size in megabytes at which a saved page takes no more kernels
     #[arg(long, value_name = "MB", default_value_t = Budget::default().max_size)]
     max_size: usize,
 }

@@ -35,30 +35,23 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use self::diagnostics::{Diagnostics, print_usage};
 pub use self::graph::engine::set_launcher;
+pub use self::graph::json::GraphItem;
 use self::output::Output;
 use self::shared::Shared;
 
 const EXAMPLES: &str = "\
 Examples:
-  isascope libkernels.so                          list the kernels (short for ls)
-  isascope ls ~/.triton/cache --sort registers    the hungriest Triton kernels first
-  isascope disasm pkg.whl -k gemm --arch sm_90    read a kernel, straight from a wheel
-  isascope disasm libkernels.so --grep 'STL|LDL'  find an instruction in a whole library
-  isascope explain ~/.triton/cache                why a kernel spills, by source line
-  isascope cycles k.cubin                         what bounds each loop
-  isascope memory k.cubin --threads 32,8          coalescing and bank conflicts
-  isascope profile report.ncu-rep                 what a launch waited for, by cause
-  isascope report libkernels.so --serve           all of it, on one page
-  isascope diff old.so new.so                     what changed, the worst first
-  isascope check build --baseline kernels.json    fail CI on a regression
-  isascope live k.hsaco                           register pressure, and what is live at its peak
-  isascope size pkg.whl                           where the bytes go, by GPU and template
-  isascope stats kernel.ptx                       the instruction mix
-  isascope graph run.log -o passes.pdf            draw what each of rocRoller's passes changed
-  isascope embed k.cubin -o k.h                   a kernel as a C header
-  isascope extract libkernels.so -o cubins        save the cubins and PTX as files
+  isascope libkernels.so                         list the kernels (short for ls)
+  isascope explain k.cubin                       what slows a kernel down, and at which line
+  isascope ls ~/.triton/cache --sort bound       Triton's variants, the most promising first
+  isascope disasm pkg.whl -k gemm --arch sm_90   read a kernel, straight from a wheel
+  isascope diff old.so new.so                    what changed, and whether it helped
+  isascope check lib.so --no-spills              fail CI if a kernel spills
+  isascope report libkernels.so --serve          all of it, in a browser
 
-Exit status: 0 if done; 1 if a check failed; 2 for bad usage, bad input, an input that was only
+`isascope COMMAND --help` has the flags and more examples.
+
+Exit status: 0 if done. 1 if a check failed. 2 for bad usage, bad input, an input that was only
 partly read, or a check that could not tell.";
 
 /// The licence of the layout engine asks for this.
@@ -68,7 +61,7 @@ Its source is at https://github.com/graphviz-pure/graphviz-pure";
 
 /// Shows what a compiler made of GPU kernels, with no GPU or vendor SDK
 #[derive(Parser)]
-#[command(name = "isascope", version, after_help = format!("{EXAMPLES}\n\n{NOTICE}"))]
+#[command(name = "isascope", version, max_term_width = 100, after_help = format!("{EXAMPLES}\n\n{NOTICE}"))]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -78,39 +71,39 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// List kernels with their architecture and resources
+    /// List kernels with their registers, spills and occupancy
     Ls(ls::Options),
+    /// Say what is likely to cost time, at which source line, and what to try
+    Explain(explain::Options),
+    /// Say which unit of the GPU bounds each loop
+    Cycles(cycles::Options),
+    /// Show the coalescing and the bank conflicts of each access
+    Memory(memory::Options),
+    /// Find the causes of the stalls in a profile of Nsight Compute or rocprofv3
+    Profile(profile::Options),
     /// Print or search the instructions of kernels
     Disasm(disasm::Options),
-    /// Count instructions by opcode, class, type or memory space, or list their features
-    Stats(stats::Options),
-    /// Say what is likely to cost time, and at which source line
-    Explain(explain::Options),
-    /// Say what bounds each loop: a pipe, issue slots, memory or a chain
-    Cycles(cycles::Options),
-    /// Say what each access to memory costs: coalescing and bank conflicts
-    Memory(memory::Options),
-    /// Say what each profiled launch waits for, from a report of Nsight Compute or rocprofv3
-    Profile(profile::Options),
-    /// Show which registers are live and where they peak, in kernels or a rocRoller .live file
+    /// Show the register pressure, and which values are live at its peak
     Live(live::Options),
-    /// Show what each wait waits for, and the uses that no wait covers
+    /// Show which loads each wait is for, and any wait that is missing
     Waits(waits::Options),
-    /// Draw the control flow of kernels, or the graphs in rocRoller's assembly or log or a .dot file
+    /// List or draw the control flow of kernels, rocRoller's graphs, or a DOT file
     Graph(graph::Options),
-    /// Say what changed between two builds, through moved addresses and renamed registers
-    Diff(diff::Options),
-    /// Hold kernels against limits, a baseline or a GPU, and fail if they fall short
-    Check(Box<check::Options>),
-    /// Save or serve all of it as one page: of kernels, of a .live file or of rocRoller's log
+    /// Count instructions by opcode, class, type or memory space
+    Stats(stats::Options),
+    /// Save or serve the analyses as one interactive page
     Report(report::Options),
-    /// Show where the bytes of GPU code go, or how they changed between two builds
+    /// Say what changed between two builds, and whether it helped
+    Diff(diff::Options),
+    /// Fail if kernels break a limit, get worse than a baseline, or lack code for a GPU
+    Check(Box<check::Options>),
+    /// Show where the bytes of GPU code go, or what grew since an earlier build
     Size(size::Options),
-    /// Turn files into a header, assembly, an object file or a Rust module for a host program
-    Embed(embed::Options),
-    /// Save cubins, PTX and LTO code as files in the folder given by -o
+    /// Save the cubins, PTX and AMD code objects of an input as files
     Extract(extract::Options),
-    /// Stand in for another tool, with that tool's arguments and output
+    /// Turn files into a header, assembly, an object file or a Rust module
+    Embed(embed::Options),
+    /// Stand in for one of five older tools, with its arguments and output
     Compat(compat::Options),
     /// Print the script that completes commands and flags in a shell
     Completions(manual::Completions),
@@ -139,7 +132,7 @@ impl Command {
             Self::Embed(options) => options.run(shared, diagnostics),
             Self::Extract(options) => options.run(shared, diagnostics),
             Self::Completions(options) => print(options.script(Arguments::command())),
-            Self::Man => manual::man_page(Arguments::command()).and_then(print),
+            Self::Man => manual::man_page(definition()).and_then(print),
             Self::Compat(_) => Err(anyhow::anyhow!("a stand-in runs only as a program")),
         };
         diagnostics.flush();
@@ -166,6 +159,36 @@ pub fn run(arguments: Vec<OsString>) -> u8 {
     diagnostics.finish(result)
 }
 
+/// The commands and flags as the help shows them: without the shared flags that a command ignores.
+pub fn definition() -> clap::Command {
+    let used: [(&str, &[&str]); 4] = [
+        ("embed", &["format", "output", "include_folders"]),
+        ("compat", &[]),
+        ("completions", &["output"]),
+        ("man", &["output"]),
+    ];
+    let mut program = Arguments::command();
+    program.build();
+    used.into_iter().fold(program, |program, (name, used)| {
+        program.mut_subcommand(name, |command| {
+            command.mut_args(|flag| {
+                let is_ignored = flag.is_global_set() && !used.contains(&flag.get_id().as_str());
+                flag.hide(is_ignored)
+            })
+        })
+    })
+}
+
+/// Building the whole definition takes time, so that is left until help is asked for.
+fn try_parse(arguments: &[OsString]) -> Result<Arguments, clap::Error> {
+    Arguments::try_parse_from(arguments).map_err(|error| match error.kind() {
+        ErrorKind::DisplayHelp => {
+            definition().try_get_matches_from(arguments).err().unwrap_or(error)
+        }
+        _ => error,
+    })
+}
+
 /// Fails if the program would refuse these arguments.
 pub fn check_usage(arguments: Vec<OsString>) -> Result<(), clap::Error> {
     parse(arguments).map(drop)
@@ -173,7 +196,7 @@ pub fn check_usage(arguments: Vec<OsString>) -> Result<(), clap::Error> {
 
 /// `isascope PATH` means `isascope ls PATH`, but a mistyped subcommand is reported as one.
 fn parse(mut arguments: Vec<OsString>) -> Result<Arguments, clap::Error> {
-    let error = match Arguments::try_parse_from(&arguments) {
+    let error = match try_parse(&arguments) {
         Err(error) => error,
         parsed => return parsed,
     };
@@ -190,5 +213,5 @@ fn parse(mut arguments: Vec<OsString>) -> Result<Arguments, clap::Error> {
         return Err(error);
     }
     arguments.insert(1, "ls".into());
-    Arguments::try_parse_from(arguments)
+    try_parse(&arguments)
 }

@@ -26,7 +26,7 @@ Examples:
 pub(super) struct Options {
     #[command(flatten)]
     inputs: Inputs,
-    /// A row for each source line, with its instructions, spills and most live registers
+    /// Show a row for each source line, with its instructions, spills and most live registers
     #[arg(long)]
     source: bool,
     /// Count inlined code at its own lines, and not at the call in the kernel's file

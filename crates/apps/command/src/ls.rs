@@ -22,13 +22,13 @@ Examples:
 pub(super) struct Options {
     #[command(flatten)]
     inputs: Inputs,
-    /// Order the kernels; numbers come largest first, and occupancy and a variant's bound lowest first
+    /// Sort the kernels. The largest numbers come first, but the lowest occupancy and the lowest bound
     #[arg(long, value_parser = sort_key(), value_name = "KEY")]
     sort: Option<SortKey>,
-    /// A row for every kernel, with its whole name
+    /// Show every kernel and column, with whole names
     #[arg(short, long)]
     long: bool,
-    /// A row for every template [default: past 200 kernels, without -k or --sort]
+    /// Show one row for each template [default: for more than 200 kernels, without -k or --sort]
     #[arg(long, conflicts_with_all = ["long", "sort"])]
     fold: bool,
     #[command(flatten)]

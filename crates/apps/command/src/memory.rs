@@ -20,7 +20,7 @@ Examples:
 pub(super) struct Options {
     #[command(flatten)]
     inputs: Inputs,
-    /// A row for each access, even where several of one line are alike
+    /// Show a row for each access, even where several of one source line are alike
     #[arg(short, long)]
     long: bool,
     #[command(flatten)]

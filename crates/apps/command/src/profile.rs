@@ -27,7 +27,7 @@ pub(super) struct Options {
     /// Only the launches with these numbers
     #[arg(long, value_name = "N", value_delimiter = ',')]
     launch: Vec<u64>,
-    /// Answer each launch alone, however many there are; JSON and CSV always do
+    /// Show each launch on its own, as JSON and CSV always do. Otherwise more than four launches, and AMD's samples, are added up by kernel
     #[arg(long)]
     each: bool,
 }

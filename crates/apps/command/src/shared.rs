@@ -20,49 +20,49 @@ const MAX_JOBS: u64 = 1024;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Shared options")]
 pub(super) struct Shared {
-    /// Only kernels whose mangled or demangled name has this text or regular expression in it, or the Triton variant with this key
+    /// Only kernels whose mangled or demangled name contains this text or regular expression; `^add$` is an exact name. It also takes the key of a Triton variant. Can be repeated
     #[arg(short, long, global = true, value_name = "PATTERN")]
     kernel: Vec<String>,
-    /// Only code for these architectures; sm_90 also selects sm_90a, and gfx90a also gfx90a:xnack-
+    /// Only code for these architectures, separated by commas. sm_90 also selects sm_90a, and gfx90a also selects gfx90a:xnack-
     #[arg(long, global = true, value_delimiter = ',')]
     arch: Vec<Arch>,
-    /// Only code in these forms
+    /// Only code in these forms, separated by commas
     #[arg(long, global = true, value_delimiter = ',', value_parser = by_name(Kind::ALL, Kind::name))]
     kind: Vec<Kind>,
     /// Also read the relocatable copies that a device-linked binary keeps, as cuobjdump -all does
     #[arg(long, global = true)]
     all: bool,
-    /// Join this profile to the kernels, which must have the code that ran
+    /// Add the measurements of this profile. The kernels must be the code that ran
     #[arg(long = "profile", global = true, value_name = "FILE")]
     profiles: Vec<PathBuf>,
-    /// Look for included files in this folder too
+    /// Also look for included files in this folder
     #[arg(short = 'I', long = "include-dir", global = true, value_name = "DIR")]
     pub(super) include_folders: Vec<PathBuf>,
     /// Define a symbol before the first line of AMD assembly
     #[arg(long, global = true, value_name = "NAME=VALUE", value_parser = definition)]
     defsym: Vec<(String, i64)>,
-    /// The form of the output: text, json, csv, or what the command's help names [default: by the extension of -o]
+    /// The format of the output, from those that the command's help lists [default: by the extension of -o, or else text]
     #[arg(long, global = true)]
     format: Option<String>,
-    /// Write to this file instead of standard output; for extract, the folder to fill
+    /// Write to this file instead of standard output. For extract, it is the folder to fill
     #[arg(short, long, global = true, value_name = "PATH")]
     pub(super) output: Option<PathBuf>,
-    /// The number of threads [default: one per processor]
+    /// The number of CPU threads. The output does not depend on it [default: one per processor]
     #[arg(short, long, global = true, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=MAX_JOBS))]
     jobs: Option<u64>,
-    /// When to use colour
+    /// When to use colour. auto colours a terminal, unless NO_COLOR is set
     #[arg(long, global = true, value_enum, value_name = "WHEN", default_value_t = clap::ColorChoice::Auto)]
     color: clap::ColorChoice,
-    /// Who decodes: our tables (own), an installed nvdisasm (vendor), or that where ours fall short
+    /// Which decoder reads NVIDIA's code: isascope's own, the vendor's, or with auto the vendor's only for what isascope does not know
     #[arg(long, global = true, value_enum, default_value_t = DecoderChoice::Auto)]
     decoder: DecoderChoice,
-    /// Quote no text of source files
+    /// Do not quote the text of source files
     #[arg(long, global = true)]
     no_source: bool,
-    /// A page, Markdown, JSON or -o file may quote source files under this folder, as under the current one
+    /// Let saved results quote source files under this folder. Otherwise they quote only those under the current folder. Can be repeated
     #[arg(long, global = true, value_name = "DIR", value_parser = folder)]
     source_root: Vec<PathBuf>,
-    /// Do not send long output to $PAGER
+    /// On a terminal, do not send long output to $PAGER or less
     #[arg(long, global = true)]
     pub(super) no_pager: bool,
 }
@@ -223,7 +223,7 @@ pub(super) fn by_name<Value: Copy + Send + Sync>(
 /// The inputs that a subcommand reads.
 #[derive(clap::Args)]
 pub(super) struct Inputs {
-    /// Cubins, PTX, fatbins, AMD code objects, bundles or assembly, programs, libraries, wheels, packages, archives, folders, saved listings or profiles; - is standard input
+    /// Files or folders with GPU code: binaries, libraries, wheels, caches, PTX, assembly, saved listings or profiles. Use - for standard input
     #[arg(required = true, value_name = "PATH")]
     pub(super) paths: Vec<PathBuf>,
 }

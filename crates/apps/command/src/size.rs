@@ -28,7 +28,7 @@ A stored size marked ~ is a share of a compressed stream, not a measurement.";
 pub(super) struct Options {
     #[command(flatten)]
     inputs: Inputs,
-    /// Show a tree with these levels; a target is an architecture and a kind [default: a summary]
+    /// Show a tree with these levels, in any order. A target is an architecture and a kind, and a family is a template [default: a summary]
     #[arg(long, value_name = "LEVEL", value_delimiter = ',', value_parser = by_name(Dimension::ALL, Dimension::name))]
     by: Vec<Dimension>,
     /// Show the N largest rows of each level and add up the rest; 0 shows all [default: 20 in a tree; all in JSON and CSV]

@@ -29,7 +29,7 @@ Examples:
 pub(super) struct Options {
     #[command(flatten)]
     inputs: Inputs,
-    /// What to count by; JSON always has all [default: all, or opcode for charts]
+    /// What to count by. JSON always has every count [default: all, or opcode for charts]
     #[arg(long, value_delimiter = ',', value_parser = shared::by_name(Grouping::ALL, Grouping::name))]
     by: Vec<Grouping>,
     /// Add up the kernels of each instruction set
@@ -40,7 +40,7 @@ pub(super) struct Options {
     sequence: bool,
     #[command(flatten)]
     selection: SelectionFlags,
-    /// Also list what could not be read, as CSV
+    /// Also write what could not be read to this file, as CSV
     #[arg(long, value_name = "FILE")]
     errors: Option<PathBuf>,
 }

@@ -17,7 +17,10 @@ pub(crate) fn write(
     matches: Option<usize>,
     uncertainty: Uncertainty,
 ) {
-    screen.line(Tone::Strong, or_unnamed(subject.demangled));
+    let (name, launch) = (or_unnamed(subject.demangled), subject.kernel.launch.as_ref());
+    // Triton's variants share a name.
+    let variant = launch.map_or(String::new(), |it| format!(" {}", it.variant));
+    screen.parts(&[(Tone::Strong, name), (Tone::Plain, &variant)]);
     let mut facts = Vec::from_iter(subject.kernel.arch.map(|arch| arch.to_string()));
     facts.extend((subject.kernel.kind == Kind::Ptx).then(|| "PTX".to_owned()));
     match matches {
@@ -50,6 +53,7 @@ pub(crate) fn resources(kernel: &Kernel) -> impl Iterator<Item = String> {
     let dynamic_shared = kernel.dynamic_shared_bytes();
     let terms = kernel.vendor().terms();
     let facts = [
+        launch.and_then(|it| it.tile).map(|[m, n, k]| format!("tile {m}x{n}x{k}")),
         kernel.wave_size.map(|size| format!("wave{size}")),
         launch.and_then(|launch| launch.warps).map(|warps| counted(warps as usize, "warp")),
         kernel.required_threads.filter(|_| launch.is_none()).map(|n| counted(n as usize, "thread")),

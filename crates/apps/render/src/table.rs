@@ -80,6 +80,27 @@ impl<'rows, Row> Table<'rows, Row> {
         self.columns.push(Column { align, cells, width });
     }
 
+    /// Leaves out columns with these headings, in this order, until a last column of `last_width`
+    /// fits the screen. Returns the headings of those that went.
+    pub(crate) fn fit(
+        &mut self,
+        screen: &Screen<'_>,
+        spare: impl Iterator<Item = &'static str>,
+        last_width: usize,
+    ) -> Vec<&'static str> {
+        let mut left_out = Vec::new();
+        for heading in spare {
+            let used = self.columns.iter().map(|it| it.width + GAP).sum::<usize>() + self.indent;
+            if screen.room(used, 0) >= last_width.min(MIN_LAST_WIDTH) {
+                break;
+            }
+            left_out.extend(
+                self.columns.extract_if(.., |it| it.cells[0].1 == heading).map(|_| heading),
+            );
+        }
+        left_out
+    }
+
     /// Writes the table with a last column that is cut to fit the screen.
     pub(crate) fn write<Text: AsRef<str>>(
         &self,

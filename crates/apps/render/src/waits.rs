@@ -100,7 +100,7 @@ fn write_text(screen: &mut Screen<'_>, analysis: &Analysis<'_>, waits: &Waits, o
     table.plain("FROM", Left, |&(_, awaited)| Some(position(code, awaited?.index)));
     table.plain("SOURCE", Left, |&(_, awaited)| places.own_line(awaited?.index).map(short));
     table.write(screen, "FOR", |(_, awaited)| match awaited.map(|it| (it.unfinished, it.index)) {
-        None => "(nothing that is not done already)".to_owned(),
+        None => "(nothing: all is done by then)".to_owned(),
         Some((Unfinished::Sources, index)) => format!("(sources of) {}", code.text(index)),
         Some((_, index)) => code.text(index).to_owned(),
     });

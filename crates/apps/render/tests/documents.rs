@@ -2,7 +2,7 @@
 
 use isascope_library::{Log, Quote, Reader, Scan};
 use isascope_render::liveness::{self, View};
-use isascope_render::{Document, Format, Layout};
+use isascope_render::{Document, Format, Layout, inventory};
 use isascope_results::table::Table;
 use parquet::file::reader::SerializedFileReader;
 use parquet::record::Field;
@@ -61,4 +61,26 @@ fn only_csv_guards_its_text_against_a_spreadsheet() {
             [Field::Null, Field::Null, Field::Bool(false)]
         ]
     );
+}
+
+#[test]
+fn the_table_of_variants_fits_a_terminal_and_names_what_it_leaves_out() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../samples/triton/cache");
+    let build = Reader::new().build([path], &mut Log::default());
+    let table = |width| {
+        let text = written(Format::Text, |out, log| {
+            out.layout.width = width;
+            let scan = Scan::of_build(&build, Quote::Nothing);
+            inventory::write(out, scan, inventory::Options::default(), log).unwrap()
+        });
+        String::from_utf8(text).unwrap()
+    };
+    let (whole, narrow) = (table(None), table(Some(120)));
+    let (rows, notes) = narrow.split_once("\n\n").unwrap();
+    assert!(rows.lines().all(|row| row.len() <= 120), "{rows}");
+    assert!(rows.contains("CYCLES/MFLOP") && notes.contains("MATRIX"), "{narrow}");
+    for heading in whole.lines().next().unwrap().split_whitespace() {
+        assert!(narrow.contains(heading), "{heading}");
+    }
+    assert_eq!(table(Some(300)), whole);
 }

@@ -178,7 +178,8 @@ fn check_bound(
     kernel: &Kernel,
     launch: &GivenLaunch,
 ) -> Option<Problem> {
-    let (name, unit, figure) = (metric.limit(), metric.unit(), Figure::new(kernel, launch, metric));
+    let (name, unit, figure) =
+        (metric.limit(), metric.unit(Some(kernel.vendor())), Figure::new(kernel, launch, metric));
     let unsure = |message: String| Some(Problem::unsure(name, message));
     let Some(value) = figure.value() else {
         let why = match kernel.kind.instruction_set() {

@@ -36,7 +36,7 @@ impl Metric {
             Self::SpillBytes => {
                 ["spill_bytes", "spill-bytes", "max-spill-bytes", "bytes of spills"]
             }
-            Self::Occupancy => ["waves", "occupancy", "min-occupancy", "waves of occupancy"],
+            Self::Occupancy => ["waves", "occupancy", "min-occupancy", "warps per SM"],
             Self::Stack => ["stack_bytes", "stack", "max-stack", "bytes of stack"],
             Self::Registers => ["registers", "registers", "max-registers", "registers"],
             Self::Sgprs => ["sgprs", "sgprs", "max-sgprs", "SGPRs"],
@@ -61,8 +61,11 @@ impl Metric {
     }
 
     /// What it counts, such as `bytes of stack`.
-    pub fn unit(self) -> &'static str {
-        self.names()[3]
+    pub fn unit(self, vendor: Option<Vendor>) -> &'static str {
+        match (self, vendor) {
+            (Self::Occupancy, Some(Vendor::Amd)) => "waves per SIMD",
+            _ => self.names()[3],
+        }
     }
 
     /// By how much `value` is worse than `standard`. 0 if it is not.

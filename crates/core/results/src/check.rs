@@ -13,16 +13,19 @@ use crate::diagnostic::Fault;
 use crate::places::SourceLine;
 use crate::subject::{Identity, Subject, form};
 
-/// How a check came out.
+/// The outcome of a check.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[must_use]
 pub struct Check {
-    /// `passed`, `failed`, or `unsure` if that could not be told.
+    /// `passed`, `failed`, or `unsure` if nothing failed but something could not be judged.
     pub verdict: &'static str,
-    /// Those that are about no kernel of the build.
+    /// The problems that concern no kernel of the build, such as a rule that matches nothing.
     pub problems: Vec<Problem>,
+    /// An item for each GPU that `--runs-on` names.
     pub runs_on: Vec<Coverage>,
+    /// The outcome for each kernel.
     pub kernels: Vec<KernelCheck>,
+    /// The parts of the input that could not be read.
     pub errors: Vec<Fault>,
 }
 
@@ -33,30 +36,39 @@ impl Check {
     }
 }
 
-/// How one kernel fared.
+/// The outcome of a check for one kernel.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct KernelCheck {
     #[serde(flatten)]
     pub identity: Identity,
-    /// It has none if nothing applied to it.
+    /// `passed`, `failed` or `unsure`. It is null if no check applied to the kernel.
     pub verdict: Option<&'static str>,
     #[serde(flatten)]
     pub figures: Figures,
+    /// The limits that failed or could not be judged.
     pub problems: Vec<Problem>,
 }
 
 /// The numbers by which kernels are compared, in the same terms for both vendors.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Figures {
+    /// Whether the kernel or a function that it calls spills. An array on the stack is not a spill.
     pub spills: Option<bool>,
+    /// The bytes that spills store, with those of callees. On AMD, 4 for each spilled VGPR or SGPR.
     pub spill_bytes: Option<u64>,
+    /// The occupancy, in warps per SM or waves per SIMD.
     pub waves: Option<u64>,
+    /// The stack or scratch of a thread. It is not known under recursion.
     pub stack_bytes: Option<u64>,
+    /// The registers of a thread. On AMD, its VGPRs.
     pub registers: Option<u64>,
+    /// AMD's scalar registers.
     pub sgprs: Option<u64>,
+    /// The shared memory or LDS of a block, static and dynamic.
     pub shared_bytes: Option<u64>,
+    /// The size of the machine code.
     pub code_bytes: Option<u64>,
-    /// The fields whose value leaves something out, so that the real one can be worse.
+    /// The fields above that are only the best case, so that the real value can be worse.
     pub at_best: Vec<&'static str>,
 }
 
@@ -76,13 +88,18 @@ impl Figures {
     }
 }
 
-/// A limit that does not hold, or of which that could not be told.
+/// A limit that failed, or that could not be judged.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Problem {
+    /// The limit, such as `max-registers`, or else `baseline`, `runs-on`, `rule` or `input`.
     pub check: &'static str,
+    /// What is wrong, in words.
     pub message: String,
+    /// The field that it concerns, such as `spill_bytes`.
     pub metric: Option<&'static str>,
+    /// The source line to look at.
     pub source: Option<SourceLine>,
+    /// `failed` or `unsure`.
     pub verdict: &'static str,
 }
 
@@ -98,28 +115,35 @@ impl Problem {
     }
 }
 
-/// What one GPU can run.
+/// What one GPU can run of a build.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Coverage {
-    /// The oldest that compiles the PTX, if any is needed.
+    /// The oldest CUDA version whose driver compiles the PTX, if any PTX is needed.
     pub driver: Option<String>,
+    /// The GPU that was asked about.
     pub gpu: String,
+    /// The answer for each kernel.
     pub kernels: Vec<Support>,
-    /// The kernels that are left out as data for linking at run time.
+    /// How many kernels are left out because they are data for linking at run time.
     pub link_inputs: usize,
-    /// Those that are left out, in files for other GPUs.
+    /// How many are left out because their files are named for other GPUs.
     pub other_gpus: usize,
-    /// Those that are left out as the other vendor's.
+    /// How many are left out because they are for the other vendor.
     pub other_vendor: usize,
+    /// The newest PTX version that the driver must compile.
     pub ptx_version: Option<String>,
 }
 
 /// Whether a GPU can run a kernel.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Support {
+    /// The forms in which the build has the kernel.
     pub available: Vec<Form>,
+    /// The kernel's id.
     pub id: String,
+    /// The kernel's symbol.
     pub name: String,
+    /// Why it does not run, or may not.
     pub reason: Option<String>,
     /// `native`, `jit`, `unsure` or `none`.
     pub runs: &'static str,
@@ -128,7 +152,9 @@ pub struct Support {
 /// A form in which a build has a kernel.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Form {
+    /// The architecture, such as `sm_90`.
     pub arch: Option<String>,
+    /// The form of the code, such as `cubin` or `ptx`.
     pub kind: &'static str,
 }
 

@@ -8,14 +8,15 @@ use serde::{Serialize, Serializer};
 /// A number for each instruction of a kernel, without its padding.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Column {
-    /// What scripts look for, such as `live_R`.
+    /// The name that scripts use, such as `live_R`.
     pub name: String,
-    /// What stands above it, such as `R`.
+    /// The heading in the listing, such as `R`.
     pub heading: String,
-    /// What it counts, for people.
+    /// What it counts, in words.
     pub meaning: String,
     /// `static` if it is read from the code, `measured`, or `estimated` from measurements.
     pub basis: &'static str,
+    /// A value for each instruction.
     #[serde(serialize_with = "whole_as_integers")]
     pub values: Vec<Option<f64>>,
     /// The file whose live registers it counts. A listing draws their ranges beside it.

@@ -14,6 +14,7 @@ const MAX_WRITERS: usize = 4;
 /// Where some registers that an instruction reads were written.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Input {
+    /// The registers that are read.
     pub registers: Vec<String>,
     /// The offsets of the instructions that can have written them.
     pub made_at: Vec<u32>,

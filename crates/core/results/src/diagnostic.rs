@@ -49,7 +49,9 @@ impl std::error::Error for Diagnostic {}
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[schemars(rename = "InputError")]
 pub struct Fault {
+    /// The cause, in words.
     pub message: String,
+    /// The file, and the place in it.
     pub origin: Option<String>,
 }
 

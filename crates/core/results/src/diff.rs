@@ -21,6 +21,7 @@ use crate::table::Table;
 /// The kernels of two builds, the worst change first.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Diff {
+    /// Each kernel of either build.
     pub kernels: Vec<KernelDiff>,
     /// What could not be read or compared, and so is not among the kernels.
     pub errors: Vec<Fault>,
@@ -33,28 +34,35 @@ impl Diff {
     }
 }
 
-/// How a kernel changed. One that was added or removed lacks a side.
+/// How a kernel changed. The names are those in the new build, unless the kernel was removed.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct KernelDiff {
     #[serde(flatten)]
     pub identity: Identity,
+    /// `identical`, `renamed-registers`, `rescheduled`, `changed`, `added` or `removed`.
     pub status: &'static str,
+    /// Why the two kernels were paired: `name`, `other-variant`, `likeness`, `only-kernel`, or
+    /// `request` after `--old` and `--new`.
     pub paired_by: Option<&'static str>,
-    /// Whether it has namesakes, and was paired with the most alike.
+    /// True if several kernels have its name, so that it was paired with the most alike.
     pub ambiguous: bool,
-    /// Those whose registers are not known, which were compared as text.
+    /// How many instructions were compared as text, because their registers are not known.
     pub unknown_instructions: usize,
+    /// The kernel in the old build. It is null if the kernel was added.
     pub old: Option<Measures>,
+    /// The kernel in the new build. It is null if the kernel was removed.
     pub new: Option<Measures>,
-    /// How many more of each there are.
+    /// For each opcode, how many more the new kernel has.
     pub opcodes: BTreeMap<String, i64>,
-    /// The modes and terms of launch that differ, each with its `old` and its `new` value.
+    /// The modes and launch settings that differ, each with its `old` and its `new` value.
     #[schemars(with = "BTreeMap<String, BTreeMap<String, String>>")]
     pub settings: BTreeMap<&'static str, Setting>,
     /// How many instructions changed in each way.
     pub changes: Option<BTreeMap<&'static str, usize>>,
+    /// The runs of instructions that changed.
     pub hunks: Option<Vec<Vec<Edit>>>,
-    /// Whether the change has helped the hot loop, if both have one that does work of one kind.
+    /// Whether the change helped the hot loop, if both builds have one that does the same kind of
+    /// work.
     pub hot_loop: Option<HotLoopChange>,
     /// Where the time moved, if both were profiled.
     pub time: Option<TimeChange>,
@@ -63,28 +71,38 @@ pub struct KernelDiff {
 /// A kernel in one of the builds.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Measures {
+    /// The kernel's id in that build.
     pub id: String,
+    /// The kernel's symbol in that build.
     pub name: String,
+    /// Where it was found, such as `a.whl > lib.so > .nv_fatbin > entry 7`.
     pub origin: String,
     #[serde(flatten)]
     pub figures: Figures,
-    /// If the kernel changed, and both builds could be followed.
+    /// Its worst accesses, if the kernel changed and the addresses of both builds could be
+    /// followed.
     pub accesses: Option<WorstAccesses>,
 }
 
-/// A mode or a term of launch that changed.
+/// A mode or a launch setting that changed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Setting {
+    /// Its value in the old build.
     pub old: String,
+    /// Its value in the new build.
     pub new: String,
 }
 
 /// An instruction that changed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Edit {
+    /// How it changed, such as `replaced`, `moved`, `added` or `removed`.
     pub change: &'static str,
+    /// The instruction in the old build.
     pub old: Option<Place>,
+    /// The instruction in the new build.
     pub new: Option<Place>,
+    /// More about the change, in words.
     pub remark: Option<String>,
 }
 

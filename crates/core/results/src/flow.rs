@@ -16,42 +16,56 @@ use crate::uncertainty::Uncertainty;
 /// A kernel's control flow. Blocks and loops refer to each other by their positions in these lists.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct ControlFlow {
+    /// What the analysis had to assume. It is null if nothing was assumed.
     pub uncertain: Option<Uncertainty>,
+    /// The basic blocks, in the order of the code.
     pub blocks: Vec<Block>,
+    /// The loops. Cycles that share a header are one loop.
     pub loops: Vec<Loop>,
 }
 
 /// A basic block.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Block {
+    /// The offset of its first instruction.
     pub offset: u32,
+    /// That instruction's line, if the input is PTX or assembly.
     pub line: Option<u32>,
+    /// How many instructions it has.
     pub instructions: usize,
+    /// The blocks that can follow it.
     pub successors: Vec<u32>,
-    /// `exit`, `return` or `unknown`, if it does not only go on to other blocks.
+    /// `exit`, `return` or `unknown`, if control can leave the function from it.
     pub ends: Option<&'static str>,
+    /// The blocks that it calls.
     pub calls: Vec<usize>,
-    /// Where the threads meet for which it sets up a barrier.
+    /// The blocks at which its threads meet again, if it sets up a convergence barrier.
     pub reconverges_at: Vec<usize>,
+    /// Whether any path leads to it.
     pub reachable: bool,
     /// The nearest block that every path to this one passes.
     pub dominator: Option<usize>,
     /// The innermost loop that it is in.
     #[serde(rename = "loop")]
     pub inner_loop: Option<usize>,
+    /// How many loops it is in.
     pub loop_depth: u32,
-    /// For each register file, the most that is live in it.
+    /// For each register file, the most registers that are live in it.
     pub live: Option<PerFile<u32>>,
 }
 
 /// A loop.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Loop {
+    /// The block at which it starts.
     pub header: usize,
+    /// The loop around it.
     pub parent: Option<usize>,
+    /// 1 for an outermost loop.
     pub depth: u32,
+    /// How many instructions it has, with those of inner loops.
     pub instructions: usize,
-    /// Whether it has several entries.
+    /// Whether it can be entered at several blocks.
     pub irreducible: bool,
 }
 

@@ -14,57 +14,72 @@ use crate::table::Table;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[schemars(extend("x-str" = "{text}"))]
 pub struct Instruction {
+    /// Its offset in bytes from the kernel's start. In PTX, its position from 0.
     pub offset: u32,
     /// Its line in the input, if that is PTX or assembly.
     pub line: Option<u32>,
+    /// The instruction, as the vendor prints it.
     pub text: String,
-    /// In hexadecimal, in the order of memory.
+    /// Its encoding in hexadecimal, in the order of memory.
     pub bytes: Option<String>,
+    /// NVIDIA's scheduling controls.
     pub controls: Option<Controls>,
+    /// Its label, if a branch leads to it.
     pub label: Option<String>,
     /// The offset that it branches to.
     pub target: Option<u32>,
+    /// What else is known about it.
     pub notes: Vec<Note>,
-    /// From the innermost inlined call outwards, if that was asked for.
+    /// With `--source`, its source lines, from the innermost inlined call outwards.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<Vec<SourceLine>>,
-    /// Its def-use chains, if those were asked for.
+    /// With `--deps`, where the registers that it reads were written.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub inputs: Option<Vec<Input>>,
-    /// In the order of its text.
+    /// Its operands, in the order of its text.
     pub operands: Vec<Operand>,
 }
 
 /// NVIDIA's scheduling controls of an instruction.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Controls {
+    /// A bit for each scoreboard that must clear before it issues.
     pub wait_mask: u8,
+    /// The scoreboard that it holds until it has read its sources.
     pub read_scoreboard: Option<u8>,
+    /// The scoreboard that it holds until it has written its result.
     pub write_scoreboard: Option<u8>,
+    /// Whether the scheduler is asked to prefer another warp next.
     #[serde(rename = "yield")]
     pub yields: bool,
+    /// The cycles before the warp's next instruction may issue.
     pub stall: u8,
 }
 
-/// What an instruction is known to be or to read, such as a spill or a parameter.
+/// A remark on an instruction.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Note {
+    /// Such as `parameter`, `spill`, `relocation`, `targets` or `comment`.
     pub kind: &'static str,
+    /// The remark, as the listing shows it.
     pub text: String,
 }
 
-/// An operand of an instruction. A guard such as `@P0` is none.
+/// An operand of an instruction. A guard such as `@P0` is not one.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[schemars(extend("x-str" = "{text}"))]
 pub struct Operand {
+    /// The operand, as the listing shows it.
     pub text: String,
-    /// Such as `register`, `immediate`, `constant`, `memory`, `special` or `label`.
+    /// `register`, `immediate`, `constant`, `memory`, `special`, `label`, `symbol`, `list`,
+    /// `counter` or `modifier`.
     pub kind: &'static str,
-    /// Whether its value is used. Of an address, that is the memory's.
+    /// Whether its value is used. For a `memory` operand, whether the memory is read.
     pub read: Option<bool>,
-    /// Whether its value is replaced.
+    /// Whether its value is replaced. For a `memory` operand, whether the memory is written.
     pub written: Option<bool>,
-    /// All that it stands for, though the text may name only the first. Those of an address are read.
+    /// All the registers that it stands for, though the text may name only the first. Those of an
+    /// address are read.
     pub registers: Vec<String>,
     /// An immediate's whole number, or the argument of a modifier or a counter.
     #[serde(skip_serializing_if = "Option::is_none")]

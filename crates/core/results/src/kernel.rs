@@ -16,75 +16,110 @@ use crate::table::Table;
 pub struct KernelInfo {
     #[serde(flatten)]
     pub identity: Identity,
-    /// Per thread. On AMD, the VGPRs.
+    /// The registers of a thread, as `cuobjdump -res-usage` gives them: 0 for a device function
+    /// from sm_90 on. On AMD, `.vgpr_count`.
     pub registers: Option<u32>,
+    /// The static shared memory or LDS. From sm_90 on, it includes 1,024 reserved bytes.
     pub shared_bytes: Option<u64>,
+    /// The dynamic shared memory, from Triton's metadata or a profile.
     pub dynamic_shared_bytes: Option<u64>,
+    /// The stack or scratch of a thread. It is null under recursion, or with a dynamic stack.
     pub stack_bytes: Option<u64>,
+    /// The size of the machine code. On NVIDIA it includes the padding at the end, and on AMD it
+    /// leaves out the header of version 2.
     pub code_bytes: Option<u64>,
+    /// Whether the kernel or a function that it calls spills.
     pub spills: Option<bool>,
+    /// The bytes that a cubin's spills store, as `ptxas -v` gives them, without those of callees.
     pub spill_store_bytes: Option<u64>,
+    /// The bytes that its reloads load, counted in the same way.
     pub spill_load_bytes: Option<u64>,
+    /// The named barriers that a cubin uses.
     pub barriers: Option<u32>,
     #[serde(flatten)]
     pub amd: Option<AmdResources>,
+    /// The occupancy. If it is not known, its fields are null.
     #[serde(serialize_with = "or_nulls")]
     pub occupancy: Option<Occupancy>,
+    /// What Triton recorded of the launch.
     pub launch: Option<Launch>,
     /// For a variant that Triton compiled, what its hot loop does and costs.
     pub tuning: Option<Tuning>,
+    /// Its launches in a profile.
     pub profiled: Option<Launches>,
+    /// The size of all its parameters.
     pub parameter_bytes: Option<u64>,
+    /// Its parameters, from PTX or AMD's metadata, without hidden arguments.
     pub parameters: Option<Vec<Parameter>>,
+    /// The block size that it requires.
     pub required_threads: Option<u32>,
+    /// The largest block size that its launch bounds allow.
     pub max_threads: Option<u32>,
 }
 
 /// The resources that only AMD's kernels have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct AmdResources {
+    /// AMD's scalar registers.
     pub sgprs: Option<u32>,
+    /// AMD's accumulation registers.
     pub agprs: Option<u32>,
+    /// How many VGPRs are spilled, from AMD's metadata.
     pub vgpr_spills: Option<u32>,
+    /// How many SGPRs are spilled, from AMD's metadata.
     pub sgpr_spills: Option<u32>,
+    /// The fixed part of AMD's scratch, even with a dynamic stack.
     pub scratch_bytes: Option<u64>,
+    /// The VGPRs that AMD's descriptor allocates.
     pub allocated_vgprs: Option<u32>,
+    /// Where the AGPRs start in the register file, from AMD's descriptor.
     pub accum_offset: Option<u32>,
+    /// Whether a block may use a whole WGP, from AMD's descriptor.
     pub wgp_mode: Option<bool>,
 }
 
 /// What Triton recorded of a kernel's launch.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Launch {
-    /// The key that tells it from other variants of the kernel.
+    /// The key that tells it apart from other variants of the kernel.
     pub variant: String,
+    /// Triton's `num_warps`.
     pub warps: Option<u32>,
+    /// The threads of a block.
     pub threads: Option<u32>,
+    /// Triton's `num_stages`.
     pub stages: Option<u32>,
+    /// The blocks of a cluster, which is Triton's `num_ctas`.
     pub cluster_blocks: Option<u32>,
-    /// M, N and K of its largest `tl.dot`.
+    /// M, N and K of its largest `tl.dot` or `tl.dot_scaled`.
     pub tile: Option<Vec<u32>>,
     /// The parameters that Triton knew to be divisible by 16.
     pub aligned: Option<Vec<String>>,
-    /// Whether Inductor's autotuner chose it, or only others of its name.
+    /// True if Inductor's autotuner chose it, and false if that chose another variant of its name.
     pub winner: Option<bool>,
 }
 
-/// The launches of a kernel in a profile. The grid and the block are those that took the most time.
+/// The launches of a kernel in a profile.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Launches {
+    /// How many there are.
     pub launches: usize,
-    /// Of all together.
+    /// Their total time.
     pub duration_ns: Option<u64>,
+    /// The blocks in x, y and z, of the launches that took the most time.
     pub grid: Option<Vec<u64>>,
+    /// The threads in x, y and z, of the same launches.
     pub block: Option<Vec<u64>>,
 }
 
 /// Where an argument lies among a kernel's parameters.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Parameter {
+    /// Its name, if the file records one.
     pub name: Option<String>,
+    /// Its offset in bytes.
     pub offset: u64,
+    /// Its size in bytes.
     pub size: u64,
 }
 

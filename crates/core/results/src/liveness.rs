@@ -17,40 +17,55 @@ pub type PerFile<Value> = BTreeMap<&'static str, Value>;
 /// Which registers are live along a kernel.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Liveness {
+    /// What the analysis had to assume. It is null if nothing was assumed.
     pub uncertain: Option<Uncertainty>,
-    /// By register file, such as `R`, `P`, `VGPR` or `SGPR`.
+    /// The peak of each register file, such as `R`, `P`, `VGPR` or `SGPR`.
     pub peaks: PerFile<Peak>,
+    /// The live registers at each instruction.
     pub instructions: Vec<LiveRow>,
 }
 
 /// The first instruction with the most live registers of one file.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Peak {
+    /// How many registers are live there.
     pub live: u32,
+    /// The instruction's position in the kernel, from 0.
     pub index: Option<usize>,
+    /// Its offset in bytes from the kernel's start. In PTX, its position from 0.
     pub offset: Option<u32>,
+    /// Its line in the input, if that is PTX or assembly.
     pub line: Option<u32>,
+    /// The values that are live there.
     pub values: Vec<Value>,
 }
 
 /// A value that is live at a peak.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Value {
+    /// The registers that hold it.
     pub registers: Vec<String>,
+    /// The instructions that can have written it.
     pub made_at: Vec<Place>,
+    /// Whether it can date from the kernel's start.
     pub from_start: bool,
+    /// The read that is the fewest instructions away on any path.
     pub next_use: Option<Place>,
 }
 
 /// The live registers at an instruction.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct LiveRow {
+    /// Its offset in bytes from the kernel's start. In PTX, its position from 0.
     pub offset: u32,
+    /// Its line in the input, if that is PTX or assembly.
     pub line: Option<u32>,
+    /// The instruction, as the vendor prints it.
     pub text: String,
-    /// For each register file, those that it reads or writes or that are needed after it.
+    /// For each register file, how many registers it reads or writes, or are needed after it.
     pub live: PerFile<u32>,
-    /// Those that hold a needed value before it.
+    /// The registers whose value from before it is needed, such as `R4`, `v0`, `vcc` or `%rd3`.
+    /// EXEC is never listed.
     pub live_in: Vec<String>,
 }
 
@@ -140,13 +155,19 @@ pub fn visit_live_in(code: &Code, row: Row<'_>, mut visit: impl FnMut(Register))
 /// What the code of one source line takes.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct LineUse {
+    /// The source file.
     pub file: Option<String>,
+    /// The line in that file.
     pub line: Option<u32>,
+    /// How many instructions it has.
     pub instructions: usize,
+    /// The most loops that one of them is in.
     pub loop_depth: u32,
+    /// How many of them spill.
     pub spills: usize,
+    /// How many of them reload.
     pub reloads: usize,
-    /// For each register file, the most that is live at any of its instructions.
+    /// For each register file, the most registers that are live at one of them.
     pub live: PerFile<u32>,
 }
 

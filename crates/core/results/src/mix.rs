@@ -15,14 +15,23 @@ use crate::table::Table;
 /// How many instructions there are of each sort.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Mix {
+    /// How many there are in all.
     pub instructions: u64,
+    /// How many could not be decoded.
     pub unknown: u64,
+    /// The counts by opcode, without modifiers.
     pub opcodes: BTreeMap<String, u64>,
+    /// The counts by opcode, with the modifiers that choose another operation, as in `MUFU.RCP`.
     pub operations: BTreeMap<String, u64>,
+    /// The counts by kind of work, such as `float` or `load`.
     pub classes: BTreeMap<String, u64>,
+    /// The counts by the type of the result, or of a matrix product's factors.
     pub types: BTreeMap<String, u64>,
+    /// The counts by the memory that is accessed.
     pub spaces: BTreeMap<String, u64>,
+    /// The counts by the kind of the nearest producer.
     pub producers: BTreeMap<String, u64>,
+    /// The counts by the distance to the nearest producer, which is 0 if there is none.
     pub distances: BTreeMap<u32, u64>,
 }
 
@@ -107,20 +116,30 @@ pub fn table(
 }
 
 /// An instruction with its features.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
 pub struct Step<'code> {
+    /// Its offset in bytes from the kernel's start. In PTX, its position from 0.
     pub offset: u32,
+    /// Its line in the input, if that is PTX or assembly.
     pub line: Option<u32>,
+    /// The instruction, as the vendor prints it.
     pub text: &'code str,
+    /// Its opcode, without modifiers.
     pub opcode: &'code str,
+    /// Its opcode, with the modifiers that choose another operation.
     pub operation: &'code str,
+    /// Its kind of work, such as `float` or `load`.
     pub class: &'static str,
+    /// The type of its result, or of a matrix product's factors.
     #[serde(rename = "type")]
     pub data_type: Option<&'static str>,
+    /// The memory that it accesses.
     pub space: Option<&'static str>,
-    /// How far back its nearest producer is. 0 if it has none.
+    /// How many instructions back its nearest producer is, or 0 if it has none.
     pub distance: Option<u32>,
+    /// The kind of that producer: `core`, `memory`, `shared`, `none` or `unknown`.
     pub producer: &'static str,
+    /// That producer's operation.
     pub producer_operation: Option<&'code str>,
 }
 

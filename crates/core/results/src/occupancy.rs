@@ -106,45 +106,59 @@ pub(crate) fn refusal(reason: CannotLaunch, vendor: Vendor) -> String {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Occupancy {
-    /// Warps per SM, or waves per SIMD. 0 if it cannot launch.
+    /// Warps per SM, or waves per SIMD. It is 0 if the kernel cannot launch.
     pub waves: u32,
-    /// The most that the GPU holds of any kernel.
+    /// The most warps or waves that the GPU holds of any kernel.
     pub max_waves: u32,
     /// Whole blocks per SM, CU or WGP.
     pub blocks: u32,
-    /// What keeps more waves out, such as `registers` or `shared_memory`.
+    /// What keeps more waves out: `registers`, `scalar_registers`, `shared_memory`, `barriers`,
+    /// `tensor_memory`, `block_slots`, `block_size` or `maximum`.
     pub limiters: Vec<&'static str>,
+    /// The least change that gives more waves. It is null if using less would not help, or if
+    /// `setmaxnreg` hands on the registers that set the limit.
     pub next_step: Option<NextStep>,
     /// The threads per block that this rests on.
     pub threads: u32,
-    /// With `assumed` or `upper_bound`, the real launch may well differ.
+    /// Where `threads` comes from: `flag`, `profile`, `framework`, `required`, `upper_bound` or
+    /// `assumed`. With the last two, the real launch may well differ.
     pub threads_from: &'static str,
     /// Whether it is one of those two.
     #[serde(skip)]
     pub assumes_threads: bool,
+    /// The dynamic shared memory that this rests on.
     pub dynamic_shared_bytes: u64,
+    /// Where that comes from: `flag`, `profile`, `framework` or `assumed`.
     pub dynamic_shared_from: &'static str,
-    /// Why, if it cannot.
+    /// Why the kernel cannot launch. It never rests on an assumed size.
     pub cannot_launch: Option<String>,
-    /// Whether the host must raise the kernel's limit of shared memory first.
+    /// Whether the host must first raise `cudaFuncAttributeMaxDynamicSharedMemorySize`, which is
+    /// taken as done.
     pub needs_opt_in: bool,
-    /// Whether more registers are allocated than used.
+    /// Whether the limit comes from registers that AMD's descriptor allocates and the code does not
+    /// use, as with `amdgpu-waves-per-eu`.
     pub padded: bool,
 }
 
 /// The least change that gives more waves.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct NextStep {
+    /// The waves that it gives, at the same block size.
     pub waves: u32,
+    /// The resources that must all come down.
     pub reductions: Vec<Reduction>,
 }
 
 /// How far a resource has to come down.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Reduction {
+    /// The resource.
     pub limiter: &'static str,
+    /// How much of it is used now.
     pub from: u64,
+    /// How much may be used.
     pub to: u64,
+    /// The difference.
     pub fewer: u64,
 }
 

@@ -38,11 +38,13 @@ pub struct Places<'kernel> {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[schemars(extend("x-str" = "{text}"))]
 pub struct Place {
+    /// Its offset in bytes from the kernel's start. In PTX, its position from 0.
     pub offset: u32,
     /// Its line in the input, if that is PTX or assembly.
     pub line: Option<u32>,
+    /// The instruction, as the vendor prints it.
     pub text: String,
-    /// From the innermost inlined call outwards.
+    /// Its source lines, from the innermost inlined call outwards.
     pub source: Vec<SourceLine>,
 }
 
@@ -50,7 +52,9 @@ pub struct Place {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[schemars(extend("x-str" = "{file}:{line}"))]
 pub struct SourceLine {
+    /// The path that the compiler recorded.
     pub file: String,
+    /// The line's number, from 1.
     pub line: u32,
 }
 

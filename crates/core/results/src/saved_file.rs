@@ -3,20 +3,28 @@
 use std::path::Path;
 
 use isascope_model::{Arch, Kind, Origin};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::table::Table;
 
-#[derive(Clone, Debug, Serialize)]
+/// A file that `extract` wrote.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct SavedFile {
+    /// The architecture of its code.
     arch: Option<String>,
+    /// Its size.
     bytes: usize,
+    /// The form of its code, such as `cubin` or `ptx`.
     kind: &'static str,
+    /// Where it was found, such as `a.whl > lib.so > .nv_fatbin > entry 7`.
     origin: String,
+    /// Where it was written.
     pub path: String,
-    /// Only AMD's code has these two.
+    /// On AMD, whether the code needs sramecc on or off. It is null if either will do.
     #[serde(skip_serializing_if = "Option::is_none")]
     sramecc: Option<Option<bool>>,
+    /// On AMD, whether the code needs xnack on or off. It is null if either will do.
     #[serde(skip_serializing_if = "Option::is_none")]
     xnack: Option<Option<bool>>,
 }

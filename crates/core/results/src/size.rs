@@ -15,37 +15,51 @@ use crate::words::grouped;
 /// Where the bytes of GPU code go.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Size {
+    /// The sums over everything that the filters select.
     pub totals: Totals,
+    /// The files that hold GPU code.
     pub files: Vec<HostFile>,
-    /// A tree by architecture and then by kind.
+    /// A tree by architecture and then by kind. A build without one of them saves its
+    /// `stored_bytes`, unless `stored_is_share` is true.
     pub architectures: Vec<SizeNode>,
-    /// The levels of `tree`.
+    /// The levels of `tree`, which by default are `file`, `arch`, `kind` and `family`.
     pub by: Vec<&'static str>,
+    /// The bytes, grouped by those levels.
     pub tree: Vec<SizeNode>,
-    /// Since the earlier build, if one was given.
+    /// With `--against`, the change since the earlier build.
     pub change: Option<SizeChange>,
+    /// The kernels that are stored more than once.
     pub duplicates: Vec<Duplicate>,
+    /// Each code object.
     pub images: Vec<Image>,
+    /// Each kernel.
     pub kernels: Vec<KernelSize>,
+    /// The parts of the input that could not be read.
     pub errors: Vec<Fault>,
 }
 
 /// How large something is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Bytes {
+    /// The bytes in the file.
     pub stored_bytes: Option<u64>,
-    /// Whether that is a share of a compressed stream, and not a measurement.
+    /// True if `stored_bytes` is a proportional share of a compressed stream, and not a
+    /// measurement.
     pub stored_is_share: Option<bool>,
+    /// The bytes once decompressed. It is null for bytes that are in no code object that was read.
     pub unpacked_bytes: Option<u64>,
 }
 
 /// The sums of a build.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Totals {
-    /// All of the GPU code, whatever the filter chooses.
+    /// The stored size of all the GPU code, whatever the filters select.
     pub gpu_bytes: u64,
+    /// How many code objects are selected.
     pub images: usize,
+    /// The size on disk of the files that hold the code.
     pub input_bytes: u64,
+    /// How many kernels are selected.
     pub kernels: usize,
     #[serde(flatten)]
     pub bytes: Bytes,
@@ -54,30 +68,41 @@ pub struct Totals {
 /// A file that has GPU code in it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct HostFile {
+    /// Its size.
     pub bytes: u64,
+    /// The stored size of its GPU code.
     pub gpu_bytes: u64,
+    /// Its path, through any archives.
     pub origin: String,
+    /// The sections that hold the GPU code.
     pub sections: Vec<HostSection>,
+    /// Its size inside a wheel or a zip file.
     pub zipped_bytes: Option<u64>,
 }
 
 /// A part of such a file that holds GPU code.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct HostSection {
+    /// Its size.
     pub bytes: u64,
+    /// Its name, such as `.nv_fatbin`.
     pub name: Option<String>,
 }
 
 /// A group of bytes. Its children, if it has any, add up to it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct SizeNode {
+    /// The group's name.
     pub name: String,
-    /// Whether it stands for what its siblings leave.
+    /// True for a row in parentheses, which holds the bytes that have no name at this level.
     pub is_remainder: bool,
     #[serde(flatten)]
     pub bytes: Bytes,
+    /// How many code objects it has bytes of.
     pub images: usize,
+    /// How many kernels it has bytes of. A kernel counts once in each code object.
     pub kernels: usize,
+    /// The groups of the next level.
     pub children: Vec<Self>,
 }
 
@@ -86,50 +111,69 @@ pub struct SizeNode {
 pub struct SizeChange {
     #[serde(flatten)]
     pub growth: Growth,
+    /// The totals of the earlier build.
     pub old_totals: Totals,
+    /// The change of each group.
     pub tree: Vec<GrowthNode>,
 }
 
 /// The new size less the old.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Growth {
+    /// How many more bytes are stored.
     pub stored_change: i64,
+    /// How many more bytes there are once decompressed.
     pub unpacked_change: Option<i64>,
+    /// The size in the earlier build. It is null if that build lacks the group.
     pub old: Option<Bytes>,
+    /// The size in the new build. It is null if that build lacks the group.
     pub new: Option<Bytes>,
 }
 
 /// How a group of bytes changed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct GrowthNode {
+    /// The group's name.
     pub name: String,
+    /// True for a row in parentheses, which holds the bytes that have no name at this level.
     pub is_remainder: bool,
     #[serde(flatten)]
     pub growth: Growth,
+    /// The groups of the next level.
     pub children: Vec<Self>,
 }
 
 /// A kernel that is stored more than once.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Duplicate {
+    /// Its name as in the source.
     pub demangled: Option<String>,
+    /// Its architecture.
     pub arch: Option<String>,
+    /// The form of its code.
     pub kind: &'static str,
-    /// Positions in `kernels`.
+    /// The indexes of its copies in `kernels`.
     pub copies: Vec<usize>,
-    /// What all but the first take.
+    /// The size of all the copies but the first.
     pub extra: Bytes,
 }
 
-/// A code object.
+/// A code object. Its stored size includes the header and the padding of its entry.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Image {
+    /// Where it was found, such as `a.whl > lib.so > .nv_fatbin > entry 7`.
     pub origin: String,
+    /// The form of its code, such as `cubin` or `ptx`.
     pub kind: &'static str,
+    /// Its architecture.
     pub arch: Option<String>,
+    /// On AMD, whether the code needs xnack on or off. It is null if either will do.
     pub xnack: Option<bool>,
+    /// On AMD, whether the code needs sramecc on or off. It is null if either will do.
     pub sramecc: Option<bool>,
+    /// Whether it is stored compressed.
     pub compressed: bool,
+    /// Whether it is a relocatable copy that a device-linked binary keeps.
     pub link_input: bool,
     #[serde(flatten)]
     pub bytes: Bytes,
@@ -140,9 +184,11 @@ pub struct Image {
 pub struct KernelSize {
     #[serde(flatten)]
     pub identity: Identity,
+    /// Its name without template arguments.
     pub family: Option<String>,
-    /// A position in `images`.
+    /// The index of its code object in `images`.
     pub image: usize,
+    /// The size of its machine code alone.
     pub code_bytes: Option<u64>,
     #[serde(flatten)]
     pub bytes: Bytes,

@@ -46,24 +46,34 @@ pub fn form(kind: Kind, arch: Option<Arch>) -> String {
 /// The fields that every item of `kernels` starts with.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Identity {
-    /// Unique in its build, and the same from build to build.
+    /// `NAME@ARCH` with AMD's features, then `/KIND` unless it is machine code, Triton's
+    /// `/VARIANT`, and `#2` for a repeat. It is unique in its build, and has no path or build hash.
     pub id: String,
+    /// The symbol.
     pub name: Option<String>,
+    /// The name as in the source, without a build's hash.
     pub demangled: Option<String>,
+    /// The architecture without features, such as `sm_90a` or `gfx90a`.
     pub arch: Option<String>,
     #[serde(flatten)]
     pub amd: Option<AmdTarget>,
+    /// `cubin`, `ptx`, `lto`, `sass` for a saved listing, `hsaco`, `assembly`, `bitcode` or
+    /// `spirv`.
     pub kind: &'static str,
     /// False for a device function.
     pub entry: Option<bool>,
+    /// Where it was found, such as `a.whl > lib.so > .nv_fatbin > entry 7`.
     pub origin: String,
 }
 
 /// The modes that only AMD's kernels have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct AmdTarget {
+    /// On AMD, whether the code needs xnack on or off. It is null if either will do.
     pub xnack: Option<bool>,
+    /// On AMD, whether the code needs sramecc on or off. It is null if either will do.
     pub sramecc: Option<bool>,
+    /// On AMD, the lanes of a wave.
     pub wave_size: Option<u8>,
 }
 

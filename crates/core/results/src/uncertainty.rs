@@ -6,14 +6,15 @@ use serde::Serialize;
 
 use crate::words::counted;
 
-/// What an analysis could not see through.
+/// What an analysis had to assume.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Uncertainty {
-    /// Instructions whose registers are not known exactly.
+    /// Instructions whose registers are not known, such as `.unknown` or `v_movrels`. They are
+    /// taken to touch none.
     pub unknown_instructions: usize,
-    /// Jumps whose targets are not known.
+    /// Jumps whose targets nothing records. They are taken to have no successor.
     pub unknown_targets: usize,
-    /// Calls and returns whose arguments or results were inferred.
+    /// Calls of other code, and returns to it, whose arguments and results were inferred.
     pub inferred_calls: usize,
 }
 

@@ -16,12 +16,15 @@ const MAX_NAMED: usize = 4;
 /// The waits of one kernel.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Waits {
+    /// What the analysis had to assume. It is null if nothing was assumed.
     pub uncertain: Option<Uncertainty>,
     /// Whether some operations were not followed, so that more waits may be missing.
     pub cut: bool,
-    /// The reads of LDS that may or may not need a load that is still under way.
+    /// How many reads of LDS may or may not need a load that is still under way.
     pub undecided_reads: usize,
+    /// The uses that no wait covers, the nearest to its load first.
     pub missing_waits: Vec<MissingWait>,
+    /// Each wait, with the operations that it waits for.
     pub waits: Vec<Wait>,
 }
 
@@ -30,13 +33,17 @@ pub struct Waits {
 pub struct Wait {
     #[serde(flatten)]
     pub place: Place,
+    /// How many loops it is in.
     pub loop_depth: u32,
+    /// The counter or scoreboard, such as `vmcnt` or `SB2`.
     pub counter: &'static str,
+    /// How many operations may still be under way after it.
     pub allowed: u8,
+    /// The operations that it waits for, without those that earlier waits always cover.
     pub awaited: Vec<Awaited>,
 }
 
-/// An operation that a wait finishes on some path.
+/// An operation that a wait waits for on at least one path.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Awaited {
     #[serde(flatten)]
@@ -55,14 +62,19 @@ pub struct MissingWait {
     pub place: Place,
     #[serde(skip)]
     pub loop_depth: u32,
+    /// The register, or `LDS`.
     pub register: String,
-    /// False if it overwrites the register.
+    /// True if the instruction reads the register, and false if it overwrites it.
     pub reads: bool,
     /// False if the branches on the way may rule its path out.
     pub certain: bool,
+    /// The operation that may not have finished.
     pub producer: Place,
+    /// The fewest instructions from that operation to the use.
     pub distance: u32,
+    /// The counter to wait for.
     pub counter: &'static str,
+    /// The highest count that would cover the use.
     pub allowed: u8,
 }
 

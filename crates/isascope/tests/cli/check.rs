@@ -195,3 +195,11 @@ fn sarif_is_always_written_and_never_too_long() {
     assert_eq!((status, results.len()), (1, 25_000));
     assert_contains(results[24_999]["message"]["text"].as_str().unwrap(), &["11 more"]);
 }
+
+#[test]
+fn occupancy_is_counted_in_each_vendors_own_unit() {
+    for (name, unit) in [("filters.cubin", "64 warps per SM"), ("axpy.s", "8 waves per SIMD")] {
+        let run = isascope("check --min-occupancy 65 --threads 256").arg(sample(name));
+        assert_contains(&run.finish().stdout, &[&format!("has {unit}, and needs 65")]);
+    }
+}

@@ -97,3 +97,27 @@ fn mutated_code_never_crashes_an_analysis() {
         );
     }
 }
+
+#[test]
+fn about_prints_the_manuals_text_of_every_kind() {
+    let squeezed = |text: &str| Vec::from_iter(text.split_whitespace()).join(" ");
+    let manual = std::fs::read_to_string(sample("../docs/reference/findings.md")).unwrap();
+    let (sections, list) = (manual.split("\n## ").skip(1), isascope("explain --about").stdout());
+    assert_eq!(sections.clone().count(), isascope_analysis::findings::Detail::NAMES.len());
+    for section in sections {
+        let kind = section.lines().next().unwrap();
+        let printed = isascope("explain --about").arg(kind).stdout();
+        assert_eq!(squeezed(&printed), squeezed(&section.replace("**", "")));
+        assert_contains(&list, &[&format!("\n{kind} ")]);
+    }
+    assert_contains(&isascope("explain --about spill").error(), &["similar", "'spills'"]);
+    assert_contains(&isascope("explain --about spills k.cubin").error(), &["cannot be used"]);
+    assert_contains(&isascope("explain").error(), &["<PATH>"]);
+}
+
+#[test]
+fn assembly_has_lines_of_its_own_and_so_needs_no_note() {
+    let outcome = isascope("explain").arg(sample("axpy.s")).finish();
+    assert_contains(&outcome.stdout, &["line 16 v_fmac_f32_e32"]);
+    assert_eq!(outcome.stderr, "");
+}

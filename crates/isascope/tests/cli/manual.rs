@@ -35,3 +35,15 @@ fn the_man_page_is_typeset_without_a_warning_with_groff() {
     let page = groff.stdin(isascope("man").stdout()).stdout();
     assert_contains(&page, &["ISASCOPE CHECK", "--max-registers", "--kernel", "Exit status"]);
 }
+
+#[test]
+fn help_leaves_out_the_shared_flags_that_a_command_ignores() {
+    let flags = |command: &str| {
+        let help = isascope(command).arg("--help").stdout();
+        ["--kernel", "--include-dir", "--output"].map(|flag| help.contains(flag))
+    };
+    assert_eq!(flags("ls"), [true, true, true]);
+    assert_eq!(flags("embed"), [false, true, true]);
+    assert_eq!(flags("man"), [false, false, true]);
+    assert_eq!(flags("compat"), [false; 3]);
+}

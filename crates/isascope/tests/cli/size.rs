@@ -6,7 +6,7 @@ use std::fs;
 use serde_json::Value;
 
 use crate::build::{compressed_bundle, elf};
-use crate::support::{Run, Scratch, assert_contains, built, bytes, isascope, replaced};
+use crate::support::{Run, Scratch, assert_contains, built, bytes, isascope, replaced, sample};
 
 #[track_caller]
 pub fn document(run: Run) -> Value {
@@ -187,4 +187,15 @@ fn link_inputs_are_counted_but_opened_only_on_request() {
     assert_eq!(node(&opened["tree"], "ramp")["kernels"], 3);
     let sm_80 = |found: &Value| stored(node(&found["architectures"], "sm_80"));
     assert_eq!(sm_80(&closed), sm_80(&opened));
+}
+
+#[test]
+fn kernels_that_are_no_templates_are_not_listed_twice() {
+    let against = |old: &str| {
+        let run = isascope("size").arg(sample("wheels/demo-1.1.whl"));
+        run.arg("--against").arg(sample(old)).stdout()
+    };
+    assert_eq!(against("wheels/demo-1.0.whl").matches("column_sums").count(), 1);
+    // That one's name has a signature, which its family lacks.
+    assert_contains(&against("reduce.fatbin"), &["FAMILY\n", "KERNEL\n"]);
 }

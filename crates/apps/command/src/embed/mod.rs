@@ -41,19 +41,19 @@ pub(super) struct Options {
     /// Replace #include and .include lines in text files with the files that they name
     #[arg(long)]
     inline_includes: bool,
-    /// Start each file at a multiple of this power of two [default: 16]
+    /// Start each file at a multiple of this power of two, up to 65,536, or 8,192 in COFF [default: 16]
     #[arg(long, value_name = "BYTES")]
     align: Option<Alignment>,
-    /// Put this before each file's symbol
+    /// Put this before each file's symbol. A file that is named like a C function, such as log, needs it
     #[arg(long, value_name = "TEXT")]
     prefix: Option<String>,
-    /// Call the table NAME_files and its look-up NAME_find [default: the stem of -o]
+    /// Call the table NAME_files and its look-up NAME_find. Outputs with the same stem need this to be linked together [default: the stem of -o, or the first file's symbol]
     #[arg(long, value_name = "NAME")]
     table: Option<String>,
     /// Name files by their paths from this folder, and not by their last parts alone
     #[arg(long, value_name = "DIR")]
     relative_to: Option<PathBuf>,
-    /// For assembly and objects: x86_64 or aarch64, then -linux, -windows or -macos [default: this machine]
+    /// The platform of assembly and objects: x86_64 or aarch64, then -linux, -windows or -macos, or a compiler's triple. macOS has no objects [default: this machine, or Windows for .obj]
     #[arg(long, value_name = "TRIPLE")]
     target: Option<Target>,
     /// In C, spell files of 64 KiB and more as strings too: far quicker to compile, but not for MSVC

@@ -2,49 +2,82 @@
 
 use isascope_graph::{Attributes, Change, Edge, Graph};
 use isascope_render::json;
+use schemars::JsonSchema;
 use serde::{Serialize, Serializer};
 
 use super::view::View;
 
-#[derive(Serialize)]
-struct GraphItem<'view> {
+/// A graph of rocRoller's, or of a DOT file. Its texts keep DOT's escapes, such as `\n`.
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Graph")]
+pub struct GraphItem<'view> {
+    /// Its position among the graphs of all the inputs, from 0.
     number: usize,
+    /// Its title, such as the name of the pass that made it.
     title: &'view str,
+    /// The kernel that it belongs to.
     kernel: Option<&'view str>,
+    /// The file that it is in.
     file: &'view str,
+    /// The line at which it starts.
     line: usize,
+    /// Whether its edges have a direction.
     directed: bool,
+    /// Its own attributes.
     attributes: Map<'view>,
+    /// Its nodes.
     nodes: Vec<NodeItem<'view>>,
+    /// Its edges.
     edges: Vec<EdgeItem<'view>>,
+    /// The number of the older graph that it was compared with.
     compared_with: Option<usize>,
+    /// The nodes that only the older graph has.
     removed_nodes: Option<Vec<NodeItem<'view>>>,
+    /// The edges that only the older graph has.
     removed_edges: Option<Vec<EdgeItem<'view>>>,
 }
 
-#[derive(Serialize)]
+/// A node of a graph.
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Node")]
 struct NodeItem<'view> {
+    /// Its name.
     id: &'view str,
+    /// The text that it shows.
     label: &'view str,
+    /// The cluster that it is in.
     cluster: Option<&'view str>,
+    /// Its attributes, with the defaults applied.
     attributes: Map<'view>,
+    /// `added`, `removed`, `changed` or `unchanged`. It is null with no comparison.
     status: Option<&'static str>,
+    /// The old attributes of a changed node.
     #[serde(skip_serializing_if = "Option::is_none")]
     before: Option<Map<'view>>,
+    /// In a part of a graph, how many of its incoming edges are left out.
     #[serde(skip_serializing_if = "Option::is_none")]
     cut_in: Option<usize>,
+    /// The same for its outgoing edges.
     #[serde(skip_serializing_if = "Option::is_none")]
     cut_out: Option<usize>,
 }
 
-#[derive(Serialize)]
+/// An edge of a graph.
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Edge")]
 struct EdgeItem<'view> {
+    /// The name of the node that it leaves.
     from: &'view str,
+    /// The name of the node that it leads to.
     to: &'view str,
+    /// Its attributes, with any ports as `tailport` and `headport`.
     attributes: Map<'view>,
+    /// `added`, `removed`, `changed` or `unchanged`. It is null with no comparison.
     status: Option<&'static str>,
 }
 
+#[derive(JsonSchema)]
+#[schemars(inline, with = "std::collections::BTreeMap<String, String>")]
 struct Map<'view>(&'view Attributes<'view>);
 
 impl Serialize for Map<'_> {

@@ -1,7 +1,7 @@
 //! `isascope graph`: lists and draws the control flow of kernels, or the graphs stored in files.
 
 pub(super) mod engine;
-mod json;
+pub(crate) mod json;
 pub(super) mod page;
 pub(super) mod parallel;
 mod pick;
@@ -45,18 +45,18 @@ pub(super) struct Options {
     /// Any GPU code; or rocRoller's assembly, a rocRoller log or DOT; - is standard input
     #[arg(required_unless_present = "lay_out", value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// The control flow, even of assembly that has rocRoller's graphs in it
+    /// Show the control flow, even of assembly that has rocRoller's graphs in it
     #[arg(long)]
     flow: bool,
     /// The most instructions to show in a block of control flow
     #[arg(long, value_name = "N", default_value_t = 8)]
     instructions: usize,
-    /// Only these graphs, by their number in the table: 3, 2-5 or last
+    /// Only these graphs, by their numbers in the table, such as 0,2-5,last. Each is still compared with the one before it
     #[arg(long, value_delimiter = ',', value_name = "NUMBERS")]
     pick: Vec<Pick>,
     #[command(flatten)]
     selection: Selection,
-    /// Who lays graphs out: the built-in port of Graphviz (own), or an installed dot
+    /// Lay graphs out with the built-in port of Graphviz (own), or with an installed dot
     #[arg(long, value_enum, default_value_t = EngineChoice::Own)]
     engine: EngineChoice,
     /// How long one layout may take before a rougher one is tried

@@ -12,13 +12,13 @@ use crate::diagnostics::Diagnostics;
 
 #[derive(clap::Args)]
 pub(super) struct Selection {
-    /// Only what is near this node: its name, or text in its label
+    /// Only what is near this node. Give its name, such as bb12, or text in its label. Can be repeated
     #[arg(long, value_name = "NODE", group = "part")]
     around: Vec<String>,
     /// Only what is near the changes, and only the graphs that have some
     #[arg(long, group = "part")]
     changed: bool,
-    /// How many edges away is still near [default: 2 for --around, 1 for --changed]
+    /// How many edges away counts as near [default: 2 for --around, 1 for --changed]
     #[arg(long, value_name = "EDGES", requires = "part")]
     depth: Option<usize>,
     /// Which graphs to mark with what changed since an earlier one

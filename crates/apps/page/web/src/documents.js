@@ -71,11 +71,11 @@
 
 /**
  * @typedef {object} Column A number for each instruction of a kernel, without its padding.
- * @property {string} name What scripts look for, such as `live_R`.
- * @property {string} heading What stands above it, such as `R`.
- * @property {string} meaning What it counts, for people.
+ * @property {string} name The name that scripts use, such as `live_R`.
+ * @property {string} heading The heading in the listing, such as `R`.
+ * @property {string} meaning What it counts, in words.
  * @property {string} basis `static` if it is read from the code, `measured`, or `estimated` from measurements.
- * @property {(number | null)[]} values
+ * @property {(number | null)[]} values A value for each instruction.
  */
 
 /**

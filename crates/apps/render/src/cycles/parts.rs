@@ -7,7 +7,7 @@ use isascope_results::places::{mnemonic, position, short};
 use isascope_results::words::counted;
 use itertools::Itertools;
 
-pub(crate) const DISCLAIMER: &str = "These are bounds and no times: each unit is taken to be never idle, and each load to hit in L1.";
+pub(crate) const DISCLAIMER: &str = "These are lower bounds, not times. They assume that no unit is ever idle, and that every load hits in L1.";
 
 /// In brief, a unit with less of the bound than this has no row.
 const LEAST_SHARE: f64 = 0.05;
@@ -69,9 +69,9 @@ pub(crate) fn units(bounds: Bounds<'_>, region: &Region, is_long: bool) -> Vec<U
             }
             Limit::L1 => format!("{plain}{}", waste(Amount::ScatteredL1, "uncoalesced accesses")),
             Limit::L2 => format!("{plain}{}", waste(Amount::ScatteredL2, "uncoalesced accesses")),
-            Limit::Chain => format!("the loop-carried chain of {of_one} cycles, over {warps}"),
+            Limit::Chain => format!("a loop-carried chain of {of_one} cycles, shared by {warps}"),
             Limit::Stalls => {
-                format!("the {of_one} cycles that one takes to issue it, over {warps}")
+                format!("{of_one} cycles of issue latency, shared by {warps}")
             }
             _ => plain.to_owned(),
         };

@@ -29,7 +29,7 @@ use isascope_results::instruction;
 
 use self::job::Job;
 use self::render::Renderer;
-pub use self::render::{Options, Style};
+pub use self::render::{Listed, Options, Style};
 use crate::document::{Document, Format};
 
 pub fn write(

@@ -16,6 +16,7 @@ use isascope_results::subject::Subject;
 use isascope_results::{instruction, types as results};
 use isascope_sass::Disassembly;
 use regex::bytes::Regex;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::excerpt::Excerpt;
@@ -48,12 +49,13 @@ pub struct Options {
     pub deps: bool,
 }
 
-/// The item of `ls`, and what `disasm` adds to it.
-#[derive(Serialize)]
-struct Item<'a> {
-    #[serde(flatten)]
-    kernel: results::KernelInfo,
+/// What `disasm` adds to the item of `ls`.
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "Listing")]
+pub struct Listed<'a> {
+    /// The instructions, in order.
     instructions: Vec<results::Instruction>,
+    /// With `--live` or a profile, the numbers that stand beside each instruction.
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     columns: &'a [results::Column],
 }
@@ -204,7 +206,8 @@ impl Renderer {
                 let instructions = excerpt.instructions().iter().map(item).collect();
                 let occupancy = occupancy(kernel, &GivenLaunch::default());
                 let kernel = results::KernelInfo::new(subject, occupancy.as_ref());
-                json::write_item(out, &Item { kernel, instructions, columns });
+                let second = Listed { instructions, columns };
+                json::write_item(out, &json::Joined { first: kernel, second });
             } else {
                 self.write_excerpt(out, job, (index, subject), excerpt);
             }

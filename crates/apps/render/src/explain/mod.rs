@@ -1,5 +1,6 @@
 //! What is likely to cost time, and at which source line.
 
+pub mod about;
 mod roll_up;
 pub(crate) mod text;
 
@@ -12,6 +13,7 @@ use isascope_library::analysis::{Analysis, Detail};
 use isascope_library::arguments::Arguments;
 use isascope_library::tally::Event;
 use isascope_library::{GivenLaunch, Log, Scan};
+use isascope_model::Kind;
 use isascope_results::explain::{self, Explanation};
 use isascope_results::words::counted;
 
@@ -29,6 +31,7 @@ const UNCOUNTED: &str =
 const MEASURED: &str = "They are ranked by the profile, and ~ marks an estimate from its samples.";
 const PARTLY_MEASURED: &str =
     "Those with a share of the samples are ranked by the profile; the rest is static analysis.";
+const ABOUT: &str = "`isascope explain --about KIND` says what a kind of finding means.";
 
 /// Text about more kernels than this is rolled up by template, unless the options ask about single ones.
 const MAX_KERNELS: usize = 25;
@@ -89,6 +92,7 @@ pub fn write(
             digest: may_roll_up.then(|| Digest::new(report)),
             findings: [found.findings.len(), found.minor.len()],
             lacks_lines: analysis.context.source.is_empty()
+                && subject.kernel.kind != Kind::Assembly
                 && found.findings.iter().any(|it| !it.sites.is_empty()),
             has_counts: found.measured.map(|it| it.has_counts()),
         }))
@@ -139,6 +143,9 @@ pub fn write(
             _ => PARTLY_MEASURED,
         };
         layout.paint.line(&mut out, Tone::Faint, basis);
+        if findings[0] > 0 {
+            layout.paint.line(&mut out, Tone::Faint, ABOUT);
+        }
         document.write(&out)?;
     }
     Ok(())

@@ -27,7 +27,7 @@ pub(super) struct Digest {
 impl Digest {
     pub(super) fn new(report: Report<'_>) -> Self {
         let bound = report.explanation.bounds().map(|it| match it.dram_cycles(it.hot_region()) {
-            Some(_) => "the device's memory",
+            Some(_) => "device memory",
             None => it.hot_region().load.bound().0.name(),
         });
         let findings = report.explanation.findings.iter().map(|it| (it.detail.name(), it.severity));

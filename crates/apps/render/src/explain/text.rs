@@ -81,7 +81,7 @@ pub(super) fn write(screen: &mut Screen<'_>, report: Report<'_>, profile: Option
     }
     if let Some(minor) = words::minor(explanation) {
         let lead =
-            if explanation.findings.is_empty() { "nothing that matters, and" } else { "and" };
+            if explanation.findings.is_empty() { "no finding that matters, and" } else { "and" };
         screen.wrapped(Tone::Faint, "  ", Tone::Faint, &format!("{lead} {minor}"));
     } else if explanation.findings.is_empty() && !explanation.has_gaps {
         let has_causes = profile.is_some_and(|it| it.total() > 0);

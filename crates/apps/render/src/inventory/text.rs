@@ -24,6 +24,22 @@ use crate::table::{Table, known};
 /// On a terminal, the origin gives way to the name.
 const MAX_ORIGIN_WIDTH: usize = 28;
 
+/// The columns of Triton's variants that give way on a narrow terminal. The key has the warps and
+/// the stages.
+const SPARE: [&str; 11] = [
+    "SHARED",
+    "STACK",
+    "CODE",
+    "MATRIX",
+    "WARPS",
+    "STAGES",
+    "DYNAMIC",
+    "LIMIT",
+    "ARCH",
+    "OCCUPANCY",
+    "LOADS",
+];
+
 const FOLDED_NOTE: &str =
     "Each row is a template, over all architectures. Use -k NAME or --long for single kernels.";
 
@@ -74,6 +90,11 @@ pub(super) fn write(
         table.push("ORIGIN", Left, cells);
     }
     let is_short = screen.width.is_some();
+    let is_spare = |heading: &&str| *heading != "ARCH" || kernels().map(|it| it.arch).all_equal();
+    let spare =
+        SPARE.into_iter().filter(is_spare).filter(|_| entries.iter().any(|it| it.tuning.is_some()));
+    let names = entries.iter().map(|it| it.subject.short_name().len());
+    let left_out = table.fit(screen, spare, names.max().unwrap_or(0));
     table.write(screen, "NAME", |row| match row[0].subject {
         it if is_folded => Cow::from(name::or_unnamed(&name::family(it.demangled)).to_owned()),
         it if is_short => it.short_name().into(),
@@ -85,6 +106,14 @@ pub(super) fn write(
         screen.line(Tone::Faint, FOLDED_NOTE);
     } else {
         variants::write_note(screen, entries);
+    }
+    if !left_out.is_empty() {
+        screen.wrapped(
+            Tone::Faint,
+            "",
+            Tone::Faint,
+            &format!("--long also shows {}.", left_out.join(", ")),
+        );
     }
 }
 

@@ -70,7 +70,7 @@ fn add_tuning(table: &mut Table<'_, Row<'_>>, entries: &[Entry<'_>]) {
 
 pub(super) fn write_note(screen: &mut Screen<'_>, entries: &[Entry<'_>]) {
     if entries.iter().any(|it| it.tuning.is_some()) {
-        let note = "CYCLES are the least that the hot loop takes of an SM or CU, and no time; --sort bound puts the fewest first.";
+        let note = "CYCLES is a lower bound on the SM or CU cycles of the hot loop, not a time. --sort bound puts the lowest first.";
         screen.line(Tone::Faint, note);
     }
 }

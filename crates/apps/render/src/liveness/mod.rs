@@ -12,6 +12,7 @@ use isascope_library::{Error, Log, Scan};
 use isascope_model::{Code, RegisterFile};
 use isascope_results::liveness::LineUse;
 use isascope_results::types as results;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 pub(crate) use self::rows::symbol;
@@ -33,9 +34,13 @@ pub enum View {
     Rocroller,
 }
 
-#[derive(Serialize)]
-struct LinesItem {
+/// The use of registers by each source line of a kernel.
+#[derive(Serialize, JsonSchema)]
+#[schemars(rename = "LineUses")]
+pub struct LinesItem {
+    /// What the analysis had to assume. It is null if nothing was assumed.
     uncertain: Option<results::Uncertainty>,
+    /// Each source line that has instructions.
     lines: Vec<LineUse>,
 }
 

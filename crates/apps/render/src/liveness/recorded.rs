@@ -6,6 +6,7 @@ use isascope_model::{FilePressure, Peak, Pressure};
 use isascope_results::liveness::PerFile;
 use isascope_results::table::Table;
 use isascope_results::words::counted;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::chart;
@@ -13,34 +14,58 @@ use crate::document::{Document, Format};
 use crate::paint::Tone;
 use crate::{csv, json};
 
-#[derive(Default, Serialize)]
-struct KernelItem<'a> {
+/// The kernel of a `.live` file.
+#[derive(Default, Serialize, JsonSchema)]
+pub struct RecordedKernel<'a> {
+    /// `gemm@unknown` for `gemm.s.live`.
     id: &'a str,
+    /// Always null, as the file names no kernel.
     name: Option<&'a str>,
+    /// Always null.
     demangled: Option<&'a str>,
+    /// Always null, as the file names no GPU.
     arch: Option<&'a str>,
+    /// The file's path.
     origin: &'a str,
-    peaks: PerFile<PeakItem>,
+    /// The peaks of `VGPR`, `AGPR` and `SGPR`.
+    peaks: PerFile<RecordedPeak>,
+    /// Each row of the file.
+    #[schemars(with = "Vec<RecordedRow<'static>>")]
     instructions: [(); 0],
 }
 
-#[derive(Serialize)]
-struct PeakItem {
+/// The greatest counts of one register file in a `.live` file.
+#[derive(Serialize, JsonSchema)]
+struct RecordedPeak {
+    /// The most live registers.
     live: u32,
+    /// The position of the first row that has so many, from 0.
     index: Option<usize>,
+    /// That row's line in the assembly.
     line: Option<u32>,
+    /// The most allocated registers.
     allocated: Option<u32>,
+    /// The number of the highest allocated register, plus one.
     max_allocated: Option<u32>,
 }
 
-#[derive(Serialize)]
-struct RowItem<'a> {
+/// A row of a `.live` file.
+#[derive(Serialize, JsonSchema)]
+struct RecordedRow<'a> {
+    /// Always null, as the file has no offsets.
     offset: Option<u32>,
+    /// Its line in the assembly.
     line: Option<u32>,
+    /// Its text, with `;` for each line break.
     text: &'a str,
+    /// The live registers of each register file.
     live: PerFile<u32>,
+    /// The allocated registers of each register file.
     allocated: PerFile<Option<u32>>,
+    /// For each register file, the number of the highest allocated register, plus one.
     max_allocated: PerFile<Option<u32>>,
+    /// The registers whose value from before the row is needed, such as `v0`.
+    #[schemars(with = "Vec<String>")]
     live_in: [(); 0],
 }
 
@@ -99,7 +124,7 @@ fn write_json_start(out: &mut Vec<u8>, id: &str, origin: &str, pressure: &Pressu
     let peaks = per_file(pressure, |file| {
         let greatest = |series: &[u32]| Peak::of(series).map_or(0, |peak| peak.count);
         let index = Peak::of(&file.live).map(|peak| peak.first_row);
-        PeakItem {
+        RecordedPeak {
             live: greatest(&file.live),
             index,
             line: index.and_then(|index| pressure.rows[index].line),
@@ -107,7 +132,7 @@ fn write_json_start(out: &mut Vec<u8>, id: &str, origin: &str, pressure: &Pressu
             max_allocated: file.allocation.as_ref().map(|all| greatest(&all.extent)),
         }
     });
-    json::write_item(out, &KernelItem { id, origin, peaks, ..KernelItem::default() });
+    json::write_item(out, &RecordedKernel { id, origin, peaks, ..RecordedKernel::default() });
     out.truncate(out.len() - "]}".len());
 }
 
@@ -118,7 +143,7 @@ fn write_json_row(
     live_in: impl Iterator<Item = (&'static str, usize)>,
 ) {
     let row = &pressure.rows[index];
-    let item = RowItem {
+    let item = RecordedRow {
         offset: row.offset,
         line: row.line,
         text: &row.text,

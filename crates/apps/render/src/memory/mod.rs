@@ -30,7 +30,7 @@ pub(crate) fn report_unused(arguments: &Arguments, log: &mut Log) {
 pub(crate) fn report_bystanders(count: usize, log: &mut Log) {
     if count > 0 {
         let kernels = counted(count, "kernel");
-        log.note(&format!("left out: {kernels} with no launch in the profile; -k chooses any"));
+        log.note(&format!("left out: {kernels} with no launch in the profile; -k shows them"));
     }
 }
 

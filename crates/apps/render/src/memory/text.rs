@@ -88,7 +88,10 @@ pub(super) fn write(
             .count += 1;
     }
     if rows.is_empty() {
-        screen.line(Tone::Plain, "  no lane has an address of its own in shared or global memory");
+        screen.line(
+            Tone::Plain,
+            "  it has no access to shared or global memory with an address for each lane",
+        );
         return screen.blank();
     }
     let spaces = [

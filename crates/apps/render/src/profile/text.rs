@@ -24,8 +24,7 @@ const MAX_NAME_WIDTH: usize = 240;
 /// What has less than this part of the samples is only counted.
 const LEAST_DIVISOR: u64 = 50;
 
-pub(crate) const ESTIMATE_NOTE: &str =
-    "~ marks an estimate: the profile says where warps waited, and the code what for.";
+pub(crate) const ESTIMATE_NOTE: &str = "~ marks an estimate: the profile says where warps waited, and the cause is read from the code.";
 
 pub(super) fn write(screen: &mut Screen<'_>, subject: Subject<'_>, summary: &ProfileSummary) {
     let demangled = &elide(subject.demangled, MAX_NAME_WIDTH);
@@ -204,7 +203,7 @@ fn write_excess(screen: &mut Screen<'_>, summary: &ProfileSummary) {
     if shown.is_empty() {
         return;
     }
-    write_title(screen, "Accesses that take more than they need", "");
+    write_title(screen, "Accesses with more wavefronts or sectors than they need", "");
     let mut table = Table::new(&shown, INDENT);
     table.plain("EXCESS", Right, |it| grouped(it.actual - it.ideal));
     table.plain("", Left, |it| it.unit());

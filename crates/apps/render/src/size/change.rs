@@ -22,11 +22,15 @@ pub(super) fn write(
         [] => (levels.chunks(1).skip(usize::from(!has_files)).collect(), SUMMARY_ROWS),
         _ => (vec![by], TREE_ROWS),
     };
-    let mut has_changed = false;
+    let (mut has_changed, mut before) = (false, Vec::new());
     for by in tables {
         let rows = rows_of(&change.tree(by, top.or(Some(most))), by, cells);
-        page.table(&["STORED", "%", "UNPACKED", "OLD", "NEW"], &name_heading(by), &rows);
+        // Without templates, the kernels only repeat the families.
+        if rows != before {
+            page.table(&["STORED", "%", "UNPACKED", "OLD", "NEW"], &name_heading(by), &rows);
+        }
         has_changed |= !rows.is_empty();
+        before = rows;
     }
     if !has_changed {
         page.say("No size changed.");

@@ -16,6 +16,7 @@ const SHARE: char = '~';
 const SHARE_NOTE: &str =
     "~ marks a share of compressed bytes, in proportion to unpacked size. It is not a measurement.";
 
+#[derive(PartialEq, Eq)]
 pub(super) struct Row {
     pub(super) cells: Vec<String>,
     pub(super) depth: usize,

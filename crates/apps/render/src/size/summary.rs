@@ -20,8 +20,8 @@ const PARTS_IN_A_LINE: usize = 3;
 const MAX_NAME_WIDTH: usize = 100;
 
 /// Like targets compress to next to nothing beside each other, so a share is no saving.
-const SHARED_TARGETS: &str = "Dropping one saves what is stored. One marked ~ is compressed with \
-                              others, and can save far less or more.";
+const SHARED_TARGETS: &str = "An architecture marked ~ is compressed together with others, so \
+                              dropping it can save far less or far more.";
 
 pub(super) fn write(page: &mut Page<'_>, Breakdown { account, by, top, .. }: Breakdown<'_>) {
     let total = account.total();

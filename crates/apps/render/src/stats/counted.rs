@@ -5,6 +5,7 @@ use isascope_library::selection::Selection;
 use isascope_results::mix::Grouping;
 use isascope_results::subject::Subject;
 use isascope_results::words::counted;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 /// The bars that people see: the largest first, or distances in ranges that double.
@@ -38,9 +39,11 @@ pub enum Counted<'a> {
 }
 
 /// All the kernels in one instruction set.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, JsonSchema)]
 pub struct Total<'a> {
+    /// `SASS`, `AMDGPU` or `PTX`.
     pub instruction_set: &'a str,
+    /// How many kernels are added up.
     pub kernels: usize,
 }
 

@@ -13,10 +13,12 @@ use isascope_library::{Log, Scan};
 use isascope_results::mix::{self, Grouping, Step};
 use isascope_results::subject::{Identity, Subject};
 use isascope_results::table::Table;
+use schemars::JsonSchema;
 use serde::Serialize;
 
 pub use self::chart::{Chart, on_one_page};
-use self::counted::{Counted, Total};
+use self::counted::Counted;
+pub use self::counted::Total;
 use crate::csv;
 use crate::document::{Document, Format};
 use crate::json::{self, Joined};
@@ -46,10 +48,12 @@ struct Part {
     charts: Vec<Chart>,
 }
 
-#[derive(Serialize)]
-struct Item<'a> {
+/// The instruction mix of a kernel, or of several.
+#[derive(Serialize, JsonSchema)]
+pub struct Statistics<'a> {
     #[serde(flatten)]
     mix: mix::Mix,
+    /// With `--sequence`, each instruction with its features.
     #[serde(skip_serializing_if = "Option::is_none")]
     sequence: Option<&'a [Step<'a>]>,
 }
@@ -105,7 +109,8 @@ impl Options {
         steps: Option<&[Step<'_>]>,
     ) -> Part {
         let mut part = Part::default();
-        let (out, item) = (&mut part.text, || Item { mix: mix::Mix::new(mix), sequence: steps });
+        let (out, item) =
+            (&mut part.text, || Statistics { mix: mix::Mix::new(mix), sequence: steps });
         match (format, counted) {
             _ if self.charts.is_some() => part
                 .charts

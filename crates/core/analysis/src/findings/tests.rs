@@ -1,5 +1,5 @@
 //! Each finding on a small kernel that has it, and on a twin that does not. The severities are
-//! those that `docs/explain.md` gives.
+//! those that `docs/reference/findings.md` gives.
 
 use isascope_model::{Idioms, InstId, Kernel, PlainLoad, SlowPath, Spill, SpillKind};
 

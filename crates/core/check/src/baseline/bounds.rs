@@ -39,7 +39,7 @@ impl TryFrom<Line> for Bounds {
     type Error = String;
 
     fn try_from(it: Line) -> Result<Self, String> {
-        let per = it.per.parse().map_err(|_| format!("{:?} is no kind of work", it.per))?;
+        let per = it.per.parse().map_err(|_| format!("{:?} is not a kind of work", it.per))?;
         let values = [it.cycles, it.conflict_wavefronts, it.traffic_bytes];
         Ok(Self { per, values: values.map(in_parts), is_at_best: it.at_best })
     }

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use isascope_analysis::cycles::Pace;
 use isascope_analysis::occupancy::GivenLaunch;
-use isascope_model::{Kernel, Launch, stable_name};
+use isascope_model::{Arch, Kernel, Launch, stable_name};
 
 pub use self::bounds::{Bounds, USUAL_PERCENT};
 pub use self::file::Refusal;
@@ -252,14 +252,15 @@ fn take_back_creep(saved: &mut Measures, compared: &Measures, candidates: &[&Rec
 
 fn regressions(record: &Record, new: &Measures, tolerance: &Tolerance) -> Vec<Problem> {
     let old = &record.measures;
+    let vendor = record.key.arch.as_ref().and_then(|it| it.parse().ok()).map(Arch::vendor);
     let has_other_spills = old.change_to(new, Metric::SpillBytes).is_some();
     let regression = |metric: Metric| {
-        let (unit, allowance) = (metric.unit(), tolerance.of(metric));
+        let (unit, allowance) = (metric.unit(vendor), tolerance.of(metric));
         let unsure =
             |message| Some(Problem { metric: Some(metric), ..Problem::unsure(CHECK, message) });
         let (before, after) = match (old.get(metric), new.get(metric)) {
             (Some(before), Some(after)) => (before, after),
-            (Some(_), None) => return unsure(format!("no longer tells its {unit}")),
+            (Some(_), None) => return unsure(format!("no longer records its {unit}")),
             (None, Some(1)) if metric == Metric::Spills && !record.is_version_1 => {
                 return unsure("spills, and the baseline does not tell whether it did".to_owned());
             }

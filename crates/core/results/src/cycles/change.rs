@@ -8,35 +8,38 @@ use serde::Serialize;
 use super::rounded;
 use super::words::number;
 
-/// The hot loops of two builds, for the same work.
+/// The hot loops of two builds, compared for the same amount of work.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct HotLoopChange {
     /// `helped`, `hurt`, `mixed` or `same`, as far as bounds can tell.
     pub verdict: &'static str,
-    /// That, and what has moved.
+    /// The verdict and the figures that moved, in words.
     pub sentence: String,
-    /// The work that the figures are for: `mflop`, `kib_written`, `kib_read` or `warp`.
+    /// The amount of work: `mflop`, `kib_written`, `kib_read` or `warp`.
     pub per: &'static str,
+    /// The figures of the old build.
     pub old: HotLoopFigures,
+    /// The figures of the new build.
     pub new: HotLoopFigures,
 }
 
-/// What a hot loop costs for some work.
+/// What a hot loop costs for a fixed amount of work.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct HotLoopFigures {
-    /// What sets `cycles`.
+    /// The unit that sets `cycles`.
     pub bound: &'static str,
-    /// The least of an SM or a CU.
+    /// The fewest SM or CU cycles that the work can take.
     pub cycles: f64,
-    /// Those that the device's memory would take, if that is more and no product reuses its bytes.
+    /// The estimated cycles for device memory, if those are more and no matrix product reuses the
+    /// data.
     pub dram_cycles: Option<f64>,
-    /// Those that bank conflicts add.
+    /// The wavefronts that bank conflicts add.
     pub conflict_wavefronts: f64,
-    /// Those of global and local memory that are touched.
+    /// The bytes of global and local memory that are touched.
     pub traffic_bytes: f64,
-    /// Those that warps issue.
+    /// The instructions that warps issue.
     pub instructions: f64,
-    /// False if it waits for its own loads before its first matrix product.
+    /// False if the loop waits for its own loads before its first matrix product.
     pub pipelined: bool,
 }
 
@@ -86,7 +89,7 @@ pub fn brief(change: &PaceChange) -> String {
     }
 }
 
-/// The verdict, and the bound, the conflicts and the traffic before and after.
+/// The verdict, the bound before and after, and the other figures that moved.
 pub fn sentence(change: &PaceChange) -> String {
     let [old, new] = &change.sides;
     let both =
@@ -100,15 +103,16 @@ pub fn sentence(change: &PaceChange) -> String {
         (Verdict::Same, _) => "It made no difference to the bound",
     };
     let bound = |it: &Figures| match it.dram_cycles {
-        Some(cycles) => format!("{} (the device's memory)", number(cycles)),
+        Some(cycles) => format!("{} (device memory)", number(cycles)),
         None => format!("{} ({})", number(it.cycles), it.bound.name()),
     };
-    let mut parts = vec![
-        format!("cycles {}", both(&bound)),
+    let others = [
         format!("conflict wavefronts {}", both(&|it| number(it.conflicts))),
         format!("bytes of traffic {}", both(&|it| number(it.traffic))),
         format!("instructions {}", both(&|it| number(it.instructions))),
     ];
+    let mut parts = vec![format!("cycles {}", both(&bound))];
+    parts.extend(others.into_iter().filter(|it| it.contains('→')));
     if old.is_pipelined != new.is_pipelined {
         parts.push(format!(
             "its loads are {} pipelined",

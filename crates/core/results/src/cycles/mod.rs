@@ -41,47 +41,52 @@ impl std::fmt::Debug for Bounds<'_> {
 pub struct Cycles {
     /// What bounds the kernel, in a sentence or two.
     pub summary: String,
-    /// `static`, or `profile` if the loads are the means of what ran.
+    /// `static`, or `profile` if instructions count as often as they ran.
     pub analysis: &'static str,
-    /// The place in `loops` of the one that is likely to take the most time, unless `whole` tells more.
+    /// The index in `loops` of the loop that is likely to take the most time. It is null if `whole`
+    /// says more.
     pub hot_loop: Option<usize>,
-    /// One warp's way through the kernel.
+    /// The bound of one warp's path through the whole kernel.
     pub whole: LoopBound,
+    /// The bound of each loop.
     pub loops: Vec<LoopBound>,
-    /// Empty unless its warps are specialised.
+    /// The roles of a warp-specialised kernel. Other kernels have none.
     pub roles: Vec<Role>,
-    /// With a profile, each pipe that it has a counter for.
+    /// With a profile, the use of each pipe that it has a counter for.
     pub measured_pipes: BTreeMap<&'static str, PipeUse>,
     /// What the bounds leave out or assume.
     pub assumes: Vec<String>,
+    /// What each instruction takes of each pipe.
     pub instructions: Vec<InstructionCost>,
 }
 
-/// One iteration of a loop, or one way through a kernel.
+/// The bound of one iteration of a loop, or of one path through a kernel.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
 pub struct LoopBound {
     /// The offset of its first instruction.
     pub start: u32,
-    /// That of the branch that repeats it.
+    /// The offset of the branch that repeats it.
     pub end: u32,
+    /// The source line of that branch.
     pub source: Option<SourceLine>,
     /// 1 for an outermost loop, and 0 for the kernel.
     pub depth: u32,
     /// How often it runs each time that it is entered, if the code alone decides that.
     pub trips: Option<f64>,
-    /// Whether it only waits for a barrier.
+    /// Whether the loop only waits for a barrier.
     pub waits: bool,
-    /// The least cycles.
+    /// The fewest cycles that it can take.
     pub cycles: f64,
-    /// What sets them: a pipe, `issue`, `shared`, `l1`, `l2`, `chain` or `stalls`.
+    /// The unit that sets `cycles`: a pipe, `issue`, `shared`, `l1`, `l2`, `chain` or `stalls`.
     pub bound: &'static str,
-    /// The cycles by each of those.
+    /// The cycles that each unit needs.
     pub loads: BTreeMap<&'static str, f64>,
     /// The wavefronts of `shared` that bank conflicts add.
     pub conflict_wavefronts: f64,
-    /// Those that a warp issues.
+    /// The instructions that a warp issues.
     pub instructions: f64,
-    /// For one thread, by the shapes of its matrix instructions. `None` if one of those is not known.
+    /// The FLOPs of one thread on the matrix unit. It is null if the shape of a product is not
+    /// known.
     pub matrix_flops: Option<f64>,
     /// The other floating-point operations of one thread.
     pub flops: f64,
@@ -89,26 +94,31 @@ pub struct LoopBound {
     pub matrix_instruction: Option<String>,
     /// The part of `cycles` for which the matrix unit is busy.
     pub matrix_share: Option<f64>,
-    /// The most of the GPU's peak FLOPs that it can reach: the matrix unit's, if it uses that.
+    /// The greatest part of the peak FLOPs that it can reach. The peak is the matrix unit's, if it
+    /// uses that.
     pub peak_share: Option<f64>,
-    /// For one thread, in `global_read`, `global_write`, `shared` and `local`.
+    /// The bytes that one thread moves, as `global_read`, `global_write`, `shared` and `local`.
     pub bytes: BTreeMap<&'static str, f64>,
-    /// The cycles that the device's memory would take for those, if that is more and no product reuses them.
+    /// The estimated cycles for device memory, if those are more and no matrix product reuses the
+    /// data.
     pub dram_cycles: Option<f64>,
+    /// The slowest chain of results that one iteration hands to the next.
     pub chain: Option<Chain>,
-    /// The warps that an SM or a CU holds to run it.
+    /// How many warps an SM or a CU holds while it runs.
     pub resident_warps: u32,
-    /// How often all warps together ran it in a profile.
+    /// How often all warps together ran it, from a profile.
     pub executed: Option<f64>,
-    /// What it took there. For a loop in a report of Nsight Compute, that is estimated from its samples.
+    /// The cycles that it took in the profile. For a loop in a report of Nsight Compute, they are
+    /// estimated from samples.
     pub measured_cycles: Option<f64>,
 }
 
 /// The loop-carried chain that takes the most time.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Chain {
-    /// What one warp needs for an iteration, however fast the pipes are.
+    /// The cycles that one warp needs for an iteration, however fast the pipes are.
     pub cycles: f64,
+    /// The chain's instructions, in order.
     pub links: Vec<ChainLink>,
 }
 
@@ -117,25 +127,27 @@ pub struct Chain {
 pub struct ChainLink {
     #[serde(flatten)]
     pub place: Place,
-    /// The least cycles until the next can start.
+    /// The fewest cycles until the next link can start.
     pub latency: f64,
 }
 
 /// How busy a pipe was in a profile, in percent of the cycles in which an SM had work.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct PipeUse {
-    /// By the rates, and how often each instruction ran.
+    /// The value from the pipe's rate and from how often each instruction ran.
     pub predicted: f64,
-    /// By the hardware's counter.
+    /// The value from the hardware's counter.
     pub measured: f64,
 }
 
 /// What one warp's instruction takes.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct InstructionCost {
+    /// Its offset in bytes from the kernel's start. In PTX, its position from 0.
     pub offset: u32,
+    /// The instruction, as the vendor prints it.
     pub text: String,
-    /// The cycles of each pipe.
+    /// The cycles that it takes of each pipe, for a whole SM or CU.
     pub pipes: BTreeMap<&'static str, f64>,
 }
 

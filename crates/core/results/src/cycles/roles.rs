@@ -15,21 +15,21 @@ use super::Bounds;
 pub struct Role {
     /// What its code does: `multiplies`, `loads`, `stores` or `computes`.
     pub does: Vec<&'static str>,
-    /// Those that can get there.
+    /// The warps that can reach it.
     pub warps: Vec<u32>,
-    /// False if data chooses among those, or the size of a block is not known.
+    /// False if data decides which of those warps do, or if the block size is not known.
     pub exact_warps: bool,
     /// The registers that `setmaxnreg` gives it, or else the kernel's.
     pub budget: Option<u32>,
-    /// The most that are live in it.
+    /// The most registers that are live in it.
     pub peak: Option<u32>,
-    /// Its instructions that spill to memory or reload.
+    /// How many of its instructions spill to memory or reload.
     pub spills: usize,
-    /// The place of its heaviest loop in `loops`.
+    /// The index in `loops` of its heaviest loop.
     pub main_loop: Option<usize>,
     /// The barriers that it arrives at, such as `bar 1` or `mbarrier 0x38400`.
     pub signals: Vec<String>,
-    /// Those that it waits for.
+    /// The barriers that it waits for.
     pub awaits: Vec<String>,
 }
 

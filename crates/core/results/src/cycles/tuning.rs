@@ -9,21 +9,22 @@ use serde::Serialize;
 use super::Bounds;
 use super::change::HotLoopFigures;
 
-/// What a variant's hot loop does, and what that costs.
+/// What the hot loop of a Triton variant does, and what that costs.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Tuning {
-    /// The one with the largest shape.
+    /// The matrix instruction with the largest shape.
     pub matrix_instruction: Option<String>,
-    /// How it gets data from global memory: `tma`, `async` or `plain`, the first that it has.
+    /// How it reads global memory: the first of `tma`, `async` and `plain` that it uses.
     pub copies: Option<&'static str>,
-    /// The width that most of its bytes are loaded with, for each lane.
+    /// The bytes for each lane of the loads that move most of its data.
     pub load_bytes: Option<u32>,
-    /// Those of its worst bank conflict, or 1.
+    /// The ways of its worst bank conflict, or 1 if it has none.
     pub conflict_ways: Option<u32>,
-    /// The work that `figures` are for: `mflop`, `kib_written`, `kib_read` or `warp`.
+    /// The amount of work that `figures` are for: `mflop`, `kib_written`, `kib_read` or `warp`.
     pub per: Option<&'static str>,
+    /// What that work costs.
     pub figures: Option<HotLoopFigures>,
-    /// The most of the GPU's peak FLOPs that a product can reach.
+    /// For a matrix product, the greatest part of the peak FLOPs that it can reach.
     pub peak_share: Option<f64>,
 }
 

@@ -49,8 +49,8 @@ pub fn meaning(limit: Limit, vendor: Vendor) -> &'static str {
         Limit::L1 => "the L1 cache",
         Limit::L2 => "the traffic to and from L2",
         Limit::Chain => "its loop-carried chain",
-        Limit::Stalls if vendor == Vendor::Amd => "how fast its few waves can issue",
-        Limit::Stalls => "how fast its few warps can issue",
+        Limit::Stalls if vendor == Vendor::Amd => "issue latency, as it has few waves",
+        Limit::Stalls => "issue latency, as it has few warps",
     }
 }
 
@@ -116,7 +116,7 @@ pub fn summary(bounds: Bounds<'_>) -> String {
     let streaming = bounds.cycles.dram_cycles(region);
     let mut text = match streaming {
         Some(cycles) if !bounds.cycles.is_counted => format!(
-            "The {name} is likely bound by the device's memory: unless a cache has them, the {} bytes of {each} take about {} {unit} cycles, and the {unit} itself needs {least}.",
+            "The {name} is likely bound by device memory: unless a cache has them, the {} bytes of {each} take about {} {unit} cycles, and the {unit} itself needs {least}.",
             number(region.load.global_bytes()),
             number(cycles),
         ),
@@ -131,7 +131,7 @@ pub fn summary(bounds: Bounds<'_>) -> String {
         let peak = if region.matrix_share().is_some() {
             "the matrix unit's peak"
         } else {
-            "the peak FLOPs outside the matrix unit"
+            "the peak FLOPs without the matrix unit"
         };
         text += &format!(" That allows {} of {peak}.", percent(share));
     }
@@ -186,7 +186,7 @@ pub fn assumptions(bounds: Bounds<'_>, region: &Region) -> Vec<String> {
     let all = [
         (
             bounds.cycles.costs.rates.is_assumed,
-            "no public source has this GPU's rates, so a like GPU's stand in".to_owned(),
+            "no public source has this GPU's rates, so those of a similar GPU are used".to_owned(),
         ),
         (
             load[Amount::Unknown] > 0.0,

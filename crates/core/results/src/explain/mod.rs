@@ -1,5 +1,6 @@
 //! What is likely to cost time in a kernel.
 
+pub mod kinds;
 mod products;
 pub mod words;
 
@@ -23,27 +24,30 @@ use crate::uncertainty::Uncertainty;
 pub struct Explanation {
     /// `static` if nothing was run, or `profile` if the findings are ranked by one.
     pub analysis: &'static str,
-    /// What bounds the kernel, in a sentence or two. `None` if it has no bounds.
+    /// What bounds the kernel, in a sentence or two. It is null if the kernel has no bound.
     pub summary: Option<String>,
+    /// What the analysis had to assume. It is null if nothing was assumed.
     pub uncertain: Option<Uncertainty>,
     /// Why there may be more findings than were found.
     pub not_checked: Vec<String>,
+    /// The occupancy. If it is not known, its fields are null.
     #[serde(serialize_with = "or_nulls")]
     pub occupancy: Option<Occupancy>,
-    /// Those that matter.
+    /// The findings that matter, the most important first.
     pub findings: Vec<Finding>,
-    /// The others, whose severity is lower.
+    /// The findings of a lower severity.
     pub minor_findings: Vec<Finding>,
     /// The bound of the loop that is likely to take the most time, or of the whole kernel.
     pub bound: Option<LoopBound>,
-    /// Empty unless its warps are specialised.
+    /// The roles of a warp-specialised kernel. Other kernels have none.
     pub roles: Vec<Role>,
-    /// The accesses to shared and global memory that may run and have no cost, if any were followed.
+    /// How many accesses to shared and global memory may run and have no known cost.
     pub unjudged_accesses: Option<usize>,
+    /// The work of the loop with matrix products, or else of the loop with the most instructions.
     pub inner_loop: Option<InnerLoop>,
-    /// All the kernel's launches together, if it was profiled.
+    /// The answer of a profile, for all the kernel's launches together.
     pub profile: Option<ProfileSummary>,
-    /// The places that were left out because they never ran in those.
+    /// How many places were left out because they never ran in the profile.
     pub never_ran: usize,
 }
 
@@ -51,7 +55,7 @@ pub struct Explanation {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Finding {
-    /// Such as `spills` or `missing-wait`.
+    /// The kind, such as `spills`. `isascope explain --about KIND` describes it.
     pub kind: &'static str,
     /// `low`, `medium`, `high` or `error`.
     pub severity: &'static str,
@@ -61,11 +65,17 @@ pub struct Finding {
     pub weight: Option<u16>,
     /// The kind of an earlier finding that it is likely to follow from.
     pub caused_by: Option<&'static str>,
+    /// A heading of one line.
     pub title: String,
+    /// Sentences that back it up.
     pub evidence: Vec<String>,
+    /// What to try.
     pub advice: String,
+    /// How many loops its first site is in.
     pub loop_depth: Option<u32>,
+    /// The source line of its first site.
     pub source: Option<SourceLine>,
+    /// For `spills`, where they are and what causes them.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub spills: Option<Spills>,
     /// For `bank-conflicts`, the layouts that were found to remove them.
@@ -74,7 +84,8 @@ pub struct Finding {
     /// For `uncoalesced`, whether swapping x and y was found to cure it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub swap_cures: Option<bool>,
-    /// Where it shows, the deepest in loops first. Empty if it is about the whole kernel.
+    /// The instructions that show it, the deepest in loops first. A finding about the whole kernel
+    /// has none.
     pub sites: Vec<Site>,
     /// False if the kernel has an unknown instruction, a jump to an unknown place, or a call whose
     /// arguments were inferred.
@@ -88,8 +99,9 @@ pub struct Finding {
 pub struct Site {
     #[serde(flatten)]
     pub place: Place,
-    /// The number of loops that it is in.
+    /// How many loops it is in.
     pub loop_depth: u32,
+    /// What is wrong at this instruction, in words.
     pub remark: Option<String>,
     /// The instruction's offset.
     #[serde(skip)]
@@ -102,80 +114,113 @@ pub struct Site {
 /// Where a kernel spills, and why.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Spills {
-    /// Whether they were told by their shape, as the file does not mark them.
+    /// True if the file does not mark spills, so that they were recognised by their pattern.
     pub inferred: bool,
-    /// By where the values go, such as `memory` or `agpr`.
+    /// The counts by where the values go: `memory`, `shared`, `agpr`, `lane` or `register`.
     pub kinds: BTreeMap<&'static str, SpillKind>,
+    /// The counts by source line.
     pub lines: Vec<SpillLine>,
+    /// The point at which the most registers are needed.
     pub cause: Option<Cause>,
 }
 
 /// The spills to one kind of place.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct SpillKind {
+    /// The spills inside loops.
     pub in_loops: SpillCount,
+    /// The spills outside any loop.
     pub outside: SpillCount,
 }
 
 /// Instructions that spill and reload, and their bytes for each thread.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct SpillCount {
+    /// The instructions that spill.
     pub stores: usize,
+    /// The instructions that reload.
     pub loads: usize,
+    /// The bytes that the spills store for a thread.
     pub store_bytes: u64,
+    /// The bytes that the reloads load for a thread.
     pub load_bytes: u64,
 }
 
 /// The spills of one source line.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct SpillLine {
+    /// The line.
     pub source: Option<SourceLine>,
+    /// How many loops these spills are in.
     pub loop_depth: u32,
     #[serde(flatten)]
     pub count: SpillCount,
 }
 
-/// The instruction at which the live values need the most registers, with the spilled ones.
+/// The point at which the live values, spilled or not, need the most registers.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Cause {
+    /// The instruction at that point.
     pub peak: Place,
+    /// How many loops it is in.
     pub loop_depth: u32,
+    /// The register file, such as `R` or `VGPR`.
     pub file: &'static str,
+    /// How many registers the values need.
     pub registers: u32,
-    /// What `setmaxnreg` gives the warps there.
+    /// The registers that `setmaxnreg` gives the warps there.
     pub budget: Option<u32>,
+    /// How many of those values are spilled there.
     pub spilled: u32,
+    /// The values, grouped by the source line that made them.
     pub values: Vec<Producer>,
 }
 
 /// The registers at a peak that one source line filled.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Producer {
+    /// The line.
     pub source: Option<SourceLine>,
+    /// How many registers its values need.
     pub registers: u32,
+    /// How many of them are spilled.
     pub spilled: u32,
+    /// One of the instructions that made them.
     pub made_at: Option<Place>,
 }
 
-/// The work in one iteration of a kernel's main inner loop.
+/// The work of one loop. Each of its instructions counts once.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct InnerLoop {
+    /// Its first instruction.
     pub start: Place,
+    /// The branch that repeats it.
     pub repeat: Place,
+    /// 1 for an outermost loop.
     pub depth: u32,
+    /// How many instructions it has.
     pub instructions: usize,
+    /// How many of them are matrix instructions.
     pub matrix: usize,
+    /// How many are floating-point arithmetic.
     pub float: usize,
+    /// How many are integer arithmetic.
     pub integer: usize,
+    /// Its accesses, by kind of memory.
     pub memory: BTreeMap<String, Traffic>,
+    /// The matrix and floating-point instructions for each access.
     pub work_per_access: Option<f64>,
+    /// On NVIDIA, the sum of the stall counts on the shortest path round it. Waits and busy pipes
+    /// add to that.
     pub least_issue_cycles: Option<u64>,
 }
 
-/// The accesses to one memory, and their bytes for each thread.
+/// The accesses to one kind of memory.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Traffic {
+    /// How many instructions access it.
     pub instructions: usize,
+    /// Their bytes for one thread, if every instruction gives its size.
     pub bytes: Option<u64>,
 }
 

@@ -75,8 +75,9 @@ pub(super) fn lost_alignment(report: Report<'_>, finding: &Finding<'_>, bytes: u
         "each takes only {} for a lane, where 16 can be loaded at once",
         counted(bytes as usize, "byte")
     );
-    let cause = (!unaligned.is_empty())
-        .then(|| format!("Triton did not know these arguments to be multiples of 16: {unaligned}"));
+    let cause = (!unaligned.is_empty()).then(|| {
+        format!("Triton did not know that these arguments are multiples of 16: {unaligned}")
+    });
     let other = "align the tiles and their strides to 16 bytes, and load them as vectors";
     let triton = "pad the tensors so that pointers, strides and sizes are multiples of 16, or say what holds with tl.multiple_of";
     let title = format!("Loads are narrow for lack of alignment: {}", tally(finding, "load"));
@@ -88,8 +89,10 @@ pub(super) fn no_matrix_unit(report: Report<'_>, finding: &Finding<'_>, factor: 
     let is_single =
         operation.class != Class::Float || operation.result_type.is_none_or(|it| it.bits == 32);
     let (name, condition) = match factor {
-        Factor::Tf32 => ("TF32", "if TF32's ten bits of mantissa will do, "),
-        Factor::F16 if is_single => ("half precision", "if factors in half precision will do, "),
+        Factor::Tf32 => ("TF32", "if TF32's ten bits of mantissa are enough, "),
+        Factor::F16 if is_single => {
+            ("half precision", "if half precision is enough for the factors, ")
+        }
         Factor::F16 => ("half precision", ""),
         Factor::F64 => ("double precision", ""),
         _ => ("single precision", ""),
@@ -137,5 +140,5 @@ pub(super) fn load_heavy(bounds: Bounds<'_>) -> Words {
         (.., true) => "let each thread keep a tile of results in registers, such as 8 by 8, so that each loaded value is used several times".to_owned(),
         _ => format!("load tiles into {} once for the whole block, and let each thread keep several results", kernel.vendor().terms().shared_memory),
     };
-    words("The loop makes too little use of what it loads".to_owned(), [evidence], &advice)
+    words("The loop reuses too little of what it loads".to_owned(), [evidence], &advice)
 }

@@ -146,10 +146,10 @@ fn describe_alone(report: Report<'_>, finding: &Finding<'_>) -> Words {
         Detail::MissingWait(_) => (
             format!("No wait covers {}", tally(finding, "use")),
             vec![match finding.severity {
-                Severity::Error => "the old value can still be there".to_owned(),
+                Severity::Error => "the load may not have finished, so the register can still hold its old value".to_owned(),
                 _ => "the old value can still be there, though each load is so far back that it is often done".to_owned(),
             }],
-            "put the wait that each use needs before it",
+            "insert the wait that is named, just before each use",
         ),
         Detail::Spills(spills) => return of_spills(kernel, spills),
         Detail::LocalArray { may_be_spills: true } => (
@@ -275,15 +275,14 @@ fn of_conflicts(
 }
 
 fn of_slow_path(kernel: &Kernel, finding: &Finding<'_>, path: SlowPath, doubles: usize) -> Words {
-    let nvidia = "if a few units of error in the last place will do, use the intrinsic (__fdividef, rsqrtf, __sinf) or --use_fast_math";
-    let amd =
-        "if a few units of error in the last place will do, use the native function or -ffast-math";
+    let nvidia = "if a few units of error in the last place are acceptable, use the intrinsic (__fdividef, rsqrtf, __sinf) or --use_fast_math";
+    let amd = "if a few units of error in the last place are acceptable, use the native function or -ffast-math";
     let fast_maths = |triton| match (doubles, path) {
         (0, _) => for_tools(kernel, [triton, nvidia, amd]),
         (_, SlowPath::FloatDivision) => {
             "multiply by a reciprocal that is worked out once, or compute in single precision with the fast intrinsic"
         }
-        _ => "if its precision will do, compute in single precision with the fast intrinsic",
+        _ => "if its precision is enough, compute in single precision with the fast intrinsic",
     };
     let (name, evidence, advice) = match path {
         SlowPath::IntegerDivision => (
@@ -357,7 +356,7 @@ fn of_spills(kernel: &Kernel, spills: &Spills<'_>) -> Words {
         format!("{place}: {}", parts.join("; "))
     };
     let mut evidence = Vec::from_iter(spills.kinds.iter().map(of_kind));
-    let inferred = "the file does not mark its spills, so they were told by their shape";
+    let inferred = "the file does not mark its spills, so they were recognised by their pattern";
     evidence.extend(spills.are_inferred.then(|| inferred.to_owned()));
     let file = spills.demand.as_ref().map(|it| it.file);
     let is_scalar = matches!(file, Some(RegisterFile::Sgpr | RegisterFile::UR));

@@ -7,11 +7,11 @@ use serde::Serialize;
 /// The worst accesses of a kernel in one of the builds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct WorstAccesses {
-    /// Those of its worst bank conflict, or 1.
+    /// The ways of its worst bank conflict, or 1 if it has none.
     pub conflict_ways: u32,
     /// How many times its ideal the worst uncoalesced access costs, rounded up, or 1.
     pub uncoalesced_times: u32,
-    /// The accesses that may run and have no cost.
+    /// How many accesses may run and have no known cost.
     pub unjudged: usize,
 }
 

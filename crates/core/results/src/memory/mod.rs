@@ -17,14 +17,15 @@ use crate::table::Table;
 pub struct Memory {
     /// The threads of a block in x, y and z.
     pub block: Vec<u32>,
-    /// `flag`, `profile`, `framework`, `required` or `assumed`.
+    /// Where that shape comes from: `flag`, `profile`, `framework`, `required` or `assumed`.
     pub block_from: &'static str,
     /// The size of a sector, or on AMD of a cache line.
     pub line_bytes: u32,
-    /// The accesses that may run and have no cost.
+    /// How many accesses may run and have no known cost.
     pub unjudged: usize,
     /// Whether some paths were not followed.
     pub cut: bool,
+    /// The accesses to shared and global memory.
     pub accesses: Vec<MemoryAccess>,
 }
 
@@ -33,52 +34,62 @@ pub struct Memory {
 pub struct MemoryAccess {
     #[serde(flatten)]
     pub place: Place,
+    /// How many loops it is in.
     pub loop_depth: u32,
     /// `shared` or `global`, or `generic` if its address does not tell.
     pub space: &'static str,
-    /// For each lane.
+    /// The bytes that each lane accesses.
     pub bytes: Option<u32>,
-    /// `wavefronts`, `sectors` or `cache lines`.
+    /// What `cost` counts: `wavefronts`, `sectors` or `cache lines`.
     pub unit: &'static str,
-    /// The mean for one request of a warp.
+    /// The mean cost of one request of a warp. If it is null, `reason` says why.
     pub cost: Option<f64>,
-    /// The same with no conflict, or with the lanes side by side.
+    /// The cost with no conflict, or with the lanes side by side.
     pub ideal: Option<f64>,
-    /// In shared memory, those of its worst conflict, or 1.
+    /// In shared memory, the ways of its worst conflict, or 1 if it has none.
     pub ways: Option<u32>,
-    /// `uncoalesced` or `bank-conflicts`, if it is one.
+    /// `uncoalesced` or `bank-conflicts`, if the access is such a finding.
     pub finding: Option<&'static str>,
-    /// How its lanes lie, or why it has no cost.
+    /// How its lanes lie, or why it has no cost, in words.
     pub pattern: String,
-    /// The latter as `data`, `arguments`, `long_loop`, `unknown_value`, `unknown_access`, `not_run`
-    /// or `not_reached`.
+    /// Why it has no cost: `data`, `arguments`, `long_loop`, `unknown_value`, `unknown_access`,
+    /// `not_run` or `not_reached`.
     pub reason: Option<&'static str>,
+    /// The assumptions that its cost rests on.
     pub assumes: Vec<String>,
-    /// The address of each lane in its dearest request, from a multiple of 256 bytes at or below the lowest.
+    /// Each lane's address in its costliest request, counted from a multiple of 256 bytes. A lane
+    /// that is off has null.
     pub lanes: Option<Vec<Option<u32>>>,
 }
 
 /// The layouts of an array in shared memory in which none of its accesses conflicts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Layouts {
+    /// A padding that removes the conflicts.
     pub padding: Option<Padding>,
+    /// A swizzle that removes them.
     pub swizzle: Option<Swizzle>,
-    /// Whether they make its wide accesses 4 bytes each.
+    /// Whether they split its wide accesses into accesses of 4 bytes.
     pub narrows: bool,
 }
 
-/// `bytes` are left free after each row.
+/// Free bytes after each row of an array.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Padding {
+    /// The size of a row.
     pub row_bytes: u32,
+    /// The bytes to leave free after it.
     pub bytes: u32,
 }
 
 /// The piece at `column` of a row moves to `column ^ (row % rows)`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct Swizzle {
+    /// The size of a row.
     pub row_bytes: u32,
+    /// The size of each piece that moves.
     pub piece_bytes: u32,
+    /// After how many rows the pattern repeats.
     pub rows: u32,
 }
 

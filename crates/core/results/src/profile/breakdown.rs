@@ -16,10 +16,13 @@ use crate::places::{Place, Places, SourceLine, position};
 /// Each list has the heaviest first.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
 pub struct Breakdown {
-    /// They add up to all the samples, with a trace's idle cycles.
+    /// The stalls by cause. They add up to all the samples, with a trace's idle cycles.
     pub causes: Vec<StallCause>,
+    /// The loops that ran.
     pub loops: Vec<HotLoop>,
+    /// The source lines that ran.
     pub lines: Vec<HotLine>,
+    /// The accesses that take more wavefronts or sectors than their bytes need.
     pub excess: Vec<ExcessAccess>,
 }
 
@@ -27,8 +30,10 @@ pub struct Breakdown {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[schemars(extend("x-str" = "{samples} {sentence}"))]
 pub struct StallCause {
-    /// Such as `global-memory` or `barrier`. It is `uncharged` where nothing tells.
+    /// Such as `global-memory`, `shared-memory` or `barrier`. It is `uncharged` if no cause is
+    /// known.
     pub kind: &'static str,
+    /// The samples that are charged to it.
     pub samples: u64,
     /// True if some were shared out between this cause and another, or had no reason.
     pub estimated: bool,
@@ -36,12 +41,13 @@ pub struct StallCause {
     pub stalls: BTreeMap<String, u64>,
     /// What the samples do, such as `wait for the global load at k.cu:17`.
     pub sentence: String,
-    /// The callee that it is in.
+    /// The callee that it is in, if it is not in the kernel's own code.
     pub function: Option<String>,
-    /// The instruction that is charged the most, and where that is waited for the most.
+    /// The instruction that is charged the most.
     pub cause: Option<Place>,
+    /// The instruction at which warps wait for that the most.
     pub waits_at: Option<Place>,
-    /// All that are charged.
+    /// The offsets of all the instructions that are charged.
     pub offsets: Vec<u32>,
     /// The cause's source line with its text, if that is known.
     #[serde(skip)]
@@ -51,17 +57,24 @@ pub struct StallCause {
 /// A loop that ran.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct HotLoop {
+    /// The callee that it is in, if it is not in the kernel's own code.
     pub function: Option<String>,
+    /// Its first instruction.
     pub start: Place,
+    /// The branch that repeats it.
     pub end: Place,
+    /// 1 for an outermost loop.
     pub depth: u32,
-    /// With its inner loops, and without.
+    /// Its samples, with those of inner loops.
     pub samples: u64,
+    /// Its samples, without those of inner loops.
     pub own_samples: u64,
     /// The mean number of iterations of a warp that enters it.
     pub trips: Option<f64>,
-    /// True if that is only the least, as the counts do not tell how often the loop was skipped.
+    /// True if `trips` is only a lower bound, because the counts do not show how often the loop was
+    /// skipped.
     pub trips_at_least: bool,
+    /// The mean number of active lanes.
     pub active_lanes: Option<f64>,
     /// Its offsets, and its source line with its text.
     #[serde(skip)]
@@ -71,11 +84,15 @@ pub struct HotLoop {
 /// A source line that ran.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct HotLine {
+    /// The line.
     pub source: Option<SourceLine>,
-    /// Those that were taken at it, and those that are charged to it.
+    /// The samples that were taken at it.
     pub samples: u64,
+    /// The samples that are charged to it.
     pub caused: u64,
+    /// How many of its instructions warps executed.
     pub executed: Option<u64>,
+    /// The mean number of active lanes.
     pub active_lanes: Option<f64>,
     #[serde(skip)]
     pub quote: String,
@@ -84,13 +101,19 @@ pub struct HotLine {
 /// Accesses at one place that take more wavefronts or sectors than their bytes need.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 pub struct ExcessAccess {
+    /// The callee that they are in, if they are not in the kernel's own code.
     pub function: Option<String>,
     /// `shared`, which counts wavefronts, or `global`, which counts sectors.
     pub space: &'static str,
+    /// The first of the instructions.
     pub first: Place,
+    /// The offsets of all of them.
     pub offsets: Vec<u32>,
+    /// How often warps executed them.
     pub requests: u64,
+    /// The wavefronts or sectors that they took.
     pub actual: u64,
+    /// The wavefronts or sectors that their bytes need.
     pub ideal: u64,
     /// What they are, and their source line with its text.
     #[serde(skip)]

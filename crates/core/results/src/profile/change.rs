@@ -7,18 +7,20 @@ use serde::Serialize;
 use super::words::{duration, of_kind};
 use crate::words::grouped;
 
-/// The mean launch of the old build, and that of the new.
+/// The mean launch of the old build, compared with that of the new.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct TimeChange {
     /// What `old`, `new` and the causes are in: `ns`, or without times `samples` or `cycles`.
     pub unit: &'static str,
-    /// `None` if the two were measured in ways that cannot be compared.
+    /// The old total. It is null if the two were measured in ways that cannot be compared.
     pub old: Option<f64>,
+    /// The new total.
     pub new: Option<f64>,
-    /// The instructions that warps executed.
+    /// The instructions that warps executed in the old build.
     pub old_executed: Option<f64>,
+    /// The same for the new build.
     pub new_executed: Option<f64>,
-    /// The greatest change first.
+    /// The totals by kind of cause, the greatest change first.
     pub causes: Vec<TimeMoved>,
     /// Why the two may differ in more than their code.
     pub notes: Vec<String>,
@@ -27,11 +29,15 @@ pub struct TimeChange {
 /// The part of each total that one kind of cause has. It is estimated from its share of the samples.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct TimeMoved {
+    /// The kind of cause, such as `global-memory`.
     pub kind: &'static str,
+    /// Its part of the old total.
     pub old: f64,
+    /// Its part of the new total.
     pub new: f64,
-    /// Where most of it is.
+    /// Where most of it is in the old build.
     pub old_at: Option<String>,
+    /// Where most of it is in the new build.
     pub new_at: Option<String>,
 }
 

@@ -19,6 +19,7 @@ use crate::table::Table;
 pub struct Profile {
     #[serde(flatten)]
     pub summary: ProfileSummary,
+    /// The counts of each instruction.
     pub instructions: Vec<ProfiledInstruction>,
     /// The functions that it called and that were compiled on their own.
     pub callees: Vec<Callee>,
@@ -27,33 +28,43 @@ pub struct Profile {
 /// A function outside the kernel's own code.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct Callee {
+    /// Its symbol.
     pub name: String,
+    /// The counts of each of its instructions.
     pub instructions: Vec<ProfiledInstruction>,
 }
 
-/// An instruction with its counts. One that was not collected is `None`.
+/// An instruction with its counts. A count that was not collected is null.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct ProfiledInstruction {
+    /// Its offset in bytes from the kernel's start. In PTX, its position from 0.
     pub offset: u32,
+    /// The instruction, as the vendor prints it.
     pub text: String,
-    /// The line that the kernel's author wrote.
+    /// Its line in the kernel's own file.
     pub source: Option<SourceLine>,
-    /// By warps.
+    /// How often a warp executed it.
     pub executed: Option<u64>,
+    /// The samples that were taken at it.
     pub samples: Option<u64>,
-    /// By the profiler's reason, the samples that were taken here.
+    /// Those samples, by the profiler's reason.
     pub stalls: BTreeMap<String, u64>,
-    /// Those that are charged to it. Where several instructions share a stall, that is an estimate.
+    /// The samples that are charged to it, by reason. They are an estimate where several
+    /// instructions share a stall.
     pub caused: BTreeMap<String, u64>,
     /// The offsets of the other instructions that its stalls are charged to, with their samples.
     pub waits_for: BTreeMap<u32, u64>,
     /// A trace's cycles before it, which are not among its samples.
     pub idle: Option<u64>,
+    /// The mean number of active lanes.
     pub active_lanes: Option<f64>,
-    /// Sums over its executions.
+    /// Its wavefronts in shared memory, over all its executions.
     pub wavefronts: Option<u64>,
+    /// The same with no bank conflict.
     pub ideal_wavefronts: Option<u64>,
+    /// Its sectors in global memory, over all its executions.
     pub sectors: Option<u64>,
+    /// The same if it were coalesced.
     pub ideal_sectors: Option<u64>,
 }
 

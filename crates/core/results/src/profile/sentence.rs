@@ -135,7 +135,7 @@ pub(super) fn of_cause(
                 )
             }
             Stall::Idle => {
-                "pass idle between instructions, for a reason that the trace does not give"
+                "are idle between instructions, for a reason that the trace does not give"
                     .to_owned()
             }
             _ => format!("could not be charged to an instruction ({})", reasons()),
@@ -193,8 +193,8 @@ pub(super) fn of_cause(
         Kind::Branch => format!("wait for branches, most at {at}"),
         Kind::Fetch => format!("wait for instructions to be fetched, most at {at}"),
         Kind::Issue if measured.profile.method == Method::HostTrapSampling => {
-            "are at instructions that are no waits".to_owned()
+            "are at instructions that do not wait".to_owned()
         }
-        Kind::Issue | Kind::Uncharged => "issue, or are ready to".to_owned(),
+        Kind::Issue | Kind::Uncharged => "are issuing, or ready to issue".to_owned(),
     }
 }

@@ -17,40 +17,51 @@ use crate::subject::Subject;
 /// One launch of a kernel, or several together. All of it is measured, unless a field says otherwise.
 #[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
 pub struct ProfileSummary {
-    /// The profiler's number for it. `None` for several.
+    /// The profiler's number for the launch. It is null for several launches together.
     pub launch: Option<u64>,
+    /// How many launches this covers.
     pub launches: usize,
-    /// Such as `nsight_compute` or `thread_trace`.
+    /// How it was measured, such as `nsight_compute` or `thread_trace`.
     pub method: &'static str,
     /// What all samples are counted in: `samples`, or a trace's `cycles`.
     pub unit: &'static str,
+    /// The GPU's name.
     pub gpu: Option<String>,
+    /// The blocks in x, y and z.
     pub grid: Option<Vec<u64>>,
+    /// The threads of a block in x, y and z.
     pub block: Option<Vec<u64>>,
+    /// The dynamic shared memory of a block.
     pub dynamic_shared_bytes: Option<u64>,
-    /// Of all its launches together.
+    /// The total time of the launches.
     pub duration_ns: Option<u64>,
-    /// The most that this launch allows, which is worked out and not measured.
+    /// The occupancy that the launch allows, which is worked out and not measured.
     pub occupancy: Option<Occupancy>,
-    /// In percent of the warps that an SM can hold.
+    /// The measured occupancy, in percent of the warps that an SM can hold.
     pub achieved_occupancy: Option<f64>,
     /// Each unit's rate, in percent of its peak.
     pub utilization: BTreeMap<&'static str, f64>,
+    /// What keeps the launch from being faster.
     pub limiter: Option<Limiter>,
     /// For each reason, the warps in that state for each one that issues.
     pub warp_states: BTreeMap<String, f64>,
-    /// The sums over its instructions, and the report's own totals.
+    /// The instructions that warps executed, summed over the code.
     pub executed: Option<u64>,
+    /// The same, from the report's own counter.
     pub reported_executed: Option<u64>,
+    /// The samples, summed over the code.
     pub samples: Option<u64>,
+    /// The same, from the report's own total.
     pub reported_samples: Option<u64>,
     /// A trace's cycles between instructions, which are not among its samples.
     pub idle: Option<u64>,
-    /// The samples by reason, and those of them that are charged to no instruction.
+    /// The samples, by the profiler's reason.
     pub stalls: BTreeMap<String, u64>,
+    /// The samples that are charged to no instruction, by reason.
     pub uncharged: BTreeMap<String, u64>,
-    /// The mean lanes that are active, and those of them whose guard is true.
+    /// The mean number of active lanes.
     pub active_lanes: Option<f64>,
+    /// The mean number of lanes that are active and whose guard is true.
     pub true_lanes: Option<f64>,
     #[serde(flatten)]
     pub breakdown: Breakdown,
@@ -69,9 +80,11 @@ pub struct ProfileSummary {
 pub struct Limiter {
     /// `throughput`, `small-grid` or `latency`.
     pub kind: &'static str,
-    /// The busiest unit, and its rate in percent of its peak.
+    /// The busiest unit.
     pub unit: Option<&'static str>,
+    /// That unit's rate, in percent of its peak.
     pub percent: Option<f64>,
+    /// The same in words.
     pub sentence: String,
 }
 

@@ -75,7 +75,7 @@ fn a_regression_fails_past_its_tolerance() {
         (":19,", ":20,", plain(), None),
         (":256,", ":248,", plain(), Some("bytes of stack")),
         (spills[0], spills[1], plain(), Some("went from 0 to 84 bytes of spills")),
-        ("\"waves\":64", "\"waves\":65", plain(), Some("waves of occupancy")),
+        ("\"waves\":64", "\"waves\":65", plain(), Some("warps per SM")),
         (":4736", ":4608", plain(), None),
         (":4736", ":4480", plain(), Some("bytes of code")),
         (
@@ -224,7 +224,7 @@ fn figures_of_version_1_are_held_against_what_they_then_meant() {
     let (old, current) = (held(saved), held(&saved.replace("baseline\":1", "baseline\":2")));
     assert!(old.passed(), "{}", messages(&old));
     assert_contains(&told(&log.finish()), &["version 1", "save it again"]);
-    assert_contains(&messages(&current), &["unsure baseline: no longer tells its spills"]);
+    assert_contains(&messages(&current), &["unsure baseline: no longer records its spills"]);
 }
 
 #[test]

@@ -39,7 +39,7 @@ export function profile(measured, view) {
     ),
     list(`Stalls by cause, of ${counted(total, unit.slice(0, -1))}`, measured.causes, "caused by"),
     list("Hottest loops", measured.loops, "from and to"),
-    list("Accesses that take more than they need", measured.excess, "at"),
+    list("Accesses with more wavefronts or sectors than they need", measured.excess, "at"),
     ...notes.map((note) => element("p", "faint", note)),
     collect && element("p", "faint", "To collect the rest: ", element("code", "", collect)),
   );
