@@ -3,6 +3,16 @@
 //! Each operand and modifier is respelled as LLVM prints it, and looked up in the dictionary of a
 //! field. The first form whose fields all agree is taken, if its words decode to that form again.
 //!
+//! | Topic | Forms |
+//! | --- | --- |
+//! | Mnemonics | With or without `_e32`, `_e64`, `_sdwa` and `_dpp`; older names, such as `s_load_dwordx4` on gfx11 |
+//! | Operands | `vcc` and scalar offsets left out; `neg()`, `abs()`, `sext()`, `lit()`; register lists; `v0` for `v0.l` |
+//! | Numbers | Integers, floats and symbols, as inline constants or literals by the operand's type |
+//! | Modifiers | In any order, with defaults left out or written; `dim:2D`, `dfmt`, `nfmt`, short `op_sel` lists |
+//! | Immediates | Numbers, or `vmcnt()`, `depctr_*()`, `instid0()`, `hwreg()`, `sendmsg()`, `gpr_idx()`, `swizzle()` |
+//!
+//! `cargo xtask learn amdgpu-aliases` asks `llvm-mc` for the older names, and writes `tables/`.
+//!
 //! ```
 //! use isascope_amdgpu_encode::TableEncoder;
 //! use isascope_amdgpu_source::{Options, assemble};

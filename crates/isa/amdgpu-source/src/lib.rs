@@ -4,6 +4,16 @@
 //! instruction, with its operands evaluated, to the caller's [`Encoder`], and returns the sections, functions and
 //! resources. [`objdump`] reads listings saved from `llvm-objdump -d`.
 //!
+//! | Topic | Forms |
+//! | --- | --- |
+//! | Comments | `;`, `//`, `/* */`, and `#` at the start of a line |
+//! | Symbols | `.set`, `.equ`, `.equiv`, `=`, `--defsym`, labels, `1:` with `1b` and `1f`, `.`, `.amdgcn.*`, `.option.machine_version_*` |
+//! | Expressions | GNU precedence (`1+2<<3` is 17, `1==1` is -1); `max`, `or`, `alignto`, `totalnumvgprs`, `extrasgprs`, `occupancy` |
+//! | Macros | `.macro` with defaults, `:req`, `:vararg` and `name=value`; `\@`, `\+`, `\()`, `.exitm`, `.purgem`, `.altmacro` |
+//! | Control | `.rept`, `.irp`, `.irpc`, the `.if` family, `.include`, `.error`, `.err`, `.warning`, `.print`, `.end` |
+//! | Layout | Sections, alignment, `.org`, data directives, `.incbin`, `.globl`, `.type`, `.size`, `.file`, `.loc` |
+//! | Kernels | `.amdgcn_target`, `.amdhsa_kernel`, YAML metadata, and their forms in code object v2 |
+//!
 //! ```
 //! use isascope_amdgpu_source::{Context, Encoder, Instruction, Options, Output, assemble};
 //!

@@ -1,6 +1,33 @@
 //! One way to read an opcode: the words it covers, their text, and their register accesses.
 //!
-//! `docs/decoder.md` describes the lines that a form is written in.
+//! In a table, the forms of an opcode are written like this:
+//!
+//! ```text
+//! opcode 0221
+//! form
+//!   fields a=P@12:3 b=R@16:8 c=R@24:8 d=R@32:8
+//!   text <15 a=7?@$a ;@!$a ;;@!$a >FADD<80?;.FTZ><78:2?;.RM;.RP;.RZ><77?;.SAT> $b, <72:2?;-;|;-|>$c<73?;|><109 122?*3;.reuse>, <62:2?;|;-;-|>$d<62?;|><109 124?*3;.reuse>
+//!   need <109 123:2?*3;#;*2;#*2>
+//!   uses a r1, b w1, c r1, d r1
+//!   ignores 110:6=63
+//! ```
+//!
+//! | Line | Meaning |
+//! |---|---|
+//! | `opcode` | Bits 0 to 11 of the word, with bit 91 as bit 12, in hexadecimal |
+//! | `form 81:3=7` | One way to read the opcode, with the bits that it fixes. `81:3` is three bits from bit 81 up |
+//! | `fields` | The numbers in the word: `FORMAT@BITS`, then optionally `^` inverted bits, `*` a scale and `+` an addend. The formats are the register files `R`, `P`, `UR` and `UP`, `hex`, `signed`, `relative`, and the floats `f16`, `bf16`, `e6m9`, `f32`, `f64`, and `quiet-f16` and `quiet-f32`, whose NaNs all print as `QNAN`, as in `nvdisasm` 12 |
+//! | `text` | The text. `$b` is a field, and `<...>` a lookup |
+//! | `need` | A lookup that only says whether the form covers the word |
+//! | `except` | Bit values that the form does not cover |
+//! | `uses` | For each register field, `r` and `w` with the number of registers read and written, or `-`. Without this line the accesses are unknown |
+//! | `reads PR d`, `writes PR d` | The predicates that the mask in field `d` picks; `*` if no field has the mask |
+//! | `ignores`, `spaced` | The text ends in ` ;`, or in `;` if no scheduling bit asks for anything. These name the bits that do not count, or say that the space is always there |
+//!
+//! A lookup is `<TERMS?ENTRY;ENTRY;...>`. The terms are the digits of the index, least significant
+//! first. A term is a run of bits, or the class of a field's stored value: `d=0,2|4,neg` is 1 for zero,
+//! 2 for two or four, 3 for any other value with the top bit set, and otherwise 0. `*3` repeats an
+//! entry, and `#` means that the form does not cover the word.
 
 use std::sync::OnceLock;
 

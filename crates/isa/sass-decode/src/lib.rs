@@ -2,7 +2,11 @@
 //!
 //! Everything known about an instruction set is in `tables/`, which `cargo xtask learn sass`
 //! writes; this crate only walks those tables. A word that no form covers in full is not decoded.
-//! `docs/decoder.md` has the table format and how the tables are learned.
+//!
+//! There is a text file for each architecture, and `form.rs` describes its lines. A file that
+//! `inherits` another holds only the opcodes that differ, and an opcode with no forms takes the
+//! inherited one away. An opcode's lines are found by bisection and parsed when a word first needs
+//! them, so start-up parses nothing. Words that differ only in their numbers share a template.
 
 pub mod bits;
 mod choice;

@@ -32,6 +32,8 @@ mod loops;
 mod ls;
 mod made_up;
 mod manual;
+#[cfg(unix)]
+mod markdown;
 mod memory;
 mod occupancy;
 #[cfg(unix)]
