@@ -10,7 +10,7 @@ use isascope_analysis::memory::{Memory, Warps};
 use isascope_analysis::occupancy::GivenLaunch;
 use isascope_analysis::profile::TimeChange;
 use isascope_check::matching::{self, Basis, Match};
-use isascope_check::{Measures, Outcome};
+use isascope_check::{Measures, Metric, Outcome};
 use isascope_model::Step;
 use isascope_results::diagnostic::{Diagnostic, Fault};
 use isascope_results::diff::{Diff, KernelDiff};
@@ -230,7 +230,10 @@ impl Sides {
                     let [old, new] = [old, new].map(|it| it.pace(&self.launch, Warps::Enough));
                     let worst = [&old.1, &new.1].map(|it| it.as_ref().map(Memory::worst));
                     outcome.accesses = worst[0].zip(worst[1]).map(Into::into);
-                    let paces = old.0.as_ref().zip(new.0.as_ref());
+                    // A kernel that cannot launch is neither faster nor slower.
+                    let both_launch =
+                        outcome.measures.iter().all(|it| it.get(Metric::Occupancy) != Some(0));
+                    let paces = old.0.as_ref().zip(new.0.as_ref()).filter(|_| both_launch);
                     outcome.pace = paces.and_then(|it| PaceChange::new(it.into())).map(Box::new);
                 }
                 if is_profiled {

@@ -209,7 +209,8 @@ fn sort(entries: &mut [Entry<'_>], key: SortKey) {
         }
         SortKey::Bound => entries.sort_by_key(|e| {
             let rank = e.tuning.and_then(Tuning::rank);
-            (rank.is_none(), rank)
+            let cannot_launch = e.occupancy.as_ref().is_some_and(|it| it.cannot_launch.is_some());
+            (cannot_launch, rank.is_none(), rank)
         }),
         SortKey::Origin => entries.sort_by_key(|e| e.subject.origin.file()),
     }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use isascope_check::limits::{Limit, finding_name, instruction_pattern};
-use isascope_check::{Allowance, Metric, Tolerance};
+use isascope_check::{Allowance, Metric, Tolerance, Verdict};
 use isascope_library::check::{CheckOptions, Checked, Gate};
 use isascope_model::Arch;
 use isascope_render::check::{self as view, Format};
@@ -172,6 +172,10 @@ impl Options {
             checked => checked?,
         };
         diagnostics.verdict = checked.verdict();
+        // Otherwise the log of a failed job would be empty.
+        if let Some(file) = shared.output_file().filter(|_| checked.verdict() != Verdict::Passed) {
+            diagnostics.note(&format!("{}; see {}", view::conclusion(&checked), file.display()));
+        }
         view::write(&mut output, &checked, (format, shared.layout()), self.long)?;
         output.finish()
     }

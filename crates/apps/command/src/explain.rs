@@ -15,7 +15,7 @@ const EXAMPLES: &str = "\
 Formats: text, json, csv
 
 Examples:
-  isascope explain ~/.triton/cache                     why do these kernels spill?
+  isascope explain ~/.triton/cache                     what slows each Triton variant down
   isascope explain k.cubin --threads 256               with the block size for occupancy
   isascope explain libkernels.so --min-severity high   only the worst of a library
   isascope explain --about bank-conflicts              what a finding means, and how to mend it";

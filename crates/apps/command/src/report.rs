@@ -33,7 +33,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, group = ArgGroup::new("server").multiple(true))]
 pub(super) struct Options {
-    /// Any GPU code; or one .live file; or rocRoller's logs, or DOT; - is standard input
+    /// Files or folders with GPU code, or else one .live file, or rocRoller's logs or DOT files. Use - for standard input
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Serve the page to this machine alone, until interrupted

@@ -127,7 +127,7 @@ fn flags_save_a_baseline_and_say_what_may_differ_from_it() {
         (":19,", ":18,", "", 1, "went from 18 to 19 registers"),
         (":19,", ":18,", "--tolerance registers=1", 0, "Passed"),
         (":19,", ":17,", "--tolerance 10%", 1, "past the tolerance of 10%"),
-        (":19,", ":20,", "", 0, "Passed: 2 kernels checked, 1 uses fewer registers"),
+        (":19,", ":20,", "", 0, "Passed: 2 kernels checked. Improved: 1 uses fewer registers"),
         ("", "", "--dynamic-shared 8", 1, "from 0 to 8 bytes of shared memory"),
         ("table", "other", "--allow-new", 2, "--allow-missing"),
         ("table", "other", "--allow-missing", 2, "--allow-new"),
@@ -202,4 +202,16 @@ fn occupancy_is_counted_in_each_vendors_own_unit() {
         let run = isascope("check --min-occupancy 65 --threads 256").arg(sample(name));
         assert_contains(&run.finish().stdout, &[&format!("has {unit}, and needs 65")]);
     }
+}
+
+#[test]
+fn a_failure_that_goes_to_a_file_is_told_on_standard_error() {
+    let scratch = Scratch::new();
+    let run =
+        |name| isascope("check --no-spills -o out.sarif").arg(sample(name)).within(scratch.root());
+    assert_contains(
+        &run("filters.cubin").finish().stderr,
+        &["Failed: 1 kernel checked", "out.sarif"],
+    );
+    assert_eq!(run("fixed/filters.cubin").stdout(), "");
 }

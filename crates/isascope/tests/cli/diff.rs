@@ -119,3 +119,17 @@ fn the_exit_code_tells_of_a_change_and_each_format_names_a_setting() {
         assert_contains(&outcome.stdout, &["float_denorm_mode_32 3 → 0"]);
     }
 }
+
+#[test]
+fn a_kernel_that_cannot_launch_gets_no_verdict() {
+    // `register_tiles` has launch bounds of 256 threads.
+    let run = |flags: &str| {
+        isascope(&format!("diff --threads 32,32 --summary {flags}")).arg(sample("steps.cubin"))
+    };
+    for (flags, side) in
+        [("--old naive --new register_tiles", "new"), ("--old register_tiles --new naive", "old")]
+    {
+        assert_contains(&run(flags).stdout(), &[&format!("The {side} kernel cannot launch")]);
+        assert_eq!(run(flags).fields("hot_loop"), ["null"]);
+    }
+}

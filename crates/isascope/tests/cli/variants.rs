@@ -1,6 +1,6 @@
 //! Triton's variants in a cache that is written here, in Inductor's layout.
 
-use crate::support::{Run, Scratch, assert_contains, bytes, isascope};
+use crate::support::{Run, Scratch, assert_contains, bytes, isascope, sample};
 
 const ALIGNED: &str = " {tt.divisibility = 16 : i32}";
 
@@ -141,4 +141,14 @@ fn a_variant_that_loses_its_alignment_keeps_its_partner() {
     // Once it has a partner of its own, another specialisation is a new kernel.
     write_variant(&new, "B", ALIGNED, "rows");
     assert_contains(&check().stdout, &["is not in the baseline"]);
+}
+
+#[test]
+fn a_variant_that_cannot_launch_is_ranked_last() {
+    // Only the variant with eight warps refuses blocks of 128 threads, and it has the lowest bound.
+    let ids = |flags: &str| {
+        isascope(&format!("ls --sort bound {flags}")).arg(sample("triton/cache")).fields("id")
+    };
+    assert_contains(&ids("")[0], &["/w8-"]);
+    assert_contains(&ids("--threads 128")[4], &["/w8-"]);
 }

@@ -29,7 +29,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Options {
-    /// The files; - is standard input, and @LIST is a file with a path on each line
+    /// The files to embed. Use - for standard input, or @LIST for a file with a path on each line
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Also write the declarations for a source file, assembly or an object to this header

@@ -42,7 +42,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Options {
-    /// Any GPU code; or rocRoller's assembly, a rocRoller log or DOT; - is standard input
+    /// Files or folders with GPU code, or else rocRoller's assembly or log, or a DOT file. Use - for standard input
     #[arg(required_unless_present = "lay_out", value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Show the control flow, even of assembly that has rocRoller's graphs in it

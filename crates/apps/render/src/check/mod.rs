@@ -22,6 +22,11 @@ pub enum Format {
     Sarif,
 }
 
+/// The last line of the text, such as `Failed: 3 kernels checked, 2 failed`.
+pub fn conclusion(checked: &Checked) -> String {
+    Report { checked, is_long: false }.conclusion()
+}
+
 /// `is_long` shows people every problem, with whole names.
 pub fn write(
     out: &mut dyn Write,

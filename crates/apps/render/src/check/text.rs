@@ -64,7 +64,7 @@ impl<'run> Report<'run> {
     }
 
     /// Such as `Failed: 2 of 14 kernels fail`.
-    fn conclusion(self) -> String {
+    pub(super) fn conclusion(self) -> String {
         let checked = self.checked;
         let verdicts = (0..checked.kernels.len()).filter_map(|at| checked.problems.verdict_of(at));
         let count = |verdict| verdicts.clone().filter(|it| *it == verdict).count();
@@ -74,15 +74,16 @@ impl<'run> Report<'run> {
             (count(Verdict::Unsure), "unsure"),
         ]));
         let improved = Metric::ALL.into_iter().zip(checked.improved);
-        parts.extend(improved.filter_map(|(metric, count)| Trend::of(metric).describe(0, count)));
-        parts.extend(Trend::BOUND.describe(0, checked.lower_bounds));
+        let improved = improved.filter_map(|(metric, count)| Trend::of(metric).describe(0, count));
+        let improved = improved.chain(Trend::BOUND.describe(0, checked.lower_bounds)).join(", ");
         parts.extend(checked.errors.first().map(|_| "some input could not be read".to_owned()));
         let word = match self.checked.verdict() {
             Verdict::Passed => "Passed",
             Verdict::Unsure => "Could not tell",
             Verdict::Failed => "Failed",
         };
-        format!("{word}: {}", parts.join(", "))
+        let lead = if improved.is_empty() { "" } else { ". Improved: " };
+        format!("{word}: {}{lead}{improved}", parts.join(", "))
     }
 
     /// The file of a kernel, where the build has more than one.

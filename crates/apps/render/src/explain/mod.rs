@@ -28,7 +28,8 @@ const DISCLAIMER: &str =
     "This is static analysis: nothing was run, and how often each loop repeats is not known.";
 const UNCOUNTED: &str =
     "The findings are static analysis: the profile has no counts for single instructions.";
-const MEASURED: &str = "They are ranked by the profile, and ~ marks an estimate from its samples.";
+const MEASURED: &str =
+    "Findings are ranked by the profile, and ~ marks an estimate from its samples.";
 const PARTLY_MEASURED: &str =
     "Those with a share of the samples are ranked by the profile; the rest is static analysis.";
 const ABOUT: &str = "`isascope explain --about KIND` says what a kind of finding means.";

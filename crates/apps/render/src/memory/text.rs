@@ -131,7 +131,8 @@ pub(super) fn write(
         table.write(screen, "SOURCE", |it| places.quoted(places.own_line(it.first.index())));
     }
     for (note, number) in notes.iter().zip(1..) {
-        screen.wrapped(Tone::Faint, &format!("  [{number}] "), Tone::Faint, note);
+        let lead = if note.starts_with("unless ") { "" } else { "assumed: " };
+        screen.wrapped(Tone::Faint, &format!("  [{number}] {lead}"), Tone::Faint, note);
     }
     screen.blank();
 }

@@ -103,7 +103,7 @@ pub fn sentence(change: &PaceChange) -> String {
         (Verdict::Same, _) => "It made no difference to the bound",
     };
     let bound = |it: &Figures| match it.dram_cycles {
-        Some(cycles) => format!("{} (device memory)", number(cycles)),
+        Some(cycles) => format!("about {} (device memory)", number(cycles)),
         None => format!("{} ({})", number(it.cycles), it.bound.name()),
     };
     let others = [

@@ -178,8 +178,7 @@ pub static KINDS: [About; Detail::NAMES.len()] = [
         remedy: "Load tiles into shared memory once for the block. Then let each thread keep a \
             tile of results in registers, so that each loaded value is used several times. \
             In Triton, use a larger tile.",
-        rule: "It is reported if the loads allow little more than half of the peak FLOPs, or \
-            less.",
+        rule: "It is reported if the loads allow at most 55% of the peak FLOPs.",
     },
     About {
         kind: "uncoalesced",
