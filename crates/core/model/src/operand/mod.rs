@@ -4,7 +4,7 @@
 //! [`Operand`]s of those, each a list of [`Term`]s, in the same way for every instruction set. The
 //! front end's decoder then tells the direction and the true width of each register.
 //!
-//! To give a meaning to another suffix, add it to [`Modifier`] and to the front end's spellings.
+//! To give a meaning to another suffix, add it to `Modifier` and to the front end's spellings.
 
 mod group;
 mod syntax;
