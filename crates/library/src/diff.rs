@@ -4,20 +4,20 @@ use std::cmp::Reverse;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use isascope_analysis::cycles::PaceChange;
+use isascope_analysis::cycles::{Pace, PaceChange};
 use isascope_analysis::diff::{self as analysis, Fingerprint, Status, opcode_changes};
 use isascope_analysis::memory::{Memory, Warps};
-use isascope_analysis::occupancy::GivenLaunch;
+use isascope_analysis::occupancy::{CannotLaunch, GivenLaunch, occupancy};
 use isascope_analysis::profile::TimeChange;
 use isascope_check::matching::{self, Basis, Match};
-use isascope_check::{Measures, Metric, Outcome};
+use isascope_check::{Measures, Outcome};
 use isascope_model::Step;
 use isascope_results::diagnostic::{Diagnostic, Fault};
 use isascope_results::diff::{Diff, KernelDiff};
 use isascope_results::hunks::{Hunks, Row};
 use itertools::Itertools;
 
-use crate::analysis::{Detail, Loader};
+use crate::analysis::{Analysis, Detail, Loader};
 use crate::build::Build;
 use crate::demangle::demangle;
 use crate::error::{Error, refusal};
@@ -227,13 +227,10 @@ impl Sides {
                     outcome.opcodes = opcode_changes([old.code(), new.code()]);
                 }
                 if outcome.status == Status::Changed {
-                    let [old, new] = [old, new].map(|it| it.pace(&self.launch, Warps::Enough));
+                    let [old, new] = [old, new].map(|it| judge(it, &self.launch));
                     let worst = [&old.1, &new.1].map(|it| it.as_ref().map(Memory::worst));
                     outcome.accesses = worst[0].zip(worst[1]).map(Into::into);
-                    // A kernel that cannot launch is neither faster nor slower.
-                    let both_launch =
-                        outcome.measures.iter().all(|it| it.get(Metric::Occupancy) != Some(0));
-                    let paces = old.0.as_ref().zip(new.0.as_ref()).filter(|_| both_launch);
+                    let paces = old.0.as_ref().zip(new.0.as_ref());
                     outcome.pace = paces.and_then(|it| PaceChange::new(it.into())).map(Box::new);
                 }
                 if is_profiled {
@@ -276,4 +273,17 @@ fn pick(build: &Build, flag: &str, text: &str) -> Result<usize, Diagnostic> {
         _ => format!("{count} kernels; narrow it with --arch, or give one of these ids: {ids}"),
     };
     Err(refusal(format!("{flag} {text} matches {problem}")))
+}
+
+/// One side's hot loop and accesses. A kernel that cannot launch has no pace to compare.
+fn judge(side: &Analysis<'_>, given: &GivenLaunch) -> (Option<Pace>, Option<Memory>) {
+    let refusal = |launch: &GivenLaunch| occupancy(side.subject.kernel, launch)?.cannot_launch;
+    // One block size is given for both sides, and a change of tiling often changes it.
+    let own = GivenLaunch { threads: None, block: None, ..given.clone() };
+    let launch = match refusal(given) {
+        Some(CannotLaunch::AboveBound { .. } | CannotLaunch::NotRequiredSize { .. }) => &own,
+        _ => given,
+    };
+    let (pace, memory) = side.pace(launch, Warps::Enough);
+    (pace.filter(|_| refusal(launch).is_none()), memory)
 }

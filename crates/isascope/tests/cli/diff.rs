@@ -121,15 +121,20 @@ fn the_exit_code_tells_of_a_change_and_each_format_names_a_setting() {
 }
 
 #[test]
-fn a_kernel_that_cannot_launch_gets_no_verdict() {
-    // `register_tiles` has launch bounds of 256 threads.
+fn a_kernel_that_cannot_launch_gets_no_verdict_unless_its_own_bounds_would_do() {
     let run = |flags: &str| {
-        isascope(&format!("diff --threads 32,32 --summary {flags}")).arg(sample("steps.cubin"))
+        isascope(&format!("diff --summary --old naive --new register_tiles {flags}"))
+            .arg(sample("steps.cubin"))
     };
-    for (flags, side) in
-        [("--old naive --new register_tiles", "new"), ("--old register_tiles --new naive", "old")]
-    {
-        assert_contains(&run(flags).stdout(), &[&format!("The {side} kernel cannot launch")]);
-        assert_eq!(run(flags).fields("hot_loop"), ["null"]);
-    }
+    let hot_loop = |flags| run(flags).kernels().remove(0)["hot_loop"].take();
+    // A block of sm_90 can have 227 KiB, and only the new kernel has static shared memory on top.
+    let too_much = "--dynamic-shared 232448";
+    assert_contains(&run(too_much).stdout(), &["\nThe new kernel cannot launch;"]);
+    assert!(hot_loop(too_much).is_null());
+    // The new kernel has launch bounds of 256 threads.
+    assert_contains(
+        &run("--threads 32,32").stdout(),
+        &["It helped", "The new kernel cannot launch with"],
+    );
+    assert_eq!(hot_loop("--threads 32,32")["new"], hot_loop("")["new"]);
 }

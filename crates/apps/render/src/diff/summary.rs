@@ -62,13 +62,18 @@ impl Summary<'_> {
     /// Where there is one kernel, what that did to its hot loop is the answer.
     pub(crate) fn only_verdict(&self) -> Option<String> {
         let ([only], 0) = (self.rows, self.identical) else { return None };
-        let refused =
-            |side| format!("The {side} kernel cannot launch; `isascope explain` says why.");
-        match only.outcome.measures.map(|it| it.get(Metric::Occupancy)) {
-            [_, Some(0)] => Some(refused("new")),
-            [Some(0), _] => Some(refused("old")),
-            _ => only.outcome.pace.as_deref().map(cycles::change::sentence),
-        }
+        let verdict = only.outcome.pace.as_deref().map(cycles::change::sentence);
+        let side = match only.outcome.measures.map(|it| it.get(Metric::Occupancy)) {
+            [_, Some(0)] => "new",
+            [Some(0), _] => "old",
+            _ => return verdict,
+        };
+        Some(match verdict {
+            Some(verdict) => format!(
+                "{verdict} The {side} kernel cannot launch with that many threads, so it is judged at its own launch bounds."
+            ),
+            None => format!("The {side} kernel cannot launch; `isascope explain` says why."),
+        })
     }
 
     /// Such as `12 kernels: 2 changed, 10 identical`.
