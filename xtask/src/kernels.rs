@@ -145,9 +145,15 @@ pub fn amd() -> Result<PathBuf> {
     triton.and(clang).map(|()| folder)
 }
 
-pub fn fill_triton_cache(folder: &Path, script: &str, argument: &str) -> Result<()> {
+/// A Python that has Triton, and fills this cache.
+pub fn triton_python(cache: &Path) -> Result<Command> {
     let mut python = Command::new("python3");
-    python.env("PYTHONPATH", Package::Triton.folder()?).env("TRITON_CACHE_DIR", folder);
+    python.env("PYTHONPATH", Package::Triton.folder()?).env("TRITON_CACHE_DIR", cache);
     python.env("TRITON_DEFAULT_FP_FUSION", "1");
+    Ok(python)
+}
+
+pub fn fill_triton_cache(folder: &Path, script: &str, argument: &str) -> Result<()> {
+    let mut python = triton_python(folder)?;
     process::run(python.arg(workspace::root().join("xtask/kernels").join(script)).arg(argument))
 }

@@ -2,21 +2,19 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
 use anyhow::Result;
 
 use crate::corpus::Package;
-use crate::{process, workspace};
+use crate::{kernels, process, workspace};
 
 pub fn write(folder: &Path) -> Result<()> {
     let (cache, triton) = (folder.join("cache"), Package::Triton.folder()?);
     if cache.exists() {
         fs::remove_dir_all(&cache)?;
     }
-    let mut python = Command::new("python3");
-    python.env("PYTHONPATH", &triton).env("TRITON_CACHE_DIR", &cache);
-    python.env("TRITON_DEFAULT_FP_FUSION", "1").env("TRITON_STORE_BINARY_ONLY", "1");
+    let mut python = kernels::triton_python(&cache)?;
+    python.env("TRITON_STORE_BINARY_ONLY", "1");
     // Run as a script, it would be recorded by its absolute path.
     let script = "import runpy; runpy.run_path('samples/triton/matmul.py', run_name='__main__')";
     process::run(python.args(["-c", script]).current_dir(workspace::root()))?;

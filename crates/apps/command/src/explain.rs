@@ -1,7 +1,6 @@
 //! `isascope explain`: what is likely to cost time, and at which source line.
 
 use anyhow::Result;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use isascope_analysis::findings::Severity;
 use isascope_render::explain;
 use isascope_results::explain::kinds::{About, KINDS};
@@ -27,8 +26,8 @@ pub(super) struct Options {
     #[command(flatten)]
     inputs: Inputs,
     /// Say what this kind of finding means and how to mend it. Without a kind, list them all
-    #[arg(long, value_name = "KIND", value_parser = kind(), hide_possible_values = true, conflicts_with = "paths")]
-    about: Option<Option<&'static About>>,
+    #[arg(long, value_name = "KIND", value_parser = shared::by_name(&KINDS, |it| it.kind), hide_possible_values = true, conflicts_with = "paths")]
+    about: Option<Option<About>>,
     /// Only findings of this severity or higher, and only the kernels that have one
     #[arg(long, value_name = "LEVEL", value_parser = shared::by_name(&Severity::ALL, Severity::name))]
     min_severity: Option<Severity>,
@@ -37,11 +36,6 @@ pub(super) struct Options {
     long: bool,
     #[command(flatten)]
     launch: ArgumentFlags,
-}
-
-fn kind() -> impl TypedValueParser<Value = &'static About> {
-    PossibleValuesParser::new(KINDS.iter().map(|it| it.kind))
-        .try_map(|given| KINDS.iter().find(|it| it.kind == given).ok_or("no such kind"))
 }
 
 impl Options {

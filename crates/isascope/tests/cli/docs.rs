@@ -11,7 +11,9 @@ use std::process::Stdio;
 use crate::build::{elf, wheel};
 use crate::made_up::{reduce_cubin, reduce_launch, report_of, saxpy_trace};
 use crate::markdown::{Page, pages};
-use crate::support::{Outcome, PROGRAM, Run, Scratch, assert_contains, bytes, isascope, sample};
+use crate::support::{
+    Outcome, PROGRAM, Run, Scratch, assert_contains, bytes, isascope, sample, squeezed,
+};
 
 /// A fresh folder with nothing but a copy of the samples.
 fn with_samples() -> Scratch {
@@ -96,7 +98,6 @@ fn assert_runs(line: &str, scratch: &Scratch) {
 
 /// Whether all of `printed` is as `shown`, in that order.
 fn is_as_shown(printed: &str, shown: &str) -> bool {
-    let squeezed = |text: &str| Vec::from_iter(text.split_whitespace()).join(" ");
     let (printed, parts) = (squeezed(printed), Vec::from_iter(shown.split('…').map(squeezed)));
     let [first, middle @ .., last] = &parts[..] else { return printed == parts[0] };
     let rest = printed.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));

@@ -2,7 +2,9 @@
 
 use serde_json::Value;
 
-use crate::support::{Scratch, assert_contains, built, bytes, fields_of, isascope, sample};
+use crate::support::{
+    Scratch, assert_contains, built, bytes, fields_of, isascope, sample, squeezed,
+};
 
 pub fn findings(kernel: &Value) -> &[Value] {
     kernel["findings"].as_array().unwrap()
@@ -100,7 +102,6 @@ fn mutated_code_never_crashes_an_analysis() {
 
 #[test]
 fn about_prints_the_manuals_text_of_every_kind() {
-    let squeezed = |text: &str| Vec::from_iter(text.split_whitespace()).join(" ");
     let manual = std::fs::read_to_string(sample("../docs/reference/findings.md")).unwrap();
     let (sections, list) = (manual.split("\n## ").skip(1), isascope("explain --about").stdout());
     assert_eq!(sections.clone().count(), isascope_analysis::findings::Detail::NAMES.len());

@@ -127,6 +127,11 @@ pub fn notes(kernel: &Value, kind: &str) -> Vec<String> {
     kernel["instructions"].as_array().unwrap().iter().flat_map(of_instruction).collect()
 }
 
+/// The words of a text, with one space between each two.
+pub fn squeezed(text: &str) -> String {
+    Vec::from_iter(text.split_whitespace()).join(" ")
+}
+
 /// Shows only the first difference, as listings are long.
 #[track_caller]
 pub fn assert_same_text(ours: &str, theirs: &str) {

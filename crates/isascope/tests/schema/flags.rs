@@ -47,18 +47,17 @@ fn meaning(flag: &Arg) -> String {
     let help = flag.get_help().unwrap_or_else(|| panic!("{flag} has no help")).to_string();
     let (help, told) = help.split_once(" [default: ").unwrap_or((&help, ""));
     let mut text = format!("{help}.");
+    let mut defaults = Vec::new();
     if flag.get_action().takes_values() {
         let values = flag.get_possible_values().into_iter().map(|value| {
             let help = value.get_help().map_or(String::new(), |it| format!(" ({it})"));
             format!("`{}`{help}", value.get_name())
         });
-        let defaults = flag.get_default_values().iter().map(|it| format!("`{}`", it.display()));
-        let defaults = defaults.chain(told.strip_suffix(']').map(str::to_owned));
         text += &listed("Values", values);
-        text += &listed("Default", defaults);
-    } else {
-        text += &listed("Default", told.strip_suffix(']').map(str::to_owned).into_iter());
+        defaults.extend(flag.get_default_values().iter().map(|it| format!("`{}`", it.display())));
     }
+    defaults.extend(told.strip_suffix(']').map(str::to_owned));
+    text += &listed("Default", defaults.into_iter());
     let aliases = flag.get_visible_aliases().unwrap_or_default();
     text + &listed("Alias", aliases.iter().map(|it| format!("`--{it}`")))
 }

@@ -10,7 +10,7 @@ use crate::table::Table;
 const WIDTH: usize = 88;
 
 /// The description of one kind, or else a line for each.
-pub fn text(mut layout: Layout, about: Option<&About>) -> Vec<u8> {
+pub fn text(mut layout: Layout, about: Option<About>) -> Vec<u8> {
     let mut out = Vec::new();
     let Some(about) = about else {
         let mut table = Table::new(&KINDS, 0);

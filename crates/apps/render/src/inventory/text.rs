@@ -90,11 +90,10 @@ pub(super) fn write(
         table.push("ORIGIN", Left, cells);
     }
     let is_short = screen.width.is_some();
-    let is_spare = |heading: &&str| *heading != "ARCH" || kernels().map(|it| it.arch).all_equal();
-    let spare =
-        SPARE.into_iter().filter(is_spare).filter(|_| entries.iter().any(|it| it.tuning.is_some()));
-    let names = entries.iter().map(|it| it.subject.short_name().len());
-    let left_out = table.fit(screen, spare, names.max().unwrap_or(0));
+    let left_out = match is_short && entries.iter().any(|it| it.tuning.is_some()) {
+        true => fit(&mut table, screen, entries),
+        false => Vec::new(),
+    };
     table.write(screen, "NAME", |row| match row[0].subject {
         it if is_folded => Cow::from(name::or_unnamed(&name::family(it.demangled)).to_owned()),
         it if is_short => it.short_name().into(),
@@ -115,6 +114,18 @@ pub(super) fn write(
             &format!("--long also shows {}.", left_out.join(", ")),
         );
     }
+}
+
+/// Narrows the table of Triton's variants to the terminal. Returns the headings that it left out.
+fn fit(
+    table: &mut Table<'_, Row<'_>>,
+    screen: &Screen<'_>,
+    entries: &[Entry<'_>],
+) -> Vec<&'static str> {
+    let has_one_arch = entries.iter().map(|it| it.subject.kernel.arch).all_equal();
+    let spare = SPARE.into_iter().filter(|&heading| heading != "ARCH" || has_one_arch);
+    let longest_name = entries.iter().map(|it| it.subject.short_name().len()).max();
+    table.fit(screen, spare, longest_name.unwrap_or(0))
 }
 
 /// What a profile says of the kernels of each row.

@@ -72,8 +72,10 @@ pub(super) fn write(
     for access in memory.accesses() {
         // The line above the table has the block's shape.
         let assumed = access.assumptions().into_iter().filter(|it| *it != Assumption::Block);
-        let marks = assumed
-            .map(|it| format!(" [{}]", notes.insert_full(words::assumption(memory, &it)).0 + 1));
+        let marks = assumed.map(|it| {
+            let lead = if matches!(it, Assumption::AtLeast(..)) { "" } else { "assumed: " };
+            format!(" [{}]", notes.insert_full((lead, words::assumption(memory, &it))).0 + 1)
+        });
         let (index, pattern) =
             (access.index(), words::pattern(memory, access) + &String::from_iter(marks));
         let costs = means(access).map(|it| it.map(f64::to_bits));
@@ -130,8 +132,7 @@ pub(super) fn write(
         table.plain("PATTERN", Left, |it| &it.pattern);
         table.write(screen, "SOURCE", |it| places.quoted(places.own_line(it.first.index())));
     }
-    for (note, number) in notes.iter().zip(1..) {
-        let lead = if note.starts_with("unless ") { "" } else { "assumed: " };
+    for ((lead, note), number) in notes.iter().zip(1..) {
         screen.wrapped(Tone::Faint, &format!("  [{number}] {lead}"), Tone::Faint, note);
     }
     screen.blank();

@@ -92,8 +92,6 @@ pub fn brief(change: &PaceChange) -> String {
 /// The verdict, the bound before and after, and the other figures that moved.
 pub fn sentence(change: &PaceChange) -> String {
     let [old, new] = &change.sides;
-    let both =
-        |figure: &dyn Fn(&Figures) -> String| [old, new].map(figure).iter().dedup().join(" → ");
     let lead = match (change.verdict(), change.bound_falls()) {
         (Verdict::Helped, Some(_)) => "It helped: the bound fell",
         (Verdict::Hurt, Some(_)) => "It hurt: the bound rose",
@@ -106,13 +104,15 @@ pub fn sentence(change: &PaceChange) -> String {
         Some(cycles) => format!("about {} (device memory)", number(cycles)),
         None => format!("{} ({})", number(it.cycles), it.bound.name()),
     };
+    let mut parts = vec![format!("cycles {}", [old, new].map(bound).iter().dedup().join(" → "))];
     let others = [
-        format!("conflict wavefronts {}", both(&|it| number(it.conflicts))),
-        format!("bytes of traffic {}", both(&|it| number(it.traffic))),
-        format!("instructions {}", both(&|it| number(it.instructions))),
+        ("conflict wavefronts", [old.conflicts, new.conflicts]),
+        ("bytes of traffic", [old.traffic, new.traffic]),
+        ("instructions", [old.instructions, new.instructions]),
     ];
-    let mut parts = vec![format!("cycles {}", both(&bound))];
-    parts.extend(others.into_iter().filter(|it| it.contains('→')));
+    for (name, [old, new]) in others.map(|(name, sides)| (name, sides.map(number))) {
+        parts.extend((old != new).then(|| format!("{name} {old} → {new}")));
+    }
     if old.is_pipelined != new.is_pipelined {
         parts.push(format!(
             "its loads are {} pipelined",

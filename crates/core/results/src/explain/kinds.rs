@@ -3,7 +3,7 @@
 use isascope_analysis::findings::Detail;
 
 /// The description of a kind of finding, in whole sentences. Code stands between backticks.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct About {
     pub kind: &'static str,
     /// One sentence, which `meaning` goes on from.
