@@ -1,5 +1,6 @@
 //! Where code lies: its package, and the files that a program chooses among by their GPU's name.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::LazyLock;
@@ -65,6 +66,18 @@ fn is_name_of(name: &str, gpu: Arch) -> bool {
     })
 }
 
+/// The higher, the likelier that a program takes the file with this name for `gpu`: the newest
+/// that is not newer than it, or else the newest.
+fn nearness(name: &str, gpu: Arch) -> (bool, Option<u32>) {
+    // AMD's last two digits are hexadecimal. Reading all as such keeps either vendor's order.
+    let number = |name: &str| {
+        let parts = GPU_NAME.captures(name)?;
+        let digits = parts.get(1).or(parts.get(2))?.as_str().to_ascii_lowercase();
+        u32::from_str_radix(digits.trim_start_matches("gfx"), 16).ok()
+    };
+    (number(name) <= number(&gpu.to_string()), number(name))
+}
+
 /// One kernel in one file.
 pub(super) struct Held<'a> {
     pub(super) file: &'a File,
@@ -97,9 +110,9 @@ pub(super) fn for_other_gpus(gpu: Arch, kernels: &[Held<'_>]) -> Vec<bool> {
         };
         let rank = |(name, held): (&&str, &Vec<usize>)| {
             let running = names(held, true).len();
-            (running > 0).then(|| (!is_name_of(name, gpu), names(held, false).len() - running))
+            let missing = names(held, false).len() - running;
+            (running > 0).then(|| (!is_name_of(name, gpu), missing, Reverse(nearness(name, gpu))))
         };
-        // Of equals, the one for the newest GPU.
         let best =
             members.iter().rev().filter_map(|it| Some((rank(it)?, it))).min_by_key(|it| it.0);
         let Some((_, (chosen, serving))) = best else { continue };

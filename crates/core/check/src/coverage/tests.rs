@@ -79,6 +79,16 @@ fn kernels_for_the_other_vendor_or_beside_this_gpus_file_are_left_out() {
     assert_eq!((coverage.kernels.len(), coverage.for_other_gpus, coverage.foreign), (1, 1, 1));
 }
 
+/// sgl-kernel has such folders, and its loader takes `sm100` for sm_120.
+#[test]
+fn of_folders_that_all_serve_a_gpu_the_nearest_below_it_is_judged() {
+    let rows = ["sm90/a.fatbin k ptx sm_80 0", "sm100/a.fatbin k ptx sm_80 0"];
+    let judged = |gpu| Vec::from_iter(verdicts(gpu, &rows).iter().map(|it| it.0));
+    assert_eq!(["sm_90", "sm_100", "sm_120"].map(judged), [[0], [1], [1]]);
+    let rows = ["sm80/a.fatbin k ptx sm_80 0", "sm90/a.fatbin k ptx sm_80 0"];
+    assert_eq!(verdicts("sm_89", &rows), [(0, Support::Jit, None)]);
+}
+
 #[test]
 fn only_a_real_gpu_can_be_asked_about() {
     let is_refused = |name: &str| refuse_gpu(name.parse().unwrap()).is_some();
