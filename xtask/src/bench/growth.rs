@@ -22,15 +22,22 @@ pub fn run(bench: &Bench) -> Result<()> {
 }
 
 fn libraries(bench: &Bench) -> Result<()> {
-    let library = Package::Bitsandbytes.libraries()?.pop().context("it has no library")?;
-    for copies in [1, 10] {
-        let folder = format!("copies-{copies}");
-        fs::create_dir(bench.scratch().join(&folder))?;
-        for copy in 0..copies {
-            fs::copy(&library, bench.scratch().join(format!("{folder}/{copy}.so")))?;
+    let all = ["ls", "disasm", "stats", "explain", "size", "check --max-registers 255"];
+    // One target of each compressed bundle, of which the rest must not stay unpacked.
+    let one_target = ["check --max-registers 256 --arch gfx942"];
+    for (name, libraries, lines) in [
+        ("copies", Package::Bitsandbytes.libraries()?, &all[..]),
+        ("amd-copies", Package::Bitsandbytes.amd_libraries()?, &one_target),
+    ] {
+        let library = libraries.last().context("it has no library")?;
+        for copies in [1, 10] {
+            let folder = format!("{name}-{copies}");
+            fs::create_dir(bench.scratch().join(&folder))?;
+            for copy in 0..copies {
+                fs::copy(library, bench.scratch().join(format!("{folder}/{copy}.so")))?;
+            }
+            time_on_one_thread(bench, &folder, lines)?;
         }
-        let lines = ["ls", "disasm", "stats", "explain", "size", "check --max-registers 255"];
-        time_on_one_thread(bench, &folder, &lines)?;
     }
     Ok(())
 }

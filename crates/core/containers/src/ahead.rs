@@ -7,7 +7,7 @@ use std::thread::{self, JoinHandle};
 /// Each result holds memory or a temporary file until it is taken.
 const MAX_STARTED: usize = 8;
 
-type Job<Output> = Box<dyn FnOnce() -> Output + Send>;
+type Job<Output> = Box<dyn FnOnce() -> Output + Send + Sync>;
 
 /// Jobs with rising numbers, whose results are taken in that order.
 pub(crate) struct Ahead<Output> {
@@ -25,7 +25,15 @@ impl<Output: Send + 'static> Ahead<Output> {
         Self { limit, waiting: VecDeque::new(), started: VecDeque::new() }
     }
 
-    pub(crate) fn add(&mut self, number: usize, job: impl FnOnce() -> Output + Send + 'static) {
+    pub(crate) fn has_threads(&self) -> bool {
+        self.limit > 0
+    }
+
+    pub(crate) fn add(
+        &mut self,
+        number: usize,
+        job: impl FnOnce() -> Output + Send + Sync + 'static,
+    ) {
         self.waiting.push_back((number, Box::new(job)));
     }
 

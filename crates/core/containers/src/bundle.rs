@@ -1,11 +1,12 @@
 //! Clang's offload bundle: a table of targets, then an image for each. It may be compressed.
 
 use std::io::{self, Read};
+use std::num::NonZeroUsize;
 
 use isascope_model::{Kind, Origin, Overhead, Step, Storage, Stream, shares};
 
 use crate::bytes::after_zeros;
-use crate::compressed_bundle::{self, Compressed};
+use crate::compressed_bundle::{self, Checks, Compressed};
 use crate::compression::Packed;
 use crate::limits::{MAX_BUNDLE_ENTRIES, MAX_BUNDLE_ID_BYTES};
 use crate::node::Node;
@@ -27,14 +28,20 @@ struct Entry {
 }
 
 /// The node of bundles that lie back to back, with zeros between them. They are opened one at a time.
-pub(crate) fn node(bytes: Bytes, origin: Origin) -> Node {
-    Node::later(|| expand(bytes, origin, 0, 0))
+pub(crate) fn node(bytes: Bytes, origin: Origin, threads: Option<NonZeroUsize>) -> Node {
+    Node::later(move || expand(Checks::new(&bytes, threads), bytes, origin, 0, 0))
 }
 
 /// The images of the next bundle from `offset` on, then a node for the rest. So many `entries` came before.
-fn expand(bytes: Bytes, origin: Origin, offset: usize, mut entries: u32) -> Vec<Node> {
+fn expand(
+    mut checks: Checks,
+    bytes: Bytes,
+    origin: Origin,
+    offset: usize,
+    mut entries: u32,
+) -> Vec<Node> {
     let Some(offset) = after_zeros(&bytes, offset) else { return Vec::new() };
-    let Opened { images, len, header_bytes, host_bytes } = match open(&bytes, offset) {
+    let Opened { images, len, header_bytes, host_bytes } = match open(&bytes, offset, &mut checks) {
         Ok(opened) => opened,
         Err(cause) => return vec![Node::Failed(cause.at(&origin))],
     };
@@ -52,7 +59,9 @@ fn expand(bytes: Bytes, origin: Origin, offset: usize, mut entries: u32) -> Vec<
     }
     nodes.push(Node::overhead(Overhead::Headers, header_bytes));
     nodes.push(Node::overhead(Overhead::HostEntries, host_bytes));
-    nodes.push(Node::later(move || expand(bytes, origin, offset.saturating_add(len), entries)));
+    nodes.push(Node::later(move || {
+        expand(checks, bytes, origin, offset.saturating_add(len), entries)
+    }));
     nodes
 }
 
@@ -67,9 +76,10 @@ struct Opened {
     host_bytes: u64,
 }
 
-fn open(section: &Bytes, offset: usize) -> Result<Opened, Cause> {
+fn open(section: &Bytes, offset: usize, checks: &mut Checks) -> Result<Opened, Cause> {
     if section[offset..].starts_with(compressed_bundle::MAGIC) {
-        return open_compressed(&Compressed::parse(section, offset)?, offset as u64);
+        let bundle = Compressed::parse(section, offset)?;
+        return open_compressed(&bundle, checks.verify(offset, &bundle)?, offset as u64);
     }
     let bytes = section.tail(offset);
     let (mut entries, len) = read_table(&mut &bytes[..]).map_err(|error| match error.kind() {
@@ -104,9 +114,12 @@ fn open(section: &Bytes, offset: usize) -> Result<Opened, Cause> {
     Ok(Opened { images: images.collect(), len, header_bytes: HEADER_BYTES, host_bytes })
 }
 
-fn open_compressed(bundle: &Compressed, offset: u64) -> Result<Opened, Cause> {
-    bundle.verify()?;
-    let mut stream = bundle.stream()?;
+fn open_compressed(
+    bundle: &Compressed,
+    plain: Option<Bytes>,
+    offset: u64,
+) -> Result<Opened, Cause> {
+    let mut stream = bundle.stream(plain.clone())?;
     let (mut entries, len) = read_table(&mut stream).map_err(compressed_bundle::corrupt)?;
     if len > bundle.unpacked_len {
         return Err(compressed_bundle::corrupt("an entry ends after the bundle does"));
@@ -120,7 +133,7 @@ fn open_compressed(bundle: &Compressed, offset: u64) -> Result<Opened, Cause> {
     // One compiler run makes all of a bundle, so its first image tells the form of the others.
     let first = entries.iter().filter(|entry| !is_spirv(&entry.id)).min_by_key(|entry| entry.start);
     let head = first.map(|entry| stream.part(entry.start, entry.len.min(64))).transpose()?;
-    let members = bundle.members(entries.iter().map(|entry| (entry.start, entry.len)));
+    let members = bundle.members(entries.iter().map(|entry| (entry.start, entry.len)), plain);
     let images = entries.into_iter().zip(members).zip(shares).map(|((entry, member), share)| {
         let storage = Storage { payload_bytes: share, stream: Some(shared), ..Storage::default() };
         let kind = kind_of(&entry.id, head.as_deref().unwrap_or_default());
@@ -138,7 +151,7 @@ fn open_compressed(bundle: &Compressed, offset: u64) -> Result<Opened, Cause> {
 pub(crate) fn extent(bytes: &Bytes) -> Option<usize> {
     if bytes.starts_with(compressed_bundle::MAGIC) {
         let bundle = Compressed::parse(bytes, 0).ok()?;
-        return read_table(&mut bundle.stream().ok()?).ok().map(|_| bundle.len);
+        return read_table(&mut bundle.stream(None).ok()?).ok().map(|_| bundle.len);
     }
     let (entries, len) = read_table(&mut &bytes[..]).ok()?;
     (!entries.is_empty() && len <= bytes.len() as u64).then_some(len as usize)

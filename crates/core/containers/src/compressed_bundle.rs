@@ -1,20 +1,27 @@
 //! `CCOB`: an offload bundle that is compressed as one stream.
 //!
-//! The stream is unpacked once to check its hash. After that it is unpacked only as far as the last
-//! image that is asked for, and an image that nobody holds any more is not kept.
+//! The stream is unpacked to check its hash, and a small one is kept for its images. A large one is
+//! unpacked again, as far as the last image that is asked for. Either goes with the last member that
+//! is yet to be asked.
 
 use std::collections::VecDeque;
 use std::fmt;
 use std::io::{self, Cursor, Read};
+use std::num::NonZeroUsize;
+use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use md5::{Digest, Md5};
 
-use crate::bytes::array_at;
-use crate::limits::{MAX_CODE_OBJECT_BYTES, MAX_STREAM_BYTES, MAX_WINDOW_LOG};
+use crate::ahead::Ahead;
+use crate::bytes::{after_zeros, array_at};
+use crate::limits::{MAX_CODE_OBJECT_BYTES, MAX_STREAM_BYTES, MAX_WINDOW_LOG, STREAM_MEMORY_BYTES};
 use crate::{Bytes, Cause};
 
 pub(crate) const MAGIC: &[u8] = b"CCOB";
+
+/// A smaller bundle is not worth a thread, and a larger one can need as much memory to unpack.
+const AHEAD_BYTES: Range<u64> = 256 << 10..64 << 20;
 
 const METHOD_ZLIB: u16 = 0;
 const METHOD_ZSTD: u16 = 1;
@@ -89,17 +96,18 @@ impl Compressed {
     }
 
     /// LLVM's zstd frames have no checksum of their own, so most damage unpacks without an error.
-    pub(crate) fn verify(&self) -> Result<(), Cause> {
+    fn verify(&self) -> Verdict {
         if self.hash == [0; 8] {
-            return Ok(());
+            return Ok(None);
         }
-        let (mut hash, mut stream) = (Md5::new(), self.stream()?.take(self.unpacked_len));
-        let mut buffer = vec![0; 128 << 10];
-        while let len @ 1.. = stream.read(&mut buffer).map_err(corrupt)? {
-            hash.update(&buffer[..len]);
+        let (mut hash, mut stream, len) = (Md5::new(), self.stream(None)?, self.unpacked_len);
+        let plain = (len <= STREAM_MEMORY_BYTES).then(|| stream.part(0, len)).transpose()?;
+        plain.iter().for_each(|bytes| hash.update(&**bytes));
+        while let left @ 1.. = len - stream.position {
+            hash.update(&*stream.part(stream.position, left.min(128 << 10))?);
         }
         match hash.finalize()[..8] == self.hash {
-            true => Ok(()),
+            true => Ok(plain),
             false => Err(corrupt("its content does not have the hash that its header gives")),
         }
     }
@@ -109,10 +117,12 @@ impl Compressed {
         self.data.len() as u64
     }
 
-    /// The plain bundle inside, from its start.
-    pub(crate) fn stream(&self) -> Result<Stream, Cause> {
+    /// The plain bundle inside, from its start. `plain` has it, if the check has kept it.
+    pub(crate) fn stream(&self, plain: Option<Bytes>) -> Result<Stream, Cause> {
         let data = Cursor::new(self.data.clone());
-        let decoder: Box<dyn Read + Send> = if self.is_zstd {
+        let decoder: Box<dyn Read + Send> = if let Some(plain) = plain {
+            Box::new(Cursor::new(plain))
+        } else if self.is_zstd {
             let mut decoder = zstd::Decoder::with_buffer(data)?;
             decoder.window_log_max(MAX_WINDOW_LOG)?;
             Box::new(decoder)
@@ -123,15 +133,48 @@ impl Compressed {
     }
 
     /// A handle on each entry's image, by its start and length. The entries do not overlap.
-    pub(crate) fn members(&self, entries: impl Iterator<Item = (u64, u64)>) -> Vec<Arc<Member>> {
-        let shared = Arc::new(Shared { bundle: self.clone(), progress: Mutex::default() });
+    pub(crate) fn members(
+        &self,
+        entries: impl Iterator<Item = (u64, u64)>,
+        plain: Option<Bytes>,
+    ) -> Vec<Arc<Member>> {
+        let progress = Arc::new(Mutex::new(Progress { plain, ..Progress::default() }));
         let members = Vec::from_iter(entries.map(|(start, len)| {
-            Arc::new(Member { shared: Arc::clone(&shared), start, len, passed: Mutex::default() })
+            let (bundle, progress) = (self.clone(), Mutex::new(Some(Arc::clone(&progress))));
+            Arc::new(Member { bundle, progress, start, len, passed: Mutex::default() })
         }));
         let mut ahead = Vec::from_iter(&members);
         ahead.sort_by_key(|member| member.start);
-        lock(&shared.progress).ahead = ahead.into_iter().map(Arc::downgrade).collect();
+        lock(&progress).ahead = ahead.into_iter().map(Arc::downgrade).collect();
         members
+    }
+}
+
+/// The checks of the bundles that lie back to back in a section. Done in the walk, they would take
+/// longer than all the threads need to list the kernels.
+pub(crate) struct Checks(Ahead<Verdict>);
+
+/// Of a whole bundle, its plain bytes if they are few enough to keep.
+type Verdict = Result<Option<Bytes>, Cause>;
+
+impl Checks {
+    pub(crate) fn new(section: &Bytes, threads: Option<NonZeroUsize>) -> Self {
+        let (mut ahead, mut end) = (Ahead::new(threads), 0);
+        while ahead.has_threads()
+            && let Some(offset) = after_zeros(section, end).filter(|&at| starts(&section[at..]))
+            && let Ok(bundle) = Compressed::parse(section, offset)
+        {
+            end = offset + bundle.len;
+            if AHEAD_BYTES.contains(&bundle.unpacked_len) {
+                ahead.add(offset, move || bundle.verify());
+            }
+        }
+        Self(ahead)
+    }
+
+    /// That of the bundle at an offset, which must be past the last one that was asked for.
+    pub(crate) fn verify(&mut self, offset: usize, bundle: &Compressed) -> Verdict {
+        self.0.take(offset).unwrap_or_else(|| bundle.verify())
     }
 }
 
@@ -167,17 +210,17 @@ impl Stream {
     pub(crate) fn part(&mut self, start: u64, len: u64) -> Result<Bytes, Cause> {
         let gap = start.saturating_sub(self.position);
         io::copy(&mut self.by_ref().take(gap), &mut io::sink()).map_err(corrupt)?;
-        Bytes::filled(len as usize, |out| self.read_exact(out).map(|()| out.len())).map_err(corrupt)
+        let part = Bytes::filled(len as usize, |out| self.read_exact(out).map(|()| out.len()));
+        part.map_err(|error| match error.kind() {
+            io::ErrorKind::UnexpectedEof => corrupt("its stream ends early"),
+            _ => corrupt(error),
+        })
     }
-}
-
-struct Shared {
-    bundle: Compressed,
-    progress: Mutex<Progress>,
 }
 
 #[derive(Default)]
 struct Progress {
+    plain: Option<Bytes>,
     stream: Option<Stream>,
     /// The members that the stream has not reached, in its order.
     ahead: VecDeque<Weak<Member>>,
@@ -186,7 +229,9 @@ struct Progress {
 
 /// One image of a compressed bundle.
 pub(crate) struct Member {
-    shared: Arc<Shared>,
+    bundle: Compressed,
+    /// Given up once it has been asked for, or each code object that stays open would hold a stream.
+    progress: Mutex<Option<Arc<Mutex<Progress>>>>,
     start: u64,
     pub(crate) len: u64,
     /// The image, from when the stream passes it until it is asked for.
@@ -195,18 +240,20 @@ pub(crate) struct Member {
 
 impl Member {
     pub(crate) fn stored(&self) -> &Bytes {
-        &self.shared.bundle.data
+        &self.bundle.data
     }
 
     /// The same image of a bundle whose stream is `data`.
     pub(crate) fn over(&self, data: Bytes) -> Arc<Self> {
-        let bundle = Compressed { data, ..self.shared.bundle.clone() };
-        bundle.members([(self.start, self.len)].into_iter()).remove(0)
+        let bundle = Compressed { data, ..self.bundle.clone() };
+        bundle.members([(self.start, self.len)].into_iter(), None).remove(0)
     }
 
     pub(crate) fn unpack(&self) -> Result<Bytes, Cause> {
-        let bundle = &self.shared.bundle;
-        let mut progress = lock(&self.shared.progress);
+        let bundle = &self.bundle;
+        let again = || bundle.stream(None)?.part(self.start, self.len);
+        let Some(progress) = lock(&self.progress).take() else { return again() };
+        let mut progress = lock(&progress);
         loop {
             if let Some(image) = lock(&self.passed).take() {
                 return image;
@@ -216,8 +263,7 @@ impl Member {
                 Some(Some(next)) if next.start <= self.start => {
                     *lock(&next.passed) = Some(progress.read(bundle, &next));
                 }
-                // It has been asked for before.
-                _ => return bundle.stream()?.part(self.start, self.len),
+                _ => return again(),
             }
             progress.ahead.pop_front();
             if progress.ahead.is_empty() {
@@ -237,7 +283,7 @@ impl Progress {
         }
         let stream = match &mut self.stream {
             Some(stream) => stream,
-            empty => empty.insert(bundle.stream()?),
+            empty => empty.insert(bundle.stream(self.plain.take())?),
         };
         stream.part(member.start, member.len).inspect_err(|_| self.has_failed = true)
     }
@@ -246,5 +292,55 @@ impl Progress {
 impl fmt::Debug for Member {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Member({} bytes at {:#x})", self.len, self.start)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Of version 3, as "Clang Offload Bundler" lays it out, with padding after it.
+    fn bundle(content: &[u8], hashed: &[u8]) -> Vec<u8> {
+        let data = zstd::encode_all(content, 1).unwrap();
+        let sizes = [data.len() + 32, content.len()].map(|len| (len as u64).to_le_bytes());
+        [MAGIC, &[3, 0, 1, 0], &sizes.concat(), &Md5::digest(hashed)[..8], &data, &[0; 5]].concat()
+    }
+
+    #[test]
+    fn a_bundle_too_large_to_keep_is_checked_to_its_end() {
+        let content = vec![0; STREAM_MEMORY_BYTES as usize + 3];
+        let verdict =
+            |hashed| Compressed::parse(&bundle(&content, hashed).into(), 0).unwrap().verify();
+        assert!(verdict(&content).unwrap().is_none());
+        assert!(verdict(&content[1..]).is_err());
+    }
+
+    #[test]
+    fn an_image_that_has_been_asked_for_does_not_keep_its_bundle_unpacked() {
+        let bundle = Compressed::parse(&bundle(b"one two", b"one two").into(), 0).unwrap();
+        let mut members = bundle.members([(0, 3), (4, 3)].into_iter(), bundle.verify().unwrap());
+        let progress = Arc::downgrade(lock(&members[0].progress).as_ref().unwrap());
+        assert_eq!(*members[0].unpack().unwrap(), *b"one");
+        assert_eq!(progress.strong_count(), 1);
+        members.pop();
+        assert_eq!(progress.strong_count(), 0);
+        assert_eq!(*members[0].unpack().unwrap(), *b"one");
+    }
+
+    #[test]
+    fn each_bundle_gets_its_own_verdict_at_any_number_of_threads() {
+        let (large, small) = (vec![1; AHEAD_BYTES.start as usize], vec![2; 100]);
+        let whole = [&large, &small].map(|it| (bundle(it, it), true));
+        let damaged = [&large, &small].map(|it| (bundle(it, b"other"), false));
+        let all = Vec::from_iter([whole, damaged].concat().into_iter().cycle().take(14));
+        let section = Bytes::from(Vec::from_iter(all.iter().flat_map(|it| it.0.clone())));
+        for threads in [1, 2] {
+            let (mut checks, mut offset) = (Checks::new(&section, NonZeroUsize::new(threads)), 0);
+            for (bytes, is_whole) in &all {
+                let verdict = checks.verify(offset, &Compressed::parse(&section, offset).unwrap());
+                assert_eq!(verdict.is_ok(), *is_whole, "at {offset} on {threads}");
+                offset += bytes.len();
+            }
+        }
     }
 }

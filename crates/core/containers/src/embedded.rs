@@ -1,5 +1,6 @@
 //! Images kept among ordinary data, as `bin2c`, `.incbin` and `include_bytes!` leave them.
 
+use std::num::NonZeroUsize;
 use std::ops::Range;
 use std::sync::LazyLock;
 
@@ -71,7 +72,7 @@ pub(crate) fn expand(data: &Bytes, origin: &Origin, takes_ptx: bool) -> Vec<Node
         nodes.push(Node::region(&bytes, &origin, false));
         nodes.push(match image {
             Image::Fatbin => Node::later(move || fatbin::expand(&bytes, &origin)),
-            Image::Bundle => bundle::node(bytes, origin),
+            Image::Bundle => bundle::node(bytes, origin, Some(NonZeroUsize::MIN)),
             Image::Elf | Image::Ptx => {
                 Node::Found(CodeObject::plain(elf_kind.unwrap_or(Kind::Ptx), origin, bytes))
             }

@@ -1,5 +1,7 @@
 //! Programs, libraries and object files of the host: ELF, PE and COFF.
 
+use std::num::NonZeroUsize;
+
 use isascope_model::{Origin, Step};
 use object::{Object, ObjectSection, SectionKind};
 
@@ -17,7 +19,12 @@ const RELOCATABLE: [&str; 2] = ["__nv_relfatbin", "__nv_rel"];
 const HIP: [&str; 2] = [".hip_fatbin", ".hip_fat"];
 
 /// The fatbin and bundle sections, then the data sections that may hide more images.
-pub(crate) fn expand(bytes: &Bytes, origin: &Origin, with_link_inputs: bool) -> Vec<Node> {
+pub(crate) fn expand(
+    bytes: &Bytes,
+    origin: &Origin,
+    with_link_inputs: bool,
+    threads: Option<NonZeroUsize>,
+) -> Vec<Node> {
     if elf::has_gpu_abi(bytes) {
         let cause = Cause::corrupt("ELF header", "it has the ABI of a GPU, but not its machine");
         return vec![Node::Failed(cause.at(origin))];
@@ -75,7 +82,7 @@ pub(crate) fn expand(bytes: &Bytes, origin: &Origin, with_link_inputs: bool) -> 
             None if name == offload_binary::SECTION => {
                 fatbins.extend(offload_binary::expand(&content, &origin))
             }
-            None => fatbins.push(bundle::node(content, origin)),
+            None => fatbins.push(bundle::node(content, origin, threads)),
             Some(id) => fatbins.push(offload_binary::bundled_image(id, content, 0, origin)),
         }
     }

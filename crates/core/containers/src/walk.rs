@@ -95,7 +95,7 @@ impl Walk {
         self
     }
 
-    /// Unpacks the large members of a zip file ahead, for so many processors or else for all.
+    /// Unpacks zip members and checks bundles ahead, for so many processors or else for all.
     #[must_use]
     pub fn with_threads(mut self, count: Option<NonZeroUsize>) -> Self {
         self.threads = count;
@@ -164,14 +164,16 @@ impl Walk {
             Some(Format::Host) if expected == Expected::GpuCode && !is_named => {
                 return Err(Cause::NotAsNamed(names::extension(name)));
             }
-            Some(Format::Host) => return Ok(host::expand(bytes, origin, self.with_link_inputs)),
+            Some(Format::Host) => {
+                return Ok(host::expand(bytes, origin, self.with_link_inputs, self.threads));
+            }
             Some(Format::Archive) => return archive::expand(bytes, origin),
             Some(Format::Zip) => return zip::expand(bytes, origin, self.threads),
             Some(Format::Tar) => return Ok(tar::expand(bytes, origin)),
             Some(Format::Elf(kind)) => {
                 vec![Node::Found(CodeObject::plain(kind, origin.clone(), bytes.clone()))]
             }
-            Some(Format::Bundle) => vec![bundle::node(bytes.clone(), origin.clone())],
+            Some(Format::Bundle) => vec![bundle::node(bytes.clone(), origin.clone(), self.threads)],
             Some(Format::OffloadBinary) => offload_binary::expand(bytes, origin),
             Some(Format::Kpack) => {
                 Node::or_failed(kpack::expand(bytes, origin, None, &mut self.in_kpacks), origin)
