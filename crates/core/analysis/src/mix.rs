@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use isascope_model::{Class, Effects, Operation};
+use rustc_hash::FxHashMap;
 
 use crate::Producer;
 
@@ -64,18 +65,18 @@ pub struct Mix {
 impl Mix {
     /// The mix of one kernel.
     pub fn new(effects: &Effects, producers: &[Producer]) -> Self {
-        Self::count(effects.uses(), producers.to_vec())
+        Self::count(effects.uses(), producers.iter().copied())
     }
 
     /// That of the instructions at some indexes. Their producers may lie outside those.
     pub fn of_some(effects: &Effects, producers: &[Producer], chosen: &[usize]) -> Self {
         let uses = chosen.iter().map(|&at| (effects.at(at).operation, 1));
-        Self::count(uses, chosen.iter().map(|&at| producers[at]).collect())
+        Self::count(uses, chosen.iter().map(|&at| producers[at]))
     }
 
     fn count<'a>(
         uses: impl Iterator<Item = (&'a Operation, u64)>,
-        mut sorted: Vec<Producer>,
+        producers: impl Iterator<Item = Producer>,
     ) -> Self {
         let mut mix = Self::default();
         for (operation, count) in uses {
@@ -87,10 +88,9 @@ impl Mix {
             operation.result_type.iter().for_each(|it| mix.types.add(it.name(), count));
             operation.space.iter().for_each(|space| mix.spaces.add(space.name(), count));
         }
-        // Equal producers are frequent, so they are counted in runs.
-        sorted.sort_unstable();
-        for run in sorted.chunk_by(|a, b| a == b) {
-            let (producer, count) = (run[0], run.len() as u64);
+        let mut alike = FxHashMap::<Producer, u64>::default();
+        producers.for_each(|producer| *alike.entry(producer).or_default() += 1);
+        for (producer, count) in alike {
             mix.producers.add(producer.kind_name(), count);
             producer.distance().iter().for_each(|distance| mix.distances.add(distance, count));
         }

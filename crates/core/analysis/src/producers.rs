@@ -5,7 +5,7 @@
 use isascope_model::{Access, Certainty, Class, Effects, Operation, RegisterFile, Space};
 
 /// Where an instruction's newest input comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Producer {
     /// No earlier instruction writes what it reads.
     None,
@@ -21,7 +21,7 @@ pub enum Producer {
 }
 
 /// How a value came about, by how long it can take.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ProducerKind {
     /// It was computed.
     Core,

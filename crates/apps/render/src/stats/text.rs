@@ -1,5 +1,8 @@
 //! Tables with bars, for a terminal.
 
+use std::fmt::Write;
+use std::iter::repeat_n;
+
 use isascope_analysis::Mix;
 use isascope_library::selection::Selection;
 use isascope_results::mix::{Grouping, Step};
@@ -12,6 +15,7 @@ use crate::table::{Table, known};
 
 const BAR_WIDTH: usize = 16;
 const GAP: usize = 2;
+const USUAL_LINE_BYTES: usize = 128;
 
 /// A line of a table, and how many columns it takes.
 type Line = (Vec<u8>, usize);
@@ -79,26 +83,36 @@ fn table(
     (label_width, count_width): (usize, usize),
 ) -> Vec<Line> {
     let line = |parts: &[(Tone, &str)]| {
-        let mut text = vec![b' '; GAP];
+        let mut text = Vec::with_capacity(USUAL_LINE_BYTES);
+        pad(&mut text, GAP);
         parts.iter().for_each(|(tone, part)| paint.text(&mut text, *tone, part));
         (text, GAP + parts.iter().map(|(_, part)| part.chars().count()).sum::<usize>())
     };
     let largest = bars.iter().map(|(_, count)| *count).max().unwrap_or(1);
+    let [mut figures, mut share, mut bar] = [const { String::new() }; 3];
     let rows = bars.iter().map(|(label, count)| {
-        let share = format!(" {:5.1}% ", 100.0 * *count as f64 / total as f64);
-        let figures = format!("{label:label_width$}  {:>count_width$}", grouped(*count));
+        [&mut figures, &mut share, &mut bar].into_iter().for_each(String::clear);
+        let number = grouped(*count);
+        let gap = label_width.saturating_sub(label.chars().count())
+            + GAP
+            + count_width.saturating_sub(number.len());
+        figures += label;
+        figures.extend(repeat_n(' ', gap));
+        figures += &number;
+        let _ = write!(share, " {:5.1}% ", 100.0 * *count as f64 / total as f64);
+        bar.extend(bar_parts(*count, largest));
         let tone = if label.ends_with("unknown") { Tone::Alarm } else { Tone::Register };
-        line(&[(Tone::Plain, &figures), (Tone::Faint, &share), (tone, &bar(*count, largest))])
+        line(&[(Tone::Plain, &figures), (Tone::Faint, &share), (tone, &bar)])
     });
     let heading = line(&[(Tone::Faint, &name.to_uppercase())]);
     [heading].into_iter().chain(rows).chain([Line::default()]).collect()
 }
 
 /// In eighths of a column, and never empty.
-fn bar(count: u64, largest: u64) -> String {
+fn bar_parts(count: u64, largest: u64) -> impl Iterator<Item = &'static str> {
     const PARTS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
     let eighths = (count * 8 * BAR_WIDTH as u64).div_ceil(largest) as usize;
-    "█".repeat(eighths / 8) + PARTS[eighths % 8]
+    repeat_n("█", eighths / 8).chain([PARTS[eighths % 8]])
 }
 
 /// Writes a row for each instruction.
