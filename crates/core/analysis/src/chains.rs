@@ -1,16 +1,15 @@
-//! Def-use chains: where a register's value was made, and where it is next used.
+//! Def-use chains: where a register's value was made.
 //!
 //! Reaching definitions are found on demand, for one register at a time, and remembered for every
 //! block that the search passes. All the questions about a register together therefore cost one walk
 //! of the blocks in which it is live.
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 use std::ops::{Deref, Range};
 
 use isascope_model::{BlockId, InstId, Register};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::dataflow::bits::each_bit;
 use crate::flow::Blocks;
 use crate::lists::Lists;
 use crate::liveness::{Liveness, UseDef};
@@ -37,13 +36,13 @@ pub struct Definitions {
 }
 
 impl Definitions {
-    fn add(&mut self, more: &Self) {
+    pub(crate) fn add(&mut self, more: &Self) {
         self.writers.extend(&more.writers);
         self.from_entry |= more.from_entry;
         self.is_cut |= more.is_cut;
     }
 
-    fn tidy(&mut self) {
+    pub(crate) fn tidy(&mut self) {
         // Its parts are in order already, which this sort makes use of.
         self.writers.sort();
         self.writers.dedup();
@@ -55,27 +54,18 @@ impl Definitions {
 /// A register, or a half of one in a file that is written in halves: the number of its bit.
 type Cell = u32;
 
-fn cells(word: u32, mut bits: u64) -> impl Iterator<Item = Cell> {
-    std::iter::from_fn(move || {
-        let bit = (bits != 0).then(|| bits.trailing_zeros())?;
-        bits &= bits - 1;
-        Some(64 * word + bit)
-    })
+fn cells(word: u32, bits: u64) -> impl Iterator<Item = Cell> {
+    each_bit(bits).map(move |bit| 64 * word + bit as u32)
 }
 
-/// The instructions that touch one cell, in order.
+/// The instructions that write one cell, in order.
 #[derive(Clone, Copy)]
 struct History<'a> {
     /// Each with whether nothing of the earlier value is left.
     writes: &'a [(InstId, bool)],
-    reads: &'a [InstId],
 }
 
-impl<'a> History<'a> {
-    fn of(cell: Cell, writes: &'a Lists<(InstId, bool)>, reads: &'a Lists<InstId>) -> Self {
-        Self { writes: writes.of(cell as usize), reads: reads.of(cell as usize) }
-    }
-
+impl History<'_> {
     /// Adds the writes of a range, last first. Returns whether the search ends there.
     fn add_writes(&self, range: Range<usize>, found: &mut Definitions) -> bool {
         let before =
@@ -209,19 +199,15 @@ pub struct Chains<L> {
     liveness: L,
     /// By cell.
     writes: Lists<(InstId, bool)>,
-    reads: Lists<InstId>,
     spans: Spans,
     reaching: Reaching,
 }
 
 impl<L: Deref<Target = Liveness>> Chains<L> {
-    /// Indexes the reads and writes.
+    /// Indexes the writes.
     pub fn new(liveness: L) -> Self {
-        let (mut writes, mut reads) = (Vec::new(), Vec::new());
-        for (index, &UseDef { word, read, written, killed, .. }) in liveness.use_defs.pairs() {
-            for cell in cells(word, read) {
-                reads.push((cell, InstId(index)));
-            }
+        let mut writes = Vec::new();
+        for (index, &UseDef { word, written, killed, .. }) in liveness.use_defs.pairs() {
             for cell in cells(word, written) {
                 let is_whole = killed >> (cell % 64) & 1 == 1;
                 writes.push((cell, (InstId(index), is_whole)));
@@ -232,7 +218,6 @@ impl<L: Deref<Target = Liveness>> Chains<L> {
             spans: Spans::new(&liveness.blocks.graph),
             liveness,
             writes: Lists::grouped(count, writes.iter().copied()),
-            reads: Lists::grouped(count, reads.iter().copied()),
             reaching: Reaching::default(),
         }
     }
@@ -260,7 +245,7 @@ impl<L: Deref<Target = Liveness>> Chains<L> {
         let (blocks, mut found) = (&self.liveness.blocks, Definitions::default());
         let block = blocks.block_at(index);
         for cell in self.cells_of(register) {
-            let history = History::of(cell, &self.writes, &self.reads);
+            let history = History { writes: self.writes.of(cell as usize) };
             if !history.add_writes(blocks.instructions(block).start..index.as_usize(), &mut found) {
                 found.add(self.reaching.at((blocks, &self.spans), block, cell, history));
             }
@@ -274,54 +259,5 @@ impl<L: Deref<Target = Liveness>> Chains<L> {
         let layout = &self.liveness.layout;
         let (word, bits) = layout.bits_of(register).unwrap_or((layout.words() as u32, 1));
         cells(word, bits)
-    }
-
-    /// The read of a register's value that is the fewest instructions after `index`.
-    pub fn next_use_after(&self, index: InstId, register: Register) -> Option<InstId> {
-        let reads =
-            self.cells_of(register).filter_map(|cell| self.nearest_read(index.as_usize(), cell));
-        reads.min().map(|(_, read)| read.into())
-    }
-
-    /// Its distance, and the instruction.
-    fn nearest_read(&self, index: usize, cell: Cell) -> Option<(usize, usize)> {
-        let (blocks, history) =
-            (&self.liveness.blocks, History::of(cell, &self.writes, &self.reads));
-        history.reads.first()?;
-        let mut seen = FxHashSet::default();
-        // Each entry is a distance, an instruction, and whether that is a read.
-        let mut queue = BinaryHeap::new();
-        let leave = |block: BlockId, distance: usize| {
-            let next = blocks.successors(block).iter();
-            next.map(move |&next| Reverse((distance, blocks.instructions(next).start, false)))
-        };
-        match blocks.block_at(index) {
-            block if blocks.instructions(block).end == index + 1 => queue.extend(leave(block, 0)),
-            _ => queue.push(Reverse((0, index + 1, false))),
-        }
-        while let Some(Reverse((distance, start, is_read))) = queue.pop() {
-            if is_read {
-                return Some((distance, start));
-            } else if !seen.insert(start) {
-                continue;
-            }
-            let block = blocks.block_at(start);
-            let end = blocks.instructions(block).end;
-            let read =
-                history.reads[history.reads.partition_point(|&at| at.as_usize() < start)..].first();
-            let read = read.map(|at| at.as_usize()).filter(|&at| at < end);
-            let writes =
-                &history.writes[history.writes.partition_point(|(at, _)| at.as_usize() < start)..];
-            let mut before_read =
-                writes.iter().take_while(|(at, _)| at.as_usize() < read.unwrap_or(end));
-            if before_read.any(|(_, is_whole)| *is_whole) {
-                continue;
-            }
-            match read {
-                Some(read) => queue.push(Reverse((distance + read - start, read, true))),
-                None => queue.extend(leave(block, distance + end - start)),
-            }
-        }
-        None
     }
 }

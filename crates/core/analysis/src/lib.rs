@@ -23,6 +23,7 @@ pub mod occupancy;
 mod producers;
 pub mod profile;
 mod register_map;
+mod searches;
 mod sets;
 mod slice;
 mod spans;

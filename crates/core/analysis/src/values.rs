@@ -1,5 +1,7 @@
 //! The values that an instruction reads, and those that are live at it.
 
+use std::iter::zip;
+
 use isascope_model::{Access, InstId, Register, RegisterFile};
 use rustc_hash::FxHashMap;
 
@@ -28,18 +30,19 @@ pub struct Input {
 impl Context<'_> {
     /// The values of all the registers of a file that count at an instruction, in order.
     pub fn values_at(&self, index: InstId, file: RegisterFile) -> Result<Vec<Value>, TooLarge> {
-        let (mut values, mut chains) = (Vec::<Value>::new(), self.chains()?);
-        self.liveness()?.rows().at(index.as_usize()).visit(file, |number, state| {
-            let register = Register { file, number };
+        let (liveness, mut registers, mut states) = (self.liveness()?, Vec::new(), Vec::new());
+        liveness.rows().at(index.as_usize()).visit(file, |number, state| {
+            registers.push(Register { file, number });
+            states.push(state);
+        });
+        let made = liveness.definitions_at(index, &registers);
+        let used = liveness.next_uses_after(index, &registers);
+        let mut values = Vec::<Value>::new();
+        for ((register, state), (made, used)) in zip(zip(registers, states), zip(made, used)) {
             let (definitions, next_use) = match state {
-                State::Written => (
-                    Definitions { writers: vec![index], ..Definitions::default() },
-                    chains.next_use_after(index, register),
-                ),
-                State::Live => {
-                    (chains.definitions(index, register), chains.next_use_after(index, register))
-                }
-                State::Read | State::Both => (chains.definitions(index, register), Some(index)),
+                State::Written => (Definitions { writers: vec![index], ..<_>::default() }, used),
+                State::Live => (made, used),
+                State::Read | State::Both => (made, Some(index)),
             };
             match values.last_mut() {
                 Some(last)
@@ -50,7 +53,7 @@ impl Context<'_> {
                 }
                 _ => values.push(Value { registers: register.into(), definitions, next_use }),
             }
-        });
+        }
         Ok(values)
     }
 

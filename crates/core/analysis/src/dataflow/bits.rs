@@ -26,6 +26,16 @@ pub(crate) struct Bits {
     pub(crate) bits: u64,
 }
 
+/// The numbers of the bits that are set, in order.
+#[inline]
+pub(crate) fn each_bit(mut bits: u64) -> impl Iterator<Item = usize> + Clone {
+    std::iter::from_fn(move || {
+        let bit = (bits != 0).then_some(bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        bit
+    })
+}
+
 /// What a block does to the bits of one word.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct GenKill {

@@ -111,7 +111,7 @@ pub(super) fn find<'map>(context: &'map Context<'_>) -> Result<Option<Demand<'ma
         let example = most.first().and_then(|&(_, made, register, _)| Some((made?, register)));
         let used = example
             .filter(|_| line.is_none())
-            .and_then(|(made, register)| tracer.chains.next_use_after(made, register));
+            .and_then(|(made, register)| liveness.next_uses_after(made, &[register])[0]);
         Maker {
             line,
             used_at: used.and_then(line_at),

@@ -6,6 +6,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::mask::Mask;
 use super::taint::{Origins, Taint};
+pub(crate) use crate::dataflow::bits::each_bit as each_lane;
 
 /// A word for each lane. A warp of 32 uses the first half.
 pub(crate) type Lanes = [u32; 64];
@@ -86,15 +87,6 @@ impl Value {
     pub(super) fn with(self, taint: Taint) -> Self {
         Self { taint, ..self }
     }
-}
-
-/// The lanes of a mask, in order.
-pub(crate) fn each_lane(mut lanes: u64) -> impl Iterator<Item = usize> + Clone {
-    std::iter::from_fn(move || {
-        let lane = (lanes != 0).then_some(lanes.trailing_zeros() as usize);
-        lanes &= lanes.wrapping_sub(1);
-        lane
-    })
 }
 
 /// The vectors and masks that values name. Equal vectors have one number.

@@ -1,6 +1,8 @@
 //! The solved kernel: what is live before each block, and the counts at each instruction.
 
-use isascope_model::{Destination, Effects, Flow, Peak, RegisterFile};
+use std::sync::OnceLock;
+
+use isascope_model::{Destination, Effects, Flow, InstId, Peak, RegisterFile};
 
 use super::calls;
 use super::guards::{self, Calls};
@@ -25,6 +27,8 @@ pub struct Liveness {
     pub(crate) blocks: Blocks,
     pub(crate) layout: Layout,
     pub(crate) use_defs: Lists<UseDef>,
+    /// For each word, the instructions that touch it, once a search has needed them.
+    pub(crate) by_word: OnceLock<Lists<InstId>>,
     pub(super) live_in: Lists<Bits>,
     /// By file, a count for each instruction. Empty for a file that does not occur.
     counts: Counts,
@@ -64,7 +68,16 @@ impl Liveness {
         let Problem { blocks, layout, use_defs, .. } = problem;
         let uncertainty =
             Uncertainty { inferred_calls: calls.inferred, ..Uncertainty::new(effects, flow) };
-        Ok(Self { uncertainty, unset_reads, blocks, layout, use_defs, live_in, counts })
+        Ok(Self {
+            by_word: OnceLock::new(),
+            uncertainty,
+            unset_reads,
+            blocks,
+            layout,
+            use_defs,
+            live_in,
+            counts,
+        })
     }
 
     /// For each instruction, the registers that it reads or writes or that are needed after it.

@@ -28,7 +28,10 @@ fn definitions_are_the_writes_that_get_there() {
         let mut chains = Chains::new(&liveness);
         let led_to = Vec::from_iter(all.clone().flat_map(|at| program.next(at)));
         let starts = Vec::from_iter(all.clone().filter(|at| *at == 0 || !led_to.contains(at)));
-        for register in registers() {
+        let together = Vec::from_iter(registers());
+        let at_once = InstId::up_to(program.len()).map(|at| liveness.definitions_at(at, &together));
+        let at_once = Vec::from_iter(at_once);
+        for (number, register) in registers().enumerate() {
             let walks = halves(register).map(|half| Walk::new(&program, half));
             let mut expected = vec![Definitions::default(); program.len()];
             for walk in &walks {
@@ -49,6 +52,7 @@ fn definitions_are_the_writes_that_get_there() {
             for at in order {
                 let found = chains.definitions(at.into(), register);
                 assert_eq!(found, expected[at], "seed {seed}, {register:?} at {at}\n{program}");
+                assert_eq!(at_once[at][number], expected[at], "seed {seed}, {register:?} at {at}");
             }
         }
     }
@@ -79,14 +83,15 @@ fn the_next_use_is_the_nearest_read() {
     for seed in 0..SEEDS {
         let program = Program::random(seed, Features::default());
         let liveness = solve(&program);
-        let chains = Chains::new(&liveness);
-        for register in registers() {
+        let together = Vec::from_iter(registers());
+        let uses = InstId::up_to(program.len()).map(|at| liveness.next_uses_after(at, &together));
+        let uses = Vec::from_iter(uses);
+        for (number, register) in registers().enumerate() {
             let walks = halves(register).map(|half| Walk::new(&program, half));
-            for at in 0..program.len() {
+            for (at, found) in uses.iter().map(|it| it[number]).enumerate() {
                 let reads = walks.iter().flat_map(|it| it.reads_from(it.steps(&it.places(at)[0])));
                 let reads = Vec::from_iter(reads.map(|(distance, place)| (distance, place.index)));
                 let nearest = reads.iter().min().map(|(_, index)| *index);
-                let found = chains.next_use_after(at.into(), register);
                 assert_eq!(
                     found,
                     nearest.map(InstId::new),
@@ -107,6 +112,7 @@ fn a_long_run_of_guarded_writes_is_cut_and_says_so() {
         Definitions { writers: (0..64).map(InstId).collect(), from_entry: true, is_cut: false };
     assert_eq!(chains.definitions(InstId(64), R0), whole);
     let cut = chains.definitions(InstId(199), R0);
+    assert_eq!(liveness.definitions_at(InstId(199), &[R0])[0].writers, cut.writers);
     assert_eq!((cut.writers, cut.is_cut), ((135..199).map(InstId).collect(), true));
 }
 

@@ -128,7 +128,10 @@ fn check(features: Features, predicates: u32, is_exact: bool) -> usize {
                 let mut next = program.next(writer).into_iter();
                 let is_live = next.any(|next| rows.at(next).live_in().any(|it| it == register));
                 assert_eq!(!listing.is_empty(), is_live, "{}", place(writer));
-                assert_eq!(chains.next_use_after(writer.into(), register).is_some(), is_live);
+                assert_eq!(
+                    liveness.next_uses_after(writer.into(), &[register])[0].is_some(),
+                    is_live
+                );
             }
         }
     }
