@@ -158,13 +158,13 @@ impl Table {
             let shape = form.shape()?;
             form.write_mnemonic(out);
             let fit = shape.write(&words, out).filter(|fit| fit.len <= code.len());
-            let wave_size = self.wave_size;
-            let decoded = fit.map(|fit| Decoded { form, fit, stands_alone, shape, wave_size });
-            if fit.is_some_and(|fit| fit.is_legal) {
-                return decoded;
+            let decoded =
+                |fit| Decoded { form, fit, stands_alone, shape, wave_size: self.wave_size };
+            if let Some(fit) = fit.filter(|fit| fit.is_legal) {
+                return Some(decoded(fit));
             }
             out.truncate(start);
-            illegal = illegal.or(decoded);
+            illegal = illegal.or(fit.map(decoded));
         }
         illegal
     }

@@ -31,21 +31,41 @@ struct Slot {
     accesses: [Access; MAX_ACCESSES],
 }
 
+struct KnownForm {
+    table: *const Table,
+    operation: Arc<Operation>,
+    narrowing: Option<Narrowing>,
+    /// The number of the last kernel that had it, and its operation's place there.
+    place: (usize, usize),
+}
+
+impl KnownForm {
+    #[inline]
+    fn place_in(&mut self, effects: &mut Effects, kernel: usize) -> usize {
+        if self.place.0 != kernel {
+            self.place = (kernel, effects.add_operation(self.operation.clone()));
+        }
+        self.place.1
+    }
+}
+
 /// What a thread has learnt of a library, most of whose instructions come again and again.
 #[derive(Default)]
 struct Memo {
-    /// Forms are slow to describe. Each has its table, and a number by its place.
-    forms: Vec<(*const Table, Description)>,
+    /// Forms are slow to describe. Each has a number by its place.
+    forms: Vec<KnownForm>,
     numbers: FxHashMap<*const Form, u32>,
     /// The instructions that were met last, by a hash of their bits.
     slots: Vec<Slot>,
     instructions: usize,
+    kernels: usize,
 }
 
 /// Registers are known for the instructions whose bits the table covers.
 pub(crate) fn build(listing: &Listing, table: Option<&'static Table>) -> Effects {
     thread_local!(static MEMO: RefCell<Memo> = RefCell::default());
     MEMO.with_borrow_mut(|memo| {
+        memo.kernels += 1;
         memo.instructions += listing.code().len();
         if memo.instructions >= MIN_INSTRUCTIONS {
             let accesses = [Access::new(RegisterFile::Exec, 0, 0, Direction::Read); _];
@@ -70,8 +90,8 @@ fn words(code: &[u8]) -> Option<[u32; 3]> {
 
 fn build_with(listing: &Listing, table: Option<&'static Table>, memo: &mut Memo) -> Effects {
     let (mut effects, mut unused_text) = (Effects::with_capacity(listing.code().len()), Vec::new());
-    // The places of this kernel's operations, by the numbers of forms and else by mnemonics.
-    let (mut by_form, mut by_mnemonic) = (vec![None; memo.forms.len()], FxHashMap::default());
+    // The places of this kernel's operations that have no form.
+    let mut by_mnemonic = FxHashMap::default();
     let (mut banks, mut is_indexed) = (Banks::default(), false);
     let own_table = table.map_or(std::ptr::null(), std::ptr::from_ref);
     effects.set_syntax(Amdgpu(table));
@@ -81,11 +101,10 @@ fn build_with(listing: &Listing, table: Option<&'static Table>, memo: &mut Memo)
         let bits = words(code).filter(|_| !instruction.is_unknown && !has_mode(banks, is_indexed));
         if let Some(slot) =
             bits.and_then(|it| memo.slots.get(slot_of(it)).filter(|own| own.bits == it))
-            && let Some((_, (operation, _))) =
-                memo.forms.get(slot.form as usize).filter(|it| it.0 == own_table)
+            && let Some(form) = memo.forms.get_mut(slot.form as usize)
+            && form.table == own_table
         {
-            let add = || effects.add_operation(operation.clone());
-            let operation = *by_form[slot.form as usize].get_or_insert_with(add);
+            let operation = form.place_in(&mut effects, memo.kernels);
             effects.push(operation, |accesses| {
                 let end = accesses.len() + slot.count;
                 accesses.extend_from_slice(&slot.accesses);
@@ -110,13 +129,12 @@ fn build_with(listing: &Listing, table: Option<&'static Table>, memo: &mut Memo)
             continue;
         };
         let form = *memo.numbers.entry(decoded.form).or_insert_with(|| {
-            memo.forms.push((own_table, describe(text(), &decoded.facts().counters, table)));
-            by_form.push(None);
+            let (operation, narrowing) = describe(text(), &decoded.facts().counters, table);
+            memo.forms.push(KnownForm { table: own_table, operation, narrowing, place: (0, 0) });
             memo.forms.len() as u32 - 1
         });
-        let (described, narrowing) = &memo.forms[form as usize].1;
-        let add = || effects.add_operation(described.clone());
-        let operation = *by_form[form as usize].get_or_insert_with(add);
+        let operation = memo.forms[form as usize].place_in(&mut effects, memo.kernels);
+        let KnownForm { operation: described, narrowing, .. } = &memo.forms[form as usize];
         is_indexed = is_indexed_after(&described.opcode, is_indexed);
         let is_plain = !(is_indexed && described.opcode.starts_with("v_"));
         let after = banks.after(decoded.form.mnemonic, code);
