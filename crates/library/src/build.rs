@@ -15,7 +15,8 @@ use crate::reader::Reader;
 /// The kernels of one or more inputs, and what could not be read of them. It is cheap to clone.
 #[derive(Clone)]
 pub struct Build {
-    pub(crate) kernels: Arc<[Kernel]>,
+    /// Not a slice, as making one would copy them all while they take the most memory.
+    pub(crate) kernels: Arc<Vec<Kernel>>,
     errors: Arc<[Diagnostic]>,
     #[doc(hidden)]
     pub roots: Arc<[PathBuf]>,
@@ -76,7 +77,7 @@ impl Build {
 
     /// A build of just the kernel at a position.
     pub fn only(&self, position: usize) -> Option<Self> {
-        let kernels = Arc::new([self.kernels.get(position)?.clone()]);
+        let kernels = Arc::new(vec![self.kernels.get(position)?.clone()]);
         Some(Self { kernels, errors: Arc::default(), ..self.clone() })
     }
 

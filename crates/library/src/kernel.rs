@@ -191,7 +191,7 @@ impl Kernel {
 
     /// How it is launched, if it comes from a Triton cache.
     pub fn launch(&self) -> Option<&Launch> {
-        self.model.launch.as_ref()
+        self.model.launch.as_deref()
     }
 
     /// Its instructions, with labels and notes.

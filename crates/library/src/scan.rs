@@ -24,7 +24,7 @@ pub struct Scan {
 
 pub(crate) enum Source {
     Inputs(Vec<Input>),
-    Kernels(Arc<[Kernel]>),
+    Kernels(Arc<Vec<Kernel>>),
 }
 
 impl Scan {

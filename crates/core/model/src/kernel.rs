@@ -106,7 +106,7 @@ pub struct Kernel {
     /// What it needs in order to run.
     pub resources: Resources,
     /// How its framework launches it.
-    pub launch: Option<Launch>,
+    pub launch: Option<Arc<Launch>>,
     /// How it was launched while it was profiled.
     pub launches: Option<Arc<Launches>>,
     /// Where its parameters lie.

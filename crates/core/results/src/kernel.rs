@@ -144,7 +144,7 @@ impl Launch {
 impl KernelInfo {
     pub fn new(subject: Subject<'_>, occupancy: Option<&analysis::Occupancy>) -> Self {
         let (kernel, resources) = (subject.kernel, subject.kernel.resources);
-        let (launch, descriptor) = (kernel.launch.as_ref(), kernel.descriptor);
+        let (launch, descriptor) = (kernel.launch.as_deref(), kernel.descriptor);
         let parameter =
             |it: &Argument| Parameter { name: it.name.clone(), offset: it.offset, size: it.size };
         Self {

@@ -142,7 +142,7 @@ impl Account {
         let mut kernel = Kernel::new(self.name(function).symbol.clone(), image.kind, function.arch);
         (kernel.is_entry, kernel.wave_size) = (function.is_entry, function.wave_size);
         kernel.resources.code_bytes = function.code_bytes;
-        kernel.launch = image.launch.as_deref().filter(|_| kernel.is_entry != Some(false)).cloned();
+        kernel.launch = image.launch.clone().filter(|_| kernel.is_entry != Some(false));
         kernel
     }
 }

@@ -51,7 +51,7 @@ pub struct Gate<'options> {
 /// How a check came out, before any name is demangled.
 #[derive(Default)]
 pub struct Checked {
-    pub kernels: Arc<[Kernel]>,
+    pub kernels: Arc<Vec<Kernel>>,
     pub problems: Problems,
     /// For each GPU that was asked about.
     pub coverage: Vec<Coverage>,

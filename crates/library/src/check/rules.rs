@@ -77,7 +77,7 @@ pub(super) fn apply(
 }
 
 struct Checker {
-    kernels: Arc<[Kernel]>,
+    kernels: Arc<Vec<Kernel>>,
     rules: Vec<Rule>,
     /// For each rule.
     arguments: Vec<Arguments>,

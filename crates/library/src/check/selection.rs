@@ -53,7 +53,10 @@ fn without_twins<Place: Hash + Eq>(
 
 /// The same kernels, of which each says whether it uses dynamic shared memory. One that cannot be
 /// decoded is taken to.
-pub(super) fn with_dynamic_shared(kernels: &Arc<[Kernel]>, workers: &Workers) -> Arc<[Kernel]> {
+pub(super) fn with_dynamic_shared(
+    kernels: &Arc<Vec<Kernel>>,
+    workers: &Workers,
+) -> Arc<Vec<Kernel>> {
     let is_open = |it: &Kernel| {
         it.model.gaps.dynamic_shared == DynamicShared::Open
             && it.model.launch.is_none()
@@ -70,5 +73,5 @@ pub(super) fn with_dynamic_shared(kernels: &Arc<[Kernel]>, workers: &Workers) ->
         }
         kernel
     };
-    workers.map_kernels(tasks, settle).collect()
+    Arc::new(workers.map_kernels(tasks, settle).collect())
 }

@@ -146,8 +146,7 @@ impl Module {
         self.kernels.retain(|_| wanted.next() == Some(true));
         for kernel in &mut self.kernels {
             kernel.arch = self.arch;
-            kernel.launch =
-                self.object.launch.as_deref().filter(|_| kernel.is_entry != Some(false)).cloned();
+            kernel.launch = self.object.launch.clone().filter(|_| kernel.is_entry != Some(false));
             let lacks_size =
                 kernel.launch.as_ref().is_some_and(|it| it.dynamic_shared_bytes.is_none());
             kernel.gaps.lacks_launch = self.object.lacks_launch || lacks_size;

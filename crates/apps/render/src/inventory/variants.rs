@@ -14,7 +14,7 @@ use crate::table::Align::{Left, Right};
 use crate::table::{Table, known};
 
 pub(super) fn launch<'a>(entry: &Entry<'a>) -> Option<&'a Launch> {
-    entry.subject.kernel.launch.as_ref()
+    entry.subject.kernel.launch.as_deref()
 }
 
 /// What Triton and its autotuner recorded of the kernel of each row.
