@@ -11,12 +11,10 @@ use crate::error::Error;
 use crate::id::Ids;
 use crate::kernel::Kernel;
 use crate::module::Module;
-
-/// Large enough to outweigh handing it to a thread, small enough for its text to stay in cache.
-const BATCH_BYTES: u64 = 64 << 10;
+use crate::workers::TASK_BYTES;
 
 /// How much code may be worked on ahead of the output. Its text is some fifteen times as long.
-pub const AHEAD_BYTES: u64 = 2 << 20;
+pub const AHEAD_BYTES: u64 = 32 * TASK_BYTES;
 
 pub struct Batch {
     pub module: Arc<Module>,
@@ -42,7 +40,7 @@ impl Batch {
 fn code_bytes(module: &Module, index: usize) -> u64 {
     // AMD's instructions are a third as long as NVIDIA's, so a byte is three times the work.
     let weight = if module.hsaco().is_some() { 3 } else { 1 };
-    module.kernels[index].resources.code_bytes.map_or(BATCH_BYTES, |bytes| bytes * weight)
+    module.kernels[index].resources.code_bytes.map_or(TASK_BYTES, |bytes| bytes * weight)
 }
 
 /// What is not machine code or PTX is passed over, unless it is all that was asked about.
@@ -76,7 +74,7 @@ pub(crate) fn split(
 fn runs(module: &Module) -> Vec<Range<usize>> {
     let (mut runs, mut start, mut bytes) = (Vec::new(), 0, 0);
     for index in 0..module.kernels.len() {
-        if bytes >= BATCH_BYTES {
+        if bytes >= TASK_BYTES {
             runs.push(start..index);
             (start, bytes) = (index, 0);
         }

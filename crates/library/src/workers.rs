@@ -84,8 +84,9 @@ impl Workers {
                 let Some((bytes, item)) = items.next() else { break };
                 let bytes = bytes.min(ahead_bytes);
                 seen_bytes = seen_bytes.saturating_add(bytes);
-                let is_worth_it = seen_bytes >= SERIAL_BYTES || workers.pool.get().is_some();
-                let Some(pool) = is_worth_it.then(|| workers.pool()).flatten() else {
+                // Once the threads run, any work here would only set up this thread's memos too.
+                let least = if workers.pool.get().is_some() { 1 } else { SERIAL_BYTES };
+                let Some(pool) = (seen_bytes >= least).then(|| workers.pool()).flatten() else {
                     return Some(work(item));
                 };
                 let ((sender, receiver), work) = (mpsc::sync_channel(1), Arc::clone(&work));
