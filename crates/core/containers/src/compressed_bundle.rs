@@ -1,8 +1,8 @@
 //! `CCOB`: an offload bundle that is compressed as one stream.
 //!
 //! The stream is unpacked to check its hash, and a small one is kept for its images. A large one is
-//! unpacked again, as far as the last image that is asked for. Either goes with the last member that
-//! is yet to be asked.
+//! unpacked again, as far as the last image that is asked for. Memory is freed once every member
+//! has been asked for or dropped.
 
 use std::collections::VecDeque;
 use std::fmt;
