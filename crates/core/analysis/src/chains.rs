@@ -255,9 +255,7 @@ impl<L: Deref<Target = Liveness>> Chains<L> {
     }
 
     fn cells_of(&self, register: Register) -> impl Iterator<Item = Cell> + use<L> {
-        // A register that nothing names gets a cell that nothing touches.
-        let layout = &self.liveness.layout;
-        let (word, bits) = layout.bits_of(register).unwrap_or((layout.words() as u32, 1));
+        let (word, bits) = self.liveness.layout.bits_or_spare(register);
         cells(word, bits)
     }
 }

@@ -45,8 +45,7 @@ impl Liveness {
         search: impl Fn(u32, u64) -> Found,
         pick: impl Fn(&Found, u64) -> Answer,
     ) -> Vec<Answer> {
-        // A register that nothing names gets a bit that nothing touches.
-        let place = |&it| self.layout.bits_of(it).unwrap_or((self.layout.words() as u32, 1));
+        let place = |&it| self.layout.bits_or_spare(it);
         let (places, mut answers) = (Vec::from_iter(registers.iter().map(place)), Vec::new());
         for run in places.chunk_by(|a, b| a.0 == b.0) {
             let found = search(run[0].0, run.iter().fold(0, |all, it| all | it.1));

@@ -2,6 +2,8 @@
 
 use isascope_model::{Access, Part, Register, RegisterFile};
 
+use crate::dataflow::bits::each_bit;
+
 const LOW_HALVES: u64 = 0x5555_5555_5555_5555;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -82,6 +84,11 @@ impl Layout {
         self.bits(&register.into()).next()
     }
 
+    /// The same for any register. One that nothing names gets a bit past the last word.
+    pub(crate) fn bits_or_spare(&self, register: Register) -> (u32, u64) {
+        self.bits_of(register).unwrap_or((self.words() as u32, 1))
+    }
+
     /// A set with the registers of the accesses.
     pub(super) fn set_of(&self, accesses: &[Access]) -> Vec<u64> {
         let mut set = vec![0; self.words()];
@@ -119,13 +126,10 @@ impl Layout {
         word: usize,
         bits: u64,
     ) -> impl Iterator<Item = Register> + use<> {
-        let (file, mut left) = (self.files[word], self.folded(word, bits));
+        let file = self.files[word];
         let Span { first_word, shift, .. } = self.spans[file as usize];
         let first_bit = (word as u32 - first_word) * 64;
-        std::iter::from_fn(move || {
-            let bit = (left != 0).then(|| left.trailing_zeros())?;
-            left &= left - 1;
-            Some(Register { file, number: (first_bit + bit) >> shift })
-        })
+        each_bit(self.folded(word, bits))
+            .map(move |bit| Register { file, number: (first_bit + bit as u32) >> shift })
     }
 }
